@@ -1,0 +1,32 @@
+"""Build, validate and report clinical prediction models.
+
+Names are imported when first used, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from riskwright.errors import InputError
+    from riskwright.pipeline.predict import predict
+    from riskwright.pipeline.publish import report
+    from riskwright.pipeline.run import run
+    from riskwright.results import Results, read_results
+
+__all__ = ["InputError", "Results", "predict", "read_results", "report", "run"]
+_HOMES = {
+    "InputError": "errors",
+    "Results": "results",
+    "predict": "pipeline.predict",
+    "read_results": "results",
+    "report": "pipeline.publish",
+    "run": "pipeline.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("measures", "models"):
+        return import_module(f"riskwright.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'riskwright' has no attribute {name!r}")
+    return getattr(import_module(f"riskwright.{_HOMES[name]}"), name)

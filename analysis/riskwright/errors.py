@@ -1,0 +1,34 @@
+"""Failures that are the user's to fix. Anything else that is raised is a bug."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message says what is wrong, where, and what to do."""
+
+
+class ToolError(InputError):
+    """Quarto or R is missing, or failed."""
+
+
+class FitError(InputError):
+    """A model can't be fitted to these rows."""
+
+    def __init__(self, message: str, model: str = "") -> None:
+        super().__init__(message)
+        self.model = model
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    names = [repr(str(item)) for item in items]
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the nearest valid name, or else lists them."""
+    by_case = {option.casefold(): option for option in valid}
+    if nearest := get_close_matches(name.casefold(), by_case, n=1):
+        return f"Did you mean {by_case[nearest[0]]!r}?"
+    return f"Choose from {listing(by_case.values(), 20)}." if by_case else "None is defined."

@@ -1,0 +1,1 @@
+"""Numerical routines that both models and measures use."""

@@ -1,0 +1,17 @@
+"""Arrays in, estimates out. A file of measures is registered by importing it here."""
+
+from riskwright.measures import (  # noqa: F401
+    brier,
+    calibration,
+    classification,
+    deciles,
+    discrimination,
+    distribution,
+    net_benefit,
+    smooth_calibration,
+)
+from riskwright.measures.base import CURVES, MEASURES
+from riskwright.measures.fixed import estimate
+from riskwright.measures.intervals import Interval
+
+__all__ = ["CURVES", "MEASURES", "Interval", "estimate"]

@@ -1,0 +1,72 @@
+"""The Brier score, and its parts: Brier = reliability - resolution + uncertainty."""
+
+import numpy as np
+
+from riskwright.arrays import Floats
+from riskwright.measures.base import Scored, Statistic, both_classes, mean_of, measure, once
+from riskwright.measures.deciles import deciles
+from riskwright.measures.intervals import distance_limits, normal_draws
+
+
+@measure("Brier score", direction=-1)
+@once
+def brier(scored: Scored) -> Statistic:
+    """The mean squared difference between outcome and risk."""
+    return mean_of(np.square(scored.events - scored.values))
+
+
+@measure("Uncertainty", direction=0, bounds=(0.0, 0.25))
+@once
+def brier_uncertainty(scored: Scored) -> Statistic:
+    """The Brier score of giving everyone these rows' own event rate."""
+    return mean_of(np.square(scored.events - scored.events.mean()))
+
+
+@measure("Scaled Brier score", bounds=(-np.inf, 1.0))
+def scaled_brier(scored: Scored) -> Statistic:
+    """1 - Brier / uncertainty, also called the index of prediction accuracy."""
+    both_classes(scored)
+    model, null = brier(scored), brier_uncertainty(scored)
+    ratio = model.value / null.value
+    return Statistic(1 - ratio, lambda: (ratio * null.influence() - model.influence()) / null.value)
+
+
+@measure("Reliability", variance="simulation", direction=-1)
+@once
+def brier_reliability(scored: Scored) -> Statistic:
+    """The mean squared gap between observed and predicted risk over deciles (Murphy 1973)."""
+    groups, n = deciles(scored), len(scored)
+    gaps = groups.observed - groups.predicted
+
+    def distance(gaps: Floats) -> Floats:
+        return np.square(gaps) @ groups.sizes / n
+
+    def residuals() -> Floats:
+        return scored.events - scored.values - gaps[groups.of_row]
+
+    def influence() -> Floats:
+        gap = gaps[groups.of_row]
+        return (2 * gap * residuals() + gap**2 - value) / n
+
+    def limits() -> tuple[float, float]:
+        effects = residuals() / groups.sizes[groups.of_row]
+        observed = [
+            np.square(scored.by_unit(effects * (groups.of_row == k))).sum()
+            for k in range(len(gaps))
+        ]
+        # A decile with no events has no observed variance, but its gap is still noise.
+        expected = groups.predicted * (1 - groups.predicted) / groups.sizes
+        errors = normal_draws(np.diag(np.maximum(observed, expected)))
+        return distance_limits(value, gaps, errors, distance)
+
+    value = float(distance(gaps))
+    return Statistic(value, influence, limits=limits)
+
+
+@measure("Resolution", bounds=(-np.inf, 0.25))
+def brier_resolution(scored: Scored) -> Statistic:
+    """Generalised resolution (Stephenson et al. 2008).
+
+    It takes in the variation within deciles, so that the three parts add up exactly.
+    """
+    return brier_uncertainty(scored) - (brier(scored) - brier_reliability(scored))

@@ -1,0 +1,74 @@
+"""Calibration of the mean risk, and of the spread of risks."""
+
+import numpy as np
+from scipy.special import logit
+
+from riskwright.arrays import Flags, Floats
+from riskwright.kernels.logistic import LogisticFit, NoMaximum, fit_logistic
+from riskwright.measures.base import Scored, Statistic, Undefined, both_classes, measure, once
+
+ANY = (-np.inf, np.inf)
+
+
+@once
+def _log_odds(scored: Scored) -> tuple[Flags, Floats, Floats]:
+    """A risk of exactly 0 or 1 adds nothing to the likelihood if it was right, and voids it if not."""
+    both_classes(scored)
+    inside = (scored.values > 0) & (scored.values < 1)
+    if (scored.values[~inside] != scored.events[~inside]).any():
+        raise Undefined("a risk of exactly 0 had the event, or one of exactly 1 did not")
+    if not inside.any():
+        raise Undefined("every risk is exactly 0 or 1")
+    return inside, logit(scored.values[inside]), scored.events[inside].astype(float)
+
+
+def recalibrate(
+    x: Floats, y: Floats, offset: Floats | float = 0.0, start: Floats | None = None
+) -> LogisticFit:
+    try:
+        return fit_logistic(x, y, offset=offset, start=start)
+    except NoMaximum:
+        raise Undefined("the predictions separate events from non-events") from None
+
+
+def _last_coefficient(
+    fit: LogisticFit, x: Floats, y: Floats, inside: Flags, scale: float = 1.0
+) -> Statistic:
+    def influence() -> Floats:
+        effects = np.zeros(len(inside))
+        effects[inside] = fit.influence(x, y)[:, -1] / scale
+        return effects
+
+    variance = float(fit.covariance[-1, -1]) / scale**2
+    return Statistic(float(fit.coefficients[-1]) / scale, influence, variance)
+
+
+@measure("Calibration intercept", variance="Wald", direction=0, bounds=ANY)
+def calibration_intercept(scored: Scored) -> Statistic:
+    """The intercept of a logistic model with the log odds as offset. Above 0, risks are too low."""
+    inside, log_odds, y = _log_odds(scored)
+    x = np.ones((len(y), 1))
+    return _last_coefficient(recalibrate(x, y, log_odds), x, y, inside)
+
+
+@measure("Calibration slope", variance="Wald", bounds=ANY, limit=1.0)
+def calibration_slope(scored: Scored) -> Statistic:
+    """The slope of a logistic model on the log odds. Below 1, risks are too extreme."""
+    inside, log_odds, y = _log_odds(scored)
+    centre, spread = log_odds.mean(), float(log_odds.std())
+    if spread < 1e-9:
+        raise Undefined("every risk is the same")
+    x = np.array([np.ones(len(y)), (log_odds - centre) / spread]).T
+    plausible = spread < 3 and abs(scored.values.mean() - y.mean()) < 0.1
+    fit = recalibrate(x, y, start=np.array([centre, spread]) if plausible else None)
+    return _last_coefficient(fit, x, y, inside, spread)
+
+
+@measure("Observed/expected", direction=0, bounds=(0.0, np.inf), interval="log")
+def oe_ratio(scored: Scored) -> Statistic:
+    """Observed events over the sum of the risks. Above 1, risks are too low."""
+    expected = float(scored.values.sum())
+    if expected == 0:
+        raise Undefined("every risk is 0")
+    ratio = int(scored.events.sum()) / expected
+    return Statistic(ratio, lambda: (scored.events - ratio * scored.values) / expected)

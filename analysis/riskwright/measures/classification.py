@@ -1,0 +1,105 @@
+"""Measures of the two-by-two table. A patient is positive at or above the threshold."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from riskwright.arrays import Floats
+from riskwright.measures.base import Scored, Statistic, Undefined, measure, once
+from riskwright.measures.discrimination import ranking
+
+# Weights of the cells, in this order: true negatives, false negatives, false and true positives.
+EVENTS, NON_EVENTS, EVERYONE = (0, 1, 0, 1), (1, 0, 1, 0), (1, 1, 1, 1)
+TN, FN, FP, TP = (1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)
+POSITIVES, NEGATIVES = (0, 0, 1, 1), (1, 1, 0, 0)
+
+PROPORTION = {"variance": "Wilson", "scale": "score", "interval": "wilson", "over": "threshold"}
+RATIO = {"scale": "score", "bounds": (0.0, np.inf), "interval": "log", "over": "threshold"}
+
+
+@once
+def _cumulative(scored: Scored) -> Floats:
+    ranks = ranking(scored)
+    counts = np.zeros((2, len(ranks.values) + 1))
+    np.cumsum([ranks.non_events, ranks.events], axis=1, out=counts[:, 1:])
+    return counts
+
+
+def cell_counts(scored: Scored, thresholds: Floats) -> Floats:
+    """The four cells (rows) at each threshold (columns)."""
+    counts = _cumulative(scored)
+    below = counts[:, np.searchsorted(ranking(scored).values, thresholds)]
+    return np.vstack([below, counts[:, -1:] - below])
+
+
+def cell_ratio(
+    scored: Scored, threshold: float, top: Sequence[float], bottom: Sequence[float], empty: str
+) -> Statistic:
+    """One weighted sum of the cells over another. `empty` is the reason if the second is 0."""
+    counts = cell_counts(scored, np.array([threshold]))[:, 0]
+    total = float(counts @ bottom)
+    if total == 0:
+        raise Undefined(empty)
+    value = float(counts @ top) / total
+
+    def influence() -> Floats:
+        effects: Floats = (np.array(top) - value * np.array(bottom)) / total
+        return effects[2 * (scored.values >= threshold) + scored.events]
+
+    return Statistic(value, influence, trials=int(total))
+
+
+@measure("Positive", direction=0, **PROPORTION)
+def positive_rate(scored: Scored, threshold: float) -> Statistic:
+    return cell_ratio(scored, threshold, POSITIVES, EVERYONE, "no rows")
+
+
+@measure("Sensitivity", **PROPORTION)
+def sensitivity(scored: Scored, threshold: float) -> Statistic:
+    return cell_ratio(scored, threshold, TP, EVENTS, "no events")
+
+
+@measure("Specificity", **PROPORTION)
+def specificity(scored: Scored, threshold: float) -> Statistic:
+    return cell_ratio(scored, threshold, TN, NON_EVENTS, "no non-events")
+
+
+@measure("PPV", **PROPORTION)
+def ppv(scored: Scored, threshold: float) -> Statistic:
+    return cell_ratio(scored, threshold, TP, POSITIVES, "nobody is at or above the threshold")
+
+
+@measure("NPV", **PROPORTION)
+def npv(scored: Scored, threshold: float) -> Statistic:
+    return cell_ratio(scored, threshold, TN, NEGATIVES, "nobody is below the threshold")
+
+
+@measure("Accuracy", **PROPORTION)
+def accuracy(scored: Scored, threshold: float) -> Statistic:
+    return cell_ratio(scored, threshold, (1, 0, 0, 1), EVERYONE, "no rows")
+
+
+@measure("F1", scale="score", interval="logit", over="threshold")
+def f1(scored: Scored, threshold: float) -> Statistic:
+    return cell_ratio(scored, threshold, (0, 0, 0, 2), (0, 1, 1, 2), "no events and no positives")
+
+
+def _likelihood_ratio(
+    scored: Scored, threshold: float, events: Sequence[int], non_events: Sequence[int], empty: str
+) -> Statistic:
+    top = cell_ratio(scored, threshold, events, EVENTS, "no events")
+    bottom = cell_ratio(scored, threshold, non_events, NON_EVENTS, "no non-events")
+    if bottom.value == 0:
+        raise Undefined(empty)
+    value = top.value / bottom.value
+    return Statistic(value, lambda: (top.influence() - value * bottom.influence()) / bottom.value)
+
+
+@measure("LR+", **RATIO)
+def positive_likelihood_ratio(scored: Scored, threshold: float) -> Statistic:
+    return _likelihood_ratio(scored, threshold, TP, FP, "no false positives")
+
+
+@measure("LR−", direction=-1, **RATIO)
+def negative_likelihood_ratio(scored: Scored, threshold: float) -> Statistic:
+    return _likelihood_ratio(scored, threshold, FN, TN, "no true negatives")

@@ -1,0 +1,113 @@
+"""How well predictions rank patients. A higher value always means a higher risk."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from riskwright.arrays import Floats, Integers
+from riskwright.measures.base import (
+    CurveMeasure,
+    Scored,
+    Statistic,
+    Undefined,
+    add_curve,
+    both_classes,
+    measure,
+    once,
+)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Counts at each distinct prediction, from the lowest up."""
+
+    values: Floats
+    events: Floats
+    non_events: Floats
+    order: Integers
+    sorted_ranks: Integers
+
+    def of_rows(self, by_value: Floats) -> Floats:
+        spread = np.empty(len(self.order))
+        spread[self.order] = by_value[self.sorted_ranks]
+        return spread
+
+
+@once
+def ranking(scored: Scored) -> Ranking:
+    order = np.argsort(scored.values)
+    ordered = scored.values[order]
+    new = np.append(True, ordered[1:] != ordered[:-1])
+    ranks = np.cumsum(new) - 1
+    events = np.bincount(ranks, scored.events[order]).astype(float)
+    return Ranking(ordered[new], events, np.bincount(ranks) - events, order, ranks)
+
+
+def at_or_above(counts: Floats) -> Floats:
+    return np.cumsum(counts[::-1])[::-1]
+
+
+@measure("AUC", variance="DeLong", scale="score")
+def auc(scored: Scored) -> Statistic:
+    """The chance that an event outranks a non-event, a tie counting half (DeLong et al. 1988)."""
+    events, non_events = both_classes(scored)
+    ranks = ranking(scored)
+    outranks = (np.cumsum(ranks.non_events) - ranks.non_events / 2) / non_events
+    value = float(ranks.events @ outranks / events)
+
+    def influence() -> Floats:
+        if min(events, non_events) < 2:
+            raise Undefined("DeLong's variance needs two events and two non-events")
+        outranked = (at_or_above(ranks.events) - ranks.events / 2) / events
+        return np.where(
+            scored.events,
+            (ranks.of_rows(outranks) - value) / np.sqrt(events * (events - 1)),
+            (ranks.of_rows(outranked) - value) / np.sqrt(non_events * (non_events - 1)),
+        )
+
+    return Statistic(min(value, 1.0), influence)
+
+
+@measure("Average precision", scale="score", interval="logit")
+def average_precision(scored: Scored) -> Statistic:
+    """The area under the precision-recall steps, as scikit-learn defines it. Ties form one step."""
+    events, _ = both_classes(scored)
+    ranks = ranking(scored)
+    flagged = at_or_above(ranks.events + ranks.non_events)
+    precision = at_or_above(ranks.events) / flagged
+    value = float(ranks.events @ precision / events)
+
+    def influence() -> Floats:
+        as_positive = precision - value + np.cumsum(ranks.events / flagged)
+        as_flagged = np.cumsum(ranks.events * precision / flagged)
+        return (scored.events * ranks.of_rows(as_positive) - ranks.of_rows(as_flagged)) / events
+
+    return Statistic(min(value, 1.0), influence)
+
+
+def roc_curve(scored: Scored, false_positive_rates: Floats) -> Floats:
+    events, non_events = both_classes(scored)
+    ranks = ranking(scored)
+    rates = np.append(0, np.cumsum(ranks.non_events[::-1])) / non_events
+    sensitivity = np.append(0, np.cumsum(ranks.events[::-1])) / events
+    return np.interp(false_positive_rates, rates, sensitivity)
+
+
+def precision_recall_curve(scored: Scored, recalls: Floats) -> Floats:
+    """The precision at the highest threshold that reaches each recall."""
+    events, _ = both_classes(scored)
+    ranks = ranking(scored)
+    found = np.cumsum(ranks.events[::-1])
+    precision = found / np.cumsum((ranks.events + ranks.non_events)[::-1])
+    return precision[np.searchsorted(found, recalls * events - 1e-9)]
+
+
+add_curve(CurveMeasure("roc", lambda *_: np.linspace(0, 1, 200), roc_curve, scale="score"))
+add_curve(
+    CurveMeasure(
+        "precision_recall",
+        lambda *_: np.linspace(0.005, 1, 200),
+        precision_recall_curve,
+        scale="score",
+    )
+)

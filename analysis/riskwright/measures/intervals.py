@@ -1,0 +1,87 @@
+"""95% intervals for a statistic of fixed predictions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit, ndtr, ndtri
+
+from riskwright.arrays import Floats
+from riskwright.measures.base import Measure, Scored, Statistic
+
+Z = float(ndtri(0.975))
+NAN = float("nan")
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate with its 95% limits. What is undefined is NaN, and `reason` says why."""
+
+    estimate: float = NAN
+    se: float = NAN
+    lower: float = NAN
+    upper: float = NAN
+    p: float = NAN
+    method: str = ""
+    reason: str = ""
+
+
+def variance_of(statistic: Statistic, scored: Scored) -> float:
+    if statistic.variance is not None and scored.units is None:
+        return statistic.variance
+    return float(np.square(scored.by_unit(statistic.influence())).sum())
+
+
+def limits(measure: Measure, value: float, variance: float, trials: float | None) -> Interval:
+    """The interval on the measure's own scale, kept within its bounds."""
+    se = float(np.sqrt(variance))
+    if measure.interval == "wilson" and trials:
+        # The effective number of trials carries any clustering or resampling noise.
+        effective = value * (1 - value) / variance if se > 1e-12 and 0 < value < 1 else trials
+        lower, upper = _wilson(value, effective)
+    elif not se > 1e-12 or (measure.interval != "wald" and value in measure.bounds):
+        return Interval(value, reason="no interval: too few rows vary to give a standard error")
+    elif measure.interval == "log":
+        with np.errstate(over="ignore"):
+            lower, upper = value * np.exp(np.array([-Z, Z]) * se / value)
+    elif measure.interval == "logit":
+        lower, upper = expit(logit(value) + np.array([-Z, Z]) * se / (value * (1 - value)))
+    else:
+        lower, upper = value - Z * se, value + Z * se
+    return Interval(value, se, max(lower, measure.bounds[0]), min(upper, measure.bounds[1]))
+
+
+def _wilson(share: float, trials: float) -> tuple[float, float]:
+    centre = share + Z**2 / (2 * trials)
+    reach = Z * np.sqrt(share * (1 - share) / trials + Z**2 / (4 * trials**2))
+    scale = 1 + Z**2 / trials
+    return min((centre - reach) / scale, share), max((centre + reach) / scale, share)
+
+
+def two_sided_p(estimate: float, se: float) -> float:
+    return float(2 * ndtr(-abs(estimate / se)))
+
+
+def normal_draws(covariance: Floats, count: int = 400) -> Floats:
+    """The same draws at every call, in pairs of opposite sign."""
+    values, vectors = np.linalg.eigh(covariance)
+    root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
+    half = np.random.default_rng(0).standard_normal((count // 2, len(values))) @ root
+    return np.vstack([half, -half])
+
+
+def distance_limits(
+    value: float, gaps: Floats, errors: Floats, distance: Callable[[Floats], Floats]
+) -> tuple[float, float]:
+    """Limits for a distance from perfect calibration, given simulated errors of the gaps.
+
+    Noise alone makes such a distance positive, so a Wald interval would often exclude a true 0.
+    The lower limit shrinks the gaps toward 0 for as long as noise could still explain the value.
+    """
+    shares = np.linspace(0, 1, 6)
+    observed = float(distance(gaps))
+    simulated = [distance(share * gaps + errors) for share in shares]
+    reach = np.maximum.accumulate(np.quantile(simulated, 0.975, axis=1))
+    smallest = float(distance(np.interp(observed, reach, shares) * gaps))
+    lower = value * smallest / observed if observed > 0 else 0.0
+    return lower, value + Z * float(simulated[-1].std())

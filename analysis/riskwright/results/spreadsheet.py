@@ -1,0 +1,54 @@
+"""CSV files in which text stays text when a spreadsheet opens them."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NUMBER = re.compile(r"[+-]?[\d.]+([eE][+-]?\d+)?")
+
+
+def protect(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def unprotect(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return protect(value)
+    if isinstance(value, float):
+        return "" if math.isnan(value) else repr(float(value))
+    return value
+
+
+def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """Numbers at full precision; what is missing is an empty cell."""
+    return _written(header, (map(_cell, row) for row in rows))
+
+
+def frame_bytes(frame: pd.DataFrame) -> bytes:
+    """The same for a data frame, which may be long."""
+    columns = []
+    for _, column in frame.items():
+        if column.dtype.kind == "O":
+            codes, texts = pd.factorize(column)
+            columns.append(np.array([*map(protect, texts), ""], dtype=object)[codes].tolist())
+        else:
+            columns.append(column.astype(object).where(column.notna(), "").tolist())
+    return _written(list(frame.columns), zip(*columns, strict=True))
+
+
+def _written(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(protect, header))
+    writer.writerows(rows)
+    return text.getvalue().encode()

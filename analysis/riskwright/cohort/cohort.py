@@ -1,0 +1,37 @@
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from riskwright.arrays import Integers
+from riskwright.outcomes import Outcome
+from riskwright.results import Finding
+from riskwright.study import Variable
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """The patients of one file, typed, after exclusions. With an id, they are in order of id."""
+
+    name: str
+    frame: pd.DataFrame  # its index is each patient's row in the file, from 0
+    outcome: Outcome
+    variables: dict[str, Variable]
+    ids: pd.Series | None = None
+    units: Integers | None = None  # a code for each id, where some ids repeat
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """A cohort, with the account of how it came from its file. Workers get only the cohort."""
+
+    cohort: Cohort
+    file: str
+    sha256: str
+    rows: int
+    place: Callable[[int, str], str]  # of a row and column in the file
+    excluded: list[tuple[str, int]] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)

@@ -1,0 +1,86 @@
+"""Row expressions, in SQL's syntax as DuckDB parses it."""
+
+import json
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+import duckdb
+import numpy as np
+
+from riskwright.arrays import Flags
+from riskwright.cohort.evaluation import Evaluation, Node
+from riskwright.cohort.values import Refused, Value
+from riskwright.errors import InputError
+
+
+@cache
+def _parser() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config={"enable_external_access": False})
+
+
+class Expression:
+    def __init__(self, text: str, where: str) -> None:
+        self.text, self.where = text, where
+        query = "select json_serialize_sql(?, skip_null := true, skip_empty := true)"
+        if len(text) > 10_000:
+            raise self._error("it is longer than 10,000 characters")
+        parsed = _parser().cursor().execute(query, [f"select {text}"]).fetchall()[0][0]
+        try:
+            self._tree = _only_expression(json.loads(parsed))
+            self.columns = list(dict.fromkeys(_columns(self._tree)))
+        except (Refused, RecursionError) as reason:
+            raise self._error(reason) from None
+
+    def evaluate(
+        self, columns: Mapping[str, Value], rows: int, strict: bool = True
+    ) -> tuple[Value, Flags]:
+        """The value in each row, and the rows in which arithmetic failed, such as x / 0.
+
+        With `strict`, comparing a column with a level that it does not have is an error.
+        """
+        evaluation = Evaluation(columns, rows, strict)
+        try:
+            with np.errstate(all="ignore"):
+                return evaluation.value(self._tree, np.ones(rows, bool)), evaluation.undefined
+        except (Refused, RecursionError) as reason:
+            raise self._error(reason) from None
+
+    def _error(self, reason: object) -> InputError:
+        return InputError(
+            f"{self.where}: can't use `{self.text[:200]}`: {str(reason).rstrip('.')}."
+        )
+
+
+def _only_expression(parsed: Node) -> Node:
+    if parsed["error"]:
+        raise Refused(
+            f"{parsed['error_message']}. Text goes in 'single quotes', and a column name with "
+            'spaces in "double quotes"'
+        )
+    node = parsed["statements"][0]["node"]
+    chosen = node.get("select_list", [])
+    plain = {"type", "cte_map", "select_list", "from_table", "aggregate_handling"}
+    extra = [key for key in node if key not in plain and not key.startswith("query_location")]
+    if (
+        len(parsed["statements"]) + len(chosen) != 2
+        or extra
+        or node["from_table"]["type"] != "EMPTY"
+    ):
+        raise Refused("write one expression about one row, with a point as its decimal mark")
+    if "alias" in chosen[0]:
+        raise Refused(
+            f'{chosen[0]["alias"]!r} is left over. Put "double quotes" around a name with spaces'
+        )
+    return dict(chosen[0])
+
+
+def _columns(node: object) -> Iterator[str]:
+    if isinstance(node, dict):
+        if node.get("class") in ("SUBQUERY", "WINDOW", "STAR"):
+            raise Refused("an expression sees one row only")
+        if node.get("class") == "COLUMN_REF":
+            yield ".".join(node["column_names"])
+        node = list(node.values())
+    if isinstance(node, list):
+        for child in node:
+            yield from _columns(child)

@@ -1,0 +1,181 @@
+"""A table's columns under the study's names: read, or derived, when they are first asked for."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Flags, Integers
+from riskwright.cohort.columns import Texts, from_numbers, from_texts, read_column
+from riskwright.cohort.expressions import Expression
+from riskwright.cohort.table import RawTable
+from riskwright.cohort.values import Value
+from riskwright.errors import InputError, listing, suggest
+from riskwright.study import Variable
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to make the study's variables from a file.
+
+    The last three fields map a second file onto the first. Its expressions may reuse a name, as in
+    `age: age / 12`, and then mean the file's own column, which `own` describes.
+    """
+
+    dictionary: Mapping[str, Variable]
+    derive: Mapping[str, Expression]
+    columns: Mapping[str, str] = field(default_factory=dict)
+    mapped: Mapping[str, Expression] = field(default_factory=dict)
+    own: Mapping[str, Variable] = field(default_factory=dict)
+
+    def inputs(self, names: Iterable[str]) -> list[str]:
+        """These variables, and all that the study derives them from."""
+        found = list(dict.fromkeys(names))
+        for name in found:
+            sources = self.derive[name].columns if name in self.derive else []
+            found += [source for source in sources if source not in found]
+        return found
+
+
+class Sheet:
+    def __init__(self, source: Any, recipe: Recipe, wanted: Iterable[str], strict: bool) -> None:
+        """`strict` is for the development data, which define the levels."""
+        mapped = [name for expression in recipe.mapped.values() for name in expression.columns]
+        self.table = RawTable(source, {*recipe.inputs(wanted), *recipe.columns.values(), *mapped})
+        self.recipe, self.strict = recipe, strict
+        self.variables: dict[str, Variable] = {}
+        self._columns: dict[str, pd.Series] = {}
+        self._undefined: dict[Expression, Flags] = {}
+        self._making: list[str] = []
+
+    def offers(self, name: str) -> bool:
+        recipe = self.recipe
+        return name in recipe.mapped or self.table.has(self.heading(name)) or self._derives(name)
+
+    def heading(self, name: str) -> str:
+        return self.recipe.columns.get(name, name)
+
+    def require(self, name: str, where: str) -> None:
+        if not self.offers(name) and name not in self.recipe.derive:
+            raise self._absent(self.heading(name), where)
+
+    def column(self, name: str, where: str) -> pd.Series:
+        """`where` is the place that asks for it, for the message if it is absent."""
+        if name not in self._columns:
+            self.require(name, where)
+            if name in self._making:
+                raise InputError(f"{where}: {name!r} is derived from itself. Give it a new name.")
+            self._making.append(name)
+            self._columns[name], self.variables[name] = self._make(name, where)
+            self._making.pop()
+        return self._columns[name]
+
+    def identifiers(self, name: str, where: str) -> pd.Series:
+        """A column as text, whatever it looks like: 001 keeps its zeros."""
+        self.require(name, where)
+        if not self.table.has(self.heading(name)):
+            return self.column(name, where).astype("string")
+        texts = Texts.of(*self.table.text(self.heading(name)), Variable(), self.table.where)
+        return pd.Series(np.array(texts.texts, dtype=object)[texts.codes], dtype="string")
+
+    def evaluate(self, expression: Expression, rows: Flags | None = None) -> Value:
+        """`rows` are those that still count, if arithmetic fails in some."""
+        shadowed = self._making[-1:] if expression in self.recipe.mapped.values() else []
+        inputs = {}
+        for name in expression.columns:
+            if name in shadowed:
+                column, variable = self._read(name, self.recipe.own.get(name), expression.where)
+            else:
+                column, variable = self.column(name, expression.where), self.variables[name]
+            inputs[name] = Value.of(column, binary=variable.type == "binary")
+        strict = self.strict or expression in self.recipe.mapped.values()
+        value, undefined = expression.evaluate(inputs, self.table.rows, strict)
+        if rows is None:
+            self._undefined[expression] = undefined
+        else:
+            self._refuse_undefined(expression, np.flatnonzero(undefined & rows))
+        return value
+
+    def check(self, rows: Integers) -> None:
+        """Hold the rows that are kept to the dictionary. Excluded rows may break it."""
+        for expression, undefined in self._undefined.items():
+            self._refuse_undefined(expression, rows[undefined[rows]])
+        problems = [problem for name in self._columns if (problem := self._breach(name, rows))]
+        if problems:
+            raise InputError("\n".join(problems))
+
+    def _breach(self, name: str, rows: Integers) -> str | None:
+        column, variable = self._columns[name].iloc[rows], self.variables[name]
+        if variable.range is not None:
+            wrong = column[(column < variable.range[0]) | (column > variable.range[1])]
+            wrong = wrong.map("{:.10g}".format)
+            problem = "is outside the range {:g} to {:g}".format(*variable.range)
+        elif variable.levels is not None:
+            wrong = column[column.cat.codes >= len(variable.levels)].astype(str).map(repr)
+            problem = f"is not one of the levels {listing(variable.levels)}"
+        else:
+            return None
+        if wrong.empty:
+            return None
+        others = f" ({len(wrong):,} rows in all)" if len(wrong) > 1 else ""
+        return (
+            f"{self.table.where(wrong.index[0], self.heading(name))}: {wrong.iloc[0]} {problem}"
+            f"{others}. Correct the data or the dictionary, or list the value there as `missing`."
+        )
+
+    def _refuse_undefined(self, expression: Expression, rows: Integers) -> None:
+        if len(rows):
+            raise InputError(
+                f"{expression.where}: `{expression.text}` has no finite value at "
+                f"{self.table.where(int(rows[0]))}, as after a division by 0. Exclude such rows, "
+                "or make them missing, as with nullif(x, 0)."
+            )
+
+    def _derives(self, name: str) -> bool:
+        """A second file may hold a derived variable itself, in place of what it is made from."""
+        recipe = self.recipe
+        if name not in recipe.derive or name in recipe.columns:
+            return False
+        sources = [source for source in recipe.inputs([name]) if source not in recipe.derive]
+        return all(map(self.offers, sources))
+
+    def _make(self, name: str, where: str) -> tuple[pd.Series, Variable]:
+        recipe = self.recipe
+        variable = recipe.dictionary.get(name, Variable())
+        in_file = self.table.has(self.heading(name))
+        if name in recipe.mapped:
+            return self._derive(name, recipe.mapped[name], variable)
+        if name in recipe.derive and in_file and self.strict:
+            raise InputError(
+                f"{recipe.derive[name].where}: {self.table.name} already has a column {name!r}. "
+                "Give the derived variable a new name."
+            )
+        if name in recipe.derive and (self._derives(name) or not in_file):
+            return self._derive(name, recipe.derive[name], variable)
+        if own := recipe.own.get(name):
+            variable = Variable(**variable.model_dump() | own.model_dump(exclude_defaults=True))
+        return self._read(name, variable, where)
+
+    def _read(self, name: str, variable: Variable | None, where: str) -> tuple[pd.Series, Variable]:
+        if not self.table.has(self.heading(name)):
+            raise self._absent(self.heading(name), where)
+        return read_column(self.table, self.heading(name), variable or Variable())
+
+    def _derive(
+        self, name: str, expression: Expression, variable: Variable
+    ) -> tuple[pd.Series, Variable]:
+        value, where = self.evaluate(expression), partial(self.table.where, column=name)
+        if value.kind == "date":
+            return pd.Series(value.dates()), variable.but(type="date")
+        if value.kind != "text":
+            return from_numbers(value.data, variable, where)
+        used, codes = np.unique(np.nan_to_num(value.data, nan=-1).astype(int), return_inverse=True)
+        texts = Texts.of(codes, [(*value.levels, "")[i] for i in used], variable, where)
+        return from_texts(texts, variable.but(type=variable.type or "categorical"))
+
+    def _absent(self, name: str, where: str) -> InputError:
+        hint = suggest(name, [*self.table.columns, *self.recipe.derive])
+        return InputError(f"{where}: {self.table.name} has no column {name!r}. {hint}")

@@ -1,0 +1,90 @@
+"""From a study file, or the same keys in Python, to a checked Study."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from riskwright.errors import suggest
+from riskwright.study.dictionary import Dictionary, Variable
+from riskwright.study.document import Document, Key
+from riskwright.study.schema import VALIDATIONS, StudyFile, ValidationSpec
+
+S = TypeVar("S", bound=BaseModel)
+SAMPLES = ("apparent", "cv", "corrected", "holdout", "cluster", "validation", "development")
+
+
+@dataclass(frozen=True)
+class Study:
+    spec: StudyFile
+    document: Document
+    folder: Path  # what the study's paths are relative to
+
+    def source(self, data: Any, key: Key) -> Any:
+        """The path of a data file, or the data frame that stands in its place."""
+        if hasattr(data, "columns"):
+            return data
+        if not isinstance(data, str | Path):
+            raise self.document.error(key, "give the path of a file.")
+        path = self.folder / Path(data).expanduser()
+        if not path.is_file():
+            raise self.document.error(
+                key, f"there is no file {path}. Paths are relative to the study file."
+            )
+        return path
+
+    def dictionary(self, given: Any, key: Key) -> dict[str, Variable]:
+        """A dictionary that is written in place, or in a file of its own."""
+        if given is None or isinstance(given, dict):
+            return self.document.parse(Dictionary, given or {}, key).root
+        document = Document.read(self.source(given, key))
+        return document.parse(Dictionary, document.content).root
+
+    def by_method(self, schemas: Mapping[str, type[S]], given: Any, key: Key) -> S:
+        """A section whose keys depend on its `method`."""
+        method = given.get("method") if isinstance(given, dict) else None
+        if not isinstance(method, str) or method not in schemas:
+            problem = "`method` is needed" if method is None else f"unknown method {method!r}"
+            hint = suggest(str(method or ""), schemas)
+            raise self.document.error((*key, "method"), f"{problem}. {hint}")
+        return self.document.parse(schemas[method], given, key)
+
+    def validations(self) -> list[tuple[ValidationSpec, Key]]:
+        listed = isinstance(self.document.content.get("validation"), list)
+        found: dict[str, tuple[ValidationSpec, Key]] = {}
+        for index, given in enumerate(self.spec.validation):
+            key: Key = ("validation", index) if listed else ("validation",)
+            spec = self.by_method(VALIDATIONS, given, key)
+            if spec.method in found or (found and "none" in (spec.method, *found)):
+                raise self.document.error(key, "list each method once, and `none` only alone.")
+            found[spec.method] = spec, key
+        return list(found.values())
+
+
+def load_study(
+    study: str | Path | Mapping[str, Any],
+    data: Any = None,
+    models: Mapping[str, Any] | None = None,
+    name: str = "the study",
+) -> Study:
+    """`data` replaces the study's own, and `models` are added to its own."""
+    if isinstance(study, Mapping):
+        document, folder = Document(name, dict(study)), Path()
+    else:
+        document, folder = Document.read(Path(study)), Path(study).parent
+    if isinstance(document.content, dict):
+        if data is not None:
+            document.content["data"] = (
+                Path(data).absolute() if isinstance(data, str | Path) else data
+            )
+        if models:
+            document.content["models"] = {**(document.content.get("models") or {}), **models}
+    spec = document.parse(StudyFile, document.content)
+    for name in spec.external:
+        if name in SAMPLES or not name.strip():
+            raise document.error(
+                ("external", name), f"{name!r} already means something in the results. Rename it."
+            )
+    return Study(spec, document, folder)

@@ -1,0 +1,134 @@
+"""The keys of a study file. A model's own options are declared beside that model."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from riskwright.study.document import Level, OneOrMore, Section
+
+
+def _is_risk(threshold: float) -> float:
+    if not 0 < threshold < 1:
+        raise ValueError(f"a threshold is a risk between 0 and 1, not {threshold:g}: 0.1 for 10%.")
+    return threshold
+
+
+def _distinct(items: list[Any]) -> list[Any]:
+    return list(dict.fromkeys(items))
+
+
+def _or_just(key: str) -> BeforeValidator:
+    """Let a section be given as the value of its main key."""
+    return BeforeValidator(lambda v: {key: v} if isinstance(v, str) else v)
+
+
+Names = Annotated[OneOrMore[str], AfterValidator(_distinct)]
+Thresholds = Annotated[
+    OneOrMore[Annotated[float, AfterValidator(_is_risk)]], AfterValidator(_distinct)
+]
+
+
+class OutcomeSpec(Section):
+    column: str
+    event: OneOrMore[Level] | None = None
+    non_event: OneOrMore[Level] | None = None
+
+
+class Exclusion(Section):
+    when: str
+    reason: str
+
+
+class External(Section):
+    data: Any
+    label: str | None = None
+    columns: dict[str, str] = {}
+    derive: dict[str, str] = {}
+    dictionary: Any = None
+    outcome: Annotated[OutcomeSpec, _or_just("column")] | None = None
+    exclude: list[Exclusion] | None = None
+    same_ids: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _just_data(cls, given: Any) -> Any:
+        return given if isinstance(given, dict) else {"data": given}
+
+
+class CrossValidationSpec(Section):
+    method: Literal["cv"]
+    folds: int = Field(5, ge=2, le=50)
+    repeats: int = Field(1, ge=1, le=1000)
+
+
+class BootstrapSpec(Section):
+    method: Literal["bootstrap"]
+    replicates: int = Field(200, ge=10, le=10_000)
+
+
+class HoldoutSpec(Section):
+    method: Literal["holdout"]
+    share: float | None = Field(None, gt=0, lt=1)
+    column: str | None = None
+    start: str | None = Field(None, alias="from")
+    values: OneOrMore[Level] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _dates_as_text(cls, given: Any) -> Any:
+        return {**given, "from": str(given["from"])} if given.get("from") is not None else given
+
+    @model_validator(mode="after")
+    def _one_rule(self) -> Self:
+        rules = sum(rule is not None for rule in (self.start, self.values))
+        if rules != (self.column is not None) or (self.column and self.share):
+            raise ValueError(
+                "hold out a random `share`, or name a `column` with either `from` (a date or a "
+                "number) or `values`."
+            )
+        return self
+
+
+class NoValidationSpec(Section):
+    method: Literal["none"]
+
+
+ValidationSpec = CrossValidationSpec | BootstrapSpec | HoldoutSpec | NoValidationSpec
+VALIDATIONS: dict[str, type[ValidationSpec]] = {
+    "cv": CrossValidationSpec,
+    "bootstrap": BootstrapSpec,
+    "holdout": HoldoutSpec,
+    "none": NoValidationSpec,
+}
+
+
+class ModelSpec(Section):
+    """The keys that every model takes."""
+
+    method: str
+    label: str | None = None
+
+
+class StudyFile(Section):
+    title: str | None = None
+    authors: OneOrMore[str] = []
+    source: str | None = None
+    simulated: bool = False
+    data: Any
+    dictionary: Any = None
+    id: str | None = None
+    cluster: str | None = None
+    outcome: Annotated[OutcomeSpec, _or_just("column")]
+    derive: dict[str, str] = {}
+    exclude: list[Exclusion] = []
+    predictors: Names | None = None
+    variable_sets: dict[str, Names] = {}
+    missing: Literal["median", "complete_case"] | None = None
+    models: dict[str, Annotated[Any, _or_just("method")]] = Field(min_length=1, max_length=24)
+    validation: OneOrMore[Annotated[dict[str, Any], _or_just("method")]] = Field(
+        [{"method": "cv"}], min_length=1
+    )
+    external: dict[str, External] = {}
+    subgroups: Names = []
+    thresholds: Thresholds = []
+    seed: int = Field(1, ge=0)

@@ -1,0 +1,9 @@
+"""Models, one family a file. A file is registered by importing it here."""
+
+from riskwright.models import classifier, given  # noqa: F401
+from riskwright.models.boosted import BoostedTrees
+from riskwright.models.logistic import Logistic
+from riskwright.models.penalised import PenalisedLogistic
+from riskwright.models.procedure import METHODS
+
+__all__ = ["METHODS", "BoostedTrees", "Logistic", "PenalisedLogistic"]

@@ -1,0 +1,180 @@
+"""From a cohort's variables to a model's terms: imputation, indicators, splines and products."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from typing import Annotated, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator, Field, model_validator
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.errors import FitError
+from riskwright.kernels.splines import place_knots, spline_basis
+from riskwright.study import Section, Variable
+
+
+class _Spline(Section):
+    count: int | None = Field(None, ge=3, le=7)
+    knots: list[float] | None = Field(None, min_length=3)
+
+    @model_validator(mode="after")
+    def _one_of(self) -> Self:
+        if (self.count is None) == (self.knots is None):
+            raise ValueError("give a number of knots, such as 4, or {knots: [45, 60, 80]}.")
+        if self.knots and sorted(set(self.knots)) != self.knots:
+            raise ValueError("list the knots in rising order, each once.")
+        return self
+
+
+def _spline(given: object) -> object:
+    return (
+        given
+        if isinstance(given, dict)
+        else {"knots" if isinstance(given, list) else "count": given}
+    )
+
+
+def _pair(given: object) -> object:
+    parts = given.replace("*", ":").split(":") if isinstance(given, str) else given
+    if not isinstance(parts, list | tuple) or len(parts) != 2 or parts[0] == parts[1]:
+        raise ValueError("an interaction is a pair of predictors, as in [[age, sex]].")
+    return [str(part).strip() for part in parts]
+
+
+Spline = Annotated[_Spline, BeforeValidator(_spline)]
+Interaction = Annotated[tuple[str, str], BeforeValidator(_pair)]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One column that a variable gives: itself, a level's indicator, or a spline's cubic term."""
+
+    variable: str
+    level: str | None = None
+    bend: int = 0
+
+    @property
+    def name(self) -> str:
+        return (
+            self.variable + "'" * self.bend
+            if self.level is None
+            else f"{self.variable}={self.level}"
+        )
+
+
+Term = tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Coding:
+    """All that is learned about the predictors before a fit. It applies to any later rows."""
+
+    predictors: list[str]
+    levels: dict[str, list[str]] = field(default_factory=dict)  # the first is the reference
+    knots: dict[str, list[float]] = field(default_factory=dict)
+    interactions: list[tuple[str, str]] = field(default_factory=list)
+    fill: dict[str, float | str] = field(default_factory=dict)
+
+    @classmethod
+    def learn(
+        cls,
+        frame: pd.DataFrame,
+        variables: Mapping[str, Variable],
+        splines: Mapping[str, _Spline],
+        interactions: Sequence[tuple[str, str]],
+    ) -> "Coding":
+        """Gaps will take the median, or the commonest level. Knots come from observed values."""
+        coding = cls(list(variables), interactions=list(interactions))
+        for name, variable in variables.items():
+            column = frame[name]
+            observed = _codes(column) if variable.type == "categorical" else column.to_numpy()
+            observed = observed[
+                observed >= 0 if variable.type == "categorical" else ~np.isnan(observed)
+            ]
+            if not len(observed):
+                raise FitError(f"{name!r} is missing in every training row. Leave it out")
+            if variable.type == "categorical":
+                counts = np.bincount(observed)
+                coding.levels[name] = list(column.cat.categories[np.flatnonzero(counts)])
+                coding.fill[name] = column.cat.categories[counts.argmax()]
+            elif variable.type == "binary":
+                coding.fill[name] = float(observed.mean() > 0.5)
+            else:
+                coding.fill[name] = float(np.median(observed))
+            if spline := splines.get(name):
+                coding.knots[name] = spline.knots or _knots(name, observed, spline.count or 0)
+        return coding
+
+    def parts(self, name: str) -> list[Part]:
+        if name in self.levels:
+            return [Part(name, level) for level in self.levels[name][1:]]
+        bends = len(self.knots[name]) - 1 if name in self.knots else 1
+        return [Part(name, bend=bend) for bend in range(bends)]
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        main: list[Term] = [(part,) for name in self.predictors for part in self.parts(name)]
+        return main + [
+            t for a, b in self.interactions for t in product(self.parts(a), self.parts(b))
+        ]
+
+    @property
+    def names(self) -> list[str]:
+        return [":".join(part.name for part in term) for term in self.terms]
+
+    def matrix(self, frame: pd.DataFrame) -> Floats:
+        """One column for each term. A level that training lacked is treated as a gap."""
+        columns: dict[Part, Floats | Flags] = {}
+        for name in self.predictors:
+            parts = self.parts(name)
+            if name in self.levels:
+                codes = self._level_codes(frame[name])
+                codes[codes < 0] = (
+                    self.levels[name].index(str(self.fill[name])) if name in self.fill else -1
+                )
+                columns |= {part: codes == index for index, part in enumerate(parts, start=1)}
+                continue
+            values = frame[name].to_numpy(dtype=float)
+            values = np.where(np.isnan(values), self.fill.get(name, np.nan), values)
+            basis = (
+                spline_basis(values, np.array(self.knots[name])).T
+                if name in self.knots
+                else [values]
+            )
+            columns |= dict(zip(parts, basis, strict=True))
+        matrix = np.empty((len(frame), len(self.terms)), order="F")
+        for index, (first, *others) in enumerate(self.terms):
+            matrix[:, index] = columns[first]
+            for other in others:
+                matrix[:, index] *= columns[other]
+        return matrix
+
+    def unseen(self, frame: pd.DataFrame) -> dict[str, int]:
+        """For each predictor, how many rows have a level that training lacked."""
+        counts = {
+            name: int(((self._level_codes(frame[name]) < 0) & (_codes(frame[name]) >= 0)).sum())
+            for name in self.levels
+        }
+        return {name: count for name, count in counts.items() if count}
+
+    def _level_codes(self, column: pd.Series) -> Integers:
+        position = {level: index for index, level in enumerate(self.levels[column.name])}
+        return np.array([*(position.get(c, -1) for c in column.cat.categories), -1])[_codes(column)]
+
+
+def _codes(column: pd.Series) -> Integers:
+    return np.asarray(column.array.codes)
+
+
+def _knots(name: str, observed: Floats, count: int) -> list[float]:
+    # Ten digits, so that a printed knot is the knot.
+    knots = sorted({float(f"{knot:.10g}") for knot in place_knots(observed, count)})
+    if len(knots) < 3:
+        raise FitError(
+            f"{name!r} has too many tied values to place spline knots. Give them yourself, as in "
+            f"`splines: {{{name}: {{knots: [0, 1, 9]}}}}`, or leave it linear"
+        )
+    return knots

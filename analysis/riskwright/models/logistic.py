@@ -1,0 +1,83 @@
+"""Logistic regression, by maximum likelihood or with Firth's correction."""
+
+import numpy as np
+from scipy.special import logit
+
+from riskwright.arrays import Floats, Integers
+from riskwright.errors import FitError, listing
+from riskwright.kernels.logistic import NoMaximum, fit_logistic, whiten
+from riskwright.models.coding import Coding
+from riskwright.models.estimator import LinearRisk
+from riskwright.models.procedure import Fitted, Regression, Training, method
+from riskwright.models.separation import separating_columns
+
+
+class NoFiniteFit(FitError):
+    pass
+
+
+class Logistic(LinearRisk):
+    """Unpenalised logistic regression. Under separation it raises, unless `firth` is set.
+
+    A column that earlier ones determine gets a coefficient of 0, and is listed in `aliased_`.
+    """
+
+    def __init__(self, firth: bool = False) -> None:
+        self.firth = firth
+
+    def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
+        design = whiten(x)
+        self.aliased_ = design.aliased
+        start = np.append(logit(y.mean()), np.zeros(design.x.shape[1] - 1))
+        try:
+            fit = fit_logistic(design.x, y, start=start, firth=self.firth)
+        except NoMaximum:
+            raise NoFiniteFit(
+                "the fit did not converge. Use fewer terms, or `method: ridge`"
+                if self.firth
+                else "the likelihood has no finite maximum. Use Firth's correction (`firth`)"
+            ) from None
+        self.coefficients_ = design.back @ fit.coefficients
+
+
+@method("logistic", "firth")
+class LogisticMethod(Regression):
+    def describe(self) -> str:
+        how = "Firth’s penalised likelihood" if self.method == "firth" else "maximum likelihood"
+        return f"a logistic regression fitted by {how}"
+
+    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
+        y, fallback = training.outcome.response(), ""
+        if training.final and x.shape[1] >= len(y):
+            raise FitError(
+                f"it has {x.shape[1]:,} terms for {len(y):,} rows. Use `lasso` or `ridge`"
+            )
+        try:
+            model = Logistic(firth=self.method == "firth").fit(x, y)
+        except NoFiniteFit:
+            if self.method == "firth":
+                raise
+            if training.final:
+                _refuse_separation(coding, x, y)
+                raise
+            # Leaving this resample out would drop just the ones in which the model does worst.
+            model, fallback = Logistic(firth=True).fit(x, y), "separation"
+        if training.final and len(model.aliased_):
+            names = listing(coding.names[index] for index in model.aliased_)
+            raise FitError(
+                f"{names} can't be estimated: constant, or fully determined by the other terms. "
+                "Remove a predictor or an interaction, or merge levels"
+            )
+        return Fitted(coding, model.risks, model, fallback=fallback)
+
+
+def _refuse_separation(coding: Coding, x: Floats, y: Floats) -> None:
+    if found := separating_columns(x, y):
+        predictors = dict.fromkeys(part.variable for index in found for part in coding.terms[index])
+        terms = [coding.names[index] for index in found]
+        detail = "" if terms == list(predictors) else f" (terms {listing(terms)})"
+        raise FitError(
+            f"separation by {listing(predictors)}{detail}: some values have only events, or none, "
+            "so an odds ratio would be 0 or infinite. Use `method: firth`, or merge levels. If the "
+            "predictor is known only after the outcome, remove it"
+        )

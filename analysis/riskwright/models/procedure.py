@@ -1,0 +1,173 @@
+"""A model is a whole procedure: everything that is learned, learned from training rows only."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Floats, Integers
+from riskwright.errors import FitError
+from riskwright.measures.base import Scale
+from riskwright.models.coding import Coding, Interaction, Spline
+from riskwright.models.splitting import Split, seed_for
+from riskwright.outcomes import Outcome
+from riskwright.study import Variable
+from riskwright.study.schema import ModelSpec, Names
+
+FINAL = "final"
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    frame: pd.DataFrame
+    outcome: Outcome
+    variables: Mapping[str, Variable]
+    groups: Integers | None  # rows of one group must stay together in every inner split
+    seed: int
+    final: bool  # the model that is reported, not a resample's
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    coding: Coding
+    predict_terms: Callable[[Floats], Floats]
+    estimator: Any = None
+    facts: dict[str, float] = field(default_factory=dict)  # what tuning chose
+    fallback: str = ""  # why the method asked for failed, where another stood in
+
+    def predict(self, frame: pd.DataFrame) -> Floats:
+        """One row a patient, and one column for each of the outcome's targets."""
+        return np.asarray(self.predict_terms(self.coding.matrix(frame)), float).reshape(
+            len(frame), -1
+        )
+
+
+class Method(ModelSpec):
+    """A model's options in the study file, and what it does with them."""
+
+    learns: ClassVar[bool] = True
+    regression: ClassVar[bool] = False  # it has an equation, and suits the optimism bootstrap
+
+    @abstractmethod
+    def fit(self, training: Training) -> Fitted: ...
+
+    @abstractmethod
+    def describe(self) -> str:
+        """For the report's Methods: a phrase that follows the model's name and "was"."""
+
+    def columns(self) -> list[str] | None:
+        """The columns or variable sets that it names. None means the study's predictors."""
+        return None
+
+    def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
+        """The option, and the reason, if it does not suit these variables."""
+        return None
+
+    def output(self) -> Scale:
+        return "risk"
+
+    def own_thresholds(self) -> list[float]:
+        return []
+
+
+class Learned(Method):
+    predictors: Names | None = None
+
+    def columns(self) -> list[str] | None:
+        return self.predictors
+
+    def fit(self, training: Training) -> Fitted:
+        coding = self.code(training)
+        return self.learn(coding, coding.matrix(training.frame), training)
+
+    def code(self, training: Training) -> Coding:
+        return Coding.learn(training.frame, training.variables, {}, [])
+
+    @abstractmethod
+    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted: ...
+
+    def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
+        return None if variables else ("predictors", "this method needs a predictor. Name some.")
+
+
+class Regression(Learned):
+    regression = True
+    splines: dict[str, Spline] = {}  # noqa: RUF012 (pydantic copies defaults)
+    interactions: list[Interaction] = []  # noqa: RUF012
+
+    def code(self, training: Training) -> Coding:
+        return Coding.learn(training.frame, training.variables, self.splines, self.interactions)
+
+    def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
+        named = {"splines": list(self.splines), "interactions": sum(self.interactions, ())}
+        for option, names in named.items():
+            for name in names:
+                if name not in variables:
+                    return (
+                        option,
+                        f"{name!r} is not one of this model's predictors. Add it to them.",
+                    )
+        for name in self.splines:
+            if (kind := variables[name].type) != "continuous":
+                return "splines", f"{name!r} is {kind}. Only a continuous predictor takes a spline."
+        if len(set(map(frozenset, self.interactions))) < len(self.interactions):
+            return "interactions", "a pair is listed twice. Keep one."
+        return None
+
+
+METHODS: dict[str, type[Method]] = {}
+M = TypeVar("M", bound=type[Method])
+
+
+def method(*names: str) -> Callable[[M], M]:
+    """Register a class of options under its names in the study file."""
+
+    def register(options: M) -> M:
+        METHODS.update(dict.fromkeys(names, options))
+        return options
+
+    return register
+
+
+@dataclass(frozen=True, eq=False)
+class Procedure:
+    name: str
+    method: Method
+    variables: dict[str, Variable]
+    seed: int
+
+    @property
+    def label(self) -> str:
+        return self.method.label or self.name
+
+    def fit_many(
+        self, frame: pd.DataFrame, outcome: Outcome, units: Integers | None, splits: Sequence[Split]
+    ) -> Iterator[Fitted | FitError]:
+        """A fit, or its failure, for each split.
+
+        A count becomes repeated rows that share a group, so a learner needs no weights.
+        """
+        frame = frame[list(self.variables)]
+        for split in splits:
+            rows = split.repeated
+            groups = units[rows] if units is not None else None if split.counts is None else rows
+            seed = seed_for(self.seed, self.name, split.name)
+            training = Training(
+                frame.take(rows),
+                outcome.take(rows),
+                self.variables,
+                groups,
+                seed,
+                split.name == FINAL,
+            )
+            try:
+                if self.method.learns and len(np.unique(training.outcome.strata())) < 2:
+                    raise FitError(
+                        "the training rows all have the same outcome. More data are needed"
+                    )
+                yield self.method.fit(training)
+            except FitError as failure:
+                yield failure

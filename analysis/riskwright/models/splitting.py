@@ -1,0 +1,51 @@
+"""Splits of rows. A split knows nothing of models."""
+
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from riskwright.arrays import Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    name: str
+    train: Integers
+    test: Integers
+    counts: Integers | None = None  # how often each training row is repeated
+
+    @property
+    def repeated(self) -> Integers:
+        return self.train if self.counts is None else np.repeat(self.train, self.counts)
+
+
+def seed_for(seed: int, *names: str) -> int:
+    """A seed of its own for each thing named, so that adding a model changes no other."""
+    words = [seed, *(zlib.crc32(name.encode()) for name in names)]
+    return int(np.random.SeedSequence(words).generate_state(1)[0] >> 1)
+
+
+def deal(strata: Integers, groups: Integers | None, seed: int) -> Integers:
+    """Each row's place in a queue of groups: by stratum, and at random within strata.
+
+    Rows of one group share a place. A group's stratum is the highest of its rows'.
+    """
+    codes = np.arange(len(strata)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    of_group = np.zeros(codes.max() + 1, dtype=int)
+    np.maximum.at(of_group, codes, strata)
+    shuffled = np.random.default_rng(seed).permutation(len(of_group))
+    places = np.empty_like(shuffled)
+    places[shuffled[np.argsort(of_group[shuffled], kind="stable")]] = np.arange(len(shuffled))
+    return places[codes]
+
+
+def assign_folds(strata: Integers, groups: Integers | None, folds: int, seed: int) -> Integers:
+    """Each row's fold: stratified, with the rows of a group together."""
+    return deal(strata, groups, seed) % folds
+
+
+def rarest_stratum(strata: Integers, groups: Integers | None) -> int:
+    """How many groups have a row in the rarest stratum."""
+    groups = np.arange(len(strata)) if groups is None else groups
+    return min(len(np.unique(groups[strata == stratum])) for stratum in np.unique(strata))

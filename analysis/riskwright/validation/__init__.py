@@ -1,0 +1,1 @@
+"""Validation schemes, the runner that fits and predicts, and the evaluator."""

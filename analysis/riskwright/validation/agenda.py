@@ -1,0 +1,103 @@
+"""What is to be measured, and for whom."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort import Cohort
+from riskwright.measures.base import (
+    CURVES,
+    MEASURES,
+    CurveMeasure,
+    Measure,
+    Scale,
+    Scored,
+    Statistic,
+    Undefined,
+)
+from riskwright.outcomes import Target
+
+GAP = "(missing)"
+
+
+@dataclass(frozen=True)
+class Quantity:
+    measure: Measure
+    argument: float | None = None  # a threshold or a decile
+
+    def compute(self, scored: Scored) -> Statistic:
+        return self.measure.compute(scored, *([] if self.argument is None else [self.argument]))
+
+    def value(self, scored: Scored) -> float:
+        try:
+            return self.compute(scored).value
+        except Undefined:
+            return np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One target, in everyone or in one subgroup."""
+
+    column: int
+    target: Target
+    group: str
+    members: Flags
+    units: Integers | None
+
+    def scored(self, rows: Integers, values: Floats) -> Scored:
+        """`values` are the predictions for `rows` of the cohort."""
+        chosen = self.members[rows]
+        rows = rows[chosen]
+        units = None if self.units is None else self.units[rows]
+        return Scored(self.target.outcome.take(rows), values[chosen, self.column], units)
+
+
+def cells_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Cell]:
+    groups = {"": np.ones(len(cohort), dtype=bool)}
+    for name in subgroups:
+        if name in cohort.frame:
+            groups |= {f"{name}={level}": rows for level, rows in levels_of(cohort, name)}
+    return [
+        Cell(column, target, group, members, cohort.units)
+        for column, target in enumerate(cohort.outcome.targets())
+        for group, members in groups.items()
+    ]
+
+
+def levels_of(cohort: Cohort, name: str) -> Iterator[tuple[str, Flags]]:
+    column = cohort.frame[name]
+    for level in column.dropna().drop_duplicates().sort_values():
+        yield level if isinstance(level, str) else f"{level:.10g}", (column == level).to_numpy()
+    if column.hasnans:
+        yield GAP, column.isna().to_numpy()
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """The measures that suit a model's scale, at its thresholds."""
+
+    scale: Scale
+    thresholds: Sequence[float]
+    only: Sequence[str] | None = None
+
+    def _suits(self, declared: Measure | CurveMeasure, cell: Cell) -> bool:
+        return (
+            isinstance(cell.target.outcome, declared.outcome)
+            and declared.scale in (self.scale, "score")
+            and (self.only is None or declared.name in self.only)
+        )
+
+    def quantities(self, cell: Cell) -> list[Quantity]:
+        arguments: dict[str | None, Sequence[float | None]] = {
+            None: [None],
+            "threshold": self.thresholds,
+            "decile": range(1, 11),
+        }
+        suited = [measure for measure in MEASURES.values() if self._suits(measure, cell)]
+        return [Quantity(m, argument) for m in suited for argument in arguments[m.over]]
+
+    def curves(self, cell: Cell) -> list[CurveMeasure]:
+        return [curve for curve in CURVES.values() if self._suits(curve, cell)]

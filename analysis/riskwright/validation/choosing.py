@@ -1,0 +1,87 @@
+"""From a study's `validation` entries to schemes that suit its cohort."""
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Flags
+from riskwright.cohort import Cohort, Loaded
+from riskwright.cohort.outcome import matching
+from riskwright.errors import InputError, listing
+from riskwright.models.splitting import deal, rarest_stratum, seed_for
+from riskwright.study.schema import BootstrapSpec, CrossValidationSpec, HoldoutSpec, ValidationSpec
+from riskwright.validation.schemes import Bootstrap, CrossValidation, Holdout, Scheme
+
+
+def choose_scheme(spec: ValidationSpec, loaded: Loaded, seed: int, where: str) -> Scheme | None:
+    cohort = loaded.cohort
+    match spec:
+        case CrossValidationSpec():
+            strata = cohort.outcome.strata()
+            if (rarest := rarest_stratum(strata, cohort.units)) < spec.folds:
+                raise InputError(
+                    f"{where}: {spec.folds} folds need {spec.folds} patients with each outcome, "
+                    f"and the rarer has {rarest}. Use fewer `folds`, or `validation: none`."
+                )
+            return CrossValidation.of(strata, cohort.units, spec.folds, spec.repeats, seed)
+        case BootstrapSpec():
+            return Bootstrap(spec.replicates, len(cohort), cohort.units, seed)
+        case HoldoutSpec():
+            return _holdout(spec, loaded, seed, where)
+    return None
+
+
+def _holdout(spec: HoldoutSpec, loaded: Loaded, seed: int, where: str) -> Holdout:
+    cohort = loaded.cohort
+    if spec.column is None:
+        share = spec.share or 0.25
+        places = deal(cohort.outcome.strata(), cohort.units, seed_for(seed, "holdout"))
+        test = np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)
+        rule = f"a random {share:.0%} of the patients, stratified by outcome"
+    else:
+        column = cohort.frame[spec.column]
+        if column.hasnans:
+            place = loaded.place(column.index[column.isna()].min(), spec.column)
+            raise InputError(
+                f"{place}: the holdout needs this value. Fill it in, or exclude such rows."
+            )
+        test, rule = _by_column(spec, cohort, column, where)
+    train = ~test
+    if cohort.units is not None:
+        train &= ~np.isin(cohort.units, cohort.units[test])
+    for side, rows in (("held-out", test), ("training", train)):
+        if len(np.unique(cohort.outcome.strata()[rows])) < 2:
+            raise InputError(
+                f"{where}: the {side} part has {rows.sum():,} rows and "
+                f"{cohort.outcome.events[rows].sum():,} events. Each part needs both events and "
+                "non-events: change the split."
+            )
+    return Holdout(train, test, rule)
+
+
+def _by_column(
+    spec: HoldoutSpec, cohort: Cohort, column: pd.Series, where: str
+) -> tuple[Flags, str]:
+    variable = cohort.variables[column.name]
+    label = variable.label or column.name
+    if spec.values is not None:
+        for value in spec.values:
+            if not matching(column, [value]).any():
+                raise InputError(
+                    f"{where}: no row has {column.name} = {value!r}. "
+                    f"Choose from {listing(sorted(column.unique()))}."
+                )
+        return matching(
+            column, spec.values
+        ), f"the rows with {label} equal to {' or '.join(spec.values)}"
+    if variable.type == "categorical":
+        raise InputError(
+            f"{where}: {column.name!r} holds levels, not dates or numbers. Use `values`."
+        )
+    is_date = variable.type == "date"
+    try:
+        start = pd.to_datetime(spec.start, format="ISO8601") if is_date else float(spec.start or "")
+        test = (column >= start).to_numpy()
+    except (ValueError, TypeError):
+        wanted = "a date, written as 2020-01-31" if is_date else "a number"
+        raise InputError(f"{where}: `from` must be {wanted}, as {column.name!r} is.") from None
+    return test, f"the rows with {label} from {spec.start} onward"

@@ -1,0 +1,264 @@
+"""Applies every measure to every subgroup, under each kind of validation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort import Cohort
+from riskwright.measures.base import CurveMeasure, Scored, Statistic, Undefined
+from riskwright.models.procedure import Procedure
+from riskwright.validation.agenda import Agenda, Cell, Quantity
+from riskwright.validation.evidence import Corrected, Crossed, Evidence, Fixed
+from riskwright.validation.predictions import PredictExternal, Predictions, predict_test
+from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.schemes import Apparent, Bootstrap, CrossValidation, Scheme
+
+VARIANCE_REPEATS = 5
+Band = tuple[Floats, Floats] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    name: str
+    x: Floats
+    y: Floats
+    band: Band
+
+
+@dataclass
+class Assessment:
+    """One model in one cell. A quantity that is undefined has the reason in place of evidence."""
+
+    scored: Scored
+    evidence: dict[Quantity, Evidence | str] = field(default_factory=dict)
+    traces: list[Trace] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation(ABC):
+    """One model on one sample."""
+
+    procedure: Procedure
+    scheme: Scheme
+    agenda: Agenda
+    cells: Sequence[Cell]
+
+    @abstractmethod
+    def needs(self) -> list[Need[Any]]: ...
+
+    @abstractmethod
+    def predictions(self, fits: Fits) -> list[Predictions]:
+        """Those that its estimates are computed from."""
+
+    @abstractmethod
+    def assess(self, fits: Fits, cell: Cell) -> Assessment: ...
+
+
+def evaluation_of(
+    procedure: Procedure, scheme: Scheme, agenda: Agenda, cells: Sequence[Cell]
+) -> Evaluation:
+    if isinstance(scheme, CrossValidation):
+        return OutOfFold(procedure, scheme, agenda, cells)
+    if isinstance(scheme, Bootstrap):
+        return Optimism(procedure, scheme, agenda, cells)
+    return Once(procedure, scheme, agenda, cells)
+
+
+@dataclass(frozen=True, eq=False)
+class Once(Evaluation):
+    """One fit, scored on its split's test rows or on an external cohort."""
+
+    external: Cohort | None = None
+
+    def needs(self) -> list[Need[Any]]:
+        extract = predict_test if self.external is None else PredictExternal(self.external)
+        return [Need(self.procedure, self.scheme, extract)]
+
+    def predictions(self, fits: Fits) -> list[Predictions]:
+        return fits.done(self.needs()[0])
+
+    def assess(self, fits: Fits, cell: Cell) -> Assessment:
+        (made,) = self.predictions(fits)
+        scored = cell.scored(made.rows, made.values)
+        assessment = Assessment(scored)
+        for quantity in self.agenda.quantities(cell):
+            found = _attempt(quantity, scored)
+            assessment.evidence[quantity] = (
+                found if isinstance(found, str) else Fixed(found, scored)
+            )
+        for curve, grid in _grids(self.agenda, cell, scored):
+            assessment.traces += _mean_trace(curve, grid, [_trace(curve, grid, scored)])
+        return assessment
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfFold(Evaluation):
+    scheme: CrossValidation
+
+    def needs(self) -> list[Need[Any]]:
+        return [Need(self.procedure, self.scheme, predict_test)]
+
+    def predictions(self, fits: Fits) -> list[Predictions]:
+        return fits.done(self.needs()[0])[: self.scheme.folds * self.scheme.repeats]
+
+    def partitions(self, fits: Fits) -> Iterator[tuple[Floats, Flags]]:
+        """Each partition's predictions and the rows that it scored. The rest keep the first's."""
+        made, folds = fits.done(self.needs()[0]), self.scheme.folds
+        values = np.empty((self.scheme.assignments.shape[1], made[0].values.shape[1]))
+        for start in range(0, len(made), folds):
+            values, scored = values.copy(), np.zeros(len(values), dtype=bool)
+            for fold in made[start : start + folds]:
+                values[fold.rows], scored[fold.rows] = fold.values, True
+            yield values, scored
+
+    def assess(self, fits: Fits, cell: Cell) -> Assessment:
+        quantities, repeats = self.agenda.quantities(cell), self.scheme.repeats
+        rows, values, kept = np.arange(len(cell.members)), [], []
+        for index, (predicted, refitted) in enumerate(self.partitions(fits)):  # noqa: B007
+            scored = cell.scored(rows, predicted)
+            if index == 0:
+                assessment, grids = Assessment(scored), _grids(self.agenda, cell, scored)
+                traces: list[list[tuple[Floats, Band] | None]] = [[] for _ in grids]
+            found = [_attempt(quantity, scored) for quantity in quantities]
+            if index < VARIANCE_REPEATS:
+                kept.append(found)
+            if index < repeats:
+                values.append([np.nan if isinstance(one, str) else one.value for one in found])
+                for each, (curve, grid) in zip(traces, grids, strict=True):
+                    each.append(_trace(curve, grid, scored))
+        for quantity, column, attempts in zip(
+            quantities, np.array(values).T, zip(*kept, strict=True), strict=True
+        ):
+            statistics = [None if isinstance(one, str) else one for one in attempts]
+            reason = next(
+                (one for one in attempts if isinstance(one, str)), "undefined in most repeats"
+            )
+            assessment.evidence[quantity] = (
+                Crossed(
+                    column, statistics, refitted[cell.members], assessment.scored, self.scheme.folds
+                )
+                if _mostly_defined(column)
+                else reason
+            )
+        for each, (curve, grid) in zip(traces, grids, strict=True):
+            assessment.traces += _mean_trace(curve, grid, each)
+        return assessment
+
+
+@dataclass(frozen=True, eq=False)
+class Optimism(Evaluation):
+    """Each replicate's worker scores its model on its own sample and on the cohort."""
+
+    scheme: Bootstrap
+
+    @property
+    def apparent(self) -> Once:
+        return Once(self.procedure, Apparent(self.scheme.rows), self.agenda, self.cells)
+
+    def needs(self) -> list[Need[Any]]:
+        return [Need(self.procedure, self.scheme, self._optimism), *self.apparent.needs()]
+
+    def predictions(self, fits: Fits) -> list[Predictions]:
+        return []
+
+    def _optimism(self, fit: Fit) -> list[tuple[Floats, dict[str, tuple[Floats, Floats]]]]:
+        values, drawn, found = predict_test(fit).values, fit.split.repeated, []
+        for cell in self.cells:
+            own, whole = cell.scored(drawn, values[drawn]), cell.scored(fit.split.test, values)
+            quantities = self.agenda.quantities(cell) if len(own) else []
+            gaps = [quantity.value(own) - quantity.value(whole) for quantity in quantities]
+            curves = {}
+            for curve, grid in _grids(self.agenda, cell, whole) if len(own) else []:
+                if curve.corrected and (a := _points(curve, grid, own)) is not None:
+                    if (b := _points(curve, grid, whole)) is not None:
+                        curves[curve.name] = grid, a - b
+            found.append((np.array(gaps), curves))
+        return found
+
+    def assess(self, fits: Fits, cell: Cell) -> Assessment:
+        apparent, position = self.apparent.assess(fits, cell), list(self.cells).index(cell)
+        replicates = [found and found[position] for found in fits[self.needs()[0]]]
+        optimisms = np.full((len(apparent.evidence), len(replicates)), np.nan)
+        for index, replicate in enumerate(replicates):
+            if replicate and len(replicate[0]):
+                optimisms[:, index] = replicate[0]
+        assessment = Assessment(apparent.scored)
+        for (quantity, fixed), each in zip(apparent.evidence.items(), optimisms, strict=True):
+            if not isinstance(fixed, Fixed):
+                assessment.evidence[quantity] = fixed
+            elif not _mostly_defined(each):
+                assessment.evidence[quantity] = "undefined in most bootstrap replicates"
+            else:  # a model that learns nothing has no optimism, only simulation noise
+                centre = 0 if self.procedure.method.learns else np.nanmean(each)
+                assessment.evidence[quantity] = Corrected(fixed, each - centre)
+        declared = {curve.name: curve for curve in self.agenda.curves(cell)}
+        for trace in apparent.traces:
+            gaps = [r[1][trace.name] for r in replicates if r and trace.name in r[1]]
+            if not declared[trace.name].corrected:
+                assessment.traces.append(trace)
+            elif len(gaps) >= len(replicates) / 2:
+                assessment.traces.append(_corrected_trace(trace, gaps, declared[trace.name]))
+        return assessment
+
+
+def _corrected_trace(trace: Trace, gaps: list[tuple[Floats, Floats]], curve: CurveMeasure) -> Trace:
+    optimism = np.mean([np.interp(trace.x, grid, gap) for grid, gap in gaps], axis=0)
+
+    def less(y: Floats) -> Floats:
+        return np.asarray(np.clip(y - optimism, *curve.bounds))
+
+    return Trace(
+        trace.name,
+        trace.x,
+        less(trace.y),
+        trace.band and (less(trace.band[0]), less(trace.band[1])),
+    )
+
+
+def _attempt(quantity: Quantity, scored: Scored) -> Statistic | str:
+    try:
+        return quantity.compute(scored) if len(scored) else "no rows"
+    except Undefined as reason:
+        return str(reason)
+
+
+def _mostly_defined(values: Floats) -> bool:
+    return bool(np.isnan(values).mean() <= 0.5)
+
+
+def _grids(agenda: Agenda, cell: Cell, scored: Scored) -> list[tuple[CurveMeasure, Floats]]:
+    grids = []
+    for curve in agenda.curves(cell) if len(scored) else []:
+        try:
+            grids.append((curve, curve.grid(scored, list(agenda.thresholds))))
+        except Undefined:
+            continue
+    return grids
+
+
+def _points(curve: CurveMeasure, grid: Floats, scored: Scored) -> Floats | None:
+    try:
+        return curve.compute(scored, grid)
+    except Undefined:
+        return None
+
+
+def _trace(curve: CurveMeasure, grid: Floats, scored: Scored) -> tuple[Floats, Band] | None:
+    y = _points(curve, grid, scored)
+    return None if y is None else (y, curve.band(scored, grid) if curve.band else None)
+
+
+def _mean_trace(
+    curve: CurveMeasure, grid: Floats, each: list[tuple[Floats, Band] | None]
+) -> list[Trace]:
+    found = [one for one in each if one is not None]
+    if len(found) < len(each) / 2:
+        return []
+    bands = [band for _, band in found if band is not None]
+    lower, upper = np.mean(bands, axis=0) if bands else (None, None)
+    band = None if lower is None or upper is None else (lower, upper)
+    return [Trace(curve.name, grid, np.mean([y for y, _ in found], axis=0), band)]

@@ -1,0 +1,121 @@
+"""Intervals for the final model's performance in new patients, from resampled statistics.
+
+docs/intervals.md derives these rules, and gives their coverage in simulation.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from riskwright.arrays import Flags, Floats
+from riskwright.measures.base import Measure, Scored, Statistic, Undefined
+from riskwright.measures.fixed import fixed_interval
+from riskwright.measures.intervals import Interval, limits, variance_of
+
+
+@dataclass(frozen=True, eq=False)
+class Fixed:
+    """Predictions that were made once."""
+
+    statistic: Statistic
+    scored: Scored
+
+    def __sub__(self, other: "Fixed") -> "Fixed":
+        return Fixed(self.statistic - other.statistic, self.scored)
+
+    def interval(self, measure: Measure) -> Interval:
+        return fixed_interval(measure, self.statistic, self.scored)
+
+
+@dataclass(frozen=True, eq=False)
+class Crossed:
+    """Out-of-fold predictions, scored within each repeat."""
+
+    values: Floats  # one a repeat; NaN where undefined
+    statistics: list[Statistic | None]  # of the first few partitions, which give the variance
+    refitted: Flags  # the rows whose predictions differ between the first two of those
+    scored: Scored
+    folds: int
+
+    def __sub__(self, other: "Crossed") -> "Crossed":
+        pairs = zip(self.statistics, other.statistics, strict=True)
+        statistics = [a - b if a and b else None for a, b in pairs]
+        return replace(self, values=self.values - other.values, statistics=statistics)
+
+    def interval(self, measure: Measure) -> Interval:
+        value, repeats = float(np.nanmean(self.values)), len(self.values)
+        own = [statistic for statistic in self.statistics[:repeats] if statistic]
+        if not own:
+            return Interval(value, reason="no interval: it was undefined in the first repeats")
+        first = fixed_interval(measure, own[0], self.scored)
+        method = "; ".join(filter(None, [first.method, "pooled within each repeat"]))
+        if own[0].limits is not None:
+            each = [first, *(fixed_interval(measure, other, self.scored) for other in own[1:])]
+            lower, upper = np.mean([(i.lower, i.upper) for i in each], axis=0)
+            return Interval(value, lower=min(lower, value), upper=max(upper, value), method=method)
+        try:
+            variance = float(np.mean([variance_of(statistic, self.scored) for statistic in own]))
+        except Undefined:
+            return replace(first, estimate=value)
+        if measure.interval != "wilson" and measure.over != "decile":
+            shared = min(variance, self.folds * self._model_noise(variance))
+            variance += shared * (1 - 2 / self.folds * (1 - 1 / repeats))
+            method += "; widened for the overlap of training sets"
+        interval = replace(limits(measure, value, variance, own[0].trials), method=method)
+        if measure.limit is None:
+            return interval
+        # The final model has more rows than a fold's, and so lies nearer to the limit.
+        return _extend(interval, (measure.limit - value) / (2 * self.folds - 1), measure)
+
+    def _model_noise(self, otherwise: float) -> float:
+        """The variance that comes from which rows a patient's model was trained on."""
+        influences = [statistic.influence() for statistic in self.statistics if statistic]
+        if len(influences) < 2 or not self.refitted.any():
+            return otherwise
+        by_unit = [self.scored.by_unit(influence * self.refitted) for influence in influences]
+        return float(np.var(by_unit, axis=0, ddof=1).sum() / self.refitted.mean())
+
+
+@dataclass(frozen=True, eq=False)
+class Corrected:
+    """An apparent statistic, and its optimism in each bootstrap replicate."""
+
+    apparent: Fixed
+    optimisms: Floats
+    paired: bool = False
+
+    def __sub__(self, other: "Corrected") -> "Corrected":
+        return Corrected(self.apparent - other.apparent, self.optimisms - other.optimisms, True)
+
+    def interval(self, measure: Measure) -> Interval:
+        statistic, apparent = self.apparent.statistic, self.apparent.interval(measure)
+        optimism = float(np.nanmean(self.optimisms))
+        value = float(np.clip(statistic.value - optimism, *measure.bounds))
+        used = np.count_nonzero(~np.isnan(self.optimisms))
+        method = "; ".join(
+            filter(None, [apparent.method, f"less the optimism in {used} replicates"])
+        )
+        if np.isnan(apparent.lower):
+            return replace(apparent, estimate=value, method=method)
+        if statistic.limits is not None:
+            # A lower limit of 0 says that noise can explain the distance; shifting can't undo that.
+            lower = min(apparent.lower - optimism, value) if apparent.lower > 0 else 0.0
+            upper = max(apparent.upper - optimism, value + apparent.upper - statistic.value)
+            return Interval(value, lower=max(lower, 0.0), upper=upper, method=method)
+        variance = apparent.se**2
+        if self.paired:  # two nested models differ mostly by noise, which only refits show
+            variance = max(variance, float(np.nanvar(self.optimisms)))
+        interval = replace(limits(measure, value, variance, statistic.trials), method=method)
+        # A bootstrap sample holds more signal than its population, so it understates optimism.
+        return _extend(interval, -optimism / 3, measure)
+
+
+Evidence = Fixed | Crossed | Corrected
+
+
+def _extend(interval: Interval, by: float, measure: Measure) -> Interval:
+    """Move one limit outward: the upper if `by` is positive, else the lower."""
+    lower, upper = np.clip(
+        [interval.lower + min(by, 0), interval.upper + max(by, 0)], *measure.bounds
+    )
+    return replace(interval, lower=float(lower), upper=float(upper))

@@ -1,0 +1,138 @@
+"""A checked study with its cohorts, models and schemes: all that an analysis may look at."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from riskwright.cohort import Cohort, Loaded
+from riskwright.cohort.sheet import Recipe
+from riskwright.models.procedure import Procedure
+from riskwright.results import Result, Results
+from riskwright.study import Study
+from riskwright.validation.agenda import Agenda, cells_of
+from riskwright.validation.evaluator import Evaluation, Once, evaluation_of
+from riskwright.validation.runner import Fits, Need
+from riskwright.validation.schemes import Apparent, Holdout, Scheme
+
+COMPARED = ("auc",)
+UNFITTED = "validation"
+ROUND_RISKS = (
+    0.001,
+    0.002,
+    0.005,
+    0.01,
+    0.02,
+    0.03,
+    0.05,
+    0.1,
+    0.15,
+    0.2,
+    0.3,
+    0.4,
+    0.5,
+    0.6,
+    0.7,
+    0.8,
+    0.9,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Every model's evaluation on the same rows, so that they can be compared in pairs."""
+
+    name: str
+    cohort: Cohort
+    evaluations: list[Evaluation]
+
+    def name_for(self, procedure: Procedure) -> str | None:
+        """A model that was not fitted has one result on the whole cohort, whatever the scheme."""
+        if procedure.method.learns or self.name not in ("apparent", "cv", "corrected"):
+            return self.name
+        return UNFITTED if self.name == "apparent" else None
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    study: Study
+    recipe: Recipe
+    development: Loaded
+    externals: list[Loaded]
+    procedures: list[Procedure]
+    schemes: list[Scheme]
+
+    @property
+    def cohort(self) -> Cohort:
+        return self.development.cohort
+
+    @property
+    def final(self) -> Apparent:
+        return Apparent(len(self.cohort))
+
+    @property
+    def learners(self) -> list[Procedure]:
+        return [procedure for procedure in self.procedures if procedure.method.learns]
+
+    def shareable(self, expression: str) -> str:
+        """An expression that tests the id may name a patient."""
+        identifier = self.study.spec.id
+        named = identifier and re.search(rf"(?<!\w){re.escape(identifier)}(?!\w)", expression, re.I)
+        return f"(a rule on {identifier})" if named else expression
+
+    @cached_property
+    def thresholds(self) -> list[float]:
+        """The study's, or else round illustrations near half, once and twice the event rate."""
+        rate = self.cohort.outcome.events.mean()
+        wanted = np.log(rate / (1 - rate) * np.array([0.5, 1, 2]))
+        offered = np.log(np.divide(ROUND_RISKS, np.subtract(1, ROUND_RISKS)))
+        nearest = {ROUND_RISKS[np.abs(offered - odds).argmin()] for odds in wanted}
+        return sorted(self.study.spec.thresholds or nearest)
+
+    def thresholds_of(self, procedure: Procedure) -> list[float]:
+        shared = self.thresholds if procedure.method.output() == "risk" else []
+        return sorted({*shared, *procedure.method.own_thresholds()})
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        return [*self._internal_samples(), *map(self._external_sample, self.externals)]
+
+    def _agenda(self, procedure: Procedure, only: tuple[str, ...] | None = None) -> Agenda:
+        return Agenda(procedure.method.output(), self.thresholds_of(procedure), only)
+
+    def _internal_samples(self) -> Iterator[Sample]:
+        cells = cells_of(self.cohort, self.study.spec.subgroups)
+        for scheme in (self.final, *self.schemes):
+            in_full = isinstance(scheme, Apparent | Holdout)
+            evaluations = [
+                evaluation_of(
+                    p,
+                    scheme,
+                    self._agenda(p, None if in_full or p.method.learns else COMPARED),
+                    cells,
+                )
+                for p in self.procedures
+                if scheme.suits(p.method)
+            ]
+            yield Sample(scheme.sample, self.cohort, evaluations)
+
+    def _external_sample(self, loaded: Loaded) -> Sample:
+        cohort = loaded.cohort
+        cells = cells_of(cohort, self.study.spec.subgroups)
+        evaluations: list[Evaluation] = [
+            Once(procedure, self.final, self._agenda(procedure), cells, cohort)
+            for procedure in self.procedures
+            if set(procedure.variables) <= set(cohort.frame)
+        ]
+        return Sample(cohort.name, cohort, evaluations)
+
+
+class Analysis(Protocol):
+    """A module that answers one question. It says which fits it needs, and never fits."""
+
+    def needs(self, plan: Plan) -> Iterable[Need[Any]]: ...
+
+    def results(self, plan: Plan, fits: Fits, so_far: Results) -> Iterable[Result]: ...

@@ -1,0 +1,42 @@
+"""Predictions, and the extracts that bring them back from the workers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from riskwright.arrays import Floats, Integers
+from riskwright.cohort import Cohort
+from riskwright.errors import FitError
+from riskwright.validation.runner import Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    split: str
+    rows: Integers
+    values: Floats  # a column for each of the outcome's targets
+    unseen: dict[str, int]  # by predictor, the rows with a level that this fit's training lacked
+
+
+def predict_test(fit: Fit) -> Predictions:
+    return _predict(fit, fit.cohort, fit.split.test)
+
+
+@dataclass(frozen=True)
+class PredictExternal:
+    cohort: Cohort
+
+    def __call__(self, fit: Fit) -> Predictions:
+        return _predict(fit, self.cohort, np.arange(len(self.cohort)))
+
+
+def _predict(fit: Fit, cohort: Cohort, rows: Integers) -> Predictions:
+    frame = cohort.frame[list(fit.procedure.variables)]
+    frame = frame if len(rows) == len(frame) else frame.take(rows)
+    values = fit.fitted.predict(frame)
+    if not np.isfinite(values).all():
+        name = fit.procedure.name
+        raise FitError(
+            f"Model {name!r} gave missing or infinite predictions. Check its settings.", name
+        )
+    return Predictions(fit.split.name, rows, values, fit.fitted.coding.unseen(frame))

@@ -1,0 +1,131 @@
+"""Who was studied: the flow of patients, their characteristics, and what is missing."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Flags
+from riskwright.cohort import Cohort, Loaded
+from riskwright.measures import estimate
+from riskwright.results import Estimate, Result, Results, Table
+from riskwright.validation.plan import UNFITTED, Plan
+from riskwright.validation.runner import Fits, Need
+from riskwright.validation.schemes import Holdout
+
+
+def needs(plan: Plan) -> list[Need[Any]]:
+    return []
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    yield Table("variables", list(_variables(plan)))
+    yield Table("samples", list(_samples(plan)))
+    for loaded in (plan.development, *plan.externals):
+        cohort = loaded.cohort
+        yield from loaded.findings
+        yield Table("flow", [_flow(plan, loaded)])
+        yield from _event_rates(plan, cohort)
+        columns = {"all": np.ones(len(cohort), dtype=bool)}
+        if loaded is plan.development:
+            columns |= {"events": cohort.outcome.events, "non_events": ~cohort.outcome.events}
+        for name, rows in columns.items():
+            yield Table("characteristics", list(_characteristics(plan, cohort, name, rows)))
+
+
+def _described(plan: Plan) -> list[str]:
+    spec = plan.study.spec
+    used = [name for procedure in plan.procedures for name in procedure.variables]
+    return list(
+        dict.fromkeys([*(n for n in spec.predictors or [] if n in used), *used, *spec.subgroups])
+    )
+
+
+def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
+    described = _described(plan)
+    for name in dict.fromkeys([*described, *plan.cohort.variables]):
+        variable, derived = plan.cohort.variables[name], plan.recipe.derive.get(name)
+        yield {
+            "name": name,
+            "label": variable.label or name,
+            "type": variable.type,
+            "unit": variable.unit,
+            # Other columns' levels may be patients or sites.
+            "levels": variable.levels if name in described else None,
+            "labels": variable.labels if name in described else {},
+            "derived": derived and plan.shareable(derived.text),
+            "described": name in described,
+        }
+
+
+def _samples(plan: Plan) -> Iterator[dict[str, Any]]:
+    def row(name: str, kind: str, label: str, how: str) -> dict[str, Any]:
+        return {"name": name, "kind": kind, "label": label, "description": how}
+
+    for scheme in (*plan.schemes, plan.final):
+        yield row(scheme.sample, scheme.sample, scheme.label, scheme.describe())
+    yield row(UNFITTED, UNFITTED, "As given", "scoring predictions that were not fitted here")
+    for name, external in plan.study.spec.external.items():
+        yield row(name, "external", external.label or name, "scoring the final models, unchanged")
+
+
+def _size(cohort: Cohort, rows: Flags | None = None) -> dict[str, int]:
+    rows = np.ones(len(cohort), dtype=bool) if rows is None else rows
+    patients = rows.sum() if cohort.units is None else len(np.unique(cohort.units[rows]))
+    events = cohort.outcome.events[rows].sum()
+    return {"n": int(rows.sum()), "events": int(events), "patients": int(patients)}
+
+
+def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
+    cohort = loaded.cohort
+    flow: dict[str, Any] = {"cohort": cohort.name, "read": loaded.rows, **_size(cohort)}
+    flow["excluded"] = [{"reason": reason, "n": count} for reason, count in loaded.excluded]
+    flow["incomplete"] = int(cohort.frame.filter(_described(plan)).isna().any(axis="columns").sum())
+    if loaded is plan.development:
+        if cluster := plan.study.spec.cluster:
+            flow["clusters"] = int(cohort.frame[cluster].nunique())
+        for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
+            flow["training"], flow["holdout"] = (
+                _size(cohort, holdout.train),
+                _size(cohort, holdout.test),
+            )
+    return flow
+
+
+def _event_rates(plan: Plan, cohort: Cohort) -> Iterator[Estimate]:
+    for target in cohort.outcome.targets():
+        events = target.outcome.events
+        rate = estimate("ppv", events, np.ones(len(events)), threshold=1, ids=cohort.units)
+        yield Estimate(
+            analysis="description",
+            outcome=target.name,
+            sample="" if cohort is plan.cohort else cohort.name,
+            measure="event_rate",
+            n=len(events),
+            events=int(events.sum()),
+            **asdict(rate),
+        )
+
+
+def _characteristics(
+    plan: Plan, cohort: Cohort, column: str, rows: Flags
+) -> Iterator[dict[str, Any]]:
+    for name in _described(plan):
+        if name not in cohort.frame:
+            continue
+        values, variable = cohort.frame[name][rows], cohort.variables[name]
+        row = {"cohort": cohort.name, "column": column, "variable": name, "n": len(values)}
+        row["missing"] = int(values.isna().sum())
+        yield row | _summary(values.dropna(), variable.type)
+
+
+def _summary(values: pd.Series, kind: str | None) -> dict[str, Any]:
+    if kind == "categorical":
+        return {
+            "counts": {level: int(n) for level, n in values.value_counts(sort=False).items() if n}
+        }
+    if kind == "binary":
+        return {"counts": {"1": int(values.sum())}}
+    return {"quartiles": values.quantile([0.25, 0.5, 0.75]).tolist() if len(values) else None}

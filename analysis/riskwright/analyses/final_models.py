@@ -1,0 +1,114 @@
+"""What each final model is, and the files that store it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from riskwright.models.coding import Coding
+from riskwright.models.procedure import Procedure
+from riskwright.models.stored import dump_model
+from riskwright.results import Attachment, Estimate, Finding, Result, Results, Table
+from riskwright.results.names import file_stems
+from riskwright.validation.plan import Plan
+from riskwright.validation.runner import Fit, Fits, Need
+
+
+@dataclass(frozen=True)
+class _Summary:
+    coding: Coding
+    facts: dict[str, float]
+
+
+def _summarise(fit: Fit) -> _Summary:
+    return _Summary(fit.fitted.coding, fit.fitted.facts)
+
+
+@dataclass(frozen=True, eq=False)
+class _Store:
+    about: dict[str, Any]
+    impute: bool
+
+    def __call__(self, fit: Fit) -> dict[str, bytes]:
+        return dump_model(fit.fitted, self.about, self.impute)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Store) and other.about == self.about
+
+    def __hash__(self) -> int:
+        return hash(self.about["name"])
+
+
+def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
+    spec, variables = plan.study.spec, plan.cohort.variables
+    inputs = plan.recipe.inputs(procedure.variables)
+    about = {
+        "name": procedure.name,
+        "outcome": variables[spec.outcome.column].label or spec.outcome.column,
+        "simulated": spec.simulated,
+        "scale": procedure.method.output(),
+        "id": spec.id,
+        "variables": {
+            n: variables[n].model_dump(mode="json", exclude_defaults=True) for n in inputs
+        },
+        "derive": {name: spec.derive[name] for name in inputs if name in spec.derive},
+    }
+    return Need(procedure, plan.final, _Store(about, spec.missing == "median"))
+
+
+def needs(plan: Plan) -> Iterator[Need[Any]]:
+    yield from (Need(procedure, plan.final, _summarise) for procedure in plan.procedures)
+    yield from (_storing(plan, procedure) for procedure in plan.learners)
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    stems = file_stems(procedure.name for procedure in plan.procedures)
+    for procedure in plan.procedures:
+        method, path = procedure.method, None
+        (summary,) = fits.done(Need(procedure, plan.final, _summarise))
+        if method.learns:
+            (files,) = fits.done(_storing(plan, procedure))
+            # A learner can hold its training rows, and an expression can name a patient.
+            public = method.regression and _ignores_id(plan, procedure)
+            stem = f"{'results' if public else 'private'}/models/{stems[procedure.name]}"
+            yield from (Attachment(stem + suffix, content) for suffix, content in files.items())
+            path = f"{stem}.yaml" if files else None
+            if not files:
+                message = f"{procedure.label} holds objects that can’t be loaded safely, so it was not stored."
+                yield Finding("model_not_stored", "note", message)
+        for name, value in summary.facts.items():
+            yield Estimate(
+                analysis="tuning",
+                model=procedure.name,
+                outcome=plan.study.spec.outcome.column,
+                sample="apparent",
+                measure=name,
+                estimate=float(value),
+                method="a setting of the final model",
+            )
+        yield Table("models", [_row(plan, procedure, summary.coding) | {"file": path}])
+
+
+def _ignores_id(plan: Plan, procedure: Procedure) -> bool:
+    return plan.study.spec.id not in plan.recipe.inputs(procedure.variables)
+
+
+def _row(plan: Plan, procedure: Procedure, coding: Coding) -> dict[str, Any]:
+    method = procedure.method
+    return {
+        "name": procedure.name,
+        "label": procedure.label,
+        "method": method.method,
+        "description": method.describe(),
+        "fitted": method.learns,
+        "regression": method.regression,
+        "scale": method.output(),
+        "thresholds": plan.thresholds_of(procedure),
+        "predictors": coding.predictors,
+        "knots": coding.knots,
+        "interactions": list(map(list, coding.interactions)),
+        "fill": coding.fill,
+        "terms": [
+            {"name": name, "parts": [vars(part) for part in term]}
+            for name, term in zip(coding.names, coding.terms, strict=True)
+        ],
+    }

@@ -1,0 +1,175 @@
+"""What should temper trust in the results. docs/results.md explains each code."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from riskwright.models.procedure import Procedure
+from riskwright.results import Estimate, Finding, Result, Results
+from riskwright.validation.plan import Plan
+from riskwright.validation.runner import Fits, Need
+
+FEW_EVENTS = 100  # the usual floor for a validation sample
+EVENTS_PER_TERM = 10
+FEW_CLUSTERS = 30
+MUCH_MISSING = 0.1
+
+
+def needs(plan: Plan) -> list[Need[Any]]:
+    return []
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    yield from _data(plan, so_far)
+    yield from _resampling(plan, fits)
+    for procedure in plan.procedures:
+        yield from _model(plan, procedure, so_far)
+
+
+def _data(plan: Plan, so_far: Results) -> Iterator[Finding]:
+    names = {"development": "the cohort"} | {
+        row["name"]: row["label"] for row in so_far.tables["samples"] if row["kind"] == "external"
+    }
+    for flow in so_far.tables["flow"]:
+        name = names[flow["cohort"]]
+        for place, size in ((name, flow), ("the holdout set", flow.get("holdout"))):
+            if size and (rarer := min(size["events"], size["n"] - size["events"])) < FEW_EVENTS:
+                kind = "events" if rarer == size["events"] else "non-events"
+                message = (
+                    f"The number of {kind} in {place} is only {rarer}. With fewer than "
+                    f"{FEW_EVENTS}, estimates of performance are imprecise, calibration above all."
+                )
+                yield Finding("few_events", "warning", message)
+        dropped = sum(s["n"] for s in flow["excluded"] if s["reason"] == "A predictor is missing")
+        if dropped > MUCH_MISSING * (dropped + flow["n"]):
+            message = (
+                f"Complete-case analysis left out {dropped / (dropped + flow['n']):.0%} of the "
+                f"eligible rows of {name}. The results may not hold for patients with gaps."
+            )
+            yield Finding("many_incomplete", "warning", message)
+        rows = [r for r in so_far.tables["characteristics"] if r["cohort"] == flow["cohort"]]
+        gappy = [
+            f"{plan.cohort.variables[r['variable']].label or r['variable']} ({r['missing'] / r['n']:.0%})"
+            for r in rows
+            if r["column"] == "all"
+            and r["missing"] > MUCH_MISSING * r["n"]
+            and any(r["variable"] in procedure.variables for procedure in plan.learners)
+        ]
+        if gappy:
+            message = (
+                f"Much is missing in {name}: {', '.join(gappy[:6])}{', and more' * (len(gappy) > 6)}. "
+                "Filling gaps with one value weakens these predictors and narrows their intervals."
+            )
+            yield Finding("much_imputed", "warning", message)
+        robust = any(row["method"] in ("logistic", "firth") for row in so_far.tables["models"])
+        if robust and flow.get("clusters", FEW_CLUSTERS) < FEW_CLUSTERS:
+            message = (
+                f"Cluster-robust errors rest on only {flow['clusters']} clusters, and may be too "
+                "small even with the t distribution that was used."
+            )
+            yield Finding("few_clusters", "warning" if flow["clusters"] < 10 else "note", message)
+
+
+def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
+    for (procedure, scheme), record in fits.records.items():
+        if not (failed := len(record.failures + record.fallbacks)):
+            continue
+        fates = []
+        if record.fallbacks:
+            fates.append(
+                f"{len(record.fallbacks)} met separation and were refitted with Firth’s correction"
+            )
+        if record.failures:
+            fates.append(
+                f"{len(record.failures)} were left out ({record.failures[0].split('. ')[0]})"
+            )
+        message = (
+            f"{procedure.label}: {failed} of {record.fits} fits failed in {scheme.describe()}. "
+            f"Of these, {' and '.join(fates)}."
+        )
+        yield Finding("failed_fits", "warning" if failed > record.fits / 20 else "note", message)
+        yield Estimate(
+            analysis="resampling",
+            model=procedure.name,
+            outcome=plan.study.spec.outcome.column,
+            sample=scheme.sample,
+            measure="failed_fits",
+            estimate=float(failed),
+            method=f"of {record.fits} fits",
+        )
+    for sample in plan.samples:
+        for evaluation in sample.evaluations:
+            unseen = sum((Counter(made.unseen) for made in evaluation.predictions(fits)), Counter())
+            for name, count in unseen.items():
+                message = (
+                    f"In {evaluation.scheme.describe()}, the training rows lacked a level of {name} "
+                    f"that test rows had. The commonest level stood in, in {count:,} predictions."
+                )
+                serious = count > len(sample.cohort) / 100
+                yield Finding("unseen_level", "warning" if serious else "note", message)
+
+
+def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Finding]:
+    label, events = procedure.label, plan.cohort.outcome.events
+    mine = Results(records=so_far.select(model=procedure.name, group="", variant=""))
+    terms = next(
+        len(row["terms"]) for row in so_far.tables["models"] if row["name"] == procedure.name
+    )
+    rarer = min(events.sum(), (~events).sum())
+    if procedure.method.method in ("logistic", "firth") and rarer < EVENTS_PER_TERM * terms:
+        message = (
+            f"{label} has {terms} terms for {rarer:,} of the rarer outcome, or {rarer / terms:.1f} "
+            "a term. Expect overfitting; fewer terms or a penalty may predict better."
+        )
+        yield Finding("few_events_per_term", "warning", message)
+    if any(kept.estimate == 0 for kept in mine.select(measure="terms_kept")):
+        message = f"The penalty removed every term of {label}: it gives everyone the same risk."
+        yield Finding("empty_model", "warning", message)
+    validated = [auc for auc in mine.select(measure="auc") if auc.sample != "apparent"]
+    if not validated:
+        message = f"{label} was not validated. Its apparent performance flatters it."
+        yield Finding("not_validated", "warning", message)
+    for auc in validated:
+        yield from _discrimination(procedure, auc)
+    samples = {row["name"]: row for row in so_far.tables["samples"]}
+    internal = [
+        auc.sample for auc in validated if samples[auc.sample]["kind"] in ("cv", "corrected")
+    ]
+    for sample in (auc.sample for auc in validated if auc.sample not in internal[1:]):
+        place = "" if sample == "validation" else f" ({samples[sample]['label']})"
+        for found in mine.select(sample=sample):
+            if fault := _miscalibration(found):
+                yield Finding("miscalibrated", "warning", f"{label}{place}: {fault}.")
+    for loaded in plan.externals:
+        if loaded.cohort.name not in {auc.sample for auc in validated}:
+            message = f"{loaded.file} lacks the column of {label}, which was not evaluated there."
+            yield Finding("not_evaluated", "note", message)
+
+
+def _discrimination(procedure: Procedure, auc: Estimate) -> Iterator[Finding]:
+    label = procedure.label
+    if auc.estimate < 0.5 and not (procedure.method.learns and auc.upper >= 0.5):
+        message = (
+            f"{label} has an AUC below 0.5: its higher values go with fewer events. Check which "
+            "outcome is the event, and which way the predictions run. They were not reversed."
+        )
+        yield Finding("auc_below_half", "warning", message)
+    elif auc.lower <= 0.5:
+        message = f"{label} was not shown to beat chance: an interval of its AUC includes 0.5."
+        yield Finding("no_discrimination", "warning", message)
+    elif auc.estimate > 0.98:
+        message = f"{label} has an AUC above 0.98. Check that no predictor is known only after the outcome."
+        yield Finding("suspicious_auc", "warning", message)
+
+
+def _miscalibration(found: Estimate) -> str | None:
+    """Only what is both beyond chance and more than a tenth from 1."""
+    faults = {
+        "calibration_slope": ("too extreme", "too close to the average", "calibration slope"),
+        "oe_ratio": ("too high overall", "too low overall", "observed/expected"),
+    }
+    if found.measure not in faults or not (found.upper < 1 or found.lower > 1):
+        return None
+    below, above, name = faults[found.measure]
+    fault = f"risks are {below if found.estimate < 1 else above} ({name} {found.estimate:.2f})"
+    return fault if abs(found.estimate - 1) > 0.1 else None

@@ -1,0 +1,163 @@
+"""How well each model predicts: every measure, in every sample and subgroup, and in pairs."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskwright.measures import MEASURES, Interval
+from riskwright.measures.base import Scored
+from riskwright.measures.fixed import difference_of, fixed_interval, with_p
+from riskwright.results import Attachment, Curve, Estimate, Result, Results, Table
+from riskwright.results.spreadsheet import frame_bytes
+from riskwright.validation.agenda import Agenda, Cell, Quantity
+from riskwright.validation.evaluator import Assessment, Trace
+from riskwright.validation.plan import COMPARED, Plan, Sample
+from riskwright.validation.runner import Fits, Need
+
+
+def needs(plan: Plan) -> list[Need[Any]]:
+    return [need for sample in plan.samples for each in sample.evaluations for need in each.needs()]
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    yield Table("measures", [{"name": m.name, "label": m.label} for m in MEASURES.values()])
+    for sample in plan.samples:
+        for cell in sample.evaluations[0].cells if sample.evaluations else []:
+            yield from _in_cell(plan, fits, sample, cell)
+    yield Attachment("private/predictions.csv", frame_bytes(pd.concat(_predictions(plan, fits))))
+
+
+def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Result]:
+    compared, references = {}, {}
+    for evaluation in sample.evaluations:
+        procedure, assessment = evaluation.procedure, evaluation.assess(fits, cell)
+        if not len(assessment.scored):
+            return
+        compared[procedure] = Assessment(
+            assessment.scored,
+            {q: e for q, e in assessment.evidence.items() if q.measure.name in COMPARED},
+        )
+        if (name := sample.name_for(procedure)) is None:
+            continue
+        key = {"model": procedure.name, "sample": name}
+        for quantity, evidence in assessment.evidence.items():
+            if not isinstance(evidence, str):
+                yield _estimate(
+                    key, cell, quantity, evidence.interval(quantity.measure), assessment.scored
+                )
+            elif quantity.measure.over != "decile":
+                yield _estimate(key, cell, quantity, Interval(reason=evidence), assessment.scored)
+        yield from (_curve(key, cell, trace) for trace in assessment.traces)
+        if procedure.method.output() == "risk":
+            references[name] = assessment.scored
+    for name, scored in references.items():
+        yield from _treat_all(plan, name, cell, scored)
+    for earlier, later in combinations(compared, 2):
+        if name := sample.name_for(later if later.method.learns else earlier):
+            key = {
+                "analysis": "comparison",
+                "model": later.name,
+                "sample": name,
+                "term": earlier.name,
+            }
+            yield from _differences(key, cell, compared[later], compared[earlier])
+
+
+def _differences(
+    key: dict[str, str], cell: Cell, one: Assessment, other: Assessment
+) -> Iterator[Estimate]:
+    for quantity in (quantity for quantity in one.evidence if quantity in other.evidence):
+        pair: list[Any] = [one.evidence[quantity], other.evidence[quantity]]
+        measure = difference_of(quantity.measure)
+        reasons = [evidence for evidence in pair if isinstance(evidence, str)]
+        found = (
+            Interval(reason=reasons[0])
+            if reasons
+            else with_p((pair[0] - pair[1]).interval(measure))
+        )
+        yield _estimate(key, cell, Quantity(measure, quantity.argument), found, one.scored)
+
+
+def _treat_all(plan: Plan, sample: str, cell: Cell, scored: Scored) -> Iterator[Result]:
+    """What a model's net benefit must beat."""
+    everyone = Scored(scored.outcome, np.ones(len(scored)), scored.units)
+    agenda, key = Agenda("risk", plan.thresholds, ("net_benefit", "decision")), {"sample": sample}
+    for quantity in agenda.quantities(cell):
+        found = fixed_interval(quantity.measure, quantity.compute(everyone), everyone)
+        yield _estimate(key | {"variant": "treat all"}, cell, quantity, found, everyone)
+    for curve in agenda.curves(cell):
+        grid = curve.grid(
+            everyone,
+            [
+                t
+                for p in plan.procedures
+                if p.method.output() == "risk"
+                for t in plan.thresholds_of(p)
+            ],
+        )
+        yield _curve(key, cell, Trace("treat_all", grid, curve.compute(everyone, grid), None))
+
+
+def _estimate(
+    key: dict[str, str], cell: Cell, quantity: Quantity, found: Interval, scored: Scored
+) -> Estimate:
+    measure = quantity.measure
+    fields: dict[str, Any] = {"analysis": "performance", **key, **asdict(found)}
+    if measure.over == "decile":
+        fields["term"] = f"decile={quantity.argument}"
+    return Estimate(
+        outcome=cell.target.name,
+        group=cell.group,
+        measure=measure.name,
+        horizon=cell.target.horizon,
+        threshold=quantity.argument if measure.over == "threshold" else None,
+        n=len(scored),
+        events=int(scored.events.sum()),
+        **fields,
+    )
+
+
+def _curve(key: dict[str, str], cell: Cell, trace: Trace) -> Curve:
+    lower, upper = (side.tolist() for side in trace.band) if trace.band else (None, None)
+    return Curve(
+        name=trace.name,
+        model=key.get("model", ""),
+        outcome=cell.target.name,
+        sample=key["sample"],
+        group=cell.group,
+        horizon=cell.target.horizon,
+        x=trace.x.tolist(),
+        y=trace.y.tolist(),
+        lower=lower,
+        upper=upper,
+    )
+
+
+def _predictions(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
+    for sample in plan.samples:
+        cohort = sample.cohort
+        for evaluation in sample.evaluations:
+            if (name := sample.name_for(evaluation.procedure)) is None:
+                continue
+            for made in evaluation.predictions(fits):
+                for column, target in enumerate(cohort.outcome.targets()):
+                    yield pd.DataFrame(
+                        {
+                            "model": evaluation.procedure.name,
+                            "sample": name,
+                            "split": made.split,
+                            "outcome": target.name,
+                            "row": cohort.frame.index[made.rows] + 1,
+                            **(
+                                {}
+                                if cohort.ids is None
+                                else {"id": cohort.ids.to_numpy()[made.rows]}
+                            ),
+                            "event": target.outcome.events[made.rows].astype(int),
+                            "prediction": made.values[:, column],
+                        }
+                    )

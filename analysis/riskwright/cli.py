@@ -1,0 +1,210 @@
+"""The commands. Each imports what it needs when it runs, so that --help is instant."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from riskwright.errors import InputError
+
+if TYPE_CHECKING:
+    from riskwright.results import Results
+    from riskwright.study import Study
+
+app = typer.Typer(
+    help="Build, validate and report clinical prediction models.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+ALL = "html,pdf,docx"
+To = Annotated[str, Option(help="The report's formats, or none.")]
+Out = Annotated[
+    Path | None, Option(help="The output folder.  [default: NAME-output, beside the input]")
+]
+R = Annotated[bool, Option("--r", help="Check the numbers against R.")]
+
+
+@app.command()
+def setup(r: Annotated[bool, Option("--r", help="Set up R too.")] = False) -> None:
+    """Say which Quarto (and R) is found, and fetch it if none is."""
+    from riskwright.tools.conda import cache_folder
+    from riskwright.tools.quarto import fetch_quarto, find_quarto
+    from riskwright.tools.r import fetch_r, find_r
+
+    for name, find, fetch in [("Quarto", find_quarto, fetch_quarto), ("R", find_r, fetch_r)][
+        : 1 + r
+    ]:
+        if (program := find()) is None:
+            print(f"{name}: not found. Fetching it into {cache_folder()} ...", flush=True)
+            program = fetch()
+        print(f"{name} {program.version}: ready, through {program.command[0]}")
+
+
+@app.command()
+def example(
+    name: Annotated[str | None, Argument(help="Leave it out to list the examples.")] = None,
+    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="[default: NAME]")] = None,
+) -> None:
+    """List the examples, or write one's study file and data."""
+    from riskwright.examples import EXAMPLES, write_example
+
+    if name is None:
+        print("\n".join(f"{key:8}{each.summary}" for key, each in EXAMPLES.items()))
+    else:
+        study = write_example(name, folder or Path(name))
+        print(f"Wrote {study}. Next: riskwright run {study}")
+
+
+@app.command()
+def run(
+    study: Annotated[Path, Argument(help="The study file.")],
+    out: Out = None,
+    to: To = ALL,
+    r: R = False,
+    jobs: Annotated[
+        int | None, Option(min=1, help="Worker processes.  [default: all cores, for long runs]")
+    ] = None,
+) -> None:
+    """Build and validate a study's models, and write its report."""
+    from riskwright.study import load_study
+
+    _run(load_study(study), out or _beside(study), to, r, jobs)
+
+
+@app.command()
+def validate(
+    data: Annotated[Path, Argument(help="A CSV or Parquet file.")],
+    outcome: Annotated[str, Option(help="The outcome's column.")],
+    risk: Annotated[
+        list[str] | None, Option(help="A column of risks from 0 to 1. Repeat to compare.")
+    ] = None,
+    score: Annotated[
+        list[str] | None, Option(help="A column of points; more is a higher risk.")
+    ] = None,
+    event: Annotated[list[str] | None, Option(help="The outcome's value for an event.")] = None,
+    threshold: Annotated[list[float] | None, Option(help="Positive at or above this.")] = None,
+    subgroup: Annotated[list[str] | None, Option(help="A column to give results by.")] = None,
+    id: Annotated[str | None, Option(help="The column that identifies a patient.")] = None,
+    complete_case: Annotated[
+        bool, Option("--complete-case", help="Leave out rows with no prediction.")
+    ] = False,
+    out: Out = None,
+    to: To = ALL,
+    r: R = False,
+) -> None:
+    """Report on predictions that are already in a file."""
+    from riskwright.pipeline.validate import existing_predictions
+
+    study = existing_predictions(
+        data,
+        {"column": outcome, "event": event or None},
+        risk or [],
+        score or [],
+        threshold or [],
+        subgroups=subgroup or [],
+        id=id,
+        missing="complete_case" if complete_case else None,
+    )
+    _run(study, out or _beside(data), to, r, jobs=1)
+
+
+@app.command()
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="An output folder.")], to: To = ALL
+) -> None:
+    """Render the report again from stored results."""
+    from riskwright.pipeline import publish
+
+    with _progress() as step:
+        step("Writing the report", 0, 0)
+        results = publish.report(folder, to)
+    _say_where(results, folder, to)
+
+
+@app.command()
+def predict(
+    model: Annotated[
+        Path, Argument(help="A file in an output folder's results/models/ or private/models/.")
+    ],
+    data: Annotated[Path, Argument(help="A CSV or Parquet file of patients.")],
+    out: Annotated[Path | None, Option(help="A CSV file to write.  [default: print]")] = None,
+) -> None:
+    """Give each patient's risk from a stored model."""
+    from riskwright.pipeline import predict as scoring
+    from riskwright.results.spreadsheet import frame_bytes
+
+    table = scoring.predict(model, data)
+    if out is None:
+        sys.stdout.buffer.write(frame_bytes(table))
+    else:
+        scoring.write_predictions(table, out)
+        print(f"Wrote {len(table):,} rows to {out}")
+
+
+def _beside(file: Path) -> Path:
+    return file.with_name(f"{file.stem}-output")
+
+
+def _run(study: "Study", out: Path, to: str, r: bool, jobs: int | None) -> None:
+    with _progress() as step:
+        from riskwright.pipeline import run as running
+        from riskwright.render.summary import summary
+
+        results = running.run(study, out=out, to=to, r=r, jobs=jobs, progress=step)
+    print(summary(results))
+    _say_where(results, out, to)
+    if results.run["r_check"] == "failed":
+        raise InputError("The results were saved, but not checked. Try `riskwright setup --r`.")
+    if results.run["r_check"] == "disagrees":
+        raise typer.Exit(3)
+
+
+def _say_where(results: "Results", folder: Path, to: str) -> None:
+    print(f"Estimates: {folder / 'results' / 'estimates.csv'}")
+    for name in (name for name in ALL.split(",") if name in to.lower()):
+        print(f"Report:    {folder / f'report.{name}'}")
+    for notice in results.notices:
+        print(notice, file=sys.stderr)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on a terminal; in a log, a line for each stage and each quarter of the fits."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    console, said = Console(stderr=True), set()
+    columns = ("{task.description}", BarColumn(), "{task.fields[count]}", TimeElapsedColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Starting", total=None, count="")
+
+        def step(doing: str, done: int, total: int) -> None:
+            count = f"{done:,} of {total:,} fits" if total else ""
+            bar.update(task, description=doing, completed=done, total=total + 1, count=count)
+            if (
+                not console.is_terminal
+                and (mark := (doing, total and 4 * done // total)) not in said
+            ):
+                said.add(mark)
+                print(f"{doing}{count and ': '}{count}", file=sys.stderr, flush=True)
+
+        yield step
+
+
+def main() -> None:
+    # Unwind on SIGTERM as on Ctrl-C, so that a half-written output is cleared away.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,63 @@
+"""The check against R, as one more analysis."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+from riskwright.crosscheck import refits, scores
+from riskwright.crosscheck.comparison import Claim, compare
+from riskwright.crosscheck.session import Call, Worker, ask_r
+from riskwright.errors import ToolError
+from riskwright.results import Finding, Result, Results, Table
+from riskwright.validation.plan import Plan
+from riskwright.validation.runner import Fits, Need
+
+
+@dataclass
+class RCheck:
+    """After `results`, `status` is "agrees", "disagrees" or "failed"."""
+
+    worker: Worker
+    status: str = "failed"
+    failure: str = ""
+
+    def needs(self, plan: Plan) -> Iterable[Need[Any]]:
+        return refits.needs(plan)
+
+    def results(self, plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+        asked: list[tuple[str, str, list[Claim]]] = []
+
+        def calls() -> Iterator[Call]:
+            """One at a time, so that only one design matrix is in memory."""
+            for check in chain(
+                refits.checks(plan, fits, so_far), scores.checks(plan, fits, so_far)
+            ):
+                asked.append((check.model, check.sample, check.claims))
+                yield check.call
+
+        try:
+            answers, versions = ask_r(self.worker, calls())
+        except ToolError as error:
+            self.failure = str(error)
+            yield Finding(
+                "r_failed", "warning", "R stopped early, so these results were not checked."
+            )
+            return
+        rows = []
+        for (model, sample, claims), answer in zip(asked, answers, strict=True):
+            for claim in claims:
+                if claim.entry in answer:
+                    rows += compare(model, sample, claim, answer)
+                else:
+                    message = (
+                        f"R lacks the package {claim.source}, so what it gives was not checked."
+                    )
+                    yield Finding("r_incomplete", "note", message)
+        wrong = sum(not row["agrees"] for row in rows)
+        self.status = "disagrees" if wrong else "agrees"
+        yield Table("r_check", rows)
+        yield Table("r_versions", [{"name": name, "version": v} for name, v in versions.items()])
+        if wrong:
+            message = f"R disagrees on {wrong} of {len(rows)} quantities. Do not use these results until that is explained."
+            yield Finding("r_disagrees", "warning", message)

@@ -1,0 +1,53 @@
+"""Our numbers beside R's."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from riskwright.arrays import Floats
+from riskwright.crosscheck.session import Call
+
+COEFFICIENTS, RANKS, GLMNET = 1e-6, 1e-9, 1e-4  # tolerances
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Our values for one entry of R's answer. With one label for many, the worst is listed."""
+
+    entry: str
+    labels: Sequence[str]
+    ours: Sequence[float] | Floats
+    tolerance: float
+    source: str
+
+
+@dataclass(frozen=True)
+class Check:
+    model: str
+    sample: str
+    call: Call
+    claims: list[Claim]
+
+
+def compare(
+    model: str, sample: str, claim: Claim, answer: dict[str, Floats]
+) -> Iterator[dict[str, Any]]:
+    """A tolerance is absolute, or relative for values above 1. A value that R lacks disagrees."""
+    ours, theirs = np.asarray(claim.ours, dtype=float), answer[claim.entry]
+    gaps = np.abs(ours - theirs) / np.maximum(np.abs(theirs), 1)
+    shown = range(len(ours)) if len(claim.labels) == len(ours) else [int(np.argmax(gaps))]
+    for label, index in zip(claim.labels, shown, strict=True):
+        known = bool(np.isfinite(gaps[index]))
+        yield {
+            "model": model,
+            "sample": sample,
+            "quantity": label,
+            "source": claim.source,
+            "ours": float(ours[index]),
+            "r": float(theirs[index]) if known else None,
+            "difference": float(gaps[index]) if known else None,
+            "tolerance": claim.tolerance,
+            "agrees": bool(gaps[index] <= claim.tolerance),
+        }

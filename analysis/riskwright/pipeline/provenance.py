@@ -1,0 +1,70 @@
+"""What a run used, with no path of the user's machine and no patient's id."""
+
+import platform
+from datetime import UTC, datetime
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from riskwright.validation.plan import Plan
+
+LIBRARIES = (
+    *("riskwright", "numpy", "scipy", "pandas", "statsmodels", "scikit-learn", "xgboost"),
+    *("xgboost-cpu", "numba", "duckdb", "matplotlib"),
+)
+
+
+def provenance(plan: Plan) -> dict[str, Any]:
+    files = (plan.development, *plan.externals)
+    return {
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "study": _study(plan),
+        "data": [
+            {"cohort": f.cohort.name, "file": f.file, "rows": f.rows, "sha256": f.sha256}
+            for f in files
+        ],
+        "seed": plan.study.spec.seed,
+        "versions": {"Python": platform.python_version(), **_versions()},
+    }
+
+
+def _versions() -> dict[str, str]:
+    found = {}
+    for name in LIBRARIES:
+        try:
+            found[name.removesuffix("-cpu")] = version(name)
+        except PackageNotFoundError:  # xgboost has two names
+            continue
+    return found
+
+
+def _study(plan: Plan) -> dict[str, Any]:
+    """The study as it ran, with its defaults filled in."""
+    spec = plan.study.spec
+    private = {"data", "dictionary"}
+    study = spec.model_dump(exclude={*private, "models", "external"})
+    study["models"] = {
+        p.name: p.method.model_dump(mode="json", exclude_none=True, fallback=repr)
+        for p in plan.procedures
+    }
+    study["validation"] = [
+        v.model_dump(by_alias=True, exclude_none=True) for v, _ in plan.study.validations()
+    ]
+    study["external"] = {
+        name: each.model_dump(exclude=private) for name, each in spec.external.items()
+    }
+    for part, given in (
+        (study, spec),
+        *zip(study["external"].values(), spec.external.values(), strict=True),
+    ):
+        part |= {key: _file_name(getattr(given, key)) for key in sorted(private)}
+        part["derive"] = {name: plan.shareable(text) for name, text in part["derive"].items()}
+        for rule in part["exclude"] or []:
+            rule["when"] = plan.shareable(rule["when"])
+    return study
+
+
+def _file_name(source: object) -> str | None:
+    if isinstance(source, str | Path):
+        return PureWindowsPath(source).name  # it splits at either kind of slash
+    return None if source is None else "(given in place)"

@@ -1,0 +1,70 @@
+"""One run: plan, fit, analyse, check, write."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from riskwright.analyses import ANALYSES
+from riskwright.crosscheck import RCheck
+from riskwright.errors import FitError
+from riskwright.pipeline.planning import make_plan
+from riskwright.pipeline.provenance import provenance
+from riskwright.pipeline.publish import FORMATS, Publisher
+from riskwright.results import Results
+from riskwright.study import Study, load_study
+from riskwright.tools.r import require_r
+from riskwright.validation.plan import Analysis, Plan
+from riskwright.validation.runner import Progress, run_fits
+
+
+def run(
+    study: str | Path | Mapping[str, Any] | Study,
+    data: Any = None,
+    *,
+    models: Mapping[str, Any] | None = None,
+    out: str | Path | None = None,
+    to: str | Iterable[str] = FORMATS,
+    r: bool = False,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Results:
+    """Run a study, given as its file or as a mapping of the same keys.
+
+    `data` replaces the study's file, and may be a data frame. `models` are added to the study's,
+    and may be scikit-learn classifiers. With `out`, the results and the report (in the formats
+    `to`) are written there. With `r`, `results.run["r_check"]` says whether R agrees.
+    """
+    study = study if isinstance(study, Study) else load_study(study, data, models)
+    step = progress or (lambda *_: None)
+    step("Reading the data", 0, 0)
+    plan = make_plan(study)
+    publisher = None if out is None else Publisher(Path(out), to)
+    check = RCheck(require_r()) if r else None
+    results = analyse(plan, [*ANALYSES, *filter(None, [check])], jobs, step)
+    results.run["r_check"] = check.status if check else "not run"
+    if check and check.failure:
+        results.notices.append(check.failure)
+    if publisher:
+        step("Writing the report" if publisher.formats else "Writing the results", 0, 0)
+        publisher.publish(results, store=True)
+    return results
+
+
+def analyse(plan: Plan, analyses: list[Analysis], jobs: int | None, progress: Progress) -> Results:
+    needs = [need for analysis in analyses for need in analysis.needs(plan)]
+    try:
+        fits = run_fits(plan.cohort, needs, jobs, progress)
+    except FitError as error:
+        raise FitError(f"{plan.study.document.where(('models', error.model))}: {error}") from None
+    results = Results(provenance(plan))
+    with threadpool_limits(1):
+        for analysis in analyses:
+            progress("Checking against R" if isinstance(analysis, RCheck) else "Measuring", 0, 0)
+            for result in list(analysis.results(plan, fits, results)):
+                results.add(result)
+    results.run["versions"] |= {
+        r["name"]: r["version"] for r in results.tables.pop("r_versions", [])
+    }
+    return results

@@ -1,0 +1,29 @@
+"""A study of predictions that already exist, with no study file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from riskwright.errors import InputError
+from riskwright.study import Study, load_study
+
+
+def existing_predictions(
+    data: Path,
+    outcome: dict[str, Any],
+    risks: Sequence[str],
+    scores: Sequence[str],
+    thresholds: Sequence[float],
+    **keys: Any,
+) -> Study:
+    """Thresholds are the risks', or the scores' where there are only scores."""
+    if not risks and not scores:
+        raise InputError("Name the column of predictions with --risk, or with --score for points.")
+    if not data.is_file():
+        raise InputError(f"There is no file {data}. Check the path.")
+    models: dict[str, Any] = {name: {"method": "given", "column": name} for name in risks}
+    for name in scores:
+        own = [] if risks else list(thresholds)
+        models[name] = {"method": "given", "column": name, "scale": "score", "thresholds": own}
+    study = {"data": data, "outcome": outcome, "models": models, **keys}
+    return load_study(study | {"thresholds": list(thresholds) if risks else []}, name="the options")

@@ -1,0 +1,1 @@
+"""Dictionaries of the example cohorts. Opened as resources, never imported."""

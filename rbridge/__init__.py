@@ -1,0 +1,1 @@
+"""The R worker and its scripts. Run by path, never imported."""

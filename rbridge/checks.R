@@ -1,0 +1,99 @@
+# R's own answers. Each function takes numbers, and returns a named list of numbers.
+# An entry is left out where the optional package that gives it is not installed.
+
+has <- function(package) nzchar(system.file(package = package))
+
+versions <- function() {
+  stopifnot(has("glmnet"), has("pROC"))
+  packages <- Filter(has, c("glmnet", "pROC", "sandwich", "logistf"))
+  c(R = as.character(getRversion()), sapply(packages, function(p) as.character(packageVersion(p))))
+}
+
+read_doubles <- function(file, shape) {
+  values <- readBin(file, "double", prod(shape))
+  if (length(shape) == 2) matrix(values, shape[1], shape[2]) else values
+}
+
+with_risks <- function(coefficients, new_x, ...) {
+  risks <- if (!is.null(new_x)) list(risks = plogis(drop(cbind(1, new_x) %*% coefficients)))
+  c(list(coefficients = coefficients, ...), risks)
+}
+
+# glm's standard errors come from the weights before its last step, so it is run twice.
+tight_glm <- function(formula) {
+  control <- glm.control(epsilon = 1e-13, maxit = 100)
+  first <- suppressWarnings(glm(formula, binomial, control = control))
+  start <- replace(coef(first), is.na(coef(first)), 0)
+  suppressWarnings(glm(formula, binomial, start = start, control = control))
+}
+
+fit_glm <- function(x, y, new_x = NULL, cluster = NULL) {
+  fit <- tight_glm(if (ncol(x) > 0) y ~ x else y ~ 1)
+  if (is.null(cluster)) {
+    return(with_risks(coef(fit), new_x, se = sqrt(diag(vcov(fit)))))
+  }
+  if (!has("sandwich")) {
+    return(with_risks(coef(fit), new_x))
+  }
+  with_risks(coef(fit), new_x, se = sqrt(diag(sandwich::vcovCL(fit, cluster = cluster))))
+}
+
+fit_firth <- function(x, y, new_x = NULL, cluster = NULL) {
+  if (!has("logistf")) {
+    return(list())
+  }
+  control <- logistf::logistf.control(maxit = 2000, lconv = 1e-9, gconv = 1e-9, xconv = 1e-10)
+  frame <- data.frame(y, x)
+  fit <- suppressWarnings(logistf::logistf(y ~ ., data = frame, pl = FALSE, control = control))
+  if (is.null(cluster)) {
+    with_risks(coef(fit), new_x, se = sqrt(diag(vcov(fit))))
+  } else {
+    with_risks(coef(fit), new_x)
+  }
+}
+
+# glmnet 5 moved these settings into `control`.
+tight_glmnet <- function(fitter, ...) {
+  settings <- list(thresh = 1e-20, maxit = 1e8)
+  if (packageVersion("glmnet") >= "5.0") settings <- list(control = settings)
+  suppressWarnings(do.call(fitter, c(list(family = "binomial", ...), settings)))
+}
+
+fit_glmnet <- function(x, y, alpha, lambda, new_x = NULL) {
+  # glmnet wants two columns or more, and a path to warm-start along.
+  path <- lambda * 2^(6:0)
+  fit <- tight_glmnet(glmnet::glmnet, x = cbind(x, 0), y = y, alpha = alpha, lambda = path)
+  with_risks(as.matrix(coef(fit))[seq_len(ncol(x) + 1), length(path)], new_x)
+}
+
+# pROC would otherwise choose the direction that flatters the predictions.
+roc_of <- function(y, values) pROC::roc(y, values, levels = c(0, 1), direction = "<", quiet = TRUE)
+
+# `values` has a column for each repeat. Standard errors are the first repeat's.
+score <- function(y, values) {
+  aucs <- apply(values, 2, function(v) as.numeric(roc_of(y, v)$auc))
+  list(auc = mean(aucs), auc_se = sqrt(suppressWarnings(pROC::var(roc_of(y, values[, 1])))))
+}
+
+compare <- function(y, values, others) {
+  a <- roc_of(y, values)
+  b <- roc_of(y, others)
+  variance <- suppressWarnings(pROC::var(a) + pROC::var(b) - 2 * pROC::cov(a, b))
+  list(difference_se = sqrt(max(variance, 0)))
+}
+
+calibrate <- function(y, values) {
+  each <- apply(values, 2, function(risk) {
+    inside <- risk > 0 & risk < 1
+    event <- y[inside]
+    log_odds <- qlogis(risk[inside])
+    coefficient <- function(formula, i) if (any(inside)) unname(coef(tight_glm(formula))[i]) else NA
+    c(
+      brier = mean((y - risk)^2),
+      oe_ratio = sum(y) / sum(risk),
+      calibration_intercept = coefficient(event ~ offset(log_odds), 1),
+      calibration_slope = coefficient(event ~ log_odds, 2)
+    )
+  })
+  as.list(rowMeans(each))
+}

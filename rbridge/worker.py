@@ -1,0 +1,48 @@
+"""Runs the functions of checks.R in a process of its own, so that a crash of R harms nothing.
+
+    worker.py --version    print R's version, if the required packages load
+    worker.py FOLDER       run FOLDER/calls.json, and write FOLDER/answers.json
+
+A call is {"function": name, "arguments": {name: {"file": ..., "shape": [...]}}}. Every argument is
+a file of doubles in column order, and every answer a list of doubles: no text reaches R, and no
+integer or factor, whose NA rpy2 would turn into a number, comes back.
+"""
+
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+from rpy2 import robjects
+
+
+def answer(call: dict[str, Any], folder: Path) -> dict[str, list[float | None]]:
+    arguments = {
+        name: robjects.r["read_doubles"](
+            str(folder / array["file"]), robjects.FloatVector(array["shape"])
+        )
+        for name, array in call["arguments"].items()
+    }
+    result = robjects.r[call["function"]](**arguments)
+    doubles = robjects.r["lapply"](result, robjects.r["as.double"])
+    return {
+        name: [value if math.isfinite(value) else None for value in values]
+        for name, values in zip(doubles.names if len(doubles) else [], doubles, strict=True)
+    }
+
+
+def main(argument: str) -> None:
+    robjects.r["source"](str(Path(__file__).with_name("checks.R")))
+    found = robjects.r["versions"]()
+    versions = dict(zip(found.names, found, strict=True))
+    if argument == "--version":
+        print(versions["R"])
+        return
+    folder = Path(argument)
+    answers = [answer(call, folder) for call in json.loads((folder / "calls.json").read_bytes())]
+    (folder / "answers.json").write_text(json.dumps({"versions": versions, "answers": answers}))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

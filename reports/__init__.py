@@ -1,0 +1,1 @@
+"""Quarto sources. Opened as resources, never imported."""

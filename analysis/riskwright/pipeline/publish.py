@@ -40,7 +40,7 @@ class Publisher:
             if store:
                 write_results(results, staging)
             if self.quarto:
-                from riskwright.render import render  # matplotlib is slow to import
+                from riskwright.render.document import render  # matplotlib is slow to import
 
                 render(results, staging, self.formats, self.quarto)
         results.notices += [

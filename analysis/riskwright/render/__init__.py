@@ -1,0 +1,1 @@
+"""Figures, tables and text from stored results. `document.render` makes the report."""

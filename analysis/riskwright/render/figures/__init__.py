@@ -1,0 +1,10 @@
+"""A file of figures is registered by importing it here."""
+
+from riskwright.render.figures import (  # noqa: F401
+    calibration,
+    decision,
+    discrimination,
+    flow,
+    forest,
+    subgroups,
+)

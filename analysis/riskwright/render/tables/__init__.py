@@ -1,0 +1,10 @@
+"""A file of tables is registered by importing it here."""
+
+from riskwright.render.tables import (  # noqa: F401
+    checklist,
+    cohort,
+    equations,
+    performance,
+    provenance,
+    thresholds,
+)

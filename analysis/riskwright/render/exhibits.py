@@ -1,0 +1,78 @@
+"""Figures and tables before they are laid out, and the register of them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from riskwright.render import text
+from riskwright.render.reader import Reader
+from riskwright.results import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+T = TypeVar("T")
+INDENT = "\u2003"
+Place = Literal["main", "supplement", "summary"]
+
+
+@dataclass
+class Drawing:
+    figure: "Figure"
+    caption: str
+    alt: str
+
+
+@dataclass
+class Grid:
+    """A row of one cell is a heading for the rows under it. Widths are relative."""
+
+    caption: str
+    header: Sequence[str]
+    widths: Sequence[float]
+    rows: list[Sequence[str]] = field(default_factory=list)
+    note: str = ""
+    text_columns: int = 1  # how many are set to the left; the others are centred
+    _reasons: list[str] = field(default_factory=list)
+
+    def heading(self, title: str) -> None:
+        if title:
+            self.rows.append([title])
+
+    def cell(self, found: Estimate | None) -> str:
+        """An estimate with its interval. Why either is missing goes in the note."""
+        if found and found.reason:
+            if found.reason not in self._reasons:
+                self._reasons.append(found.reason)
+            return text.with_interval(found) + _mark(self._reasons.index(found.reason))
+        return text.with_interval(found)
+
+    @property
+    def full_note(self) -> str:
+        reasons = (f"{_mark(i)} {text.sentence(reason)}." for i, reason in enumerate(self._reasons))
+        return " ".join([self.note, *reasons]).strip()
+
+
+def _mark(index: int) -> str:
+    return "*†‡§¶"[index % 5] * (1 + index // 5)
+
+
+Maker = Callable[[Reader], Iterable[Drawing | Grid]]
+EXHIBITS: dict[str, tuple[Maker, Place]] = {}
+
+
+def exhibit(place: Place = "main") -> Callable[[Maker], Maker]:
+    """Register a function that yields figures or tables: none, where there is nothing to show."""
+
+    def register(make: Maker) -> Maker:
+        EXHIBITS[make.__name__] = make, place
+        return make
+
+    return register
+
+
+def batches(items: Sequence[T], most: int) -> Iterator[Sequence[T]]:
+    """As few batches as will do, of about one size."""
+    count = -(-len(items) // most)
+    for index in range(count):
+        yield items[-(-index * len(items) // count) : -(-(index + 1) * len(items) // count)]

@@ -1,0 +1,112 @@
+"""The flow of patients from each file to its analyses."""
+
+import textwrap
+from collections.abc import Iterator
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from riskwright.render.exhibits import Drawing, batches, exhibit
+from riskwright.render.figures.style import GREY, INK, WIDTH, wrap
+from riskwright.render.reader import Reader, Row
+from riskwright.render.text import counted, joined, share
+
+LINE, PAD, GAP = 0.15, 0.08, 0.16  # inches
+LETTERS = 16  # to the inch
+
+
+@exhibit()
+def flow(reader: Reader) -> Iterator[Drawing]:
+    for flows in batches(reader.flows, 2):
+        figure = Figure()
+        axes = figure.add_axes((0, 0, 1, 1))
+        width = 5.0 if len(flows) == 1 else WIDTH / 2
+        depth = max(
+            _draw(axes, reader, each, i * width + 0.05, width - 0.25)
+            for i, each in enumerate(flows)
+        )
+        axes.set(xlim=(0, width * len(flows)), ylim=(depth + 0.05, -0.05))
+        axes.set_axis_off()
+        figure.set_size_inches(width * len(flows), depth + 0.1)
+        steps = (
+            f"{each['n']:,} of {each['read']:,} rows ({reader.cohort(each['cohort'])})"
+            for each in flows
+        )
+        yield Drawing(
+            figure,
+            "Flow of patients through the study.",
+            f"Flow diagram. The analysis kept {joined(steps)}.",
+        )
+
+
+def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> float:
+    unit, main = reader.unit, min(width * 0.7, 2.3)
+    stem, top = left + (0.35 if width < 4 else main / 2), 0.0
+    if len(reader.flows) > 1:
+        name = wrap(reader.cohort(flow["cohort"]), int(width * 14), 1)
+        axes.text(left, 0, name, weight="bold", va="top")
+        top = 0.22
+    top = start = _box(axes, left, top, main, [f"{counted(flow['read'], unit)} in the file"])
+    if flow["excluded"]:
+        side = stem + (0.25 if width < 4 else 0.7)
+        room = int((left + width - side - 2 * PAD) * LETTERS)
+        lines = [f"{sum(step['n'] for step in flow['excluded']):,} excluded"]
+        for step in flow["excluded"]:
+            lines += textwrap.wrap(
+                f"{step['reason']}: {step['n']:,}", room, subsequent_indent="   ", max_lines=4
+            )
+        bottom = _box(axes, side, top + GAP, left + width - side, lines, faint=True)
+        _arrow(axes, (stem, (top + GAP + bottom) / 2), (side, (top + GAP + bottom) / 2))
+        top = bottom
+    top += GAP if flow["excluded"] else 2 * GAP
+    _arrow(axes, (stem, start), (stem, top))
+    top = _box(axes, left, top, main, _size(f"{counted(flow['n'], unit)} analysed", flow))
+    if "holdout" not in flow:
+        return top
+    half, below = width / 2 - 0.05, top + 2.4 * GAP
+    second = left + width - half / 2
+    axes.plot([stem, second], [top + GAP] * 2, color=INK, linewidth=0.7)
+    _arrow(axes, (stem, top), (stem, below))
+    _arrow(axes, (second, top + GAP), (second, below))
+    training = _size(f"{flow['training']['n']:,} for training", flow["training"])
+    if overlap := flow["n"] - flow["training"]["n"] - flow["holdout"]["n"]:
+        training += [f"Not used: {overlap:,} records", "of held-out patients"]
+    held = _box(
+        axes,
+        left + width - half,
+        below,
+        half,
+        _size(f"{flow['holdout']['n']:,} held out", flow["holdout"]),
+    )
+    return max(held, _box(axes, left, below, half, training))
+
+
+def _size(heading: str, size: Row) -> list[str]:
+    patients = [f"from {counted(size['patients'], 'patient')}"] * (size["patients"] < size["n"])
+    return [
+        heading,
+        *patients,
+        f"{counted(size['events'], 'event')} ({share(size['events'], size['n'])}%)",
+    ]
+
+
+def _box(
+    axes: Axes, left: float, top: float, width: float, lines: list[str], faint: bool = False
+) -> float:
+    height = len(lines) * LINE + 2 * PAD
+    colours = ("white", GREY) if faint else ("#f2f5f8", INK)
+    axes.add_patch(
+        Rectangle(
+            (left, top), width, height, facecolor=colours[0], edgecolor=colours[1], linewidth=0.7
+        )
+    )
+    for index, words in enumerate(lines):
+        weight = "bold" if index == 0 else "normal"
+        axes.text(left + PAD, top + PAD + (index + 0.55) * LINE, words, va="center", weight=weight)
+    return top + height
+
+
+def _arrow(axes: Axes, start: tuple[float, float], end: tuple[float, float]) -> None:
+    look = {"arrowstyle": "-|>", "color": INK, "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0}
+    axes.annotate("", end, start, arrowprops=look)

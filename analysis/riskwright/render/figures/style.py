@@ -1,0 +1,83 @@
+"""The look that all figures share."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from riskwright.render.reader import Reader
+
+WIDTH = 6.5  # inches: the text of a page
+INK, GREY, FAINT = "#222222", "#767676", "#e6e6e6"
+# Okabe and Ito's palette, without its yellow. Dashes and markers keep models apart in greyscale.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+DASHES = ("-", (0, (5, 1.2)), (0, (4, 1, 1, 1)), (0, (2, 1)))
+MARKERS = "osD^vP<X"
+
+
+def settings() -> dict[Any, Any]:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    preferred = [name for name in ("Arial", "Liberation Sans") if name in installed]
+    return {
+        "font.family": [*preferred[:1], "DejaVu Sans"],
+        "font.size": 8.5 if preferred else 7.5,
+        "text.parse_math": False,
+        "text.color": INK,
+        "axes.titlesize": "medium",
+        "axes.titleweight": "bold",
+        "axes.titlelocation": "left",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.6,
+        "xtick.major.width": 0.6,
+        "ytick.major.width": 0.6,
+        "lines.linewidth": 1.3,
+        "legend.frameon": False,
+        "legend.handlelength": 2.6,
+        "svg.hashsalt": "riskwright",
+    }
+
+
+def page(height: float, width: float = WIDTH) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def colour(reader: Reader, model: str) -> str:
+    return COLOURS[list(reader.models).index(model) % len(COLOURS)]
+
+
+def line(reader: Reader, model: str) -> dict[str, Any]:
+    index = list(reader.models).index(model)
+    return {"color": colour(reader, model), "linestyle": DASHES[index % len(DASHES)]}
+
+
+def point(reader: Reader, model: str) -> dict[str, Any]:
+    marker = MARKERS[list(reader.models).index(model) % len(MARKERS)]
+    return {
+        "color": colour(reader, model),
+        "marker": marker,
+        "markersize": 3.4,
+        "linestyle": "none",
+    }
+
+
+def wrap(text: str, width: int, lines: int = 2) -> str:
+    return "\n".join(textwrap.wrap(text, width, max_lines=lines, placeholder="…"))
+
+
+def title(axes: Axes, index: int, panels: int, words: str, width: int = 40) -> None:
+    letter = f"{chr(ord('A') + index)}  " if panels > 1 else ""
+    axes.set_title(letter + wrap(words, width))
+
+
+def legend_below(figure: Figure, entries: Sequence[tuple[Any, str]]) -> None:
+    """The figure grows to make room."""
+    labels = [wrap(label, 70, 1) for _, label in entries]
+    fit = int(figure.get_figwidth() * 16 // (max(map(len, labels)) + 10))
+    rows = -(-len(labels) // max(fit, 1))
+    figure.set_figheight(figure.get_figheight() + 0.18 * rows + 0.1)
+    handles = [handle for handle, _ in entries]
+    figure.legend(handles, labels, loc="outside lower center", ncols=-(-len(labels) // rows))

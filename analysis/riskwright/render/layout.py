@@ -1,0 +1,101 @@
+"""Exhibits as numbered, captioned Markdown, with their own files in figures/ and tables/."""
+
+import warnings
+from functools import cache
+from pathlib import Path
+
+from riskwright.render.exhibits import EXHIBITS, Drawing, Grid
+from riskwright.render.markdown import Markdown, attribute, escape
+from riskwright.render.reader import Reader
+from riskwright.render.text import joined
+from riskwright.results.spreadsheet import csv_bytes
+
+KINDS = {"main": ("fig", "tbl"), "supplement": ("suppfig", "supptbl"), "summary": ("box", "box")}
+UNBROKEN = 24  # rows; a longer table may run over pages
+SIMULATED = "Simulated data"
+
+
+class Layout:
+    """What a template calls: `has(name)`, `ref(name)` and `place(name)`."""
+
+    def __init__(self, reader: Reader, folder: Path) -> None:
+        self.reader, self.folder = reader, folder
+        self._made = cache(self._make)
+
+    def has(self, name: str) -> bool:
+        return bool(self._made(name))
+
+    def ref(self, *names: str) -> Markdown:
+        labels = [f"@{label}" for name in names for label in self._made(name)]
+        return Markdown(
+            joined(labels) if len(labels) < 4 or len(names) > 1 else f"{labels[0]} to {labels[-1]}"
+        )
+
+    def place(self, name: str) -> Markdown:
+        return Markdown("\n\n".join(self._made(name).values()))
+
+    def _make(self, name: str) -> dict[str, str]:
+        make, place = EXHIBITS[name]
+        made, placed = list(make(self.reader)), {}
+        for index, exhibit in enumerate(made, start=1):
+            stem = name.removesuffix("_table").replace("_", "-") + f"-{index}" * (len(made) > 1)
+            label = f"{KINDS[place][isinstance(exhibit, Grid)]}-{stem}"
+            if self.reader.study["simulated"]:
+                exhibit.caption += f" {SIMULATED}."
+            placed[label] = (
+                self._table(exhibit, label, stem)
+                if isinstance(exhibit, Grid)
+                else self._figure(exhibit, label, stem)
+            )
+        return placed
+
+    def _figure(self, drawing: Drawing, label: str, stem: str) -> str:
+        figure = drawing.figure
+        if self.reader.study["simulated"]:
+            look = {"ha": "center", "va": "center", "rotation": 15, "alpha": 0.15, "weight": "bold"}
+            figure.text(0.5, 0.5, SIMULATED.upper(), fontdict={"fontsize": 22, **look})
+        (self.folder / "figures").mkdir(exist_ok=True)
+        with warnings.catch_warnings():
+            # A letter that the font lacks is drawn as a box, which is no reason to fail.
+            warnings.filterwarnings(
+                "ignore", "Glyph .* missing|Matplotlib currently does not support"
+            )
+            figure.savefig(self.folder / "figures" / f"{stem}.svg", metadata={"Date": None})
+            figure.set_layout_engine("none")
+            figure.savefig(
+                self.folder / "figures" / f"{stem}.png", dpi=300, pil_kwargs={"compress_level": 3}
+            )
+        image = f'![](figures/{stem}){{width={figure.get_figwidth():.2f}in fig-alt="{attribute(drawing.alt)}"}}'
+        return f"::: {{#{label}}}\n{image}\n\n{escape(drawing.caption)}\n:::"
+
+    def _table(self, grid: Grid, label: str, stem: str) -> str:
+        columns = len(grid.header)
+        padded = [[*row, *[""] * (columns - len(row))] for row in grid.rows]
+        plain = [[_unmarked(cell) for cell in row] for row in (grid.header, *padded)]
+        plain += [[SIMULATED]] * self.reader.study["simulated"]
+        (self.folder / "tables").mkdir(exist_ok=True)
+        # The mark makes Excel read it as UTF-8.
+        (self.folder / "tables" / f"{stem}.csv").write_bytes(
+            b"\xef\xbb\xbf" + csv_bytes(plain[0], plain[1:])
+        )
+        # Pandoc takes widths from the dashes, if the line is long.
+        dashes = ["-" * round(160 * width / sum(grid.widths)) for width in grid.widths]
+        rule = [f":{d}" if i < grid.text_columns else f":{d}:" for i, d in enumerate(dashes)]
+        lines = [list(map(escape, grid.header)), rule]
+        for row, cells in zip(grid.rows, padded, strict=True):
+            lines.append(
+                [f"**{escape(row[0])}**", *cells[1:]] if len(row) == 1 else list(map(escape, cells))
+            )
+        table = "\n".join("| " + " | ".join(line) + " |" for line in lines)
+        note = (
+            f'\n\n::: {{.table-note custom-style="Table Note"}}\n{escape(grid.full_note)}\n:::'
+            * bool(grid.full_note)
+        )
+        length = "long" if len(grid.rows) > UNBROKEN else "short"
+        return f":::: {{.exhibit .{length}}}\n::: {{#{label}}}\n{table}\n\n{escape(grid.caption)}\n:::{note}\n::::"
+
+
+def _unmarked(cell: str) -> str:
+    if isinstance(cell, Markdown):
+        cell = cell.strip("*").removeprefix("@sec-").replace("[Summary](#summary)", "summary")
+    return cell.replace("\u00a0", " ")

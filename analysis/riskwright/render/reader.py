@@ -1,0 +1,168 @@
+"""Stored results, arranged for looking things up."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from riskwright.render import text
+from riskwright.results import Curve, Estimate, Results
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class View:
+    """The models on one set of patients, each with the sample that speaks for it there."""
+
+    key: str
+    title: str
+    phrase: str  # follows "performance"
+    samples: dict[str, str]
+    new_patients: bool  # its event rate owes nothing to the fit, so O/E means something
+
+
+class Reader:
+    def __init__(self, results: Results) -> None:
+        self.results, self.run, self.study = results, results.run, results.run["study"]
+        self.models = {row["name"]: row for row in results.tables["models"]}
+        self.variables = {row["name"]: row for row in results.tables["variables"]}
+        self.samples = {row["name"]: row for row in results.tables["samples"]}
+        self.measures = {row["name"]: row["label"] for row in results.tables["measures"]}
+        self.flows = results.tables["flow"]
+        self.outcome = self.variable(self.study["outcome"]["column"])
+        self._estimates = {
+            (e.measure, e.model, e.sample, e.group, e.term, e.threshold, e.variant): e
+            for e in results.records
+        }
+        self._curves = {(c.name, c.model, c.sample, c.group): c for c in results.curves}
+
+    def get(
+        self,
+        measure: str,
+        model: str,
+        sample: str,
+        group: str = "",
+        term: str = "",
+        threshold: float | None = None,
+        variant: str = "",
+    ) -> Estimate | None:
+        return self._estimates.get((measure, model, sample, group, term, threshold, variant))
+
+    def defined(self, measure: str, model: str, sample: str, **key: Any) -> Estimate | None:
+        found = self.get(measure, model, sample, **key)
+        return found if found and not math.isnan(found.estimate) else None
+
+    def across(self, measure: str, view: View) -> list[Estimate]:
+        """The models' estimates, from the lowest up."""
+        found = (self.defined(measure, model, sample) for model, sample in view.samples.items())
+        return sorted(filter(None, found), key=lambda estimate: estimate.estimate)
+
+    def difference(self, view: View, model: str, other: str) -> Estimate | None:
+        """`model`'s AUC less `other`'s, whichever way round it was stored."""
+        for sample in (view.samples[model], view.samples[other]):
+            if found := self.get("auc_difference", model, sample, term=other):
+                return found
+            if found := self.get("auc_difference", other, sample, term=model):
+                return replace(
+                    found, estimate=-found.estimate, lower=-found.upper, upper=-found.lower
+                )
+        return None
+
+    def curve(self, name: str, model: str, sample: str, group: str = "") -> Curve | None:
+        return self._curves.get((name, model, sample, group))
+
+    def table(self, name: str, **where: object) -> list[Row]:
+        rows = self.results.tables.get(name, [])
+        return [row for row in rows if all(row[key] == value for key, value in where.items())]
+
+    def label(self, model: str) -> str:
+        return str(self.models[model]["label"])
+
+    def variable(self, name: str, unit: bool = False) -> str:
+        row = self.variables.get(name, {"label": name, "unit": None})
+        return f"{row['label']}, {row['unit']}" if unit and row["unit"] else str(row["label"])
+
+    def level(self, name: str, level: str | float) -> str:
+        row = self.variables[name]
+        if row["type"] == "binary" and level != "(missing)":
+            return "Yes" if float(level) else "No"
+        shown = level if isinstance(level, str) else text.significant(level, 6)
+        return str(row["labels"].get(shown, "Missing" if shown == "(missing)" else shown))
+
+    def cohort(self, name: str) -> str:
+        if name != "development":
+            return str(self.samples[name]["label"])
+        return "Development" if self.fitted else "Main cohort"
+
+    def groups(self, sample: str, variable: str) -> dict[str, str]:
+        """The labels of one variable's subgroups, by their names in the results."""
+        found = (row.group for row in self.results.select(measure="auc", sample=sample))
+        prefix = f"{variable}="
+        return {
+            g: self.level(variable, g.removeprefix(prefix)) for g in found if g.startswith(prefix)
+        }
+
+    def risk_models(self, view: View) -> dict[str, str]:
+        return {m: s for m, s in view.samples.items() if self.models[m]["scale"] == "risk"}
+
+    @cached_property
+    def fitted(self) -> list[Row]:
+        return [model for model in self.models.values() if model["fitted"]]
+
+    @cached_property
+    def schemes(self) -> list[Row]:
+        return [s for s in self.samples.values() if s["kind"] in ("cv", "corrected", "holdout")]
+
+    @cached_property
+    def externals(self) -> list[Row]:
+        return self.table("samples", kind="external")
+
+    @cached_property
+    def unit(self) -> str:
+        """What a row is."""
+        return "record" if any(flow["patients"] < flow["n"] for flow in self.flows) else "patient"
+
+    @cached_property
+    def all_views(self) -> list[View]:
+        """Validated ones first, in the study's order; the apparent one last."""
+        names = [s["name"] for s in (*self.schemes, *self.externals)]
+        views = [self._view(name) for name in (*names, "apparent")]
+        return (
+            [view for view in views if view.samples]
+            if self.fitted
+            else [views[-1], *filter(lambda v: v.samples, views[:-1])]
+        )
+
+    @cached_property
+    def views(self) -> list[View]:
+        """Those that get figures: one on the whole cohort if it is validated, and each on new patients."""
+        resampled = [v for v in self.all_views if v.key in ("cv", "corrected")]
+        lead = max(resampled, key=lambda view: len(view.samples), default=None)
+        chosen = [v for v in self.all_views if v is lead or v.new_patients]
+        return chosen or self.all_views
+
+    def _view(self, name: str) -> View:
+        sample, samples = self.samples[name], {}
+        for model, row in self.models.items():
+            given = not row["fitted"] and name in ("apparent", "cv", "corrected")
+            if self.get("auc", model, own := "validation" if given else name):
+                samples[model] = own
+        if name == "apparent" and not self.fitted:
+            return View(
+                name,
+                "Main cohort" if self.externals or self.schemes else "",
+                "in the cohort",
+                samples,
+                True,
+            )
+        title, phrase = {
+            "cv": ("Cross-validated", "in cross-validation"),
+            "corrected": ("Bootstrap-corrected", "corrected for optimism by the bootstrap"),
+            "holdout": ("Holdout set", "in the holdout set"),
+            "apparent": (
+                "Apparent (not validated)",
+                "in the development data (apparent, not validated)",
+            ),
+        }.get(name, (f"External: {sample['label']}", f"in the external cohort {sample['label']}"))
+        return View(name, title, phrase, samples, sample["kind"] in ("holdout", "external"))

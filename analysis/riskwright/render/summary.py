@@ -1,0 +1,120 @@
+"""The answer to "how good is it?", in words for the first page and in lines for the terminal."""
+
+import textwrap
+
+from riskwright.render.reader import Reader, View
+from riskwright.render.text import joined, percent, sentence, with_interval
+from riskwright.results import Estimate, Results
+
+
+def verdict(reader: Reader) -> list[str]:
+    """Sentences on the leading model's discrimination, rivals, calibration and usefulness."""
+    view, *later = reader.views
+    if not (aucs := reader.across("auc", view)):
+        return ["No model’s performance could be estimated."]
+    model, auc = aucs[-1].model, aucs[-1]
+    label, several = reader.label(model), len(view.samples) > 1
+    kind = reader.models[model]["scale"]
+    sentences = [
+        f"{sentence(view.phrase)}, {label} had {'the highest AUC,' if several else 'an AUC of'} "
+        f"{with_interval(auc, '95% CI ')}: in {100 * auc.estimate:.0f} of 100 pairs of a "
+        f"{reader.unit} with the event and one without, it gave the first the higher {kind}.",
+        _rivals(reader, view, model) if several else "",
+        _calibration(reader, view, model),
+        _usefulness(reader, view, model),
+    ]
+    for other in later:
+        if model in other.samples and (there := reader.defined("auc", model, other.samples[model])):
+            sentences += [
+                f"{sentence(other.phrase)}, its AUC was {with_interval(there)}.",
+                _calibration(reader, other, model),
+            ]
+    return [each for each in sentences if each]
+
+
+def _rivals(reader: Reader, view: View, model: str) -> str:
+    others = [other for other in view.samples if other != model]
+    beaten = [o for o in others if (gap := reader.difference(view, model, o)) and gap.lower > 0]
+    close = [other for other in others if other not in beaten]
+    ahead = f"clearly ahead of {joined(map(reader.label, beaten), most=5)}" if beaten else ""
+    level = f"not clearly ahead of {joined(map(reader.label, close), 'or', 5)}" if close else ""
+    return f"In paired comparisons it was {', but '.join(filter(None, [ahead, level]))}."
+
+
+def _calibration(reader: Reader, view: View, model: str) -> str:
+    sample, parts = view.samples[model], []
+    if slope := reader.defined("calibration_slope", model, sample):
+        reading = _reading(slope, "risks were too extreme", "risks were too close to the average")
+        parts.append(f"Its calibration slope was {with_interval(slope)}, {reading}.")
+    if (ratio := reader.defined("oe_ratio", model, sample)) and (
+        view.new_patients or sample == "validation"
+    ):
+        reading = _reading(ratio, "risks were too high on average", "risks were too low on average")
+        parts.append(
+            f"The ratio of observed to expected events was {with_interval(ratio)}, {reading}."
+        )
+    return " ".join(parts)
+
+
+def _reading(found: Estimate, below: str, above: str) -> str:
+    if found.upper < 1 or found.lower > 1:
+        return f"so its {below if found.upper < 1 else above}"
+    precise = found.lower > 0.75 and found.upper < 1.33
+    return (
+        "compatible with the ideal of 1"
+        if precise
+        else "too uncertain to judge against the ideal of 1"
+    )
+
+
+def _usefulness(reader: Reader, view: View, model: str) -> str:
+    sample, better, worse = view.samples[model], [], []
+    for cut in reader.models[model]["thresholds"]:
+        own = reader.defined("net_benefit", model, sample, threshold=cut)
+        everyone = reader.defined("net_benefit", "", sample, threshold=cut, variant="treat all")
+        if own and everyone:
+            (better if own.estimate > max(everyone.estimate, 0) + 1e-9 else worse).append(
+                percent(cut)
+            )
+    kind = "" if reader.study["thresholds"] else "illustrative "
+    if not better:
+        return (
+            f"Its net benefit was no better than treating all or none at the {kind}threshold{'s' * (len(worse) > 1)} of {joined(worse)}."
+            if worse
+            else ""
+        )
+    exceptions = f", but not at {joined(worse, 'or')}" if worse else ""
+    return (
+        f"Its estimated net benefit was above that of treating all or none at the {kind}risk "
+        f"threshold{'s' * (len(better) > 1)} of {joined(better)}{exceptions}."
+    )
+
+
+def summary(results: Results) -> str:
+    """What the command line prints after a run."""
+    reader = Reader(results)
+    flow, width = reader.flows[0], max(len(reader.label(model)) for model in reader.models)
+    lines = ["SIMULATED DATA"] * reader.study["simulated"]
+    lines.append(f"{reader.outcome}: {flow['events']:,} events in {flow['n']:,} {reader.unit}s")
+    for view in reader.views:
+        lines += ["", f"{view.title or 'As given'}, with 95% intervals"]
+        for model, sample in view.samples.items():
+            shown = {"AUC": "auc", "slope": "calibration_slope"} | (
+                {"O/E": "oe_ratio"} if view.new_patients else {}
+            )
+            cells = (
+                f"{name} {with_interval(e)}"
+                for name, m in shown.items()
+                if (e := reader.get(m, model, sample))
+            )
+            lines.append(f"  {reader.label(model):{width}}  {'   '.join(cells)}")
+    lines.append("")
+    for finding in results.findings:
+        lines.append(
+            textwrap.fill(
+                f"{finding.severity.capitalize()}: {finding.message}", 100, subsequent_indent="  "
+            )
+        )
+    if results.run["r_check"] == "agrees":
+        lines.append(f"R agrees on all {len(reader.table('r_check')):,} quantities.")
+    return "\n".join(lines).translate(str.maketrans("\u00a0−—’“”", ' --\'""'))

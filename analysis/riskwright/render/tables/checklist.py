@@ -1,0 +1,57 @@
+"""The TRIPOD+AI checklist. An item is reported only where its content is really in the report."""
+
+from collections.abc import Iterator
+from importlib.resources import files
+
+from ruamel.yaml import YAML
+
+from riskwright.render.exhibits import Grid, exhibit
+from riskwright.render.markdown import Markdown
+from riskwright.render.reader import Reader, Row
+
+WAITING = "Waiting for the author"
+
+
+@exhibit("supplement")
+def checklist(reader: Reader) -> Iterator[Grid]:
+    source = files("riskwright.reports") / "checklists" / "tripod_ai.yaml"
+    grid = Grid(
+        "TRIPOD+AI checklist.",
+        ["Item", "Topic", "Status", "Where"],
+        [0.5, 3.2, 1.9, 1.1],
+        text_columns=4,
+    )
+    grid.note = "Topics are paraphrased. Journals ask for the official form (BMJ 2024;385:e078378)."
+    facts = _facts(reader)
+    for part, items in YAML(typ="safe", pure=True).load(source.read_bytes()).items():
+        grid.heading(part)
+        grid.rows += [
+            [str(number), item["topic"], *_status(item, facts)] for number, item in items.items()
+        ]
+    yield grid
+
+
+def _facts(reader: Reader) -> dict[str, bool]:
+    return {
+        "development": bool(reader.fitted),
+        "evaluation": any(view.new_patients for view in reader.views),
+        "external": bool(reader.externals) or not reader.fitted,
+        "external_cohort": bool(reader.externals),
+        "clusters": bool(reader.study["cluster"]),
+        "updating": False,
+        "source": bool(reader.study["source"]),
+        "subgroups": bool(reader.study["subgroups"]),
+        "exclusions": bool(reader.study["exclude"]),
+        "characteristics": bool(reader.table("characteristics")),
+        "equations": all(model["regression"] for model in reader.fitted),
+    }
+
+
+def _status(item: Row, facts: dict[str, bool]) -> tuple[str, str]:
+    if "applies" in item and not facts[item["applies"]]:
+        return "Not applicable", ""
+    if "section" not in item or ("needs" in item and not facts[item["needs"]]):
+        return WAITING, ""
+    whole = item.get("whole", False)
+    link = "[Summary](#summary)" if item["section"] == "summary" else f"@sec-{item['section']}"
+    return "Reported" if facts.get(whole, whole) else "In part; author to complete", Markdown(link)

@@ -1,0 +1,120 @@
+"""The patients' characteristics, and what is missing."""
+
+import math
+from collections.abc import Iterator
+
+from riskwright.render.exhibits import INDENT, Grid, batches, exhibit
+from riskwright.render.reader import Reader, Row
+from riskwright.render.text import NONE, counted, fixed, share, significant
+
+MOST_VARIABLES = 80
+Column = tuple[str, dict[str, Row]]  # a heading, and each variable's summary
+
+
+def _column(reader: Reader, title: str, cohort: str, part: str = "all") -> Column:
+    rows = reader.table("characteristics", cohort=cohort, column=part)
+    size = f"n = {rows[0]['n']:,}".replace(" ", "\u00a0") if rows else ""
+    return f"{title} ({size})", {row["variable"]: row for row in rows}
+
+
+def _cohorts(reader: Reader) -> list[Column]:
+    return [_column(reader, reader.cohort(flow["cohort"]), flow["cohort"]) for flow in reader.flows]
+
+
+@exhibit()
+def characteristics(reader: Reader) -> Iterator[Grid]:
+    parts = {"all": "All", "events": "Event", "non_events": "No event"}
+    columns = [_column(reader, title, "development", part) for part, title in parts.items()]
+    if columns[0][1]:
+        yield _describe(reader, f"Characteristics of the {reader.unit}s, by outcome.", columns)
+
+
+@exhibit()
+def case_mix(reader: Reader) -> Iterator[Grid]:
+    first, *others = _cohorts(reader)
+    for batch in batches(others, 3) if first[1] else []:
+        yield _describe(
+            reader, "Characteristics of the external and the main cohorts.", [first, *batch]
+        )
+
+
+def _describe(reader: Reader, caption: str, columns: list[Column]) -> Grid:
+    note = "Values are median (lower to upper quartile), or number (%) among those with a value."
+    grid = Grid(
+        caption,
+        ["Characteristic", *(title for title, _ in columns)],
+        [1.6] + [1] * len(columns),
+        note=note,
+    )
+    described = reader.table("variables", described=True)
+    for variable in described[:MOST_VARIABLES]:
+        name = variable["name"]
+        rows = [summaries.get(name) for _, summaries in columns]
+        label = reader.variable(name, unit=True)
+        if variable["type"] == "categorical":
+            grid.rows.append([label, *[""] * len(rows)])
+            seen = [level for row in rows if row for level in row.get("counts", {})]
+            for level in dict.fromkeys([*variable["levels"], *seen]):
+                grid.rows.append(
+                    [INDENT + reader.level(name, level), *(_count(row, level) for row in rows)]
+                )
+        elif variable["type"] == "binary":
+            grid.rows.append([label, *(_count(row, "1") for row in rows)])
+        else:
+            grid.rows.append(
+                [label, *_quartiles([row.get("quartiles") if row else None for row in rows])]
+            )
+    if (more := len(described) - MOST_VARIABLES) > 0:
+        grid.note += f" The other {counted(more, 'variable')} are in results/tables.json."
+    return grid
+
+
+def _count(row: Row | None, level: str) -> str:
+    if row is None or "counts" not in row:
+        return NONE
+    count = row["counts"].get(level, 0)
+    return f"{count:,} ({share(count, row['n'] - row['missing'])})"
+
+
+def _quartiles(columns: list[list[float] | None]) -> list[str]:
+    """Three significant digits of the row's largest value, and none after the point that are all 0."""
+    values = [value for quartiles in columns for value in quartiles or []]
+    largest = max(map(abs, values), default=0) or 1
+    digits = max(2 - math.floor(math.log10(largest)), 0)
+    while digits and all(round(value, digits) == round(value, digits - 1) for value in values):
+        digits -= 1
+    shown = [[fixed(value, digits) for value in quartiles or []] for quartiles in columns]
+    return [f"{q[1]} ({q[0]}\u00a0to\u00a0{q[2]})" if q else NONE for q in shown]
+
+
+@exhibit()
+def missing(reader: Reader) -> Iterator[Grid]:
+    columns = _cohorts(reader)
+    gappy = [
+        name for name in columns[0][1] if any(c.get(name, {}).get("missing") for _, c in columns)
+    ]
+    if not gappy:
+        return
+    fills = {name: value for model in reader.fitted for name, value in model["fill"].items()}
+    imputed = reader.study["missing"] == "median"
+    header = ["Variable", *(title for title, _ in columns), *["Imputed value"] * imputed]
+    note = "Values are number (%) missing."
+    note += " The imputed value is the final model’s; each resample learned its own." * imputed
+    grid = Grid("Missing values.", header, [1.6] + [1] * (len(header) - 1), note=note)
+    for name in gappy[:MOST_VARIABLES]:
+        rows = [summaries.get(name) for _, summaries in columns]
+        cells = [f"{r['missing']:,} ({share(r['missing'], r['n'])})" if r else NONE for r in rows]
+        fill = fills.get(name)
+        shown = (
+            NONE
+            if fill is None
+            else reader.level(name, fill)
+            if reader.variables[name]["type"] != "continuous"
+            else significant(fill, 10)
+        )
+        grid.rows.append([reader.variable(name, unit=True), *cells, *[shown] * imputed])
+    totals = (
+        f"{flow['incomplete']:,} ({share(flow['incomplete'], flow['n'])})" for flow in reader.flows
+    )
+    grid.rows.append(["Any variable", *totals, *[""] * imputed])
+    yield grid

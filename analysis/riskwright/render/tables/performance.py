@@ -1,0 +1,190 @@
+"""Discrimination, calibration and overall accuracy."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from riskwright.render.exhibits import Grid, batches, exhibit
+from riskwright.render.reader import Reader, View
+from riskwright.render.text import NONE, number, p_value
+
+INTERVALS = "Values are estimates (95% confidence intervals)."
+IN_THE_LARGE = (
+    "A fitted model’s intercept and O/E are close to ideal by construction in its own cohort: "
+    "only new patients test them."
+)
+
+
+def _by_view(
+    reader: Reader, views: Sequence[View], caption: str, measures: Sequence[str], note: str
+) -> Iterator[Grid]:
+    """A column for each measure that some model has, and a row for each model that has some."""
+    used = [
+        m
+        for m in measures
+        if any(reader.get(m, *pair) for v in views for pair in v.samples.items())
+    ]
+    grid = Grid(caption, ["Model", *(reader.measures[m] for m in used)], [0.95] + [1] * len(used))
+    grid.note = f"{INTERVALS} {note}"
+    for view in views:
+        found = {
+            model: [reader.get(m, model, s) for m in used] for model, s in view.samples.items()
+        }
+        # A given model has one result on the cohort, which belongs with the validated ones.
+        repeat = (
+            view.key == "apparent"
+            and reader.fitted
+            and len(views) > 1
+            and views[0].key in ("cv", "corrected")
+        )
+        rows = [
+            [reader.label(model), *map(grid.cell, each)]
+            for model, each in found.items()
+            if any(each) and not (repeat and not reader.models[model]["fitted"])
+        ]
+        if rows:
+            grid.heading(view.title)
+            grid.rows += rows
+    if used:
+        yield grid
+
+
+@exhibit("summary")
+def headline(reader: Reader) -> Iterator[Grid]:
+    new = any(view.new_patients for view in reader.views)
+    measures = ["auc", "calibration_slope", "oe_ratio" if new else "scaled_brier"]
+    note = "AUC, area under the ROC curve: 0.5 is chance and 1 is perfect."
+    if any(map(reader.risk_models, reader.views)):
+        note += " A calibration slope of 1 is ideal; below 1, risks are too extreme. "
+        note += (
+            "Observed/expected is 1 when the average risk is right."
+            if new
+            else "The scaled Brier score is 0 for giving everyone the average risk, and 1 for perfect prediction."
+        )
+    for grid in _by_view(reader, reader.views, "Performance at a glance.", measures, note):
+        internal = False
+        for index, row in enumerate(grid.rows):
+            if len(row) == 1:
+                internal = row[0] in {view.title for view in reader.views if not view.new_patients}
+            elif (
+                internal and new and len(row) == 4 and row[0] in {m["label"] for m in reader.fitted}
+            ):
+                grid.rows[index] = [*row[:-1], "1 by design"]
+        yield grid
+
+
+@exhibit()
+def discrimination_table(reader: Reader) -> Iterator[Grid]:
+    note = "AUC, area under the ROC curve. Average precision is the area under the precision–recall curve."
+    measures = ["auc", "average_precision", "brier", "scaled_brier"]
+    yield from _by_view(
+        reader, reader.all_views, "Discrimination and overall accuracy.", measures, note
+    )
+
+
+@exhibit()
+def calibration_table(reader: Reader) -> Iterator[Grid]:
+    note = (
+        "Ideal values are 1 for the slope and observed/expected (O/E), and 0 for the intercept and "
+        f"the integrated calibration index (ICI). {IN_THE_LARGE * bool(reader.fitted)}"
+    )
+    measures = ["calibration_slope", "calibration_intercept", "oe_ratio", "ici"]
+    yield from _by_view(reader, reader.views, "Calibration.", measures, note)
+
+
+@exhibit("supplement")
+def calibration_detail(reader: Reader) -> Iterator[Grid]:
+    note = (
+        "ICI, E50 and E90 are the mean, median and 90th percentile of the gap between a predicted "
+        "risk and the smooth calibration curve. Noise alone makes them positive; a lower limit of 0 "
+        "means that it could explain the whole gap."
+    )
+    measures = ["calibration_slope", "ici", "e50", "e90"]
+    yield from _by_view(reader, reader.all_views, "Calibration in every sample.", measures, note)
+
+
+@exhibit("supplement")
+def decomposition(reader: Reader) -> Iterator[Grid]:
+    note = (
+        "Brier score = reliability − resolution + uncertainty, over tenths of risk. Less "
+        "reliability and more resolution are better; uncertainty depends on the event rate alone."
+    )
+    measures = ["brier_reliability", "brier_resolution", "brier_uncertainty"]
+    yield from _by_view(reader, reader.views, "Decomposition of the Brier score.", measures, note)
+
+
+@exhibit()
+def differences(reader: Reader) -> Iterator[Grid]:
+    header = ["Model", "Compared with", "Difference in AUC (95% CI)", "P"]
+    note = "A positive difference favours the first model. P values are not adjusted for multiple comparisons."
+    grid = Grid(
+        "Paired differences in AUC.", header, [1.2, 1.2, 1.5, 0.5], note=note, text_columns=2
+    )
+    for view in (view for view in reader.views if len(view.samples) > 1):
+        grid.heading(view.title)
+        pairs = list(combinations(view.samples, 2))
+        for earlier, later in pairs if len(view.samples) <= 4 else pairs[: len(view.samples) - 1]:
+            if found := reader.difference(view, later, earlier):
+                grid.rows.append(
+                    [reader.label(later), reader.label(earlier), grid.cell(found), p_value(found.p)]
+                )
+    if len(reader.models) > 4:
+        grid.note += " The other pairs are in results/estimates.csv."
+    if grid.rows:
+        yield grid
+
+
+@exhibit("supplement")
+def deciles(reader: Reader) -> Iterator[Grid]:
+    for view in reader.views:
+        for models in batches(
+            list(reader.risk_models(view).items()), 2 if len(reader.risk_models(view)) == 4 else 3
+        ):
+            titles = (
+                f"{reader.label(m)}: {kind}"
+                for m, _ in models
+                for kind in ("predicted", "observed")
+            )
+            grid = Grid(
+                f"Predicted and observed risk (%) by tenth, {view.phrase}.",
+                ["Tenth", *titles],
+                [0.5] + [0.8, 1.3] * len(models),
+            )
+            grid.note = "Observed risks have 95% confidence intervals. Tied risks stay together, which can leave fewer than ten groups."
+            for decile in range(1, 11):
+                cells = []
+                for model, sample in models:
+                    predicted, observed = (
+                        reader.defined(name, model, sample, term=f"decile={decile}")
+                        for name in ("predicted_risk", "observed_risk")
+                    )
+                    cells += [
+                        number("predicted_risk", predicted.estimate) if predicted else NONE,
+                        grid.cell(observed),
+                    ]
+                if set(cells) != {NONE}:
+                    grid.rows.append([str(decile), *cells])
+            yield grid
+
+
+@exhibit("supplement")
+def subgroup_table(reader: Reader) -> Iterator[Grid]:
+    for view in reader.views:
+        measures = [
+            "auc",
+            *["calibration_slope", "oe_ratio", "brier"] * bool(reader.risk_models(view)),
+        ]
+        header = ["Model", *(reader.measures[m] for m in measures)]
+        grid = Grid(f"Performance by subgroup {view.phrase}.", header, [0.95] + [1] * len(measures))
+        grid.note = f"{INTERVALS} Every other measure, by subgroup, is in results/estimates.csv."
+        first = next(iter(view.samples.items()))
+        for variable in reader.study["subgroups"]:
+            for group, label in reader.groups(first[1], variable).items():
+                if size := reader.get("auc", *first, group):
+                    grid.heading(
+                        f"{reader.variable(variable)}: {label} ({size.events:,} events in {size.n:,})"
+                    )
+                for model, sample in view.samples.items():
+                    cells = (grid.cell(reader.get(m, model, sample, group)) for m in measures)
+                    grid.rows.append([reader.label(model), *cells])
+        if grid.rows:
+            yield grid

@@ -1,0 +1,57 @@
+"""The check against R, and what the run used."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from riskwright.render.exhibits import Grid, exhibit
+from riskwright.render.markdown import Markdown
+from riskwright.render.reader import Reader
+from riskwright.render.text import NONE, significant
+
+
+@exhibit("supplement")
+def r_check(reader: Reader) -> Iterator[Grid]:
+    header = ["Quantity", "In R", "riskwright", "R", "Difference", "Tolerance", "Agrees"]
+    note = (
+        "Differences are absolute, or relative where a value is above 1. “Worst” is the one of "
+        "many values that differed most."
+    )
+    grid = Grid(
+        "Each checked quantity, here and in R.",
+        header,
+        [3, 0.75, 1.3, 1.3, 1, 0.85, 0.65],
+        note=note,
+        text_columns=2,
+    )
+    order = list(reader.models), ["apparent", *reader.samples]
+    rows = sorted(
+        reader.table("r_check"),
+        key=lambda r: (order[0].index(r["model"]), order[1].index(r["sample"])),
+    )
+    for (model, sample), checked in groupby(rows, key=lambda row: (row["model"], row["sample"])):
+        name = "final model" if sample == "apparent" else reader.samples[sample]["label"]
+        grid.heading(f"{reader.label(model)} ({name})")
+        for row in checked:
+            digits = {"ours": 8, "r": 8, "difference": 1, "tolerance": 1}
+            values = (
+                NONE if row[key] is None else significant(row[key], n) for key, n in digits.items()
+            )
+            grid.rows.append(
+                [
+                    row["quantity"],
+                    row["source"],
+                    *values,
+                    "Yes" if row["agrees"] else Markdown("**No**"),
+                ]
+            )
+    if rows:
+        yield grid
+
+
+@exhibit("supplement")
+def data_files(reader: Reader) -> Iterator[Grid]:
+    grid = Grid(
+        "The data that were read.", ["File", "Rows", "SHA-256"], [1.6, 0.6, 4.6], text_columns=3
+    )
+    grid.rows = [[each["file"], f"{each['rows']:,}", each["sha256"]] for each in reader.run["data"]]
+    yield grid

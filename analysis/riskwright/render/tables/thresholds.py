@@ -1,0 +1,66 @@
+"""What acting at a threshold would do."""
+
+from collections.abc import Iterator, Sequence
+
+from riskwright.render.exhibits import Grid, exhibit
+from riskwright.render.reader import Reader
+from riskwright.render.text import PERCENTAGES, percent, significant
+
+
+@exhibit()
+def thresholds(reader: Reader) -> Iterator[Grid]:
+    measures = ["sensitivity", "specificity", "ppv", "npv", "net_benefit"]
+    note = "PPV and NPV, positive and negative predictive value."
+    yield from _grids(reader, "Classification and net benefit at thresholds", measures, note)
+
+
+@exhibit("supplement")
+def thresholds_detail(reader: Reader) -> Iterator[Grid]:
+    measures = [
+        "positive_rate",
+        "positive_likelihood_ratio",
+        "negative_likelihood_ratio",
+        "accuracy",
+        "f1",
+    ]
+    note = "LR, likelihood ratio. Accuracy and F1 ignore the costs of errors, and should not rank models."
+    yield from _grids(reader, "Further measures at thresholds", measures, note)
+
+
+def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> Iterator[Grid]:
+    note = f"Values are estimates (95% confidence intervals). A patient is positive at or above the threshold. {note}"
+    if not reader.study["thresholds"] and any(map(reader.risk_models, reader.views)):
+        note += " The study chose no risk threshold: those near the event rate are illustrations."
+    for view in reader.views:
+        risks = reader.risk_models(view)
+        used = [measure for measure in measures if risks or measure != "net_benefit"]
+        header = ["Model", *(reader.measures[m] + ", %" * (m in PERCENTAGES) for m in used)]
+        widths = [1.1, *(1.3 if measure == "net_benefit" else 1 for measure in used)]
+        grid = Grid(f"{caption}, {view.phrase}.", header, widths, note=note)
+        cuts = {
+            (model not in risks, cut)
+            for model in view.samples
+            for cut in reader.models[model]["thresholds"]
+        }
+        for is_score, cut in sorted(cuts):
+            grid.heading(
+                f"Score of {significant(cut, 10)} or more"
+                if is_score
+                else f"Risk of {percent(cut)} or more"
+            )
+            for model, sample in view.samples.items():
+                if (model not in risks) == is_score and cut in reader.models[model]["thresholds"]:
+                    cells = (grid.cell(reader.get(m, model, sample, threshold=cut)) for m in used)
+                    grid.rows.append([reader.label(model), *cells])
+            if "net_benefit" in used and not is_score:
+                everyone = reader.get(
+                    "net_benefit",
+                    "",
+                    next(iter(risks.values())),
+                    threshold=cut,
+                    variant="treat all",
+                )
+                if everyone:
+                    grid.rows.append(["Treat all", *[""] * (len(used) - 1), grid.cell(everyone)])
+        if grid.rows:
+            yield grid

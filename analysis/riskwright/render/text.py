@@ -1,0 +1,98 @@
+"""Numbers and lists as a journal prints them. Everything here gives plain text."""
+
+import math
+from collections.abc import Iterable
+
+from riskwright.results import Estimate
+
+NONE = "—"
+DIGITS = {"brier": 3, "net_benefit": 3, "auc_difference": 3, "ici": 3, "e50": 3, "e90": 3, "auc": 3}
+DIGITS |= {"brier_reliability": 4, "brier_resolution": 4, "brier_uncertainty": 4, "scaled_brier": 3}
+PERCENTAGES = {"sensitivity", "specificity", "ppv", "npv", "accuracy", "positive_rate"}
+PERCENTAGES |= {"predicted_risk", "observed_risk", "event_rate"}
+
+
+def fixed(value: float, digits: int) -> str:
+    if not math.isfinite(value):
+        return NONE if math.isnan(value) else "∞" if value > 0 else "−∞"
+    if abs(value) >= 1e6:
+        return significant(value, 2)
+    return f"{value:z,.{0 if abs(value) >= 1000 else digits}f}".replace("-", "−")
+
+
+def significant(value: float, digits: int = 4) -> str:
+    """With no trailing zeros, and a power of ten only for the very small and the very large."""
+    if value and not 1e-5 <= abs(value) < 1e6:
+        mantissa, power = f"{value:.{digits - 1}e}".split("e")
+        raised = str(int(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+        return f"{float(mantissa):.{digits}g} × 10{raised}".replace("-", "−").replace(" ", "\u00a0")
+    places = max(digits - 1 - math.floor(math.log10(abs(value))), 0) if value else 0
+    shown = f"{value:z.{places}f}"
+    return (shown.rstrip("0").rstrip(".") if "." in shown else shown).replace("-", "−")
+
+
+def number(measure: str, value: float) -> str:
+    """Percentages come without their sign, which belongs in the column's heading."""
+    if measure in PERCENTAGES:
+        return fixed(100 * value, 1)
+    if measure == "odds_ratio" and 0 < value < 0.1:
+        return significant(value, 2)
+    if measure == "odds_ratio" and value != 1 and abs(value - 1) < 0.005:
+        return fixed(value, 3)
+    return fixed(value, DIGITS.get(measure, 2))
+
+
+def plain(found: Estimate) -> str:
+    return number(found.measure, found.estimate)
+
+
+def limits(found: Estimate) -> str:
+    ends = (number(found.measure, end) for end in (found.lower, found.upper))
+    return "\u00a0to\u00a0".join(ends)
+
+
+def with_interval(found: Estimate | None, lead: str = "") -> str:
+    """An interval never breaks across lines."""
+    if found is None or math.isnan(found.estimate):
+        return NONE
+    value = plain(found)
+    return value if math.isnan(found.lower) else f"{value} ({lead}{limits(found)})"
+
+
+def p_value(p: float) -> str:
+    if math.isnan(p):
+        return NONE
+    if p < 0.001 or p > 0.99:
+        return "<0.001" if p < 0.001 else ">0.99"
+    return f"{p:.3f}" if p < 0.01 or 0.045 <= p < 0.055 else f"{p:.2f}"
+
+
+def share(part: float, whole: float) -> str:
+    percent = 100 * part / whole if whole else math.nan
+    return "<0.1" if 0 < percent < 0.05 else fixed(percent, 1)
+
+
+def percent(risk: float) -> str:
+    return f"{significant(100 * risk, 6)}%"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def joined(items: Iterable[str], last: str = "and", most: int = 40) -> str:
+    items = list(items)
+    *others, final = (
+        items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} others"]
+    ) or [""]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def mid_sentence(label: str) -> str:
+    """Lower a label's capital, unless it begins an abbreviation."""
+    first = label.split(" ")[0]
+    return label[0].lower() + label[1:] if first[1:].islower() and first.isalpha() else label

@@ -1,0 +1,38 @@
+project:
+  render: [report.qmd]
+
+lang: en-GB
+date-format: D MMMM YYYY
+number-sections: true
+number-depth: 2
+filters:
+  - {path: themes/exhibits.lua, at: post-render}
+
+crossref:
+  title-delim: "."
+  custom:
+    - {kind: float, key: box, reference-prefix: Box, caption-location: top}
+    - kind: float
+      key: supptbl
+      reference-prefix: Table S
+      space-before-numbering: false
+      caption-location: top
+    - {kind: float, key: suppfig, reference-prefix: Figure S, space-before-numbering: false}
+
+format:
+  html:
+    theme: [default, themes/report.scss]
+    embed-resources: true
+    html-math-method: mathml
+    default-image-extension: svg
+    toc: true
+    toc-location: left
+    anchor-sections: false
+    crossrefs-hover: false
+  typst:
+    papersize: a4
+    default-image-extension: svg
+    template-partials: [themes/typst-show.typ]
+  docx:
+    reference-doc: themes/reference.docx
+    default-image-extension: png

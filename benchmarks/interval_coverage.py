@@ -9,10 +9,11 @@ scored against their true risks. Prints the tables of docs/intervals.md.
 
 import argparse
 from functools import cache
+from itertools import product
+from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from scipy.special import expit, logit
 
 from riskwright.pipeline.planning import make_plan
@@ -100,14 +101,11 @@ def one_study(rows, signal, seed, method, validation):
     return found
 
 
-def simulate(rows, signals, studies, method="logistic", validation=("cv", "bootstrap"), jobs=-1):
+def simulate(rows, signals, studies, method="logistic", validation=("cv", "bootstrap"), jobs=None):
     """One row for each study, measure and interval."""
-    found = Parallel(jobs)(
-        delayed(one_study)(n, signal, seed, method, list(validation))
-        for n in rows
-        for signal in signals
-        for seed in range(studies)
-    )
+    cases = list(product(rows, signals, range(studies), [method], [list(validation)]))
+    with get_context("spawn").Pool(jobs) as pool:
+        found = pool.starmap(one_study, cases, chunksize=5)
     columns = ["sample", "interval", "measure", "rows", "signal", "truth", "lower", "upper"]
     table = pd.DataFrame([row for study in found for row in study], columns=columns)
     return table.assign(covers=(table.lower <= table.truth) & (table.truth <= table.upper))
@@ -121,7 +119,7 @@ def main():
     parser.add_argument("--method", default="logistic")
     parser.add_argument("--validation", nargs="+", default=["cv", "bootstrap"])
     parser.add_argument("--repeats", type=int, default=1)
-    parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--jobs", type=int)
     parser.add_argument("--csv", help="also write every interval to this file")
     given = parser.parse_args()
     schemes = [

@@ -14,12 +14,19 @@
 #show link: set text(fill: rgb("#0b5c94"))
 #show math.equation: set text(size: 10pt)
 
+// A supplement's "Table S" takes its number with no space.
+#let supplementary = ("quarto-float-supptbl", "quarto-float-suppfig")
+#show ref: it => {
+  set text(fill: rgb("#0b5c94"))
+  let target = it.element
+  if target == none or target.func() != figure or target.kind not in supplementary { return it }
+  link(target.location(), box[#target.supplement#target.counter.at(target.location()).first()])
+}
 #show figure: set block(above: 1.4em, below: 1.4em)
 #show figure.caption: it => block(width: 100%, sticky: it.position == top, above: 0pt, below: 0pt)[
   #set align(left)
   #set text(size: 9.3pt)
-  // A supplement's "Table S" takes its number with no space.
-  #let gap = if it.kind in ("quarto-float-supptbl", "quarto-float-suppfig") [] else [~]
+  #let gap = if it.kind in supplementary [] else [~]
   #strong[#it.supplement#gap#context it.counter.display(it.numbering).] #it.body
 ]
 

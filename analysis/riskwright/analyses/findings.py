@@ -84,7 +84,7 @@ def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
                 f"{len(record.failures)} were left out ({record.failures[0].split('. ')[0]})"
             )
         message = (
-            f"{procedure.label}: {failed} of {record.fits} fits failed in {scheme.describe()}. "
+            f"{procedure.title}: {failed} of {record.fits} fits failed in {scheme.describe()}. "
             f"Of these, {' and '.join(fates)}."
         )
         yield Finding("failed_fits", "warning" if failed > record.fits / 20 else "note", message)
@@ -110,7 +110,7 @@ def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
 
 
 def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Finding]:
-    label, events = procedure.label, plan.cohort.outcome.events
+    label, events = procedure.title, plan.cohort.outcome.events
     mine = Results(records=so_far.select(model=procedure.name, group="", variant=""))
     terms = next(
         len(row["terms"]) for row in so_far.tables["models"] if row["name"] == procedure.name
@@ -123,7 +123,7 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
         )
         yield Finding("few_events_per_term", "warning", message)
     if any(kept.estimate == 0 for kept in mine.select(measure="terms_kept")):
-        message = f"The penalty removed every term of {label}: it gives everyone the same risk."
+        message = f"The penalty removed every term of the “{procedure.label}” model: it gives everyone the same risk."
         yield Finding("empty_model", "warning", message)
     validated = [auc for auc in mine.select(measure="auc") if auc.sample != "apparent"]
     if not validated:
@@ -142,12 +142,12 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
                 yield Finding("miscalibrated", "warning", f"{label}{place}: {fault}.")
     for loaded in plan.externals:
         if loaded.cohort.name not in {auc.sample for auc in validated}:
-            message = f"{loaded.file} lacks the column of {label}, which was not evaluated there."
+            message = f"{loaded.file} lacks the column of the “{procedure.label}” model, which was not evaluated there."
             yield Finding("not_evaluated", "note", message)
 
 
 def _discrimination(procedure: Procedure, auc: Estimate) -> Iterator[Finding]:
-    label = procedure.label
+    label = procedure.title
     if auc.estimate < 0.5 and not (procedure.method.learns and auc.upper >= 0.5):
         message = (
             f"{label} has an AUC below 0.5: its higher values go with fewer events. Check which "

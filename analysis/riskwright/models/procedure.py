@@ -143,6 +143,11 @@ class Procedure:
     def label(self) -> str:
         return self.method.label or self.name
 
+    @property
+    def title(self) -> str:
+        """The model, at the start of a sentence."""
+        return f"The “{self.label}” model"
+
     def fit_many(
         self, frame: pd.DataFrame, outcome: Outcome, units: Integers | None, splits: Sequence[Split]
     ) -> Iterator[Fitted | FitError]:

@@ -3,7 +3,9 @@
 import re
 import string
 
-_PLAIN = re.compile(r"(?:[^\W_]|[ \u00a0\u2003,;()%=–—−×’“”]|\.(?!\.)|(?<=\w)[-/](?=\w)|:(?= ))*")
+_PLAIN = re.compile(
+    r"(?:[^\W_]|[ \u00a0\u2003\u2007,;()%=–—−×’“”]|\.(?!\.)|(?<=\w)[-/](?=\w)|:(?= ))*"
+)
 _LIST_MARKER = re.compile(r"\(?\w+[.)](\s|$)|[%:]")
 _ESCAPES = {ord(mark): "\\" + mark for mark in string.punctuation}
 # A word joiner keeps Quarto from reading a shortcode, even after it has removed the backslashes.
@@ -15,7 +17,7 @@ class Markdown(str):
 
 
 def one_line(text: str) -> str:
-    return re.sub(r"[\x00-\x20\x7f\x85\u2028\u2029\ufffe\uffff]+", " ", text).strip(" ")
+    return re.sub(r"[\x00-\x20\x7f\x85\u2028\u2029\ufffe\uffff]+", " ", text)
 
 
 def escape(value: object) -> Markdown:

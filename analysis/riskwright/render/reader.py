@@ -79,6 +79,11 @@ class Reader:
     def label(self, model: str) -> str:
         return str(self.models[model]["label"])
 
+    def named(self, *models: str, last: str = "and") -> str:
+        """Models as they are spoken of in a sentence."""
+        labels = text.joined((f"“{self.label(model)}”" for model in models), last, most=5)
+        return f"the {labels} model{'s' * (len(models) > 1 and last == 'and')}"
+
     def variable(self, name: str, unit: bool = False) -> str:
         row = self.variables.get(name, {"label": name, "unit": None})
         return f"{row['label']}, {row['unit']}" if unit and row["unit"] else str(row["label"])

@@ -13,12 +13,12 @@ def verdict(reader: Reader) -> list[str]:
     if not (aucs := reader.across("auc", view)):
         return ["No model’s performance could be estimated."]
     model, auc = aucs[-1].model, aucs[-1]
-    label, several = reader.label(model), len(view.samples) > 1
+    label, several = reader.named(model), len(view.samples) > 1
     kind = reader.models[model]["scale"]
     sentences = [
         f"{sentence(view.phrase)}, {label} had {'the highest AUC,' if several else 'an AUC of'} "
         f"{with_interval(auc, '95% CI ')}: in {100 * auc.estimate:.0f} of 100 pairs of a "
-        f"{reader.unit} with the event and one without, it gave the first the higher {kind}.",
+        f"{reader.unit} with the event and one without, it gave the higher {kind} to the former.",
         _rivals(reader, view, model) if several else "",
         _calibration(reader, view, model),
         _usefulness(reader, view, model),
@@ -36,8 +36,8 @@ def _rivals(reader: Reader, view: View, model: str) -> str:
     others = [other for other in view.samples if other != model]
     beaten = [o for o in others if (gap := reader.difference(view, model, o)) and gap.lower > 0]
     close = [other for other in others if other not in beaten]
-    ahead = f"clearly ahead of {joined(map(reader.label, beaten), most=5)}" if beaten else ""
-    level = f"not clearly ahead of {joined(map(reader.label, close), 'or', 5)}" if close else ""
+    ahead = f"clearly ahead of {reader.named(*beaten)}" if beaten else ""
+    level = f"not clearly ahead of {reader.named(*close, last='or')}" if close else ""
     return f"In paired comparisons it was {', but '.join(filter(None, [ahead, level]))}."
 
 

@@ -1,7 +1,7 @@
 """Numbers and lists as a journal prints them. Everything here gives plain text."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from riskwright.results import Estimate
 
@@ -12,23 +12,34 @@ PERCENTAGES = {"sensitivity", "specificity", "ppv", "npv", "accuracy", "positive
 PERCENTAGES |= {"predicted_risk", "observed_risk", "event_rate"}
 
 
-def fixed(value: float, digits: int) -> str:
+def fixed(value: float, digits: int, whole_from: float = 1000) -> str:
     if not math.isfinite(value):
         return NONE if math.isnan(value) else "∞" if value > 0 else "−∞"
-    if abs(value) >= 1e6:
+    if abs(value) >= 1e6 > whole_from:
         return significant(value, 2)
-    return f"{value:z,.{0 if abs(value) >= 1000 else digits}f}".replace("-", "−")
+    return f"{value:z,.{0 if abs(value) >= whole_from else digits}f}".replace("-", "−")
 
 
 def significant(value: float, digits: int = 4) -> str:
     """With no trailing zeros, and a power of ten only for the very small and the very large."""
-    if value and not 1e-5 <= abs(value) < 1e6:
+    if value and not 0.001 <= abs(value) < 1e6:
         mantissa, power = f"{value:.{digits - 1}e}".split("e")
         raised = str(int(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
         return f"{float(mantissa):.{digits}g} × 10{raised}".replace("-", "−").replace(" ", "\u00a0")
     places = max(digits - 1 - math.floor(math.log10(abs(value))), 0) if value else 0
     shown = f"{value:z.{places}f}"
     return (shown.rstrip("0").rstrip(".") if "." in shown else shown).replace("-", "−")
+
+
+def aligned(values: Sequence[float], digits: int) -> list[str]:
+    """A column with its decimal points in line, and at least `digits` significant in each value."""
+    sizes = [math.floor(math.log10(abs(v))) for v in values if v and math.isfinite(v)]
+    places = max(digits - 1 - min((size for size in sizes if size >= -5), default=0), 2)
+    shown = [
+        significant(v, digits) if 0 < abs(v) < 1e-5 else fixed(v, places, whole_from=math.inf)
+        for v in values
+    ]
+    return [cell.rjust(max(map(len, shown)), "\u2007") for cell in shown]
 
 
 def number(measure: str, value: float) -> str:
@@ -47,7 +58,9 @@ def plain(found: Estimate) -> str:
 
 
 def limits(found: Estimate) -> str:
-    ends = (number(found.measure, end) for end in (found.lower, found.upper))
+    ends = [number(found.measure, end) for end in (found.lower, found.upper)]
+    if found.measure.endswith("_difference") and "0.000" in ends:  # show which side of 0
+        ends = [fixed(end, 4) for end in (found.lower, found.upper)]
     return "\u00a0to\u00a0".join(ends)
 
 

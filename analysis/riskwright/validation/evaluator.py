@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from riskwright.arrays import Flags, Floats, Integers
+from riskwright.arrays import Flags, Floats
 from riskwright.cohort import Cohort
 from riskwright.measures.base import CurveMeasure, Scored, Statistic, Undefined
 from riskwright.models.procedure import Procedure

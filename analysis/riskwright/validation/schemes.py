@@ -80,7 +80,9 @@ class CrossValidation(Scheme):
         return Split(name, np.flatnonzero(~test), np.flatnonzero(test))
 
     def describe(self) -> str:
-        repeated = f", repeated {self.repeats} times" if self.repeats > 1 else ""
+        repeated = {1: "", 2: ", repeated twice"}.get(
+            self.repeats, f", repeated {self.repeats} times"
+        )
         return f"stratified {self.folds}-fold cross-validation{repeated}"
 
 

@@ -6,5 +6,6 @@ from riskwright.render.figures import (  # noqa: F401
     discrimination,
     flow,
     forest,
+    overview,
     subgroups,
 )

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import GREY, INK, WIDTH, colour, page, point, title
+from riskwright.render.figures.style import GUIDE, INK, WIDTH, colour, page, point, title
 from riskwright.render.reader import Reader, View
 from riskwright.render.text import joined, with_interval
 from riskwright.results import Estimate
@@ -49,11 +49,11 @@ def score_distributions(reader: Reader) -> Iterator[Drawing]:
 
 def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
     columns = 2 if len(models) == 4 else min(len(models), 3)
-    rows, side = -(-len(models) // columns), min(WIDTH / columns, 3.0 if len(models) == 4 else 3.4)
+    rows, side = -(-len(models) // columns), min(WIDTH / columns, 2.7 if len(models) == 4 else 3.25)
     figure = page(rows * (side + 0.3), side * columns)
     grid, top = (
         figure.add_gridspec(2 * rows, columns, height_ratios=[5, 1.15] * rows),
-        _top(reader, view),
+        highest_risk(reader, reader.risk_models(view)),
     )
     slopes = []
     for index, model in enumerate(models):
@@ -61,7 +61,7 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
         main = figure.add_subplot(grid[2 * row, column])
         below = figure.add_subplot(grid[2 * row + 1, column], sharex=main)
         sample = view.samples[model]
-        _curve(main, reader, model, sample)
+        draw_calibration(main, reader, model, sample, top)
         _distribution(below, reader, model, sample, 100)
         shown = {"Slope": "calibration_slope"} | ({"O/E": "oe_ratio"} if view.new_patients else {})
         figures = [
@@ -80,12 +80,8 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
             bbox=backing,
         )
         slopes.append(f"{reader.label(model)} ({', '.join(figures) or 'no slope'})")
-        main.set(
-            xlim=(0, 100 * top), ylim=(0, 100 * top), ylabel="Observed risk (%)" * (column == 0)
-        )
+        main.set_ylabel("Observed risk (%)" * (column == 0))
         main.tick_params(labelbottom=False)
-        for axis in (main.xaxis, main.yaxis):
-            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         below.set_xlabel("Predicted risk (%)")
         title(main, index, len(models), reader.label(model), int(side * 11))
     return Drawing(
@@ -109,18 +105,21 @@ def _deciles(reader: Reader, model: str, sample: str) -> list[tuple[Estimate, Es
     return [(predicted, observed) for predicted, observed in pairs if predicted and observed]
 
 
-def _top(reader: Reader, view: View) -> float:
+def highest_risk(reader: Reader, samples: dict[str, str]) -> float:
     """One scale for all panels, high enough for every point and curve."""
     highest = [0.0]
-    for model, sample in reader.risk_models(view).items():
+    for model, sample in samples.items():
         highest += [max(p.estimate, o.upper) for p, o in _deciles(reader, model, sample)]
         if curve := reader.curve("calibration", model, sample):
             highest += [*curve.x, *curve.y]
     return next(top for top in TOPS if top >= min(max(highest), 1))
 
 
-def _curve(axes: Axes, reader: Reader, model: str, sample: str) -> None:
-    axes.axline((0, 0), slope=1, color=GREY, linewidth=0.7, linestyle=":")
+def draw_calibration(axes: Axes, reader: Reader, model: str, sample: str, top: float) -> None:
+    axes.set(xlim=(0, 100 * top), ylim=(0, 100 * top))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.axline((0, 0), slope=1, **GUIDE)
     if (curve := reader.curve("calibration", model, sample)) and curve.lower and curve.upper:
         x, y, lower, upper = 100 * np.array([curve.x, curve.y, curve.lower, curve.upper])
         axes.fill_between(x, lower, upper, color=colour(reader, model), alpha=0.16, linewidth=0)

@@ -2,40 +2,49 @@
 
 from collections.abc import Iterator
 
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
 from riskwright.render.exhibits import Drawing, exhibit
-from riskwright.render.figures.style import GREY, legend_below, line, page, title
+from riskwright.render.figures.style import GUIDE, legend_below, line, page, title
 from riskwright.render.reader import Reader
-from riskwright.render.text import joined, number
+from riskwright.render.text import joined, plain
+
+
+def draw_roc(axes: Axes, reader: Reader, samples: dict[str, str]) -> None:
+    axes.plot([0, 1], [0, 1], **GUIDE)
+    for model, sample in samples.items():
+        if curve := reader.curve("roc", model, sample):
+            axes.plot([0, *curve.x], [0, *curve.y], clip_on=False, **line(reader, model))
+    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="1 − specificity", ylabel="Sensitivity")
 
 
 @exhibit()
 def discrimination(reader: Reader) -> Iterator[Drawing]:
     for view in reader.views:
-        figure, entries = page(3.1), []
-        roc, precision = figure.subplots(1, 2)
-        for model, sample in view.samples.items():
-            auc = reader.defined("auc", model, sample)
-            first, second = (
-                reader.curve(name, model, sample) for name in ("roc", "precision_recall")
-            )
-            if auc and first and second and auc.n:
-                (drawn,) = roc.plot(
-                    [0, *first.x], [0, *first.y], clip_on=False, **line(reader, model)
-                )
-                precision.plot(second.x, second.y, clip_on=False, **line(reader, model))
-                entries.append(
-                    (drawn, f"{reader.label(model)} (AUC {number('auc', auc.estimate)})")
-                )
-                rate = (auc.events or 0) / auc.n
-        if not entries:
+        aucs = [
+            auc for model, s in view.samples.items() if (auc := reader.defined("auc", model, s))
+        ]
+        if not aucs:
             continue
-        roc.plot([0, 1], [0, 1], color=GREY, linewidth=0.7, linestyle=":")
-        precision.axhline(rate, color=GREY, linewidth=0.7, linestyle=":")
-        roc.set(xlabel="1 − specificity", ylabel="Sensitivity")
-        precision.set(xlabel="Sensitivity (recall)", ylabel="Positive predictive value (precision)")
-        for index, (axes, name) in enumerate(((roc, "ROC"), (precision, "Precision–recall"))):
-            axes.set(xlim=(0, 1), ylim=(0, 1), box_aspect=1)
-            title(axes, index, 2, name)
+        figure = page(3.05)
+        roc, precision = figure.subplots(1, 2)
+        draw_roc(roc, reader, view.samples)
+        precision.axhline((aucs[0].events or 0) / (aucs[0].n or 1), **GUIDE)
+        for model, sample in view.samples.items():
+            if curve := reader.curve("precision_recall", model, sample):
+                precision.plot(curve.x, curve.y, clip_on=False, **line(reader, model))
+        precision.set(xlim=(0, 1), ylim=(0, 1), xlabel="Sensitivity (recall)")
+        precision.set_ylabel("Positive predictive value (precision)")
+        title(roc, 0, 2, "ROC")
+        title(precision, 1, 2, "Precision–recall")
+        entries = [
+            (
+                Line2D([], [], **line(reader, auc.model)),
+                f"{reader.label(auc.model)} (AUC {plain(auc)})",
+            )
+            for auc in aucs
+        ]
         legend_below(figure, entries)
         yield Drawing(
             figure,

@@ -27,7 +27,7 @@ def forest(reader: Reader) -> Iterator[Drawing]:
             }
             methods = dict.fromkeys(e.method.split(",")[0] for *_, e in lines if e and e.method)
             caption = [
-                f"Adjusted odds ratios of {reader.label(model)}{' (continued)' * bool(index)}, with "
+                f"Adjusted odds ratios in {reader.named(model)}{' (continued)' * bool(index)}, with "
                 f"95% confidence intervals (CI; {joined(methods)}). They describe prediction, not cause.",
                 *(note for note, key in notes.items() if any(effect[key] for effect in effects)),
             ]

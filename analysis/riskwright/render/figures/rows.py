@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
-from riskwright.render.figures.style import FAINT, GREY
+from riskwright.render.figures.style import FAINT, GUIDE
 from riskwright.render.text import significant
 from riskwright.results import Estimate
 
@@ -43,7 +43,7 @@ def ratio_axis(axes: Axes, found: Sequence[Estimate], widest: float) -> None:
     axes.xaxis.set_major_locator(FixedLocator(ticks))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: significant(value)))
-    axes.axvline(1, color=GREY, linewidth=0.7, linestyle=":")
+    axes.axvline(1, **GUIDE)
 
 
 def mark(axes: Axes, y: float, found: Estimate, look: dict[str, Any]) -> None:

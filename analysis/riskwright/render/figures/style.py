@@ -15,6 +15,7 @@ INK, GREY, FAINT = "#222222", "#767676", "#e6e6e6"
 # Okabe and Ito's palette, without its yellow. Dashes and markers keep models apart in greyscale.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 DASHES = ("-", (0, (5, 1.2)), (0, (4, 1, 1, 1)), (0, (2, 1)))
+GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": ":"}
 MARKERS = "osD^vP<X"
 
 

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.rows import blank, mark, ratio_axis, stripe
-from riskwright.render.figures.style import GREY, legend_below, page, point, wrap
+from riskwright.render.figures.style import GREY, GUIDE, legend_below, page, point, wrap
 from riskwright.render.reader import Reader, View
 from riskwright.render.text import joined
 from riskwright.results import Estimate
@@ -92,4 +92,4 @@ def _axis(axes: Axes, measure: str, found: list[Estimate]) -> None:
         )
     else:
         axes.set_xlim(max(min([0.9, *ends]) - 0.05, -1), min(max([1.1, *ends]) + 0.05, 3))
-        axes.axvline(1, color=GREY, linewidth=0.7, linestyle=":")
+        axes.axvline(1, **GUIDE)

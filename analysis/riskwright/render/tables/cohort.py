@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from riskwright.render.exhibits import INDENT, Grid, batches, exhibit
 from riskwright.render.reader import Reader, Row
-from riskwright.render.text import NONE, counted, fixed, share, significant
+from riskwright.render.text import NONE, counted, fixed, mid_sentence, share, significant
 
 MOST_VARIABLES = 80
 Column = tuple[str, dict[str, Row]]  # a heading, and each variable's summary
@@ -118,3 +118,35 @@ def missing(reader: Reader) -> Iterator[Grid]:
     )
     grid.rows.append(["Any variable", *totals, *[""] * imputed])
     yield grid
+
+
+@exhibit("supplement")
+def definitions(reader: Reader) -> Iterator[Grid]:
+    grid = Grid(
+        "Derived variables and exclusions, as they were computed.",
+        ["What", "Rule"],
+        [1, 2],
+        text_columns=2,
+    )
+    grid.note = "Rules are SQL expressions on the data’s own column names. A value that depends on a missing one is missing."
+    study = {"derive": {v["name"]: v["derived"] for v in reader.variables.values() if v["derived"]}}
+    cohorts = {"": reader.study | study} | {
+        reader.cohort(n): own for n, own in reader.study["external"].items()
+    }
+    for title, rules in cohorts.items():
+        rows = [
+            [reader.variable(name), f"{name} = {rule}"] for name, rule in rules["derive"].items()
+        ]
+        rows += [
+            [reader.variable(name), f"the column {own}"]
+            for name, own in rules.get("columns", {}).items()
+        ]
+        rows += [
+            [f"Excluded: {mid_sentence(rule['reason'])}", rule["when"]]
+            for rule in rules["exclude"] or []
+        ]
+        if rows:
+            grid.heading(title and f"In {title}")
+            grid.rows += rows
+    if grid.rows:
+        yield grid

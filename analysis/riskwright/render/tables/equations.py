@@ -4,33 +4,34 @@ from collections.abc import Iterator
 
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.reader import Reader, Row
-from riskwright.render.text import NONE, counted, joined, p_value, significant
+from riskwright.render.text import aligned, counted, joined, mid_sentence, p_value, significant
 
-DIGITS = 6
+DIGITS = 5
 
 
 @exhibit()
 def equations(reader: Reader) -> Iterator[Grid]:
     for model in (model for model in reader.models.values() if model["regression"]):
         name = model["name"]
-        terms = [{"name": "intercept", "parts": []}, *model["terms"]]
-        found = [reader.get("coefficient", name, "apparent", term=term["name"]) for term in terms]
+        parts = {term["name"]: term["parts"] for term in model["terms"]}
         inferred = not reader.get("penalty", name, "apparent")
-        header = ["Term", "Coefficient", *["Standard error", "P"] * inferred]
-        grid = Grid(
-            f"The full equation of {model['label']}.", header, [3.2, 1, 1, 0.7][: len(header)]
+        found = reader.results.select(measure="coefficient", model=name)
+        kept = [row for row in found if row.estimate or inferred or row.term == "intercept"]
+        labels = (" × ".join(_part(reader, p) for p in parts.get(row.term, [])) for row in kept)
+        columns = {
+            "Term": [label or "Intercept" for label in labels],
+            "Coefficient": aligned([row.estimate for row in kept], DIGITS),
+        }
+        if inferred:
+            columns["Standard error"] = aligned([row.se for row in kept], 2)
+            columns["P"] = [p_value(row.p) for row in kept]
+        yield Grid(
+            f"The full equation of {reader.named(name)}.",
+            list(columns),
+            [3.0, 1.1, 1.1, 0.7][: len(columns)],
+            list(zip(*columns.values(), strict=True)),
+            " ".join(_notes(reader, model, dropped=len(found) - len(kept))),
         )
-        for term, row in zip(terms, found, strict=True):
-            if row and (row.estimate or inferred or not term["parts"]):
-                label = " × ".join(_part(reader, part) for part in term["parts"]) or "Intercept"
-                errors = (
-                    [significant(row.se, 3) if row.se > 0 else NONE, p_value(row.p)]
-                    if inferred
-                    else []
-                )
-                grid.rows.append([label, significant(row.estimate, DIGITS), *errors])
-        grid.note = " ".join(_notes(reader, model, dropped=len(terms) - len(grid.rows)))
-        yield grid
 
 
 def _part(reader: Reader, part: Row) -> str:
@@ -48,11 +49,11 @@ def _notes(reader: Reader, model: Row, dropped: int) -> Iterator[str]:
     if dropped:
         yield f"The penalty set {counted(dropped, 'other term')} to zero."
     references = [
-        f"{reader.variable(name)}: {reader.level(name, levels[0])}"
+        f"{reader.level(name, levels[0])} ({mid_sentence(reader.variable(name))})"
         for name in model["predictors"]
         if (levels := reader.variables[name]["levels"])
     ]
     if references:
-        yield f"Reference levels, which add nothing, are {'; '.join(references)}."
+        yield f"Reference levels, which add nothing: {joined(references)}."
     for name, knots in model["knots"].items():
-        yield f"The knots of {reader.variable(name)} are {joined(significant(knot, 10) for knot in knots)}."
+        yield f"The knots of {mid_sentence(reader.variable(name))} are {joined(significant(knot, 6) for knot in knots)}."

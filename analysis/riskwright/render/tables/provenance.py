@@ -6,7 +6,7 @@ from itertools import groupby
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.markdown import Markdown
 from riskwright.render.reader import Reader
-from riskwright.render.text import NONE, significant
+from riskwright.render.text import NONE, fixed, significant
 
 
 @exhibit("supplement")
@@ -19,7 +19,7 @@ def r_check(reader: Reader) -> Iterator[Grid]:
     grid = Grid(
         "Each checked quantity, here and in R.",
         header,
-        [3, 0.75, 1.3, 1.3, 1, 0.85, 0.65],
+        [3.3, 0.8, 1.2, 1.2, 0.95, 0.9, 0.65],
         note=note,
         text_columns=2,
     )
@@ -32,10 +32,11 @@ def r_check(reader: Reader) -> Iterator[Grid]:
         name = "final model" if sample == "apparent" else reader.samples[sample]["label"]
         grid.heading(f"{reader.label(model)} ({name})")
         for row in checked:
-            digits = {"ours": 8, "r": 8, "difference": 1, "tolerance": 1}
-            values = (
-                NONE if row[key] is None else significant(row[key], n) for key, n in digits.items()
-            )
+            values = [NONE if row[k] is None else fixed(row[k], 9) for k in ("ours", "r")]
+            values += [
+                NONE if row[k] is None else significant(row[k], 1)
+                for k in ("difference", "tolerance")
+            ]
             grid.rows.append(
                 [
                     row["quantity"],

@@ -4,8 +4,8 @@
     worker.py FOLDER       run FOLDER/calls.json, and write FOLDER/answers.json
 
 A call is {"function": name, "arguments": {name: {"file": ..., "shape": [...]}}}. Every argument is
-a file of doubles in column order, and every answer a list of doubles: no text reaches R, and no
-integer or factor, whose NA rpy2 would turn into a number, comes back.
+a file of doubles in column order, and every answer a list of doubles: no user's text reaches R,
+and no integer or factor, whose NA rpy2 would turn into a number, comes back.
 """
 
 import json
@@ -24,7 +24,7 @@ def answer(call: dict[str, Any], folder: Path) -> dict[str, list[float | None]]:
         )
         for name, array in call["arguments"].items()
     }
-    result = robjects.r[call["function"]](**arguments)
+    result = robjects.r(call["function"])(**arguments)
     doubles = robjects.r["lapply"](result, robjects.r["as.double"])
     return {
         name: [value if math.isfinite(value) else None for value in values]

@@ -20,11 +20,38 @@ local function span_headings(table)
   return table
 end
 
+local function styled(inlines, style)
+  return pandoc.Div(pandoc.Para(inlines), { ["custom-style"] = style })
+end
+
+-- Quarto's Word captions carry a second, invalid set of paragraph properties, and its images
+-- lose their alt text. Give both plain styles.
+local function restyle_float(blocks)
+  local has_image = false
+  blocks:walk({ Image = function() has_image = true end })
+  local function restyle(paragraph)
+    local first = paragraph.content[1]
+    if first and first.t == "Image" then
+      first.caption = pandoc.Inlines(first.attributes["fig-alt"] or "")
+      return styled({ first }, "Figure")
+    elseif first and first.t == "RawInline" then
+      local words = paragraph.content:filter(function(inline) return inline.t ~= "RawInline" end)
+      local label, rest = pandoc.utils.stringify(words):match("^(.-%d%.)(.*)$")
+      return styled({ pandoc.Strong(label), rest }, has_image and "Caption" or "Table Caption")
+    end
+  end
+  return blocks:walk({
+    traverse = "topdown",
+    Table = function(table) return table, false end,
+    Para = function(paragraph) return restyle(paragraph), false end,
+    Plain = function(paragraph) return restyle(paragraph), false end,
+  })
+end
+
 local function style_cells(rows, style)
   for _, row in ipairs(rows) do
     for _, cell in ipairs(row.cells) do
-      local content = pandoc.utils.blocks_to_inlines(cell.contents)
-      cell.contents = { pandoc.Div(pandoc.Para(content), { ["custom-style"] = style }) }
+      cell.contents = { styled(pandoc.utils.blocks_to_inlines(cell.contents), style) }
     end
   end
 end
@@ -32,7 +59,7 @@ end
 function Table(table)
   -- For Word, Quarto wraps each float in a table of one cell, where a long table can't break.
   if FORMAT == "docx" and #table.colspecs == 1 then
-    return table.bodies[1].body[1].cells[1].contents
+    return restyle_float(table.bodies[1].body[1].cells[1].contents)
   end
   return span_headings(table)
 end

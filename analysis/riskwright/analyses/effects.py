@@ -90,5 +90,5 @@ def _steps(
     lower, median, upper = _quartiles(cohort, name)
     if name in coding.knots:
         return [(median, quartile, None) for quartile in (lower, upper) if quartile != median]
-    per = variable.per or float(10 ** np.floor(np.log10(upper - lower) + 1e-9))
+    per = variable.per or float(10 ** np.floor(np.log10(1.5 * (upper - lower))))
     return [(0.0, per, per)]

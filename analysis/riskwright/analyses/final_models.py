@@ -73,7 +73,10 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             yield from (Attachment(stem + suffix, content) for suffix, content in files.items())
             path = f"{stem}.yaml" if files else None
             if not files:
-                message = f"{procedure.label} holds objects that can’t be loaded safely, so it was not stored."
+                message = (
+                    f"{procedure.label} holds objects that can’t be loaded safely, so it was not "
+                    "stored."
+                )
                 yield Finding("model_not_stored", "note", message)
         for name, value in summary.facts.items():
             yield Estimate(

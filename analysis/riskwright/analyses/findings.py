@@ -49,7 +49,8 @@ def _data(plan: Plan, so_far: Results) -> Iterator[Finding]:
             yield Finding("many_incomplete", "warning", message)
         rows = [r for r in so_far.tables["characteristics"] if r["cohort"] == flow["cohort"]]
         gappy = [
-            f"{plan.cohort.variables[r['variable']].label or r['variable']} ({r['missing'] / r['n']:.0%})"
+            f"{plan.cohort.variables[r['variable']].label or r['variable']} "
+            f"({r['missing'] / r['n']:.0%})"
             for r in rows
             if r["column"] == "all"
             and r["missing"] > MUCH_MISSING * r["n"]
@@ -57,7 +58,8 @@ def _data(plan: Plan, so_far: Results) -> Iterator[Finding]:
         ]
         if gappy:
             message = (
-                f"Much is missing in {name}: {', '.join(gappy[:6])}{', and more' * (len(gappy) > 6)}. "
+                f"Much is missing in {name}: "
+                f"{', '.join(gappy[:6])}{', and more' * (len(gappy) > 6)}. "
                 "Filling gaps with one value weakens these predictors and narrows their intervals."
             )
             yield Finding("much_imputed", "warning", message)
@@ -102,7 +104,8 @@ def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
             unseen = sum((Counter(made.unseen) for made in evaluation.predictions(fits)), Counter())
             for name, count in unseen.items():
                 message = (
-                    f"In {evaluation.scheme.describe()}, the training rows lacked a level of {name} "
+                    f"In {evaluation.scheme.describe()}, the training rows lacked a level of "
+                    f"{name} "
                     f"that test rows had. The commonest level stood in, in {count:,} predictions."
                 )
                 serious = count > len(sample.cohort) / 100
@@ -123,7 +126,10 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
         )
         yield Finding("few_events_per_term", "warning", message)
     if any(kept.estimate == 0 for kept in mine.select(measure="terms_kept")):
-        message = f"The penalty removed every term of the “{procedure.label}” model: it gives everyone the same risk."
+        message = (
+            f"The penalty removed every term of the “{procedure.label}” model: it gives everyone "
+            "the same risk."
+        )
         yield Finding("empty_model", "warning", message)
     validated = [auc for auc in mine.select(measure="auc") if auc.sample != "apparent"]
     if not validated:
@@ -142,7 +148,10 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
                 yield Finding("miscalibrated", "warning", f"{label}{place}: {fault}.")
     for loaded in plan.externals:
         if loaded.cohort.name not in {auc.sample for auc in validated}:
-            message = f"{loaded.file} lacks the column of the “{procedure.label}” model, which was not evaluated there."
+            message = (
+                f"{loaded.file} lacks the column of the “{procedure.label}” model, which was not "
+                "evaluated there."
+            )
             yield Finding("not_evaluated", "note", message)
 
 
@@ -158,7 +167,10 @@ def _discrimination(procedure: Procedure, auc: Estimate) -> Iterator[Finding]:
         message = f"{label} was not shown to beat chance: an interval of its AUC includes 0.5."
         yield Finding("no_discrimination", "warning", message)
     elif auc.estimate > 0.98:
-        message = f"{label} has an AUC above 0.98. Check that no predictor is known only after the outcome."
+        message = (
+            f"{label} has an AUC above 0.98. Check that no predictor is known only after the "
+            "outcome."
+        )
         yield Finding("suspicious_auc", "warning", message)
 
 

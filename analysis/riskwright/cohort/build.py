@@ -225,8 +225,8 @@ def _refuse_leaks(study: Study, recipe: Recipe, columns: Columns) -> None:
             raise study.document.error(
                 key, f"{name!r} is the outcome, or is made from it. Remove it from the predictors."
             )
-    if spec.id and (key := replace(columns, design={}).all.get(spec.id)):
-        raise study.document.error(key, f"{spec.id!r} is the id, which tells nothing. Remove it.")
+    if spec.id and (use := replace(columns, design={}).all.get(spec.id)):
+        raise study.document.error(use, f"{spec.id!r} is the id, which tells nothing. Remove it.")
 
 
 def _refuse_overlap(where: str, development: Cohort, external: Cohort) -> None:

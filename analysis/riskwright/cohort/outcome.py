@@ -40,7 +40,8 @@ def read_events(
     if not events.any() or events.all():
         raise InputError(
             f"{where}: {'every' if events.all() else 'no'} patient has the event "
-            f"{listing(spec.event or ['1'])}; {spec.column!r} holds {listing(sorted(counts.index))}. "
+            f"{listing(spec.event or ['1'])}; {spec.column!r} holds "
+            f"{listing(sorted(counts.index))}. "
             "Check `event` and the exclusions."
         )
     if spec.non_event is not None and (events & matching(column, spec.non_event)).any():

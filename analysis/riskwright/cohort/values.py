@@ -38,7 +38,7 @@ class Value:
         return cls("truth" if binary else "number", column.to_numpy())
 
     def recode(self, by_level: list[float]) -> Floats:
-        return np.array([*by_level, np.nan])[np.nan_to_num(self.data, nan=-1).astype(int)]
+        return np.array([*by_level, np.nan]).take(np.nan_to_num(self.data, nan=-1).astype(int))
 
     def number(self) -> Floats:
         if self.kind != "text":

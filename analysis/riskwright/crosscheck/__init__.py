@@ -44,7 +44,7 @@ class RCheck:
                 "r_failed", "warning", "R stopped early, so these results were not checked."
             )
             return
-        rows = []
+        rows: list[dict[str, Any]] = []
         for (model, sample, claims), answer in zip(asked, answers, strict=True):
             for claim in claims:
                 if claim.entry in answer:
@@ -59,5 +59,8 @@ class RCheck:
         yield Table("r_check", rows)
         yield Table("r_versions", [{"name": name, "version": v} for name, v in versions.items()])
         if wrong:
-            message = f"R disagrees on {wrong} of {len(rows)} quantities. Do not use these results until that is explained."
+            message = (
+                f"R disagrees on {wrong} of {len(rows)} quantities. Do not use these results until "
+                "that is explained."
+            )
             yield Finding("r_disagrees", "warning", message)

@@ -32,7 +32,7 @@ EXAMPLES = {
 
 
 def write_example(name: str, folder: Path) -> Path:
-    """Write the example into `folder`, and return its study file. No changed file is overwritten."""
+    """Write the example, and return its study file. No changed file is overwritten."""
     if name not in EXAMPLES:
         raise InputError(f"There is no example {name!r}. {suggest(name, EXAMPLES)}")
     contents = {

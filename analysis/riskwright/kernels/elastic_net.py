@@ -13,7 +13,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import logit
 
-from riskwright.arrays import Floats, Integers
+from riskwright.arrays import Flags, Floats, Integers
 from riskwright.kernels.logistic import NoMaximum
 from riskwright.kernels.quadratic import proximal_steps
 
@@ -87,11 +87,13 @@ class Path:
             grown = self._admit(violation, np.abs(gradient) > 0.8 * l1, tolerance)
             if grown or ((worst > 0.2 * previous) & (worst > tolerance)).any():
                 self.hessians = self._hessians()
-            parts = [
-                np.ascontiguousarray(a[:, self.working]) for a in (gradient, self.beta, l1, l2)
-            ]
+            g, b, lasso, ridge = (
+                a.take(self.working, axis=1) for a in (gradient, self.beta, l1, l2)
+            )
             moved = self.beta.copy()
-            moved[:, self.working] = proximal_steps(self.hessians, *parts, tolerance / 10)
+            moved[:, self.working] = proximal_steps(
+                self.hessians, g, b, lasso, ridge, tolerance / 10
+            )
             step, self.beta, previous = moved - self.beta, moved, np.maximum(worst, tolerance)
         raise NoMaximum
 
@@ -121,7 +123,7 @@ class Path:
             unseen += np.einsum("ij,ij->i", loss, 1 - self.subsets[:, rows])
         return seen, unseen
 
-    def _admit(self, violation: Floats, near: np.ndarray, tolerance: float) -> bool:
+    def _admit(self, violation: Floats, near: Flags, tolerance: float) -> bool:
         """Widen the working set if a column outside it wants in; take the near ones with it."""
         outside = np.ones(self.beta.shape[1], dtype=bool)
         outside[self.working] = False
@@ -146,7 +148,7 @@ class Path:
             residuals -= self.y[rows]
             residuals *= self.subsets[:, rows]
             total += residuals @ self.z[rows]
-        return total / self.sizes[:, None]
+        return np.asarray(total / self.sizes[:, None])
 
     def _hessians(self) -> Floats:
         total = np.zeros((len(self.beta), len(self.working), len(self.working)))

@@ -24,7 +24,7 @@ def spline_basis(x: Floats, knots: Floats) -> Floats:
     basis[:, 0] = x
 
     def cube(knot: float) -> Floats:
-        beyond = np.maximum(x - knot, 0)
+        beyond: Floats = np.maximum(x - knot, 0)
         return beyond * beyond * beyond
 
     tail, end = cube(before_last), cube(last)

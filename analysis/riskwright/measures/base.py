@@ -71,7 +71,7 @@ def both_classes(scored: Scored) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class Statistic:
-    """A value, and what its interval is made from. The costly parts wait until they are asked for."""
+    """A value, and what its interval is made from. The costly parts are computed on demand."""
 
     value: float
     influence: Callable[[], Floats]  # each row's first-order effect on the value

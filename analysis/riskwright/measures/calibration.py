@@ -12,7 +12,7 @@ ANY = (-np.inf, np.inf)
 
 @once
 def _log_odds(scored: Scored) -> tuple[Flags, Floats, Floats]:
-    """A risk of exactly 0 or 1 adds nothing to the likelihood if it was right, and voids it if not."""
+    """A risk of exactly 0 or 1 adds nothing to the likelihood if right, and voids it if wrong."""
     both_classes(scored)
     inside = (scored.values > 0) & (scored.values < 1)
     if (scored.values[~inside] != scored.events[~inside]).any():

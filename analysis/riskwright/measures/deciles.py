@@ -18,7 +18,7 @@ class Deciles:
 
 @once
 def deciles(scored: Scored) -> Deciles:
-    """Groups cut at the deciles of risk. Equal risks stay together, so there may be fewer than 10."""
+    """Groups cut at the deciles of risk. Ties stay together, so there may be fewer than 10."""
     ordered = np.sort(scored.values)
     edges = ordered[(len(ordered) - 1) * np.arange(1, 10) // 10]
     tenth = np.searchsorted(edges, scored.values)

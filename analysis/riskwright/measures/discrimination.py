@@ -59,11 +59,12 @@ def auc(scored: Scored) -> Statistic:
         if min(events, non_events) < 2:
             raise Undefined("DeLong's variance needs two events and two non-events")
         outranked = (at_or_above(ranks.events) - ranks.events / 2) / events
-        return np.where(
+        effects: Floats = np.where(
             scored.events,
             (ranks.of_rows(outranks) - value) / np.sqrt(events * (events - 1)),
             (ranks.of_rows(outranked) - value) / np.sqrt(non_events * (non_events - 1)),
         )
+        return effects
 
     return Statistic(min(value, 1.0), influence)
 
@@ -80,7 +81,8 @@ def average_precision(scored: Scored) -> Statistic:
     def influence() -> Floats:
         as_positive = precision - value + np.cumsum(ranks.events / flagged)
         as_flagged = np.cumsum(ranks.events * precision / flagged)
-        return (scored.events * ranks.of_rows(as_positive) - ranks.of_rows(as_flagged)) / events
+        effects = scored.events * ranks.of_rows(as_positive) - ranks.of_rows(as_flagged)
+        return np.asarray(effects / events)
 
     return Statistic(min(value, 1.0), influence)
 
@@ -90,7 +92,7 @@ def roc_curve(scored: Scored, false_positive_rates: Floats) -> Floats:
     ranks = ranking(scored)
     rates = np.append(0, np.cumsum(ranks.non_events[::-1])) / non_events
     sensitivity = np.append(0, np.cumsum(ranks.events[::-1])) / events
-    return np.interp(false_positive_rates, rates, sensitivity)
+    return np.asarray(np.interp(false_positive_rates, rates, sensitivity))
 
 
 def precision_recall_curve(scored: Scored, recalls: Floats) -> Floats:
@@ -99,7 +101,7 @@ def precision_recall_curve(scored: Scored, recalls: Floats) -> Floats:
     ranks = ranking(scored)
     found = np.cumsum(ranks.events[::-1])
     precision = found / np.cumsum((ranks.events + ranks.non_events)[::-1])
-    return precision[np.searchsorted(found, recalls * events - 1e-9)]
+    return np.asarray(precision[np.searchsorted(found, recalls * events - 1e-9)])
 
 
 add_curve(CurveMeasure("roc", lambda *_: np.linspace(0, 1, 200), roc_curve, scale="score"))

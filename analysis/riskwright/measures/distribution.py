@@ -12,7 +12,7 @@ def _bin_centres(scored: Scored, thresholds: list[float]) -> Floats:
     lowest, highest = np.quantile(scored.values, [0.001, 0.999])
     if highest - lowest < 1e-12:
         raise Undefined("every prediction is the same")
-    edges = np.linspace(lowest, highest, 41)
+    edges: Floats = np.linspace(lowest, highest, 41)
     return (edges[1:] + edges[:-1]) / 2
 
 

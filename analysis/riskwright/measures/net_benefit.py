@@ -15,10 +15,8 @@ def net_benefit(scored: Scored, threshold: float) -> Statistic:
 
 
 def decision_curve(scored: Scored, thresholds: Floats) -> Floats:
-    *_, false_positives, true_positives = cell_counts(scored, thresholds)
-    return np.asarray(true_positives - false_positives * thresholds / (1 - thresholds)) / len(
-        scored
-    )
+    *_, false_positives, true_positives = cell_counts(scored, thresholds) / len(scored)
+    return np.asarray(true_positives - false_positives * thresholds / (1 - thresholds))
 
 
 def _plausible_thresholds(scored: Scored, thresholds: list[float]) -> Floats:

@@ -39,7 +39,7 @@ class Smooth:
 
     def basis(self, risks: Floats) -> Floats:
         terms = _terms(logit(np.clip(risks, *self.risk_range)), self.knots)
-        return terms @ self.back[1:] + self.back[0]
+        return np.asarray(terms @ self.back[1:] + self.back[0])
 
     @cached_property
     def covariance(self) -> Floats:
@@ -123,7 +123,7 @@ def _distance(scored: Scored, summary: Callable[[Floats], Floats]) -> Statistic:
 def _quantile(ordered: Floats, share: float) -> Floats:
     position = share * (ordered.shape[-1] - 1)
     below, above = ordered[..., int(position)], ordered[..., int(np.ceil(position))]
-    return below + (above - below) * (position % 1)
+    return np.asarray(below + (above - below) * (position % 1))
 
 
 @measure("ICI", variance="simulation", direction=-1)

@@ -52,7 +52,7 @@ class BoostedTrees(RiskEstimator):
             splits: Any = [
                 (np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(used)
             ]
-            history = xgboost.cv(
+            history: Any = xgboost.cv(
                 settings,
                 data,
                 MOST_TREES,

@@ -90,20 +90,16 @@ class Coding:
         coding = cls(list(variables), interactions=list(interactions))
         for name, variable in variables.items():
             column = frame[name]
-            observed = _codes(column) if variable.type == "categorical" else column.to_numpy()
-            observed = observed[
-                observed >= 0 if variable.type == "categorical" else ~np.isnan(observed)
-            ]
-            if not len(observed):
+            if column.isna().to_numpy().all():
                 raise FitError(f"{name!r} is missing in every training row. Leave it out")
             if variable.type == "categorical":
-                counts = np.bincount(observed)
+                counts = np.bincount(_codes(column) + 1)[1:]
                 coding.levels[name] = list(column.cat.categories[np.flatnonzero(counts)])
                 coding.fill[name] = column.cat.categories[counts.argmax()]
-            elif variable.type == "binary":
-                coding.fill[name] = float(observed.mean() > 0.5)
-            else:
-                coding.fill[name] = float(np.median(observed))
+                continue
+            observed = column.to_numpy()[~np.isnan(column.to_numpy())]
+            binary = variable.type == "binary"
+            coding.fill[name] = float(observed.mean() > 0.5 if binary else np.median(observed))
             if spline := splines.get(name):
                 coding.knots[name] = spline.knots or _knots(name, observed, spline.count or 0)
         return coding

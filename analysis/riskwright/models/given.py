@@ -18,7 +18,7 @@ class GivenMethod(Method):
     learns = False
     column: str
     scale: Scale = "risk"
-    thresholds: OneOrMore[float] = []  # noqa: RUF012 (pydantic copies defaults)
+    thresholds: OneOrMore[float] = []
 
     @model_validator(mode="after")
     def _thresholds_suit_scale(self) -> Self:

@@ -1,6 +1,7 @@
 """Standard errors, intervals and tests for the coefficients of a final logistic model."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -28,12 +29,14 @@ class Inference:
 
     def contrast(self, weights: Floats) -> Interval:
         """A weighted sum of the coefficients."""
-        if self.profiles and np.count_nonzero(weights) == 1 and (times := weights.sum()) > 0:
+        if self.profiles and np.count_nonzero(weights) == 1 and (times := float(weights.sum())) > 0:
             one = self.profiles[int(weights.argmax())]
-            scaled = {k: times * getattr(one, k) for k in ("estimate", "se", "lower", "upper")}
+            scaled: dict[str, Any] = {
+                k: times * getattr(one, k) for k in ("estimate", "se", "lower", "upper")
+            }
             return replace(one, **scaled)
         value = float(weights @ self.coefficients)
-        se = float(np.sqrt(max(weights @ self.covariance @ weights, 0)))
+        se = float(np.sqrt(max(float(weights @ self.covariance @ weights), 0)))
         if not se > 0:
             return Interval(value, reason="no interval: the clusters give no standard error")
         df = np.inf if self.clusters is None else self.clusters - 1
@@ -45,7 +48,7 @@ class Inference:
 def infer(
     x: Floats, y: Floats, coefficients: Floats, firth: bool, clusters: Integers | None
 ) -> Inference:
-    """`coefficients` are the fit's own. Errors allow for `clusters` as R's sandwich::vcovCL does."""
+    """Starts from the fit's `coefficients`. Allows for `clusters` as R's sandwich::vcovCL does."""
     design = whiten(x)
     start = np.linalg.solve(design.back, coefficients)
     beta, covariance, ratio = (_firth if firth else _maximum_likelihood)(
@@ -81,12 +84,12 @@ def _firth(
     fit = fit_logistic(x, y, start=start, firth=True)
     if clusters is None:
         return fit.coefficients, firth_covariance(x, fit), None
-    sums = np.column_stack([np.bincount(clusters, column) for column in fit.influence(x, y).T])
+    sums: Any = np.column_stack([np.bincount(clusters, column) for column in fit.influence(x, y).T])
     return fit.coefficients, sums.T @ sums, None
 
 
 def _profile(x: Floats, y: Floats, beta: Floats, weights: Floats, covariance: Floats) -> Interval:
-    """The profile penalised-likelihood interval and test of `weights @ beta` (Heinze and Schemper 2002)."""
+    """The profile-likelihood interval and test of `weights @ beta` (Heinze and Schemper 2002)."""
     value, se = float(weights @ beta), float(np.sqrt(weights @ covariance @ weights))
     # Rotate, so that the quantity is a multiple of the first coefficient and can be held.
     rotation = np.linalg.qr(weights[:, None], mode="complete")[0]

@@ -95,8 +95,8 @@ class Learned(Method):
 
 class Regression(Learned):
     regression = True
-    splines: dict[str, Spline] = {}  # noqa: RUF012 (pydantic copies defaults)
-    interactions: list[Interaction] = []  # noqa: RUF012
+    splines: dict[str, Spline] = {}
+    interactions: list[Interaction] = []
 
     def code(self, training: Training) -> Coding:
         return Coding.learn(training.frame, training.variables, self.splines, self.interactions)

@@ -47,10 +47,10 @@ class ModelFile(Section):
     id: str | None = None
     predictors: list[str]
     variables: dict[str, Variable]
-    derive: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
-    fill: dict[str, str] = {}  # noqa: RUF012
-    knots: dict[str, list[float]] = {}  # noqa: RUF012
-    interactions: list[Interaction] = []  # noqa: RUF012
+    derive: dict[str, str] = {}
+    fill: dict[str, str] = {}
+    knots: dict[str, list[float]] = {}
+    interactions: list[Interaction] = []
     coefficients: dict[str, float] | None = None
     learner: Literal["xgboost", "skops"] | None = None
 

@@ -55,8 +55,10 @@ def make_plan(study: Study) -> Plan:
         if schemes and not any(scheme.suits(procedure.method) for scheme in schemes):
             raise study.document.error(
                 ("validation",),
-                f"the optimism bootstrap is for regression models. It would flatter {procedure.name!r}, "
-                "which can remember its training rows. Use cv, or both: `validation: [cv, bootstrap]`.",
+                "the optimism bootstrap is for regression models. It would flatter "
+                f"{procedure.name!r}, "
+                "which can remember its training rows. Use cv, or both: `validation: [cv, "
+                "bootstrap]`.",
             )
     return Plan(study, recipe, development, externals, procedures, schemes)
 
@@ -114,7 +116,10 @@ def _column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator
                 f"{listing(variables[name].levels or [], 2)}. Group them, or leave it out."
             )
         elif name == "intercept":
-            yield f"{where(key)}: 'intercept' names the constant term. Derive a copy with another name."
+            yield (
+                f"{where(key)}: 'intercept' names the constant term. Derive a copy with another "
+                "name."
+            )
     for name, key in columns.subgroups.items():
         if frame[name].nunique() > MOST_SUBGROUPS or variables[name].type == "date":
             yield (
@@ -123,7 +128,10 @@ def _column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator
             )
     if cluster := study.spec.cluster:
         if frame[cluster].hasnans:
-            yield f"{_first(loaded, frame[cluster].isna(), cluster)}: the cluster is missing. Fill it in, or exclude such rows."
+            yield (
+                f"{_first(loaded, frame[cluster].isna(), cluster)}: the cluster is missing. Fill "
+                "it in, or exclude such rows."
+            )
         elif frame[cluster].nunique() < 2:
             yield f"{where(('cluster',))}: every row is in one cluster. Remove `cluster`."
 
@@ -136,8 +144,10 @@ def _value_problems(study: Study, loaded: Loaded, procedures: list[Procedure]) -
         first = next(iter(gappy))
         counts = ", ".join(f"{name} {count:,}" for name, count in list(gappy.items())[:10])
         yield (
-            f"{_first(loaded, frame[first].isna(), first)}: a predictor is missing (rows with gaps: "
-            f"{counts}). Add `missing: median` or `missing: complete_case` to {study.document.name}."
+            f"{_first(loaded, frame[first].isna(), first)}: a predictor is missing (rows with "
+            "gaps: "
+            f"{counts}). Add `missing: median` or `missing: complete_case` to "
+            f"{study.document.name}."
         )
     for name in (name for name, count in gappy.items() if count == len(frame)):
         yield f"{loaded.file}: {name!r} is missing in every row. Check the column, or leave it out."
@@ -148,7 +158,8 @@ def _value_problems(study: Study, loaded: Loaded, procedures: list[Procedure]) -
                 yield f"{loaded.file}: {name!r} must hold numbers. Check the column."
             elif values.hasnans:
                 yield (
-                    f"{_first(loaded, values.isna(), name)}: the prediction is missing, and can't be "
+                    f"{_first(loaded, values.isna(), name)}: the prediction is missing, and can't "
+                    "be "
                     "imputed. Leave such rows out with `missing: complete_case` (`--complete-case` "
                     "for validate)."
                 )
@@ -156,7 +167,8 @@ def _value_problems(study: Study, loaded: Loaded, procedures: list[Procedure]) -
                 procedure.method.output() == "risk" and (wrong := (values < 0) | (values > 1)).any()
             ):
                 yield (
-                    f"{_first(loaded, wrong, name)}: {values[wrong].sort_index().iloc[0]:g} is not a "
+                    f"{_first(loaded, wrong, name)}: {values[wrong].sort_index().iloc[0]:g} is not "
+                    "a "
                     "risk from 0 to 1. Divide percentages by 100. For points, use `scale: score` "
                     "(`--score` for validate)."
                 )

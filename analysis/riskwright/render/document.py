@@ -27,7 +27,7 @@ WRITERS = {"html": "html", "pdf": "typst", "docx": "docx"}
 FILTERS = (
     text.counted,
     text.joined,
-    text.mid_sentence,
+    text.quoted,
     text.percent,
     text.plain,
     text.sentence,

@@ -1,6 +1,7 @@
 """Exhibits as numbered, captioned Markdown, with their own files in figures/ and tables/."""
 
 import warnings
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -65,7 +66,8 @@ class Layout:
             figure.savefig(
                 self.folder / "figures" / f"{stem}.png", dpi=300, pil_kwargs={"compress_level": 3}
             )
-        image = f'![](figures/{stem}){{width={figure.get_figwidth():.2f}in fig-alt="{attribute(drawing.alt)}"}}'
+        size, alt = f"width={figure.get_figwidth():.2f}in", f'fig-alt="{attribute(drawing.alt)}"'
+        image = f"![](figures/{stem}){{{size} {alt}}}"
         return f"::: {{#{label}}}\n{image}\n\n{escape(drawing.caption)}\n:::"
 
     def _table(self, grid: Grid, label: str, stem: str) -> str:
@@ -81,7 +83,7 @@ class Layout:
         # Pandoc takes widths from the dashes, if the line is long.
         dashes = ["-" * round(160 * width / sum(grid.widths)) for width in grid.widths]
         rule = [f":{d}" if i < grid.text_columns else f":{d}:" for i, d in enumerate(dashes)]
-        lines = [list(map(escape, grid.header)), rule]
+        lines: list[Sequence[str]] = [list(map(escape, grid.header)), rule]
         for row, cells in zip(grid.rows, padded, strict=True):
             lines.append(
                 [f"**{escape(row[0])}**", *cells[1:]] if len(row) == 1 else list(map(escape, cells))
@@ -92,7 +94,10 @@ class Layout:
             * bool(grid.full_note)
         )
         length = "long" if len(grid.rows) > UNBROKEN else "short"
-        return f":::: {{.exhibit .{length}}}\n::: {{#{label}}}\n{table}\n\n{escape(grid.caption)}\n:::{note}\n::::"
+        return (
+            f":::: {{.exhibit .{length}}}\n::: "
+            f"{{#{label}}}\n{table}\n\n{escape(grid.caption)}\n:::{note}\n::::"
+        )
 
 
 def _unmarked(cell: str) -> str:

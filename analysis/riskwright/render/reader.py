@@ -141,7 +141,7 @@ class Reader:
 
     @cached_property
     def views(self) -> list[View]:
-        """Those that get figures: one on the whole cohort if it is validated, and each on new patients."""
+        """Those that get figures: one on the whole cohort, and each on new patients."""
         resampled = [v for v in self.all_views if v.key in ("cv", "corrected")]
         lead = max(resampled, key=lambda view: len(view.samples), default=None)
         chosen = [v for v in self.all_views if v is lead or v.new_patients]

@@ -68,7 +68,9 @@ def _reading(found: Estimate, below: str, above: str) -> str:
 
 
 def _usefulness(reader: Reader, view: View, model: str) -> str:
-    sample, better, worse = view.samples[model], [], []
+    sample = view.samples[model]
+    better: list[str] = []
+    worse: list[str] = []
     for cut in reader.models[model]["thresholds"]:
         own = reader.defined("net_benefit", model, sample, threshold=cut)
         everyone = reader.defined("net_benefit", "", sample, threshold=cut, variant="treat all")
@@ -77,17 +79,13 @@ def _usefulness(reader: Reader, view: View, model: str) -> str:
                 percent(cut)
             )
     kind = "" if reader.study["thresholds"] else "illustrative "
-    if not better:
-        return (
-            f"Its net benefit was no better than treating all or none at the {kind}threshold{'s' * (len(worse) > 1)} of {joined(worse)}."
-            if worse
-            else ""
-        )
-    exceptions = f", but not at {joined(worse, 'or')}" if worse else ""
-    return (
-        f"Its estimated net benefit was above that of treating all or none at the {kind}risk "
-        f"threshold{'s' * (len(better) > 1)} of {joined(better)}{exceptions}."
-    )
+    if not better and not worse:
+        return ""
+    cuts = better or worse
+    place = f"at the {kind}risk threshold{'s' * (len(cuts) > 1)} of {joined(cuts)}"
+    exceptions = f", but not at {joined(worse, 'or')}" if better and worse else ""
+    how = "above" if better else "no better than"
+    return f"Its estimated net benefit was {how} that of treating all or none {place}{exceptions}."
 
 
 def summary(results: Results) -> str:

@@ -48,8 +48,6 @@ def number(measure: str, value: float) -> str:
         return fixed(100 * value, 1)
     if measure == "odds_ratio" and 0 < value < 0.1:
         return significant(value, 2)
-    if measure == "odds_ratio" and value != 1 and abs(value - 1) < 0.005:
-        return fixed(value, 3)
     return fixed(value, DIGITS.get(measure, 2))
 
 
@@ -69,6 +67,9 @@ def with_interval(found: Estimate | None, lead: str = "") -> str:
     if found is None or math.isnan(found.estimate):
         return NONE
     value = plain(found)
+    if found.measure == "odds_ratio" and 0.1 < found.lower < found.upper < found.lower + 0.03:
+        value, lower, upper = (fixed(v, 3) for v in (found.estimate, found.lower, found.upper))
+        return f"{value} ({lead}{lower}\u00a0to\u00a0{upper})"
     return value if math.isnan(found.lower) else f"{value} ({lead}{limits(found)})"
 
 
@@ -105,7 +106,6 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def mid_sentence(label: str) -> str:
-    """Lower a label's capital, unless it begins an abbreviation."""
-    first = label.split(" ")[0]
-    return label[0].lower() + label[1:] if first[1:].islower() and first.isalpha() else label
+def quoted(label: str) -> str:
+    """A user's phrase inside one of our sentences. Its letter case is never changed."""
+    return f"“{label}”"

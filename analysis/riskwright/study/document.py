@@ -132,7 +132,8 @@ def _explain(schema: type[BaseModel], problem: ErrorDetails) -> str:
 def _keys(schema: type[BaseModel], path: list[str | int]) -> list[str]:
     """The valid keys of the section at `path`."""
     for part in path:
-        if (declared := schema.model_fields.get(str(part))) is not None:
+        fields = schema.model_fields
+        if (declared := fields.get(str(part), fields.get("root"))) is not None:
             schema = next(iter(_sections(declared.annotation)), schema)
     return [declared.alias or name for name, declared in schema.model_fields.items()]
 

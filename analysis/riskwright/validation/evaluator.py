@@ -150,6 +150,14 @@ class OutOfFold(Evaluation):
 
 
 @dataclass(frozen=True, eq=False)
+class Gaps:
+    """One replicate's optimism in one cell."""
+
+    quantities: Floats
+    curves: dict[str, tuple[Floats, Floats]]  # a grid, and the optimism along it
+
+
+@dataclass(frozen=True, eq=False)
 class Optimism(Evaluation):
     """Each replicate's worker scores its model on its own sample and on the cohort."""
 
@@ -165,27 +173,31 @@ class Optimism(Evaluation):
     def predictions(self, fits: Fits) -> list[Predictions]:
         return []
 
-    def _optimism(self, fit: Fit) -> list[tuple[Floats, dict[str, tuple[Floats, Floats]]]]:
-        values, drawn, found = predict_test(fit).values, fit.split.repeated, []
-        for cell in self.cells:
-            own, whole = cell.scored(drawn, values[drawn]), cell.scored(fit.split.test, values)
-            quantities = self.agenda.quantities(cell) if len(own) else []
-            gaps = [quantity.value(own) - quantity.value(whole) for quantity in quantities]
-            curves = {}
-            for curve, grid in _grids(self.agenda, cell, whole) if len(own) else []:
-                if curve.corrected and (a := _points(curve, grid, own)) is not None:
-                    if (b := _points(curve, grid, whole)) is not None:
-                        curves[curve.name] = grid, a - b
-            found.append((np.array(gaps), curves))
-        return found
+    def _optimism(self, fit: Fit) -> list[Gaps]:
+        values, drawn = predict_test(fit).values, fit.split.repeated
+        return [
+            self._gaps(cell, cell.scored(drawn, values[drawn]), cell.scored(fit.split.test, values))
+            for cell in self.cells
+        ]
+
+    def _gaps(self, cell: Cell, own: Scored, whole: Scored) -> Gaps:
+        quantities = self.agenda.quantities(cell)
+        if not len(own):
+            return Gaps(np.full(len(quantities), np.nan), {})
+        gaps = Gaps(np.array([q.value(own) - q.value(whole) for q in quantities]), {})
+        for curve, grid in _grids(self.agenda, cell, whole, corrected_only=True):
+            a, b = _points(curve, grid, own), _points(curve, grid, whole)
+            if a is not None and b is not None:
+                gaps.curves[curve.name] = grid, a - b
+        return gaps
 
     def assess(self, fits: Fits, cell: Cell) -> Assessment:
         apparent, position = self.apparent.assess(fits, cell), list(self.cells).index(cell)
-        replicates = [found and found[position] for found in fits[self.needs()[0]]]
+        replicates = [found[position] if found else None for found in fits[self.needs()[0]]]
         optimisms = np.full((len(apparent.evidence), len(replicates)), np.nan)
         for index, replicate in enumerate(replicates):
-            if replicate and len(replicate[0]):
-                optimisms[:, index] = replicate[0]
+            if replicate:
+                optimisms[:, index] = replicate.quantities
         assessment = Assessment(apparent.scored)
         for (quantity, fixed), each in zip(apparent.evidence.items(), optimisms, strict=True):
             if not isinstance(fixed, Fixed):
@@ -197,7 +209,7 @@ class Optimism(Evaluation):
                 assessment.evidence[quantity] = Corrected(fixed, each - centre)
         declared = {curve.name: curve for curve in self.agenda.curves(cell)}
         for trace in apparent.traces:
-            gaps = [r[1][trace.name] for r in replicates if r and trace.name in r[1]]
+            gaps = [r.curves[trace.name] for r in replicates if r and trace.name in r.curves]
             if not declared[trace.name].corrected:
                 assessment.traces.append(trace)
             elif len(gaps) >= len(replicates) / 2:
@@ -230,9 +242,13 @@ def _mostly_defined(values: Floats) -> bool:
     return bool(np.isnan(values).mean() <= 0.5)
 
 
-def _grids(agenda: Agenda, cell: Cell, scored: Scored) -> list[tuple[CurveMeasure, Floats]]:
+def _grids(
+    agenda: Agenda, cell: Cell, scored: Scored, corrected_only: bool = False
+) -> list[tuple[CurveMeasure, Floats]]:
     grids = []
-    for curve in agenda.curves(cell) if len(scored) else []:
+    for curve in agenda.curves(cell):
+        if not len(scored) or (corrected_only and not curve.corrected):
+            continue
         try:
             grids.append((curve, curve.grid(scored, list(agenda.thresholds))))
         except Undefined:

@@ -1,4 +1,4 @@
-"""Ways to split a cohort. A scheme makes its splits on demand, so workers are sent only the scheme."""
+"""Ways to split a cohort. A scheme makes its splits on demand, in the worker."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

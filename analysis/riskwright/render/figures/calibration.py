@@ -43,7 +43,8 @@ def score_distributions(reader: Reader) -> Iterator[Drawing]:
             figure,
             "Distribution of scores among events (upward) and non-events (downward), each as a "
             "share of its own group. A score is not a risk, so it has no calibration plot.",
-            f"Histograms of {joined(dict.fromkeys(reader.label(m) for _, m in batch))}, by outcome.",
+            f"Histograms of {joined(dict.fromkeys(reader.label(m) for _, m in batch))}, by "
+            "outcome.",
         )
 
 
@@ -88,8 +89,10 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
         figure,
         f"Calibration {view.phrase}. The line is a smooth curve with its pointwise 95% band, from "
         "the 1st to the 99th percentile of risk. Points are tenths of the predictions, with 95% "
-        "intervals. The dotted diagonal is perfect calibration. Below each plot is the distribution "
-        f"of {'apparent ' * (view.key == 'corrected')}risks among events (upward) and non-events (downward).",
+        "intervals. The dotted diagonal is perfect calibration. Below each plot is the "
+        "distribution "
+        f"of {'apparent ' * (view.key == 'corrected')}risks among events (upward) and "
+        "non-events (downward).",
         f"Observed against predicted risk for {joined(slopes)}.",
     )
 
@@ -129,14 +132,9 @@ def draw_calibration(axes: Axes, reader: Reader, model: str, sample: str, top: f
             [predicted.estimate, observed.estimate, observed.lower, observed.upper]
         )
         axes.plot([x, x], [lower, upper], color=colour(reader, model), linewidth=0.7)
-        axes.plot(
-            x,
-            y,
-            clip_on=False,
-            markeredgecolor="white",
-            markeredgewidth=0.4,
-            **point(reader, model) | {"markersize": 4.2},
-        )
+        look = point(reader, model)
+        look.update(markersize=4.4, markeredgecolor="white", markeredgewidth=0.3)
+        axes.plot(x, y, clip_on=False, **look)
 
 
 def _distribution(axes: Axes, reader: Reader, model: str, sample: str, scale: float) -> None:

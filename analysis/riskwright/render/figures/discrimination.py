@@ -49,6 +49,7 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Discrimination {view.phrase}. (A) Receiver operating characteristic (ROC) curves. "
-            "(B) Precision–recall curves. Dotted lines show a prediction that carries no information.",
+            "(B) Precision–recall curves. Dotted lines show a prediction that carries no "
+            "information.",
             f"ROC and precision-recall curves of {joined(label for _, label in entries)}.",
         )

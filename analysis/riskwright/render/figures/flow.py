@@ -21,7 +21,8 @@ def flow(reader: Reader) -> Iterator[Drawing]:
     for flows in batches(reader.flows, 2):
         figure = Figure()
         axes = figure.add_axes((0, 0, 1, 1))
-        width = 5.0 if len(flows) == 1 else WIDTH / 2
+        branches = flows[0]["excluded"] or "holdout" in flows[0]
+        width = WIDTH / 2 if len(flows) > 1 else 5.0 if branches else 2.4
         depth = max(
             _draw(axes, reader, each, i * width + 0.05, width - 0.25)
             for i, each in enumerate(flows)
@@ -41,15 +42,15 @@ def flow(reader: Reader) -> Iterator[Drawing]:
 
 
 def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> float:
-    unit, main = reader.unit, min(width * 0.7, 2.3)
-    stem, top = left + (0.35 if width < 4 else main / 2), 0.0
+    unit, main = reader.unit, min(width, 2.3)
+    stem, top = left + (0.35 if len(reader.flows) > 1 else main / 2), 0.0
     if len(reader.flows) > 1:
         name = wrap(reader.cohort(flow["cohort"]), int(width * 14), 1)
         axes.text(left, 0, name, weight="bold", va="top")
         top = 0.22
     top = start = _box(axes, left, top, main, [f"{counted(flow['read'], unit)} in the file"])
     if flow["excluded"]:
-        side = stem + (0.25 if width < 4 else 0.7)
+        side = stem + (0.25 if width < 4 else 0.6)
         room = int((left + width - side - 2 * PAD) * LETTERS)
         lines = [f"{sum(step['n'] for step in flow['excluded']):,} excluded"]
         for step in flow["excluded"]:

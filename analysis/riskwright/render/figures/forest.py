@@ -9,7 +9,7 @@ from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.rows import blank, mark, ratio_axis, stripe
 from riskwright.render.figures.style import WIDTH, point, wrap
 from riskwright.render.reader import Reader, Row
-from riskwright.render.text import joined, mid_sentence, p_value, significant, with_interval
+from riskwright.render.text import joined, p_value, significant, with_interval
 from riskwright.results import Estimate
 
 ROW = 0.185  # inches
@@ -27,8 +27,10 @@ def forest(reader: Reader) -> Iterator[Drawing]:
             }
             methods = dict.fromkeys(e.method.split(",")[0] for *_, e in lines if e and e.method)
             caption = [
-                f"Adjusted odds ratios in {reader.named(model)}{' (continued)' * bool(index)}, with "
-                f"95% confidence intervals (CI; {joined(methods)}). They describe prediction, not cause.",
+                f"Adjusted odds ratios in {reader.named(model)}{' (continued)' * bool(index)}, "
+                "with "
+                f"95% confidence intervals (CI; {joined(methods)}). They describe prediction, "
+                "not cause.",
                 *(note for note, key in notes.items() if any(effect[key] for effect in effects)),
             ]
             values = (f"{label.strip()} {with_interval(e)}" for _, label, e in lines if e)
@@ -68,9 +70,7 @@ def _change(reader: Reader, effect: Row) -> str:
         change = (
             f"{reader.level(name, effect['after'])} vs {reader.level(name, effect['before'])}{unit}"
         )
-    at = (
-        f"{mid_sentence(reader.variable(n))} {reader.level(n, v)}" for n, v in effect["at"].items()
-    )
+    at = (f"{reader.variable(n)} {reader.level(n, v)}" for n, v in effect["at"].items())
     return f"{change}, at {joined(at)}" if effect["at"] else change
 
 

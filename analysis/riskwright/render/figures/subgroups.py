@@ -35,7 +35,8 @@ def subgroups(reader: Reader) -> Iterator[Drawing]:
             yield Drawing(
                 _draw(reader, view, batch, row),
                 f"Performance by subgroup {view.phrase}, with 95% confidence intervals.{ideal} An "
-                "arrowhead marks an interval that runs off its axis; what is undefined is left out.",
+                "arrowhead marks an interval that runs off its axis; what is undefined is "
+                "left out.",
                 f"Each model’s performance, with intervals, in subgroups of {names}.",
             )
 

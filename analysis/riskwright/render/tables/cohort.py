@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from riskwright.render.exhibits import INDENT, Grid, batches, exhibit
 from riskwright.render.reader import Reader, Row
-from riskwright.render.text import NONE, counted, fixed, mid_sentence, share, significant
+from riskwright.render.text import NONE, counted, fixed, share, significant
 
 MOST_VARIABLES = 80
 Column = tuple[str, dict[str, Row]]  # a heading, and each variable's summary
@@ -77,7 +77,7 @@ def _count(row: Row | None, level: str) -> str:
 
 
 def _quartiles(columns: list[list[float] | None]) -> list[str]:
-    """Three significant digits of the row's largest value, and none after the point that are all 0."""
+    """Three significant digits of the row's largest value, less any that are 0 throughout."""
     values = [value for quartiles in columns for value in quartiles or []]
     largest = max(map(abs, values), default=0) or 1
     digits = max(2 - math.floor(math.log10(largest)), 0)
@@ -128,7 +128,10 @@ def definitions(reader: Reader) -> Iterator[Grid]:
         [1, 2],
         text_columns=2,
     )
-    grid.note = "Rules are SQL expressions on the data’s own column names. A value that depends on a missing one is missing."
+    grid.note = (
+        "Rules are SQL expressions on the data’s own column names. A value that depends on a "
+        "missing one is missing."
+    )
     study = {"derive": {v["name"]: v["derived"] for v in reader.variables.values() if v["derived"]}}
     cohorts = {"": reader.study | study} | {
         reader.cohort(n): own for n, own in reader.study["external"].items()
@@ -141,10 +144,7 @@ def definitions(reader: Reader) -> Iterator[Grid]:
             [reader.variable(name), f"the column {own}"]
             for name, own in rules.get("columns", {}).items()
         ]
-        rows += [
-            [f"Excluded: {mid_sentence(rule['reason'])}", rule["when"]]
-            for rule in rules["exclude"] or []
-        ]
+        rows += [[f"Excluded: {rule['reason']}", rule["when"]] for rule in rules["exclude"] or []]
         if rows:
             grid.heading(title and f"In {title}")
             grid.rows += rows

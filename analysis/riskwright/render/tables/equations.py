@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.reader import Reader, Row
-from riskwright.render.text import aligned, counted, joined, mid_sentence, p_value, significant
+from riskwright.render.text import aligned, counted, joined, p_value, significant
 
 DIGITS = 5
 
@@ -45,15 +45,21 @@ def _part(reader: Reader, part: Row) -> str:
 
 def _notes(reader: Reader, model: Row, dropped: int) -> Iterator[str]:
     if penalty := reader.get("penalty", model["name"], "apparent"):
-        yield f"The penalty was {significant(penalty.estimate, 3)}. Penalised coefficients have no standard errors."
+        yield (
+            f"The penalty was {significant(penalty.estimate, 3)}. Penalised coefficients have no "
+            "standard errors."
+        )
     if dropped:
         yield f"The penalty set {counted(dropped, 'other term')} to zero."
     references = [
-        f"{reader.level(name, levels[0])} ({mid_sentence(reader.variable(name))})"
+        f"{reader.level(name, levels[0])} ({reader.variable(name)})"
         for name in model["predictors"]
         if (levels := reader.variables[name]["levels"])
     ]
     if references:
         yield f"Reference levels, which add nothing: {joined(references)}."
     for name, knots in model["knots"].items():
-        yield f"The knots of {mid_sentence(reader.variable(name))} are {joined(significant(knot, 6) for knot in knots)}."
+        yield (
+            f"The knots of {reader.variable(name)} are "
+            f"{joined(significant(knot, 6) for knot in knots)}."
+        )

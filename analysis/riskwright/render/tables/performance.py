@@ -58,7 +58,7 @@ def headline(reader: Reader) -> Iterator[Grid]:
         note += (
             "Observed/expected is 1 when the average risk is right."
             if new
-            else "The scaled Brier score is 0 for giving everyone the average risk, and 1 for perfect prediction."
+            else "The scaled Brier score is 0 for giving everyone the average risk, and 1 at best."
         )
     for grid in _by_view(reader, reader.views, "Performance at a glance.", measures, note):
         internal = False
@@ -74,7 +74,10 @@ def headline(reader: Reader) -> Iterator[Grid]:
 
 @exhibit()
 def discrimination_table(reader: Reader) -> Iterator[Grid]:
-    note = "AUC, area under the ROC curve. Average precision is the area under the precision–recall curve."
+    note = (
+        "AUC, area under the ROC curve. Average precision is the area under the precision–recall "
+        "curve."
+    )
     measures = ["auc", "average_precision", "brier", "scaled_brier"]
     yield from _by_view(
         reader, reader.all_views, "Discrimination and overall accuracy.", measures, note
@@ -95,7 +98,8 @@ def calibration_table(reader: Reader) -> Iterator[Grid]:
 def calibration_detail(reader: Reader) -> Iterator[Grid]:
     note = (
         "ICI, E50 and E90 are the mean, median and 90th percentile of the gap between a predicted "
-        "risk and the smooth calibration curve. Noise alone makes them positive; a lower limit of 0 "
+        "risk and the smooth calibration curve. Noise alone makes them positive; a lower limit of "
+        "0 "
         "means that it could explain the whole gap."
     )
     measures = ["calibration_slope", "ici", "e50", "e90"]
@@ -115,7 +119,10 @@ def decomposition(reader: Reader) -> Iterator[Grid]:
 @exhibit()
 def differences(reader: Reader) -> Iterator[Grid]:
     header = ["Model", "Compared with", "Difference in AUC (95% CI)", "P"]
-    note = "A positive difference favours the first model. P values are not adjusted for multiple comparisons."
+    note = (
+        "A positive difference favours the first model. P values are not adjusted for multiple "
+        "comparisons."
+    )
     grid = Grid(
         "Paired differences in AUC.", header, [1.2, 1.2, 1.5, 0.5], note=note, text_columns=2
     )
@@ -149,7 +156,10 @@ def deciles(reader: Reader) -> Iterator[Grid]:
                 ["Tenth", *titles],
                 [0.5] + [0.8, 1.3] * len(models),
             )
-            grid.note = "Observed risks have 95% confidence intervals. Tied risks stay together, which can leave fewer than ten groups."
+            grid.note = (
+                "Observed risks have 95% confidence intervals. Tied risks stay together, which "
+                "can leave fewer than ten groups."
+            )
             for decile in range(1, 11):
                 cells = []
                 for model, sample in models:
@@ -181,7 +191,8 @@ def subgroup_table(reader: Reader) -> Iterator[Grid]:
             for group, label in reader.groups(first[1], variable).items():
                 if size := reader.get("auc", *first, group):
                     grid.heading(
-                        f"{reader.variable(variable)}: {label} ({size.events:,} events in {size.n:,})"
+                        f"{reader.variable(variable)}: {label} ({size.events:,} events in "
+                        f"{size.n:,})"
                     )
                 for model, sample in view.samples.items():
                     cells = (grid.cell(reader.get(m, model, sample, group)) for m in measures)

@@ -23,19 +23,25 @@ def thresholds_detail(reader: Reader) -> Iterator[Grid]:
         "accuracy",
         "f1",
     ]
-    note = "LR, likelihood ratio. Accuracy and F1 ignore the costs of errors, and should not rank models."
+    note = (
+        "LR, likelihood ratio. Accuracy and F1 ignore the costs of errors, and should not rank "
+        "models."
+    )
     yield from _grids(reader, "Further measures at thresholds", measures, note)
 
 
 def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> Iterator[Grid]:
-    note = f"Values are estimates (95% confidence intervals). A patient is positive at or above the threshold. {note}"
+    note = (
+        "Values are estimates (95% confidence intervals). A patient is positive at or above the "
+        f"threshold. {note}"
+    )
     if not reader.study["thresholds"] and any(map(reader.risk_models, reader.views)):
         note += " The study chose no risk threshold: those near the event rate are illustrations."
     for view in reader.views:
         risks = reader.risk_models(view)
         used = [measure for measure in measures if risks or measure != "net_benefit"]
         header = ["Model", *(reader.measures[m] + ", %" * (m in PERCENTAGES) for m in used)]
-        widths = [1.1, *(1.3 if measure == "net_benefit" else 1 for measure in used)]
+        widths = [1.1, *(1.45 if measure == "net_benefit" else 1 for measure in used)]
         grid = Grid(f"{caption}, {view.phrase}.", header, widths, note=note)
         cuts = {
             (model not in risks, cut)

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test test-slow lint tools bench coverage reference
+
+demo: $(INSTALLED)
+	$(BIN)/riskwright setup
+	test -f demo/study.yaml || $(BIN)/riskwright example nhefs demo
+	$(BIN)/riskwright run demo/study.yaml
+
+test: tools
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+
+test-slow: tools
+	$(BIN)/pytest -m slow
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict analysis/riskwright
+	$(BIN)/mypy --strict rbridge/worker.py
+	$(BIN)/lint-imports
+
+tools: $(INSTALLED)
+	$(BIN)/riskwright setup --r
+
+# These two need an Rscript on the PATH, with the packages that the scripts name.
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/speed.py
+
+reference:
+	cd tests/reference && Rscript make_reference.R
+
+coverage: $(INSTALLED)
+	$(BIN)/python benchmarks/interval_coverage.py
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=/path/to/python")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[examples,dev]"
+	touch $@

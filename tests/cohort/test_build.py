@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from helpers import codes, plan, run
+from riskwright import InputError
+
+
+def test_every_dropped_row_is_in_the_flow(cohort):
+    cohort.loc[:9, "age"] = 5
+    cohort.loc[5:14, "site"] = 99
+    cohort.loc[14:17, "y"] = np.nan
+    cohort.loc[17:19, "marker"] = np.nan
+    cohort.loc[20, "site"] = np.nan
+    results = run(
+        cohort,
+        dictionary={"age": {"range": [18, 110]}},
+        exclude=[{"when": "age < 18", "reason": "Child"}, {"when": "site = 99", "reason": "Pilot"}],
+        missing="complete_case",
+        models={"small": {"method": "logistic", "predictors": ["age"]}, "m": "logistic"},
+    )
+    (flow,) = results.tables["flow"]
+    assert [step["n"] for step in flow["excluded"]] == [10, 5, 3, 2]
+    assert flow["n"] == results.get("auc", model="small").n == 380
+    assert {"exclusion_undecided", "outcome_missing"} <= codes(results)
+
+
+def test_table_one_is_computed_before_imputation(cohort):
+    cohort.loc[:99, "marker"] = np.nan
+    results = run(cohort, missing="median")
+    rows = {(r["variable"], r["column"]): r for r in results.tables["characteristics"]}
+    events = cohort[cohort.y == 1]
+    assert rows["marker", "events"]["quartiles"] == approx(
+        np.nanpercentile(events.marker, [25, 50, 75])
+    )
+    assert rows["marker", "all"]["missing"] == 100
+    assert rows["stage", "events"]["counts"] == events.stage.value_counts().to_dict()
+    assert "much_imputed" in codes(results)
+
+
+def test_derived_outcomes_sets_and_lists_of_events(cohort):
+    cohort["grade"] = cohort.y * (1 + cohort.index % 3)
+    expected = run(cohort, predictors=["age", "sex"]).get("auc").estimate
+    model = {"m": {"method": "logistic", "predictors": "bedside"}}
+    keys = {"models": model, "variable_sets": {"bedside": ["years", "sex"]}}
+    derive = {"years": "months / 12", "months": "age * 12", "ill": "grade > 0"}
+    for outcome in ("ill", {"column": "grade", "event": [1, 2, 3]}):
+        assert run(cohort, outcome=outcome, derive=derive, **keys).get("auc").estimate == approx(
+            expected
+        )
+
+
+@pytest.mark.parametrize(
+    ("change", "keys", "message"),
+    [
+        ({"y": lambda f: f.y + 1}, {}, "Say which value is the event"),
+        (
+            {"y": lambda f: f.y.mask(f.index == 6, 9)},
+            {"outcome": {"column": "y", "event": 1}},
+            "row 7: the outcome '9' is not accounted for",
+        ),
+        ({}, {"outcome": {"column": "y", "event": "dead"}}, "no patient has the event 'dead'"),
+        (
+            {"age": lambda f: f.age.mask(f.index == 2)},
+            {},
+            r"row 3, column 'age': a predictor is missing.*missing: median",
+        ),
+        (
+            {"age": lambda f: f.age.mask(f.index == 2, 999)},
+            {"dictionary": {"age": {"range": [0, 110]}}},
+            "row 3, column 'age': 999 is outside",
+        ),
+        ({}, {"dictionary": {"stage": {"levels": ["I", "II"]}}}, "'III' is not one of the levels"),
+        ({}, {"predictors": ["age", "y"]}, "'y' is the outcome"),
+        ({}, {"derive": {"z": "y * age"}, "predictors": ["z"]}, "is made from it"),
+        ({}, {"id": "site", "predictors": ["site"]}, "is the id"),
+        (
+            {},
+            {"derive": {"z": "age / (fold - 1)"}, "predictors": ["z"]},
+            "no finite value at the data frame, row",
+        ),
+        ({}, {"derive": {"a": "b", "b": "a"}, "predictors": ["a"]}, "derived from itself"),
+        ({}, {"derive": {"age": "least(age, 80)"}}, "already has a column 'age'"),
+        ({}, {"exclude": [{"when": "age > 0", "reason": "All"}]}, "every row is excluded"),
+        ({}, {"subgroups": ["age"]}, "Derive one"),
+        (
+            {"note": lambda f: "seen " + f.index.astype(str)},
+            {"predictors": ["note"]},
+            "400 different texts",
+        ),
+        ({}, {"models": {"m": {"method": "given", "column": "age"}}}, "is not a risk from 0 to 1"),
+        (
+            {"risk": lambda f: f.risk.mask(f.index == 0)},
+            {"missing": "median", "models": {"m": {"method": "given", "column": "risk"}}},
+            "can't be imputed",
+        ),
+    ],
+)
+def test_nothing_is_guessed(cohort, change, keys, message):
+    with pytest.raises(InputError, match=message):
+        plan(cohort.assign(**change), **keys)
+
+
+def test_an_external_file_is_mapped_onto_the_study(cohort):
+    foreign = cohort.rename(columns={"marker": "MKR"}).drop(columns="y")
+    foreign = foreign.assign(
+        age=cohort.age * 12, sex=(cohort.sex == "M") + 1, status=np.where(cohort.y, "Dead", "Alive")
+    )
+    external = {
+        "data": foreign,
+        "columns": {"marker": "MKR"},
+        "derive": {"age": "age / 12", "sex": "CASE sex WHEN 1 THEN 'F' WHEN 2 THEN 'M' END"},
+        "outcome": {"column": "status", "event": "dead"},
+    }
+    results = run(
+        cohort,
+        dictionary={"age": {"range": [18, 110]}},
+        derive={"capped": "least(age, 75)"},
+        predictors=["capped", "marker", "sex"],
+        subgroups=["sex"],
+        external={"abroad": external},
+    )
+    for group in ("", "sex=M"):
+        there, here = (results.get("brier", sample=s, group=group) for s in ("abroad", "apparent"))
+        assert (there.estimate, there.outcome) == (approx(here.estimate), "y")
+
+
+def test_an_external_cohort_is_imputed_from_development(cohort):
+    gappy = cohort.assign(marker=(cohort.marker + 5).mask(cohort.index < 200))
+    filled = gappy.fillna({"marker": cohort.marker.median()})
+    results = run(cohort, missing="median", external={"gappy": gappy, "filled": filled})
+    assert (
+        results.get("brier", sample="gappy").estimate
+        == results.get("brier", sample="filled").estimate
+    )
+    assert "miscalibrated" in codes(results)
+
+
+def test_an_external_level_is_never_taken_for_the_reference(cohort):
+    with pytest.raises(InputError, match="'IV' is not one of the levels"):
+        plan(cohort, external={"other": cohort.replace({"stage": {"III": "IV"}})})
+
+
+def test_shared_patients_are_refused_only_where_ids_mean_the_same(cohort):
+    cohort["patient"] = cohort.index
+    assert len(plan(cohort, id="patient", external={"other": cohort}).externals) == 1
+    with pytest.raises(InputError, match="400 patients, such as '0', are in both"):
+        plan(cohort, id="patient", external={"other": {"data": cohort, "same_ids": True}})

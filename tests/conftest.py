@@ -1,0 +1,30 @@
+import json
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+REFERENCE = Path(__file__).parent / "reference"
+
+
+@pytest.fixture(scope="session")
+def r_values():
+    return json.loads((REFERENCE / "values.json").read_text())
+
+
+@pytest.fixture
+def cohort():
+    """The simulated patients that `r_values` belong to."""
+    return pd.read_csv(REFERENCE / "simulated.csv")
+
+
+@pytest.fixture
+def here(tmp_path):
+    before = Path.cwd()
+    os.chdir(tmp_path)
+    yield tmp_path
+    os.chdir(before)

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from helpers import simulate
+from riskwright.measures import MEASURES, estimate
+
+WITH_ERRORS = [
+    name
+    for name, measure in MEASURES.items()
+    if measure.variance != "simulation" and measure.over != "decile"
+]
+
+
+@pytest.mark.parametrize("name", WITH_ERRORS)
+def test_standard_error_matches_the_spread_over_new_samples(name):
+    frames = (simulate(1500, seed=seed) for seed in range(250))
+    found = [estimate(name, frame.y, frame.risk * 0.9, threshold=0.25) for frame in frames]
+    # 250 samples give a standard deviation to within 4.5%; this allows three times that.
+    spread = np.std([each.estimate for each in found], ddof=1)
+    assert np.mean([each.se for each in found]) == approx(spread, rel=0.14)
+
+
+@pytest.mark.parametrize("name", MEASURES)
+def test_every_measure_has_an_interval_around_it(cohort, name):
+    found = estimate(name, cohort.y, cohort.risk, threshold=0.3, decile=5)
+    assert found.lower < found.estimate < found.upper
+    assert found.method

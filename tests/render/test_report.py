@@ -1,0 +1,252 @@
+import csv
+import html
+import re
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from pypdf import PdfReader
+
+import riskwright
+from helpers import command, run
+from riskwright.render.document import write_source
+from riskwright.tools.quarto import require_quarto
+
+
+def texts(folder):
+    """Each format's text, with white space taken out, since lines break anywhere."""
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    page = re.sub(r"<(script|style).*?</\1>", "", page, flags=re.S)
+    with zipfile.ZipFile(folder / "report.docx") as archive:
+        word = archive.read("word/document.xml").decode()
+    found = {
+        name: html.unescape(re.sub("<[^>]*>", "", source))
+        for name, source in (("html", page), ("docx", word))
+    }
+    found["pdf"] = "".join(each.extract_text() for each in PdfReader(folder / "report.pdf").pages)
+    return {name: squeeze(text) for name, text in found.items()}
+
+
+def squeeze(text):
+    return re.sub(r"[\s\u2060]", "", text).replace("ﬁ", "fi").replace("ﬂ", "fl")
+
+
+def table(folder, name):
+    with (folder / "tables" / f"{name}.csv").open(encoding="utf-8-sig") as file:
+        return list(csv.reader(file))
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a folder é")
+    assert command("example", "nhefs", folder).status == 0
+    assert command("run", folder / "study.yaml", "--r", "--jobs", 1).status == 0
+    return folder / "study-output"
+
+
+@pytest.mark.xdist_group("demo")
+class TestDemo:
+    def test_every_format_has_the_stored_numbers_and_whole_references(self, demo):
+        auc = riskwright.read_results(demo).get("auc", model="lasso", sample="cv")
+        expected = [
+            f"{auc.estimate:.3f} ({auc.lower:.3f} to {auc.upper:.3f})",
+            "Table 1. Characteristics",
+            "R agreed on all",
+        ]
+        for name, text in texts(demo).items():
+            assert [part for part in expected if squeeze(part) not in text] == [], name
+            assert not re.search(r"\?@|@(fig|tbl|sec|supp)|\{\{|\bnan\b|:::", text), name
+
+    def test_the_first_page_answers_both_questions(self, demo):
+        first = squeeze(PdfReader(demo / "report.pdf").pages[0].extract_text())
+        assert all(
+            squeeze(part) in first
+            for part in ("How good are the models?", "Can that be trusted?", "Figure 1.")
+        )
+
+    def test_the_page_is_self_contained_and_its_links_land(self, demo):
+        page = (demo / "report.html").read_text(encoding="utf-8")
+        assert not re.search(r"""<(script|link|img)[^>]* (src|href)=["'](?!data:)""", page)
+        assert not re.search(r"""url\(["']?https?:""", page)
+        assert set(re.findall(r'href="#([\w-]+)"', page)) <= set(
+            re.findall(r' id="([\w-]+)"', page)
+        )
+
+    def test_every_figure_has_alt_text_and_every_exhibit_is_cited(self, demo):
+        source = (demo / "source" / "report.qmd").read_text(encoding="utf-8")
+        labels = re.findall(r"::: \{#([\w-]+)\}", source)
+        assert [label for label in labels if f"@{label}" not in source] == []
+        figures = sum(label.startswith("fig-") for label in labels)
+        assert figures == len(list((demo / "figures").glob("*.png"))) == 8
+        assert (
+            len(
+                re.findall(
+                    r'<img [^>]*alt="[^"]{20}', (demo / "report.html").read_text(encoding="utf-8")
+                )
+            )
+            == figures
+        )
+        with zipfile.ZipFile(demo / "report.docx") as archive:
+            assert (
+                len(
+                    re.findall(
+                        r'<wp:docPr descr="[^"]{20}', archive.read("word/document.xml").decode()
+                    )
+                )
+                == figures
+            )
+
+    def test_a_model_keeps_its_colour(self, demo):
+        def colours(name):
+            return set(
+                re.findall(
+                    "#0072b2|#d55e00|#009e73|#cc79a7",
+                    (demo / "figures" / f"{name}.svg").read_text(),
+                )
+            )
+
+        assert colours("forest-2") == colours("overview") == {"#d55e00"}
+        assert (
+            len(
+                colours("discrimination")
+                & colours("decision")
+                & colours("calibration")
+                & colours("subgroups")
+            )
+            == 4
+        )
+
+    def test_the_checklist_is_whole_and_honest(self, demo):
+        status = {row[0]: row[2:] for row in table(demo, "checklist")[1:] if row[1]}
+        assert len(status) == 52
+        assert status["20a"] == ["Reported", "participants"]
+        assert status["17"] == ["Waiting for the author", ""]
+        assert status["22"][0].startswith("In part")  # the trees have no equation
+        assert all(
+            where or not state.startswith(("Reported", "In part"))
+            for state, where in status.values()
+        )
+
+    def test_plain_quarto_renders_the_source(self, demo, tmp_path):
+        source = shutil.copytree(demo / "source", tmp_path / "source")
+        assert require_quarto()("render", "--to", "typst", cwd=source).returncode == 0
+        assert len(PdfReader(source / "report.pdf").pages) == len(
+            PdfReader(demo / "report.pdf").pages
+        )
+
+
+def test_the_printed_equation_gives_the_predicted_risks(cohort, here):
+    model = {"method": "logistic", "splines": {"age": 3}, "interactions": [["marker", "sex"]]}
+    source = write_source(run(cohort, out="out", models={"m": model}), here) / "report.qmd"
+    knots = re.search(
+        r"knots of age are ([\d.]+), ([\d.]+) and ([\d.]*\d)",
+        source.read_text(encoding="utf-8").replace("\\", ""),
+    )
+    t1, t2, t3 = map(float, knots.groups())
+    a, b, c = (np.maximum(cohort.age - knot, 0) ** 3 for knot in (t1, t2, t3))
+    terms = {
+        "Intercept": 1,
+        "age": cohort.age,
+        "age, spline term 1": (a - b * (t3 - t1) / (t3 - t2) + c * (t2 - t1) / (t3 - t2))
+        / (t3 - t1) ** 2,
+        "marker": cohort.marker,
+        "sex: M": cohort.sex == "M",
+        "stage: II": cohort.stage == "II",
+        "stage: III": cohort.stage == "III",
+        "marker × sex: M": cohort.marker * (cohort.sex == "M"),
+    }
+    linear = sum(
+        float(row[1].replace("−", "-")) * terms[row[0]] for row in table(here, "equations")[1:-1]
+    )
+    assert_allclose(1 / (1 + np.exp(-linear)), riskwright.predict("out", cohort).risk, atol=1e-4)
+
+
+def test_users_text_stays_text(cohort, here, monkeypatch):
+    monkeypatch.setenv("PLANTED", "leaked")
+    odd = [
+        f'{n} {{{{< env PLANTED >}}}} *a* $x^$ <b>b</b> @fig-x #c[d] |\\ "q" `e` }}'
+        for n in "TLMRVS"
+    ]
+    results = run(
+        cohort.replace({"stage": {"III": odd[4]}}),
+        out="out",
+        to="html,pdf,docx",
+        title=odd[0],
+        authors=[odd[5]],
+        dictionary={"age": {"label": odd[1]}},
+        models={odd[2]: "logistic"},
+        exclude=[{"when": "age < 35", "reason": odd[3]}],
+        subgroups=["stage"],
+    )
+    assert results.get("auc").model == odd[2]
+    for name, text in texts(here / "out").items():
+        assert [each for each in odd if squeeze(each) not in text] == [], name
+        assert "leaked" not in text
+    assert "leaked" not in Path("out/report.html").read_text(encoding="utf-8")
+
+
+GIVEN = {"method": "given", "column": "risk"}
+SCORE = {"method": "given", "column": "age", "scale": "score"}
+QUICK = {"method": "bootstrap", "replicates": 10}
+STUDIES = {
+    "only a risk": (
+        {"models": {"old": GIVEN}},
+        "neither refitted nor recalibrated",
+        "cross-validation",
+    ),
+    "only a score": (
+        {"models": {"age": SCORE}, "subgroups": ["sex"]},
+        "Distribution of scores",
+        "Brier",
+    ),
+    "not validated": (
+        {"models": {"null": {"method": "logistic", "predictors": []}}},
+        "No internal validation",
+        "bootstrap",
+    ),
+    "bootstrap": (
+        {"validation": QUICK, "id": "site"},
+        "bootstrap with 10 replicates",
+        "cross-validation",
+    ),
+    "everything": (
+        {
+            "models": {
+                "m": "firth",
+                "t": "xgboost",
+                "r": "ridge",
+                "old": GIVEN,
+                "age": SCORE | {"thresholds": [70]},
+            },
+            "validation": [QUICK, "cv", {"method": "holdout", "column": "fold", "values": [1]}],
+            "cluster": "site",
+            "subgroups": ["stage"],
+        },
+        "fold equal to 1",
+        "No external validation",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_the_text_follows_what_ran(cohort, here, name):
+    keys, present, absent = STUDIES[name]
+    external = {"other": cohort[:120].drop(columns="risk")} if name == "everything" else {}
+    run(cohort, out="out", to="html", external=external, **keys)
+    source = Path("out/source/report.qmd").read_text(encoding="utf-8")
+    assert present in source
+    assert absent not in source
+    assert not re.search(r"\bnan\b|\bNone\b|\( *\)| in \.", source)
+
+
+def test_simulated_data_are_marked_in_every_figure_and_table(cohort, here):
+    source = write_source(run(cohort), here)
+    assert "subtitle: Simulated data" in (source / "report.qmd").read_text(encoding="utf-8")
+    figures, tables = list(here.glob("figures/*.svg")), list(here.glob("tables/*.csv"))
+    assert min(len(figures), len(tables)) > 4
+    assert all("SIMULATED DATA" in path.read_text(encoding="utf-8") for path in figures)
+    assert all(pd.read_csv(path).iloc[-1, 0] == "Simulated data" for path in tables)

@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import skops.io
+from numpy.testing import assert_allclose
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from helpers import codes, command, run
+from riskwright import InputError, predict
+
+MODELS = {
+    "results/models/m.yaml": {
+        "method": "logistic",
+        "splines": {"age": 4},
+        "interactions": [["sex", "stage"]],
+    },
+    "private/models/m.yaml": "xgboost",
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "model"),
+    [
+        *MODELS.items(),
+        ("results/models/m.yaml", "ridge"),
+        ("private/models/m.yaml", RandomForestClassifier(5)),
+    ],
+)
+def test_a_stored_model_gives_the_studys_own_predictions(cohort, here, path, model):
+    cohort.loc[::7, ["marker", "stage"]] = None
+    keys = {
+        "derive": {"log_marker": "ln(marker)"},
+        "predictors": ["age", "log_marker", "sex", "stage"],
+    }
+    run(cohort, out="out", models={"m": model}, missing="median", **keys)
+    found = predict(here / "out" / path, cohort.drop(columns="y"))
+    own = pd.read_csv("out/private/predictions.csv", float_precision="round_trip").prediction
+    assert list(found.risk) == list(own)
+    assert found.note[0].startswith("log_marker imputed; stage imputed")
+    assert_allclose(predict("out", cohort[7:8]).risk, own[7], rtol=1e-14)
+
+
+def test_the_command_keeps_ids_and_order_and_explains_gaps(cohort, here):
+    run(cohort.assign(patient=cohort.index), out="out", id="patient", simulated=False)
+    Path("new.csv").write_text("patient,age,marker,sex,stage\n009,70,1,m,II\n001,,1,F,I\n")
+    lines = command("predict", "out/results/models/m.yaml", "new.csv").out.splitlines()
+    assert lines[0] == "row,patient,risk,note"
+    assert lines[1].startswith("1,009,0.")
+    assert lines[2] == "2,001,,age missing"
+    assert [
+        command("predict", "out", "new.csv", "--out", "risks.csv").status for _ in range(2)
+    ] == [0, 0]
+    assert command("predict", "out", "new.csv", "--out", "new.csv").status == 2
+    assert Path("new.csv").read_text().startswith("patient,age")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda f: f.assign(stage="IV"), "'IV' is not one of the levels"),
+        (lambda f: f.assign(age=700), "outside the range"),
+        (lambda f: f.drop(columns="sex"), "no column 'sex'"),
+    ],
+)
+def test_new_patients_are_held_to_the_dictionary(cohort, here, change, message):
+    run(
+        cohort,
+        out="out",
+        dictionary={"age": {"range": [18, 110]}, "stage": {"levels": ["I", "II", "III", "IV"]}},
+    )
+    with pytest.raises(InputError, match=message):
+        predict("out", change(cohort))
+
+
+def test_an_equation_with_a_term_missing_is_refused(cohort, here):
+    run(cohort, out="out")
+    path = Path("out/results/models/m.yaml")
+    path.write_text(path.read_text().replace("sex=M:", "sex=X:"))
+    with pytest.raises(InputError, match="'sex=M', 'sex=X'"):
+        predict(path, cohort)
+
+
+def halve(x):
+    return x / 2
+
+
+def test_learners_are_stored_and_loaded_only_against_the_allow_list(cohort, here):
+    custom = make_pipeline(FunctionTransformer(halve), LogisticRegression(max_iter=999))
+    results = run(cohort, out="out", models={"custom": custom, "m": RandomForestClassifier(2)})
+    assert "model_not_stored" in codes(results)
+    skops.io.dump(custom.fit(np.eye(2), [0, 1]), "out/private/models/m.skops")
+    with pytest.raises(InputError, match="Untrusted"):
+        predict("out", cohort)

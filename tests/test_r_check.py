@@ -1,0 +1,166 @@
+"""These need R, and fail without it: `riskwright setup --r` provides it."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from helpers import command, run, write_study
+from riskwright import read_results
+from riskwright.crosscheck.session import ask_r
+from riskwright.measures import MEASURES
+from riskwright.models import inference
+from riskwright.models.penalised import PenalisedLogistic
+from riskwright.pipeline import run as running
+from riskwright.tools.conda import Program
+from riskwright.tools.r import require_r
+
+
+@pytest.fixture(scope="module")
+def worker():
+    return require_r()
+
+
+@pytest.fixture(autouse=True)
+def _found_once(worker, monkeypatch):
+    monkeypatch.setattr(running, "require_r", lambda: worker)
+
+
+def test_r_agrees_on_every_kind_of_model_and_validation(cohort):
+    cohort.loc[::9, "marker"] = np.nan
+    curved = {"splines": {"age": 4}, "interactions": [["sex", "stage"]]}
+    models = {
+        name: {"method": name, **curved}
+        for name in ("logistic", "firth", "lasso", "ridge", "elastic_net")
+    }
+    models |= {"trees": "xgboost", "old": {"method": "given", "column": "risk"}}
+    validation = [
+        {"method": "cv", "folds": 3, "repeats": 2},
+        {"method": "bootstrap", "replicates": 10},
+        "holdout",
+    ]
+    results = run(
+        cohort,
+        r=True,
+        models=models,
+        validation=validation,
+        missing="median",
+        external={"b": cohort[:200]},
+    )
+    rows = results.tables["r_check"]
+    assert [row for row in rows if not row["agrees"]] == []
+    tolerances = {(row["source"], row["tolerance"]) for row in rows}
+    assert tolerances == {
+        ("glm", 1e-6),
+        ("logistf", 1e-6),
+        ("glmnet", 1e-4),
+        ("pROC", 1e-9),
+        ("base R", 1e-9),
+    }
+    assert {row["sample"] for row in rows} == {
+        "apparent",
+        "cv",
+        "corrected",
+        "holdout",
+        "b",
+        "validation",
+    }
+    assert {row["model"] for row in rows} == set(models)
+    assert results.run["versions"]["glmnet"]
+
+
+def test_r_agrees_on_awkward_cases(cohort):
+    cohort = cohort.assign(
+        copy=cohort.age, backwards=1 - cohort.risk, rare=cohort.index.isin([0, 1, 2, 3, 4, 5])
+    )
+    cohort.loc[:5, "y"] = [1, 0, 0, 0, 0, 0]
+    models = {
+        "separates in a fold": {"method": "logistic", "predictors": ["age", "rare"]},
+        "no predictors": {"method": "logistic", "predictors": []},
+        "one column": {"method": "lasso", "predictors": ["age"]},
+        "twins": {"method": "lasso", "predictors": ["age", "copy", "sex"]},
+        "backwards": {"method": "given", "column": "backwards"},
+    }
+    results = run(cohort, r=True, models=models, cluster="site", validation="cv")
+    assert [row for row in results.tables["r_check"] if not row["agrees"]] == []
+    assert {"sandwich", "logistf"} <= {row["source"] for row in results.tables["r_check"]}
+
+
+def plant_in_auc(monkeypatch):
+    auc = MEASURES["auc"]
+
+    def nudged(scored):
+        return replace(auc.compute(scored), value=auc.compute(scored).value + 1e-8)
+
+    monkeypatch.setitem(MEASURES, "auc", replace(auc, compute=nudged))
+
+
+def plant_in_standard_errors(monkeypatch):
+    fit = inference._maximum_likelihood
+    monkeypatch.setattr(
+        inference, "_maximum_likelihood", lambda *a: (fit(*a)[0], fit(*a)[1] * 1.0001, 1.0)
+    )
+
+
+def plant_in_penalty(monkeypatch):
+    fix = PenalisedLogistic._fix
+
+    def stronger(self, x, y, penalty):
+        fix(self, x, y, 1.02 * penalty)
+        self.penalty_ = penalty
+
+    monkeypatch.setattr(PenalisedLogistic, "_fix", stronger)
+
+
+@pytest.mark.parametrize(
+    ("plant", "quantity"),
+    [
+        (plant_in_auc, "AUC"),
+        (plant_in_standard_errors, "Standard error: intercept"),
+        (plant_in_penalty, "Coefficient: intercept"),
+    ],
+)
+def test_a_planted_error_gives_status_3_and_a_report_that_says_so(
+    cohort, here, monkeypatch, plant, quantity
+):
+    study = write_study(cohort, models={"m": "logistic", "l": {"method": "lasso", "penalty": 0.02}})
+    plant(monkeypatch)
+    ran = command(
+        "run",
+        study,
+        "--r",
+        "--out",
+        "out",
+        "--jobs",
+        1,
+        "--to",
+        "html" if quantity == "AUC" else "none",
+    )
+    assert ran.status == 3
+    assert "R disagrees" in ran.out
+    assert quantity in {
+        row["quantity"] for row in read_results("out").tables["r_check"] if not row["agrees"]
+    }
+    if quantity == "AUC":
+        assert "R disagrees with some of these numbers" in Path("out/report.html").read_text(
+            encoding="utf-8"
+        )
+
+
+def test_a_crash_of_r_loses_no_results(cohort, here, monkeypatch):
+    monkeypatch.setattr(
+        running, "require_r", lambda: Program([sys.executable, "-c", "import os; os.abort()"])
+    )
+    ran = command("run", write_study(cohort), "--r", "--out", "out", "--to", "html")
+    assert ran.status == 2
+    assert "R stopped" in ran.err
+    assert read_results("out").estimates.equals(run(cohort).estimates)
+    assert "R stopped early" in Path("out/report.html").read_text(encoding="utf-8")
+
+
+def test_an_na_in_an_integer_or_a_factor_comes_back_missing(worker):
+    function = "function(x) list(integer = as.integer(x), factor = factor(as.integer(x)))"
+    (answer,), _ = ask_r(worker, [(function, {"x": [1, np.nan]})])
+    np.testing.assert_array_equal([answer["integer"], answer["factor"]], [[1, np.nan]] * 2)

@@ -1,0 +1,152 @@
+"""The runner and the evaluator assume neither a binary outcome nor a learner that takes weights.
+
+Each case is a toy, made from the same parts that a real outcome, model or measure would use.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.neighbors import KNeighborsClassifier
+
+from helpers import simulate
+from riskwright.cohort import Cohort
+from riskwright.measures import MEASURES
+from riskwright.measures.base import Measure, mean_of
+from riskwright.models.procedure import Fitted, Learned, Procedure
+from riskwright.outcomes import Binary, Outcome, Target
+from riskwright.study import Variable
+from riskwright.validation.agenda import Agenda, cells_of
+from riskwright.validation.evaluator import evaluation_of
+from riskwright.validation.runner import Need, run_fits
+from riskwright.validation.schemes import Bootstrap, CrossValidation
+
+FRAME = simulate(400, signal=2)
+VARIABLES = {"x0": Variable(type="continuous")}
+
+
+@dataclass(frozen=True, eq=False)
+class Censored(Outcome):
+    time: np.ndarray
+    status: np.ndarray
+    horizons: tuple
+
+    @property
+    def events(self):
+        return self.status
+
+    def take(self, rows):
+        return replace(self, time=self.time[rows], status=self.status[rows])
+
+    def targets(self):
+        return [Target("death", replace(self, horizons=(h,)), h) for h in self.horizons]
+
+    def response(self):
+        return np.column_stack([self.time, self.status])
+
+
+@dataclass(frozen=True, eq=False)
+class Labels(Outcome):
+    table: np.ndarray
+
+    @property
+    def events(self):
+        return self.table.any(axis=1)
+
+    def take(self, rows):
+        return Labels(self.table[rows])
+
+    def targets(self):
+        return [
+            Target(name, Binary(name, column))
+            for name, column in zip("ab", self.table.T, strict=True)
+        ]
+
+    def response(self):
+        return self.table
+
+
+class Exponential(Learned):
+    regression = True
+
+    def describe(self):
+        return "a constant hazard"
+
+    def learn(self, coding, x, training):
+        time, status = training.outcome.response().T
+        risks = 1 - np.exp(-status.sum() / time.sum() * np.array(training.outcome.horizons))
+        return Fitted(coding, lambda x: np.tile(risks, (len(x), 1)))
+
+
+class Neighbours(Learned):
+    def describe(self):
+        return "nearest neighbours, which take no weights"
+
+    def learn(self, coding, x, training):
+        model = KNeighborsClassifier(25).fit(x, training.outcome.response())
+        facts = {
+            "rows": len(x),
+            "groups": None if training.groups is None else len(set(training.groups)),
+        }
+        return Fitted(
+            coding,
+            lambda x: np.column_stack([p[:, 1] for p in model.predict_proba(x)]),
+            facts=facts,
+        )
+
+
+def assess(outcome, method, scheme):
+    cohort, procedure = Cohort("c", FRAME, outcome, VARIABLES), Procedure("m", method, VARIABLES, 1)
+    cells = cells_of(cohort, [])
+    evaluation = evaluation_of(procedure, scheme, Agenda("risk", []), cells)
+    fits = run_fits(cohort, evaluation.needs())
+    return {
+        (cell.target.name, cell.target.horizon, quantity.measure.name): evidence.interval(
+            quantity.measure
+        )
+        for cell in cells
+        for quantity, evidence in evaluation.assess(fits, cell).evidence.items()
+        if not isinstance(evidence, str)
+    }
+
+
+def two_labels():
+    return Labels(np.column_stack([FRAME.y == 1, FRAME.x1 > 0]))
+
+
+def test_a_learner_with_no_weights_gets_repeated_rows_and_their_groups():
+    cohort, scheme = Cohort("c", FRAME, two_labels(), VARIABLES), Bootstrap(3, 400, None, 1)
+    need = Need(
+        Procedure("m", Neighbours(method="knn"), VARIABLES, 1), scheme, lambda fit: fit.fitted.facts
+    )
+    expected = [{"rows": 400, "groups": len(scheme.split(index).train)} for index in range(3)]
+    assert run_fits(cohort, [need])[need] == expected
+
+
+def test_two_labels_reuse_the_binary_measures():
+    scheme = CrossValidation.of(two_labels().strata(), None, 5, 1, seed=1)
+    found = assess(two_labels(), Neighbours(method="knn"), scheme)
+    assert found["a", None, "auc"].lower > found["b", None, "auc"].upper
+    assert found["b", None, "auc"].lower < 0.5 < found["b", None, "auc"].upper
+
+
+@pytest.mark.parametrize("resampling", ["cv", "bootstrap"])
+def test_a_censored_outcome_gets_its_own_measures_at_each_horizon(monkeypatch, resampling):
+    mean_risk = Measure(
+        "mean_risk", "Mean risk", lambda scored: mean_of(scored.values), outcome=Censored
+    )
+    monkeypatch.setitem(MEASURES, "mean_risk", mean_risk)
+    death, loss = np.random.default_rng(0).exponential(2, size=(2, 400))
+    outcome = Censored(np.minimum(death, loss), death < loss, (1, 3))
+    scheme = (
+        CrossValidation.of(outcome.strata(), None, 5, 2, 1)
+        if resampling == "cv"
+        else Bootstrap(20, 400, None, 1)
+    )
+    found = assess(outcome, Exponential(method="exponential"), scheme)
+    assert set(found) == {("death", 1, "mean_risk"), ("death", 3, "mean_risk")}
+    for horizon in (1, 3):
+        assert found["death", horizon, "mean_risk"].estimate == approx(
+            1 - np.exp(-horizon / 2), abs=0.05
+        )

@@ -38,18 +38,22 @@ fit_glm <- function(x, y, new_x = NULL, cluster = NULL) {
   with_risks(coef(fit), new_x, se = sqrt(diag(sandwich::vcovCL(fit, cluster = cluster))))
 }
 
-fit_firth <- function(x, y, new_x = NULL, cluster = NULL) {
+# With a very rare predictor the penalised likelihood can have several maxima. If R's differs from
+# `ours`, R starts again from there: it stays only if that is a maximum too.
+fit_firth <- function(x, y, ours, new_x = NULL, cluster = NULL) {
   if (!has("logistf")) {
     return(list())
   }
   control <- logistf::logistf.control(maxit = 2000, lconv = 1e-9, gconv = 1e-9, xconv = 1e-10)
   frame <- data.frame(y, x)
-  fit <- suppressWarnings(logistf::logistf(y ~ ., data = frame, pl = FALSE, control = control))
-  if (is.null(cluster)) {
-    with_risks(coef(fit), new_x, se = sqrt(diag(vcov(fit))))
-  } else {
-    with_risks(coef(fit), new_x)
+  firth <- function(...) {
+    suppressWarnings(logistf::logistf(y ~ ., data = frame, pl = FALSE, control = control, ...))
   }
+  fit <- own <- firth()
+  if (max(abs(coef(own) - ours)) > 1e-3) fit <- firth(init = ours)
+  answer <- with_risks(coef(fit), new_x, other_maximum = max(abs(coef(own) - coef(fit))) > 1e-3)
+  if (is.null(cluster)) answer$se <- sqrt(diag(vcov(fit)))
+  answer
 }
 
 # glmnet 5 moved these settings into `control`.

@@ -25,9 +25,7 @@ app = typer.Typer(
 )
 ALL = "html,pdf,docx"
 To = Annotated[str, Option(help="The report's formats, or none.")]
-Out = Annotated[
-    Path | None, Option(help="The output folder.  [default: NAME-output, beside the input]")
-]
+Out = Annotated[Path | None, Option(help="The output folder.  [default: NAME-output]")]
 R = Annotated[bool, Option("--r", help="Check the numbers against R.")]
 
 
@@ -75,7 +73,7 @@ def run(
     """Build and validate a study's models, and write its report."""
     from riskwright.study import load_study
 
-    _run(load_study(study), out or _beside(study), to, r, jobs)
+    _run(load_study(study), out or study.with_name(f"{study.stem}-output"), to, r, jobs)
 
 
 @app.command()
@@ -112,7 +110,7 @@ def validate(
         id=id,
         missing="complete_case" if complete_case else None,
     )
-    _run(study, out or _beside(data), to, r, jobs=1)
+    _run(study, out or Path(f"{data.stem}-output"), to, r, jobs=1)
 
 
 @app.command()
@@ -146,10 +144,6 @@ def predict(
     else:
         scoring.write_predictions(table, out)
         print(f"Wrote {len(table):,} rows to {out}")
-
-
-def _beside(file: Path) -> Path:
-    return file.with_name(f"{file.stem}-output")
 
 
 def _run(study: "Study", out: Path, to: str, r: bool, jobs: int | None) -> None:

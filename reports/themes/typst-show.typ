@@ -17,9 +17,10 @@
 // A supplement's "Table S" takes its number with no space.
 #let supplementary = ("quarto-float-supptbl", "quarto-float-suppfig")
 #show ref: it => {
-  set text(fill: rgb("#0b5c94"))
   let target = it.element
-  if target == none or target.func() != figure or target.kind not in supplementary { return it }
+  if target == none or target.func() != figure or target.kind not in supplementary {
+    return text(fill: rgb("#0b5c94"), it)
+  }
   link(target.location(), box[#target.supplement#target.counter.at(target.location()).first()])
 }
 #show figure: set block(above: 1.4em, below: 1.4em)

@@ -21,6 +21,8 @@ SAVED = {
     "empty rows and columns": (CLEAN.replace("\n", ",,\n") + ",,,,,\n  \n").encode(),
     "spaces": CLEAN.replace(",", " , ").encode(),
     "letter case": CLEAN.replace("pain", "PAIN").replace("002,,Mild", "002,,mild").encode(),
+    "a stray full stop": CLEAN.replace("002,,Mild", "002,,Mild.").encode(),
+    "decomposed accents": CLEAN.replace("â", "a\u0302").encode(),
     "missing spelled out": CLEAN.replace(",,", ",N/A,").encode(),
     "yes and no": CLEAN.replace(",0\n", ",No\n").replace(",1\n", ",YES\n").encode(),
     "no last line end": CLEAN.strip().encode(),

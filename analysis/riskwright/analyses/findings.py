@@ -20,10 +20,10 @@ def needs(plan: Plan) -> list[Need[Any]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    yield from _data(plan, so_far)
-    yield from _resampling(plan, fits)
     for procedure in plan.procedures:
         yield from _model(plan, procedure, so_far)
+    yield from _data(plan, so_far)
+    yield from _resampling(plan, fits)
 
 
 def _data(plan: Plan, so_far: Results) -> Iterator[Finding]:
@@ -135,17 +135,19 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
     if not validated:
         message = f"{label} was not validated. Its apparent performance flatters it."
         yield Finding("not_validated", "warning", message)
-    for auc in validated:
-        yield from _discrimination(procedure, auc)
     samples = {row["name"]: row for row in so_far.tables["samples"]}
     internal = [
         auc.sample for auc in validated if samples[auc.sample]["kind"] in ("cv", "corrected")
     ]
-    for sample in (auc.sample for auc in validated if auc.sample not in internal[1:]):
-        place = "" if sample == "validation" else f" ({samples[sample]['label']})"
-        for found in mine.select(sample=sample):
-            if fault := _miscalibration(found):
-                yield Finding("miscalibrated", "warning", f"{label}{place}: {fault}.")
+    for auc in (auc for auc in validated if auc.sample not in internal[1:]):
+        subject = label + f" ({samples[auc.sample]['label']})" * (auc.sample != "validation")
+        yield from _discrimination(subject, procedure, auc)
+        if faults := list(filter(None, map(_miscalibration, mine.select(sample=auc.sample)))):
+            yield Finding(
+                "miscalibrated",
+                "warning",
+                f"{subject} gives risks that are {' and '.join(faults)}.",
+            )
     for loaded in plan.externals:
         if loaded.cohort.name not in {auc.sample for auc in validated}:
             message = (
@@ -155,8 +157,7 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
             yield Finding("not_evaluated", "note", message)
 
 
-def _discrimination(procedure: Procedure, auc: Estimate) -> Iterator[Finding]:
-    label = procedure.title
+def _discrimination(label: str, procedure: Procedure, auc: Estimate) -> Iterator[Finding]:
     if auc.estimate < 0.5 and not (procedure.method.learns and auc.upper >= 0.5):
         message = (
             f"{label} has an AUC below 0.5: its higher values go with fewer events. Check which "
@@ -164,7 +165,7 @@ def _discrimination(procedure: Procedure, auc: Estimate) -> Iterator[Finding]:
         )
         yield Finding("auc_below_half", "warning", message)
     elif auc.lower <= 0.5:
-        message = f"{label} was not shown to beat chance: an interval of its AUC includes 0.5."
+        message = f"{label} was not shown to beat chance: the interval of its AUC includes 0.5."
         yield Finding("no_discrimination", "warning", message)
     elif auc.estimate > 0.98:
         message = (
@@ -183,5 +184,5 @@ def _miscalibration(found: Estimate) -> str | None:
     if found.measure not in faults or not (found.upper < 1 or found.lower > 1):
         return None
     below, above, name = faults[found.measure]
-    fault = f"risks are {below if found.estimate < 1 else above} ({name} {found.estimate:.2f})"
+    fault = f"{below if found.estimate < 1 else above} ({name} {found.estimate:.2f})"
     return fault if abs(found.estimate - 1) > 0.1 else None

@@ -46,6 +46,14 @@ class RCheck:
             return
         rows: list[dict[str, Any]] = []
         for (model, sample, claims), answer in zip(asked, answers, strict=True):
+            if any(answer.get("other_maximum", [])):
+                message = (
+                    f"Firth’s likelihood had more than one maximum in a fit of {model}, and R "
+                    "confirmed ours as one of them. Some predictor is too rare to estimate."
+                )
+                yield Finding(
+                    "several_maxima", "warning" if sample == "apparent" else "note", message
+                )
             for claim in claims:
                 if claim.entry in answer:
                     rows += compare(model, sample, claim, answer)

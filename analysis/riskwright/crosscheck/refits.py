@@ -78,6 +78,9 @@ def _check(plan: Plan, need: Need[Refit], refit: Refit, reported: Results) -> Ch
             source,
         )
     ]
+    estimable = refit.coefficients[np.append(0, refit.columns + 1)]
+    if refit.function == "firth":
+        arguments["ours"] = estimable
     if final:
         rows = reported.select(model=model, measure="coefficient")
         labels, values = (
@@ -87,7 +90,7 @@ def _check(plan: Plan, need: Need[Refit], refit: Refit, reported: Results) -> Ch
     else:
         labels, values = (
             [f"{prefix}coefficient, worst"],
-            list(refit.coefficients[np.append(0, refit.columns + 1)]),
+            list(estimable),
         )
     if not (refit.settings.get("alpha") == 1 and _many_solutions(x[train], refit.coefficients)):
         claims.insert(0, Claim("coefficients", labels, values, tolerance, source))

@@ -1,14 +1,15 @@
 """Logistic regression by Newton's method: maximum likelihood, or Firth's penalised likelihood."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import expit
 
 from riskwright.arrays import Floats, Integers
-
-TOLERANCE = 1e-9
 
 
 class NoMaximum(ArithmeticError):
@@ -19,10 +20,15 @@ class NoMaximum(ArithmeticError):
 class LogisticFit:
     coefficients: Floats
     covariance: Floats  # the inverse of Fisher's information
+    linear: Floats
     risks: Floats
     score: Floats  # the gradient of the (penalised) log likelihood
     leverage: Floats | float  # zero unless Firth's penalty is on
     penalty: float
+
+    def height(self, y: Floats) -> float:
+        """The (penalised) log likelihood."""
+        return log_likelihood(y, self.linear) + self.penalty
 
     def influence(self, x: Floats, y: Floats) -> Floats:
         """Each row's first-order effect on the coefficients."""
@@ -42,6 +48,7 @@ def fit_logistic(
     start: Floats | None = None,
     firth: bool = False,
     hold: int | None = None,
+    tolerance: float = 1e-9,
 ) -> LogisticFit:
     """Fit `y` on the columns of `x`, which should be of similar scale and include any intercept.
 
@@ -49,32 +56,46 @@ def fit_logistic(
     judged by the size of the step, which never shrinks under separation, although the deviance
     settles. So a returned fit is a finite maximum.
     """
-    beta = np.zeros(x.shape[1]) if start is None else start.astype(float)
-    fit = _evaluate(x, y, offset, beta, firth)
-    for _ in range(200 if firth else 30):
-        step = _newton_step(x, fit, firth, hold)
+    evaluate = partial(_evaluate, x, y, offset, firth)
+    fit = evaluate(np.zeros(x.shape[1]) if start is None else start.astype(float))
+    inverse = firth_covariance(x, fit) if firth else fit.covariance
+    for _ in range(300 if firth else 30):
+        step = inverse @ fit.score
+        if hold is not None:
+            step -= inverse[:, hold] * step[hold] / inverse[hold, hold]
         size = np.abs(step).max()
-        if size < TOLERANCE:
+        if size < tolerance:
             return fit
-        if size > 0.5:
-            step = _damp(x, y, offset, fit, step * min(1, 10 / size), firth)
-        fit = _evaluate(x, y, offset, fit.coefficients + step, firth)
+        before = fit
+        if firth or size > 0.5:
+            fit = _climb(evaluate, y, fit, step * min(1, 10 / size))
+        else:
+            fit = evaluate(fit.coefficients + step)
+        if not firth:
+            inverse = fit.covariance
+        elif size > 0.1:
+            inverse = firth_covariance(x, fit)
+        else:  # The penalty's own curvature is costly, and large where a leverage is: learn it.
+            inverse = _bfgs(
+                inverse, fit.coefficients - before.coefficients, before.score - fit.score
+            )
     raise NoMaximum
 
 
 def _evaluate(
-    x: Floats, y: Floats, offset: Floats | float, beta: Floats, firth: bool
+    x: Floats, y: Floats, offset: Floats | float, firth: bool, beta: Floats
 ) -> LogisticFit:
-    risks = expit(x @ beta + offset)
+    linear = x @ beta + offset
+    risks = expit(linear)
     weighted = x * np.sqrt(risks * (1 - risks))[:, None]
     root = _inverse_root(weighted.T @ weighted)
     if not firth:
-        return LogisticFit(beta, root @ root.T, risks, (y - risks) @ x, 0.0, 0.0)
+        return LogisticFit(beta, root @ root.T, linear, risks, (y - risks) @ x, 0.0, 0.0)
     whitened = weighted @ root
     leverage = np.einsum("ij,ij->i", whitened, whitened)
     score = (y - risks + leverage * (0.5 - risks)) @ x
     penalty = -float(np.log(np.diag(root)).sum())
-    return LogisticFit(beta, root @ root.T, risks, score, leverage, penalty)
+    return LogisticFit(beta, root @ root.T, linear, risks, score, leverage, penalty)
 
 
 def _inverse_root(information: Floats) -> Floats:
@@ -91,30 +112,24 @@ def firth_covariance(x: Floats, fit: LogisticFit) -> Floats:
     return root @ root.T
 
 
-def _newton_step(x: Floats, fit: LogisticFit, firth: bool, hold: int | None) -> Floats:
-    # Fisher's information alone overshoots where a leverage is near 1.
-    inverse = firth_covariance(x, fit) if firth else fit.covariance
-    step = inverse @ fit.score
-    if hold is not None:
-        step -= inverse[:, hold] * step[hold] / inverse[hold, hold]
-    return step
+def _climb(
+    evaluate: Callable[[Floats], LogisticFit], y: Floats, fit: LogisticFit, step: Floats
+) -> LogisticFit:
+    """Halve a step until it does not lower the likelihood."""
+    floor = fit.height(y) - 1e-12 * len(y)
+    for halvings in range(30):
+        with suppress(NoMaximum):
+            if (moved := evaluate(fit.coefficients + step / 2**halvings)).height(y) >= floor:
+                return moved
+    raise NoMaximum
 
 
-def _damp(
-    x: Floats, y: Floats, offset: Floats | float, fit: LogisticFit, step: Floats, firth: bool
-) -> Floats:
-    """Halve a long step until it raises the likelihood."""
-    before = log_likelihood(y, x @ fit.coefficients + offset) + fit.penalty
-    for _ in range(20):
-        beta = fit.coefficients + step
-        try:
-            penalty = _evaluate(x, y, offset, beta, firth).penalty if firth else 0.0
-        except NoMaximum:
-            penalty = -np.inf
-        if log_likelihood(y, x @ beta + offset) + penalty >= before - 1e-9:
-            break
-        step = step / 2
-    return step
+def _bfgs(inverse: Floats, step: Floats, drop: Floats) -> Floats:
+    """Update an inverse Hessian with the drop in the score over a step."""
+    if (curvature := float(step @ drop)) <= 0:
+        return inverse
+    projection = np.eye(len(step)) - np.outer(step, drop) / curvature
+    return np.asarray(projection @ inverse @ projection.T + np.outer(step, step) / curvature)
 
 
 @dataclass(frozen=True)

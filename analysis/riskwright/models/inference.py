@@ -96,14 +96,11 @@ def _profile(x: Floats, y: Floats, beta: Floats, weights: Floats, covariance: Fl
     x, beta, unit = x @ rotation, beta @ rotation, float(weights @ rotation[:, 0])
     trend = rotation.T @ covariance @ weights / se**2
 
-    def height(fit: LogisticFit) -> float:
-        return log_likelihood(y, x @ fit.coefficients) + fit.penalty
-
-    top = height(fit_logistic(x, y, start=beta, firth=True))
+    top = fit_logistic(x, y, start=beta, firth=True).height(y)
 
     def drop(start: Floats) -> tuple[float, LogisticFit]:
-        fit = fit_logistic(x, y, start=start, firth=True, hold=0)
-        return float(np.sqrt(2 * max(top - height(fit), 0))), fit
+        fit = fit_logistic(x, y, start=start, firth=True, hold=0, tolerance=1e-6)
+        return float(np.sqrt(2 * max(top - fit.height(y), 0))), fit
 
     def limit(side: int) -> float:
         """Newton's method on the root of the deviance, which is nearly a straight line."""
@@ -112,7 +109,7 @@ def _profile(x: Floats, y: Floats, beta: Floats, weights: Floats, covariance: Fl
             root, fit = drop(start)
             at = float(fit.coefficients[0] * unit)
             step = (root - Z) * root * unit / fit.score[0]
-            if abs(step) < 1e-6 * se:
+            if abs(step) < 1e-4 * se:
                 return float(at + step)
             gone = abs(at - value)
             start = fit.coefficients + trend * side * np.clip(side * step, -gone / 2, gone)

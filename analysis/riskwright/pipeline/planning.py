@@ -6,7 +6,13 @@ from typing import Any
 import pandas as pd
 
 from riskwright.cohort import Loaded
-from riskwright.cohort.build import Columns, load_development, load_external, study_recipe
+from riskwright.cohort.build import (
+    DEVELOPMENT,
+    Columns,
+    load_development,
+    load_external,
+    study_recipe,
+)
 from riskwright.errors import InputError, listing
 from riskwright.models import METHODS
 from riskwright.models.procedure import Method, Procedure
@@ -137,7 +143,7 @@ def _column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator
 
 
 def _value_problems(study: Study, loaded: Loaded, procedures: list[Procedure]) -> Iterator[str]:
-    frame = loaded.cohort.frame
+    frame, developing = loaded.cohort.frame, loaded.cohort.name == DEVELOPMENT
     predictors = dict.fromkeys(name for p in procedures if p.method.learns for name in p.variables)
     gappy = {name: count for name in predictors if (count := frame[name].isna().sum())}
     if gappy and study.spec.missing is None:
@@ -149,7 +155,7 @@ def _value_problems(study: Study, loaded: Loaded, procedures: list[Procedure]) -
             f"{counts}). Add `missing: median` or `missing: complete_case` to "
             f"{study.document.name}."
         )
-    for name in (name for name, count in gappy.items() if count == len(frame)):
+    for name in (name for name, count in gappy.items() if count == len(frame) and developing):
         yield f"{loaded.file}: {name!r} is missing in every row. Check the column, or leave it out."
     for procedure in (procedure for procedure in procedures if not procedure.method.learns):
         for name in (name for name in procedure.variables if name in frame):

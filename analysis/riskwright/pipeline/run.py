@@ -64,6 +64,7 @@ def analyse(plan: Plan, analyses: list[Analysis], jobs: int | None, progress: Pr
             progress("Checking against R" if isinstance(analysis, RCheck) else "Measuring", 0, 0)
             for result in list(analysis.results(plan, fits, results)):
                 results.add(result)
+    results.findings.sort(key=lambda finding: finding.severity != "warning")
     results.run["versions"] |= {
         r["name"]: r["version"] for r in results.tables.pop("r_versions", [])
     }

@@ -79,6 +79,11 @@ class Reader:
     def label(self, model: str) -> str:
         return str(self.models[model]["label"])
 
+    def row_label(self, view: View, model: str) -> str:
+        """Under a heading such as "Cross-validated", a given model was not."""
+        apart = view.samples[model] == "validation" and self.fitted
+        return self.label(model) + " (as given)" * bool(apart)
+
     def named(self, *models: str, last: str = "and") -> str:
         """Models as they are spoken of in a sentence."""
         labels = text.joined((f"“{self.label(model)}”" for model in models), last, most=5)

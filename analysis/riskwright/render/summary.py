@@ -6,9 +6,14 @@ from riskwright.render.reader import Reader, View
 from riskwright.render.text import joined, percent, sentence, with_interval
 from riskwright.results import Estimate, Results
 
+FAULTS = {  # below 1, and above it
+    "oe_ratio": ("too high on average", "too low on average"),
+    "calibration_slope": ("too extreme", "too close to the average"),
+}
+
 
 def verdict(reader: Reader) -> list[str]:
-    """Sentences on the leading model's discrimination, rivals, calibration and usefulness."""
+    """Paragraphs on the leading model: in the first view, and then in the others."""
     view, *later = reader.views
     if not (aucs := reader.across("auc", view)):
         return ["No model’s performance could be estimated."]
@@ -23,13 +28,26 @@ def verdict(reader: Reader) -> list[str]:
         _calibration(reader, view, model),
         _usefulness(reader, view, model),
     ]
-    for other in later:
-        if model in other.samples and (there := reader.defined("auc", model, other.samples[model])):
-            sentences += [
-                f"{sentence(other.phrase)}, its AUC was {with_interval(there)}.",
-                _calibration(reader, other, model),
-            ]
-    return [each for each in sentences if each]
+    elsewhere = (_elsewhere(reader, other, model) for other in later if model in other.samples)
+    return [" ".join(filter(None, each)) for each in (sentences, elsewhere)]
+
+
+def _elsewhere(reader: Reader, view: View, model: str) -> str:
+    """In brief: the table has the rest."""
+    sample, faults = view.samples[model], []
+    if not (auc := reader.defined("auc", model, sample)):
+        return ""
+    for measure, (below, above) in FAULTS.items():
+        if (found := reader.defined(measure, model, sample)) and (
+            found.upper < 1 or found.lower > 1
+        ):
+            faults.append(below if found.upper < 1 else above)
+    clauses = [f"its AUC was {with_interval(auc)}"]
+    if faults:
+        clauses.append(f"its risks were {joined(faults)}")
+    if worse := _benefits(reader, sample, model)[1]:
+        clauses.append(f"it did no better than treating all or none at {joined(worse, 'or')}")
+    return f"{sentence(view.phrase)}, {'; '.join(clauses)}."
 
 
 def _rivals(reader: Reader, view: View, model: str) -> str:
@@ -44,40 +62,38 @@ def _rivals(reader: Reader, view: View, model: str) -> str:
 def _calibration(reader: Reader, view: View, model: str) -> str:
     sample, parts = view.samples[model], []
     if slope := reader.defined("calibration_slope", model, sample):
-        reading = _reading(slope, "risks were too extreme", "risks were too close to the average")
-        parts.append(f"Its calibration slope was {with_interval(slope)}, {reading}.")
-    if (ratio := reader.defined("oe_ratio", model, sample)) and (
-        view.new_patients or sample == "validation"
-    ):
-        reading = _reading(ratio, "risks were too high on average", "risks were too low on average")
-        parts.append(
-            f"The ratio of observed to expected events was {with_interval(ratio)}, {reading}."
-        )
+        parts.append(f"Its calibration slope was {_reading(slope)}.")
+    ratio = reader.defined("oe_ratio", model, sample)
+    if ratio and (view.new_patients or sample == "validation"):
+        parts.append(f"The ratio of observed to expected events was {_reading(ratio)}.")
     return " ".join(parts)
 
 
-def _reading(found: Estimate, below: str, above: str) -> str:
+def _reading(found: Estimate) -> str:
     if found.upper < 1 or found.lower > 1:
-        return f"so its {below if found.upper < 1 else above}"
-    precise = found.lower > 0.75 and found.upper < 1.33
-    return (
-        "compatible with the ideal of 1"
-        if precise
-        else "too uncertain to judge against the ideal of 1"
-    )
+        reading = f"so its risks were {FAULTS[found.measure][found.lower > 1]}"
+    elif found.lower > 0.75 and found.upper < 1.33:
+        reading = "compatible with the ideal of 1"
+    else:
+        reading = "too uncertain to judge against the ideal of 1"
+    return f"{with_interval(found)}, {reading}"
 
 
-def _usefulness(reader: Reader, view: View, model: str) -> str:
-    sample = view.samples[model]
+def _benefits(reader: Reader, sample: str, model: str) -> tuple[list[str], list[str]]:
+    """The thresholds at which the model beats treating all or none, and those where it does not."""
     better: list[str] = []
     worse: list[str] = []
     for cut in reader.models[model]["thresholds"]:
         own = reader.defined("net_benefit", model, sample, threshold=cut)
         everyone = reader.defined("net_benefit", "", sample, threshold=cut, variant="treat all")
         if own and everyone:
-            (better if own.estimate > max(everyone.estimate, 0) + 1e-9 else worse).append(
-                percent(cut)
-            )
+            beats = own.estimate > max(everyone.estimate, 0) + 1e-9
+            (better if beats else worse).append(percent(cut))
+    return better, worse
+
+
+def _usefulness(reader: Reader, view: View, model: str) -> str:
+    better, worse = _benefits(reader, view.samples[model], model)
     kind = "" if reader.study["thresholds"] else "illustrative "
     if not better and not worse:
         return ""

@@ -1,6 +1,7 @@
 """The data dictionary: what each column is."""
 
 import re
+import unicodedata
 from typing import Any, Literal, Self
 
 from pydantic import PositiveFloat, RootModel, model_validator
@@ -14,8 +15,8 @@ def tidy(text: str) -> str:
 
 
 def level_key(text: str) -> str:
-    """What two spellings of one level have in common."""
-    return tidy(text).casefold()
+    """What two spellings of one level share, whatever their case, spacing or last full stop."""
+    return re.sub(r"(?<=[^\W\d])\.$", "", tidy(unicodedata.normalize("NFKC", text)).casefold())
 
 
 class Variable(Section):

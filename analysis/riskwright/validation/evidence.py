@@ -57,7 +57,7 @@ class Crossed:
             variance = float(np.mean([variance_of(statistic, self.scored) for statistic in own]))
         except Undefined:
             return replace(first, estimate=value)
-        if measure.interval != "wilson" and measure.over != "decile":
+        if measure.over != "decile":
             shared = min(variance, self.folds * self._model_noise(variance))
             variance += shared * (1 - 2 / self.folds * (1 - 1 / repeats))
             method += "; widened for the overlap of training sets"
@@ -65,7 +65,7 @@ class Crossed:
         if measure.limit is None:
             return interval
         # The final model has more rows than a fold's, and so lies nearer to the limit.
-        return _extend(interval, (measure.limit - value) / (2 * self.folds - 1), measure)
+        return _extend(interval, (measure.limit - value) / self.folds, measure)
 
     def _model_noise(self, otherwise: float) -> float:
         """The variance that comes from which rows a patient's model was trained on."""

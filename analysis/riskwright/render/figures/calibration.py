@@ -36,9 +36,8 @@ def score_distributions(reader: Reader) -> Iterator[Drawing]:
             axes = figure.add_subplot(rows, columns, index + 1)
             _distribution(axes, reader, model, view.samples[model], 1)
             axes.set_xlabel("Score")
-            title(
-                axes, index, len(batch), ", ".join(filter(None, [reader.label(model), view.title]))
-            )
+            place = view.title if view.new_patients else ""
+            title(axes, index, len(batch), ", ".join(filter(None, [reader.label(model), place])))
         yield Drawing(
             figure,
             "Distribution of scores among events (upward) and non-events (downward), each as a "
@@ -70,24 +69,18 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
             for k, m in shown.items()
             if (e := reader.defined(m, model, sample))
         ]
-        backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1}
-        main.text(
-            0.04,
-            0.98,
-            "\n".join(figures),
-            transform=main.transAxes,
-            va="top",
-            fontsize="small",
-            bbox=backing,
-        )
+        _annotate(main, "\n".join(figures), reader.defined("oe_ratio", model, sample))
         slopes.append(f"{reader.label(model)} ({', '.join(figures) or 'no slope'})")
         main.set_ylabel("Observed risk (%)" * (column == 0))
         main.tick_params(labelbottom=False)
         below.set_xlabel("Predicted risk (%)")
         title(main, index, len(models), reader.label(model), int(side * 11))
+    smoothed = all(reader.curve("calibration", model, view.samples[model]) for model in models)
+    absent = " A missing curve could not be estimated." * (not smoothed)
     return Drawing(
         figure,
-        f"Calibration {view.phrase}. The line is a smooth curve with its pointwise 95% band, from "
+        f"Calibration {view.phrase}.{absent} The line is a smooth curve with its pointwise 95% "
+        "band, from "
         "the 1st to the 99th percentile of risk. Points are tenths of the predictions, with 95% "
         "intervals. The dotted diagonal is perfect calibration. Below each plot is the "
         "distribution "
@@ -95,6 +88,13 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
         "non-events (downward).",
         f"Observed against predicted risk for {joined(slopes)}.",
     )
+
+
+def _annotate(axes: Axes, words: str, ratio: Estimate | None) -> None:
+    """In the corner that the points are furthest from."""
+    above = ratio is not None and ratio.estimate > 1.1
+    x, y, across, down = (0.98, 0.03, "right", "bottom") if above else (0.04, 0.98, "left", "top")
+    axes.text(x, y, words, transform=axes.transAxes, ha=across, va=down, fontsize="small")
 
 
 def _deciles(reader: Reader, model: str, sample: str) -> list[tuple[Estimate, Estimate]]:

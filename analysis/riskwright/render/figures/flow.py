@@ -18,7 +18,7 @@ LETTERS = 16  # to the inch
 
 @exhibit()
 def flow(reader: Reader) -> Iterator[Drawing]:
-    for flows in batches(reader.flows, 2):
+    for number, flows in enumerate(batches(reader.flows, 2)):
         figure = Figure()
         axes = figure.add_axes((0, 0, 1, 1))
         branches = flows[0]["excluded"] or "holdout" in flows[0]
@@ -36,7 +36,7 @@ def flow(reader: Reader) -> Iterator[Drawing]:
         )
         yield Drawing(
             figure,
-            "Flow of patients through the study.",
+            f"Flow of patients through the study{' (continued)' * bool(number)}.",
             f"Flow diagram. The analysis kept {joined(steps)}.",
         )
 

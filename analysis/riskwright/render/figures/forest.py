@@ -70,8 +70,8 @@ def _change(reader: Reader, effect: Row) -> str:
         change = (
             f"{reader.level(name, effect['after'])} vs {reader.level(name, effect['before'])}{unit}"
         )
-    at = (f"{reader.variable(n)} {reader.level(n, v)}" for n, v in effect["at"].items())
-    return f"{change}, at {joined(at)}" if effect["at"] else change
+    at = (f"{reader.variable(n)} = {reader.level(n, v)}" for n, v in effect["at"].items())
+    return f"{change} ({', '.join(at)})" if effect["at"] else change
 
 
 def _draw(reader: Reader, model: str, lines: Sequence[Line]) -> Figure:

@@ -33,12 +33,13 @@ def ratio_axis(axes: Axes, found: Sequence[Estimate], widest: float) -> None:
     ends = [v for e in found for v in (e.estimate, e.lower, e.upper) if v > 0 and math.isfinite(v)]
     low, high = max(min([0.9, *ends]) / 1.1, 1 / widest), min(max([1.1, *ends]) * 1.1, widest)
     choices = (
-        [0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75],
-        [0.33, 0.5, 0.67, 1, 1.5, 2, 3],
+        [0.8, 0.9, 1, 1.1, 1.25],
+        [0.5, 0.6, 0.8, 1, 1.25, 1.5, 2],
+        [0.25, 0.33, 0.5, 0.67, 1, 1.5, 2, 3, 4],
         [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20],
         [0.01, 0.1, 1, 10, 100],
     )
-    ticks = choices[sum(high / low > span for span in (1.9, 4.5, 150))]
+    ticks = choices[sum(high / low > span for span in (1.5, 2.4, 4.5, 150))]
     axes.set(xscale="log", xlim=(low, high))
     axes.xaxis.set_major_locator(FixedLocator(ticks))
     axes.xaxis.set_minor_locator(NullLocator())

@@ -1,12 +1,14 @@
 """Discrimination, calibration and overall accuracy."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from riskwright.render.exhibits import Grid, batches, exhibit
 from riskwright.render.reader import Reader, View
-from riskwright.render.text import NONE, number, p_value
+from riskwright.render.text import NONE, counted, number, p_value
 
+BOX_ROWS = 10
 INTERVALS = "Values are estimates (95% confidence intervals)."
 IN_THE_LARGE = (
     "A fitted model’s intercept and O/E are close to ideal by construction in its own cohort: "
@@ -15,32 +17,36 @@ IN_THE_LARGE = (
 
 
 def _by_view(
-    reader: Reader, views: Sequence[View], caption: str, measures: Sequence[str], note: str
+    reader: Reader,
+    views: Sequence[View],
+    caption: str,
+    measures: Sequence[str],
+    note: str,
+    untested: str = "",
 ) -> Iterator[Grid]:
-    """A column for each measure that some model has, and a row for each model that has some."""
+    """A column for each measure that some model has, and a row for each model that has some.
+
+    The measure `untested` is withheld where a model is scored on the cohort that it was fitted to.
+    """
     used = [
         m
         for m in measures
         if any(reader.get(m, *pair) for v in views for pair in v.samples.items())
     ]
-    grid = Grid(caption, ["Model", *(reader.measures[m] for m in used)], [0.95] + [1] * len(used))
-    grid.note = f"{INTERVALS} {note}"
+    grid = Grid(caption, ["Model", *(reader.measures[m] for m in used)], [1.05] + [1] * len(used))
+    grid.note, shown = f"{INTERVALS} {note}", set()
     for view in views:
-        found = {
-            model: [reader.get(m, model, s) for m in used] for model, s in view.samples.items()
-        }
-        # A given model has one result on the cohort, which belongs with the validated ones.
-        repeat = (
-            view.key == "apparent"
-            and reader.fitted
-            and len(views) > 1
-            and views[0].key in ("cv", "corrected")
-        )
-        rows = [
-            [reader.label(model), *map(grid.cell, each)]
-            for model, each in found.items()
-            if any(each) and not (repeat and not reader.models[model]["fitted"])
-        ]
+        rows = []
+        for model, sample in view.samples.items():
+            found = [reader.get(measure, model, sample) for measure in used]
+            if any(found) and (model, sample) not in shown:  # a given model has one result
+                shown.add((model, sample))
+                own_cohort = not view.new_patients and sample != "validation"
+                cells = (
+                    "Not tested" if e and e.measure == untested and own_cohort else grid.cell(e)
+                    for e in found
+                )
+                rows.append([reader.row_label(view, model), *cells])
         if rows:
             grid.heading(view.title)
             grid.rows += rows
@@ -60,16 +66,18 @@ def headline(reader: Reader) -> Iterator[Grid]:
             if new
             else "The scaled Brier score is 0 for giving everyone the average risk, and 1 at best."
         )
-    for grid in _by_view(reader, reader.views, "Performance at a glance.", measures, note):
-        internal = False
-        for index, row in enumerate(grid.rows):
-            if len(row) == 1:
-                internal = row[0] in {view.title for view in reader.views if not view.new_patients}
-            elif (
-                internal and new and len(row) == 4 and row[0] in {m["label"] for m in reader.fitted}
-            ):
-                grid.rows[index] = [*row[:-1], "1 by design"]
-        yield grid
+    views, most = reader.views, max(BOX_ROWS // len(reader.views), 1)
+    if len(reader.models) > most and (
+        leaders := {e.model for e in reader.across("auc", views[0])[-most:]}
+    ):
+        views = [
+            replace(v, samples={m: s for m, s in v.samples.items() if m in leaders}) for v in views
+        ]
+        note += (
+            f" Only the {counted(len(leaders), 'leading model')} of {len(reader.models)} can be "
+            "shown here."
+        )
+    yield from _by_view(reader, views, "Performance at a glance.", measures, note, "oe_ratio")
 
 
 @exhibit()
@@ -196,6 +204,6 @@ def subgroup_table(reader: Reader) -> Iterator[Grid]:
                     )
                 for model, sample in view.samples.items():
                     cells = (grid.cell(reader.get(m, model, sample, group)) for m in measures)
-                    grid.rows.append([reader.label(model), *cells])
+                    grid.rows.append([reader.row_label(view, model), *cells])
         if grid.rows:
             yield grid

@@ -103,7 +103,8 @@ def one_study(rows, signal, seed, method, validation):
 
 def simulate(rows, signals, studies, method="logistic", validation=("cv", "bootstrap"), jobs=None):
     """One row for each study, measure and interval."""
-    cases = list(product(rows, signals, range(studies), [method], [list(validation)]))
+    seeds = range(10_000, 10_000 + studies)  # not those on which the rules were chosen
+    cases = list(product(rows, signals, seeds, [method], [list(validation)]))
     with get_context("spawn").Pool(jobs) as pool:
         found = pool.starmap(one_study, cases, chunksize=5)
     columns = ["sample", "interval", "measure", "rows", "signal", "truth", "lower", "upper"]

@@ -28,20 +28,20 @@ def read_events(
     column: pd.Series, spec: OutcomeSpec, where: str, place: Callable[[int], str]
 ) -> Flags:
     """`column` has no gaps, and its index gives the rows of the file."""
-    counts = column.astype(str).map(level_key).value_counts()
-    if spec.event is None and not set(counts.index) <= TRUTH.keys():
+    held = sorted({level_key(str(value)) for value in column.unique()})
+    if spec.event is None and not set(held) <= TRUTH.keys():
         odd = column[~matching(column, ["0", "1"])]
         raise InputError(
-            f"{where}: {spec.column!r} holds {listing(sorted(counts.index))}; "
+            f"{where}: {spec.column!r} holds {listing(held)}; "
             f"{level_key(str(odd.iloc[0]))!r} is at {place(odd.index[0])}. Say which value is the "
-            f"event, as in `outcome: {{column: {spec.column}, event: {max(counts.index)}}}`."
+            f"event, as in `outcome: {{column: {spec.column}, event: {held[-1]}}}`."
         )
     events = matching(column, spec.event or ["1"])
     if not events.any() or events.all():
         raise InputError(
             f"{where}: {'every' if events.all() else 'no'} patient has the event "
             f"{listing(spec.event or ['1'])}; {spec.column!r} holds "
-            f"{listing(sorted(counts.index))}. "
+            f"{listing(held)}. "
             "Check `event` and the exclusions."
         )
     if spec.non_event is not None and (events & matching(column, spec.non_event)).any():
@@ -51,7 +51,7 @@ def read_events(
     if len(unexplained):
         raise InputError(
             f"{place(unexplained.index[0])}: the outcome {level_key(str(unexplained.iloc[0]))!r} "
-            f"is not accounted for; {spec.column!r} holds {listing(sorted(counts.index))}. At "
+            f"is not accounted for; {spec.column!r} holds {listing(held)}. At "
             f"{where}, list each value under `event` or `non_event`, or else in the dictionary "
             "under `missing`."
         )

@@ -1,0 +1,54 @@
+"""The manual's examples run, and its lists are whole."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from helpers import command
+from riskwright.measures import MEASURES
+from riskwright.models import METHODS
+from riskwright.study import Variable
+from riskwright.study.schema import External, StudyFile
+
+ROOT = Path(__file__).parent.parent
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.S)
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/study-file.md"])
+def test_the_example_study_runs(here, name):
+    command("example", "nhefs", ".")
+    Path("mine.yaml").write_text(blocks(name, "yaml")[0].replace("patients.csv", "nhefs.csv"))
+    assert command("run", "mine.yaml", "--to", "none").status == 0
+
+
+def test_the_python_examples_run(here):
+    command("example", "nhefs", ".")
+    names = {}
+    exec("\n".join(blocks("docs/python.md", "python")), names)
+    assert names["stored"].estimates.equals(names["table"])
+    assert len(names["risks"]) == 1629
+
+
+def test_every_key_measure_and_finding_is_documented():
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("analysis/**/*.py"))
+    options = [
+        key
+        for name, each in METHODS.items()
+        if name != "classifier"
+        for key in (name, *each.model_fields)
+    ]
+    expected = {
+        "docs/study-file.md": [*StudyFile.model_fields, *options],
+        "docs/data.md": [*External.model_fields, *Variable.model_fields],
+        "docs/results.md": [*MEASURES, *re.findall(r'Finding\(\s*"(\w+)"', source)],
+    }
+    for name, keys in expected.items():
+        assert [key for key in keys if not re.search(rf"`{key}\b|\b{key}:", page(name))] == []

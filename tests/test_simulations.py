@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+from interval_coverage import simulate as simulate_studies
+from pytest import approx
+
+from helpers import run, simulate, xs
+
+pytestmark = pytest.mark.slow
+
+
+def test_intervals_cover_the_final_models_performance():
+    table = simulate_studies([500], ["weak"], 400)
+    table = table[table.measure.isin(["auc", "brier", "calibration_slope"])]
+    coverage = table.groupby(["interval", "sample", "measure"]).covers.mean()
+    # 93% to 97%, give or take two standard errors of 400 studies.
+    assert coverage["default"].between(0.905, 0.987).all()
+    assert coverage["pooled", "cv", "auc"] < 0.905
+
+
+def test_a_large_cohort_recovers_the_true_model():
+    frame = simulate(400_000, columns=12)
+    models = {"plain": "logistic", "lasso": "lasso", "true": {"method": "given", "column": "risk"}}
+    results = run(frame, predictors=xs(frame), models=models, validation="cv", jobs=2)
+    for model in ("plain", "lasso"):
+        found = [row.estimate for row in results.select(model=model, measure="coefficient")]
+        assert found == approx([-1, 1, *np.zeros(11)], abs=0.015)
+        assert results.get(
+            "auc_difference", model="true", term=model, sample="cv"
+        ).estimate == approx(0, abs=2e-4)

@@ -2,6 +2,7 @@ project:
   render: [report.qmd]
 
 lang: en-GB
+language: {title-block-published: Date}
 date-format: D MMMM YYYY
 number-sections: true
 number-depth: 2
@@ -27,6 +28,9 @@ format:
     default-image-extension: svg
     toc: true
     toc-location: left
+    toc-expand: 2
+    grid: {body-width: 950px, sidebar-width: 280px, margin-width: 0px}
+    format-links: false
     anchor-sections: false
     crossrefs-hover: false
   typst:

@@ -40,7 +40,11 @@ def setup(r: Annotated[bool, Option("--r", help="Set up R too.")] = False) -> No
         : 1 + r
     ]:
         if (program := find()) is None:
-            print(f"{name}: not found. Fetching it into {cache_folder()} ...", flush=True)
+            print(
+                f"{name}: none is ready for use. Fetching what is missing into "
+                f"{cache_folder()} ...",
+                flush=True,
+            )
             program = fetch()
         print(f"{name} {program.version}: ready, through {program.command[0]}")
 

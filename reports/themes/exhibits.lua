@@ -51,7 +51,8 @@ end
 local function style_cells(rows, style)
   for _, row in ipairs(rows) do
     for _, cell in ipairs(row.cells) do
-      cell.contents = { styled(pandoc.utils.blocks_to_inlines(cell.contents), style) }
+      local words = pandoc.utils.blocks_to_inlines(cell.contents)
+      cell.contents = { styled(words, #row.cells == 1 and "Table Text Together" or style) }
     end
   end
 end

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from riskwright.errors import InputError, suggest
 from riskwright.measures.base import MEASURES, Measure, Scored, Statistic, Undefined
-from riskwright.measures.intervals import Interval, limits, two_sided_p, variance_of
+from riskwright.measures.intervals import Interval, Z, limits, two_sided_p, variance_of
 from riskwright.outcomes import Binary
 
 
@@ -34,7 +34,10 @@ def difference_of(measure: Measure) -> Measure:
 
 
 def with_p(interval: Interval) -> Interval:
-    return replace(interval, p=two_sided_p(interval.estimate, interval.se))
+    """The test against 0 that agrees with the interval, even where a limit was moved outward."""
+    value, se = interval.estimate, interval.se
+    reach = value - interval.lower if value > 0 else interval.upper - value
+    return replace(interval, p=two_sided_p(max(abs(value) - max(reach - Z * se, 0), 0), se))
 
 
 def estimate(

@@ -29,6 +29,16 @@ def make_plan(study: Study) -> Plan:
     methods = {name: _method(study, name, given) for name, given in spec.models.items()}
     inputs = {name: _inputs(study, name, method) for name, method in methods.items()}
     validations = study.validations()
+    for validation, key in validations:
+        if (
+            isinstance(validation, HoldoutSpec)
+            and validation.values
+            and validation.column == spec.id
+        ):
+            raise study.document.error(
+                key,
+                "the report would print these ids. Mark the patients in a column, and use that.",
+            )
     columns = Columns(
         predictors={c: k for n in methods if methods[n].learns for c, k in inputs[n].items()},
         given={c: k for n in methods if not methods[n].learns for c, k in inputs[n].items()},

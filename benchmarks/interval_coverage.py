@@ -69,7 +69,7 @@ def candidates(evidence, measure):
     yield "default", ours.lower, ours.upper
     if isinstance(evidence, Crossed):
         plain = Fixed(evidence.statistics[0], evidence.scored).interval(measure)
-        errors = {"pooled": plain.se}
+        errors = {"plain": plain.se}
     else:
         errors = {
             "shifted": evidence.apparent.interval(measure).se,

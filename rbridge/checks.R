@@ -35,7 +35,8 @@ fit_glm <- function(x, y, new_x = NULL, cluster = NULL) {
   if (!has("sandwich")) {
     return(with_risks(coef(fit), new_x))
   }
-  with_risks(coef(fit), new_x, se = sqrt(diag(sandwich::vcovCL(fit, cluster = cluster))))
+  robust <- sandwich::vcovCL(fit, cluster = as.data.frame(cluster))
+  with_risks(coef(fit), new_x, se = suppressWarnings(sqrt(diag(robust))))
 }
 
 # With a very rare predictor the penalised likelihood can have several maxima. If R's differs from
@@ -73,9 +74,16 @@ fit_glmnet <- function(x, y, alpha, lambda, new_x = NULL) {
 # pROC would otherwise choose the direction that flatters the predictions.
 roc_of <- function(y, values) pROC::roc(y, values, levels = c(0, 1), direction = "<", quiet = TRUE)
 
-# `values` has a column for each repeat. Standard errors are the first repeat's.
-score <- function(y, values) {
-  aucs <- apply(values, 2, function(v) as.numeric(roc_of(y, v)$auc))
+# `values` and `folds` have a column for each repeat. A fold's AUC counts for its number of pairs.
+# The standard error is that of the first repeat's pooled predictions.
+score <- function(y, values, folds) {
+  aucs <- sapply(seq_len(ncol(values)), function(r) {
+    parts <- Filter(function(rows) length(unique(y[rows])) == 2, split(seq_along(y), folds[, r]))
+    weighted.mean(
+      sapply(parts, function(rows) as.numeric(roc_of(y[rows], values[rows, r])$auc)),
+      sapply(parts, function(rows) sum(y[rows]) * sum(1 - y[rows]))
+    )
+  })
   list(auc = mean(aucs), auc_se = sqrt(suppressWarnings(pROC::var(roc_of(y, values[, 1])))))
 }
 

@@ -47,11 +47,14 @@ def test_a_stored_model_gives_the_studys_own_predictions(cohort, here, path, mod
 
 def test_the_command_keeps_ids_and_order_and_explains_gaps(cohort, here):
     run(cohort.assign(patient=cohort.index), out="out", id="patient", simulated=False)
-    Path("new.csv").write_text("patient,age,marker,sex,stage\n009,70,1,m,II\n001,,1,F,I\n")
+    Path("new.csv").write_text(
+        "patient,age,marker,sex,stage\n009,70,1,m,II\n001,,1,F,I\n,,,,\n3,70,1,M,II\n,,,,\n"
+    )
     lines = command("predict", "out/results/models/m.yaml", "new.csv").out.splitlines()
     assert lines[0] == "row,patient,risk,note"
     assert lines[1].startswith("1,009,0.")
     assert lines[2] == "2,001,,age missing"
+    assert lines[3:] == ["3,,,every predictor missing", lines[1].replace("1,009", "4,3")]
     assert [
         command("predict", "out", "new.csv", "--out", "risks.csv").status for _ in range(2)
     ] == [0, 0]

@@ -88,6 +88,14 @@ def test_r_agrees_on_awkward_cases(cohort):
     assert {"sandwich", "logistf"} <= {row["source"] for row in results.tables["r_check"]}
 
 
+def test_r_agrees_on_patients_who_span_clusters_and_on_a_cluster_as_predictor(cohort):
+    cohort = cohort.assign(patient=cohort.index // 2, region=cohort.site % 6)
+    results = run(cohort, r=True, id="patient", cluster="region", predictors=["age", "region"])
+    errors = [row for row in results.tables["r_check"] if row["source"] == "sandwich"]
+    assert [(row["quantity"], row["agrees"]) for row in errors] == [("Standard error: age", True)]
+    assert "only one cluster" in results.get("odds_ratio", term="region=1").reason
+
+
 def plant_in_auc(monkeypatch):
     auc = MEASURES["auc"]
 
@@ -100,7 +108,7 @@ def plant_in_auc(monkeypatch):
 def plant_in_standard_errors(monkeypatch):
     fit = inference._maximum_likelihood
     monkeypatch.setattr(
-        inference, "_maximum_likelihood", lambda *a: (fit(*a)[0], fit(*a)[1] * 1.0001, 1.0)
+        inference, "_maximum_likelihood", lambda *a: (fit(*a)[0], fit(*a)[1] * 1.0001, fit(*a)[2])
     )
 
 

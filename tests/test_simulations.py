@@ -14,7 +14,7 @@ def test_intervals_cover_the_final_models_performance():
     coverage = table.groupby(["interval", "sample", "measure"]).covers.mean()
     # 93% to 97%, give or take two standard errors of 400 studies.
     assert coverage["default"].between(0.905, 0.987).all()
-    assert coverage["pooled", "cv", "auc"] < 0.905
+    assert coverage["plain", "cv", "auc"] < 0.905
 
 
 def test_a_large_cohort_recovers_the_true_model():

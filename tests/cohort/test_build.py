@@ -136,6 +136,50 @@ def test_an_external_cohort_is_imputed_from_development(cohort):
     assert "miscalibrated" in codes(results)
 
 
+def test_names_match_in_any_letter_case_and_a_slip_is_refused(cohort):
+    coded = cohort.assign(marker=cohort.marker.mask(cohort.index < 9, 999))
+    external = {
+        "data": coded.assign(marker=coded.marker.where(coded.marker == 999, coded.marker * 10)),
+        "derive": {"MARKER": "marker / 10"},
+    }
+    results = run(
+        coded, missing="median", dictionary={"Marker": {"missing": [999]}}, external={"b": external}
+    )
+    assert [flow["incomplete"] for flow in results.tables["flow"]] == [9, 9]
+    assert results.get("brier", sample="b").estimate == approx(
+        results.get("brier", sample="apparent").estimate
+    )
+    with pytest.raises(InputError, match=r"no column 'markr'\. Did you mean 'marker'"):
+        plan(coded, dictionary={"markr": {"missing": [999]}})
+    with pytest.raises(InputError, match=r"no variable 'markr'\. Did you mean 'marker'"):
+        plan(coded, external={"b": {"data": coded, "derive": {"markr": "marker / 10"}}})
+    with pytest.raises(InputError, match="are one column"):
+        plan(coded, predictors=["age", "AGE"])
+
+
+@pytest.mark.parametrize("development_codes", [False, True])
+def test_external_codes_are_matched_by_their_labels(cohort, development_codes):
+    male = cohort.sex == "M"
+    external = {
+        "data": cohort.assign(sex=2 - male),
+        "dictionary": {"sex": {"levels": {1: "M", 2: "F"}}},
+    }
+    dictionary = {"sex": {"levels": {1: "F", 2: "M"}}} if development_codes else {}
+    development = cohort.assign(sex=1 + male) if development_codes else cohort
+    results = run(development, dictionary=dictionary, external={"b": external})
+    assert (
+        results.get("brier", sample="b").estimate
+        == results.get("brier", sample="apparent").estimate
+    )
+    external["dictionary"] = {"sex": {"levels": {1: "Man", 2: "Woman"}}}
+    with pytest.raises(InputError, match="is not one of the levels"):
+        plan(development, dictionary=dictionary, external={"b": external})
+
+
+def test_the_development_file_is_no_external_cohort(cohort):
+    assert "not_external" in codes(run(cohort, external={"again": cohort}))
+
+
 def test_an_external_level_is_never_taken_for_the_reference(cohort):
     with pytest.raises(InputError, match="'IV' is not one of the levels"):
         plan(cohort, external={"other": cohort.replace({"stage": {"III": "IV"}})})

@@ -74,6 +74,15 @@ def test_firth_adds_a_half_to_each_cell_of_a_separated_table():
     assert 0 < found.lower < found.upper < np.inf
 
 
+def test_clusters_never_narrow_firths_interval(cohort):
+    cohort["rare"] = cohort.index == cohort.y.idxmax()
+    keys = {"predictors": ["rare"], "models": {"m": "firth"}}
+    plain, clustered = (
+        run(cohort, **keys, **more).get("odds_ratio") for more in ({}, {"cluster": "site"})
+    )
+    assert clustered.lower <= plain.lower < 1 < plain.upper <= clustered.upper
+
+
 def test_quasi_separation_names_its_predictor():
     frame = pd.DataFrame({"x": [-1, 0, 0, 1], "y": [0, 0, 1, 1]})
     with pytest.raises(InputError, match=r"separation by 'x'.*firth"):

@@ -36,16 +36,57 @@ def test_cross_validation_by_hand(gappy):
     keys = {"missing": "median", "validation": {"method": "cv", "folds": 4, "repeats": 3}}
     scheme, aucs, women = plan(gappy, **keys).schemes[0], [], []
     for repeat in range(3):
-        risks = np.empty(400)
+        risks, folds, pairs = np.empty(400), [], []
         for split in (scheme.split(4 * repeat + fold) for fold in range(4)):
             risks[split.test] = by_hand(gappy, split.train)[split.test]
-        aucs.append(roc_auc_score(gappy.y, risks))
+            y = gappy.y[split.test]
+            folds.append(roc_auc_score(y, risks[split.test]))
+            pairs.append(y.sum() * (1 - y).sum())
+        aucs.append(np.average(folds, weights=pairs))
         women.append(brier_score_loss(gappy.y[gappy.sex == "F"], risks[gappy.sex == "F"]))
     results = run(gappy, subgroups=["sex"], **keys)
     assert results.get("auc", sample="cv").estimate == approx(np.mean(aucs), abs=1e-9)
     assert results.get("brier", sample="cv", group="sex=F").estimate == approx(
         np.mean(women), abs=1e-9
     )
+
+
+def test_folds_do_not_break_a_simple_models_ties(cohort):
+    models = {
+        "stage": {"method": "logistic", "predictors": ["late"]},
+        "null": {"method": "logistic", "predictors": []},
+    }
+    validation = {"method": "cv", "repeats": 10}
+    results = run(cohort, derive={"late": "stage = 'III'"}, models=models, validation=validation)
+    whole = roc_auc_score(cohort.y, cohort.stage == "III")
+    assert results.get("auc", model="stage", sample="cv").estimate == approx(whole, abs=0.002)
+    assert results.get("auc", model="null", sample="cv").estimate == 0.5
+    assert (
+        results.get("calibration_slope", model="null", sample="cv").reason
+        == "every risk is the same"
+    )
+
+
+def test_tied_knots_stop_only_the_final_fit(cohort):
+    models = {"m": {"method": "logistic", "predictors": ["nodes"], "splines": {"nodes": 3}}}
+    nodes = np.where(cohort.index < 198, 0, cohort.index % 7 + 1)  # the median is barely above 0
+    assert (
+        run(cohort.assign(nodes=nodes), models=models, validation="cv").get("auc", sample="cv").n
+        == 400
+    )
+    with pytest.raises(InputError, match="too many tied values"):
+        run(cohort.assign(nodes=np.maximum(nodes - 3, 0)), models=models)
+
+
+def test_faults_of_calibration_are_findings():
+    frame = simulate(3000).assign(half=lambda f: f.index % 2)
+    given = {"m": {"method": "given", "column": "risk"}}
+    assert codes(run(frame, models=given, subgroups=["half"])) == set()
+    uneven = frame.assign(risk=(frame.risk * np.where(frame.half, 0.6, 1.4)).clip(upper=0.99))
+    assert "subgroup_miscalibrated" in codes(run(uneven, models=given, subgroups=["half"]))
+    assert codes(run(frame.assign(risk=frame.risk.where(frame.index > 20, 0)), models=given)) == {
+        "miscalibrated"
+    }
 
 
 def test_optimism_by_hand(gappy):

@@ -11,6 +11,7 @@ from riskwright.arrays import Flags
 from riskwright.cohort import Cohort, Loaded
 from riskwright.measures import estimate
 from riskwright.results import Estimate, Result, Results, Table
+from riskwright.study import Variable
 from riskwright.validation.plan import UNFITTED, Plan
 from riskwright.validation.runner import Fits, Need
 from riskwright.validation.schemes import Holdout
@@ -52,6 +53,9 @@ def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
             "label": variable.label or name,
             "type": variable.type,
             "unit": variable.unit,
+            # An undeclared 0/1 column may as well be two sexes.
+            "yes_no": bool(derived)
+            or plan.recipe.dictionary.get(name, Variable()).type == "binary",
             # Other columns' levels may be patients or sites.
             "levels": variable.levels if name in described else None,
             "labels": variable.labels if name in described else {},

@@ -50,7 +50,7 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
         "variables": {
             n: variables[n].model_dump(mode="json", exclude_defaults=True) for n in inputs
         },
-        "derive": {name: spec.derive[name] for name in inputs if name in spec.derive},
+        "derive": {n: plan.recipe.derive[n].text for n in inputs if n in plan.recipe.derive},
     }
     return Need(procedure, plan.final, _Store(about, spec.missing == "median"))
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from math import log
 from typing import Any
 
 from riskwright.models.procedure import Procedure
@@ -148,6 +149,14 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
                 "warning",
                 f"{subject} gives risks that are {' and '.join(faults)}.",
             )
+        for slope in mine.select(sample=auc.sample, measure="calibration_slope"):
+            if slope.reason.startswith("a risk of exactly"):
+                yield Finding(
+                    "miscalibrated",
+                    "warning",
+                    f"{subject} has no calibration slope: {slope.reason}.",
+                )
+        yield from _in_subgroups(subject, so_far.select(model=procedure.name, sample=auc.sample))
     for loaded in plan.externals:
         if loaded.cohort.name not in {auc.sample for auc in validated}:
             message = (
@@ -164,7 +173,7 @@ def _discrimination(label: str, procedure: Procedure, auc: Estimate) -> Iterator
             "outcome is the event, and which way the predictions run. They were not reversed."
         )
         yield Finding("auc_below_half", "warning", message)
-    elif auc.lower <= 0.5:
+    elif auc.lower <= 0.5 or auc.estimate == 0.5:
         message = f"{label} was not shown to beat chance: the interval of its AUC includes 0.5."
         yield Finding("no_discrimination", "warning", message)
     elif auc.estimate > 0.98:
@@ -173,6 +182,21 @@ def _discrimination(label: str, procedure: Procedure, auc: Estimate) -> Iterator
             "outcome."
         )
         yield Finding("suspicious_auc", "warning", message)
+
+
+def _in_subgroups(subject: str, rows: list[Estimate]) -> Iterator[Finding]:
+    """A stricter test than for everyone, since there may be many subgroups."""
+    ratios = [row for row in rows if row.measure == "oe_ratio" and row.estimate > 0]
+    overall = next((row.estimate for row in ratios if not row.group), 1.0)
+    far = [
+        f"{row.group} ({row.estimate:.2f})"
+        for row in ratios
+        if min(abs(log(row.estimate)), abs(log(row.estimate / overall)))
+        > max(0.2, 3 * row.se / row.estimate)
+    ]
+    if far:
+        message = f"{subject} is miscalibrated in subgroups. Observed/expected: {', '.join(far)}."
+        yield Finding("subgroup_miscalibrated", "warning", message)
 
 
 def _miscalibration(found: Estimate) -> str | None:
@@ -184,5 +208,6 @@ def _miscalibration(found: Estimate) -> str | None:
     if found.measure not in faults or not (found.upper < 1 or found.lower > 1):
         return None
     below, above, name = faults[found.measure]
+    below = "unrelated to the outcome, or reversed" if found.estimate < 0 else below
     fault = f"{below if found.estimate < 1 else above} ({name} {found.estimate:.2f})"
     return fault if abs(found.estimate - 1) > 0.1 else None

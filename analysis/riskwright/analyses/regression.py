@@ -1,16 +1,15 @@
 """The coefficients of regression models, and odds ratios that a reader can interpret."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import chdtrc
 
 from riskwright.analyses.effects import effects
-from riskwright.arrays import Floats
+from riskwright.arrays import Flags, Floats, Integers
 from riskwright.measures import Interval
 from riskwright.models.coding import Coding
 from riskwright.models.inference import Inference, infer
@@ -25,7 +24,17 @@ from riskwright.validation.runner import Fit, Fits, Need
 class Equation:
     coding: Coding
     coefficients: Floats
-    inference: Inference | None
+    inference: Inference | None = None
+    lone: Sequence[int] = ()
+
+    def contrast(self, weights: Floats) -> Interval:
+        value = float(weights @ self.coefficients)
+        if self.inference is None:
+            reason = "no interval: a penalised coefficient is biased on purpose"
+            return Interval(value, method="penalised", reason=reason)
+        if weights[list(self.lone)].any():
+            return Interval(value, reason="no robust interval: only one cluster has this level")
+        return self.inference.contrast(weights)
 
 
 @dataclass(frozen=True)
@@ -35,11 +44,41 @@ class _Infer:
     def __call__(self, fit: Fit) -> Equation:
         coding, model, cohort = fit.fitted.coding, fit.fitted.estimator, fit.cohort
         if not isinstance(model, Logistic):
-            return Equation(coding, model.coefficients_, None)
-        clusters = pd.factorize(cohort.frame[self.cluster])[0] if self.cluster else cohort.units
+            return Equation(coding, model.coefficients_)
         x, y = coding.matrix(cohort.frame), cohort.outcome.response()
-        inference = infer(x, y, model.coefficients_, model.firth, clusters)
-        return Equation(coding, inference.coefficients, inference)
+        clusterings = cohort.clusterings(self.cluster)
+        inference = infer(x, y, model.coefficients_, model.firth, clusterings)
+        lone = [] if model.firth else _resting_on_one_cluster(coding, x, clusterings)
+        return Equation(coding, inference.coefficients, inference, lone)
+
+
+def _resting_on_one_cluster(coding: Coding, x: Floats, clusterings: list[Integers]) -> list[int]:
+    """The coefficients that compare a level which only one cluster has.
+
+    That cluster's residuals sum to 0, so a robust error would be far too small.
+    """
+
+    def alone(rows: Flags) -> bool:
+        return any(len(np.unique(clusters[rows])) == 1 for clusters in clusterings)
+
+    lone = {
+        index for index, column in enumerate(x.T, start=1) if clusterings and alone(column != 0)
+    }
+    for name in coding.predictors if clusterings else []:
+        own = [i for i, term in enumerate(coding.terms) if [p.variable for p in term] == [name]]
+        indicators = x[:, own]
+        if np.isin(indicators, (0, 1)).all() and alone(
+            indicators.sum(axis=1) == 0
+        ):  # the reference
+            lone |= {
+                0,
+                *(
+                    i
+                    for i, term in enumerate(coding.terms, 1)
+                    if any(p.variable == name for p in term)
+                ),
+            }
+    return sorted(lone)
 
 
 def needs(plan: Plan) -> list[Need[Equation]]:
@@ -65,11 +104,7 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
     )
     terms = zip(["intercept", *coding.names], [(), *coding.terms], strict=True)
     for index, (name, parts) in enumerate(terms):
-        if inference is None:
-            reason = "no interval: a penalised coefficient is biased on purpose"
-            found = Interval(float(equation.coefficients[index]), method="penalised", reason=reason)
-        else:
-            found = inference.contrast((np.arange(len(equation.coefficients)) == index) * 1.0)
+        found = equation.contrast((np.arange(len(equation.coefficients)) == index) * 1.0)
         yield row(measure="coefficient", term=name, **asdict(found))
         # One term of a spline can't change while the others stay, so it has no odds ratio.
         if parts and not any(part.variable in coding.knots for part in parts):
@@ -79,7 +114,7 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
     for effect in effects(coding, cohort):
         yield Table("effects", [{"model": procedure.name, **effect.describe()}])
         if effect.variant:
-            found = _exponentiate(inference.contrast(effect.weights))
+            found = _exponentiate(equation.contrast(effect.weights))
             yield row(
                 measure="odds_ratio", term=effect.term, variant=effect.variant, **asdict(found)
             )

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags
+from riskwright.cohort import refusals
 from riskwright.cohort.cohort import Cohort, Loaded
 from riskwright.cohort.expressions import Expression
+from riskwright.cohort.names import ByName
 from riskwright.cohort.outcome import read_events
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.cohort.values import Refused
@@ -49,25 +51,25 @@ class _Source:
 def study_recipe(study: Study) -> Recipe:
     dictionary = study.dictionary(study.spec.dictionary, ("dictionary",))
     if (cluster := study.spec.cluster) is not None:
-        entry = dictionary.get(cluster, Variable())
+        entry = ByName(dictionary).get(cluster, Variable())
         dictionary[cluster] = entry.but(type=entry.type or "categorical")
     return Recipe(dictionary, _expressions(study, study.spec.derive, ("derive",)))
 
 
 def load_development(study: Study, recipe: Recipe, columns: Columns) -> Loaded:
     spec = study.spec
-    _refuse_leaks(study, recipe, columns)
+    refusals.refuse_leaks(study, recipe, {**columns.predictors, **columns.given}, columns.subgroups)
     data, exclusions = study.source(spec.data, ("data",)), _exclusions(study, spec.exclude, ())
     source = _Source(DEVELOPMENT, data, recipe, spec.outcome, ("outcome",), exclusions)
     return _load(study, source, columns)
 
 
 def load_external(
-    study: Study, name: str, recipe: Recipe, columns: Columns, development: Cohort
+    study: Study, name: str, recipe: Recipe, columns: Columns, development: Loaded
 ) -> Loaded:
     """Predictors must have the type and levels that they had in development."""
     spec, key = study.spec.external[name], ("external", name)
-    held = {n: development.variables[n] for n in recipe.inputs(columns.predictors)}
+    held = {n: development.cohort.variables[n] for n in recipe.inputs(columns.predictors)}
     mapping = Recipe(
         {**recipe.dictionary, **held},
         recipe.derive,
@@ -85,6 +87,8 @@ def load_external(
         if spec.exclude is None
         else _exclusions(study, spec.exclude, key),
     )
+    conditions = [column for rule, _ in source.exclusions for column in rule.columns]
+    refusals.refuse_unknown_mappings(study, name, mapping, [*development.columns, *conditions])
     try:
         loaded = _load(study, source, replace(columns, design={}))
     except InputError as error:
@@ -93,7 +97,12 @@ def load_external(
             f"`derive`, `outcome` or `exclude` at {study.document.where(key)}."
         ) from None
     if spec.same_ids:
-        _refuse_overlap(study.document.where((*key, "same_ids")), development, loaded.cohort)
+        refusals.refuse_overlap(
+            study.document.where((*key, "same_ids")), development.cohort, loaded.cohort
+        )
+    if loaded.sha256 == development.sha256:
+        message = f"The external cohort {name} is the development data, so it validates nothing."
+        loaded.findings.append(Finding("not_external", "warning", message))
     return loaded
 
 
@@ -123,6 +132,10 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         steps = "; ".join(f"{reason}: {count:,}" for reason, count in flow.steps)
         raise InputError(f"{sheet.table.name}: every row is excluded ({steps}). Check these rules.")
     sheet.check(rows)
+    refusals.refuse_two_spellings(study, sheet, columns.predictors)
+    key: Key = ("dictionary",) if developing else ("external", source.name, "dictionary")
+    entries = source.recipe.dictionary if developing else source.recipe.own
+    flow.findings += refusals.unused_entries(sheet, entries, where(key))
     frame = frame.iloc[rows]
     events = read_events(
         outcome.iloc[rows], source.outcome, where(source.outcome_key), sheet.table.where
@@ -132,7 +145,14 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         cohort = _by_id(cohort, sheet.identifiers(spec.id, where(("id",))).iloc[rows], sheet)
     table = sheet.table
     return Loaded(
-        cohort, table.name, table.sha256, table.rows, table.where, flow.steps, flow.findings
+        cohort,
+        table.name,
+        table.sha256,
+        table.rows,
+        table.columns,
+        table.where,
+        flow.steps,
+        flow.findings,
     )
 
 
@@ -212,29 +232,3 @@ def _exclusions(study: Study, rules: list[Exclusion], key: Key) -> list[tuple[Ex
         (Expression(rule.when, study.document.where((*key, "exclude", index))), rule.reason)
         for index, rule in enumerate(rules)
     ]
-
-
-def _refuse_leaks(study: Study, recipe: Recipe, columns: Columns) -> None:
-    spec = study.spec
-    outcome = spec.outcome.column
-    expression = recipe.derive.get(outcome)
-    # A predictor may share a source with an outcome of several, as a baseline value does.
-    same = {outcome, *(expression.columns if expression and len(expression.columns) == 1 else [])}
-    for name, key in {**columns.predictors, **columns.given}.items():
-        if {n.casefold() for n in same} & {n.casefold() for n in recipe.inputs([name])}:
-            raise study.document.error(
-                key, f"{name!r} is the outcome, or is made from it. Remove it from the predictors."
-            )
-    if spec.id and (use := replace(columns, design={}).all.get(spec.id)):
-        raise study.document.error(use, f"{spec.id!r} is the id, which tells nothing. Remove it.")
-
-
-def _refuse_overlap(where: str, development: Cohort, external: Cohort) -> None:
-    if development.ids is None or external.ids is None:
-        raise InputError(f"{where}: this needs an `id` that both files have. Add it.")
-    shared = external.ids[external.ids.isin(development.ids)]
-    if len(shared):
-        raise InputError(
-            f"{where}: {shared.nunique():,} patients, such as {shared.iloc[0]!r}, are in both the "
-            "development and the validation data. Exclude them from one."
-        )

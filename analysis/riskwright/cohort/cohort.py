@@ -23,6 +23,11 @@ class Cohort:
     def __len__(self) -> int:
         return len(self.frame)
 
+    def clusterings(self, cluster: str | None) -> list[Integers]:
+        """The ways in which rows are not independent: by a cluster column, and by patient."""
+        by_column = [pd.factorize(self.frame[cluster])[0]] if cluster else []
+        return by_column + ([] if self.units is None else [self.units])
+
 
 @dataclass(frozen=True, eq=False)
 class Loaded:
@@ -32,6 +37,7 @@ class Loaded:
     file: str
     sha256: str
     rows: int
+    columns: list[str]
     place: Callable[[int, str], str]  # of a row and column in the file
     excluded: list[tuple[str, int]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """A table's columns under the study's names: read, or derived, when they are first asked for."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any
 
@@ -9,15 +9,19 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Integers
-from riskwright.cohort.columns import Texts, from_numbers, from_texts, read_column
+from riskwright.cohort.columns import TRUTH, Texts, from_numbers, from_texts, read_column
 from riskwright.cohort.expressions import Expression
+from riskwright.cohort.names import ByName
 from riskwright.cohort.table import RawTable
 from riskwright.cohort.values import Value
 from riskwright.errors import InputError, listing, suggest
 from riskwright.study import Variable
+from riskwright.study.dictionary import level_key
+
+HOW_WRITTEN = ("missing", "decimal", "format", "range")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Recipe:
     """How to make the study's variables from a file.
 
@@ -31,6 +35,10 @@ class Recipe:
     mapped: Mapping[str, Expression] = field(default_factory=dict)
     own: Mapping[str, Variable] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        for part in fields(self):
+            setattr(self, part.name, ByName(getattr(self, part.name)))
+
     def inputs(self, names: Iterable[str]) -> list[str]:
         """These variables, and all that the study derives them from."""
         found = list(dict.fromkeys(names))
@@ -41,10 +49,19 @@ class Recipe:
 
 
 class Sheet:
-    def __init__(self, source: Any, recipe: Recipe, wanted: Iterable[str], strict: bool) -> None:
+    def __init__(
+        self,
+        source: Any,
+        recipe: Recipe,
+        wanted: Iterable[str],
+        strict: bool,
+        keep_empty: bool = False,
+    ) -> None:
         """`strict` is for the development data, which define the levels."""
         mapped = [name for expression in recipe.mapped.values() for name in expression.columns]
-        self.table = RawTable(source, {*recipe.inputs(wanted), *recipe.columns.values(), *mapped})
+        self.table = RawTable(
+            source, {*recipe.inputs(wanted), *recipe.columns.values(), *mapped}, keep_empty
+        )
         self.recipe, self.strict = recipe, strict
         self.variables: dict[str, Variable] = {}
         self._columns: dict[str, pd.Series] = {}
@@ -86,8 +103,10 @@ class Sheet:
         shadowed = self._making[-1:] if expression in self.recipe.mapped.values() else []
         inputs = {}
         for name in expression.columns:
-            if name in shadowed:
-                column, variable = self._read(name, self.recipe.own.get(name), expression.where)
+            if level_key(name) in map(level_key, shadowed):
+                # Its units or levels differ from the study's, but its codes for a gap may not.
+                codes = Variable(missing=self.recipe.dictionary.get(name, Variable()).missing)
+                column, variable = self._read(name, codes, expression.where)
             else:
                 column, variable = self.column(name, expression.where), self.variables[name]
             inputs[name] = Value.of(column, binary=variable.type == "binary")
@@ -155,14 +174,25 @@ class Sheet:
             )
         if name in recipe.derive and (self._derives(name) or not in_file):
             return self._derive(name, recipe.derive[name], variable)
-        if own := recipe.own.get(name):
-            variable = Variable(**variable.model_dump() | own.model_dump(exclude_defaults=True))
         return self._read(name, variable, where)
 
-    def _read(self, name: str, variable: Variable | None, where: str) -> tuple[pd.Series, Variable]:
-        if not self.table.has(self.heading(name)):
-            raise self._absent(self.heading(name), where)
-        return read_column(self.table, self.heading(name), variable or Variable())
+    def _read(self, name: str, variable: Variable, where: str) -> tuple[pd.Series, Variable]:
+        heading, own = self.heading(name), self.recipe.own.get(name)
+        if not self.table.has(heading):
+            raise self._absent(heading, where)
+        if (own := own or self.recipe.own.get(heading)) is None:
+            return read_column(self.table, heading, variable)
+        given = {key: getattr(own, key) for key in own.model_dump(exclude_defaults=True)}
+        if variable.type is None:
+            return read_column(self.table, heading, variable.but(**given))
+        # The study settles what a variable is. The file's entry says how the file writes it.
+        variable = variable.but(**{k: v for k, v in given.items() if k in HOW_WRITTEN})
+        if not own.labels:
+            return read_column(self.table, heading, variable)
+        codes, written = self.table.text(heading)
+        place = partial(self.table.where, column=heading)
+        translated = [_translate(text, own, variable) for text in written]
+        return from_texts(Texts.of(codes, translated, variable, place), variable)
 
     def _derive(
         self, name: str, expression: Expression, variable: Variable
@@ -179,3 +209,13 @@ class Sheet:
     def _absent(self, name: str, where: str) -> InputError:
         hint = suggest(name, [*self.table.columns, *self.recipe.derive])
         return InputError(f"{where}: {self.table.name} has no column {name!r}. {hint}")
+
+
+def _translate(code: str, own: Variable, variable: Variable) -> str:
+    """A second file's code as the study's level, by the label that each has."""
+    label = ByName(own.labels).get(code)
+    if label is None:
+        return code
+    by_label = ByName({variable.labels.get(level, level): level for level in variable.levels or []})
+    unlabelled = not variable.labels and level_key(label) not in TRUTH
+    return by_label.get(label, code if unlabelled else label)

@@ -37,9 +37,13 @@ OTHER_FORMATS = (
 
 
 class RawTable:
-    """`wanted` are column names that the study uses: they tell which line is the header."""
+    """`wanted` are column names that the study uses: they tell which line is the header.
 
-    def __init__(self, source: Any, wanted: Collection[str]) -> None:
+    Rows of empty cells are skipped; with `keep_empty`, only those after the last patient.
+    """
+
+    def __init__(self, source: Any, wanted: Collection[str], keep_empty: bool = False) -> None:
+        self._keep_empty = keep_empty
         self._db = duckdb.connect(config={"autoinstall_known_extensions": False})
         self._path: Path | None = None
         self._header_line = 0
@@ -104,7 +108,12 @@ class RawTable:
         place = f"{self.name}, row {row + 1}"
         if self._path is not None:
             records = _records(read_text(self._path), self.delimiter)
-            lines = (n for n, cells in records if n > self._header_line and "".join(cells).strip())
+            kept = (
+                n
+                for n, cells in records
+                if "".join(cells).strip() or (self._keep_empty and len(cells) > 1)
+            )
+            lines = (line for line in kept if line > self._header_line)
             place += f" (line {next(islice(lines, row, None), '?')})"
         return place + (f", column {column!r}" if column else "")
 
@@ -148,10 +157,12 @@ class RawTable:
             body.write_bytes(text.split("\n", self._header_line)[-1].encode())
             self._db.execute(
                 "create table patients as from read_csv($1, auto_detect = false, header = false, "
-                "columns = $2, delim = $3, quote = '\"', escape = '\"', store_rejects = true) "
-                f"where trim(concat({', '.join(columns)})) <> ''",
+                "columns = $2, delim = $3, quote = '\"', escape = '\"', store_rejects = true)",
                 [str(body), columns, self.delimiter],
             ).fetchall()
+        empty = f"trim(concat({', '.join(columns)})) = ''"
+        after = f" and rowid > (select max(rowid) from patients where not {empty})"
+        self._db.execute(f"delete from patients where {empty}{after * self._keep_empty}").fetchall()
         rejects = self._db.sql("select line, csv_line, error_message from reject_errors order by 1")
         for line, content, problem in rejects.fetchall():
             if content.strip(self.delimiter + " \t\n"):

@@ -39,6 +39,8 @@ def compare(
     gaps = np.abs(ours - theirs) / np.maximum(np.abs(theirs), 1)
     shown = range(len(ours)) if len(claim.labels) == len(ours) else [int(np.argmax(gaps))]
     for label, index in zip(claim.labels, shown, strict=True):
+        if len(claim.labels) > 1 and claim.entry == "se" and np.isnan(ours[index]):
+            continue  # withheld, with its reason
         known = bool(np.isfinite(gaps[index]))
         yield {
             "model": model,

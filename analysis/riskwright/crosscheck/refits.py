@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from riskwright.arrays import Floats, Integers
 from riskwright.crosscheck.comparison import COEFFICIENTS, GLMNET, Check, Claim
@@ -95,12 +94,11 @@ def _check(plan: Plan, need: Need[Refit], refit: Refit, reported: Results) -> Ch
     if not (refit.settings.get("alpha") == 1 and _many_solutions(x[train], refit.coefficients)):
         claims.insert(0, Claim("coefficients", labels, values, tolerance, source))
     if final and not penalised:
-        cluster = plan.study.spec.cluster
-        clusters = pd.factorize(cohort.frame[cluster])[0] if cluster else cohort.units
+        clusterings = cohort.clusterings(plan.study.spec.cluster)
         labels = [f"Standard error: {row.term}" for row in rows]
-        if clusters is not None:
-            arguments["cluster"], source = clusters, "sandwich"
-        if clusters is None or refit.function == "glm":
+        if clusterings:
+            arguments["cluster"], source = np.column_stack(clusterings), "sandwich"
+        if not clusterings or refit.function == "glm":
             claims.insert(1, Claim("se", labels, [row.se for row in rows], tolerance, source))
     return Check(
         model, need.scheme.sample, (f"fit_{refit.function}", arguments | refit.settings), claims

@@ -5,7 +5,7 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from riskwright.arrays import Floats
+from riskwright.arrays import Floats, Integers
 from riskwright.crosscheck.comparison import COEFFICIENTS, RANKS, Check, Claim
 from riskwright.measures import MEASURES, estimate
 from riskwright.results import Estimate, Results
@@ -24,9 +24,9 @@ CALIBRATION = {
 def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
     for sample in plan.samples:
         scored = {e.procedure: s for e in sample.evaluations if (s := _scored(e, sample, fits))}
-        for procedure, (y, values) in scored.items():
+        for procedure, (y, values, folds) in scored.items():
             if name := sample.name_for(procedure):
-                yield from _score(reported, procedure.name, name, y, values)
+                yield from _score(reported, procedure.name, name, y, values, folds)
         for earlier, later in combinations(scored, 2):
             if name := sample.name_for(later if later.method.learns else earlier):
                 row = reported.get(
@@ -42,20 +42,23 @@ def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
                 )
 
 
-def _scored(evaluation: Evaluation, sample: Sample, fits: Fits) -> tuple[Floats, Floats] | None:
-    """The outcome, and a column of predictions for each repeat."""
+def _scored(
+    evaluation: Evaluation, sample: Sample, fits: Fits
+) -> tuple[Floats, Floats, Integers] | None:
+    """The outcome, and a column of predictions and of folds for each repeat."""
     y = sample.cohort.outcome.response()
     if isinstance(evaluation, OutOfFold):
         repeats = islice(evaluation.partitions(fits), evaluation.scheme.repeats)
-        return y, np.hstack([values for values, _ in repeats])
+        values = np.hstack([values for values, _ in repeats])
+        return y, values, evaluation.scheme.assignments[: evaluation.scheme.repeats].T
     if isinstance(evaluation, Once):
         (made,) = evaluation.predictions(fits)
-        return y[made.rows], made.values
+        return y[made.rows], made.values, np.zeros(made.values.shape, dtype=int)
     return None
 
 
 def _score(
-    reported: Results, model: str, sample: str, y: Floats, values: Floats
+    reported: Results, model: str, sample: str, y: Floats, values: Floats, folds: Integers
 ) -> Iterator[Check]:
     rows = {
         row.measure: row for row in reported.select(model=model, sample=sample, group="", term="")
@@ -63,7 +66,7 @@ def _score(
     claims = [Claim("auc", ["AUC"], [rows["auc"].estimate], RANKS, "pROC")]
     plain = estimate("auc", y, values[:, 0]).se
     claims += _plain_error(rows["auc"], "auc_se", "DeLong standard error", plain)
-    yield Check(model, sample, ("score", {"y": y, "values": values}), claims)
+    yield Check(model, sample, ("score", {"y": y, "values": values, "folds": folds}), claims)
     claims = [
         Claim(name, [MEASURES[name].label], [rows[name].estimate], tolerance, source)
         for name, (source, tolerance) in CALIBRATION.items()

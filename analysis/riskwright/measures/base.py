@@ -25,6 +25,7 @@ class Scored:
     outcome: Outcome
     values: Floats
     units: Integers | None = None
+    folds: Integers | None = None  # which fit predicted each row, where there were several
     memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -58,6 +59,15 @@ def once(function: Callable[[Scored], T]) -> Callable[[Scored], T]:
         return cast(T, known)
 
     return shared
+
+
+@once
+def by_fold(scored: Scored) -> list[Scored]:
+    """The rows of each fit."""
+    if scored.folds is None:
+        return [Scored(scored.outcome, scored.values)]
+    folds = (np.flatnonzero(scored.folds == fold) for fold in np.unique(scored.folds))
+    return [Scored(scored.outcome.take(rows), scored.values[rows]) for rows in folds]
 
 
 @once

@@ -5,7 +5,15 @@ from scipy.special import logit
 
 from riskwright.arrays import Flags, Floats
 from riskwright.kernels.logistic import LogisticFit, NoMaximum, fit_logistic
-from riskwright.measures.base import Scored, Statistic, Undefined, both_classes, measure, once
+from riskwright.measures.base import (
+    Scored,
+    Statistic,
+    Undefined,
+    both_classes,
+    by_fold,
+    measure,
+    once,
+)
 
 ANY = (-np.inf, np.inf)
 
@@ -56,7 +64,7 @@ def calibration_slope(scored: Scored) -> Statistic:
     """The slope of a logistic model on the log odds. Below 1, risks are too extreme."""
     inside, log_odds, y = _log_odds(scored)
     centre, spread = log_odds.mean(), float(log_odds.std())
-    if spread < 1e-9:
+    if spread < 1e-9 or all(np.ptp(fold.values) == 0 for fold in by_fold(scored)):
         raise Undefined("every risk is the same")
     x = np.array([np.ones(len(y)), (log_odds - centre) / spread]).T
     plausible = spread < 3 and abs(scored.values.mean() - y.mean()) < 0.1

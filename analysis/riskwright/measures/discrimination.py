@@ -1,5 +1,6 @@
 """How well predictions rank patients. A higher value always means a higher risk."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from riskwright.measures.base import (
     Undefined,
     add_curve,
     both_classes,
+    by_fold,
     measure,
     once,
 )
@@ -47,6 +49,18 @@ def at_or_above(counts: Floats) -> Floats:
     return np.cumsum(counts[::-1])[::-1]
 
 
+def _within_folds(scored: Scored, compute: Callable[[Scored], Floats | float]) -> Floats:
+    """A mean over folds, weighted by their pairs of an event and a non-event.
+
+    Two fits break each other's ties, and against the outcome: a fold with more events was
+    predicted from rows with fewer. So only rows of one fold are compared.
+    """
+    pairs = {fold: int(fold.events.sum()) * int((~fold.events).sum()) for fold in by_fold(scored)}
+    if not (usable := {fold: count for fold, count in pairs.items() if count}):
+        raise Undefined("no fold has both an event and a non-event")
+    return np.asarray(np.average([compute(fold) for fold in usable], 0, list(usable.values())))
+
+
 @measure("AUC", variance="DeLong", scale="score")
 def auc(scored: Scored) -> Statistic:
     """The chance that an event outranks a non-event, a tie counting half (DeLong et al. 1988)."""
@@ -66,6 +80,8 @@ def auc(scored: Scored) -> Statistic:
         )
         return effects
 
+    if scored.folds is not None:
+        return Statistic(float(_within_folds(scored, lambda fold: auc(fold).value)), influence)
     return Statistic(min(value, 1.0), influence)
 
 
@@ -89,6 +105,8 @@ def average_precision(scored: Scored) -> Statistic:
 
 def roc_curve(scored: Scored, false_positive_rates: Floats) -> Floats:
     events, non_events = both_classes(scored)
+    if scored.folds is not None:
+        return _within_folds(scored, lambda fold: roc_curve(fold, false_positive_rates))
     ranks = ranking(scored)
     rates = np.append(0, np.cumsum(ranks.non_events[::-1])) / non_events
     sensitivity = np.append(0, np.cumsum(ranks.events[::-1])) / events

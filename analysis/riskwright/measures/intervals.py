@@ -40,7 +40,7 @@ def limits(measure: Measure, value: float, variance: float, trials: float | None
         effective = value * (1 - value) / variance if se > 1e-12 and 0 < value < 1 else trials
         lower, upper = _wilson(value, effective)
     elif not se > 1e-12 or (measure.interval != "wald" and value in measure.bounds):
-        return Interval(value, reason="no interval: too few rows vary to give a standard error")
+        return Interval(value, reason="no interval: the data give no estimate of its error")
     elif measure.interval == "log":
         with np.errstate(over="ignore"):
             lower, upper = value * np.exp(np.array([-Z, Z]) * se / value)

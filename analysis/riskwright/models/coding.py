@@ -86,7 +86,9 @@ class Coding:
         splines: Mapping[str, _Spline],
         interactions: Sequence[tuple[str, str]],
     ) -> "Coding":
-        """Gaps will take the median, or the commonest level. Knots come from observed values."""
+        """Gaps will take the median, or the commonest level. Knots come from observed values;
+        if ties leave fewer than three, the predictor stays linear.
+        """
         coding = cls(list(variables), interactions=list(interactions))
         for name, variable in variables.items():
             column = frame[name]
@@ -101,7 +103,9 @@ class Coding:
             binary = variable.type == "binary"
             coding.fill[name] = float(observed.mean() > 0.5 if binary else np.median(observed))
             if spline := splines.get(name):
-                coding.knots[name] = spline.knots or _knots(name, observed, spline.count or 0)
+                knots = spline.knots or _knots(observed, spline.count or 0)
+                if len(knots) >= 3:
+                    coding.knots[name] = knots
         return coding
 
     def parts(self, name: str) -> list[Part]:
@@ -165,12 +169,6 @@ def _codes(column: pd.Series) -> Integers:
     return np.asarray(column.array.codes)
 
 
-def _knots(name: str, observed: Floats, count: int) -> list[float]:
-    # Ten digits, so that a printed knot is the knot.
-    knots = sorted({float(f"{knot:.10g}") for knot in place_knots(observed, count)})
-    if len(knots) < 3:
-        raise FitError(
-            f"{name!r} has too many tied values to place spline knots. Give them yourself, as in "
-            f"`splines: {{{name}: {{knots: [0, 1, 9]}}}}`, or leave it linear"
-        )
-    return knots
+def _knots(observed: Floats, count: int) -> list[float]:
+    # Ten digits drop the rounding noise that would part two tied knots.
+    return sorted({float(f"{knot:.10g}") for knot in place_knots(observed, count)})

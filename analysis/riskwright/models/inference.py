@@ -1,5 +1,6 @@
 """Standard errors, intervals and tests for the coefficients of a final logistic model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,70 +23,92 @@ from riskwright.measures.intervals import Interval, Z
 class Inference:
     coefficients: Floats  # the intercept first
     covariance: Floats
-    method: str
-    clusters: int | None = None
     likelihood_ratio: float | None = None
-    profiles: list[Interval] | None = None
+    profiles: list[Interval] | None = None  # Firth's
+    robust: Floats | None = None
+    clusters: int = 0
 
     def contrast(self, weights: Floats) -> Interval:
         """A weighted sum of the coefficients."""
+        plain = self._wald(weights, self.covariance, np.inf, "Wald")
         if self.profiles and np.count_nonzero(weights) == 1 and (times := float(weights.sum())) > 0:
             one = self.profiles[int(weights.argmax())]
             scaled: dict[str, Any] = {
                 k: times * getattr(one, k) for k in ("estimate", "se", "lower", "upper")
             }
-            return replace(one, **scaled)
-        value = float(weights @ self.coefficients)
-        se = float(np.sqrt(max(float(weights @ self.covariance @ weights), 0)))
-        if not se > 0:
+            plain = replace(one, **scaled)
+        if self.robust is None:
+            return plain
+        method = f"cluster-robust, t with {self.clusters - 1} degrees of freedom"
+        robust = self._wald(weights, self.robust, self.clusters - 1, method)
+        if self.profiles is None or plain.reason:
+            return robust if self.profiles is None else plain
+        # Separated rows have small residuals of one sign, so the sandwich alone collapses.
+        lower, (se, upper, p) = (
+            np.fmin(plain.lower, robust.lower),
+            np.fmax([plain.se, plain.upper, plain.p], [robust.se, robust.upper, robust.p]),
+        )
+        return Interval(
+            plain.estimate, se, lower, upper, p, f"the wider of {plain.method} and {method}"
+        )
+
+    def _wald(self, weights: Floats, covariance: Floats, df: float, method: str) -> Interval:
+        value, variance = float(weights @ self.coefficients), float(weights @ covariance @ weights)
+        if not variance > 1e-12 * float(weights @ self.covariance @ weights):
             return Interval(value, reason="no interval: the clusters give no standard error")
-        df = np.inf if self.clusters is None else self.clusters - 1
-        reach = special.stdtrit(df, 0.975) * se
-        p = 2 * float(special.stdtr(df, -abs(value / se)))
-        return Interval(value, se, value - reach, value + reach, p, self.method)
+        se = variance**0.5
+        reach, p = special.stdtrit(df, 0.975) * se, 2 * special.stdtr(df, -abs(value / se))
+        return Interval(value, se, value - reach, value + reach, p, method)
 
 
 def infer(
-    x: Floats, y: Floats, coefficients: Floats, firth: bool, clusters: Integers | None
+    x: Floats, y: Floats, coefficients: Floats, firth: bool, clusterings: Sequence[Integers]
 ) -> Inference:
-    """Starts from the fit's `coefficients`. Allows for `clusters` as R's sandwich::vcovCL does."""
-    design = whiten(x)
+    """Starts from the fit's `coefficients`. Allows for up to two clusterings of the rows."""
+    design, profiles, ratio = whiten(x), None, None
     start = np.linalg.solve(design.back, coefficients)
-    beta, covariance, ratio = (_firth if firth else _maximum_likelihood)(
-        design.x, y, start, clusters
-    )
-    inference = Inference(design.back @ beta, design.back @ covariance @ design.back.T, "Wald")
-    if clusters is not None:
-        count = len(np.unique(clusters))
-        method = f"cluster-robust, t with {count - 1} degrees of freedom"
-        adjusted = inference.covariance * count / (count - 1)
-        return Inference(inference.coefficients, adjusted, method, count)
+    beta, covariance, influence = (_firth if firth else _maximum_likelihood)(design.x, y, start)
     if firth:
         profiles = [_profile(design.x, y, beta, weights, covariance) for weights in design.back]
-        return replace(inference, profiles=profiles)
-    return replace(inference, likelihood_ratio=ratio)
+    elif not clusterings:
+        null = log_likelihood(y, np.full(len(y), special.logit(y.mean())))
+        ratio = 2 * (log_likelihood(y, design.x @ beta) - null)
+    inference = Inference(
+        design.back @ beta, design.back @ covariance @ design.back.T, ratio, profiles
+    )
+    if not clusterings:
+        return inference
+    fewest = min(len(np.unique(clusters)) for clusters in clusterings)
+    return replace(
+        inference, robust=_sandwich(influence @ design.back.T, clusterings), clusters=fewest
+    )
 
 
-def _maximum_likelihood(
-    x: Floats, y: Floats, start: Floats, clusters: Integers | None
-) -> tuple[Floats, Floats, float | None]:
+def _maximum_likelihood(x: Floats, y: Floats, start: Floats) -> tuple[Floats, Floats, Floats]:
     from statsmodels.discrete.discrete_model import Logit  # a second to import
 
-    robust = {"cov_type": "cluster", "cov_kwds": {"groups": clusters, "use_correction": False}}
     with np.errstate(over="ignore"):
-        fit = Logit(y, x).fit(start, disp=False, **({} if clusters is None else robust))
-    null = log_likelihood(y, np.full(len(y), special.logit(y.mean())))
-    return fit.params, fit.cov_params(), 2 * (log_likelihood(y, x @ fit.params) - null)
+        fit = Logit(y, x).fit(start, disp=False)
+        return fit.params, fit.cov_params(), fit.model.score_obs(fit.params) @ fit.cov_params()
 
 
-def _firth(
-    x: Floats, y: Floats, start: Floats, clusters: Integers | None
-) -> tuple[Floats, Floats, float | None]:
+def _firth(x: Floats, y: Floats, start: Floats) -> tuple[Floats, Floats, Floats]:
     fit = fit_logistic(x, y, start=start, firth=True)
-    if clusters is None:
-        return fit.coefficients, firth_covariance(x, fit), None
-    sums: Any = np.column_stack([np.bincount(clusters, column) for column in fit.influence(x, y).T])
-    return fit.coefficients, sums.T @ sums, None
+    return fit.coefficients, firth_covariance(x, fit), fit.influence(x, y)
+
+
+def _sandwich(influence: Floats, clusterings: Sequence[Integers]) -> Floats:
+    """As R's sandwich::vcovCL. Of two clusterings, what they share is counted once."""
+
+    def one_way(clusters: Integers) -> Floats:
+        codes = np.unique(clusters, return_inverse=True)[1]
+        sums = np.column_stack([np.bincount(codes, column) for column in influence.T])
+        return np.asarray(sums.T @ sums * len(sums) / (len(sums) - 1))
+
+    if len(clusterings) == 1:
+        return one_way(clusterings[0])
+    first, second = clusterings
+    return one_way(first) + one_way(second) - one_way(first * (second.max() + 1) + second)
 
 
 def _profile(x: Floats, y: Floats, beta: Floats, weights: Floats, covariance: Floats) -> Interval:

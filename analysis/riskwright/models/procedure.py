@@ -99,7 +99,14 @@ class Regression(Learned):
     interactions: list[Interaction] = []
 
     def code(self, training: Training) -> Coding:
-        return Coding.learn(training.frame, training.variables, self.splines, self.interactions)
+        coding = Coding.learn(training.frame, training.variables, self.splines, self.interactions)
+        for name in self.splines if training.final else []:
+            if name not in coding.knots:
+                raise FitError(
+                    f"{name!r} has too many tied values to place spline knots. Give them yourself, "
+                    f"as in `splines: {{{name}: {{knots: [0, 1, 9]}}}}`, or leave it linear"
+                )
+        return coding
 
     def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
         named = {"splines": list(self.splines), "interactions": sum(self.interactions, ())}

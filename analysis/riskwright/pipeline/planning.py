@@ -58,9 +58,7 @@ def make_plan(study: Study) -> Plan:
         for name, method in methods.items()
     ]
     _refuse(_model_problems(study, procedures), _column_problems(study, development, columns))
-    externals = [
-        load_external(study, name, recipe, columns, development.cohort) for name in spec.external
-    ]
+    externals = [load_external(study, name, recipe, columns, development) for name in spec.external]
     _refuse(*(_value_problems(study, loaded, procedures) for loaded in (development, *externals)))
     learners = [procedure for procedure in procedures if procedure.method.learns]
     wanted = [(v, key) for v, key in validations if learners or isinstance(v, HoldoutSpec)]

@@ -25,12 +25,14 @@ def predict(model: str | Path, data: Any) -> pd.DataFrame:
         raise InputError(f"There is no file {data}. Check the path.")
     derive = {n: Expression(text, f"{path.name}, derive.{n}") for n, text in stored.derive.items()}
     wanted = [*stored.predictors, *filter(None, [stored.id])]
-    sheet = Sheet(data, Recipe(stored.variables, derive), wanted, strict=False)
+    sheet = Sheet(data, Recipe(stored.variables, derive), wanted, strict=False, keep_empty=True)
     rows = np.arange(sheet.table.rows)
     frame = pd.DataFrame({name: sheet.column(name, path.name) for name in stored.predictors}, rows)
     sheet.check(rows)
     gaps = frame.isna()
     scorable = ~gaps.drop(columns=list(stored.fill)).any(axis="columns")
+    nothing = gaps.all(axis="columns") & bool(stored.predictors)
+    scorable &= ~nothing
     table = pd.DataFrame({"row": rows + 1})
     if stored.id and sheet.offers(stored.id):
         name = stored.id if stored.id not in ("row", stored.scale, "note") else "id"
@@ -41,6 +43,7 @@ def predict(model: str | Path, data: Any) -> pd.DataFrame:
     notes = pd.Series("", rows, dtype=object)
     for name in gaps.columns[gaps.any()]:
         notes[gaps[name]] += f"{name} {'imputed' if name in stored.fill else 'missing'}; "
+    notes[nothing] = "every predictor missing; "
     table["note"] = (notes + "model of simulated data" * stored.simulated).str.removesuffix("; ")
     return table
 

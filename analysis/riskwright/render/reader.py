@@ -95,7 +95,7 @@ class Reader:
 
     def level(self, name: str, level: str | float) -> str:
         row = self.variables[name]
-        if row["type"] == "binary" and level != "(missing)":
+        if row["type"] == "binary" and row["yes_no"] and level != "(missing)":
             return "Yes" if float(level) else "No"
         shown = level if isinstance(level, str) else text.significant(level, 6)
         return str(row["labels"].get(shown, "Missing" if shown == "(missing)" else shown))

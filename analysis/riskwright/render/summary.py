@@ -19,11 +19,11 @@ def verdict(reader: Reader) -> list[str]:
         return ["No model’s performance could be estimated."]
     model, auc = aucs[-1].model, aucs[-1]
     label, several = reader.named(model), len(view.samples) > 1
-    kind = reader.models[model]["scale"]
     sentences = [
         f"{sentence(view.phrase)}, {label} had {'the highest AUC,' if several else 'an AUC of'} "
         f"{with_interval(auc, '95% CI ')}: in {100 * auc.estimate:.0f} of 100 pairs of a "
-        f"{reader.unit} with the event and one without, it gave the higher {kind} to the former.",
+        f"{reader.unit} with the event and one without, it ranked the former higher (a tie "
+        "counts half).",
         _rivals(reader, view, model) if several else "",
         _calibration(reader, view, model),
         _usefulness(reader, view, model),
@@ -41,7 +41,9 @@ def _elsewhere(reader: Reader, view: View, model: str) -> str:
         if (found := reader.defined(measure, model, sample)) and (
             found.upper < 1 or found.lower > 1
         ):
-            faults.append(below if found.upper < 1 else above)
+            faults.append(
+                "uninformative" if found.estimate < 0 else above if found.lower > 1 else below
+            )
     clauses = [f"its AUC was {with_interval(auc)}"]
     if faults:
         clauses.append(f"its risks were {joined(faults)}")
@@ -70,7 +72,9 @@ def _calibration(reader: Reader, view: View, model: str) -> str:
 
 
 def _reading(found: Estimate) -> str:
-    if found.upper < 1 or found.lower > 1:
+    if found.estimate < 0:
+        reading = "so higher risks did not go with more events"
+    elif found.upper < 1 or found.lower > 1:
         reading = f"so its risks were {FAULTS[found.measure][found.lower > 1]}"
     elif found.lower > 0.75 and found.upper < 1.33:
         reading = "compatible with the ideal of 1"

@@ -47,12 +47,13 @@ class Cell:
     members: Flags
     units: Integers | None
 
-    def scored(self, rows: Integers, values: Floats) -> Scored:
+    def scored(self, rows: Integers, values: Floats, folds: Integers | None = None) -> Scored:
         """`values` are the predictions for `rows` of the cohort."""
         chosen = self.members[rows]
         rows = rows[chosen]
         units = None if self.units is None else self.units[rows]
-        return Scored(self.target.outcome.take(rows), values[chosen, self.column], units)
+        folds = None if folds is None else folds[chosen]
+        return Scored(self.target.outcome.take(rows), values[chosen, self.column], units, folds)
 
 
 def cells_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Cell]:

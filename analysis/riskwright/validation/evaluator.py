@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from riskwright.arrays import Flags, Floats
+from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort import Cohort
 from riskwright.measures.base import CurveMeasure, Scored, Statistic, Undefined
 from riskwright.models.procedure import Procedure
@@ -105,6 +105,10 @@ class OutOfFold(Evaluation):
     def predictions(self, fits: Fits) -> list[Predictions]:
         return fits.done(self.needs()[0])[: self.scheme.folds * self.scheme.repeats]
 
+    def folds(self, repeat: int) -> Integers | None:
+        """Each row's fold, unless every fold's model is the same."""
+        return self.scheme.assignments[repeat] if self.procedure.method.learns else None
+
     def partitions(self, fits: Fits) -> Iterator[tuple[Floats, Flags]]:
         """Each partition's predictions and the rows that it scored. The rest keep the first's."""
         made, folds = fits.done(self.needs()[0]), self.scheme.folds
@@ -119,7 +123,7 @@ class OutOfFold(Evaluation):
         quantities, repeats = self.agenda.quantities(cell), self.scheme.repeats
         rows, values, kept = np.arange(len(cell.members)), [], []
         for index, (predicted, refitted) in enumerate(self.partitions(fits)):  # noqa: B007
-            scored = cell.scored(rows, predicted)
+            scored = cell.scored(rows, predicted, self.folds(index))
             if index == 0:
                 assessment, grids = Assessment(scored), _grids(self.agenda, cell, scored)
                 traces: list[list[tuple[Floats, Band] | None]] = [[] for _ in grids]

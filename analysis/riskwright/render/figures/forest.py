@@ -9,7 +9,7 @@ from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.rows import blank, mark, ratio_axis, stripe
 from riskwright.render.figures.style import WIDTH, point, wrap
 from riskwright.render.reader import Reader, Row
-from riskwright.render.text import joined, p_value, significant, with_interval
+from riskwright.render.text import joined, p_value, sentence, significant, with_interval
 from riskwright.results import Estimate
 
 ROW = 0.185  # inches
@@ -29,10 +29,12 @@ def forest(reader: Reader) -> Iterator[Drawing]:
             caption = [
                 f"Adjusted odds ratios in {reader.named(model)}{' (continued)' * bool(index)}, "
                 "with "
-                f"95% confidence intervals (CI; {joined(methods)}). They describe prediction, "
+                f"95% confidence intervals ({'; '.join(['CI', *methods])}). They describe "
+                "prediction, "
                 "not cause.",
                 *(note for note, key in notes.items() if any(effect[key] for effect in effects)),
             ]
+            caption += dict.fromkeys(f"{sentence(e.reason)}." for *_, e in lines if e and e.reason)
             values = (f"{label.strip()} {with_interval(e)}" for _, label, e in lines if e)
             yield Drawing(
                 _draw(reader, model, lines),
@@ -64,7 +66,7 @@ def _change(reader: Reader, effect: Row) -> str:
     unit = f" {variable['unit']}" if variable["unit"] else ""
     if effect["per"]:
         change = f"per {significant(effect['per'])}{unit}"
-    elif variable["type"] == "binary" and not effect["at"]:
+    elif variable["type"] == "binary" and variable["yes_no"] and not effect["at"]:
         change = ""
     else:
         change = (

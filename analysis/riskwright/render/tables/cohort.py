@@ -59,7 +59,9 @@ def _describe(reader: Reader, caption: str, columns: list[Column]) -> Grid:
                     [INDENT + reader.level(name, level), *(_count(row, level) for row in rows)]
                 )
         elif variable["type"] == "binary":
-            grid.rows.append([label, *(_count(row, "1") for row in rows)])
+            grid.rows.append(
+                [label + " = 1" * (not variable["yes_no"]), *(_count(row, "1") for row in rows)]
+            )
         else:
             grid.rows.append(
                 [label, *_quartiles([row.get("quartiles") if row else None for row in rows])]

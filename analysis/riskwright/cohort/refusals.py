@@ -1,0 +1,80 @@
+"""Mistakes in how a study names things, which would otherwise change its results in silence."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
+
+from riskwright.cohort.cohort import Cohort
+from riskwright.cohort.names import ByName
+from riskwright.cohort.sheet import Recipe, Sheet
+from riskwright.errors import InputError, listing, suggest
+from riskwright.results import Finding
+from riskwright.study import Key, Study
+from riskwright.study.dictionary import level_key
+
+
+def refuse_leaks(
+    study: Study, recipe: Recipe, inputs: Mapping[str, Key], subgroups: Mapping[str, Key]
+) -> None:
+    spec = study.spec
+    expression = recipe.derive.get(spec.outcome.column)
+    # A predictor may share a source with an outcome of several, as a baseline value does.
+    sources = expression.columns if expression and len(expression.columns) == 1 else []
+    outcome = set(map(level_key, [spec.outcome.column, *sources]))
+    for name, key in inputs.items():
+        if outcome & set(map(level_key, recipe.inputs([name]))):
+            raise study.document.error(
+                key, f"{name!r} is the outcome, or is made from it. Remove it from the predictors."
+            )
+    if spec.id and (use := ByName({**inputs, **subgroups}).get(spec.id)):
+        raise study.document.error(use, f"{spec.id!r} is the id, which tells nothing. Remove it.")
+
+
+def refuse_two_spellings(study: Study, sheet: Sheet, predictors: Mapping[str, Key]) -> None:
+    seen: dict[str, str] = {}
+    for name, key in predictors.items():
+        first = seen.setdefault(level_key(name), name)
+        if first != name and not {first, name} <= set(sheet.table.columns):
+            raise study.document.error(
+                key, f"{name!r} and {first!r} are one column. Use one spelling."
+            )
+
+
+def unused_entries(sheet: Sheet, entries: Mapping[str, object], where: str) -> Iterator[Finding]:
+    """A dictionary may describe more than one file holds, but a near miss is a slip."""
+    unused = [
+        name for name in entries if not sheet.offers(name) and name not in sheet.recipe.derive
+    ]
+    undescribed = {level_key(name): name for name in sheet.variables if name not in entries}
+    for name in unused:
+        for near in get_close_matches(level_key(name), undescribed, n=1, cutoff=0.8):
+            raise InputError(
+                f"{where}: {sheet.table.name} has no column {name!r}. Did you mean "
+                f"{undescribed[near]!r}? If not, give that an entry of its own."
+            )
+    if unused:
+        message = f"The dictionary describes {listing(unused)}, which {sheet.table.name} lacks."
+        yield Finding("unused_entries", "note", message)
+
+
+def refuse_unknown_mappings(study: Study, name: str, mapping: Recipe, known: Iterable[str]) -> None:
+    spec = study.spec.external[name]
+    helpers = [column for each in mapping.mapped.values() for column in each.columns]
+    outcome = [spec.outcome.column] if spec.outcome else []
+    valid = ByName(dict.fromkeys([*known, *mapping.derive, *helpers, *outcome], True))
+    for section, entries in (("columns", spec.columns), ("derive", spec.derive)):
+        for variable in (variable for variable in entries if variable not in valid):
+            raise study.document.error(
+                ("external", name, section, variable),
+                f"the study has no variable {variable!r}. {suggest(variable, valid)}",
+            )
+
+
+def refuse_overlap(where: str, development: Cohort, external: Cohort) -> None:
+    if development.ids is None or external.ids is None:
+        raise InputError(f"{where}: this needs an `id` that both files have. Add it.")
+    shared = external.ids[external.ids.isin(development.ids)]
+    if len(shared):
+        raise InputError(
+            f"{where}: {shared.nunique():,} patients, such as {shared.iloc[0]!r}, are in both the "
+            "development and the validation data. Exclude them from one."
+        )

@@ -99,12 +99,16 @@ calibrate <- function(y, values) {
     inside <- risk > 0 & risk < 1
     event <- y[inside]
     log_odds <- qlogis(risk[inside])
-    coefficient <- function(formula, i) if (any(inside)) unname(coef(tight_glm(formula))[i]) else NA
+    scores <- c(brier = mean((y - risk)^2), oe_ratio = sum(y) / sum(risk))
+    if (length(unique(event)) < 2) {
+      return(c(scores, calibration_intercept = NA, calibration_slope = NA))
+    }
+    # glm can diverge from a distant offset, so the intercept comes from its score equation.
+    excess <- function(a) sum(plogis(a + log_odds)) - sum(event)
     c(
-      brier = mean((y - risk)^2),
-      oe_ratio = sum(y) / sum(risk),
-      calibration_intercept = coefficient(event ~ offset(log_odds), 1),
-      calibration_slope = coefficient(event ~ log_odds, 2)
+      scores,
+      calibration_intercept = uniroot(excess, c(-5, 5), extendInt = "upX", tol = 1e-12)$root,
+      calibration_slope = unname(coef(tight_glm(event ~ log_odds))[2])
     )
   })
   as.list(rowMeans(each))

@@ -58,6 +58,7 @@ def test_r_agrees_on_every_kind_of_model_and_validation(cohort):
         ("glmnet", 1e-4),
         ("pROC", 1e-9),
         ("base R", 1e-9),
+        ("base R", 1e-6),
     }
     assert {row["sample"] for row in rows} == {
         "apparent",

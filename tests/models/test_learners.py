@@ -92,6 +92,11 @@ def test_a_classifier_with_no_probabilities_gives_a_score(cohort):
     assert not results.select(measure="brier")
 
 
+def test_a_learner_with_no_terms_is_refused(cohort):
+    with pytest.raises(InputError, match="only one level"):
+        run(cohort.assign(sex="F"), predictors=["sex"], models={"m": "xgboost"})
+
+
 def test_a_regressor_is_refused(cohort):
     with pytest.raises(InputError, match="must be a scikit-learn classifier"):
         run(cohort, models={"m": LinearRegression()})

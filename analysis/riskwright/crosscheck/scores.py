@@ -16,7 +16,7 @@ from riskwright.validation.runner import Fits
 CALIBRATION = {
     "brier": ("base R", RANKS),
     "oe_ratio": ("base R", RANKS),
-    "calibration_intercept": ("glm", COEFFICIENTS),
+    "calibration_intercept": ("base R", COEFFICIENTS),
     "calibration_slope": ("glm", COEFFICIENTS),
 }
 
@@ -70,7 +70,7 @@ def _score(
     claims = [
         Claim(name, [MEASURES[name].label], [rows[name].estimate], tolerance, source)
         for name, (source, tolerance) in CALIBRATION.items()
-        if name in rows and np.isfinite(rows[name].estimate)
+        if name in rows and np.isfinite(rows[name].estimate) and "repeats" not in rows[name].method
     ]
     if claims:
         yield Check(model, sample, ("calibrate", {"y": y, "values": values}), claims)

@@ -81,6 +81,8 @@ class Learned(Method):
 
     def fit(self, training: Training) -> Fitted:
         coding = self.code(training)
+        if not coding.terms and not self.regression:
+            raise FitError("each of its predictors has only one level. Add one that varies")
         return self.learn(coding, coding.matrix(training.frame), training)
 
     def code(self, training: Training) -> Coding:

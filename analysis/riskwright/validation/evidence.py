@@ -48,7 +48,9 @@ class Crossed:
         if not own:
             return Interval(value, reason="no interval: it was undefined in the first repeats")
         first = fixed_interval(measure, own[0], self.scored)
-        method = "; ".join(filter(None, [first.method, "out of fold"]))
+        defined = np.count_nonzero(~np.isnan(self.values))
+        some = f"defined in {defined} of {repeats} repeats" * int(defined < repeats)
+        method = "; ".join(filter(None, [first.method, "out of fold", some]))
         if own[0].limits is not None:
             each = [first, *(fixed_interval(measure, other, self.scored) for other in own[1:])]
             lower, upper = np.mean([(i.lower, i.upper) for i in each], axis=0)

@@ -87,9 +87,8 @@ def discrimination_table(reader: Reader) -> Iterator[Grid]:
         "curve."
     )
     measures = ["auc", "average_precision", "brier", "scaled_brier"]
-    yield from _by_view(
-        reader, reader.all_views, "Discrimination and overall accuracy.", measures, note
-    )
+    accuracy = " and overall accuracy" * any(map(reader.risk_models, reader.views))
+    yield from _by_view(reader, reader.all_views, f"Discrimination{accuracy}.", measures, note)
 
 
 @exhibit()

@@ -11,7 +11,7 @@ from riskwright.render.text import PERCENTAGES, percent, significant
 def thresholds(reader: Reader) -> Iterator[Grid]:
     measures = ["sensitivity", "specificity", "ppv", "npv", "net_benefit"]
     note = "PPV and NPV, positive and negative predictive value."
-    yield from _grids(reader, "Classification and net benefit at thresholds", measures, note)
+    yield from _grids(reader, "Performance at thresholds", measures, note)
 
 
 @exhibit("supplement")

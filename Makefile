@@ -27,13 +27,13 @@ tools: $(INSTALLED)
 
 # These two need an Rscript on the PATH, with the packages that the scripts name.
 bench: $(INSTALLED)
-	$(BIN)/python benchmarks/speed.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/speed.py
 
 reference:
 	cd tests/reference && Rscript make_reference.R
 
 coverage: $(INSTALLED)
-	$(BIN)/python benchmarks/interval_coverage.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/interval_coverage.py $(ARGS)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=/path/to/python")'

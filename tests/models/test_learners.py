@@ -49,6 +49,13 @@ def test_early_stopping_follows_the_signal_even_with_repeated_patients():
     assert on_noise < on_signal < leaking / 5
 
 
+def test_unstable_tuning_is_a_finding():
+    weak, strong = (simulate(rows, signal, columns=6) for rows, signal in ((300, 0.4), (3000, 2)))
+    keys = {"predictors": xs(weak), "models": {"m": "xgboost"}, "validation": "cv"}
+    assert "unstable_tuning" in codes(run(weak, **keys))
+    assert "unstable_tuning" not in codes(run(strong, **keys))
+
+
 def test_nothing_is_found_in_noise():
     frame = simulate(1200, signal=0, columns=10)
     forest = RandomForestClassifier(30, min_samples_leaf=5)

@@ -3,21 +3,29 @@
 from collections import Counter
 from collections.abc import Iterator
 from math import log
-from typing import Any
+
+import numpy as np
 
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Result, Results
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.schemes import CrossValidation
 
 FEW_EVENTS = 100  # the usual floor for a validation sample
 EVENTS_PER_TERM = 10
 FEW_CLUSTERS = 30
 MUCH_MISSING = 0.1
+UNSTABLE = 3
 
 
-def needs(plan: Plan) -> list[Need[Any]]:
-    return []
+def _tuning(fit: Fit) -> dict[str, float]:
+    return fit.fitted.facts
+
+
+def needs(plan: Plan) -> list[Need[dict[str, float]]]:
+    folded = [scheme for scheme in plan.schemes if isinstance(scheme, CrossValidation)]
+    return [Need(procedure, scheme, _tuning) for procedure in plan.learners for scheme in folded]
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
@@ -25,6 +33,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         yield from _model(plan, procedure, so_far)
     yield from _data(plan, so_far)
     yield from _resampling(plan, fits)
+    for need in needs(plan):
+        yield from _unstable_tuning(need.procedure, fits.done(need))
 
 
 def _data(plan: Plan, so_far: Results) -> Iterator[Finding]:
@@ -111,6 +121,19 @@ def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
                 )
                 serious = count > len(sample.cohort) / 100
                 yield Finding("unseen_level", "warning" if serious else "note", message)
+
+
+def _unstable_tuning(procedure: Procedure, folds: list[dict[str, float]]) -> Iterator[Finding]:
+    """The final model's setting is one more such draw, which no interval allows for."""
+    for setting in (name for name in ("trees", "penalty") if name in folds[0]):
+        low, high = np.quantile([fold[setting] for fold in folds], [0.1, 0.9])
+        if high > UNSTABLE * low:
+            message = (
+                f"{procedure.title} was tuned unstably: its {setting} varied {high / low:.0f}-fold "
+                "between folds. The final model’s calibration and classification may lie outside "
+                "their cross-validated intervals."
+            )
+            yield Finding("unstable_tuning", "warning", message)
 
 
 def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Finding]:

@@ -3,7 +3,7 @@ import pytest
 from interval_coverage import simulate as simulate_studies
 from pytest import approx
 
-from helpers import run, simulate, xs
+from helpers import run, simulate, values, xs
 
 pytestmark = pytest.mark.slow
 
@@ -21,9 +21,9 @@ def test_a_large_cohort_recovers_the_true_model():
     frame = simulate(400_000, columns=12)
     models = {"plain": "logistic", "lasso": "lasso", "true": {"method": "given", "column": "risk"}}
     results = run(frame, predictors=xs(frame), models=models, validation="cv", jobs=2)
+    plain, lasso = (values(results, "coefficient", model=model) for model in ("plain", "lasso"))
+    assert plain == approx([-1, 1, *np.zeros(11)], abs=0.015)
+    assert 0 < lasso[1] < plain[1]  # a lasso is biased toward 0 on purpose
     for model in ("plain", "lasso"):
-        found = [row.estimate for row in results.select(model=model, measure="coefficient")]
-        assert found == approx([-1, 1, *np.zeros(11)], abs=0.015)
-        assert results.get(
-            "auc_difference", model="true", term=model, sample="cv"
-        ).estimate == approx(0, abs=2e-4)
+        difference = results.get("auc_difference", model="true", term=model, sample="cv")
+        assert difference.estimate == approx(0, abs=2e-4)

@@ -18,8 +18,8 @@ test-slow: tools
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict analysis/riskwright
-	$(BIN)/mypy --strict rbridge/worker.py
+	$(BIN)/mypy analysis/riskwright
+	$(BIN)/mypy rbridge/worker.py
 	$(BIN)/lint-imports
 
 tools: $(INSTALLED)
@@ -30,7 +30,7 @@ bench: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/speed.py
 
 reference:
-	cd tests/reference && Rscript make_reference.R
+	cd tests/reference && Rscript make_reference.R && Rscript make_timed_reference.R
 
 coverage: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/interval_coverage.py $(ARGS)

@@ -5,7 +5,7 @@ has <- function(package) nzchar(system.file(package = package))
 
 versions <- function() {
   stopifnot(has("glmnet"), has("pROC"))
-  packages <- Filter(has, c("glmnet", "pROC", "sandwich", "logistf"))
+  packages <- Filter(has, c("glmnet", "pROC", "survival", "sandwich", "logistf", "riskRegression"))
   c(R = as.character(getRversion()), sapply(packages, function(p) as.character(packageVersion(p))))
 }
 
@@ -20,11 +20,12 @@ with_risks <- function(coefficients, new_x, ...) {
 }
 
 # glm's standard errors come from the weights before its last step, so it is run twice.
-tight_glm <- function(formula) {
+tight_glm <- function(formula, weights = NULL) {
+  environment(formula) <- list2env(list(weights = weights), parent = environment(formula))
   control <- glm.control(epsilon = 1e-13, maxit = 100)
-  first <- suppressWarnings(glm(formula, binomial, control = control))
+  first <- suppressWarnings(glm(formula, binomial, weights = weights, control = control))
   start <- replace(coef(first), is.na(coef(first)), 0)
-  suppressWarnings(glm(formula, binomial, start = start, control = control))
+  suppressWarnings(glm(formula, binomial, weights = weights, start = start, control = control))
 }
 
 fit_glm <- function(x, y, new_x = NULL, cluster = NULL) {
@@ -58,16 +59,16 @@ fit_firth <- function(x, y, ours, new_x = NULL, cluster = NULL) {
 }
 
 # glmnet 5 moved these settings into `control`.
-tight_glmnet <- function(fitter, ...) {
+tight_glmnet <- function(fitter, family, ...) {
   settings <- list(thresh = 1e-20, maxit = 1e8)
   if (packageVersion("glmnet") >= "5.0") settings <- list(control = settings)
-  suppressWarnings(do.call(fitter, c(list(family = "binomial", ...), settings)))
+  suppressWarnings(do.call(fitter, c(list(family = family, ...), settings)))
 }
 
 fit_glmnet <- function(x, y, alpha, lambda, new_x = NULL) {
   # glmnet wants two columns or more, and a path to warm-start along.
   path <- lambda * 2^(6:0)
-  fit <- tight_glmnet(glmnet::glmnet, x = cbind(x, 0), y = y, alpha = alpha, lambda = path)
+  fit <- tight_glmnet(glmnet::glmnet, "binomial", x = cbind(x, 0), y = y, alpha = alpha, lambda = path)
   with_risks(as.matrix(coef(fit))[seq_len(ncol(x) + 1), length(path)], new_x)
 }
 

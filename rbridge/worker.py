@@ -1,4 +1,4 @@
-"""Runs the functions of checks.R in a process of its own, so that a crash of R harms nothing.
+"""Runs the functions of the R scripts in a process of its own, so that a crash of R harms nothing.
 
     worker.py --version    print R's version, if the required packages load
     worker.py FOLDER       run FOLDER/calls.json, and write FOLDER/answers.json
@@ -33,7 +33,8 @@ def answer(call: dict[str, Any], folder: Path) -> dict[str, list[float | None]]:
 
 
 def main(argument: str) -> None:
-    robjects.r["source"](str(Path(__file__).with_name("checks.R")))
+    for script in ("checks.R", "survival.R"):
+        robjects.r["source"](str(Path(__file__).with_name(script)))
     found = robjects.r["versions"]()
     versions = dict(zip(found.names, found, strict=True))
     if argument == "--version":

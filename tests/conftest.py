@@ -22,6 +22,17 @@ def cohort():
     return pd.read_csv(REFERENCE / "simulated.csv")
 
 
+@pytest.fixture(scope="session")
+def r_timed():
+    return json.loads((REFERENCE / "timed_values.json").read_text())
+
+
+@pytest.fixture
+def timed():
+    """The simulated patients of `r_timed`. In `dead`, competing events count as censored."""
+    return pd.read_csv(REFERENCE / "timed_simulated.csv")
+
+
 @pytest.fixture
 def here(tmp_path):
     before = Path.cwd()

@@ -12,9 +12,12 @@ from scipy.special import expit
 
 import riskwright
 from riskwright import cli
+from riskwright.measures.base import CURVES, MEASURES, suited
+from riskwright.outcomes import Binary
 from riskwright.pipeline.planning import make_plan
 from riskwright.study import load_study
 
+BINARY_MEASURES, BINARY_CURVES = suited(MEASURES, Binary), suited(CURVES, Binary)
 PREDICTORS = ["age", "marker", "sex", "stage"]
 
 
@@ -86,3 +89,43 @@ def command(*arguments):
             status = stop.code
     out.seek(0)
     return Ran(status, out.read(), err.getvalue())
+
+
+def simulate_timed(rows, seed=0, competing=0.0, signal=0.7):
+    """A registry that enrolled through 2018 and 2019 and closed on 2021-06-30, in whole days.
+
+    Both hazards are constant, so `risk` is the true risk by day 365.
+    """
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(rows, 3))).add_prefix("x")
+    frame["stage"] = rng.choice(["I", "II", "III"], rows)
+    own = np.exp(signal * frame.x0 + 0.5 * (frame.stage == "III")) / 1500
+    other = competing * np.exp(0.5 * frame.x1) / 1500
+    start = pd.Timestamp("2018-01-01") + pd.to_timedelta(rng.integers(730, size=rows), "D")
+    possible = (pd.Timestamp("2021-06-30") - start).days.to_numpy()
+    limit = np.minimum(possible, np.round(rng.exponential(2000, rows)))
+    first = np.round(rng.exponential(1 / (own + other)))
+    cause = np.where(rng.random(rows) < own / (own + other), 1, 2)
+    days = np.minimum(first, limit)
+    return frame.assign(
+        site=rng.integers(12, size=rows),
+        start=start,
+        end=start + pd.to_timedelta(days, "D"),
+        days=days,
+        status=np.where(first <= limit, cause, 0),
+        risk=own / (own + other) * -np.expm1(-(own + other) * 365.5),
+    )
+
+
+def run_timed(data, outcome=None, **keys):
+    basics = {"column": "status", "event": 1, "time": "days", "horizon": 365, "unit": "days"}
+    basics |= {"competing": 2} if (data.status == 2).any() else {}
+    given = {"predictors": ["x0", "x1", "stage"], "models": {"m": "cox"}}
+    return run(data, outcome=basics | (outcome or {}), **(given | keys))
+
+
+def run_reference(data, column="dead", outcome=None, **keys):
+    """On the `timed` fixture, as R's values were made."""
+    basics = {"column": column, "event": 1, "time": "months", "horizon": 24.5}
+    basics |= {"competing": 2} if column == "status" else {}
+    return run(data, outcome=basics | (outcome or {}), **({"models": {"m": "cox"}} | keys))

@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 
 from helpers import command
+from riskwright.kernels.families import FAMILIES
 from riskwright.measures import MEASURES
 from riskwright.models import METHODS
-from riskwright.study import Variable
-from riskwright.study.schema import External, StudyFile
+from riskwright.study import Variable, load_study
+from riskwright.study.outcome import OutcomeSpec
+from riskwright.study.schema import External, OnsetSpec, StudyFile, WatchSpec
 
 ROOT = Path(__file__).parent.parent
 
@@ -29,7 +31,17 @@ def test_the_example_study_runs(here, name):
     assert command("run", "mine.yaml", "--to", "none").status == 0
 
 
+def test_the_timed_examples_run(here):
+    command("example", "breast", ".")
+    Path("mine.yaml").write_text(blocks("docs/time-to-event.md", "yaml")[0])
+    assert command("run", "mine.yaml", "--to", "none").status == 0
+    for name, index in (("docs/time-to-event.md", 1), ("docs/onset.md", 0)):
+        Path("part.yaml").write_text(blocks(name, "yaml")[index] + "data: a.csv\nmodels: {m: cox}")
+        assert load_study("part.yaml").spec.outcome.timed
+
+
 def test_the_python_examples_run(here):
+    command("example", "breast")
     command("example", "nhefs", ".")
     names = {}
     exec("\n".join(blocks("docs/python.md", "python")), names)
@@ -41,12 +53,15 @@ def test_every_key_measure_and_finding_is_documented():
     source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("analysis/**/*.py"))
     options = [
         key
-        for name, each in METHODS.items()
+        for name, forms in METHODS.items()
+        for each in forms.values()
         if name != "classifier"
         for key in (name, *each.model_fields)
     ]
     expected = {
         "docs/study-file.md": [*StudyFile.model_fields, *options],
+        "docs/time-to-event.md": [*OutcomeSpec.model_fields],
+        "docs/onset.md": [*OnsetSpec.model_fields, *WatchSpec.model_fields, *FAMILIES],
         "docs/data.md": [*External.model_fields, *Variable.model_fields],
         "docs/results.md": [*MEASURES, *re.findall(r'Finding\(\s*"(\w+)"', source)],
     }

@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import command, run, write_study
+from helpers import command, run, run_reference, write_study
 from riskwright import read_results
 from riskwright.crosscheck.session import ask_r
+from riskwright.kernels.cox import Partial
 from riskwright.measures import MEASURES
-from riskwright.models import inference
-from riskwright.models.penalised import PenalisedLogistic
+from riskwright.models import inference, penalised
+from riskwright.models.penalty import at_penalty
+from riskwright.outcomes import AtHorizon, Binary
 from riskwright.pipeline import run as running
 from riskwright.tools.conda import Program
 from riskwright.tools.r import require_r
@@ -98,12 +100,12 @@ def test_r_agrees_on_patients_who_span_clusters_and_on_a_cluster_as_predictor(co
 
 
 def plant_in_auc(monkeypatch):
-    auc = MEASURES["auc"]
+    auc = MEASURES["auc"][Binary]
 
     def nudged(scored):
         return replace(auc.compute(scored), value=auc.compute(scored).value + 1e-8)
 
-    monkeypatch.setitem(MEASURES, "auc", replace(auc, compute=nudged))
+    monkeypatch.setitem(MEASURES["auc"], Binary, replace(auc, compute=nudged))
 
 
 def plant_in_standard_errors(monkeypatch):
@@ -114,13 +116,10 @@ def plant_in_standard_errors(monkeypatch):
 
 
 def plant_in_penalty(monkeypatch):
-    fix = PenalisedLogistic._fix
+    def stronger(path_of, rows, penalty):
+        return replace(at_penalty(path_of, rows, 1.02 * penalty), penalty=penalty)
 
-    def stronger(self, x, y, penalty):
-        fix(self, x, y, 1.02 * penalty)
-        self.penalty_ = penalty
-
-    monkeypatch.setattr(PenalisedLogistic, "_fix", stronger)
+    monkeypatch.setattr(penalised, "at_penalty", stronger)
 
 
 @pytest.mark.parametrize(
@@ -173,3 +172,45 @@ def test_an_na_in_an_integer_or_a_factor_comes_back_missing(worker):
     function = "function(x) list(integer = as.integer(x), factor = factor(as.integer(x)))"
     (answer,), _ = ask_r(worker, [(function, {"x": [1, np.nan]})])
     np.testing.assert_array_equal([answer["integer"], answer["factor"]], [[1, np.nan]] * 2)
+
+
+@pytest.mark.parametrize("column", ["dead", "status"])
+def test_r_agrees_on_a_timed_outcome(timed, column):
+    models = {
+        "cox": {"method": "cox", "splines": {"age": 3}, "interactions": [["sex", "stage"]]},
+        "apart": {
+            "method": "fine_gray" if column == "status" else "cox",
+            "strata": "sex",
+            "ties": "breslow",
+        },
+        "lasso": {"method": "lasso", "penalty": 0.01},
+        "logistic": "logistic",
+        "points": {"method": "given", "column": "marker", "scale": "score"},
+    }
+    results = run_reference(
+        timed,
+        column,
+        {"horizon": [6, 24], "censor_at": 24 if column == "dead" else None},
+        r=True,
+        models=models,
+        validation={"method": "cv", "folds": 2},
+        cluster="site" if column == "dead" else None,
+        onset={"replicates": 19},
+    )
+    assert [row for row in results.tables["r_check"] if not row["agrees"]] == []
+    sources = {"coxph", "cox.zph", "concordance", "survfit", "Score", "ks.test", "glmnet", "glm"}
+    assert {row["source"] for row in results.tables["r_check"]} == sources
+
+
+def test_r_catches_a_wrong_baseline_and_wrong_censoring_weights(timed, monkeypatch):
+    baseline, weigh = Partial.cumulative_hazard, AtHorizon.weigh
+    monkeypatch.setattr(Partial, "cumulative_hazard", lambda *given: 1.001 * baseline(*given))
+    monkeypatch.setattr(
+        AtHorizon, "weigh", lambda self, values: weigh(self, values) * (1 + self.time / 1000)
+    )
+    wrong = {
+        row["quantity"]
+        for row in run_reference(timed, r=True).tables["r_check"]
+        if not row["agrees"]
+    }
+    assert {"Predicted risk, worst", "AUC at time 24.5", "Brier score at time 24.5"} <= wrong

@@ -11,9 +11,10 @@ if TYPE_CHECKING:
     from riskwright.pipeline.predict import predict
     from riskwright.pipeline.publish import report
     from riskwright.pipeline.run import run
+    from riskwright.pipeline.watch import watch
     from riskwright.results import Results, read_results
 
-__all__ = ["InputError", "Results", "predict", "read_results", "report", "run"]
+__all__ = ["InputError", "Results", "predict", "read_results", "report", "run", "watch"]
 _HOMES = {
     "InputError": "errors",
     "Results": "results",
@@ -21,6 +22,7 @@ _HOMES = {
     "read_results": "results",
     "report": "pipeline.publish",
     "run": "pipeline.run",
+    "watch": "pipeline.watch",
 }
 
 

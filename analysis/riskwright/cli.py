@@ -91,6 +91,16 @@ def validate(
         list[str] | None, Option(help="A column of points; more is a higher risk.")
     ] = None,
     event: Annotated[list[str] | None, Option(help="The outcome's value for an event.")] = None,
+    time: Annotated[
+        str | None, Option(help="The column of times to the event or censoring.")
+    ] = None,
+    horizon: Annotated[
+        float | None, Option(help="With --time: the time that the risks are for.")
+    ] = None,
+    unit: Annotated[str | None, Option(help="With --time: days, weeks, months or years.")] = None,
+    competing: Annotated[
+        list[str] | None, Option(help="The outcome's value for a competing event.")
+    ] = None,
     threshold: Annotated[list[float] | None, Option(help="Positive at or above this.")] = None,
     subgroup: Annotated[list[str] | None, Option(help="A column to give results by.")] = None,
     id: Annotated[str | None, Option(help="The column that identifies a patient.")] = None,
@@ -106,7 +116,14 @@ def validate(
 
     study = existing_predictions(
         data,
-        {"column": outcome, "event": event or None},
+        {
+            "column": outcome,
+            "event": event or None,
+            "competing": competing or [],
+            "time": time,
+            "horizon": [] if horizon is None else horizon,
+            "unit": unit,
+        },
         risk or [],
         score or [],
         threshold or [],
@@ -148,6 +165,41 @@ def predict(
     else:
         scoring.write_predictions(table, out)
         print(f"Wrote {len(table):,} rows to {out}")
+
+
+@app.command()
+def watch(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The output folder of a timed study.")],
+    data: Annotated[Path, Argument(help="A CSV or Parquet file of patients.")],
+    on: Annotated[str, Option(metavar="DATE", help="The day of the list, as 2020-01-31.")],
+    model: Annotated[str | None, Option(help="The model that flags patients.")] = None,
+    threshold: Annotated[float | None, Option(help="Flag at or above this risk or score.")] = None,
+    cut_off: Annotated[float | None, Option(help="Keep while this much risk remains.")] = None,
+    share_to_come: Annotated[
+        float | None, Option(help="Keep while this share of events is still to come.")
+    ] = None,
+    capacity: Annotated[int | None, Option(help="Keep at most this many patients.")] = None,
+    start: Annotated[str | None, Option(help="The column of dates from which time runs.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A .csv or .xlsx file to write.  [default: print]")
+    ] = None,
+) -> None:
+    """List who is still at risk on a date. Options default to the study's."""
+    from riskwright.pipeline import watch as watching
+    from riskwright.results.spreadsheet import frame_bytes
+
+    rule = {"threshold": threshold, "cut_off": cut_off, "share_to_come": share_to_come}
+    found = watching.watch(folder, data, on, start=start, model=model, capacity=capacity, **rule)
+    if out is None:
+        sys.stdout.buffer.write(frame_bytes(found.table))
+    else:
+        found.write(out)
+    print(
+        *found.summary,
+        *[f"Wrote {out}"] * bool(out),
+        sep="\n",
+        file=sys.stdout if out else sys.stderr,
+    )
 
 
 def _run(study: "Study", out: Path, to: str, r: bool, jobs: int | None) -> None:

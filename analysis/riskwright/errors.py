@@ -1,4 +1,4 @@
-"""Failures that are the user's to fix. Anything else that is raised is a bug."""
+"""Failures that are expected. Anything else that is raised is a bug."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -18,6 +18,10 @@ class FitError(InputError):
     def __init__(self, message: str, model: str = "") -> None:
         super().__init__(message)
         self.model = model
+
+
+class Undefined(ArithmeticError):
+    """A statistic does not exist for these rows. The message is the reason, and is reported."""
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from pytest import approx
 from scipy.special import expit, logit
 
-from helpers import simulate
-from riskwright.measures import CURVES, estimate
+from helpers import BINARY_CURVES, simulate
+from riskwright.measures import estimate
 from riskwright.measures.base import Scored
 from riskwright.measures.intervals import Z
 from riskwright.outcomes import Binary
@@ -35,7 +35,7 @@ def test_distances_are_rs(cohort, r_values, name):
 def test_band_is_rs(cohort, r_values):
     scored = Scored(Binary("y", cohort.y.to_numpy() == 1), cohort.risk.to_numpy())
     fit, se = np.array([r_values["curve"]["fit"], r_values["curve"]["se"]])
-    band = CURVES["calibration"].band(scored, np.array([0.1, 0.5]))
+    band = BINARY_CURVES["calibration"].band(scored, np.array([0.1, 0.5]))
     assert_allclose(band, expit([fit - Z * se, fit + Z * se]), atol=1e-8)
 
 

@@ -6,8 +6,9 @@ from numpy.testing import assert_allclose
 from pytest import approx
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
+from helpers import BINARY_CURVES
 from riskwright import InputError
-from riskwright.measures import CURVES, estimate
+from riskwright.measures import estimate
 from riskwright.measures.base import Scored
 from riskwright.outcomes import Binary
 
@@ -58,11 +59,13 @@ def test_copies_of_a_patient_add_no_precision(cohort):
 def test_curves_agree_with_their_areas(cohort):
     scored = Scored(Binary("y", cohort.y.to_numpy() == 1), cohort.risk.to_numpy())
     rates = np.linspace(0, 1, 20001)
-    area = np.trapezoid(CURVES["roc"].compute(scored, rates), rates)
+    area = np.trapezoid(BINARY_CURVES["roc"].compute(scored, rates), rates)
     assert area == approx(estimate("auc", cohort.y, cohort.risk).estimate, abs=1e-4)
     precision, recall, _ = precision_recall_curve(cohort.y, cohort.risk)
     steps = np.flatnonzero(np.diff(recall))
-    assert_allclose(CURVES["precision_recall"].compute(scored, recall[steps]), precision[steps])
+    assert_allclose(
+        BINARY_CURVES["precision_recall"].compute(scored, recall[steps]), precision[steps]
+    )
 
 
 def test_undefined_is_missing_with_its_reason():

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from helpers import simulate
-from riskwright.measures import MEASURES, estimate
+from helpers import BINARY_MEASURES, simulate
+from riskwright.measures import estimate
 
 WITH_ERRORS = [
     name
-    for name, measure in MEASURES.items()
+    for name, measure in BINARY_MEASURES.items()
     if measure.variance != "simulation" and measure.over != "decile"
 ]
 
@@ -21,7 +21,7 @@ def test_standard_error_matches_the_spread_over_new_samples(name):
     assert np.mean([each.se for each in found]) == approx(spread, rel=0.14)
 
 
-@pytest.mark.parametrize("name", MEASURES)
+@pytest.mark.parametrize("name", BINARY_MEASURES)
 def test_every_measure_has_an_interval_around_it(cohort, name):
     found = estimate(name, cohort.y, cohort.risk, threshold=0.3, decile=5)
     assert found.lower < found.estimate < found.upper

@@ -25,11 +25,11 @@ def test_tuning_is_cv_glmnets(cohort, r_values, method, monkeypatch):
     best, sparse = (
         PenalisedLogistic(MIXES[method], rule=r).fit(x, cohort.y) for r in ("min", "1se")
     )
-    shared = min(len(best.penalties_), len(theirs["lambda"]))
+    shared = min(len(best.tuning_.penalties), len(theirs["lambda"]))
     assert shared > 40
-    assert_allclose(best.penalties_[:shared], theirs["lambda"][:shared], rtol=1e-9)
-    assert_allclose(best.deviances_[:shared], theirs["deviance"][:shared], atol=1e-5)
-    assert_allclose(best.deviance_errors_[:shared], theirs["error"][:shared], atol=1e-5)
+    assert_allclose(best.tuning_.penalties[:shared], theirs["lambda"][:shared], rtol=1e-9)
+    assert_allclose(best.tuning_.deviances[:shared], theirs["deviance"][:shared], atol=1e-5)
+    assert_allclose(best.tuning_.errors[:shared], theirs["error"][:shared], atol=1e-5)
     assert (best.penalty_, sparse.penalty_) == approx((theirs["min"], theirs["se"]))
 
 
@@ -57,7 +57,7 @@ def test_the_solution_meets_the_optimality_conditions(seed, columns, l1_ratio, l
 def test_ridge_is_not_held_at_the_end_of_glmnets_grid():
     frame = simulate(20_000, signal=2)
     model = PenalisedLogistic(0).fit(frame[xs(frame)], frame.y)
-    assert model.penalty_ < model.penalties_[99]
+    assert model.penalty_ < model.tuning_.penalties[99]
     assert model.coef_[0] == approx(2, abs=0.1)
 
 

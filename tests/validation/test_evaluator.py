@@ -7,9 +7,9 @@ from pytest import approx
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import riskwright
-from helpers import PREDICTORS, codes, plan, run, simulate, study, xs
+from helpers import BINARY_MEASURES, PREDICTORS, codes, plan, run, simulate, study, xs
 from riskwright import InputError
-from riskwright.measures import MEASURES, estimate
+from riskwright.measures import estimate
 
 BOOTSTRAP = {"method": "bootstrap", "replicates": 30}
 
@@ -145,9 +145,9 @@ def test_every_measure_has_an_interval_in_every_subgroup(cohort, validation):
         "analysis == 'performance' and model == 'm' and sample != 'apparent'"
     )
     for group in ("", "sex=F", "sex=M"):
-        assert set(table.measure[table.group == group]) == set(MEASURES)
+        assert set(table.measure[table.group == group]) == set(BINARY_MEASURES)
     table = table[table.reason == ""]
-    assert set(table.measure) == set(MEASURES)
+    assert set(table.measure) == set(BINARY_MEASURES)
     assert ((table.lower <= table.estimate) & (table.estimate <= table.upper)).all()
 
 

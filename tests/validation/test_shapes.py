@@ -1,19 +1,15 @@
-"""The runner and the evaluator assume neither a binary outcome nor a learner that takes weights.
+"""The runner and the evaluator assume neither a single outcome nor a learner that takes weights.
 
 Each case is a toy, made from the same parts that a real outcome, model or measure would use.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-import pytest
-from pytest import approx
 from sklearn.neighbors import KNeighborsClassifier
 
 from helpers import simulate
 from riskwright.cohort import Cohort
-from riskwright.measures import MEASURES
-from riskwright.measures.base import Measure, mean_of
 from riskwright.models.procedure import Fitted, Learned, Procedure
 from riskwright.outcomes import Binary, Outcome, Target
 from riskwright.study import Variable
@@ -24,26 +20,6 @@ from riskwright.validation.schemes import Bootstrap, CrossValidation
 
 FRAME = simulate(400, signal=2)
 VARIABLES = {"x0": Variable(type="continuous")}
-
-
-@dataclass(frozen=True, eq=False)
-class Censored(Outcome):
-    time: np.ndarray
-    status: np.ndarray
-    horizons: tuple
-
-    @property
-    def events(self):
-        return self.status
-
-    def take(self, rows):
-        return replace(self, time=self.time[rows], status=self.status[rows])
-
-    def targets(self):
-        return [Target("death", replace(self, horizons=(h,)), h) for h in self.horizons]
-
-    def response(self):
-        return np.column_stack([self.time, self.status])
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,18 +41,6 @@ class Labels(Outcome):
 
     def response(self):
         return self.table
-
-
-class Exponential(Learned):
-    regression = True
-
-    def describe(self):
-        return "a constant hazard"
-
-    def learn(self, coding, x, training):
-        time, status = training.outcome.response().T
-        risks = 1 - np.exp(-status.sum() / time.sum() * np.array(training.outcome.horizons))
-        return Fitted(coding, lambda x: np.tile(risks, (len(x), 1)))
 
 
 class Neighbours(Learned):
@@ -129,24 +93,3 @@ def test_two_labels_reuse_the_binary_measures():
     found = assess(two_labels(), Neighbours(method="knn"), scheme)
     assert found["a", None, "auc"].lower > found["b", None, "auc"].upper
     assert found["b", None, "auc"].lower < 0.5 < found["b", None, "auc"].upper
-
-
-@pytest.mark.parametrize("resampling", ["cv", "bootstrap"])
-def test_a_censored_outcome_gets_its_own_measures_at_each_horizon(monkeypatch, resampling):
-    mean_risk = Measure(
-        "mean_risk", "Mean risk", lambda scored: mean_of(scored.values), outcome=Censored
-    )
-    monkeypatch.setitem(MEASURES, "mean_risk", mean_risk)
-    death, loss = np.random.default_rng(0).exponential(2, size=(2, 400))
-    outcome = Censored(np.minimum(death, loss), death < loss, (1, 3))
-    scheme = (
-        CrossValidation.of(outcome.strata(), None, 5, 2, 1)
-        if resampling == "cv"
-        else Bootstrap(20, 400, None, 1)
-    )
-    found = assess(outcome, Exponential(method="exponential"), scheme)
-    assert set(found) == {("death", 1, "mean_risk"), ("death", 3, "mean_risk")}
-    for horizon in (1, 3):
-        assert found["death", horizon, "mean_risk"].estimate == approx(
-            1 - np.exp(-horizon / 2), abs=0.05
-        )

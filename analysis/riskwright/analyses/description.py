@@ -9,7 +9,8 @@ import pandas as pd
 
 from riskwright.arrays import Flags
 from riskwright.cohort import Cohort, Loaded
-from riskwright.measures import estimate
+from riskwright.measures.observed import observed_interval
+from riskwright.outcomes import TimeToEvent
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.study import Variable
 from riskwright.validation.plan import UNFITTED, Plan
@@ -22,6 +23,7 @@ def needs(plan: Plan) -> list[Need[Any]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    yield Table("outcome", [_outcome(plan)])
     yield Table("variables", list(_variables(plan)))
     yield Table("samples", list(_samples(plan)))
     for loaded in (plan.development, *plan.externals):
@@ -31,7 +33,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         yield from _event_rates(plan, cohort)
         columns = {"all": np.ones(len(cohort), dtype=bool)}
         if loaded is plan.development:
-            columns |= {"events": cohort.outcome.events, "non_events": ~cohort.outcome.events}
+            columns |= cohort.outcome.fates()
         for name, rows in columns.items():
             yield Table("characteristics", list(_characteristics(plan, cohort, name, rows)))
 
@@ -87,6 +89,8 @@ def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
     flow: dict[str, Any] = {"cohort": cohort.name, "read": loaded.rows, **_size(cohort)}
     flow["excluded"] = [{"reason": reason, "n": count} for reason, count in loaded.excluded]
     flow["incomplete"] = int(cohort.frame.filter(_described(plan)).isna().any(axis="columns").sum())
+    if isinstance(cohort.outcome, TimeToEvent):
+        flow |= _follow_up(cohort.outcome) | {"endpoints": loaded.endpoints}
     if loaded is plan.development:
         if cluster := plan.study.spec.cluster:
             flow["clusters"] = int(cohort.frame[cluster].nunique())
@@ -98,19 +102,43 @@ def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
     return flow
 
 
+def _follow_up(outcome: TimeToEvent) -> dict[str, Any]:
+    timeline = outcome.timeline
+    return {
+        **{fate: int(rows.sum()) for fate, rows in outcome.fates().items()},
+        "median_follow_up": timeline.median_follow_up(),
+        "time_at_risk": float(outcome.time.sum()),
+        "at_risk": timeline.number_at_risk(np.array(outcome.horizons)).tolist(),
+    }
+
+
+def _outcome(plan: Plan) -> dict[str, Any]:
+    spec = plan.study.spec.outcome
+    row = {"label": plan.outcome_label, "unit": plan.development.unit, "horizons": spec.horizons}
+    return row | {"competing": spec.has_competing}
+
+
 def _event_rates(plan: Plan, cohort: Cohort) -> Iterator[Estimate]:
-    for target in cohort.outcome.targets():
-        events = target.outcome.events
-        rate = estimate("ppv", events, np.ones(len(events)), threshold=1, ids=cohort.units)
-        yield Estimate(
-            analysis="description",
-            outcome=target.name,
-            sample="" if cohort is plan.cohort else cohort.name,
-            measure="event_rate",
-            n=len(events),
-            events=int(events.sum()),
-            **asdict(rate),
-        )
+    samples = {"" if cohort is plan.cohort else cohort.name: np.arange(len(cohort))}
+    if cohort is plan.cohort:
+        samples |= {
+            s.sample: np.flatnonzero(s.test) for s in plan.schemes if isinstance(s, Holdout)
+        }
+    for sample, rows in samples.items():
+        for target in cohort.outcome.take(rows).targets():
+            rate = observed_interval(
+                target.outcome, None if cohort.units is None else cohort.units[rows]
+            )
+            yield Estimate(
+                analysis="description",
+                outcome=target.name,
+                sample=sample,
+                measure="event_rate",
+                horizon=target.horizon,
+                n=len(rows),
+                events=int(target.outcome.events.sum()),
+                **asdict(rate),
+            )
 
 
 def _characteristics(

@@ -30,15 +30,19 @@ class Effect:
         return f"{self.variable}={self.after}" if isinstance(self.after, str) else self.variable
 
     @property
+    def step(self) -> str:
+        if self.curved:
+            return f"{self.after:g} vs {self.before:g}"
+        return f"per {self.per:g}" if self.per not in (None, 1) else ""
+
+    @property
     def variant(self) -> str:
-        """Empty where this is just the term's own odds ratio."""
-        step = f"per {self.per:g}" if self.per not in (None, 1) else ""
-        step = f"{self.after:g} vs {self.before:g}" if self.curved else step
+        """Empty where this is just the term's own ratio."""
         at = ", ".join(f"{n}={v if isinstance(v, str) else f'{v:g}'}" for n, v in self.at.items())
-        return " ".join(filter(None, [step, at and f"at {at}"]))
+        return " ".join(filter(None, [self.step, at and f"at {at}"]))
 
     def describe(self) -> dict[str, Any]:
-        shown = ("variable", "term", "variant", "before", "after", "per", "at", "curved")
+        shown = ("variable", "term", "step", "before", "after", "per", "at", "curved")
         return {name: getattr(self, name) for name in shown}
 
 
@@ -56,8 +60,9 @@ def effects(coding: Coding, cohort: Cohort) -> Iterator[Effect]:
             for before, after, per in _steps(coding, cohort, name):
                 pair = pd.DataFrame([coding.fill | at | {name: value} for value in (before, after)])
                 terms = coding.matrix(pair.astype(dict.fromkeys(coding.levels, "category")))
-                weights = np.append(0, terms[1] - terms[0])
-                yield Effect(name, before, after, per, at, name in coding.knots, weights)
+                yield Effect(
+                    name, before, after, per, at, name in coding.knots, terms[1] - terms[0]
+                )
 
 
 def _quartiles(cohort: Cohort, name: str) -> list[float]:

@@ -39,18 +39,16 @@ class _Store:
 
 
 def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
-    spec, variables = plan.study.spec, plan.cohort.variables
-    inputs = plan.recipe.inputs(procedure.variables)
+    spec = plan.study.spec
     about = {
         "name": procedure.name,
-        "outcome": variables[spec.outcome.column].label or spec.outcome.column,
+        "outcome": plan.outcome_label,
+        "horizons": spec.outcome.horizons,
+        "unit": plan.development.unit,
         "simulated": spec.simulated,
         "scale": procedure.method.output(),
         "id": spec.id,
-        "variables": {
-            n: variables[n].model_dump(mode="json", exclude_defaults=True) for n in inputs
-        },
-        "derive": {n: plan.recipe.derive[n].text for n in inputs if n in plan.recipe.derive},
+        **plan.definitions(procedure.variables),
     }
     return Need(procedure, plan.final, _Store(about, spec.missing == "median"))
 
@@ -82,7 +80,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             yield Estimate(
                 analysis="tuning",
                 model=procedure.name,
-                outcome=plan.study.spec.outcome.column,
+                outcome=plan.outcome_name,
                 sample="apparent",
                 measure=name,
                 estimate=float(value),
@@ -107,6 +105,7 @@ def _row(plan: Plan, procedure: Procedure, coding: Coding) -> dict[str, Any]:
         "scale": method.output(),
         "thresholds": plan.thresholds_of(procedure),
         "predictors": coding.predictors,
+        "strata": list(coding.strata.names),
         "knots": coding.knots,
         "interactions": list(map(list, coding.interactions)),
         "fill": coding.fill,

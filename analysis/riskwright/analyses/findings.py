@@ -6,17 +6,20 @@ from math import log
 
 import numpy as np
 
+from riskwright.analyses.equations import UNIVARIABLE
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Result, Results
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fit, Fits, Need
-from riskwright.validation.schemes import CrossValidation
+from riskwright.validation.schemes import CrossValidation, Holdout
 
 FEW_EVENTS = 100  # the usual floor for a validation sample
 EVENTS_PER_TERM = 10
 FEW_CLUSTERS = 30
 MUCH_MISSING = 0.1
 UNSTABLE = 3
+THIN = 0.1
+UNPENALISED = ("logistic", "firth", "cox", "fine_gray")
 
 
 def _tuning(fit: Fit) -> dict[str, float]:
@@ -31,10 +34,40 @@ def needs(plan: Plan) -> list[Need[dict[str, float]]]:
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for procedure in plan.procedures:
         yield from _model(plan, procedure, so_far)
+    yield from _sizes(plan)
     yield from _data(plan, so_far)
     yield from _resampling(plan, fits)
     for need in needs(plan):
         yield from _unstable_tuning(need.procedure, fits.done(need))
+
+
+def _sizes(plan: Plan) -> Iterator[Finding]:
+    places = {"the cohort": plan.cohort.outcome}
+    for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
+        places["the holdout set"] = plan.cohort.outcome.take(np.flatnonzero(holdout.test))
+    for loaded in plan.externals:
+        name = loaded.cohort.name
+        places[plan.study.spec.external[name].label or name] = loaded.cohort.outcome
+    for place, outcome in places.items():
+        for target in outcome.targets():
+            events, when = int(target.outcome.events.sum()), plan.at(target.horizon)
+            others = int(target.outcome.known.sum()) - events
+            if min(events, others) < FEW_EVENTS:
+                kind = "events" if events <= others else "known " * bool(when) + "non-events"
+                message = (
+                    f"The number of {kind} in {place} is only {min(events, others)}{when}. With "
+                    "fewer than "
+                    f"{FEW_EVENTS}, estimates of performance are imprecise, calibration above all."
+                )
+                yield Finding("few_events", "warning", message)
+            if when and 0 < others < THIN * (len(outcome) - events):
+                message = (
+                    f"In {place}, only {others:,} of the {len(outcome) - events:,} patients with "
+                    "no event were "
+                    f"still followed{when}. Estimates there rest on them, and on censoring being "
+                    "unrelated to risk."
+                )
+                yield Finding("thin_follow_up", "warning", message)
 
 
 def _data(plan: Plan, so_far: Results) -> Iterator[Finding]:
@@ -43,14 +76,6 @@ def _data(plan: Plan, so_far: Results) -> Iterator[Finding]:
     }
     for flow in so_far.tables["flow"]:
         name = names[flow["cohort"]]
-        for place, size in ((name, flow), ("the holdout set", flow.get("holdout"))):
-            if size and (rarer := min(size["events"], size["n"] - size["events"])) < FEW_EVENTS:
-                kind = "events" if rarer == size["events"] else "non-events"
-                message = (
-                    f"The number of {kind} in {place} is only {rarer}. With fewer than "
-                    f"{FEW_EVENTS}, estimates of performance are imprecise, calibration above all."
-                )
-                yield Finding("few_events", "warning", message)
         dropped = sum(s["n"] for s in flow["excluded"] if s["reason"] == "A predictor is missing")
         if dropped > MUCH_MISSING * (dropped + flow["n"]):
             message = (
@@ -74,7 +99,7 @@ def _data(plan: Plan, so_far: Results) -> Iterator[Finding]:
                 "Filling gaps with one value weakens these predictors and narrows their intervals."
             )
             yield Finding("much_imputed", "warning", message)
-        robust = any(row["method"] in ("logistic", "firth") for row in so_far.tables["models"])
+        robust = any(row["method"] in UNPENALISED for row in so_far.tables["models"])
         if robust and flow.get("clusters", FEW_CLUSTERS) < FEW_CLUSTERS:
             message = (
                 f"Cluster-robust errors rest on only {flow['clusters']} clusters, and may be too "
@@ -89,9 +114,7 @@ def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
             continue
         fates = []
         if record.fallbacks:
-            fates.append(
-                f"{len(record.fallbacks)} met separation and were refitted with Firth’s correction"
-            )
+            fates.append(f"{len(record.fallbacks)} {record.fallbacks[0]}")
         if record.failures:
             fates.append(
                 f"{len(record.failures)} were left out ({record.failures[0].split('. ')[0]})"
@@ -104,7 +127,7 @@ def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
         yield Estimate(
             analysis="resampling",
             model=procedure.name,
-            outcome=plan.study.spec.outcome.column,
+            outcome=plan.outcome_name,
             sample=scheme.sample,
             measure="failed_fits",
             estimate=float(failed),
@@ -137,18 +160,10 @@ def _unstable_tuning(procedure: Procedure, folds: list[dict[str, float]]) -> Ite
 
 
 def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Finding]:
-    label, events = procedure.title, plan.cohort.outcome.events
+    label = procedure.title
     mine = Results(records=so_far.select(model=procedure.name, group="", variant=""))
-    terms = next(
-        len(row["terms"]) for row in so_far.tables["models"] if row["name"] == procedure.name
-    )
-    rarer = min(events.sum(), (~events).sum())
-    if procedure.method.method in ("logistic", "firth") and rarer < EVENTS_PER_TERM * terms:
-        message = (
-            f"{label} has {terms} terms for {rarer:,} of the rarer outcome, or {rarer / terms:.1f} "
-            "a term. Expect overfitting; fewer terms or a penalty may predict better."
-        )
-        yield Finding("few_events_per_term", "warning", message)
+    if procedure.method.method in UNPENALISED:
+        yield from _equations(plan, procedure, so_far)
     if any(kept.estimate == 0 for kept in mine.select(measure="terms_kept")):
         message = (
             f"The penalty removed every term of the “{procedure.label}” model: it gives everyone "
@@ -160,26 +175,30 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
         message = f"{label} was not validated. Its apparent performance flatters it."
         yield Finding("not_validated", "warning", message)
     samples = {row["name"]: row for row in so_far.tables["samples"]}
-    internal = [
-        auc.sample for auc in validated if samples[auc.sample]["kind"] in ("cv", "corrected")
-    ]
+    kinds = (auc.sample for auc in validated if samples[auc.sample]["kind"] in ("cv", "corrected"))
+    internal = list(dict.fromkeys(kinds))
     for auc in (auc for auc in validated if auc.sample not in internal[1:]):
-        subject = label + f" ({samples[auc.sample]['label']})" * (auc.sample != "validation")
+        where = samples[auc.sample]["label"] * (auc.sample != "validation")
+        where = (where + plan.at(auc.horizon)).strip()
+        subject, key = (
+            label + f" ({where})" * bool(where),
+            {"sample": auc.sample, "horizon": auc.horizon},
+        )
         yield from _discrimination(subject, procedure, auc)
-        if faults := list(filter(None, map(_miscalibration, mine.select(sample=auc.sample)))):
+        if faults := list(filter(None, map(_miscalibration, mine.select(**key)))):
             yield Finding(
                 "miscalibrated",
                 "warning",
                 f"{subject} gives risks that are {' and '.join(faults)}.",
             )
-        for slope in mine.select(sample=auc.sample, measure="calibration_slope"):
+        for slope in mine.select(measure="calibration_slope", **key):
             if slope.reason.startswith("a risk of exactly"):
                 yield Finding(
                     "miscalibrated",
                     "warning",
                     f"{subject} has no calibration slope: {slope.reason}.",
                 )
-        yield from _in_subgroups(subject, so_far.select(model=procedure.name, sample=auc.sample))
+        yield from _in_subgroups(subject, so_far.select(model=procedure.name, **key))
     for loaded in plan.externals:
         if loaded.cohort.name not in {auc.sample for auc in validated}:
             message = (
@@ -187,6 +206,43 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
                 "evaluated there."
             )
             yield Finding("not_evaluated", "note", message)
+
+
+def _equations(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Finding]:
+    rows = so_far.select(model=procedure.name, measure="coefficient")
+    terms = len({row.term for row in rows if not row.variant} - {"intercept"})
+    for row in {(r.variant, r.horizon): r for r in rows if r.variant != UNIVARIABLE}.values():
+        rarer, kind = row.events or 0, "competing events" if row.variant else "events"
+        if procedure.method.method in ("logistic", "firth"):
+            rarer, kind = (
+                min(rarer, (row.n or 0) - rarer),
+                f"of the rarer outcome{plan.at(row.horizon)}",
+            )
+        if rarer < EVENTS_PER_TERM * terms:
+            message = (
+                f"{procedure.title} has {terms} terms for {rarer:,} {kind}, or {rarer / terms:.1f} "
+                "a term. Expect overfitting; fewer terms or a penalty may predict better."
+            )
+            yield Finding("few_events_per_term", "note" if row.variant else "warning", message)
+    tests = so_far.select(model=procedure.name, measure="ph_chi2", variant="")
+    if tests and tests[-1].p < 0.05:
+        variables = plan.cohort.variables
+        drifting = [
+            " × ".join(
+                (variables[n].label or n) if n in variables else n for n in t.term.split(":")
+            )
+            for t in tests[:-1]
+            if t.p < 0.05
+        ]
+        message = (
+            f"In the “{procedure.label}” model, hazard ratios change over time"
+            f"{', most clearly for ' * bool(drifting)}{', '.join(drifting[:6])}. Each is an "
+            "average "
+            "over follow-up; judge the risks by their calibration at the horizon."
+        )
+        yield Finding(
+            "hazards_not_proportional", "warning" if tests[-1].p < 0.01 else "note", message
+        )
 
 
 def _discrimination(label: str, procedure: Procedure, auc: Estimate) -> Iterator[Finding]:

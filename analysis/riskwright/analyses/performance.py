@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from riskwright.arrays import Integers
 from riskwright.measures import MEASURES, Interval
-from riskwright.measures.base import Scored
+from riskwright.measures.base import Scored, suited
 from riskwright.measures.fixed import difference_of, fixed_interval, with_p
+from riskwright.measures.observed import observed_interval
+from riskwright.outcomes import AtHorizon, Target
 from riskwright.results import Attachment, Curve, Estimate, Result, Results, Table
 from riskwright.results.spreadsheet import frame_bytes
 from riskwright.validation.agenda import Agenda, Cell, Quantity
@@ -24,7 +27,8 @@ def needs(plan: Plan) -> list[Need[Any]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    yield Table("measures", [{"name": m.name, "label": m.label} for m in MEASURES.values()])
+    measures = suited(MEASURES, type(plan.cohort.outcome.targets()[0].outcome))
+    yield Table("measures", [{"name": m.name, "label": m.label} for m in measures.values()])
     for sample in plan.samples:
         for cell in sample.evaluations[0].cells if sample.evaluations else []:
             yield from _in_cell(plan, fits, sample, cell)
@@ -52,7 +56,7 @@ def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Res
             elif quantity.measure.over != "decile":
                 yield _estimate(key, cell, quantity, Interval(reason=evidence), assessment.scored)
         yield from (_curve(key, cell, trace) for trace in assessment.traces)
-        if procedure.method.output() == "risk":
+        if procedure.method.output() == "risk" and _reaches(assessment.scored):
             references[name] = assessment.scored
     for name, scored in references.items():
         yield from _treat_all(plan, name, cell, scored)
@@ -65,6 +69,11 @@ def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Res
                 "term": earlier.name,
             }
             yield from _differences(key, cell, compared[later], compared[earlier])
+
+
+def _reaches(scored: Scored) -> bool:
+    """Whether follow-up gets to the horizon, if there is one."""
+    return not observed_interval(scored.outcome).reason
 
 
 def _differences(
@@ -137,6 +146,16 @@ def _curve(key: dict[str, str], cell: Cell, trace: Trace) -> Curve:
     )
 
 
+def _seen(target: Target, rows: Integers) -> dict[str, Any]:
+    """The event is left empty where censoring hides it."""
+    outcome = target.outcome
+    event = pd.arrays.IntegerArray(outcome.events[rows].astype(int), ~outcome.known[rows])
+    if not isinstance(outcome, AtHorizon):
+        return {"event": event}
+    timed = {"time": outcome.time[rows], "status": outcome.timeline.status[rows]}
+    return {**timed, "horizon": target.horizon, "event": event}
+
+
 def _predictions(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
     for sample in plan.samples:
         cohort = sample.cohort
@@ -157,7 +176,7 @@ def _predictions(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
                                 if cohort.ids is None
                                 else {"id": cohort.ids.to_numpy()[made.rows]}
                             ),
-                            "event": target.outcome.events[made.rows].astype(int),
+                            **_seen(target, made.rows),
                             "prediction": made.values[:, column],
                         }
                     )

@@ -11,15 +11,16 @@ from riskwright.arrays import Flags
 from riskwright.cohort import refusals
 from riskwright.cohort.cohort import Cohort, Loaded
 from riskwright.cohort.expressions import Expression
+from riskwright.cohort.follow_up import FollowUpReader
 from riskwright.cohort.names import ByName
-from riskwright.cohort.outcome import read_events
+from riskwright.cohort.readers import BinaryReader, OutcomeReader
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.cohort.values import Refused
 from riskwright.errors import InputError
-from riskwright.outcomes import Binary
 from riskwright.results import Finding
 from riskwright.study import Key, Study, Variable
-from riskwright.study.schema import Exclusion, OutcomeSpec
+from riskwright.study.outcome import OutcomeSpec
+from riskwright.study.schema import Exclusion
 
 DEVELOPMENT = "development"
 
@@ -46,6 +47,7 @@ class _Source:
     outcome: OutcomeSpec
     outcome_key: Key
     exclusions: list[tuple[Expression, str]]
+    unit: str | None = None  # of time, as the development data settled it
 
 
 def study_recipe(study: Study) -> Recipe:
@@ -86,6 +88,7 @@ def load_external(
         _exclusions(study, study.spec.exclude, ())
         if spec.exclude is None
         else _exclusions(study, spec.exclude, key),
+        development.unit,
     )
     conditions = [column for rule, _ in source.exclusions for column in rule.columns]
     refusals.refuse_unknown_mappings(study, name, mapping, [*development.columns, *conditions])
@@ -109,21 +112,24 @@ def load_external(
 def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     spec, where, developing = study.spec, study.document.where, source.name == DEVELOPMENT
     conditions = [name for expression, _ in source.exclusions for name in expression.columns]
-    wanted = [*columns.all, source.outcome.column, *conditions, *filter(None, [spec.id])]
+    named = [*source.outcome.columns, *filter(None, [source.outcome.start, spec.id])]
+    wanted = [*columns.all, *named, *conditions]
     sheet = Sheet(source.data, source.recipe, wanted, strict=developing)
-    outcome = sheet.column(source.outcome.column, where(source.outcome_key))
+    kind: type[OutcomeReader] = FollowUpReader if spec.outcome.timed else BinaryReader
+    reader = kind(sheet, source.outcome, where(source.outcome_key), spec.outcome, source.unit)
+    gaps = reader.gaps()
     frame = pd.DataFrame(
         {
             name: sheet.column(name, where(key))
             for name, key in columns.all.items()
             if developing or name in columns.predictors or sheet.offers(name)
         },
-        index=outcome.index,
+        index=pd.RangeIndex(len(gaps)),
     )
     flow = _Flow(np.ones(len(frame), dtype=bool))
     for expression, reason in source.exclusions:
         flow.exclude_when(sheet, expression, reason)
-    flow.exclude_missing_outcomes(outcome.isna().to_numpy(), sheet.table.name)
+    flow.exclude_missing_outcomes(gaps, sheet.table.name)
     if spec.missing == "complete_case":
         needed = frame.filter([*columns.predictors, *columns.given])
         flow.exclude(needed.isna().any(axis="columns").to_numpy(), "A predictor is missing")
@@ -137,10 +143,8 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     entries = source.recipe.dictionary if developing else source.recipe.own
     flow.findings += refusals.unused_entries(sheet, entries, where(key))
     frame = frame.iloc[rows]
-    events = read_events(
-        outcome.iloc[rows], source.outcome, where(source.outcome_key), sheet.table.where
-    )
-    cohort = Cohort(source.name, frame, Binary(spec.outcome.column, events), _settled(sheet, frame))
+    outcome = reader.read(rows)
+    cohort = Cohort(source.name, frame, outcome, _settled(sheet, frame))
     if spec.id and (developing or sheet.offers(spec.id)):
         cohort = _by_id(cohort, sheet.identifiers(spec.id, where(("id",))).iloc[rows], sheet)
     table = sheet.table
@@ -152,7 +156,9 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         table.columns,
         table.where,
         flow.steps,
-        flow.findings,
+        flow.findings + reader.findings,
+        reader.unit,
+        reader.endpoints,
     )
 
 
@@ -213,7 +219,8 @@ def _by_id(cohort: Cohort, ids: pd.Series, sheet: Sheet) -> Cohort:
     repeats = len(distinct) < len(ids)
     hashed = repeats and len(cohort.frame.columns)
     content = pd.util.hash_pandas_object(cohort.frame, index=False).to_numpy() if hashed else units
-    order = np.lexsort((content, cohort.outcome.strata(), units))
+    fates = cohort.outcome.response().reshape(len(ids), -1).T
+    order = np.lexsort((content, *fates, units))
     return replace(
         cohort,
         frame=cohort.frame.iloc[order],

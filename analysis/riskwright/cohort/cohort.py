@@ -41,3 +41,5 @@ class Loaded:
     place: Callable[[int, str], str]  # of a row and column in the file
     excluded: list[tuple[str, int]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    unit: str | None = None  # of time
+    endpoints: list[int] = field(default_factory=list)  # how often each of a composite's came first

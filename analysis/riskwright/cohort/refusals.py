@@ -16,10 +16,12 @@ def refuse_leaks(
     study: Study, recipe: Recipe, inputs: Mapping[str, Key], subgroups: Mapping[str, Key]
 ) -> None:
     spec = study.spec
-    expression = recipe.derive.get(spec.outcome.column)
+    derived = (
+        recipe.derive[name].columns for name in spec.outcome.columns if name in recipe.derive
+    )
     # A predictor may share a source with an outcome of several, as a baseline value does.
-    sources = expression.columns if expression and len(expression.columns) == 1 else []
-    outcome = set(map(level_key, [spec.outcome.column, *sources]))
+    sources = [columns[0] for columns in derived if len(columns) == 1]
+    outcome = set(map(level_key, [*spec.outcome.columns, *sources]))
     for name, key in inputs.items():
         if outcome & set(map(level_key, recipe.inputs([name]))):
             raise study.document.error(
@@ -59,7 +61,7 @@ def unused_entries(sheet: Sheet, entries: Mapping[str, object], where: str) -> I
 def refuse_unknown_mappings(study: Study, name: str, mapping: Recipe, known: Iterable[str]) -> None:
     spec = study.spec.external[name]
     helpers = [column for each in mapping.mapped.values() for column in each.columns]
-    outcome = [spec.outcome.column] if spec.outcome else []
+    outcome = [*spec.outcome.columns, *filter(None, [spec.outcome.start])] if spec.outcome else []
     valid = ByName(dict.fromkeys([*known, *mapping.derive, *helpers, *outcome], True))
     for section, entries in (("columns", spec.columns), ("derive", spec.derive)):
         for variable in (variable for variable in entries if variable not in valid):

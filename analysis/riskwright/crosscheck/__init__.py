@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from riskwright.crosscheck import refits, scores
+from riskwright.crosscheck import refits, scores, timed_scores
 from riskwright.crosscheck.comparison import Claim, compare
 from riskwright.crosscheck.session import Call, Worker, ask_r
 from riskwright.errors import ToolError
 from riskwright.results import Finding, Result, Results, Table
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits, Need
+
+PACKAGES = {"Score": "riskRegression", "glmnet": "glmnet 5"}
 
 
 @dataclass
@@ -30,8 +32,9 @@ class RCheck:
 
         def calls() -> Iterator[Call]:
             """One at a time, so that only one design matrix is in memory."""
+            scoring = timed_scores if plan.calendar else scores
             for check in chain(
-                refits.checks(plan, fits, so_far), scores.checks(plan, fits, so_far)
+                refits.checks(plan, fits, so_far), scoring.checks(plan, fits, so_far)
             ):
                 asked.append((check.model, check.sample, check.claims))
                 yield check.call
@@ -58,9 +61,8 @@ class RCheck:
                 if claim.entry in answer:
                     rows += compare(model, sample, claim, answer)
                 else:
-                    message = (
-                        f"R lacks the package {claim.source}, so what it gives was not checked."
-                    )
+                    package = PACKAGES.get(claim.source, claim.source)
+                    message = f"R lacks the package {package}, so what it gives was not checked."
                     yield Finding("r_incomplete", "note", message)
         wrong = sum(not row["agrees"] for row in rows)
         self.status = "disagrees" if wrong else "agrees"

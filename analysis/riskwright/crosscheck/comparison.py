@@ -8,6 +8,7 @@ import numpy as np
 
 from riskwright.arrays import Floats
 from riskwright.crosscheck.session import Call
+from riskwright.kernels.algebra import whiten
 
 COEFFICIENTS, RANKS, GLMNET = 1e-6, 1e-9, 1e-4  # tolerances
 
@@ -53,3 +54,13 @@ def compare(
             "tolerance": claim.tolerance,
             "agrees": bool(gaps[index] <= claim.tolerance),
         }
+
+
+def many_solutions(x: Floats, coefficients: Floats) -> bool:
+    """A lasso can share an effect among exactly collinear terms in many ways, all with one risk."""
+    varying = x[:, np.ptp(x, axis=0) > 0]
+    if varying.shape[1] < len(x):
+        return bool(len(whiten(varying).aliased))
+    kept = x[:, coefficients[1:] != 0]
+    twins = np.isclose(np.abs(np.corrcoef(varying.T)), 1).sum() > varying.shape[1]
+    return bool(twins or len(whiten(kept).aliased))

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
-from riskwright.crosscheck.comparison import COEFFICIENTS, GLMNET, Check, Claim
-from riskwright.kernels.logistic import whiten
+from riskwright.crosscheck.comparison import COEFFICIENTS, GLMNET, Check, Claim, many_solutions
+from riskwright.crosscheck.hazards import HazardRefit
 from riskwright.models.coding import Coding
+from riskwright.models.hazards import FittedHazards
 from riskwright.models.logistic import Logistic
 from riskwright.models.splitting import Split
 from riskwright.results import Results
 from riskwright.validation.plan import Plan
 from riskwright.validation.predictions import predict_test
 from riskwright.validation.runner import Fit, Fits, Need
-from riskwright.validation.schemes import Apparent, CrossValidation, Scheme
+from riskwright.validation.schemes import CrossValidation, Scheme
 
 REPLICATES = 5  # of the bootstrap
 
@@ -30,8 +31,53 @@ class Refit:
     settings: dict[str, float]
     columns: Integers  # those that are not aliased
 
+    def checks(self, plan: Plan, model: str, sample: str, reported: Results) -> list[Check]:
+        return [_check(plan, model, sample, self, reported)]
 
-def _refit(fit: Fit) -> Refit:
+
+@dataclass(frozen=True, eq=False)
+class WeightedRefit:
+    """A logistic regression at each horizon."""
+
+    split: Split
+    coding: Coding
+    models: list[Logistic]
+
+    def checks(self, plan: Plan, model: str, sample: str, reported: Results) -> list[Check]:
+        cohort, train, checks = plan.cohort, self.split.repeated, []
+        x, (time, status) = (
+            self.coding.matrix(cohort.frame)[train],
+            cohort.outcome.response()[train].T,
+        )
+        for target, own in zip(cohort.outcome.targets(), self.models, strict=True):
+            if not own.firth:
+                opening = "C" if sample == "apparent" else f"{self.split.name.capitalize()}: c"
+                ours = np.delete(own.coefficients_, own.aliased_ + 1)
+                claim = Claim(
+                    "coefficients",
+                    [f"{opening}oefficient{plan.at(target.horizon)}, worst"],
+                    ours,
+                    COEFFICIENTS,
+                    "glm",
+                )
+                arguments = {
+                    "x": np.delete(x, own.aliased_, 1),
+                    "time": time,
+                    "status": status,
+                    "horizon": target.horizon,
+                }
+                checks.append(Check(model, sample, ("fit_weighted_glm", arguments), [claim]))
+        return checks
+
+
+AnyRefit = Refit | WeightedRefit | HazardRefit
+
+
+def _refit(fit: Fit) -> AnyRefit:
+    if isinstance(fit.fitted, FittedHazards):
+        return HazardRefit.of(fit)
+    if isinstance(fit.fitted.estimator, list):
+        return WeightedRefit(fit.split, fit.fitted.coding, fit.fitted.estimator)
     model, columns = fit.fitted.estimator, np.arange(len(fit.fitted.coding.terms))
     if isinstance(model, Logistic):
         function, settings = "firth" if model.firth else "glm", {}
@@ -44,7 +90,7 @@ def _refit(fit: Fit) -> Refit:
     )
 
 
-def needs(plan: Plan) -> list[Need[Refit]]:
+def needs(plan: Plan) -> list[Need[AnyRefit]]:
     def first(scheme: Scheme) -> int:
         return scheme.folds if isinstance(scheme, CrossValidation) else REPLICATES
 
@@ -55,14 +101,14 @@ def needs(plan: Plan) -> list[Need[Refit]]:
 def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
     for need in needs(plan):
         for refit in fits.done(need):
-            yield _check(plan, need, refit, reported)
+            yield from refit.checks(plan, need.procedure.name, need.scheme.sample, reported)
 
 
-def _check(plan: Plan, need: Need[Refit], refit: Refit, reported: Results) -> Check:
-    cohort, model, train = plan.cohort, need.procedure.name, refit.split.repeated
+def _check(plan: Plan, model: str, sample: str, refit: Refit, reported: Results) -> Check:
+    cohort, train = plan.cohort, refit.split.repeated
     x = refit.coding.matrix(cohort.frame)[:, refit.columns]
     arguments = {"x": x[train], "y": cohort.outcome.response()[train], "new_x": x[refit.split.test]}
-    penalised, final = refit.function == "glmnet", isinstance(need.scheme, Apparent)
+    penalised, final = refit.function == "glmnet", sample == "apparent"
     source, tolerance = (
         refit.function.replace("firth", "logistf"),
         GLMNET if penalised else COEFFICIENTS,
@@ -91,7 +137,7 @@ def _check(plan: Plan, need: Need[Refit], refit: Refit, reported: Results) -> Ch
             [f"{prefix}coefficient, worst"],
             list(estimable),
         )
-    if not (refit.settings.get("alpha") == 1 and _many_solutions(x[train], refit.coefficients)):
+    if not (refit.settings.get("alpha") == 1 and many_solutions(x[train], refit.coefficients)):
         claims.insert(0, Claim("coefficients", labels, values, tolerance, source))
     if final and not penalised:
         clusterings = cohort.clusterings(plan.study.spec.cluster)
@@ -100,16 +146,4 @@ def _check(plan: Plan, need: Need[Refit], refit: Refit, reported: Results) -> Ch
             arguments["cluster"], source = np.column_stack(clusterings), "sandwich"
         if not clusterings or refit.function == "glm":
             claims.insert(1, Claim("se", labels, [row.se for row in rows], tolerance, source))
-    return Check(
-        model, need.scheme.sample, (f"fit_{refit.function}", arguments | refit.settings), claims
-    )
-
-
-def _many_solutions(x: Floats, coefficients: Floats) -> bool:
-    """A lasso can share an effect among exactly collinear terms in many ways, all with one risk."""
-    varying = x[:, np.ptp(x, axis=0) > 0]
-    if varying.shape[1] < len(x):
-        return bool(len(whiten(varying).aliased))
-    kept = x[:, coefficients[1:] != 0]
-    twins = np.isclose(np.abs(np.corrcoef(varying.T)), 1).sum() > varying.shape[1]
-    return bool(twins or len(whiten(kept).aliased))
+    return Check(model, sample, (f"fit_{refit.function}", arguments | refit.settings), claims)

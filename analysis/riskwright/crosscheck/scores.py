@@ -7,7 +7,7 @@ import numpy as np
 
 from riskwright.arrays import Floats, Integers
 from riskwright.crosscheck.comparison import COEFFICIENTS, RANKS, Check, Claim
-from riskwright.measures import MEASURES, estimate
+from riskwright.measures import estimate
 from riskwright.results import Estimate, Results
 from riskwright.validation.evaluator import Evaluation, Once, OutOfFold
 from riskwright.validation.plan import Plan, Sample
@@ -49,7 +49,7 @@ def _scored(
     y = sample.cohort.outcome.response()
     if isinstance(evaluation, OutOfFold):
         repeats = islice(evaluation.partitions(fits), evaluation.scheme.repeats)
-        values = np.hstack([values for values, _ in repeats])
+        values = np.hstack([forecast.values for forecast, _ in repeats])
         return y, values, evaluation.scheme.assignments[: evaluation.scheme.repeats].T
     if isinstance(evaluation, Once):
         (made,) = evaluation.predictions(fits)
@@ -67,8 +67,9 @@ def _score(
     plain = estimate("auc", y, values[:, 0]).se
     claims += _plain_error(rows["auc"], "auc_se", "DeLong standard error", plain)
     yield Check(model, sample, ("score", {"y": y, "values": values, "folds": folds}), claims)
+    labels = {row["name"]: row["label"] for row in reported.tables["measures"]}
     claims = [
-        Claim(name, [MEASURES[name].label], [rows[name].estimate], tolerance, source)
+        Claim(name, [labels[name]], [rows[name].estimate], tolerance, source)
         for name, (source, tolerance) in CALIBRATION.items()
         if name in rows and np.isfinite(rows[name].estimate) and "repeats" not in rows[name].method
     ]

@@ -1,4 +1,4 @@
-"""The logistic elastic-net path, on glmnet's scale.
+"""The elastic-net path, on glmnet's scale.
 
 Minimises  mean negative log likelihood + penalty * ((1 - a) / 2 * |b|_2^2 + a * |b|_1),  with b
 the coefficients of columns standardised on the rows fitted (divisor n) and a = `l1_ratio`.
@@ -8,36 +8,28 @@ share each pass over the data. Each takes proximal Newton steps on a small Hessi
 for as long as it converges quickly. Convergence is judged on the exact gradient.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import logit
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.kernels.logistic import NoMaximum
+from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.quadratic import proximal_steps
 
-CHUNK = 4096  # rows at a time, so that the working arrays stay in the processor's cache
 
-
-def penalty_grid(x: Floats, y: Floats, l1_ratio: float, count: int = 100) -> Floats:
-    """glmnet's 100 penalties, from the smallest that leaves every term out; more go on down."""
-    spread = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
-    pull = np.abs((y - y.mean()) @ x / spread).max(initial=1e-10) / len(y)
-    largest = pull / max(l1_ratio, 1e-3)
-    span = 1e-4 if len(y) >= x.shape[1] else 1e-2
-    return np.asarray(largest * span ** (np.arange(count) / 99))
-
-
-class Path:
+class Path(ABC):
     """Warm-started fits. `subsets` has a row of 0s and 1s for each fit: the rows that it sees."""
 
-    def __init__(self, x: Floats, y: Floats, subsets: Floats, l1_ratio: float) -> None:
-        self.y, self.subsets, self.l1_ratio = y, subsets, l1_ratio
+    def __init__(
+        self, x: Floats, subsets: Floats, l1_ratio: float, intercepts: Floats | None
+    ) -> None:
+        """`intercepts` are those of the models with no terms, where the likelihood has any."""
+        self.subsets, self.l1_ratio = subsets, l1_ratio
         self.sizes = subsets.sum(axis=1)
         self.centre = x.mean(axis=0)
         self.scale = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
-        self.z = np.ones((len(y), x.shape[1] + 1))
+        self.z = np.ones((len(x), x.shape[1] + 1))
         np.subtract(x, self.centre, out=self.z[:, 1:])
         self.z[:, 1:] /= self.scale
         means = subsets @ self.z / self.sizes[:, None]
@@ -45,11 +37,29 @@ class Path:
         self.constant = variance < 1e-12
         # Standardising within a subset is the same as scaling its penalties.
         self.spread = np.sqrt(np.where(self.constant, 0, variance))
-        self.constant[:, 0] = False
+        self.constant[:, 0] = intercepts is None
         self.beta = np.zeros_like(means)
-        self.beta[:, 0] = logit(subsets @ y / self.sizes)
+        self.beta[:, 0] = 0 if intercepts is None else intercepts
         self.working: Integers = np.zeros(1, dtype=int)
         self.hessians = self._hessians()
+        self._pull = np.abs(self._scores()[0, 1:]).max(initial=1e-10) / len(x)
+
+    @abstractmethod
+    def deviances(self) -> tuple[Floats, Floats]:
+        """Each fit's total deviance on the rows that it saw, and on the others."""
+
+    @abstractmethod
+    def _scores(self) -> Floats:
+        """The gradient of each fit's log likelihood."""
+
+    @abstractmethod
+    def _informations(self) -> Floats:
+        """Each fit's information, in the working columns."""
+
+    def grid(self, count: int = 100) -> Floats:
+        """glmnet's 100 penalties, from the smallest that leaves every term out; more go on down."""
+        span = 1e-4 if len(self.z) >= len(self.centre) else 1e-2
+        return np.asarray(self._pull / max(self.l1_ratio, 1e-3) * span ** (np.arange(count) / 99))
 
     def follow(self, penalties: Floats, tolerance: float = 1e-6) -> Iterator[int]:
         """Solve at each penalty in turn, and yield its index."""
@@ -70,7 +80,9 @@ class Path:
         tolerance = max(min(tolerance, tolerance * penalty * 1e3), 1e-13)
         previous, step = np.full(len(self.beta), np.inf), np.zeros_like(self.beta)
         for _ in range(500):
-            gradient = np.where(self.constant, 0, self._gradient() + l2 * self.beta)
+            gradient = np.where(
+                self.constant, 0, l2 * self.beta - self._scores() / self.sizes[:, None]
+            )
             violation = np.where(
                 self.beta == 0,
                 np.maximum(np.abs(gradient) - l1, 0),
@@ -109,20 +121,6 @@ class Path:
         slopes = self.beta[0, 1:] / self.scale
         return np.append(self.beta[0, 0] - slopes @ self.centre, slopes)
 
-    def deviances(self) -> tuple[Floats, Floats]:
-        """Each fit's total deviance on the rows that it saw, and on the others.
-
-        Risks of unseen rows are kept within 1e-5 of 0 and 1, as cv.glmnet keeps them.
-        """
-        seen, unseen = np.zeros((2, len(self.beta)))
-        for rows in self._chunks():
-            risks = self._risks(rows)
-            loss = -2 * np.log(np.maximum(np.abs(1 - self.y[rows] - risks), 1e-300))
-            seen += np.einsum("ij,ij->i", loss, self.subsets[:, rows])
-            np.clip(loss, -2 * np.log1p(-1e-5), -2 * np.log(1e-5), out=loss)
-            unseen += np.einsum("ij,ij->i", loss, 1 - self.subsets[:, rows])
-        return seen, unseen
-
     def _admit(self, violation: Floats, near: Flags, tolerance: float) -> bool:
         """Widen the working set if a column outside it wants in; take the near ones with it."""
         outside = np.ones(self.beta.shape[1], dtype=bool)
@@ -132,33 +130,8 @@ class Path:
         self.working = np.flatnonzero(~outside | near.any(axis=0))
         return True
 
-    def _chunks(self) -> Iterator[slice]:
-        return (slice(start, start + CHUNK) for start in range(0, len(self.y), CHUNK))
-
-    def _risks(self, rows: slice) -> Floats:
-        risks: Floats = -self.beta @ self.z[rows].T
-        np.exp(np.minimum(risks, 700, out=risks), out=risks)
-        risks += 1
-        return np.reciprocal(risks, out=risks)
-
-    def _gradient(self) -> Floats:
-        total = np.zeros_like(self.beta)
-        for rows in self._chunks():
-            residuals = self._risks(rows)
-            residuals -= self.y[rows]
-            residuals *= self.subsets[:, rows]
-            total += residuals @ self.z[rows]
-        return np.asarray(total / self.sizes[:, None])
-
     def _hessians(self) -> Floats:
-        total = np.zeros((len(self.beta), len(self.working), len(self.working)))
-        for rows in self._chunks():
-            risks, z = self._risks(rows), self.z[rows][:, self.working]
-            roots = np.sqrt(np.maximum(risks * (1 - risks), 1e-9) * self.subsets[:, rows])
-            for hessian, root in zip(total, roots, strict=True):
-                weighted = z * root[:, None]
-                hessian += weighted.T @ weighted
-        total /= self.sizes[:, None, None]
+        total = self._informations() / self.sizes[:, None, None]
         for hessian, constant in zip(total, self.constant[:, self.working], strict=True):
             hessian[constant] = hessian[:, constant] = 0
-        return total
+        return np.asarray(total)

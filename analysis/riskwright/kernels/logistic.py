@@ -6,14 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import expit
 
-from riskwright.arrays import Floats, Integers
-
-
-class NoMaximum(ArithmeticError):
-    """The likelihood has no finite maximum that Newton's method could find."""
+from riskwright.arrays import Floats
+from riskwright.kernels.algebra import NoMaximum, inverse_root
 
 
 @dataclass(frozen=True)
@@ -25,19 +21,24 @@ class LogisticFit:
     score: Floats  # the gradient of the (penalised) log likelihood
     leverage: Floats | float  # zero unless Firth's penalty is on
     penalty: float
+    weights: Floats | None
 
     def height(self, y: Floats) -> float:
         """The (penalised) log likelihood."""
-        return log_likelihood(y, self.linear) + self.penalty
+        return log_likelihood(y, self.linear, self.weights) + self.penalty
 
     def influence(self, x: Floats, y: Floats) -> Floats:
         """Each row's first-order effect on the coefficients."""
-        residuals = y - self.risks + self.leverage * (0.5 - self.risks)
+        residuals = _weigh(y - self.risks, self.weights) + self.leverage * (0.5 - self.risks)
         return (x @ self.covariance) * residuals[:, None]
 
 
-def log_likelihood(y: Floats, linear: Floats) -> float:
-    return float(y @ linear - np.logaddexp(0, linear).sum())
+def _weigh(values: Floats, weights: Floats | None) -> Floats:
+    return values if weights is None else values * weights
+
+
+def log_likelihood(y: Floats, linear: Floats, weights: Floats | None = None) -> float:
+    return float(_weigh(y * linear - np.logaddexp(0, linear), weights).sum())
 
 
 def fit_logistic(
@@ -45,6 +46,7 @@ def fit_logistic(
     y: Floats,
     *,
     offset: Floats | float = 0.0,
+    weights: Floats | None = None,
     start: Floats | None = None,
     firth: bool = False,
     hold: int | None = None,
@@ -56,7 +58,7 @@ def fit_logistic(
     judged by the size of the step, which never shrinks under separation, although the deviance
     settles. So a returned fit is a finite maximum.
     """
-    evaluate = partial(_evaluate, x, y, offset, firth)
+    evaluate = partial(_evaluate, x, y, offset, weights, firth)
     fit = evaluate(np.zeros(x.shape[1]) if start is None else start.astype(float))
     inverse = firth_covariance(x, fit) if firth else fit.covariance
     for _ in range(300 if firth else 30):
@@ -83,32 +85,28 @@ def fit_logistic(
 
 
 def _evaluate(
-    x: Floats, y: Floats, offset: Floats | float, firth: bool, beta: Floats
+    x: Floats, y: Floats, offset: Floats | float, weights: Floats | None, firth: bool, beta: Floats
 ) -> LogisticFit:
     linear = x @ beta + offset
     risks = expit(linear)
-    weighted = x * np.sqrt(risks * (1 - risks))[:, None]
-    root = _inverse_root(weighted.T @ weighted)
+    weighted = x * np.sqrt(_weigh(risks * (1 - risks), weights))[:, None]
+    root = inverse_root(weighted.T @ weighted)
+    residuals = _weigh(y - risks, weights)
     if not firth:
-        return LogisticFit(beta, root @ root.T, linear, risks, (y - risks) @ x, 0.0, 0.0)
+        return LogisticFit(beta, root @ root.T, linear, risks, residuals @ x, 0.0, 0.0, weights)
     whitened = weighted @ root
     leverage = np.einsum("ij,ij->i", whitened, whitened)
-    score = (y - risks + leverage * (0.5 - risks)) @ x
+    score = (residuals + leverage * (0.5 - risks)) @ x
     penalty = -float(np.log(np.diag(root)).sum())
-    return LogisticFit(beta, root @ root.T, linear, risks, score, leverage, penalty)
-
-
-def _inverse_root(information: Floats) -> Floats:
-    factor, failed = dpotrf(information)
-    if failed or not np.isfinite(factor).all():
-        raise NoMaximum
-    return np.asarray(dtrtri(factor)[0])
+    return LogisticFit(beta, root @ root.T, linear, risks, score, leverage, penalty, weights)
 
 
 def firth_covariance(x: Floats, fit: LogisticFit) -> Floats:
     """The inverse information of the data augmented by their leverages, as R's logistf has it."""
-    weights = fit.risks * (1 - fit.risks) * (1 + fit.leverage)
-    root = _inverse_root((x.T * weights) @ x)
+    weights = (
+        fit.risks * (1 - fit.risks) * ((1 if fit.weights is None else fit.weights) + fit.leverage)
+    )
+    root = inverse_root((x.T * weights) @ x)
     return root @ root.T
 
 
@@ -130,38 +128,3 @@ def _bfgs(inverse: Floats, step: Floats, drop: Floats) -> Floats:
         return inverse
     projection = np.eye(len(step)) - np.outer(step, drop) / curvature
     return np.asarray(projection @ inverse @ projection.T + np.outer(step, step) / curvature)
-
-
-@dataclass(frozen=True)
-class Whitened:
-    """An intercept and uncorrelated columns that span a design, so that fits are well conditioned.
-
-    `back @ b` gives the design's own intercept and coefficients; an aliased column gets zero.
-    """
-
-    x: Floats
-    back: Floats
-    aliased: Integers
-
-
-def whiten(design: Floats) -> Whitened:
-    n, p = design.shape
-    means = design.mean(axis=0)
-    centred = design - means
-    gram = centred.T @ centred / n
-    varies = np.ptp(design, axis=0) > 0
-    basis = np.zeros((p, 0))
-    kept = []
-    # Gram-Schmidt in the given order, so that the later of two collinear columns is the one named.
-    for j in np.flatnonzero(varies):
-        overlap = gram[j] @ basis
-        left = gram[j, j] - overlap @ overlap
-        if left > 1e-11 * gram[j, j]:
-            direction = -basis @ overlap
-            direction[j] += 1
-            basis = np.column_stack([basis, direction / np.sqrt(left)])
-            kept.append(j)
-    back = np.block([[np.ones((1, 1)), -means[None] @ basis], [np.zeros((p, 1)), basis]])
-    x = np.ones((n, len(kept) + 1), order="F")
-    np.matmul(centred, basis, out=x[:, 1:])
-    return Whitened(x, back, np.setdiff1d(np.arange(p), kept))

@@ -1,18 +1,9 @@
 """The inner problem of a proximal Newton step: a quadratic with an L1 penalty."""
 
-from collections.abc import Callable
-from typing import TypeVar, cast
-
-import numba
 import numpy as np
 
 from riskwright.arrays import Floats
-
-_Function = TypeVar("_Function", bound=Callable[..., object])
-
-
-def _compiled(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(cache=True, nogil=True)(function))
+from riskwright.kernels.compiled import compiled
 
 
 def proximal_steps(
@@ -32,7 +23,7 @@ def proximal_steps(
     return beta
 
 
-@_compiled
+@compiled
 def _descend(
     hessian: Floats, gradient: Floats, beta: Floats, l1: Floats, l2: Floats, tolerance: float
 ) -> bool:

@@ -4,9 +4,11 @@ from riskwright.measures import (  # noqa: F401
     brier,
     calibration,
     classification,
+    concordance,
     deciles,
     discrimination,
     distribution,
+    hazard_calibration,
     net_benefit,
     smooth_calibration,
 )

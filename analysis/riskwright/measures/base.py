@@ -1,6 +1,6 @@
 """What a measure is, and the register of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Literal, TypeVar, cast
@@ -8,24 +8,24 @@ from typing import Any, Literal, TypeVar, cast
 import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.outcomes import Binary, Outcome
+from riskwright.errors import Undefined
+from riskwright.outcomes import AtHorizon, YesOrNo
 
 Scale = Literal["risk", "score"]
 T = TypeVar("T")
-
-
-class Undefined(ArithmeticError):
-    """The statistic does not exist for these rows. The message is the reason."""
+ANY = (-np.inf, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
     """One outcome and one prediction for each row. Rows that share a unit are one patient."""
 
-    outcome: Outcome
+    outcome: YesOrNo
     values: Floats
     units: Integers | None = None
     folds: Integers | None = None  # which fit predicted each row, where there were several
+    linear: Floats | None = None  # a hazard model's log(-log(1 - risk)), before any rounding
+    earlier: Floats | None = None  # its risks at the `EARLIER` shares of the horizon
     memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -34,6 +34,11 @@ class Scored:
     @property
     def events(self) -> Flags:
         return self.outcome.events
+
+    @property
+    def timed(self) -> AtHorizon:
+        """For the measures that declare a timed outcome."""
+        return cast(AtHorizon, self.outcome)
 
     def by_unit(self, influence: Floats) -> Floats:
         """Sum rows' influence within patients; squares of the result add up to a variance."""
@@ -65,18 +70,31 @@ def once(function: Callable[[Scored], T]) -> Callable[[Scored], T]:
 def by_fold(scored: Scored) -> list[Scored]:
     """The rows of each fit."""
     if scored.folds is None:
-        return [Scored(scored.outcome, scored.values)]
+        return [Scored(scored.outcome, scored.values, linear=scored.linear)]
     folds = (np.flatnonzero(scored.folds == fold) for fold in np.unique(scored.folds))
-    return [Scored(scored.outcome.take(rows), scored.values[rows]) for rows in folds]
+    return [
+        Scored(
+            scored.outcome.take(rows),
+            scored.values[rows],
+            linear=None if scored.linear is None else scored.linear[rows],
+        )
+        for rows in folds
+    ]
 
 
 @once
-def both_classes(scored: Scored) -> tuple[int, int]:
-    """The numbers of events and non-events, if there are some of each."""
-    events = int(np.count_nonzero(scored.events))
-    if events in (0, len(scored)):
-        raise Undefined("no events" if events == 0 else "no non-events")
-    return events, len(scored) - events
+def both_classes(scored: Scored) -> tuple[float, float]:
+    """The (weighted) numbers of events and non-events, if there are some of each."""
+    events, others = (float(scored.outcome.weigh(r).sum()) for r in (scored.events, ~scored.events))
+    if not events or not others:
+        raise Undefined("no non-events" if events else "no events")
+    return events, others
+
+
+def rarer(scored: Scored) -> int:
+    """The number of events, or of known non-events if that is smaller."""
+    events = np.count_nonzero(scored.events)
+    return int(min(events, np.count_nonzero(scored.outcome.known) - events))
 
 
 @dataclass(frozen=True)
@@ -86,16 +104,16 @@ class Statistic:
     value: float
     influence: Callable[[], Floats]  # each row's first-order effect on the value
     variance: float | None = None  # a model-based one, used where rows are independent
-    trials: int | None = None  # the denominator of a proportion
+    trials: Callable[[], int] | None = None  # the denominator of a proportion
     limits: Callable[[], tuple[float, float]] | None = None  # where no standard error will do
 
     def __sub__(self, other: "Statistic") -> "Statistic":
         return Statistic(self.value - other.value, lambda: self.influence() - other.influence())
 
 
-def mean_of(values: Floats) -> Statistic:
-    mean, n = float(values.mean()), len(values)
-    return Statistic(mean, lambda: (values - mean) / np.sqrt(n * max(n - 1, 1)))
+def mean_of(values: Floats, outcome: YesOrNo) -> Statistic:
+    mean, n = float(outcome.weigh(values).mean()), len(values)
+    return Statistic(mean, lambda: outcome.influence((values - mean) / np.sqrt(n * max(n - 1, 1))))
 
 
 @dataclass(frozen=True)
@@ -104,7 +122,7 @@ class Measure:
     label: str
     compute: Callable[..., Statistic]
     variance: str = "influence function"  # named in the results' `method` column
-    outcome: type[Outcome] = Binary
+    outcome: type[Any] = YesOrNo
     scale: Scale = "risk"  # a measure of scores takes risks too
     direction: Literal[-1, 0, 1] = 1  # whether more is better; 0 if neither
     bounds: tuple[float, float] = (0.0, 1.0)
@@ -121,27 +139,38 @@ class CurveMeasure:
     grid: Callable[[Scored, list[float]], Floats]  # given the study's thresholds
     compute: Callable[[Scored, Floats], Floats]
     band: Callable[[Scored, Floats], tuple[Floats, Floats]] | None = None
-    outcome: type[Outcome] = Binary
+    outcome: type[Any] = YesOrNo
     scale: Scale = "risk"
     bounds: tuple[float, float] = (0.0, 1.0)
     corrected: bool = True  # whether the bootstrap corrects it for optimism
 
 
-MEASURES: dict[str, Measure] = {}
-CURVES: dict[str, CurveMeasure] = {}
+# By name, and then by kind of outcome.
+MEASURES: dict[str, dict[type[YesOrNo], Measure]] = {}
+CURVES: dict[str, dict[type[YesOrNo], CurveMeasure]] = {}
+
+
+def suited(register: Mapping[str, Mapping[type[YesOrNo], T]], kind: type[YesOrNo]) -> dict[str, T]:
+    """Of each name, the form that was written for the nearest kind of outcome."""
+    return {
+        name: forms[nearest]
+        for name, forms in register.items()
+        if (nearest := next((each for each in kind.__mro__ if each in forms), None))
+    }
 
 
 def measure(
-    label: str, **declared: Any
+    label: str, name: str = "", /, **declared: Any
 ) -> Callable[[Callable[..., Statistic]], Callable[..., Statistic]]:
-    """Register a function of a `Scored` as a measure, under the function's name."""
+    """Register a function of a `Scored` as a measure, by default under the function's name."""
 
     def register(compute: Callable[..., Statistic]) -> Callable[..., Statistic]:
-        MEASURES[compute.__name__] = Measure(compute.__name__, label, compute, **declared)
+        made = Measure(name or compute.__name__, label, compute, **declared)
+        MEASURES.setdefault(made.name, {})[made.outcome] = made
         return compute
 
     return register
 
 
 def add_curve(curve: CurveMeasure) -> None:
-    CURVES[curve.name] = curve
+    CURVES.setdefault(curve.name, {})[curve.outcome] = curve

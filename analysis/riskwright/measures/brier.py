@@ -1,25 +1,30 @@
 """The Brier score, and its parts: Brier = reliability - resolution + uncertainty."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from riskwright.arrays import Floats
+from riskwright.errors import Undefined
 from riskwright.measures.base import Scored, Statistic, both_classes, mean_of, measure, once
 from riskwright.measures.deciles import deciles
 from riskwright.measures.intervals import distance_limits, normal_draws
+from riskwright.outcomes import AtHorizon, Binary
+from riskwright.outcomes.timed import EARLIER
 
 
 @measure("Brier score", direction=-1)
 @once
 def brier(scored: Scored) -> Statistic:
     """The mean squared difference between outcome and risk."""
-    return mean_of(np.square(scored.events - scored.values))
+    return mean_of(np.square(scored.events - scored.values), scored.outcome)
 
 
-@measure("Uncertainty", direction=0, bounds=(0.0, 0.25))
+@measure("Uncertainty", outcome=Binary, direction=0, bounds=(0.0, 0.25))
 @once
 def brier_uncertainty(scored: Scored) -> Statistic:
     """The Brier score of giving everyone these rows' own event rate."""
-    return mean_of(np.square(scored.events - scored.events.mean()))
+    return mean_of(np.square(scored.events - scored.outcome.risk), scored.outcome)
 
 
 @measure("Scaled Brier score", bounds=(-np.inf, 1.0))
@@ -31,12 +36,31 @@ def scaled_brier(scored: Scored) -> Statistic:
     return Statistic(1 - ratio, lambda: (ratio * null.influence() - model.influence()) / null.value)
 
 
-@measure("Reliability", variance="simulation", direction=-1)
+@measure("Integrated Brier score", outcome=AtHorizon, direction=-1)
+def integrated_brier(scored: Scored) -> Statistic:
+    """Its mean from time 0 to the horizon, by the midpoint rule (Graf et al. 1999)."""
+    if scored.earlier is None:
+        raise Undefined("the model gives no risks before the horizon")
+    timeline, horizon, earlier = scored.timed.timeline, scored.timed.horizon, scored.earlier
+    scored.timed.require_follow_up()
+
+    def each() -> Iterator[Statistic]:
+        for share, risks in zip(EARLIER, earlier.T, strict=True):
+            outcome = AtHorizon(timeline, share * horizon)
+            yield mean_of(np.square(outcome.events - risks), outcome)
+
+    return Statistic(
+        sum(one.value for one in each()) / len(EARLIER),
+        lambda: np.asarray(sum(one.influence() for one in each())) / len(EARLIER),
+    )
+
+
+@measure("Reliability", outcome=Binary, variance="simulation", direction=-1)
 @once
 def brier_reliability(scored: Scored) -> Statistic:
     """The mean squared gap between observed and predicted risk over deciles (Murphy 1973)."""
     groups, n = deciles(scored), len(scored)
-    gaps = groups.observed - groups.predicted
+    gaps = np.bincount(groups.of_row, scored.events) / groups.sizes - groups.predicted
 
     def distance(gaps: Floats) -> Floats:
         return np.square(gaps) @ groups.sizes / n
@@ -63,7 +87,7 @@ def brier_reliability(scored: Scored) -> Statistic:
     return Statistic(value, influence, limits=limits)
 
 
-@measure("Resolution", bounds=(-np.inf, 0.25))
+@measure("Resolution", outcome=Binary, bounds=(-np.inf, 0.25))
 def brier_resolution(scored: Scored) -> Statistic:
     """Generalised resolution (Stephenson et al. 2008).
 

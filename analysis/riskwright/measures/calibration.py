@@ -4,18 +4,20 @@ import numpy as np
 from scipy.special import logit
 
 from riskwright.arrays import Flags, Floats
-from riskwright.kernels.logistic import LogisticFit, NoMaximum, fit_logistic
+from riskwright.errors import Undefined
+from riskwright.kernels.algebra import NoMaximum
+from riskwright.kernels.logistic import LogisticFit, fit_logistic
 from riskwright.measures.base import (
+    ANY,
     Scored,
     Statistic,
-    Undefined,
     both_classes,
     by_fold,
     measure,
     once,
 )
-
-ANY = (-np.inf, np.inf)
+from riskwright.measures.observed import observed
+from riskwright.outcomes import Binary
 
 
 @once
@@ -28,6 +30,14 @@ def _log_odds(scored: Scored) -> tuple[Flags, Floats, Floats]:
     if not inside.any():
         raise Undefined("every risk is exactly 0 or 1")
     return inside, logit(scored.values[inside]), scored.events[inside].astype(float)
+
+
+def standardised(scored: Scored, linear: Floats) -> tuple[Floats, float]:
+    """The linear predictor in units of its own spread, and that spread."""
+    spread = float(linear.std())
+    if spread < 1e-9 or all(np.ptp(fold.values) == 0 for fold in by_fold(scored)):
+        raise Undefined("every risk is the same")
+    return (linear - linear.mean()) / spread, spread
 
 
 def recalibrate(
@@ -51,7 +61,7 @@ def _last_coefficient(
     return Statistic(float(fit.coefficients[-1]) / scale, influence, variance)
 
 
-@measure("Calibration intercept", variance="Wald", direction=0, bounds=ANY)
+@measure("Calibration intercept", variance="Wald", outcome=Binary, direction=0, bounds=ANY)
 def calibration_intercept(scored: Scored) -> Statistic:
     """The intercept of a logistic model with the log odds as offset. Above 0, risks are too low."""
     inside, log_odds, y = _log_odds(scored)
@@ -59,14 +69,12 @@ def calibration_intercept(scored: Scored) -> Statistic:
     return _last_coefficient(recalibrate(x, y, log_odds), x, y, inside)
 
 
-@measure("Calibration slope", variance="Wald", bounds=ANY, limit=1.0)
+@measure("Calibration slope", variance="Wald", outcome=Binary, bounds=ANY, limit=1.0)
 def calibration_slope(scored: Scored) -> Statistic:
     """The slope of a logistic model on the log odds. Below 1, risks are too extreme."""
     inside, log_odds, y = _log_odds(scored)
-    centre, spread = log_odds.mean(), float(log_odds.std())
-    if spread < 1e-9 or all(np.ptp(fold.values) == 0 for fold in by_fold(scored)):
-        raise Undefined("every risk is the same")
-    x = np.array([np.ones(len(y)), (log_odds - centre) / spread]).T
+    centre, (z, spread) = log_odds.mean(), standardised(scored, log_odds)
+    x = np.array([np.ones(len(y)), z]).T
     plausible = spread < 3 and abs(scored.values.mean() - y.mean()) < 0.1
     fit = recalibrate(x, y, start=np.array([centre, spread]) if plausible else None)
     return _last_coefficient(fit, x, y, inside, spread)
@@ -74,9 +82,11 @@ def calibration_slope(scored: Scored) -> Statistic:
 
 @measure("Observed/expected", direction=0, bounds=(0.0, np.inf), interval="log")
 def oe_ratio(scored: Scored) -> Statistic:
-    """Observed events over the sum of the risks. Above 1, risks are too low."""
-    expected = float(scored.values.sum())
+    """The observed risk over the mean predicted one. Above 1, risks are too low."""
+    risk, expected, n = observed(scored.outcome), float(scored.values.mean()), len(scored)
     if expected == 0:
         raise Undefined("every risk is 0")
-    ratio = int(scored.events.sum()) / expected
-    return Statistic(ratio, lambda: (scored.events - ratio * scored.values) / expected)
+    ratio = risk.value / expected
+    return Statistic(
+        ratio, lambda: (risk.influence() - ratio * (scored.values - expected) / n) / expected
+    )

@@ -1,12 +1,18 @@
-"""Measures of the two-by-two table. A patient is positive at or above the threshold."""
+"""Measures of the two-by-two table. A patient is positive at or above the threshold.
+
+Under censoring, the cells hold weighted numbers of patients (Blanche et al. 2013).
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from riskwright.arrays import Floats
-from riskwright.measures.base import Scored, Statistic, Undefined, measure, once
+from riskwright.errors import Undefined
+from riskwright.measures.base import Scored, Statistic, measure, once
 from riskwright.measures.discrimination import ranking
+from riskwright.measures.observed import observed
+from riskwright.outcomes import Binary
 
 # Weights of the cells, in this order: true negatives, false negatives, false and true positives.
 EVENTS, NON_EVENTS, EVERYONE = (0, 1, 0, 1), (1, 0, 1, 0), (1, 1, 1, 1)
@@ -42,16 +48,20 @@ def cell_ratio(
         raise Undefined(empty)
     value = float(counts @ top) / total
 
-    def influence() -> Floats:
-        effects: Floats = (np.array(top) - value * np.array(bottom)) / total
-        return effects[2 * (scored.values >= threshold) + scored.events]
+    def of_rows(by_cell: Floats) -> Floats:
+        return np.asarray(by_cell[2 * (scored.values >= threshold) + scored.events])
 
-    return Statistic(value, influence, trials=int(total))
+    effects = (np.array(top) - value * np.array(bottom)) / total
+    return Statistic(
+        value,
+        lambda: scored.outcome.influence(of_rows(effects)),
+        trials=lambda: int(of_rows(np.array(bottom)) @ scored.outcome.known),
+    )
 
 
 @measure("Positive", direction=0, **PROPORTION)
 def positive_rate(scored: Scored, threshold: float) -> Statistic:
-    return cell_ratio(scored, threshold, POSITIVES, EVERYONE, "no rows")
+    return observed(Binary("positive", scored.values >= threshold))
 
 
 @measure("Sensitivity", **PROPORTION)
@@ -66,12 +76,16 @@ def specificity(scored: Scored, threshold: float) -> Statistic:
 
 @measure("PPV", **PROPORTION)
 def ppv(scored: Scored, threshold: float) -> Statistic:
-    return cell_ratio(scored, threshold, TP, POSITIVES, "nobody is at or above the threshold")
+    return cell_ratio(
+        scored, threshold, TP, POSITIVES, "nobody with a known outcome is at or above the threshold"
+    )
 
 
 @measure("NPV", **PROPORTION)
 def npv(scored: Scored, threshold: float) -> Statistic:
-    return cell_ratio(scored, threshold, TN, NEGATIVES, "nobody is below the threshold")
+    return cell_ratio(
+        scored, threshold, TN, NEGATIVES, "nobody with a known outcome is below the threshold"
+    )
 
 
 @measure("Accuracy", **PROPORTION)

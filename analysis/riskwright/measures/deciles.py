@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from riskwright.arrays import Floats, Integers
-from riskwright.measures.base import Scored, Statistic, Undefined, measure, once
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.errors import Undefined
+from riskwright.measures.base import Scored, Statistic, measure, once
+from riskwright.measures.observed import observed_among
 
 
 @dataclass(frozen=True)
@@ -13,36 +15,35 @@ class Deciles:
     of_row: Integers
     sizes: Integers
     predicted: Floats
-    observed: Floats
+
+
+def quantile_groups(values: Floats, count: int) -> Integers:
+    """Groups of about one size, from the lowest. Ties stay together, so there may be fewer."""
+    ordered = np.sort(values)
+    part = np.searchsorted(ordered[(len(ordered) - 1) * np.arange(1, count) // count], values)
+    return np.asarray((np.cumsum(np.bincount(part) > 0) - 1)[part])
 
 
 @once
 def deciles(scored: Scored) -> Deciles:
-    """Groups cut at the deciles of risk. Ties stay together, so there may be fewer than 10."""
-    ordered = np.sort(scored.values)
-    edges = ordered[(len(ordered) - 1) * np.arange(1, 10) // 10]
-    tenth = np.searchsorted(edges, scored.values)
-    group = (np.cumsum(np.bincount(tenth) > 0) - 1)[tenth]
+    group = quantile_groups(scored.values, 10)
     sizes = np.bincount(group)
-    predicted, events = np.bincount(group, scored.values), np.bincount(group, scored.events)
-    return Deciles(group, sizes, predicted / sizes, events / sizes)
+    return Deciles(group, sizes, np.bincount(group, scored.values) / sizes)
 
 
-def _group_mean(scored: Scored, decile: int, means: Floats, values: Floats) -> Statistic:
-    groups = deciles(scored)
-    if decile > len(groups.sizes):
+def _members(scored: Scored, decile: int) -> Flags:
+    if decile > len(deciles(scored).sizes):
         raise Undefined("ties leave fewer than ten groups")
-    mean, size = float(means[decile - 1]), int(groups.sizes[decile - 1])
-    return Statistic(
-        mean, lambda: (groups.of_row == decile - 1) * (values - mean) / size, trials=size
-    )
+    return np.asarray(deciles(scored).of_row == decile - 1)
 
 
 @measure("Mean predicted risk", direction=0, over="decile")
 def predicted_risk(scored: Scored, decile: int) -> Statistic:
-    return _group_mean(scored, decile, deciles(scored).predicted, scored.values)
+    members, groups = _members(scored, decile), deciles(scored)
+    mean, size = float(groups.predicted[decile - 1]), int(groups.sizes[decile - 1])
+    return Statistic(mean, lambda: members * (scored.values - mean) / size)
 
 
 @measure("Observed risk", variance="Wilson", direction=0, interval="wilson", over="decile")
 def observed_risk(scored: Scored, decile: int) -> Statistic:
-    return _group_mean(scored, decile, deciles(scored).observed, scored.outcome.response())
+    return observed_among(scored, _members(scored, decile))

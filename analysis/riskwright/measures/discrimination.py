@@ -1,27 +1,30 @@
 """How well predictions rank patients. A higher value always means a higher risk."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
+from riskwright.errors import Undefined
 from riskwright.measures.base import (
     CurveMeasure,
     Scored,
     Statistic,
-    Undefined,
     add_curve,
     both_classes,
     by_fold,
     measure,
     once,
+    rarer,
 )
+from riskwright.outcomes import AtHorizon, Binary
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """Counts at each distinct prediction, from the lowest up."""
+    """(Weighted) counts at each distinct prediction, from the lowest up."""
 
     values: Floats
     events: Floats
@@ -41,8 +44,11 @@ def ranking(scored: Scored) -> Ranking:
     ordered = scored.values[order]
     new = np.append(True, ordered[1:] != ordered[:-1])
     ranks = np.cumsum(new) - 1
-    events = np.bincount(ranks, scored.events[order]).astype(float)
-    return Ranking(ordered[new], events, np.bincount(ranks) - events, order, ranks)
+    events, others = (
+        np.bincount(ranks, scored.outcome.weigh(rows)[order]).astype(float)
+        for rows in (scored.events, ~scored.events)
+    )
+    return Ranking(ordered[new], events, others, order, ranks)
 
 
 def at_or_above(counts: Floats) -> Floats:
@@ -55,30 +61,37 @@ def _within_folds(scored: Scored, compute: Callable[[Scored], Floats | float]) -
     Two fits break each other's ties, and against the outcome: a fold with more events was
     predicted from rows with fewer. So only rows of one fold are compared.
     """
-    pairs = {fold: int(fold.events.sum()) * int((~fold.events).sum()) for fold in by_fold(scored)}
-    if not (usable := {fold: count for fold, count in pairs.items() if count}):
+    usable = {}
+    for fold in by_fold(scored):
+        with suppress(Undefined):
+            usable[fold] = float(np.prod(both_classes(fold)))
+    if not usable:
         raise Undefined("no fold has both an event and a non-event")
     return np.asarray(np.average([compute(fold) for fold in usable], 0, list(usable.values())))
 
 
-@measure("AUC", variance="DeLong", scale="score")
+@measure("AUC", outcome=AtHorizon, scale="score")
+@measure("AUC", variance="DeLong", outcome=Binary, scale="score")
 def auc(scored: Scored) -> Statistic:
-    """The chance that an event outranks a non-event, a tie counting half (DeLong et al. 1988)."""
+    """The chance that an event outranks a non-event, a tie counting half (DeLong et al. 1988).
+
+    At a horizon, a non-event is anyone without the event by then, competing events included.
+    """
     events, non_events = both_classes(scored)
     ranks = ranking(scored)
     outranks = (np.cumsum(ranks.non_events) - ranks.non_events / 2) / non_events
     value = float(ranks.events @ outranks / events)
 
     def influence() -> Floats:
-        if min(events, non_events) < 2:
-            raise Undefined("DeLong's variance needs two events and two non-events")
+        if rarer(scored) < 2:
+            raise Undefined("its variance needs two events and two non-events")
         outranked = (at_or_above(ranks.events) - ranks.events / 2) / events
         effects: Floats = np.where(
             scored.events,
             (ranks.of_rows(outranks) - value) / np.sqrt(events * (events - 1)),
             (ranks.of_rows(outranked) - value) / np.sqrt(non_events * (non_events - 1)),
         )
-        return effects
+        return scored.outcome.influence(effects)
 
     if scored.folds is not None:
         return Statistic(float(_within_folds(scored, lambda fold: auc(fold).value)), influence)
@@ -90,7 +103,7 @@ def average_precision(scored: Scored) -> Statistic:
     """The area under the precision-recall steps, as scikit-learn defines it. Ties form one step."""
     events, _ = both_classes(scored)
     ranks = ranking(scored)
-    flagged = at_or_above(ranks.events + ranks.non_events)
+    flagged = np.maximum(at_or_above(ranks.events + ranks.non_events), 1)
     precision = at_or_above(ranks.events) / flagged
     value = float(ranks.events @ precision / events)
 
@@ -98,7 +111,7 @@ def average_precision(scored: Scored) -> Statistic:
         as_positive = precision - value + np.cumsum(ranks.events / flagged)
         as_flagged = np.cumsum(ranks.events * precision / flagged)
         effects = scored.events * ranks.of_rows(as_positive) - ranks.of_rows(as_flagged)
-        return np.asarray(effects / events)
+        return scored.outcome.influence(effects / events)
 
     return Statistic(min(value, 1.0), influence)
 
@@ -115,11 +128,11 @@ def roc_curve(scored: Scored, false_positive_rates: Floats) -> Floats:
 
 def precision_recall_curve(scored: Scored, recalls: Floats) -> Floats:
     """The precision at the highest threshold that reaches each recall."""
-    events, _ = both_classes(scored)
+    both_classes(scored)
     ranks = ranking(scored)
     found = np.cumsum(ranks.events[::-1])
-    precision = found / np.cumsum((ranks.events + ranks.non_events)[::-1])
-    return np.asarray(precision[np.searchsorted(found, recalls * events - 1e-9)])
+    precision = found / np.maximum(np.cumsum((ranks.events + ranks.non_events)[::-1]), 1)
+    return np.asarray(precision[np.searchsorted(found, recalls * found[-1] * (1 - 1e-12))])
 
 
 add_curve(CurveMeasure("roc", lambda *_: np.linspace(0, 1, 200), roc_curve, scale="score"))

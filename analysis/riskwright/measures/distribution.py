@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from riskwright.arrays import Floats
-from riskwright.measures.base import CurveMeasure, Scored, Undefined, add_curve, both_classes
+from riskwright.errors import Undefined
+from riskwright.measures.base import CurveMeasure, Scored, add_curve, both_classes
 
 
 def _bin_centres(scored: Scored, thresholds: list[float]) -> Floats:
@@ -19,9 +20,9 @@ def _bin_centres(scored: Scored, thresholds: list[float]) -> Floats:
 def histogram(scored: Scored, centres: Floats, *, events: bool) -> Floats:
     """The outer bins take the tails."""
     both_classes(scored)
-    values = scored.values[scored.events == events]
-    bins = np.searchsorted((centres[1:] + centres[:-1]) / 2, values)
-    return np.bincount(bins, minlength=len(centres)) / len(values)
+    bins = np.searchsorted((centres[1:] + centres[:-1]) / 2, scored.values)
+    counts = np.bincount(bins, scored.outcome.weigh(scored.events == events), len(centres))
+    return np.asarray(counts / counts.sum())
 
 
 for _name, _events in (("events", True), ("non_events", False)):

@@ -1,14 +1,16 @@
 """Intervals for predictions that owe nothing to the rows that score them."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from riskwright.errors import InputError, suggest
-from riskwright.measures.base import MEASURES, Measure, Scored, Statistic, Undefined
+from riskwright.arrays import Floats
+from riskwright.errors import InputError, Undefined, suggest
+from riskwright.measures.base import MEASURES, Measure, Scored, Statistic, suited
 from riskwright.measures.intervals import Interval, Z, limits, two_sided_p, variance_of
-from riskwright.outcomes import Binary
+from riskwright.outcomes import Binary, TimeToEvent, YesOrNo
 
 
 def fixed_interval(measure: Measure, statistic: Statistic, scored: Scored) -> Interval:
@@ -45,6 +47,8 @@ def estimate(
     outcome: ArrayLike,
     predictions: ArrayLike,
     *,
+    time: ArrayLike | None = None,
+    horizon: float | None = None,
     threshold: float | None = None,
     decile: int | None = None,
     against: ArrayLike | None = None,
@@ -52,41 +56,57 @@ def estimate(
 ) -> Interval:
     """One measure with its 95% interval, from a 0/1 outcome and risks (or scores).
 
-    `against` gives the paired difference from a second set of predictions, with a p value.
-    Rows that share one of `ids` are treated as one patient.
+    With `time`, the outcome is 0 for censored, 1 for the event and 2 for a competing event, and
+    the risks are those by `horizon`. `against` gives the paired difference from a second set of
+    predictions, with a p value. Rows that share one of `ids` are treated as one patient.
     """
-    if name not in MEASURES:
-        raise InputError(f"There is no measure {name!r}. {suggest(name, MEASURES)}")
-    measure = MEASURES[name]
+    given = [a for a in (outcome, predictions, time, against, ids) if a is not None]
+    if (
+        len(shapes := set(map(np.shape, given))) > 1
+        or np.ndim(outcome) != 1
+        or not np.size(outcome)
+    ):
+        raise InputError(f"Give one outcome and one prediction a patient, not shapes {shapes}.")
+    seen = _outcome(np.asarray(outcome), time, horizon)
+    if name not in (measures := suited(MEASURES, type(seen))):
+        problem = "is not a measure" + f" of a {'binary' if time is None else 'timed'} outcome" * (
+            name in MEASURES
+        )
+        raise InputError(f"{name!r} {problem}. {suggest(name, measures)}")
+    measure = measures[name]
     arguments = [{"threshold": threshold, "decile": decile}[measure.over]] if measure.over else []
     if None in arguments:
         raise InputError(f"{name} needs `{measure.over}`.")
     if measure.scale == "risk" and threshold is not None and not 0 < threshold < 1:
         raise InputError(f"The threshold of {name} is a risk: give one between 0 and 1.")
-    scored = _checked(measure, outcome, predictions, ids)
+    units = None if ids is None else np.unique(np.asarray(ids), return_inverse=True)[1]
+    units = units if units is not None and units.max() + 1 < len(units) else None
+    scored = Scored(seen, _values(measure, predictions), units)
     try:
         statistic = measure.compute(scored, *arguments)
         if against is None:
             return fixed_interval(measure, statistic, scored)
-        other = measure.compute(_checked(measure, outcome, against, ids), *arguments)
+        other = measure.compute(Scored(seen, _values(measure, against), units), *arguments)
     except Undefined as reason:
         return Interval(reason=str(reason))
     return with_p(fixed_interval(difference_of(measure), statistic - other, scored))
 
 
-def _checked(
-    measure: Measure, outcome: ArrayLike, predictions: ArrayLike, ids: ArrayLike | None
-) -> Scored:
-    y, values = np.asarray(outcome), np.asarray(predictions, dtype=float)
-    shapes = {y.shape, values.shape, y.shape if ids is None else np.shape(ids)}
-    if len(shapes) > 1 or y.ndim != 1 or not len(y):
-        raise InputError(f"Give one outcome and one prediction a patient, not shapes {shapes}.")
-    if not np.isin(y, (0, 1)).all():
-        raise InputError("The outcome must be 0 or 1 (or False or True) in every row.")
+def _outcome(y: NDArray[Any], time: ArrayLike | None, horizon: float | None) -> YesOrNo:
+    if (time is None) != (horizon is None):
+        raise InputError("`time` and `horizon` go together. Give both, or neither.")
+    if time is None or horizon is None:
+        if not np.isin(y, (0, 1)).all():
+            raise InputError("The outcome must be 0 or 1 (or False or True) in every row.")
+        return Binary("outcome", y == 1)
+    timed = TimeToEvent.checked(time, y, [horizon])
+    return timed.at(timed.horizons[0])
+
+
+def _values(measure: Measure, predictions: ArrayLike) -> Floats:
+    values = np.asarray(predictions, dtype=float)
     if not np.isfinite(values).all():
         raise InputError("Some predictions are missing or infinite. Leave those rows out first.")
     if measure.scale == "risk" and (values.min() < 0 or values.max() > 1):
         raise InputError(f"{measure.name} needs risks from 0 to 1, not scores or percentages.")
-    units = None if ids is None else np.unique(np.asarray(ids), return_inverse=True)[1]
-    repeated = units is not None and units.max() + 1 < len(y)
-    return Scored(Binary("outcome", y == 1), values, units if repeated else None)
+    return values

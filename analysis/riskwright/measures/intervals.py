@@ -32,12 +32,16 @@ def variance_of(statistic: Statistic, scored: Scored) -> float:
     return float(np.square(scored.by_unit(statistic.influence())).sum())
 
 
-def limits(measure: Measure, value: float, variance: float, trials: float | None) -> Interval:
+def limits(
+    measure: Measure, value: float, variance: float, trials: Callable[[], int] | None
+) -> Interval:
     """The interval on the measure's own scale, kept within its bounds."""
     se = float(np.sqrt(variance))
     if measure.interval == "wilson" and trials:
         # The effective number of trials carries any clustering or resampling noise.
-        effective = value * (1 - value) / variance if se > 1e-12 and 0 < value < 1 else trials
+        effective = (
+            value * (1 - value) / variance if se > 1e-12 and 1e-12 < value < 1 - 1e-12 else trials()
+        )
         lower, upper = _wilson(value, effective)
     elif not se > 1e-12 or (measure.interval != "wald" and value in measure.bounds):
         return Interval(value, reason="no interval: the data give no estimate of its error")

@@ -1,98 +1,146 @@
 """The smooth calibration curve, and its distance from the diagonal (Austin and Steyerberg 2019).
 
-The curve is a logistic regression of the outcome on a restricted cubic spline of the log odds.
+The curve is a regression of the outcome on a restricted cubic spline of the linear predictor:
+logistic, or at a horizon Cox's or Fine and Gray's (Austin et al. 2020, 2022).
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, singledispatch
 
 import numpy as np
 from scipy.special import expit, logit
 
 from riskwright.arrays import Floats
-from riskwright.kernels.logistic import LogisticFit, whiten
+from riskwright.errors import Undefined
+from riskwright.kernels.algebra import Whitened, whiten
 from riskwright.kernels.splines import place_knots, spline_basis
 from riskwright.measures.base import (
     CurveMeasure,
     Scored,
     Statistic,
-    Undefined,
     add_curve,
     both_classes,
     measure,
     once,
+    rarer,
 )
 from riskwright.measures.calibration import recalibrate
+from riskwright.measures.hazard_calibration import cloglog, inverse_cloglog, secondary_model
 from riskwright.measures.intervals import Z, distance_limits, normal_draws
+from riskwright.outcomes import AtHorizon, YesOrNo
 
 FEWEST_EVENTS = 10
+Link = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class _Spline:
+    """From risks to the terms of the regression."""
+
+    link: Link
+    risk_range: tuple[float, float]
+    knots: Floats
+
+    @classmethod
+    def of(cls, risks: Floats, link: Link, count: int) -> "_Spline":
+        inside = risks[(risks > 0) & (risks < 1)]
+        if not len(inside):
+            raise Undefined("every risk is exactly 0 or 1")
+        # A risk of 0 is put half way to the lowest other risk, and likewise at 1.
+        risk_range = max(inside.min() / 2, 1e-300), min((1 + inside.max()) / 2, 1 - 1e-16)
+        return cls(link, risk_range, place_knots(link(np.clip(risks, *risk_range)), count))
+
+    def terms(self, risks: Floats) -> Floats:
+        linear = self.link(np.clip(risks, *self.risk_range))
+        return spline_basis(linear, self.knots) if len(self.knots) >= 3 else linear[:, None]
+
+    def design(self, risks: Floats) -> tuple[Whitened, Floats]:
+        """Also the coefficients of the diagonal."""
+        terms = self.terms(risks)
+        design = whiten(terms)
+        return design, terms[:, 0] @ design.x / len(risks)
 
 
 @dataclass(frozen=True)
 class Smooth:
-    risk_range: tuple[float, float]
-    knots: Floats
+    spline: _Spline
+    inverse: Link
     back: Floats
-    fit: LogisticFit
-    unit_influence: Callable[[], Floats] | None
+    coefficients: Floats
+    find_covariance: Callable[[], Floats]  # it must not hold the `Scored` that holds this
 
     def basis(self, risks: Floats) -> Floats:
-        terms = _terms(logit(np.clip(risks, *self.risk_range)), self.knots)
-        return np.asarray(terms @ self.back[1:] + self.back[0])
+        return np.asarray(self.spline.terms(risks) @ self.back[1:] + self.back[0])
+
+    def __call__(self, risks: Floats) -> Floats:
+        return self.inverse(self.basis(risks) @ self.coefficients)
 
     @cached_property
     def covariance(self) -> Floats:
-        if self.unit_influence is None:
-            return self.fit.covariance
-        influence = self.unit_influence()
-        return influence.T @ influence
-
-
-def _terms(log_odds: Floats, knots: Floats) -> Floats:
-    return spline_basis(log_odds, knots) if len(knots) >= 3 else log_odds[:, None]
+        return self.find_covariance()
 
 
 @once
 def smooth(scored: Scored) -> Smooth:
-    """3 knots below 100 events, 4 below 1,000, else 5; fewer if that fit fails."""
-    rarer = min(both_classes(scored))
-    if rarer < FEWEST_EVENTS:
+    both_classes(scored)
+    if rarer(scored) < FEWEST_EVENTS:
         raise Undefined(f"a smooth curve needs {FEWEST_EVENTS} events and as many non-events")
-    inside = scored.values[(scored.values > 0) & (scored.values < 1)]
-    if not len(inside):
-        raise Undefined("every risk is exactly 0 or 1")
-    # A risk of 0 is put half way to the lowest other risk, and likewise at 1.
-    risk_range = max(inside.min() / 2, 1e-300), min((1 + inside.max()) / 2, 1 - 1e-16)
-    for count in range(3 if rarer < 100 else 4 if rarer < 1000 else 5, 3, -1):
+    return _smooth(scored.outcome, Scored(scored.outcome, scored.values, scored.units))
+
+
+@singledispatch
+def _smooth(outcome: YesOrNo, scored: Scored) -> Smooth:
+    """3 knots below 100 events, 4 below 1,000, else 5; fewer if that fit fails."""
+    for count in range(3 + (rarer(scored) >= 100) + (rarer(scored) >= 1000), 3, -1):
         try:
-            return _fit(scored, risk_range, count)
+            return _logistic(scored, count)
         except Undefined:
             continue
-    return _fit(scored, risk_range, 3)
+    return _logistic(scored, 3)
 
 
-def _fit(scored: Scored, risk_range: tuple[float, float], count: int) -> Smooth:
-    log_odds, y = logit(np.clip(scored.values, *risk_range)), scored.outcome.response()
-    knots = place_knots(log_odds, count)
-    design = whiten(_terms(log_odds, knots))
-    diagonal = log_odds @ design.x / len(y)
+def _logistic(scored: Scored, count: int) -> Smooth:
+    spline, y = _Spline.of(scored.values, logit, count), scored.events.astype(float)
+    design, diagonal = spline.design(scored.values)
     plausible = np.abs(diagonal).max() < 6 and abs(scored.values.mean() - y.mean()) < 0.1
     fit = recalibrate(design.x, y, start=diagonal if plausible else None)
-    # The closure must not hold `scored`, which holds this fit.
-    clustered = Scored(scored.outcome, scored.values, scored.units)
-    return Smooth(
-        risk_range,
-        knots,
-        design.back,
-        fit,
-        None if scored.units is None else lambda: clustered.by_unit(fit.influence(design.x, y)),
+
+    def covariance() -> Floats:
+        return (
+            fit.covariance
+            if scored.units is None
+            else _sandwich(scored, fit.influence(design.x, y))
+        )
+
+    return Smooth(spline, expit, design.back, fit.coefficients, covariance)
+
+
+@_smooth.register
+def _hazard(outcome: AtHorizon, scored: Scored) -> Smooth:
+    """3 knots. The intercept is the log of the baseline cumulative hazard at the horizon."""
+    spline = _Spline.of(scored.values, cloglog, 3)
+    design, diagonal = spline.design(scored.values)
+    fit = secondary_model(
+        outcome, design.x[:, 1:], diagonal[1:] if np.abs(diagonal[1:]).sum() < 2 else None
     )
+
+    def covariance() -> Floats:
+        slopes = fit.influence()
+        return _sandwich(scored, np.column_stack([fit.baseline_influence(slopes), slopes]))
+
+    coefficients = np.append(np.log(fit.partial.jumps.sum()), fit.coefficients)
+    return Smooth(spline, inverse_cloglog, design.back, coefficients, covariance)
+
+
+def _sandwich(scored: Scored, influence: Floats) -> Floats:
+    by_unit = scored.by_unit(influence)
+    return by_unit.T @ by_unit
 
 
 @once
 def _gaps(scored: Scored) -> Floats:
-    return np.sort(np.abs(smooth(scored).fit.risks - scored.values))
+    return np.sort(np.abs(smooth(scored)(scored.values) - scored.values))
 
 
 @once
@@ -101,9 +149,9 @@ def _simulated_gaps(scored: Scored) -> tuple[Floats, Floats]:
     curve = smooth(scored)
     risks = np.quantile(scored.values, np.linspace(0.005, 0.995, 100))
     basis = curve.basis(risks)
-    linear = basis @ curve.fit.coefficients
-    observed = expit(linear)
-    return observed - risks, expit(linear + normal_draws(curve.covariance) @ basis.T) - observed
+    linear = basis @ curve.coefficients
+    observed, errors = curve.inverse(linear), normal_draws(curve.covariance) @ basis.T
+    return observed - risks, curve.inverse(linear + errors) - observed
 
 
 def _distance(scored: Scored, summary: Callable[[Floats], Floats]) -> Statistic:
@@ -145,16 +193,15 @@ def e90(scored: Scored) -> Statistic:
 
 
 def calibration_curve(scored: Scored, risks: Floats) -> Floats:
-    curve = smooth(scored)
-    return np.asarray(expit(curve.basis(risks) @ curve.fit.coefficients))
+    return smooth(scored)(risks)
 
 
 def calibration_band(scored: Scored, risks: Floats) -> tuple[Floats, Floats]:
     curve = smooth(scored)
     basis = curve.basis(risks)
-    linear = basis @ curve.fit.coefficients
+    linear = basis @ curve.coefficients
     reach = Z * np.sqrt(np.einsum("ij,jk,ik->i", basis, curve.covariance, basis))
-    return expit(linear - reach), expit(linear + reach)
+    return curve.inverse(linear - reach), curve.inverse(linear + reach)
 
 
 def _central_risks(scored: Scored, thresholds: list[float]) -> Floats:

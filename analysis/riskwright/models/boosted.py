@@ -1,24 +1,40 @@
 """Gradient-boosted trees, by XGBoost."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
 
 from riskwright.arrays import Floats, Integers
 from riskwright.models.coding import Coding
-from riskwright.models.estimator import RiskEstimator, inner_folds
+from riskwright.models.estimator import RiskEstimator, can_tune, inner_folds
+from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardMethod
 from riskwright.models.procedure import Fitted, Learned, Training, method
+from riskwright.outcomes import TimeToEvent
 
 MOST_TREES, PATIENCE, FOLDS = 3000, 20, 5
 ONE_FOLD_FROM = 2000  # events; with this many, a single fold stops at much the same place
 
 
-class BoostedTrees(RiskEstimator):
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """A linear predictor."""
+
+    booster: Any
+
+    def __call__(self, x: Floats) -> Floats:
+        return np.asarray(self.booster.inplace_predict(x, predict_type="margin"), dtype=float)
+
+
+class _Boosting:
     """With no `trees`, their number comes from early stopping on inner folds of the training rows.
 
     The model is then fitted to all of those rows. The other parameters are XGBoost's own.
     """
+
+    get_params: Callable[[], dict[str, Any]]
 
     def __init__(
         self,
@@ -40,17 +56,20 @@ class BoostedTrees(RiskEstimator):
         self.reg_lambda = reg_lambda
         self.random_state = random_state
 
-    def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
+    def _grow(
+        self, x: Floats, labels: Floats, strata: Integers, groups: Integers | None, **fixed: Any
+    ) -> Trees:
         import xgboost
 
         # One thread: sums then have one order, and the runner shares out the cores.
-        settings = {**self.get_params(), "objective": "binary:logistic", "nthread": 1}
-        data = xgboost.DMatrix(x, y, nthread=1)
+        settings = {**self.get_params(), "nthread": 1, **fixed}
+        data = xgboost.DMatrix(x, labels, nthread=1)
         if (trees := settings.pop("trees")) is None:
-            folds = inner_folds(y, groups, FOLDS, self.random_state)
-            used = 1 if min(y.sum(), (1 - y).sum()) >= ONE_FOLD_FROM else folds.max() + 1
+            folds = inner_folds(strata, groups, FOLDS, self.random_state)
+            rarer = np.unique(strata, return_counts=True)[1].min()
             splits: Any = [
-                (np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(used)
+                (np.flatnonzero(folds != k), np.flatnonzero(folds == k))
+                for k in range(1 if rarer >= ONE_FOLD_FROM else folds.max() + 1)
             ]
             history: Any = xgboost.cv(
                 settings,
@@ -60,15 +79,40 @@ class BoostedTrees(RiskEstimator):
                 early_stopping_rounds=PATIENCE,
                 as_pandas=False,
             )
-            trees = len(history["test-logloss-mean"])
-        self.trees_, self.booster_ = trees, xgboost.train(settings, data, trees)
+            trees = len(next(iter(history.values())))
+        return Trees(xgboost.train(settings, data, trees))
+
+
+class BoostedTrees(_Boosting, RiskEstimator):
+    """For a binary outcome, by the log loss."""
+
+    def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
+        self.learner_ = self._grow(x, y, y.astype(int), groups, objective="binary:logistic")
+        self.trees_ = self.learner_.booster.num_boosted_rounds()
 
     def _log_odds(self, x: Floats) -> Floats:
-        return np.asarray(self.booster_.inplace_predict(x, predict_type="margin"), dtype=float)
+        return self.learner_(x)
 
 
-@method("xgboost")
-class BoostedMethod(Learned):
+class BoostedCox(_Boosting, HazardEstimator):
+    """For a time to event, by Cox's partial likelihood."""
+
+    def _fit(self, x: Floats, cause: Cause) -> Trees:
+        # XGBoost marks censoring by a negative time, which a time of 0 can't show.
+        labels = (cause.timeline.ticks + 1.0) * np.where(cause.died, 1, -1)
+        strata = cause.strata_for_folds
+        untunable = cause.competing and self.trees is None and not can_tune(strata, cause.groups)
+        fixed = {"objective": "survival:cox", "base_score": 1.0} | (
+            {"trees": 1} if untunable else {}
+        )
+        grown = self._grow(x, labels, strata, cause.groups, **fixed)
+        if not cause.competing:
+            self.trees_ = grown.booster.num_boosted_rounds()
+        return grown
+
+
+class _Boosted(Learned):
+    loss: ClassVar[str]
     trees: int | None = Field(None, ge=1, le=100_000)
     learning_rate: float = Field(0.1, gt=0, le=1)
     max_depth: int = Field(3, ge=1, le=30)
@@ -81,8 +125,8 @@ class BoostedMethod(Learned):
         number = (
             f"{self.trees} trees"
             if self.trees
-            else "the number of trees chosen by early stopping on the log loss in inner folds of "
-            "the training rows"
+            else f"the number of trees chosen by early stopping on the {self.loss} in inner folds "
+            "of the training rows"
         )
         return (
             f"a gradient-boosted ensemble of trees (XGBoost; depth {self.max_depth}, learning rate "
@@ -91,8 +135,29 @@ class BoostedMethod(Learned):
             f"of columns a tree), with {number}"
         )
 
+    def settings(self, seed: int) -> dict[str, Any]:
+        return self.model_dump(exclude=set(Learned.model_fields)) | {"random_state": seed}
+
+
+@method("xgboost")
+class BoostedMethod(_Boosted):
+    loss = "log loss"
+
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
-        settings = self.model_dump(exclude=set(Learned.model_fields))
-        model = BoostedTrees(**settings, random_state=training.seed)
+        model = BoostedTrees(**self.settings(training.seed))
         model.fit(x, training.outcome.response(), training.groups)
         return Fitted(coding, model.risks, model, {"trees": model.trees_})
+
+
+@method("xgboost", outcome=TimeToEvent)
+class BoostedCoxMethod(_Boosted, HazardMethod):
+    loss = "partial likelihood"
+
+    def describe(self) -> str:
+        return f"{super().describe()}, as the log hazard of a Cox model"
+
+    def estimator(self, seed: int) -> BoostedCox:
+        return BoostedCox(**self.settings(seed))
+
+    def facts(self, model: BoostedCox) -> dict[str, float]:
+        return {"trees": model.trees_}

@@ -8,13 +8,16 @@ import pandas as pd
 from pydantic import AfterValidator
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 
-from riskwright.arrays import Floats
+from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError
 from riskwright.measures.base import Scale
+from riskwright.models.by_horizon import ByHorizon
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import RiskEstimator, inner_folds
 from riskwright.models.procedure import Fitted, Learned, Training, method
+from riskwright.outcomes import TimeToEvent
 
 
 def _is_classifier(estimator: Any) -> Any:
@@ -43,22 +46,44 @@ class ClassifierMethod(Learned):
         return f"the scikit-learn classifier {' '.join(repr(self.estimator).split())}"
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
-        model, y = clone(self.estimator), training.outcome.response()
+        model, y, groups = clone(self.estimator), training.outcome.response(), training.groups
+        named: dict[str, Any] = {}
+        if training.weights is not None:
+            if has_fit_parameter(model, "sample_weight") and "cv" not in model.get_params(
+                deep=False
+            ):
+                named["sample_weight"] = training.weights
+            else:
+                rows = _in_proportion(training.weights, training.seed)
+                x, y, groups = x[rows], y[rows], rows if groups is None else groups[rows]
         unseeded = [
             k for k, v in model.get_params().items() if k.endswith("random_state") and v is None
         ]
         model.set_params(**dict.fromkeys(unseeded, training.seed))
         last = model[-1] if isinstance(model, Pipeline) else model
-        if training.groups is not None and "cv" in last.get_params(deep=False):
+        if groups is not None and "cv" in last.get_params(deep=False):
             # Its own folds would put one patient on both sides.
             count = last.cv if isinstance(last.cv, int) else getattr(last.cv, "n_splits", 5)
-            folds = inner_folds(y, training.groups, count, training.seed)
+            folds = inner_folds(y, groups, count, training.seed)
             last.cv = [
                 (np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in np.unique(folds)
             ]
-        grouped = {"groups": training.groups} if isinstance(model, RiskEstimator) else {}
+        named |= {"groups": groups} if isinstance(model, RiskEstimator) else {}
         try:
-            model.fit(pd.DataFrame(x, columns=coding.names), y.astype(int), **grouped)
+            model.fit(pd.DataFrame(x, columns=coding.names), y.astype(int), **named)
         except ValueError as error:
             raise FitError(f"{type(model).__name__} refused the data: {error}") from error
         return Fitted(coding, partial(predict_classifier, model, coding.names), model)
+
+
+@method("classifier", outcome=TimeToEvent)
+class TimedClassifierMethod(ByHorizon, ClassifierMethod):
+    pass
+
+
+def _in_proportion(weights: Floats, seed: int) -> Integers:
+    """Rows repeated as often as their weight, which is rounded up or down at random."""
+    rng = np.random.default_rng(seed)
+    order = rng.permutation(len(weights))
+    counts = np.diff(np.floor(np.cumsum(weights[order]) + rng.random()), prepend=0)
+    return np.sort(np.repeat(order, counts.astype(int)))

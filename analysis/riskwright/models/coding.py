@@ -1,7 +1,7 @@
 """From a cohort's variables to a model's terms: imputation, indicators, splines and products."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from typing import Annotated, Self
@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
 from riskwright.kernels.splines import place_knots, spline_basis
+from riskwright.models.strata import Strata
 from riskwright.study import Section, Variable
 
 
@@ -77,6 +78,7 @@ class Coding:
     knots: dict[str, list[float]] = field(default_factory=dict)
     interactions: list[tuple[str, str]] = field(default_factory=list)
     fill: dict[str, float | str] = field(default_factory=dict)
+    strata: Strata = field(default_factory=Strata)
 
     @classmethod
     def learn(
@@ -85,19 +87,28 @@ class Coding:
         variables: Mapping[str, Variable],
         splines: Mapping[str, _Spline],
         interactions: Sequence[tuple[str, str]],
+        strata: Sequence[str] = (),
+        complete: Collection[str] = (),
     ) -> "Coding":
         """Gaps will take the median, or the commonest level. Knots come from observed values;
-        if ties leave fewer than three, the predictor stays linear.
+        if ties leave fewer than three, the predictor stays linear. `complete` ones need no fill.
         """
-        coding = cls(list(variables), interactions=list(interactions))
+        coding = cls(
+            [name for name in variables if name not in strata], interactions=list(interactions)
+        )
         for name, variable in variables.items():
             column = frame[name]
-            if column.isna().to_numpy().all():
+            if name not in complete and column.isna().to_numpy().all():
                 raise FitError(f"{name!r} is missing in every training row. Leave it out")
+            if name in strata:
+                coding.fill[name] = column.mode().tolist()[0]
+                continue
             if variable.type == "categorical":
                 counts = np.bincount(_codes(column) + 1)[1:]
                 coding.levels[name] = list(column.cat.categories[np.flatnonzero(counts)])
                 coding.fill[name] = column.cat.categories[counts.argmax()]
+                continue
+            if name in complete and name not in splines:
                 continue
             observed = column.to_numpy()[~np.isnan(column.to_numpy())]
             binary = variable.type == "binary"
@@ -106,7 +117,7 @@ class Coding:
                 knots = spline.knots or _knots(observed, spline.count or 0)
                 if len(knots) >= 3:
                     coding.knots[name] = knots
-        return coding
+        return replace(coding, strata=Strata.learn(frame, strata, coding.fill))
 
     def parts(self, name: str) -> list[Part]:
         if name in self.levels:
@@ -138,7 +149,8 @@ class Coding:
                 columns |= {part: codes == index for index, part in enumerate(parts, start=1)}
                 continue
             values = frame[name].to_numpy(dtype=float)
-            values = np.where(np.isnan(values), self.fill.get(name, np.nan), values)
+            if name in self.fill:
+                values = np.where(np.isnan(values), self.fill[name], values)
             basis = (
                 spline_basis(values, np.array(self.knots[name])).T
                 if name in self.knots
@@ -158,7 +170,11 @@ class Coding:
             name: int(((self._level_codes(frame[name]) < 0) & (_codes(frame[name]) >= 0)).sum())
             for name in self.levels
         }
+        counts[" and ".join(self.strata.names)] = int((self.stratum(frame) < 0).sum())
         return {name: count for name, count in counts.items() if count}
+
+    def stratum(self, frame: pd.DataFrame) -> Integers:
+        return self.strata.codes(frame, self.fill)
 
     def _level_codes(self, column: pd.Series) -> Integers:
         position = {level: index for index, level in enumerate(self.levels[column.name])}

@@ -82,9 +82,13 @@ def linear_predictor(coefficients: Floats, x: Floats) -> Floats:
     return total
 
 
-def inner_folds(y: Floats, groups: Integers | None, folds: int, seed: int) -> Integers:
+def can_tune(y: Floats | Integers, groups: Integers | None) -> bool:
+    return rarest_stratum(y.astype(int), groups) >= 3
+
+
+def inner_folds(y: Floats | Integers, groups: Integers | None, folds: int, seed: int) -> Integers:
     """Folds for tuning: fewer than asked for where there are fewer events."""
-    strata = y.astype(int)
-    if (rarest := rarest_stratum(strata, groups)) < 3:
+    if not can_tune(y, groups):
         raise FitError("tuning needs at least 3 events and 3 non-events. Fix the setting instead")
-    return assign_folds(strata, groups, min(folds, rarest), seed)
+    strata = y.astype(int)
+    return assign_folds(strata, groups, min(folds, rarest_stratum(strata, groups)), seed)

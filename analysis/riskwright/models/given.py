@@ -1,16 +1,29 @@
 """Predictions that are already in the data."""
 
 from collections.abc import Mapping
-from typing import Self
+from functools import partial
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import AfterValidator, model_validator
 
 from riskwright.measures.base import Scale
 from riskwright.models.coding import Coding
 from riskwright.models.procedure import Fitted, Method, Training, method
+from riskwright.outcomes import Outcome, TimeToEvent
 from riskwright.study import Variable
 from riskwright.study.document import OneOrMore
+
+
+def _columns_by_horizon(given: object) -> str | dict[float, str]:
+    if isinstance(given, str):
+        return given.strip()
+    try:
+        return dict(sorted((round(float(h), 10), str(name)) for h, name in given.items()))  # type: ignore[attr-defined]
+    except (AttributeError, ValueError):
+        raise ValueError(
+            "give a column, or one for each horizon, as in {1: risk_1, 5: risk_5}."
+        ) from None
 
 
 @method("given")
@@ -38,13 +51,41 @@ class GivenMethod(Method):
         return self.thresholds
 
     def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
-        if [variable.type for variable in variables.values()] not in (["continuous"], ["binary"]):
-            return "column", f"{self.column!r} must be one column of numbers. Derive one from it."
+        for name, variable in variables.items():
+            if variable.type not in ("continuous", "binary"):
+                return "column", f"{name!r} must be one column of numbers. Derive one from it."
         return None
 
     def describe(self) -> str:
         kind = "risk" if self.scale == "risk" else "score (higher meaning a higher risk)"
-        return f"an existing {kind}, taken unchanged from the column {self.column}"
+        return (
+            f"an existing {kind}, taken unchanged from the column{'s' * (len(self.columns()) > 1)} "
+            + ", ".join(self.columns())
+        )
 
     def fit(self, training: Training) -> Fitted:
         return Fitted(Coding(list(training.variables)), np.asarray)
+
+
+@method("given", outcome=TimeToEvent)
+class TimedGivenMethod(GivenMethod):
+    """A risk belongs to one horizon, so several horizons need a column each. A score serves all."""
+
+    column: Annotated[Any, AfterValidator(_columns_by_horizon)]
+
+    def columns(self) -> list[str]:
+        return [self.column] if isinstance(self.column, str) else list(self.column.values())
+
+    def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
+        horizons = [target.horizon for target in outcome.targets()]
+        if isinstance(self.column, str) and (self.scale == "score" or len(horizons) == 1):
+            return None
+        if isinstance(self.column, dict) and list(self.column) == horizons:
+            return None
+        example = ", ".join(f"{horizon:g}: risk_{horizon:g}" for horizon in horizons)
+        return "column", f"give a column for each horizon, as in `column: {{{example}}}`."
+
+    def fit(self, training: Training) -> Fitted:
+        names, count = list(training.variables), len(training.outcome.targets())
+        places = [names.index(name) for name in self.columns()]
+        return Fitted(Coding(names), partial(np.take, indices=np.resize(places, count), axis=1))

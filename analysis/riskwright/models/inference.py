@@ -8,29 +8,30 @@ import numpy as np
 from scipy import special
 
 from riskwright.arrays import Floats, Integers
+from riskwright.kernels.algebra import NoMaximum, whiten
 from riskwright.kernels.logistic import (
     LogisticFit,
-    NoMaximum,
     firth_covariance,
     fit_logistic,
     log_likelihood,
-    whiten,
 )
 from riskwright.measures.intervals import Interval, Z
+from riskwright.outcomes import AtHorizon
 
 
 @dataclass(frozen=True, eq=False)
 class Inference:
-    coefficients: Floats  # the intercept first
+    coefficients: Floats  # any intercept first
     covariance: Floats
     likelihood_ratio: float | None = None
     profiles: list[Interval] | None = None  # Firth's
     robust: Floats | None = None
     clusters: int = 0
+    method: str = "Wald"  # of `covariance`
 
     def contrast(self, weights: Floats) -> Interval:
         """A weighted sum of the coefficients."""
-        plain = self._wald(weights, self.covariance, np.inf, "Wald")
+        plain = self._wald(weights, self.covariance, np.inf, self.method)
         if self.profiles and np.count_nonzero(weights) == 1 and (times := float(weights.sum())) > 0:
             one = self.profiles[int(weights.argmax())]
             scaled: dict[str, Any] = {
@@ -80,7 +81,7 @@ def infer(
         return inference
     fewest = min(len(np.unique(clusters)) for clusters in clusterings)
     return replace(
-        inference, robust=_sandwich(influence @ design.back.T, clusterings), clusters=fewest
+        inference, robust=sandwich(influence @ design.back.T, clusterings), clusters=fewest
     )
 
 
@@ -97,13 +98,31 @@ def _firth(x: Floats, y: Floats, start: Floats) -> tuple[Floats, Floats, Floats]
     return fit.coefficients, firth_covariance(x, fit), fit.influence(x, y)
 
 
-def _sandwich(influence: Floats, clusterings: Sequence[Integers]) -> Floats:
+def infer_weighted(
+    x: Floats, outcome: AtHorizon, coefficients: Floats, clusterings: Sequence[Integers]
+) -> Inference:
+    """The sandwich allows for the censoring weights being estimated (Blanche et al. 2023)."""
+    design, y = whiten(x), outcome.events.astype(float)
+    start = np.linalg.solve(design.back, coefficients)
+    fit = fit_logistic(design.x, y, weights=outcome.weights, start=start)
+    effects = (design.x @ fit.covariance @ design.back.T) * (y - fit.risks)[:, None]
+    influence = np.column_stack([outcome.influence(column) for column in effects.T])
+    inference = Inference(
+        design.back @ fit.coefficients, influence.T @ influence, method="sandwich"
+    )
+    if not clusterings:
+        return inference
+    fewest = min(len(np.unique(clusters)) for clusters in clusterings)
+    return replace(inference, robust=sandwich(influence, clusterings), clusters=fewest)
+
+
+def sandwich(influence: Floats, clusterings: Sequence[Integers], adjust: bool = True) -> Floats:
     """As R's sandwich::vcovCL. Of two clusterings, what they share is counted once."""
 
     def one_way(clusters: Integers) -> Floats:
         codes = np.unique(clusters, return_inverse=True)[1]
         sums = np.column_stack([np.bincount(codes, column) for column in influence.T])
-        return np.asarray(sums.T @ sums * len(sums) / (len(sums) - 1))
+        return np.asarray(sums.T @ sums * len(sums) / (len(sums) - adjust))
 
     if len(clusterings) == 1:
         return one_way(clusterings[0])

@@ -1,15 +1,23 @@
 """Logistic regression, by maximum likelihood or with Firth's correction."""
 
+from typing import Self
+
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import logit
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
-from riskwright.kernels.logistic import NoMaximum, fit_logistic, whiten
+from riskwright.kernels.algebra import NoMaximum, whiten
+from riskwright.kernels.logistic import fit_logistic
+from riskwright.models.by_horizon import ByHorizon
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import LinearRisk
-from riskwright.models.procedure import Fitted, Regression, Training, method
+from riskwright.models.procedure import Fitted, Regression, Training, aliasing, method
 from riskwright.models.separation import separating_columns
+from riskwright.outcomes import TimeToEvent
+
+SEPARATED = "met separation and were refitted with Firth’s correction"
 
 
 class NoFiniteFit(FitError):
@@ -25,12 +33,24 @@ class Logistic(LinearRisk):
     def __init__(self, firth: bool = False) -> None:
         self.firth = firth
 
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        weights: Floats | None = None,
+    ) -> Self:
+        self._weights = weights
+        super().fit(X, y, groups)
+        del self._weights
+        return self
+
     def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
         design = whiten(x)
         self.aliased_ = design.aliased
         start = np.append(logit(y.mean()), np.zeros(design.x.shape[1] - 1))
         try:
-            fit = fit_logistic(design.x, y, start=start, firth=self.firth)
+            fit = fit_logistic(design.x, y, weights=self._weights, start=start, firth=self.firth)
         except NoMaximum:
             raise NoFiniteFit(
                 "the fit did not converge. Use fewer terms, or `method: ridge`"
@@ -53,7 +73,7 @@ class LogisticMethod(Regression):
                 f"it has {x.shape[1]:,} terms for {len(y):,} rows. Use `lasso` or `ridge`"
             )
         try:
-            model = Logistic(firth=self.method == "firth").fit(x, y)
+            model = Logistic(firth=self.method == "firth").fit(x, y, weights=training.weights)
         except NoFiniteFit:
             if self.method == "firth":
                 raise
@@ -61,14 +81,15 @@ class LogisticMethod(Regression):
                 _refuse_separation(coding, x, y)
                 raise
             # Leaving this resample out would drop just the ones in which the model does worst.
-            model, fallback = Logistic(firth=True).fit(x, y), "separation"
+            model, fallback = Logistic(firth=True).fit(x, y, weights=training.weights), SEPARATED
         if training.final and len(model.aliased_):
-            names = listing(coding.names[index] for index in model.aliased_)
-            raise FitError(
-                f"{names} can't be estimated: constant, or fully determined by the other terms. "
-                "Remove a predictor or an interaction, or merge levels"
-            )
+            raise aliasing(coding, model.aliased_)
         return Fitted(coding, model.risks, model, fallback=fallback)
+
+
+@method("logistic", "firth", outcome=TimeToEvent)
+class TimedLogisticMethod(ByHorizon, LogisticMethod):
+    pass
 
 
 def _refuse_separation(coding: Coding, x: Floats, y: Floats) -> None:

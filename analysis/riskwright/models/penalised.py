@@ -1,21 +1,22 @@
-"""Lasso, ridge and elastic-net logistic regression, with glmnet's conventions."""
+"""Lasso, ridge and elastic-net regression: logistic, and Cox's."""
 
 from collections.abc import Mapping
-from typing import Literal, Self
+from functools import partial
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
-from scipy.special import xlogy
 
 from riskwright.arrays import Floats, Integers
-from riskwright.errors import FitError
-from riskwright.kernels.logistic import NoMaximum
+from riskwright.kernels.paths import CoxPath, LogisticPath
+from riskwright.kernels.risk_sets import Ties
 from riskwright.models.coding import Coding
-from riskwright.models.estimator import LinearRisk, inner_folds
+from riskwright.models.estimator import LinearRisk, can_tune, inner_folds
+from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardRegression, Linear
+from riskwright.models.penalty import Rule, at_penalty, tuned
 from riskwright.models.procedure import Fitted, Learned, Regression, Training, method
+from riskwright.outcomes import TimeToEvent
 from riskwright.study import Variable
-
-Rule = Literal["min", "1se"]
 
 
 class PenalisedLogistic(LinearRisk):
@@ -40,65 +41,54 @@ class PenalisedLogistic(LinearRisk):
         self.random_state = random_state
 
     def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
-        try:
-            if self.penalty is None:
-                self._tune(x, y, inner_folds(y, groups, self.folds, self.random_state))
-            else:
-                self._fix(x, y, self.penalty)
-        except NoMaximum:
-            raise FitError("the penalised fit did not converge. Give a larger `penalty`") from None
-
-    def _fix(self, x: Floats, y: Floats, penalty: float) -> None:
-        from riskwright.kernels.elastic_net import Path, penalty_grid  # numba is slow to import
-
-        grid = penalty_grid(x, y, self.l1_ratio, 300)[::5]
-        path = Path(x, y, np.ones((1, len(y))), self.l1_ratio)
-        for _ in path.follow(grid[grid > penalty], tolerance=1e-4):
-            pass
-        self.penalty_, self.coefficients_ = penalty, path.finish(path.beta[0], penalty)
-
-    def _tune(self, x: Floats, y: Floats, folds: Integers) -> None:
-        from riskwright.kernels.elastic_net import Path, penalty_grid
-
-        grid, sizes = penalty_grid(x, y, self.l1_ratio, 200), np.bincount(folds)
-        subsets = (folds != np.arange(-1, len(sizes))[:, None]).astype(float)
-        path = Path(x, y, subsets, self.l1_ratio)
-        null = -2 * float(xlogy([y.sum(), (1 - y).sum()], [y.mean(), 1 - y.mean()]).sum())
-        starts, explained, means, errors = [], [], [], []
-        for _ in path.follow(grid):
-            seen, unseen = path.deviances()
-            starts.append(path.beta[0].copy())
-            explained.append(1 - seen[0] / null)
-            means.append(unseen.sum() / len(y))
-            spread = np.average((unseen[1:] / sizes - means[-1]) ** 2, weights=sizes)
-            errors.append(np.sqrt(spread / (len(sizes) - 1)))
-            if _far_enough(explained, means, errors):
-                break
-        chosen = best = int(np.argmin(means))
-        if self.rule == "1se":
-            chosen = int(np.argmax(np.array(means) <= means[best] + errors[best]))
-        self.folds_, self.penalties_ = folds, grid[: len(means)]
-        self.deviances_, self.deviance_errors_ = np.array(means), np.array(errors)
-        self.penalty_ = float(grid[chosen])
-        self.coefficients_ = path.finish(starts[chosen], self.penalty_)
+        path_of = partial(LogisticPath, x, y, l1_ratio=self.l1_ratio)
+        found = (
+            tuned(path_of, inner_folds(y, groups, self.folds, self.random_state), self.rule)
+            if self.penalty is None
+            else at_penalty(path_of, len(y), self.penalty)
+        )
+        self.penalty_, self.coefficients_, self.tuning_ = (
+            found.penalty,
+            found.coefficients,
+            found.tuning,
+        )
 
 
-def _far_enough(explained: list[float], means: list[float], errors: list[float]) -> bool:
-    """Stop once the fit no longer changes, or the best penalty is clearly behind.
+class PenalisedCox(HazardEstimator):
+    """As `PenalisedLogistic`. With competing events, each cause has a penalty of its own."""
 
-    Unlike glmnet, go past the 100th penalty while it is still the best: on large cohorts its
-    smallest ridge penalty is too strong.
-    """
-    best, last = int(np.argmin(means)), len(means) - 1
-    if last < 5:
-        return False
-    settled = explained[-1] - explained[-2] < min(1e-5, 1e-3 * explained[-1])
-    passed = last - best >= 10 and means[-1] > means[best] + 2 * errors[best]
-    return explained[-1] > 0.999 or settled or passed or (last >= 99 and best < last)
+    def __init__(
+        self,
+        l1_ratio: float = 1.0,
+        penalty: float | None = None,
+        rule: Rule = "min",
+        folds: int = 10,
+        ties: Ties = "efron",
+        random_state: int = 0,
+    ) -> None:
+        self.l1_ratio = l1_ratio
+        self.penalty = penalty
+        self.rule = rule
+        self.folds = folds
+        self.ties = ties
+        self.random_state = random_state
+
+    def _fit(self, x: Floats, cause: Cause) -> Linear:
+        path_of = partial(CoxPath, x, cause.sets_among, l1_ratio=self.l1_ratio)
+        if self.penalty is not None:
+            found = at_penalty(path_of, len(x), self.penalty)
+        elif cause.competing and not can_tune(cause.strata_for_folds, cause.groups):
+            return Linear.of(x, np.zeros(x.shape[1]))
+        else:
+            folds = inner_folds(cause.strata_for_folds, cause.groups, self.folds, self.random_state)
+            found = tuned(path_of, folds, self.rule)
+        if not cause.competing:
+            self.penalty_, self.tuning_ = found.penalty, found.tuning
+        return Linear.of(x, found.coefficients[1:], penalty=found.penalty)
 
 
-@method("lasso", "ridge", "elastic_net")
-class PenalisedMethod(Regression):
+class _Penalised(Regression):
+    kind: ClassVar[str]
     penalty: PositiveFloat | None = None
     rule: Rule = "min"
     folds: int = Field(10, ge=3, le=50)
@@ -122,7 +112,7 @@ class PenalisedMethod(Regression):
     def describe(self) -> str:
         kind = {"lasso": "a lasso", "ridge": "a ridge"}.get(self.method, "an elastic-net")
         share = f" (lasso share {self.mixing:g})" if self.method == "elastic_net" else ""
-        opening = f"a logistic regression with {kind} penalty{share} on standardised terms"
+        opening = f"{self.kind} with {kind} penalty{share} on standardised terms"
         if self.penalty is not None:
             return f"{opening}, fixed at {self.penalty:g} on glmnet’s scale"
         rule = "minimum" if self.rule == "min" else "one-standard-error"
@@ -131,8 +121,27 @@ class PenalisedMethod(Regression):
             f"training rows (the {rule} rule)"
         )
 
+
+@method("lasso", "ridge", "elastic_net")
+class PenalisedMethod(_Penalised):
+    kind = "a logistic regression"
+
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         model = PenalisedLogistic(self.mixing, self.penalty, self.rule, self.folds, training.seed)
         model.fit(x, training.outcome.response(), training.groups)
         facts = {"penalty": model.penalty_, "terms_kept": float(np.count_nonzero(model.coef_))}
         return Fitted(coding, model.risks, model, facts)
+
+
+@method("lasso", "ridge", "elastic_net", outcome=TimeToEvent)
+class PenalisedCoxMethod(_Penalised, HazardRegression):
+    kind = "a Cox regression"
+
+    def describe(self) -> str:
+        return super().describe() + self.details()
+
+    def estimator(self, seed: int) -> PenalisedCox:
+        return PenalisedCox(self.mixing, self.penalty, self.rule, self.folds, self.ties, seed)
+
+    def facts(self, model: PenalisedCox) -> dict[str, float]:
+        return {"penalty": model.penalty_, "terms_kept": float(np.count_nonzero(model.coef_))}

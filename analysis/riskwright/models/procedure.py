@@ -1,7 +1,7 @@
 """A model is a whole procedure: everything that is learned, learned from training rows only."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeVar
 
@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats, Integers
-from riskwright.errors import FitError
+from riskwright.errors import FitError, listing
 from riskwright.measures.base import Scale
 from riskwright.models.coding import Coding, Interaction, Spline
+from riskwright.models.forecast import Forecast
 from riskwright.models.splitting import Split, seed_for
-from riskwright.outcomes import Outcome
+from riskwright.outcomes import Binary, Outcome
 from riskwright.study import Variable
 from riskwright.study.schema import ModelSpec, Names
 
@@ -28,6 +29,8 @@ class Training:
     groups: Integers | None  # rows of one group must stay together in every inner split
     seed: int
     final: bool  # the model that is reported, not a resample's
+    complete: Collection[str] = ()  # variables with no gap in any row that this fit will score
+    weights: Floats | None = None  # against censoring; never counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +39,16 @@ class Fitted:
     predict_terms: Callable[[Floats], Floats]
     estimator: Any = None
     facts: dict[str, float] = field(default_factory=dict)  # what tuning chose
-    fallback: str = ""  # why the method asked for failed, where another stood in
+    fallback: str = ""  # what went wrong and what stood in, following a number of fits
 
     def predict(self, frame: pd.DataFrame) -> Floats:
         """One row a patient, and one column for each of the outcome's targets."""
         return np.asarray(self.predict_terms(self.coding.matrix(frame)), float).reshape(
             len(frame), -1
         )
+
+    def forecast(self, frame: pd.DataFrame) -> Forecast:
+        return Forecast(self.predict(frame))
 
 
 class Method(ModelSpec):
@@ -62,8 +68,16 @@ class Method(ModelSpec):
         """The columns or variable sets that it names. None means the study's predictors."""
         return None
 
+    def extra_columns(self) -> dict[str, list[str]]:
+        """By option, the columns that it needs besides those."""
+        return {}
+
     def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
         """The option, and the reason, if it does not suit these variables."""
+        return None
+
+    def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
+        """The same, if it does not suit this outcome."""
         return None
 
     def output(self) -> Scale:
@@ -86,7 +100,7 @@ class Learned(Method):
         return self.learn(coding, coding.matrix(training.frame), training)
 
     def code(self, training: Training) -> Coding:
-        return Coding.learn(training.frame, training.variables, {}, [])
+        return Coding.learn(training.frame, training.variables, {}, [], (), training.complete)
 
     @abstractmethod
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted: ...
@@ -101,7 +115,15 @@ class Regression(Learned):
     interactions: list[Interaction] = []
 
     def code(self, training: Training) -> Coding:
-        coding = Coding.learn(training.frame, training.variables, self.splines, self.interactions)
+        strata = self.extra_columns().get("strata", [])
+        coding = Coding.learn(
+            training.frame,
+            training.variables,
+            self.splines,
+            self.interactions,
+            strata,
+            training.complete,
+        )
         for name in self.splines if training.final else []:
             if name not in coding.knots:
                 raise FitError(
@@ -114,7 +136,7 @@ class Regression(Learned):
         named = {"splines": list(self.splines), "interactions": sum(self.interactions, ())}
         for option, names in named.items():
             for name in names:
-                if name not in variables:
+                if name not in variables or name in self.extra_columns().get("strata", []):
                     return (
                         option,
                         f"{name!r} is not one of this model's predictors. Add it to them.",
@@ -127,15 +149,25 @@ class Regression(Learned):
         return None
 
 
-METHODS: dict[str, type[Method]] = {}
+def aliasing(coding: Coding, aliased: Integers) -> FitError:
+    others = "the other terms" + " and the strata" * bool(coding.strata.names)
+    return FitError(
+        f"{listing(coding.names[index] for index in aliased)} can't be estimated: constant, or "
+        f"fully determined by {others}. Remove a predictor or an interaction, or merge levels"
+    )
+
+
+# By name, and then by kind of outcome.
+METHODS: dict[str, dict[type[Outcome], type[Method]]] = {}
 M = TypeVar("M", bound=type[Method])
 
 
-def method(*names: str) -> Callable[[M], M]:
+def method(*names: str, outcome: type[Outcome] = Binary) -> Callable[[M], M]:
     """Register a class of options under its names in the study file."""
 
     def register(options: M) -> M:
-        METHODS.update(dict.fromkeys(names, options))
+        for name in names:
+            METHODS.setdefault(name, {})[outcome] = options
         return options
 
     return register
@@ -165,17 +197,19 @@ class Procedure:
         A count becomes repeated rows that share a group, so a learner needs no weights.
         """
         frame = frame[list(self.variables)]
+        complete = {name for name in frame if not frame[name].hasnans}
         for split in splits:
             rows = split.repeated
             groups = units[rows] if units is not None else None if split.counts is None else rows
             seed = seed_for(self.seed, self.name, split.name)
             training = Training(
                 frame.take(rows),
-                outcome.take(rows),
+                split.as_known(outcome).take(rows),
                 self.variables,
                 groups,
                 seed,
                 split.name == FINAL,
+                () if split.name == FINAL else complete,
             )
             try:
                 if self.method.learns and len(np.unique(training.outcome.strata())) < 2:

@@ -2,10 +2,12 @@
 
 import zlib
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
-from riskwright.arrays import Integers
+from riskwright.arrays import Floats, Integers
+from riskwright.outcomes import Outcome, TimeToEvent
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +16,12 @@ class Split:
     train: Integers
     test: Integers
     counts: Integers | None = None  # how often each training row is repeated
+    followed: Floats | None = None  # by row of the cohort: how much follow-up training may know of
+
+    def as_known(self, outcome: Outcome) -> Outcome:
+        if self.followed is None:
+            return outcome
+        return cast(TimeToEvent, outcome).censored_at(self.followed)
 
     @property
     def repeated(self) -> Integers:

@@ -1,6 +1,15 @@
 """Kinds of outcome."""
 
-from riskwright.outcomes.base import Outcome, Target
+from riskwright.outcomes.base import Outcome, Target, YesOrNo
 from riskwright.outcomes.binary import Binary
+from riskwright.outcomes.timed import AtHorizon, CompetingAtHorizon, TimeToEvent
 
-__all__ = ["Binary", "Outcome", "Target"]
+__all__ = [
+    "AtHorizon",
+    "Binary",
+    "CompetingAtHorizon",
+    "Outcome",
+    "Target",
+    "TimeToEvent",
+    "YesOrNo",
+]

@@ -6,7 +6,39 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
-from riskwright.arrays import Flags, Integers
+from riskwright.arrays import Flags, Floats, Integers
+
+
+class YesOrNo(ABC):
+    """An event that each patient had, or had not, at one moment. Measures take this.
+
+    Where some patients' answer is unknown, the others are weighted to stand for them.
+    """
+
+    @property
+    @abstractmethod
+    def events(self) -> Flags:
+        """The rows that are known to have had the event."""
+
+    @property
+    @abstractmethod
+    def known(self) -> Flags: ...
+
+    @abstractmethod
+    def take(self, rows: Integers) -> Self: ...
+
+    @abstractmethod
+    def weigh(self, values: NDArray[Any]) -> Floats:
+        """Each row's value times its weight. The weights add up to the number of rows."""
+
+    @abstractmethod
+    def influence(self, effects: Floats) -> Floats:
+        """From a statistic's derivative in each row's weight, to each row's whole effect on it."""
+
+    @property
+    def risk(self) -> float:
+        """The share that had the event."""
+        return min(float(self.weigh(self.events).mean()), 1.0)
 
 
 @dataclass(frozen=True)
@@ -14,7 +46,7 @@ class Target:
     """One thing that a model predicts: a single outcome, at a horizon if it is timed."""
 
     name: str
-    outcome: "Outcome"
+    outcome: YesOrNo
     horizon: float | None = None
 
 
@@ -38,6 +70,10 @@ class Outcome(ABC):
     def strata(self) -> Integers:
         """Codes that splits keep in balance."""
         return self.events.astype(int)
+
+    def fates(self) -> dict[str, Flags]:
+        """The rows by how they ended, for describing the cohort."""
+        return {"events": self.events, "non_events": ~self.events}
 
     def __len__(self) -> int:
         return len(self.events)

@@ -1,12 +1,15 @@
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.outcomes.base import Outcome, Target
+from riskwright.outcomes.base import Outcome, Target, YesOrNo
 
 
 @dataclass(frozen=True, eq=False)
-class Binary(Outcome):
+class Binary(Outcome, YesOrNo):
     """An event that happened, or did not, to every patient."""
 
     name: str
@@ -16,6 +19,10 @@ class Binary(Outcome):
     def events(self) -> Flags:
         return self.happened
 
+    @property
+    def known(self) -> Flags:
+        return np.ones(len(self), dtype=bool)
+
     def take(self, rows: Integers) -> Self:
         return replace(self, happened=self.happened[rows])
 
@@ -24,3 +31,9 @@ class Binary(Outcome):
 
     def response(self) -> Floats:
         return self.happened.astype(float)
+
+    def weigh(self, values: NDArray[Any]) -> Floats:
+        return values.astype(float, copy=False)
+
+    def influence(self, effects: Floats) -> Floats:
+        return effects

@@ -16,8 +16,11 @@ from riskwright.cohort.build import (
 from riskwright.errors import InputError, listing
 from riskwright.models import METHODS
 from riskwright.models.procedure import Method, Procedure
+from riskwright.models.watching import rule_problem
+from riskwright.outcomes import Binary, TimeToEvent
 from riskwright.study import Key, Study
 from riskwright.study.schema import HoldoutSpec
+from riskwright.validation.calendar import make_calendar, timing_columns
 from riskwright.validation.choosing import choose_scheme
 from riskwright.validation.plan import Plan
 
@@ -48,7 +51,8 @@ def make_plan(study: Study) -> Plan:
             for v, k in validations
             if isinstance(v, HoldoutSpec) and v.column
         }
-        | ({spec.cluster: ("cluster",)} if spec.cluster else {}),
+        | ({spec.cluster: ("cluster",)} if spec.cluster else {})
+        | timing_columns(study),
     )
     recipe = study_recipe(study)
     development = load_development(study, recipe, columns)
@@ -57,7 +61,10 @@ def make_plan(study: Study) -> Plan:
         Procedure(name, method, {column: variables[column] for column in inputs[name]}, spec.seed)
         for name, method in methods.items()
     ]
-    _refuse(_model_problems(study, procedures), _column_problems(study, development, columns))
+    _refuse(
+        _model_problems(study, procedures, development),
+        _column_problems(study, development, columns),
+    )
     externals = [load_external(study, name, recipe, columns, development) for name in spec.external]
     _refuse(*(_value_problems(study, loaded, procedures) for loaded in (development, *externals)))
     learners = [procedure for procedure in procedures if procedure.method.learns]
@@ -74,7 +81,13 @@ def make_plan(study: Study) -> Plan:
                 "which can remember its training rows. Use cv, or both: `validation: [cv, "
                 "bootstrap]`.",
             )
-    return Plan(study, recipe, development, externals, procedures, schemes)
+    calendar = make_calendar(study, development)
+    plan = Plan(study, recipe, development, externals, procedures, schemes, calendar)
+    if spec.watch and (
+        problem := rule_problem(plan.watch_rule, plan.watched.method.output() == "risk")
+    ):
+        raise study.document.error(("watch", problem[0]), problem[1])
+    return plan
 
 
 def _method(study: Study, name: str, given: Any) -> Method:
@@ -84,7 +97,15 @@ def _method(study: Study, name: str, given: Any) -> Method:
         given = {"estimator": given}
     if isinstance(given, dict) and "estimator" in given:
         given = {"method": "classifier", **given}
-    return study.by_method(METHODS, given, ("models", name))
+    kind = TimeToEvent if study.spec.outcome.timed else Binary
+    asked = given.get("method") if isinstance(given, dict) else None
+    if isinstance(asked, str) and asked in METHODS and kind not in METHODS[asked]:
+        raise study.document.error(
+            ("models", name, "method"),
+            f"`{asked}` needs the time to the event. Give `outcome` a `time` and a `horizon`.",
+        )
+    suited = {method: forms[kind] for method, forms in METHODS.items() if kind in forms}
+    return study.by_method(suited, given, ("models", name))
 
 
 def _inputs(study: Study, name: str, method: Method) -> dict[str, Key]:
@@ -104,6 +125,8 @@ def _inputs(study: Study, name: str, method: Method) -> dict[str, Key]:
             inputs |= {member: ("variable_sets", entry, i) for i, member in members}
         else:
             inputs[entry] = (*key, index)
+    for option, columns in method.extra_columns().items():
+        inputs |= dict.fromkeys(columns, ("models", name, option))
     return inputs
 
 
@@ -112,9 +135,10 @@ def _refuse(*problems: Iterator[str]) -> None:
         raise InputError("\n".join(found))
 
 
-def _model_problems(study: Study, procedures: list[Procedure]) -> Iterator[str]:
+def _model_problems(study: Study, procedures: list[Procedure], loaded: Loaded) -> Iterator[str]:
     for procedure in procedures:
-        if problem := procedure.method.problem(procedure.variables):
+        method = procedure.method
+        if problem := method.problem(procedure.variables) or method.mismatch(loaded.cohort.outcome):
             yield f"{study.document.where(('models', procedure.name, problem[0]))}: {problem[1]}"
 
 

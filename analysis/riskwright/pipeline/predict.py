@@ -1,51 +1,89 @@
 """Scoring new patients with a stored model."""
 
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from riskwright.arrays import Floats
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError, listing
-from riskwright.models.stored import load_model
+from riskwright.models.procedure import Fitted
+from riskwright.models.stored import ModelFile, load_model
 from riskwright.results.spreadsheet import frame_bytes
+from riskwright.study import Variable
 
 
 def predict(model: str | Path, data: Any) -> pd.DataFrame:
-    """One row for each of `data`'s (a file or a data frame), with its risk or score.
+    """One row for each of `data`'s (a file or a data frame), with its risks or scores.
 
     The model's own dictionary and derivations apply. `note` names any predictor that was missing:
     it is imputed if the study imputed, and otherwise the row gets no prediction.
     """
     path = _model_file(Path(model))
     stored, fitted = load_model(path)
+    sheet = open_sheet(
+        data, stored.variables, stored.derive, [*stored.inputs, stored.id], path.name
+    )
+    values, notes = score(stored, fitted, sheet, path.name)
+    table = identify(sheet, stored.id, path.name, taken=(stored.scale, "horizon", "note"))
+    if len(stored.horizons) > 1:
+        table[[f"{stored.scale}_{horizon:.10g}" for horizon in stored.horizons]] = values
+    else:
+        table[stored.scale] = values[:, 0]
+        if stored.horizons:
+            table["horizon"] = stored.horizons[0]
+    return table.assign(note=notes)
+
+
+def open_sheet(
+    data: Any,
+    variables: Mapping[str, Variable],
+    derive: Mapping[str, str],
+    wanted: Iterable[str | None],
+    where: str,
+) -> Sheet:
     if isinstance(data, str | Path) and not (data := Path(data)).is_file():
         raise InputError(f"There is no file {data}. Check the path.")
-    derive = {n: Expression(text, f"{path.name}, derive.{n}") for n, text in stored.derive.items()}
-    wanted = [*stored.predictors, *filter(None, [stored.id])]
-    sheet = Sheet(data, Recipe(stored.variables, derive), wanted, strict=False, keep_empty=True)
+    expressions = {
+        name: Expression(text, f"{where}, derive.{name}") for name, text in derive.items()
+    }
+    return Sheet(
+        data, Recipe(variables, expressions), filter(None, wanted), strict=False, keep_empty=True
+    )
+
+
+def identify(
+    sheet: Sheet, identifier: str | None, where: str, taken: Collection[str]
+) -> pd.DataFrame:
+    table = pd.DataFrame({"row": np.arange(sheet.table.rows) + 1})
+    if identifier and sheet.offers(identifier):
+        name = identifier if identifier not in ("row", *taken) else "id"
+        table[name] = sheet.identifiers(identifier, where)
+    return table
+
+
+def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[Floats, pd.Series]:
+    """A column for each horizon, with NaN where a row can't be scored; and each row's note."""
     rows = np.arange(sheet.table.rows)
-    frame = pd.DataFrame({name: sheet.column(name, path.name) for name in stored.predictors}, rows)
+    frame = pd.DataFrame({name: sheet.column(name, where) for name in stored.inputs}, rows)
     sheet.check(rows)
     gaps = frame.isna()
-    scorable = ~gaps.drop(columns=list(stored.fill)).any(axis="columns")
-    nothing = gaps.all(axis="columns") & bool(stored.predictors)
-    scorable &= ~nothing
-    table = pd.DataFrame({"row": rows + 1})
-    if stored.id and sheet.offers(stored.id):
-        name = stored.id if stored.id not in ("row", stored.scale, "note") else "id"
-        table[name] = sheet.identifiers(stored.id, path.name)
-    table[stored.scale] = np.nan
-    if scorable.any():
-        table.loc[scorable, stored.scale] = fitted.predict(frame[scorable])[:, 0]
+    complete = ~gaps.drop(columns=list(stored.fill)).any(axis="columns")
+    nothing = gaps.all(axis="columns") & bool(stored.inputs)
+    strange = complete & (fitted.coding.stratum(frame) < 0)
+    values = np.full((len(rows), max(len(stored.horizons), 1)), np.nan)
+    if (scorable := complete & ~nothing & ~strange).any():
+        values[scorable] = fitted.predict(frame[scorable])
     notes = pd.Series("", rows, dtype=object)
     for name in gaps.columns[gaps.any()]:
         notes[gaps[name]] += f"{name} {'imputed' if name in stored.fill else 'missing'}; "
+    notes[strange] += "the model has no such stratum; "
     notes[nothing] = "every predictor missing; "
-    table["note"] = (notes + "model of simulated data" * stored.simulated).str.removesuffix("; ")
-    return table
+    return values, (notes + "model of simulated data" * stored.simulated).str.removesuffix("; ")
 
 
 def write_predictions(table: pd.DataFrame, out: Path) -> None:

@@ -9,7 +9,16 @@ from typing import Any
 from riskwright.validation.plan import Plan
 
 LIBRARIES = (
-    *("riskwright", "numpy", "scipy", "pandas", "statsmodels", "scikit-learn", "xgboost"),
+    *(
+        "riskwright",
+        "numpy",
+        "scipy",
+        "pandas",
+        "statsmodels",
+        "lifelines",
+        "scikit-learn",
+        "xgboost",
+    ),
     *("xgboost-cpu", "numba", "duckdb", "matplotlib"),
 )
 
@@ -43,6 +52,7 @@ def _study(plan: Plan) -> dict[str, Any]:
     spec = plan.study.spec
     private = {"data", "dictionary"}
     study = spec.model_dump(exclude={*private, "models", "external"})
+    study["watch"] = spec.watch and plan.watch_rule.model_dump(mode="json")
     study["models"] = {
         p.name: p.method.model_dump(mode="json", exclude_none=True, fallback=repr)
         for p in plan.procedures

@@ -28,6 +28,7 @@ FILTERS = (
     text.counted,
     text.joined,
     text.quoted,
+    text.p_value,
     text.percent,
     text.plain,
     text.sentence,
@@ -93,7 +94,7 @@ def _compose(reader: Reader, reports: Path, folder: Path) -> str:
     environment.filters["yaml"] = lambda value: Markdown(
         json.dumps(escape(value), ensure_ascii=False)
     )
-    environment.filters["variable"] = reader.variable
+    environment.filters |= {"variable": reader.variable, "duration": reader.duration}
     environment.filters["markdown"] = Markdown  # for a macro's output, whose parts are escaped
     layout = Layout(reader, folder)
     return environment.get_template("report.qmd").render(

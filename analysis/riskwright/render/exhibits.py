@@ -61,10 +61,13 @@ Maker = Callable[[Reader], Iterable[Drawing | Grid]]
 EXHIBITS: dict[str, tuple[Maker, Place]] = {}
 
 
-def exhibit(place: Place = "main") -> Callable[[Maker], Maker]:
+M = TypeVar("M", bound=Maker)
+
+
+def exhibit(place: Place = "main") -> Callable[[M], M]:
     """Register a function that yields figures or tables: none, where there is nothing to show."""
 
-    def register(make: Maker) -> Maker:
+    def register(make: M) -> M:
         EXHIBITS[make.__name__] = make, place
         return make
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from riskwright.render import text
 from riskwright.results import Curve, Estimate, Results
+from riskwright.results.times import duration
 
 Row = dict[str, Any]
 
@@ -17,25 +18,48 @@ class View:
 
     key: str
     title: str
-    phrase: str  # follows "performance"
+    where: str  # follows "performance"
     samples: dict[str, str]
     new_patients: bool  # its event rate owes nothing to the fit, so O/E means something
+    when: str
+
+    @property
+    def phrase(self) -> str:
+        return self.where + ("," if self.when and self.key == "corrected" else "") + self.when
 
 
 class Reader:
-    def __init__(self, results: Results) -> None:
+    """With a timed outcome it reads one horizon: by default, the last."""
+
+    def __init__(self, results: Results, horizon: float | None = None) -> None:
         self.results, self.run, self.study = results, results.run, results.run["study"]
         self.models = {row["name"]: row for row in results.tables["models"]}
         self.variables = {row["name"]: row for row in results.tables["variables"]}
         self.samples = {row["name"]: row for row in results.tables["samples"]}
         self.measures = {row["name"]: row["label"] for row in results.tables["measures"]}
-        self.flows = results.tables["flow"]
-        self.outcome = self.variable(self.study["outcome"]["column"])
+        self.flows, (about,) = results.tables["flow"], results.tables["outcome"]
+        self.outcome, self.competing = about["label"], about["competing"]
+        self.horizons, self.time_unit = about["horizons"], about["unit"]
+        self.timed, self.horizon = bool(self.horizons), horizon or max(self.horizons, default=None)
+        self.when = f" at {self.duration(self.horizon)}" if self.horizon else ""
+        self.time_axis = f"Time ({self.time_unit})" if self.time_unit else "Time"
         self._estimates = {
             (e.measure, e.model, e.sample, e.group, e.term, e.threshold, e.variant): e
             for e in results.records
+            if e.horizon in (None, self.horizon)
         }
-        self._curves = {(c.name, c.model, c.sample, c.group): c for c in results.curves}
+        self._curves = {
+            (c.name, c.model, c.sample, c.group, c.term): c
+            for c in results.curves
+            if c.horizon in (None, self.horizon)
+        }
+
+    @cached_property
+    def earlier(self) -> list["Reader"]:
+        return [Reader(self.results, horizon) for horizon in self.horizons[:-1]]
+
+    def duration(self, time: float) -> str:
+        return duration(time, self.time_unit)
 
     def get(
         self,
@@ -58,6 +82,10 @@ class Reader:
         found = (self.defined(measure, model, sample) for model, sample in view.samples.items())
         return sorted(filter(None, found), key=lambda estimate: estimate.estimate)
 
+    def event_rate(self, flow: Row) -> Estimate:
+        sample = "" if flow["cohort"] == "development" else flow["cohort"]
+        return self._estimates["event_rate", "", sample, "", "", None, ""]
+
     def difference(self, view: View, model: str, other: str) -> Estimate | None:
         """`model`'s AUC less `other`'s, whichever way round it was stored."""
         for sample in (view.samples[model], view.samples[other]):
@@ -69,10 +97,12 @@ class Reader:
                 )
         return None
 
-    def curve(self, name: str, model: str, sample: str, group: str = "") -> Curve | None:
-        return self._curves.get((name, model, sample, group))
+    def curve(
+        self, name: str, model: str, sample: str, group: str = "", term: str = ""
+    ) -> Curve | None:
+        return self._curves.get((name, model, sample, group, term))
 
-    def table(self, name: str, **where: object) -> list[Row]:
+    def table(self, name: str, /, **where: object) -> list[Row]:
         rows = self.results.tables.get(name, [])
         return [row for row in rows if all(row[key] == value for key, value in where.items())]
 
@@ -87,6 +117,8 @@ class Reader:
     def named(self, *models: str, last: str = "and") -> str:
         """Models as they are spoken of in a sentence."""
         labels = text.joined((f"“{self.label(model)}”" for model in models), last, most=5)
+        if len(models) > 5:
+            return f"the {labels.removesuffix('s')} models"
         return f"the {labels} model{'s' * (len(models) > 1 and last == 'and')}"
 
     def variable(self, name: str, unit: bool = False) -> str:
@@ -99,6 +131,17 @@ class Reader:
             return "Yes" if float(level) else "No"
         shown = level if isinstance(level, str) else text.significant(level, 6)
         return str(row["labels"].get(shown, "Missing" if shown == "(missing)" else shown))
+
+    def term(self, parts: list[Row]) -> str:
+        def one(name: str, level: str | None, bend: int) -> str:
+            if level is not None:
+                return f"{self.variable(name)}: {self.level(name, level)}"
+            unit = self.variables[name]["unit"]
+            return self.variable(name) + (
+                f", spline term {bend}" if bend else f" ({unit})" if unit else ""
+            )
+
+        return " × ".join(one(part["variable"], part["level"], part["bend"]) for part in parts)
 
     def cohort(self, name: str) -> str:
         if name != "development":
@@ -165,6 +208,7 @@ class Reader:
                 "in the cohort",
                 samples,
                 True,
+                self.when,
             )
         title, phrase = {
             "cv": ("Cross-validated", "in cross-validation"),
@@ -175,4 +219,6 @@ class Reader:
                 "in the development data (apparent, not validated)",
             ),
         }.get(name, (f"External: {sample['label']}", f"in the external cohort {sample['label']}"))
-        return View(name, title, phrase, samples, sample["kind"] in ("holdout", "external"))
+        return View(
+            name, title, phrase, samples, sample["kind"] in ("holdout", "external"), self.when
+        )

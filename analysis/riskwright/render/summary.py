@@ -22,7 +22,8 @@ def verdict(reader: Reader) -> list[str]:
     sentences = [
         f"{sentence(view.phrase)}, {label} had {'the highest AUC,' if several else 'an AUC of'} "
         f"{with_interval(auc, '95% CI ')}: in {100 * auc.estimate:.0f} of 100 pairs of a "
-        f"{reader.unit} with the event and one without, it ranked the former higher (a tie "
+        f"{reader.unit} with the event{' by then' * reader.timed} and one without, it ranked the "
+        "former higher (a tie "
         "counts half).",
         _rivals(reader, view, model) if several else "",
         _calibration(reader, view, model),
@@ -49,7 +50,7 @@ def _elsewhere(reader: Reader, view: View, model: str) -> str:
         clauses.append(f"its risks were {joined(faults)}")
     if worse := _benefits(reader, sample, model)[1]:
         clauses.append(f"it did no better than treating all or none at {joined(worse, 'or')}")
-    return f"{sentence(view.phrase)}, {'; '.join(clauses)}."
+    return f"{sentence(view.where)}, {'; '.join(clauses)}."
 
 
 def _rivals(reader: Reader, view: View, model: str) -> str:
@@ -115,9 +116,9 @@ def summary(results: Results) -> str:
     lines = ["SIMULATED DATA"] * reader.study["simulated"]
     lines.append(f"{reader.outcome}: {flow['events']:,} events in {flow['n']:,} {reader.unit}s")
     for view in reader.views:
-        lines += ["", f"{view.title or 'As given'}, with 95% intervals"]
+        lines += ["", f"{view.title or 'As given'}{reader.when}, with 95% intervals"]
         for model, sample in view.samples.items():
-            shown = {"AUC": "auc", "slope": "calibration_slope"} | (
+            shown = {"C": "harrell_c", "AUC": "auc", "slope": "calibration_slope"} | (
                 {"O/E": "oe_ratio"} if view.new_patients else {}
             )
             cells = (

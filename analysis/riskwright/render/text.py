@@ -8,6 +8,8 @@ from riskwright.results import Estimate
 NONE = "—"
 DIGITS = {"brier": 3, "net_benefit": 3, "auc_difference": 3, "ici": 3, "e50": 3, "e90": 3, "auc": 3}
 DIGITS |= {"brier_reliability": 4, "brier_resolution": 4, "brier_uncertainty": 4, "scaled_brier": 3}
+DIGITS |= {"harrell_c": 3, "harrell_c_all_times": 3, "uno_c": 3, "integrated_brier": 3}
+RATIOS = ("odds_ratio", "hazard_ratio")
 PERCENTAGES = {"sensitivity", "specificity", "ppv", "npv", "accuracy", "positive_rate"}
 PERCENTAGES |= {"predicted_risk", "observed_risk", "event_rate"}
 
@@ -46,7 +48,7 @@ def number(measure: str, value: float) -> str:
     """Percentages come without their sign, which belongs in the column's heading."""
     if measure in PERCENTAGES:
         return fixed(100 * value, 1)
-    if measure == "odds_ratio" and 0 < value < 0.1:
+    if measure in RATIOS and 0 < value < 0.1:
         return significant(value, 2)
     return fixed(value, DIGITS.get(measure, 2))
 
@@ -62,12 +64,12 @@ def limits(found: Estimate) -> str:
     return "\u00a0to\u00a0".join(ends)
 
 
-def with_interval(found: Estimate | None, lead: str = "") -> str:
+def with_interval(found: Estimate | None, lead: str = "", unit: str = "") -> str:
     """An interval never breaks across lines."""
     if found is None or math.isnan(found.estimate):
         return NONE
-    value = plain(found)
-    if found.measure == "odds_ratio" and 0.1 < found.lower < found.upper < found.lower + 0.03:
+    value = plain(found) + unit
+    if found.measure in RATIOS and 0.1 < found.lower < found.upper < found.lower + 0.03:
         value, lower, upper = (fixed(v, 3) for v in (found.estimate, found.lower, found.upper))
         return f"{value} ({lead}{lower}\u00a0to\u00a0{upper})"
     return value if math.isnan(found.lower) else f"{value} ({lead}{limits(found)})"

@@ -34,6 +34,11 @@ class Estimate:
     n: int | None = None
     events: int | None = None
 
+    def __post_init__(self) -> None:
+        """Plain floats, so that a run's own results act as stored ones do."""
+        for name in ("estimate", "se", "lower", "upper", "p"):
+            object.__setattr__(self, name, float(getattr(self, name)))
+
 
 COLUMNS = [column.name for column in fields(Estimate)]
 KEY = COLUMNS[: COLUMNS.index("threshold") + 1]
@@ -46,6 +51,7 @@ class Curve:
     outcome: str = ""
     sample: str = ""
     group: str = ""
+    term: str = ""
     horizon: float | None = None
     x: list[float]
     y: list[float]

@@ -1,4 +1,4 @@
-"""CSV files in which text stays text when a spreadsheet opens them."""
+"""CSV and Excel files in which text stays text when a spreadsheet opens them."""
 
 import csv
 import io
@@ -40,7 +40,9 @@ def frame_bytes(frame: pd.DataFrame) -> bytes:
     for _, column in frame.items():
         if column.dtype.kind == "O":
             codes, texts = pd.factorize(column)
-            columns.append(np.array([*map(protect, texts), ""], dtype=object)[codes].tolist())
+            columns.append(
+                np.array([*map(protect, map(str, texts)), ""], dtype=object)[codes].tolist()
+            )
         else:
             columns.append(column.astype(object).where(column.notna(), "").tolist())
     return _written(list(frame.columns), zip(*columns, strict=True))
@@ -52,3 +54,23 @@ def _written(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     writer.writerow(map(protect, header))
     writer.writerows(rows)
     return text.getvalue().encode()
+
+
+def workbook_bytes(frame: pd.DataFrame, about: Sequence[str]) -> bytes:
+    """An Excel file of the table, with some lines on a second sheet."""
+    file, plain = io.BytesIO(), {"strings_to_formulas": False, "strings_to_urls": False}
+    with pd.ExcelWriter(file, "xlsxwriter", engine_kwargs={"options": plain}) as writer:
+        sheet = writer.book.add_worksheet("Patients")
+        # Even so, XlsxWriter would take {=...} for a formula.
+        sheet.add_write_handler(
+            str,
+            lambda own, row, column, *cell: (
+                own.write_string(row, column, *cell) if cell[0] else None
+            ),
+        )
+        frame.to_excel(writer, sheet_name="Patients", index=False, freeze_panes=(1, 0))
+        sheet.set_column(0, len(frame.columns), 16)
+        notes = writer.book.add_worksheet("About")
+        for row, line in enumerate(about):
+            notes.write_string(row, 0, line)
+    return file.getvalue()

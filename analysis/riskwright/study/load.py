@@ -13,7 +13,16 @@ from riskwright.study.document import Document, Key
 from riskwright.study.schema import VALIDATIONS, StudyFile, ValidationSpec
 
 S = TypeVar("S", bound=BaseModel)
-SAMPLES = ("apparent", "cv", "corrected", "holdout", "cluster", "validation", "development")
+SAMPLES = (
+    "apparent",
+    "cv",
+    "corrected",
+    "holdout",
+    "cluster",
+    "validation",
+    "development",
+    "replay",
+)
 
 
 @dataclass(frozen=True)
@@ -87,4 +96,44 @@ def load_study(
             raise document.error(
                 ("external", name), f"{name!r} already means something in the results. Rename it."
             )
+    _check_timing(spec, document)
     return Study(spec, document, folder)
+
+
+def _check_timing(spec: StudyFile, document: Document) -> None:
+    outcome = spec.outcome
+    for section in ("onset", "watch", "risk_groups"):
+        if getattr(spec, section) and not outcome.timed:
+            raise document.error(
+                (section,), "this needs the time to the event. Give `outcome` a `time`."
+            )
+    if outcome.timed and not outcome.horizons:
+        raise document.error(
+            ("outcome",),
+            "`horizon` is needed: the time by which risk is predicted, as in `horizon: 365`.",
+        )
+    if outcome.censor_at and outcome.horizons[-1] > round(outcome.censor_at, 10):
+        raise document.error(
+            ("outcome", "horizon"),
+            "it is after `censor_at`, where follow-up ends. Change one of them.",
+        )
+    if spec.watch and (model := spec.watch.model) is not None and model not in spec.models:
+        raise document.error(
+            ("watch", "model"), f"there is no model {model!r}. {suggest(model, spec.models)}"
+        )
+    for name, own in ((name, each.outcome) for name, each in spec.external.items()):
+        key = ("external", name, "outcome")
+        if own and own.timed != outcome.timed:
+            having = "a" if outcome.timed else "no"
+            raise document.error(
+                key, f"the study's outcome has {having} `time`. Make this one agree."
+            )
+        if own and not set(own.horizons) <= set(outcome.horizons):
+            raise document.error(
+                (*key, "horizon"),
+                "list only horizons of the study, in its unit, or leave this out.",
+            )
+        if own and own.has_competing and not outcome.has_competing:
+            raise document.error(
+                key, "the study's own outcome has no `competing` events. Add them there."
+            )

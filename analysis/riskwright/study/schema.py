@@ -1,10 +1,19 @@
 """The keys of a study file. A model's own options are declared beside that model."""
 
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from riskwright.study.document import Level, OneOrMore, Section
+from riskwright.study.outcome import OutcomeSpec
 
 
 def _is_risk(threshold: float) -> float:
@@ -22,16 +31,44 @@ def _or_just(key: str) -> BeforeValidator:
     return BeforeValidator(lambda v: {key: v} if isinstance(v, str) else v)
 
 
+def _switch(given: object) -> object:
+    """`true` is a section with its defaults."""
+    return {"true": {}, "false": None}.get(str(given).lower(), given)
+
+
 Names = Annotated[OneOrMore[str], AfterValidator(_distinct)]
 Thresholds = Annotated[
     OneOrMore[Annotated[float, AfterValidator(_is_risk)]], AfterValidator(_distinct)
 ]
 
 
-class OutcomeSpec(Section):
-    column: str
-    event: OneOrMore[Level] | None = None
-    non_event: OneOrMore[Level] | None = None
+def _date(given: object) -> object:
+    try:
+        return date.fromisoformat(str(given).removesuffix(" 00:00:00"))
+    except ValueError:
+        raise ValueError(f"write a date as 2020-01-31, not {str(given)!r}.") from None
+
+
+Date = Annotated[date, BeforeValidator(_date)]
+
+
+class OnsetSpec(Section):
+    families: Names | None = Field(None, min_length=1)
+    choose: Literal["aic", "ks"] = "aic"
+    follow_up: Annotated[str, BeforeValidator(str)] | None = None
+    resolution: NonNegativeFloat | None = None
+    replicates: int = Field(499, ge=19, le=9999)
+
+
+class WatchSpec(Section):
+    model: str | None = None
+    threshold: float | None = None
+    cut_off: float | None = Field(default=None, ge=0, lt=1)
+    share_to_come: float | None = Field(default=None, ge=0, lt=1)
+    capacity: PositiveInt | None = None
+    dates: Annotated[OneOrMore[Date], AfterValidator(lambda dates: sorted(set(dates)))] = Field(
+        default=[], max_length=12
+    )
 
 
 class Exclusion(Section):
@@ -131,4 +168,7 @@ class StudyFile(Section):
     external: dict[str, External] = {}
     subgroups: Names = []
     thresholds: Thresholds = []
+    risk_groups: Thresholds = Field([], max_length=6)
+    onset: Annotated[OnsetSpec | None, BeforeValidator(_switch)] = None
+    watch: WatchSpec | None = None
     seed: int = Field(1, ge=0)

@@ -46,10 +46,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("RISKWRIGHT_CACHE") or user_cache_path("riskwright")).absolute()
 
 
-def activation(prefix: Path) -> dict[str, str] | None:
-    """The variables that an installed prefix's programs need."""
+def activation(prefix: Path, packages: Sequence[str]) -> dict[str, str] | None:
+    """The variables that a prefix's programs need, if it was installed with these packages."""
     file = prefix / ACTIVATION
-    return dict(json.loads(file.read_bytes())) if file.is_file() else None
+    found = json.loads(file.read_bytes()) if file.is_file() else {}
+    return dict(found["variables"]) if found.get("packages") == list(packages) else None
 
 
 def install(packages: Sequence[str], prefix: Path) -> None:
@@ -67,7 +68,8 @@ def install(packages: Sequence[str], prefix: Path) -> None:
             f"Can't install {', '.join(packages)} from conda-forge into {prefix}: {error}\n"
             "Check the network and the free space, or install the program yourself."
         ) from error
-    (prefix / ACTIVATION).write_text(json.dumps(_activate(prefix)), encoding="utf-8")
+    record = {"packages": list(packages), "variables": _activate(prefix)}
+    (prefix / ACTIVATION).write_text(json.dumps(record), encoding="utf-8")
 
 
 def _activate(prefix: Path) -> dict[str, str]:

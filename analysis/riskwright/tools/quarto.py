@@ -6,11 +6,12 @@ from riskwright.errors import ToolError
 from riskwright.tools.conda import Program, activation, cache_folder, install
 
 OLDEST = (1, 8)
+PACKAGES = ["quarto>={}.{}".format(*OLDEST)]
 
 
 def find_quarto() -> Program | None:
     """The one on the PATH if it is new enough, else the one that `setup` fetched."""
-    fetched = activation(cache_folder() / "quarto")
+    fetched = activation(cache_folder() / "quarto", PACKAGES)
     for variables in ({}, fetched) if fetched else ({},):
         if path := shutil.which("quarto", path=variables.get("PATH")):
             quarto = Program([path], variables=variables)
@@ -30,5 +31,5 @@ def require_quarto() -> Program:
 
 
 def fetch_quarto() -> Program:
-    install(["quarto>={}.{}".format(*OLDEST)], cache_folder() / "quarto")
+    install(PACKAGES, cache_folder() / "quarto")
     return require_quarto()

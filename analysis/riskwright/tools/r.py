@@ -12,6 +12,7 @@ from riskwright.errors import ToolError
 from riskwright.tools.conda import Program, activation, cache_folder, install
 
 PACKAGES = ["r-base>=4.2", "rpy2>=3.5", "r-glmnet>=4.1", "r-proc", "r-sandwich", "r-logistf"]
+PACKAGES += ["r-survival", "r-riskregression"]
 OWN_RPY2 = f"rpy2-python{sys.version_info.major}.{sys.version_info.minor}"
 
 
@@ -55,7 +56,9 @@ def _workers() -> Iterator[Program]:
             variables = {"PYTHONPATH": str(own), "RPY2_CFFI_MODE": "ABI"}
         yield Program([sys.executable, script], variables=variables)
     prefix = cache_folder() / "r"
-    if (fetched := activation(prefix)) and (python := shutil.which("python", path=fetched["PATH"])):
+    if (fetched := activation(prefix, PACKAGES)) and (
+        python := shutil.which("python", path=fetched["PATH"])
+    ):
         # Packages built for another R must not be picked up.
         apart = {"R_HOME": str(prefix / "lib" / "R"), "R_LIBS_USER": os.devnull, "R_LIBS": ""}
         yield Program([python, "-I", script], variables=fetched | apart)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from riskwright.arrays import Flags, Floats, Integers
+from riskwright.arrays import Flags, Integers
 from riskwright.cohort import Cohort
+from riskwright.errors import Undefined
 from riskwright.measures.base import (
     CURVES,
     MEASURES,
@@ -15,8 +16,9 @@ from riskwright.measures.base import (
     Scale,
     Scored,
     Statistic,
-    Undefined,
+    suited,
 )
+from riskwright.models.forecast import Forecast
 from riskwright.outcomes import Target
 
 GAP = "(missing)"
@@ -47,13 +49,18 @@ class Cell:
     members: Flags
     units: Integers | None
 
-    def scored(self, rows: Integers, values: Floats, folds: Integers | None = None) -> Scored:
-        """`values` are the predictions for `rows` of the cohort."""
-        chosen = self.members[rows]
-        rows = rows[chosen]
+    def scored(self, rows: Integers, forecast: Forecast, folds: Integers | None = None) -> Scored:
+        """`forecast` is of these `rows` of the cohort."""
+        chosen = self.members[rows] if self.group else slice(None)
+        rows, own = rows[chosen], forecast.map(lambda array: array[chosen, self.column])
         units = None if self.units is None else self.units[rows]
         folds = None if folds is None else folds[chosen]
-        return Scored(self.target.outcome.take(rows), values[chosen, self.column], units, folds)
+        outcome = self.target.outcome
+        if (
+            len(rows) != len(self.members) or (np.diff(rows) != 1).any()
+        ):  # else keep what it has worked out
+            outcome = outcome.take(rows)
+        return Scored(outcome, own.values, units, folds, own.linear, own.earlier)
 
 
 def cells_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Cell]:
@@ -84,11 +91,9 @@ class Agenda:
     thresholds: Sequence[float]
     only: Sequence[str] | None = None
 
-    def _suits(self, declared: Measure | CurveMeasure, cell: Cell) -> bool:
-        return (
-            isinstance(cell.target.outcome, declared.outcome)
-            and declared.scale in (self.scale, "score")
-            and (self.only is None or declared.name in self.only)
+    def _wanted(self, declared: Measure | CurveMeasure) -> bool:
+        return declared.scale in (self.scale, "score") and (
+            self.only is None or declared.name in self.only
         )
 
     def quantities(self, cell: Cell) -> list[Quantity]:
@@ -97,8 +102,8 @@ class Agenda:
             "threshold": self.thresholds,
             "decile": range(1, 11),
         }
-        suited = [measure for measure in MEASURES.values() if self._suits(measure, cell)]
-        return [Quantity(m, argument) for m in suited for argument in arguments[m.over]]
+        measures = filter(self._wanted, suited(MEASURES, type(cell.target.outcome)).values())
+        return [Quantity(m, argument) for m in measures for argument in arguments[m.over]]
 
     def curves(self, cell: Cell) -> list[CurveMeasure]:
-        return [curve for curve in CURVES.values() if self._suits(curve, cell)]
+        return list(filter(self._wanted, suited(CURVES, type(cell.target.outcome)).values()))

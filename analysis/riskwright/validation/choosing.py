@@ -8,6 +8,7 @@ from riskwright.cohort import Cohort, Loaded
 from riskwright.cohort.outcome import matching
 from riskwright.errors import InputError, listing
 from riskwright.models.splitting import deal, rarest_stratum, seed_for
+from riskwright.results.times import duration
 from riskwright.study.schema import BootstrapSpec, CrossValidationSpec, HoldoutSpec, ValidationSpec
 from riskwright.validation.schemes import Bootstrap, CrossValidation, Holdout, Scheme
 
@@ -54,6 +55,13 @@ def _holdout(spec: HoldoutSpec, loaded: Loaded, seed: int, where: str) -> Holdou
                 f"{where}: the {side} part has {rows.sum():,} rows and "
                 f"{cohort.outcome.events[rows].sum():,} events. Each part needs both events and "
                 "non-events: change the split."
+            )
+        horizon = cohort.outcome.targets()[-1].horizon
+        if horizon and (longest := cohort.outcome.response()[rows, 0].max()) < horizon:
+            raise InputError(
+                f"{where}: follow-up in the {side} part ends at {duration(longest, loaded.unit)}, "
+                f"before the horizon of {horizon:g}. Change the split, or choose an earlier "
+                "horizon."
             )
     return Holdout(train, test, rule)
 

@@ -9,7 +9,9 @@ import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort import Cohort
-from riskwright.measures.base import CurveMeasure, Scored, Statistic, Undefined
+from riskwright.errors import Undefined
+from riskwright.measures.base import CurveMeasure, Scored, Statistic
+from riskwright.models.forecast import Forecast
 from riskwright.models.procedure import Procedure
 from riskwright.validation.agenda import Agenda, Cell, Quantity
 from riskwright.validation.evidence import Corrected, Crossed, Evidence, Fixed
@@ -57,6 +59,10 @@ class Evaluation(ABC):
     @abstractmethod
     def assess(self, fits: Fits, cell: Cell) -> Assessment: ...
 
+    def first_scored(self, fits: Fits, cell: Cell) -> Scored | None:
+        """One prediction for each row, where the scheme gives that: of the first repeat."""
+        return None
+
 
 def evaluation_of(
     procedure: Procedure, scheme: Scheme, agenda: Agenda, cells: Sequence[Cell]
@@ -81,9 +87,12 @@ class Once(Evaluation):
     def predictions(self, fits: Fits) -> list[Predictions]:
         return fits.done(self.needs()[0])
 
-    def assess(self, fits: Fits, cell: Cell) -> Assessment:
+    def first_scored(self, fits: Fits, cell: Cell) -> Scored:
         (made,) = self.predictions(fits)
-        scored = cell.scored(made.rows, made.values)
+        return cell.scored(made.rows, made.forecast)
+
+    def assess(self, fits: Fits, cell: Cell) -> Assessment:
+        scored = self.first_scored(fits, cell)
         assessment = Assessment(scored)
         for quantity in self.agenda.quantities(cell):
             found = _attempt(quantity, scored)
@@ -109,15 +118,20 @@ class OutOfFold(Evaluation):
         """Each row's fold, unless every fold's model is the same."""
         return self.scheme.assignments[repeat] if self.procedure.method.learns else None
 
-    def partitions(self, fits: Fits) -> Iterator[tuple[Floats, Flags]]:
+    def partitions(self, fits: Fits) -> Iterator[tuple[Forecast, Flags]]:
         """Each partition's predictions and the rows that it scored. The rest keep the first's."""
         made, folds = fits.done(self.needs()[0]), self.scheme.folds
-        values = np.empty((self.scheme.assignments.shape[1], made[0].values.shape[1]))
+        rows = self.scheme.assignments.shape[1]
+        whole = made[0].forecast.map(lambda array: np.empty((rows, *array.shape[1:])))
         for start in range(0, len(made), folds):
-            values, scored = values.copy(), np.zeros(len(values), dtype=bool)
+            whole, scored = whole.map(np.copy), np.zeros(rows, dtype=bool)
             for fold in made[start : start + folds]:
-                values[fold.rows], scored[fold.rows] = fold.values, True
-            yield values, scored
+                whole.put(fold.rows, fold.forecast)
+                scored[fold.rows] = True
+            yield whole, scored
+
+    def first_scored(self, fits: Fits, cell: Cell) -> Scored:
+        return cell.scored(np.arange(len(cell.members)), next(self.partitions(fits))[0])
 
     def assess(self, fits: Fits, cell: Cell) -> Assessment:
         quantities, repeats = self.agenda.quantities(cell), self.scheme.repeats
@@ -178,9 +192,10 @@ class Optimism(Evaluation):
         return []
 
     def _optimism(self, fit: Fit) -> list[Gaps]:
-        values, drawn = predict_test(fit).values, fit.split.repeated
+        whole, drawn = predict_test(fit).forecast, fit.split.repeated
+        own = whole.take(drawn)
         return [
-            self._gaps(cell, cell.scored(drawn, values[drawn]), cell.scored(fit.split.test, values))
+            self._gaps(cell, cell.scored(drawn, own), cell.scored(fit.split.test, whole))
             for cell in self.cells
         ]
 

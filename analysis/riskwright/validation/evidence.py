@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from riskwright.arrays import Flags, Floats
-from riskwright.measures.base import Measure, Scored, Statistic, Undefined
+from riskwright.errors import Undefined
+from riskwright.measures.base import Measure, Scored, Statistic
 from riskwright.measures.fixed import fixed_interval
 from riskwright.measures.intervals import Interval, limits, variance_of
 

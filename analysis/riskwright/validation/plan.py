@@ -12,13 +12,16 @@ from riskwright.cohort import Cohort, Loaded
 from riskwright.cohort.sheet import Recipe
 from riskwright.models.procedure import Procedure
 from riskwright.results import Result, Results
+from riskwright.results.times import duration
 from riskwright.study import Study
+from riskwright.study.schema import WatchSpec
 from riskwright.validation.agenda import Agenda, cells_of
+from riskwright.validation.calendar import Calendar
 from riskwright.validation.evaluator import Evaluation, Once, evaluation_of
 from riskwright.validation.runner import Fits, Need
 from riskwright.validation.schemes import Apparent, Holdout, Scheme
 
-COMPARED = ("auc",)
+COMPARED = ("auc", "harrell_c", "uno_c")
 UNFITTED = "validation"
 ROUND_RISKS = (
     0.001,
@@ -64,6 +67,21 @@ class Plan:
     externals: list[Loaded]
     procedures: list[Procedure]
     schemes: list[Scheme]
+    calendar: Calendar | None = None  # where the outcome is timed
+
+    @property
+    def outcome_name(self) -> str:
+        return self.study.spec.outcome.name
+
+    @property
+    def outcome_label(self) -> str:
+        outcome, variables = self.study.spec.outcome, self.cohort.variables
+        names = (
+            str(part.column or part.clock)
+            for part in outcome.parts
+            if part.event or not part.competing
+        )
+        return outcome.label or " or ".join(variables[name].label or name for name in names)
 
     @property
     def cohort(self) -> Cohort:
@@ -77,6 +95,10 @@ class Plan:
     def learners(self) -> list[Procedure]:
         return [procedure for procedure in self.procedures if procedure.method.learns]
 
+    def at(self, horizon: float | None) -> str:
+        """For a sentence: when, if the outcome is timed."""
+        return "" if horizon is None else f" at {duration(horizon, self.development.unit)}"
+
     def shareable(self, expression: str) -> str:
         """An expression that tests the id may name a patient."""
         identifier = self.study.spec.id
@@ -86,7 +108,7 @@ class Plan:
     @cached_property
     def thresholds(self) -> list[float]:
         """The study's, or else round illustrations near half, once and twice the event rate."""
-        rate = self.cohort.outcome.events.mean()
+        rate = np.clip(self.cohort.outcome.targets()[-1].outcome.risk, 1e-6, 1 - 1e-6)
         wanted = np.log(rate / (1 - rate) * np.array([0.5, 1, 2]))
         offered = np.log(np.divide(ROUND_RISKS, np.subtract(1, ROUND_RISKS)))
         nearest = {ROUND_RISKS[np.abs(offered - odds).argmin()] for odds in wanted}
@@ -95,6 +117,36 @@ class Plan:
     def thresholds_of(self, procedure: Procedure) -> list[float]:
         shared = self.thresholds if procedure.method.output() == "risk" else []
         return sorted({*shared, *procedure.method.own_thresholds()})
+
+    def definitions(self, names: Iterable[str]) -> dict[str, Any]:
+        """What it takes to make these variables from another file."""
+        inputs, derive = self.recipe.inputs(names), self.recipe.derive
+        variables = self.cohort.variables
+        return {
+            "variables": {
+                n: variables[n].model_dump(mode="json", exclude_defaults=True) for n in inputs
+            },
+            "derive": {n: derive[n].text for n in inputs if n in derive},
+        }
+
+    @cached_property
+    def watched(self) -> Procedure:
+        """The model whose flags make the at-risk list."""
+        name = self.study.spec.watch and self.study.spec.watch.model
+        return next(p for p in self.procedures if name in (None, p.name))
+
+    @cached_property
+    def watch_rule(self) -> WatchSpec:
+        """Its threshold is the model's first, unless it has one of its own."""
+        spec, method = self.study.spec, self.watched.method
+        rule = spec.watch or WatchSpec()
+        stated = [
+            rule.threshold,
+            *method.own_thresholds(),
+            *spec.thresholds * (method.output() == "risk"),
+        ]
+        threshold = next((t for t in stated if t is not None), None)
+        return rule.model_copy(update={"model": self.watched.name, "threshold": threshold})
 
     @cached_property
     def samples(self) -> list[Sample]:

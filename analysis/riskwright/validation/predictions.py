@@ -7,6 +7,7 @@ import numpy as np
 from riskwright.arrays import Floats, Integers
 from riskwright.cohort import Cohort
 from riskwright.errors import FitError
+from riskwright.models.forecast import Forecast
 from riskwright.validation.runner import Fit
 
 
@@ -14,8 +15,12 @@ from riskwright.validation.runner import Fit
 class Predictions:
     split: str
     rows: Integers
-    values: Floats  # a column for each of the outcome's targets
+    forecast: Forecast
     unseen: dict[str, int]  # by predictor, the rows with a level that this fit's training lacked
+
+    @property
+    def values(self) -> Floats:
+        return self.forecast.values
 
 
 def predict_test(fit: Fit) -> Predictions:
@@ -33,10 +38,10 @@ class PredictExternal:
 def _predict(fit: Fit, cohort: Cohort, rows: Integers) -> Predictions:
     frame = cohort.frame[list(fit.procedure.variables)]
     frame = frame if len(rows) == len(frame) else frame.take(rows)
-    values = fit.fitted.predict(frame)
-    if not np.isfinite(values).all():
+    forecast = fit.fitted.forecast(frame)
+    if not np.isfinite(forecast.values).all():
         name = fit.procedure.name
         raise FitError(
             f"Model {name!r} gave missing or infinite predictions. Check its settings.", name
         )
-    return Predictions(fit.split.name, rows, values, fit.fitted.coding.unseen(frame))
+    return Predictions(fit.split.name, rows, forecast, fit.fitted.coding.unseen(frame))

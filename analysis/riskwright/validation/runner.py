@@ -172,7 +172,8 @@ def _judge(task: _Task, index: int, record: Record) -> None:
         raise FitError(f"Model {name!r} can't be fitted{place}: {record.failures[0]}.", name)
     if (troubled := len(record.failures + record.fallbacks)) > len(scheme) / 2:
         reason = next(
-            iter(record.failures), "separation. Use `method: firth`, or merge rare levels"
+            iter(record.failures),
+            "a coefficient was infinite. Merge rare levels, or use `method: firth` or `ridge`",
         )
         raise FitError(
             f"Model {name!r} failed in {troubled} of the first {record.fits} fits of "

@@ -6,6 +6,9 @@ from riskwright.render.figures import (  # noqa: F401
     discrimination,
     flow,
     forest,
+    incidence,
+    onset,
     overview,
+    schoenfeld,
     subgroups,
 )

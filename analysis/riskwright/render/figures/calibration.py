@@ -69,7 +69,7 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
             for k, m in shown.items()
             if (e := reader.defined(m, model, sample))
         ]
-        _annotate(main, "\n".join(figures), reader.defined("oe_ratio", model, sample))
+        _annotate(main, "\n".join(figures), _deciles(reader, model, sample), top)
         slopes.append(f"{reader.label(model)} ({', '.join(figures) or 'no slope'})")
         main.set_ylabel("Observed risk (%)" * (column == 0))
         main.tick_params(labelbottom=False)
@@ -90,9 +90,10 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
     )
 
 
-def _annotate(axes: Axes, words: str, ratio: Estimate | None) -> None:
-    """In the corner that the points are furthest from."""
-    above = ratio is not None and ratio.estimate > 1.1
+def _annotate(axes: Axes, words: str, tenths: list[tuple[Estimate, Estimate]], top: float) -> None:
+    """In the corner that fewer of the points reach."""
+    upper_left = sum(p.estimate < 0.85 * top and o.upper > 0.8 * top for p, o in tenths)
+    above = upper_left > sum(p.estimate > 0.2 * top and o.lower < 0.2 * top for p, o in tenths)
     x, y, across, down = (0.98, 0.03, "right", "bottom") if above else (0.04, 0.98, "left", "top")
     axes.text(x, y, words, transform=axes.transAxes, ha=across, va=down, fontsize="small")
 

@@ -45,7 +45,8 @@ def decision(reader: Reader) -> Iterator[Drawing]:
         legend_below(figure, [*entries, *defaults])
         yield Drawing(
             figure,
-            f"Decision curves{f' {views[0].phrase}' if len(views) == 1 else ''}. A model is useful "
+            f"Decision curves{f' {views[0].phrase}' if len(views) == 1 else reader.when}. A model "
+            "is useful "
             "at the thresholds where its net benefit is above both treating all and treating none.",
             f"Net benefit against the risk threshold for {joined(label for _, label in entries)}.",
         )

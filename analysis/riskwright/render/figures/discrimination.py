@@ -30,7 +30,12 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
         figure = page(3.05)
         roc, precision = figure.subplots(1, 2)
         draw_roc(roc, reader, view.samples)
-        precision.axhline((aucs[0].events or 0) / (aucs[0].n or 1), **GUIDE)
+        if rate := reader.defined(
+            "event_rate",
+            "",
+            view.key if view.key in reader.study["external"] or view.key == "holdout" else "",
+        ):
+            precision.axhline(rate.estimate, **GUIDE)
         for model, sample in view.samples.items():
             if curve := reader.curve("precision_recall", model, sample):
                 precision.plot(curve.x, curve.y, clip_on=False, **line(reader, model))

@@ -62,7 +62,9 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
         top = bottom
     top += GAP if flow["excluded"] else 2 * GAP
     _arrow(axes, (stem, start), (stem, top))
-    top = _box(axes, left, top, main, _size(f"{counted(flow['n'], unit)} analysed", flow))
+    top = _box(
+        axes, left, top, main, _size(f"{counted(flow['n'], unit)} analysed", flow, reader.timed)
+    )
     if "holdout" not in flow:
         return top
     half, below = width / 2 - 0.05, top + 2.4 * GAP
@@ -70,7 +72,7 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
     axes.plot([stem, second], [top + GAP] * 2, color=INK, linewidth=0.7)
     _arrow(axes, (stem, top), (stem, below))
     _arrow(axes, (second, top + GAP), (second, below))
-    training = _size(f"{flow['training']['n']:,} for training", flow["training"])
+    training = _size(f"{flow['training']['n']:,} for training", flow["training"], reader.timed)
     if overlap := flow["n"] - flow["training"]["n"] - flow["holdout"]["n"]:
         training += [f"Not used: {overlap:,} records", "of held-out patients"]
     held = _box(
@@ -78,17 +80,19 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
         left + width - half,
         below,
         half,
-        _size(f"{flow['holdout']['n']:,} held out", flow["holdout"]),
+        _size(f"{flow['holdout']['n']:,} held out", flow["holdout"], reader.timed),
     )
     return max(held, _box(axes, left, below, half, training))
 
 
-def _size(heading: str, size: Row) -> list[str]:
+def _size(heading: str, size: Row, timed: bool) -> list[str]:
     patients = [f"from {counted(size['patients'], 'patient')}"] * (size["patients"] < size["n"])
     return [
         heading,
         *patients,
-        f"{counted(size['events'], 'event')} ({share(size['events'], size['n'])}%)",
+        counted(size["events"], "event") + f" ({share(size['events'], size['n'])}%)" * (not timed),
+        *([counted(size["competing"], "competing event")] if "competing" in size else []),
+        *([f"{size['censored']:,} censored"] if "censored" in size else []),
     ]
 
 

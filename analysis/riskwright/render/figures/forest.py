@@ -1,43 +1,68 @@
-"""Forest plots of odds ratios."""
+"""Forest plots of odds ratios and hazard ratios."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 from matplotlib.figure import Figure
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.rows import blank, mark, ratio_axis, stripe
-from riskwright.render.figures.style import WIDTH, point, wrap
+from riskwright.render.figures.style import GREY, WIDTH, point, wrap
 from riskwright.render.reader import Reader, Row
 from riskwright.render.text import joined, p_value, sentence, significant, with_interval
 from riskwright.results import Estimate
 
 ROW = 0.185  # inches
-Line = tuple[str, str, Estimate | None]  # the variable, the label, and no estimate for a heading
+# The variable, the label, and the adjusted and univariable estimates; none for a heading.
+Line = tuple[str, str, Estimate | None, Estimate | None]
+NOTES = {
+    "curved": "A spline’s lower and upper quartiles are compared with its median.",
+    "at": "Predictors that interact are shown at stated values of each other.",
+}
 
 
 @exhibit()
 def forest(reader: Reader) -> Iterator[Drawing]:
-    for model in reader.models:
-        effects = reader.table("effects", model=model)
+    yield from _forests(reader, "")
+
+
+@exhibit("supplement")
+def competing_forest(reader: Reader) -> Iterator[Drawing]:
+    yield from _forests(reader, "competing event")
+
+
+def _forests(reader: Reader, part: str) -> Iterator[Drawing]:
+    for model, about in reader.models.items():
+        effects = [
+            e
+            for e in reader.table("effects", model=model, part=part)
+            if e["horizon"] in (None, reader.horizon)
+        ]
         for index, lines in enumerate(batches(list(_lines(reader, model, effects)), 40)):
-            notes = {
-                "A spline’s lower and upper quartiles are compared with its median.": "curved",
-                "Predictors that interact are shown at stated values of each other.": "at",
-            }
-            methods = dict.fromkeys(e.method.split(",")[0] for *_, e in lines if e and e.method)
+            ratio = effects[0]["measure"].replace("_", " ")
+            kind = ratio
+            if ratio == "hazard ratio" and reader.competing:
+                kind = (
+                    f"{'subdistribution' if about['method'] == 'fine_gray' else 'cause-specific'} "
+                    f"{ratio}"
+                )
+            found = [e for _, _, e, _ in lines if e]
+            methods = dict.fromkeys(e.method.split(",")[0] for e in found if e.method)
+            both = any(alone for *_, alone in lines)
             caption = [
-                f"Adjusted odds ratios in {reader.named(model)}{' (continued)' * bool(index)}, "
-                "with "
-                f"95% confidence intervals ({'; '.join(['CI', *methods])}). They describe "
-                "prediction, "
-                "not cause.",
-                *(note for note, key in notes.items() if any(effect[key] for effect in effects)),
+                f"{'Univariable (open circles) and adjusted' if both else 'Adjusted'} {kind}s"
+                f"{f' of the {part}' * bool(part)}{reader.when * (ratio == 'odds ratio')} in "
+                f"{reader.named(model)}{' (continued)' * bool(index)}, with 95% confidence "
+                "intervals "
+                f"({'; '.join(['CI', *methods])}). They describe prediction, not cause.",
+                *["P is for the adjusted ratio."] * both,
+                *(note for key, note in NOTES.items() if any(effect[key] for effect in effects)),
+                *dict.fromkeys(f"{sentence(e.reason)}." for e in found if e.reason),
             ]
-            caption += dict.fromkeys(f"{sentence(e.reason)}." for *_, e in lines if e and e.reason)
-            values = (f"{label.strip()} {with_interval(e)}" for _, label, e in lines if e)
+            values = (f"{label.strip()} {with_interval(e)}" for _, label, e, _ in lines if e)
             yield Drawing(
-                _draw(reader, model, lines),
+                _draw(reader, model, lines, sentence(ratio)),
                 " ".join(caption),
                 f"Forest plot: {joined(values, most=12)}.",
             )
@@ -47,10 +72,15 @@ def _lines(reader: Reader, model: str, effects: list[Row]) -> Iterator[Line]:
     for variable, grouped in groupby(effects, key=lambda effect: str(effect["variable"])):
         rows, name = list(grouped), reader.variable(variable)
         if len(rows) > 1:
-            yield variable, name, None
+            yield variable, name, None, None
         for effect in rows:
-            found = reader.get(
-                "odds_ratio", model, "apparent", term=effect["term"], variant=effect["variant"]
+            get = partial(reader.get, effect["measure"], model, "apparent", term=effect["term"])
+            # Alone, a predictor interacts with nothing: that ratio is shown once.
+            shown = not effect["part"] and effect["at"] == rows[0]["at"]
+            alone = (
+                get(variant="; ".join(filter(None, ["univariable", effect["step"]])))
+                if shown
+                else None
             )
             change = _change(reader, effect)
             label = (
@@ -58,7 +88,7 @@ def _lines(reader: Reader, model: str, effects: list[Row]) -> Iterator[Line]:
                 if len(rows) > 1
                 else ", ".join(filter(None, [name, change]))
             )
-            yield variable, label, found
+            yield variable, label, get(variant=effect["variant"]), alone
 
 
 def _change(reader: Reader, effect: Row) -> str:
@@ -76,13 +106,14 @@ def _change(reader: Reader, effect: Row) -> str:
     return f"{change} ({', '.join(at)})" if effect["at"] else change
 
 
-def _draw(reader: Reader, model: str, lines: Sequence[Line]) -> Figure:
-    height = ROW * len(lines) + 0.7
+def _draw(reader: Reader, model: str, lines: Sequence[Line], ratio: str) -> Figure:
+    both = any(alone for *_, alone in lines)
+    height, numbered = (ROW + 0.04 * both) * len(lines) + 0.7, 3.0 if both else 1.85
     figure = Figure(figsize=(WIDTH, height))
-    labelled = min(max(max(len(label) for _, label, _ in lines) / 16.5, 1.4), 3.0)
+    labelled = min(max(max(len(line[1]) for line in lines) / 16.5, 1.4), 2.1 if both else 3.0)
     edges = {"left": 0.005, "right": 0.995, "bottom": 0.42 / height, "top": 1 - 0.28 / height}
     grid = figure.add_gridspec(
-        1, 3, width_ratios=[labelled, 4.65 - labelled, 1.85], wspace=0, **edges
+        1, 3, width_ratios=[labelled, WIDTH - numbered - labelled, numbered], wspace=0, **edges
     )
     labels, plot, numbers = (figure.add_subplot(grid[0, index]) for index in range(3))
     stripe(
@@ -90,16 +121,32 @@ def _draw(reader: Reader, model: str, lines: Sequence[Line]) -> Figure:
     )
     blank(labels)
     blank(numbers)
-    ratio_axis(plot, [found for *_, found in lines if found], widest=100)
-    plot.set_xlabel("Odds ratio (log scale)")
-    for y, (_, label, found) in enumerate(lines):
-        size = "medium" if len(label) <= 52 else "x-small"
-        labels.text(0.015, y, wrap(label, 72, 1), va="center", fontsize=size)
+    ratio_axis(plot, [found for line in lines for found in line[2:] if found], widest=100, few=both)
+    plot.set_xlabel(f"{ratio} (log scale)")
+    open_circle = point(reader, model) | {"color": GREY, "marker": "o", "markerfacecolor": "white"}
+    first, last = 0.13 / numbered, 1 - 1.64 / numbered if both else 0.07
+    for y, (_, label, found, alone) in enumerate(lines):
+        if len(label) <= labelled * 17.3:
+            labels.text(0.015, y, label, va="center")
+        else:
+            labels.text(
+                0.015,
+                y,
+                wrap(label, int(labelled * 24), 1 + both),
+                va="center",
+                fontsize="x-small",
+                linespacing=0.95,
+            )
+        if alone:
+            mark(plot, y - 0.18, alone, open_circle)
+            numbers.text(first, y, with_interval(alone), va="center")
         if found:
-            mark(plot, y, found, point(reader, model))
-            numbers.text(0.07, y, with_interval(found), va="center")
-            numbers.text(0.98, y, p_value(found.p), va="center", ha="right")
+            mark(plot, y + 0.18 * both, found, point(reader, model))
+            numbers.text(last, y, with_interval(found), va="center")
+            numbers.text(0.99, y, p_value(found.p), va="center", ha="right")
+    headings = {first: "Univariable", last: "Adjusted"} if both else {last: f"{ratio} (95% CI)"}
     labels.text(0.015, -1.1, "Predictor", va="center", weight="bold")
-    numbers.text(0.07, -1.1, "Odds ratio (95% CI)", va="center", weight="bold")
-    numbers.text(0.98, -1.1, "P", va="center", ha="right", weight="bold")
+    for x, heading in headings.items():
+        numbers.text(x, -1.1, heading, va="center", weight="bold")
+    numbers.text(0.99, -1.1, "P", va="center", ha="right", weight="bold")
     return figure

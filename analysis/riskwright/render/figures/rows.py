@@ -28,7 +28,7 @@ def blank(axes: Axes) -> None:
     axes.spines["bottom"].set_visible(False)
 
 
-def ratio_axis(axes: Axes, found: Sequence[Estimate], widest: float) -> None:
+def ratio_axis(axes: Axes, found: Sequence[Estimate], widest: float, few: bool = False) -> None:
     """A log scale about 1 that holds the intervals, within 1 / widest and widest."""
     ends = [v for e in found for v in (e.estimate, e.lower, e.upper) if v > 0 and math.isfinite(v)]
     low, high = max(min([0.9, *ends]) / 1.1, 1 / widest), min(max([1.1, *ends]) * 1.1, widest)
@@ -40,6 +40,11 @@ def ratio_axis(axes: Axes, found: Sequence[Estimate], widest: float) -> None:
         [0.01, 0.1, 1, 10, 100],
     )
     ticks = choices[sum(high / low > span for span in (1.5, 2.4, 4.5, 150))]
+    if few:  # a narrow axis has room for a label in each sixth
+        kept, gap = [1.0], math.log(high / low) / 6
+        for tick in sorted(ticks, key=lambda tick: abs(math.log(tick))):
+            kept += [tick] * all(abs(math.log(tick / other)) >= gap for other in kept)
+        ticks = sorted(kept)
     axes.set(xscale="log", xlim=(low, high))
     axes.xaxis.set_major_locator(FixedLocator(ticks))
     axes.xaxis.set_minor_locator(NullLocator())

@@ -24,9 +24,11 @@ def _cohorts(reader: Reader) -> list[Column]:
 @exhibit()
 def characteristics(reader: Reader) -> Iterator[Grid]:
     parts = {"all": "All", "events": "Event", "non_events": "No event"}
+    parts |= {"competing": "Competing", "censored": "Censored"}
     columns = [_column(reader, title, "development", part) for part, title in parts.items()]
-    if columns[0][1]:
-        yield _describe(reader, f"Characteristics of the {reader.unit}s, by outcome.", columns)
+    if columns := [column for column in columns if column[1]]:
+        by = "how their follow-up ended" if reader.timed else "outcome"
+        yield _describe(reader, f"Characteristics of the {reader.unit}s, by {by}.", columns)
 
 
 @exhibit()

@@ -1,10 +1,12 @@
 """Each regression model in full: enough to compute a risk by hand."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.reader import Reader, Row
 from riskwright.render.text import aligned, counted, joined, p_value, significant
+from riskwright.results import Estimate
 
 DIGITS = 5
 
@@ -12,43 +14,41 @@ DIGITS = 5
 @exhibit()
 def equations(reader: Reader) -> Iterator[Grid]:
     for model in (model for model in reader.models.values() if model["regression"]):
-        name = model["name"]
-        parts = {term["name"]: term["parts"] for term in model["terms"]}
-        inferred = not reader.get("penalty", name, "apparent")
-        found = reader.results.select(measure="coefficient", model=name)
-        kept = [row for row in found if row.estimate or inferred or row.term == "intercept"]
-        labels = (" × ".join(_part(reader, p) for p in parts.get(row.term, [])) for row in kept)
-        columns = {
-            "Term": [label or "Intercept" for label in labels],
-            "Coefficient": aligned([row.estimate for row in kept], DIGITS),
-        }
-        if inferred:
-            columns["Standard error"] = aligned([row.se for row in kept], 2)
-            columns["P"] = [p_value(row.p) for row in kept]
-        yield Grid(
-            f"The full equation of {reader.named(name)}.",
-            list(columns),
-            [3.0, 1.1, 1.1, 0.7][: len(columns)],
-            list(zip(*columns.values(), strict=True)),
-            " ".join(_notes(reader, model, dropped=len(found) - len(kept))),
-        )
+        rows = reader.results.select(measure="coefficient", model=model["name"])
+        for (part, _), found in groupby(rows, lambda row: (row.variant, row.horizon)):
+            if part != "univariable":
+                yield _equation(reader, model, list(found))
 
 
-def _part(reader: Reader, part: Row) -> str:
-    name, unit = part["variable"], reader.variables[part["variable"]]["unit"]
-    if part["level"] is not None:
-        return f"{reader.variable(name)}: {reader.level(name, part['level'])}"
-    if part["bend"]:
-        return f"{reader.variable(name)}, spline term {part['bend']}"
-    return reader.variable(name) + (f" ({unit})" if unit else "")
+def _equation(reader: Reader, model: Row, found: list[Estimate]) -> Grid:
+    name, first = model["name"], found[0]
+    parts = {term["name"]: term["parts"] for term in model["terms"]}
+    inferred = first.method != "penalised"
+    kept = [row for row in found if row.estimate or inferred or row.term == "intercept"]
+    columns = {"Term": [reader.term(parts.get(row.term, [])) or "Intercept" for row in kept]}
+    for baseline in reader.table("baselines", model=name):
+        columns["Centre"] = [significant(baseline["centres"][row.term], 10) for row in kept]
+    columns["Coefficient"] = aligned([row.estimate for row in kept], DIGITS)
+    if inferred:
+        columns["Standard error"] = aligned([row.se for row in kept], 2)
+        columns["P"] = [p_value(row.p) for row in kept]
+    which = f", for the {first.variant}" if first.variant else ""
+    which += f" at {reader.duration(first.horizon)}" if first.horizon else ""
+    widths = {"Term": 3.0, "Centre": 0.7, "P": 0.7}
+    return Grid(
+        f"The full equation of {reader.named(name)}{which}.",
+        list(columns),
+        [widths.get(column, 1.1) for column in columns],
+        list(zip(*columns.values(), strict=True)) or [["No terms", *[""] * (len(columns) - 1)]],
+        " ".join(_notes(reader, model, first, dropped=len(found) - len(kept))),
+    )
 
 
-def _notes(reader: Reader, model: Row, dropped: int) -> Iterator[str]:
-    if penalty := reader.get("penalty", model["name"], "apparent"):
-        yield (
-            f"The penalty was {significant(penalty.estimate, 3)}. Penalised coefficients have no "
-            "standard errors."
-        )
+def _notes(reader: Reader, model: Row, first: Estimate, dropped: int) -> Iterator[str]:
+    if not first.variant and (penalty := reader.get("penalty", model["name"], "apparent")):
+        yield f"The penalty was {significant(penalty.estimate, 3)}."
+    if first.method == "penalised":
+        yield "Penalised coefficients have no standard errors."
     if dropped:
         yield f"The penalty set {counted(dropped, 'other term')} to zero."
     references = [

@@ -33,6 +33,7 @@ def _by_view(
         for m in measures
         if any(reader.get(m, *pair) for v in views for pair in v.samples.items())
     ]
+    caption = f"{caption}{reader.when}."
     grid = Grid(caption, ["Model", *(reader.measures[m] for m in used)], [1.05] + [1] * len(used))
     grid.note, shown = f"{INTERVALS} {note}", set()
     for view in views:
@@ -58,7 +59,11 @@ def _by_view(
 def headline(reader: Reader) -> Iterator[Grid]:
     new = any(view.new_patients for view in reader.views)
     measures = ["auc", "calibration_slope", "oe_ratio" if new else "scaled_brier"]
-    note = "AUC, area under the ROC curve: 0.5 is chance and 1 is perfect."
+    measures = ["harrell_c"] * reader.timed + measures
+    note = (
+        f"AUC, area under the ROC curve{'. For it and C,' if reader.timed else ':'} 0.5 is chance "
+        "and 1 is perfect."
+    )
     if any(map(reader.risk_models, reader.views)):
         note += " A calibration slope of 1 is ideal; below 1, risks are too extreme. "
         note += (
@@ -77,18 +82,41 @@ def headline(reader: Reader) -> Iterator[Grid]:
             f" Only the {counted(len(leaders), 'leading model')} of {len(reader.models)} can be "
             "shown here."
         )
-    yield from _by_view(reader, views, "Performance at a glance.", measures, note, "oe_ratio")
+    yield from _by_view(
+        reader, views, "Performance at a glance" + "," * reader.timed, measures, note, "oe_ratio"
+    )
 
 
 @exhibit()
 def discrimination_table(reader: Reader) -> Iterator[Grid]:
+    if reader.timed:
+        yield from _timed_discrimination(reader)
+        return
     note = (
         "AUC, area under the ROC curve. Average precision is the area under the precision–recall "
         "curve."
     )
     measures = ["auc", "average_precision", "brier", "scaled_brier"]
     accuracy = " and overall accuracy" * any(map(reader.risk_models, reader.views))
-    yield from _by_view(reader, reader.all_views, f"Discrimination{accuracy}.", measures, note)
+    yield from _by_view(reader, reader.all_views, f"Discrimination{accuracy}", measures, note)
+
+
+def _timed_discrimination(reader: Reader) -> Iterator[Grid]:
+    note = (
+        "C compares pairs of patients over the events up to the horizon; Uno’s allows for "
+        "censoring. "
+        "The AUC compares those who had the event by the horizon with those who had not."
+    )
+    later = any(flow["events"] > (reader.event_rate(flow).events or 0) for flow in reader.flows)
+    measures = ["harrell_c", "uno_c", "auc", *["harrell_c_all_times"] * later]
+    yield from _by_view(reader, reader.all_views, "Discrimination", measures, note)
+
+
+@exhibit()
+def accuracy_table(reader: Reader) -> Iterator[Grid]:
+    note = "The integrated Brier score is the mean of the Brier score from time 0 to the horizon."
+    measures = ["brier", "scaled_brier", "integrated_brier"] * reader.timed
+    yield from _by_view(reader, reader.all_views, "Overall accuracy", measures, note)
 
 
 @exhibit()
@@ -98,7 +126,7 @@ def calibration_table(reader: Reader) -> Iterator[Grid]:
         f"the integrated calibration index (ICI). {IN_THE_LARGE * bool(reader.fitted)}"
     )
     measures = ["calibration_slope", "calibration_intercept", "oe_ratio", "ici"]
-    yield from _by_view(reader, reader.views, "Calibration.", measures, note)
+    yield from _by_view(reader, reader.views, "Calibration", measures, note)
 
 
 @exhibit("supplement")
@@ -110,7 +138,7 @@ def calibration_detail(reader: Reader) -> Iterator[Grid]:
         "means that it could explain the whole gap."
     )
     measures = ["calibration_slope", "ici", "e50", "e90"]
-    yield from _by_view(reader, reader.all_views, "Calibration in every sample.", measures, note)
+    yield from _by_view(reader, reader.all_views, "Calibration in every sample", measures, note)
 
 
 @exhibit("supplement")
@@ -120,7 +148,7 @@ def decomposition(reader: Reader) -> Iterator[Grid]:
         "reliability and more resolution are better; uncertainty depends on the event rate alone."
     )
     measures = ["brier_reliability", "brier_resolution", "brier_uncertainty"]
-    yield from _by_view(reader, reader.views, "Decomposition of the Brier score.", measures, note)
+    yield from _by_view(reader, reader.views, "Decomposition of the Brier score", measures, note)
 
 
 @exhibit()
@@ -131,7 +159,11 @@ def differences(reader: Reader) -> Iterator[Grid]:
         "comparisons."
     )
     grid = Grid(
-        "Paired differences in AUC.", header, [1.2, 1.2, 1.5, 0.5], note=note, text_columns=2
+        f"Paired differences in AUC{reader.when}.",
+        header,
+        [1.2, 1.2, 1.5, 0.5],
+        note=note,
+        text_columns=2,
     )
     for view in (view for view in reader.views if len(view.samples) > 1):
         grid.heading(view.title)

@@ -19,18 +19,19 @@ def r_check(reader: Reader) -> Iterator[Grid]:
     grid = Grid(
         "Each checked quantity, here and in R.",
         header,
-        [3.3, 0.8, 1.2, 1.2, 0.95, 0.9, 0.65],
+        [3.1, 1.1, 1.2, 1.2, 0.95, 0.9, 0.65],
         note=note,
         text_columns=2,
     )
-    order = list(reader.models), ["apparent", *reader.samples]
+    order = [*reader.models, ""], ["apparent", *reader.samples, "onset"]
     rows = sorted(
         reader.table("r_check"),
         key=lambda r: (order[0].index(r["model"]), order[1].index(r["sample"])),
     )
     for (model, sample), checked in groupby(rows, key=lambda row: (row["model"], row["sample"])):
-        name = "final model" if sample == "apparent" else reader.samples[sample]["label"]
-        grid.heading(f"{reader.label(model)} ({name})")
+        if model:
+            name = "final model" if sample == "apparent" else reader.samples[sample]["label"]
+        grid.heading(f"{reader.label(model)} ({name})" if model else "Onset distribution")
         for row in checked:
             values = [NONE if row[k] is None else fixed(row[k], 9) for k in ("ours", "r")]
             values += [

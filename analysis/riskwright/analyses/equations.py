@@ -1,0 +1,151 @@
+"""The equations that make up a final regression model, each with its inference."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import singledispatch
+from typing import Any, cast
+
+import numpy as np
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.measures import Interval
+from riskwright.models.coding import Coding
+from riskwright.models.cox import Cox
+from riskwright.models.cox_inference import infer_cox
+from riskwright.models.hazard_estimator import Cause, HazardEstimator, Linear
+from riskwright.models.inference import Inference, infer, infer_weighted
+from riskwright.models.logistic import Logistic
+from riskwright.outcomes import TimeToEvent
+from riskwright.validation.runner import Fit
+
+UNIVARIABLE, COMPETING = "univariable", "competing event"
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    coding: Coding
+    coefficients: Floats  # any intercept first
+    events: int
+    inference: Inference | None = None
+    lone: Sequence[int] = ()  # counted from the end, so that an intercept makes no difference
+    ratio: str = "odds_ratio"
+    variant: str = ""
+    horizon: float | None = None
+
+    def contrast(self, weights: Floats) -> Interval:
+        """`weights` that are one short leave out the intercept."""
+        weights = np.pad(weights, (len(self.coefficients) - len(weights), 0))
+        value = float(weights @ self.coefficients)
+        if self.inference is None:
+            reason = "no interval: a penalised coefficient is biased on purpose"
+            return Interval(value, method="penalised", reason=reason)
+        if np.pad(weights, (1, 0))[list(self.lone)].any():
+            return Interval(value, reason="no robust interval: only one cluster has this level")
+        return self.inference.contrast(weights)
+
+
+@dataclass(frozen=True)
+class Equations:
+    cluster: str | None
+
+    def __call__(self, fit: Fit) -> list[Equation]:
+        x = fit.fitted.coding.matrix(fit.cohort.frame)
+        return list(_equations(fit.fitted.estimator, fit, x, fit.cohort.clusterings(self.cluster)))
+
+
+@singledispatch
+def _equations(model: Any, fit: Fit, x: Floats, clusterings: list[Integers]) -> Iterator[Equation]:
+    coding, outcome = fit.fitted.coding, fit.cohort.outcome
+    events = int(outcome.events.sum())
+    if not isinstance(model, Logistic):
+        yield Equation(coding, model.coefficients_, events)
+        return
+    inference = infer(x, outcome.response(), model.coefficients_, model.firth, clusterings)
+    lone = [] if model.firth else _resting_on_one_cluster(coding, x, clusterings)
+    yield Equation(coding, inference.coefficients, events, inference, lone)
+
+
+@_equations.register(list)
+def _by_horizon(
+    models: list[Any], fit: Fit, x: Floats, clusterings: list[Integers]
+) -> Iterator[Equation]:
+    """Firth's fit gets no intervals: a sandwich can collapse, and weights void a profile."""
+    coding, outcome = fit.fitted.coding, cast(TimeToEvent, fit.cohort.outcome)
+    lone = _resting_on_one_cluster(coding, x, clusterings)
+    for model, horizon in zip(models, outcome.horizons, strict=True):
+        seen = outcome.at(horizon)
+        inference = (
+            None if model.firth else infer_weighted(x, seen, model.coefficients_, clusterings)
+        )
+        yield Equation(
+            coding, model.coefficients_, int(seen.events.sum()), inference, lone, horizon=horizon
+        )
+
+
+@_equations.register
+def _by_cause(
+    model: HazardEstimator, fit: Fit, x: Floats, clusterings: list[Integers]
+) -> Iterator[Equation]:
+    coding = fit.fitted.coding
+    for cause, linear in zip(model.causes_, cast(list[Linear], model.log_hazards_), strict=True):
+        variant = COMPETING * cause.competing
+        if isinstance(model, Cox) and not linear.steadied:
+            yield replace(_cox(coding, x, cause, clusterings, linear.coefficients), variant=variant)
+        else:
+            yield Equation(
+                coding,
+                linear.coefficients,
+                int(cause.died.sum()),
+                ratio="hazard_ratio",
+                variant=variant,
+            )
+    for name in coding.predictors if isinstance(model, Cox) else []:
+        alone = replace(coding, predictors=[name], interactions=[])
+        if alone.terms:
+            found = _cox(alone, alone.matrix(fit.cohort.frame), model.causes_[0], clusterings)
+            yield replace(found, variant=UNIVARIABLE)
+
+
+def _cox(
+    coding: Coding,
+    x: Floats,
+    cause: Cause,
+    clusterings: list[Integers],
+    start: Floats | None = None,
+) -> Equation:
+    inference, lone = (
+        infer_cox(x, cause, clusterings, start),
+        _resting_on_one_cluster(coding, x, clusterings),
+    )
+    return Equation(
+        coding, inference.coefficients, int(cause.died.sum()), inference, lone, "hazard_ratio"
+    )
+
+
+def _resting_on_one_cluster(coding: Coding, x: Floats, clusterings: list[Integers]) -> list[int]:
+    """The coefficients that compare a level which only one cluster has.
+
+    That cluster's residuals sum to 0, so a robust error would be far too small.
+    """
+
+    def alone(rows: Flags) -> bool:
+        return any(len(np.unique(clusters[rows])) == 1 for clusters in clusterings)
+
+    lone = {
+        index for index, column in enumerate(x.T, start=1) if clusterings and alone(column != 0)
+    }
+    for name in coding.predictors if clusterings else []:
+        own = [i for i, term in enumerate(coding.terms) if [p.variable for p in term] == [name]]
+        indicators = x[:, own]
+        if np.isin(indicators, (0, 1)).all() and alone(
+            indicators.sum(axis=1) == 0
+        ):  # the reference
+            lone |= {
+                0,
+                *(
+                    i
+                    for i, term in enumerate(coding.terms, 1)
+                    if any(p.variable == name for p in term)
+                ),
+            }
+    return sorted(index - x.shape[1] - 1 for index in lone)

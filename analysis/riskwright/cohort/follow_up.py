@@ -1,0 +1,184 @@
+"""Reading a time to event: from durations or dates, of one endpoint or the first of several."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort.outcome import read_status, uniform
+from riskwright.cohort.readers import OutcomeReader
+from riskwright.cohort.values import DAY
+from riskwright.errors import InputError, listing
+from riskwright.outcomes import TimeToEvent
+from riskwright.outcomes.timed import tidy_times
+from riskwright.outcomes.timeline import CENSORED, COMPETING, EVENT
+from riskwright.results import Finding
+from riskwright.results.times import DAYS_IN, duration, time_unit
+from riskwright.study import Variable
+from riskwright.study.outcome import Endpoint
+
+
+@dataclass
+class FollowUpReader(OutcomeReader):
+    def __post_init__(self) -> None:
+        clocks = [part for part in self.spec.sections if part.clock]
+        if self.sheet.strict:
+            self.unit = self.spec.unit or next(filter(None, map(self._own_unit, clocks)), None)
+
+    def gaps(self) -> Flags:
+        for name in filter(None, [self.spec.start, *self.spec.columns]):
+            self.sheet.column(name, self.where)
+        return super().gaps()
+
+    def read(self, rows: Integers) -> TimeToEvent:
+        times, statuses = self._endpoint_times(rows)
+        happened = np.where(statuses == CENSORED, np.inf, times)
+        # At a tie, the event comes before a competing event.
+        first = np.lexsort((statuses, happened), axis=0)[0]
+        status = np.take_along_axis(statuses, first[None], 0)[0]
+        ended = np.where(statuses == CENSORED, times, np.inf).min(axis=0)
+        time = np.where(status == CENSORED, ended, happened.min(axis=0))
+        outcome = TimeToEvent(
+            self.study.name, time, status, tuple(self.study.horizons), self.study.has_competing
+        )
+        if limit := self.study.censor_at:
+            outcome = outcome.censored_at(round(limit, 10))
+        self._refuse_unusable(rows, outcome, statuses)
+        self.endpoints = np.bincount(
+            first[outcome.status != CENSORED], minlength=len(times)
+        ).tolist()
+        if late := np.count_nonzero((outcome.status != CENSORED) & (time > ended)):
+            message = (
+                f"In {self.sheet.table.name}, {late:,} events came after follow-up for another "
+                "endpoint had ended. They were counted, although an earlier one may have been "
+                "missed."
+            )
+            self.findings.append(Finding("event_after_follow_up", "note", message))
+        return outcome
+
+    def first_events(self) -> Floats:
+        """In patients who are still being followed, so a blank means no event yet: when each had
+        an event of any kind; inf if they had none, and 0 if it has no time.
+        """
+        first = np.full(self.sheet.table.rows, np.inf)
+        started = self.sheet.column(str(self.spec.start), self.where).notna()
+        for part in self.spec.parts:
+            told = self.sheet.column(str(part.column or part.clock), self.where).notna()
+            rows = np.flatnonzero(told & started)
+            rows = rows[self._status(part, rows, np.ones(len(rows), dtype=bool)) != CENSORED]
+            time = self._times(part if part.clock else self.spec, rows)
+            first[rows] = np.minimum(first[rows], np.nan_to_num(time))
+        return first
+
+    def _endpoint_times(self, rows: Integers) -> tuple[Floats, Integers]:
+        """A row for each endpoint: when it happened or was last looked for, and its status."""
+        last = self._times(self.spec, rows) if self.spec.clock else np.full(len(rows), np.nan)
+        times, statuses = [], []
+        for part in self.spec.parts:
+            time = self._times(part, rows) if part.clock else last
+            status = self._status(part, rows, ~np.isnan(time))
+            time = np.where(np.isnan(time) & (status == CENSORED), last, time)
+            self._refuse_rows(
+                rows[np.isnan(time)],
+                str(part.clock or self.spec.clock),
+                "there is an outcome, but no time. A patient with no event needs the end of their "
+                "follow-up. Fill it in, or exclude such rows",
+            )
+            times.append(time)
+            statuses.append(status)
+        return np.array(times), np.array(statuses)
+
+    def _starts(self, rows: Integers) -> pd.Series:
+        name = str(self.spec.start)
+        dates = self._typed(name, "date", "`start` must be a column of dates").iloc[rows]
+        self._refuse_rows(
+            rows[dates.isna()], name, "follow-up has no start. Fill it in, or exclude such rows"
+        )
+        return dates
+
+    def _status(self, part: Endpoint, rows: Integers, dated: Flags) -> Integers:
+        if part.column is None:
+            return dated * (COMPETING if part.competing else EVENT)
+        column = self.sheet.column(part.column, self.where).iloc[rows]
+        return read_status(column, part, self.where, self.sheet.table.where)
+
+    def _times(self, part: Endpoint, rows: Integers) -> Floats:
+        name = str(part.clock)
+        if part.end:
+            ends = self._typed(
+                name, "date", "`end` must be a column of dates. A duration is a `time`"
+            )
+            time = ((ends.iloc[rows] - self._starts(rows)) / DAY).to_numpy(dtype=float)
+        else:
+            advice = "`time` must be a column of durations. For dates, give `start` and `end`"
+            time = self._typed(name, "continuous", advice).to_numpy(dtype=float)[rows]
+        problem = f"it is before {self.spec.start}" if part.end else "the time is negative"
+        self._refuse_rows(rows[time < 0], name, f"{problem}. Correct it, or exclude such rows")
+        own = self._own_unit(part) or self.spec.unit
+        if own and self.unit:
+            return tidy_times(time * DAYS_IN[own] / DAYS_IN[self.unit])
+        if part.end:
+            raise InputError(
+                f"{self.where}: to use dates here, give the study's own outcome a `unit`."
+            )
+        return tidy_times(time)
+
+    def _own_unit(self, part: Endpoint) -> str | None:
+        """The file's own word on a column comes before the study's."""
+        if part.end:
+            return "days"
+        name, recipe = str(part.time), self.sheet.recipe
+        own = recipe.own.get(name) or recipe.own.get(self.sheet.heading(name)) or Variable()
+        stated = [
+            None if name in recipe.mapped else own.unit,
+            None if self.spec is self.study else self.spec.unit,
+            recipe.dictionary.get(name, Variable()).unit,
+        ]
+        return next(filter(None, map(time_unit, stated)), None)
+
+    def _typed(self, name: str, kind: str, advice: str) -> pd.Series:
+        column, found = self.sheet.column(name, self.where), self.sheet.variables[name].type
+        if column.isna().all():
+            return pd.Series(np.nan, column.index, "datetime64[ns]" if kind == "date" else float)
+        if found != kind and (found, kind) != ("binary", "continuous"):
+            raise InputError(
+                f"{self.where}: {name!r} holds {listing(column.dropna()[:2])}. {advice}."
+            )
+        return column
+
+    def _refuse_rows(self, rows: Integers, column: str, problem: str) -> None:
+        if len(rows):
+            others = f" ({len(rows):,} rows in all)" if len(rows) > 1 else ""
+            raise InputError(
+                f"{self.sheet.table.where(int(rows[0]), self.sheet.heading(column))}{others}: "
+                f"{problem}."
+            )
+
+    def _refuse_unusable(self, rows: Integers, outcome: TimeToEvent, statuses: Integers) -> None:
+        for part, status in zip(self.spec.parts, statuses, strict=True):
+            column = self.sheet.column(str(part.column or part.clock), self.where).iloc[rows]
+            needed = self.sheet.strict or len(statuses) == 1
+            if part.event and needed and not (status == EVENT).any():
+                raise uniform(column, part, self.where)
+            if part.competing and self.sheet.strict and not (status == COMPETING).any():
+                raise InputError(
+                    f"{self.where}: no patient has the competing event {listing(part.competing)}. "
+                    "Check its spelling, or remove `competing`."
+                )
+        file, longest = self.sheet.table.name, float(outcome.time.max())
+        for horizon in self.spec.horizon or outcome.horizons:
+            seen, when = outcome.at(horizon), duration(horizon, self.unit)
+            if horizon > longest:
+                raise InputError(
+                    f"{self.where}: the horizon, {when}, is past the follow-up in {file}, which "
+                    "ends "
+                    f"at {duration(longest, self.unit)}. Choose an earlier `horizon`, or check the "
+                    "unit."
+                )
+            if not seen.events.any() or seen.events[seen.known].all():
+                raise InputError(
+                    f"{self.where}: in {file}, {'every' if seen.events.any() else 'no'} patient "
+                    f"who was followed has the event by {when}. Check `horizon`, `event` and the "
+                    "unit."
+                )

@@ -1,0 +1,144 @@
+"""R refits each hazard regression, and repeats its baseline, its risks and its tests."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+
+from riskwright.arrays import Floats
+from riskwright.crosscheck.comparison import COEFFICIENTS, GLMNET, Check, Claim, many_solutions
+from riskwright.models.cox import Cox
+from riskwright.models.hazard_estimator import Cause, Linear
+from riskwright.models.hazards import FittedHazards
+from riskwright.models.splitting import Split
+from riskwright.results import Results
+from riskwright.validation.plan import Plan
+from riskwright.validation.predictions import predict_test
+from riskwright.validation.runner import Fit
+
+PARTS = ("", "competing event")
+
+
+@dataclass(frozen=True, eq=False)
+class HazardRefit:
+    split: Split
+    fitted: FittedHazards  # with no estimator, which holds the training rows
+    risks: Floats
+    settings: dict[str, Any]
+    aliased: list[int]
+
+    @classmethod
+    def of(cls, fit: Fit) -> "HazardRefit":
+        fitted = cast(FittedHazards, fit.fitted)
+        model = fitted.estimator
+        cause: Cause = model.causes_[0]
+        settings = {"efron": cause.ties == "efron", "fine_gray": cause.subdistribution}
+        settings |= {} if isinstance(model, Cox) else {"alpha": model.l1_ratio}
+        light = FittedHazards(fitted.coding, fitted.predict_terms, hazards=fitted.hazards)
+        return cls(
+            fit.split,
+            light,
+            predict_test(fit).values,
+            settings,
+            list(getattr(model, "aliased_", [])),
+        )
+
+    def checks(self, plan: Plan, model: str, sample: str, reported: Results) -> list[Check]:
+        cohort, coding, hazards = plan.cohort, self.fitted.coding, self.fitted.hazards
+        causes, train, test = (
+            cast(list[Linear], hazards.causes),
+            self.split.repeated,
+            self.split.test,
+        )
+        kept = np.setdiff1d(np.arange(len(coding.terms)), self.aliased)
+        x = (coding.matrix(cohort.frame) - causes[0].centres)[:, kept]
+        stratum = np.maximum(coding.stratum(cohort.frame), 0)
+        time, status = cohort.outcome.response()[train].T
+        data = {
+            "x": x[train],
+            "time": time,
+            "status": status,
+            "stratum": stratum[train],
+            **self.settings,
+        }
+        final = sample == "apparent"
+        prefix = "" if final else f"{self.split.name.capitalize()}: "
+        checks = [
+            self._coefficients(
+                plan,
+                model,
+                sample,
+                reported,
+                data | {"cause": index + 1},
+                linear.coefficients[kept],
+                linear.penalty,
+            )
+            for index, linear in enumerate(causes)
+            if len(kept) and not linear.steadied and (linear.penalty or "alpha" not in data)
+        ]
+        # From our coefficients, so that this holds to the same tolerance under a penalty.
+        linear = np.column_stack([x @ cause.coefficients[kept] for cause in causes])
+        arguments = {k: v for k, v in data.items() if k not in ("x", "alpha")} | {
+            "linear": linear[train],
+            "new_linear": linear[test],
+        }
+        arguments |= {
+            "new_stratum": stratum[test],
+            "steps": hazards.steps,
+            "horizons": hazards.horizons,
+        }
+        label = f"{prefix}{'P' if final else 'p'}redicted risk, worst"
+        claim = Claim("risks", [label], self.risks.ravel("F"), COEFFICIENTS, "survfit")
+        return [*checks, Check(model, sample, ("hazard_risks", arguments), [claim])]
+
+    def _coefficients(
+        self,
+        plan: Plan,
+        model: str,
+        sample: str,
+        reported: Results,
+        data: dict[str, Any],
+        ours: Floats,
+        penalty: float | None,
+    ) -> Check:
+        part, final = PARTS[data["cause"] - 1], sample == "apparent"
+        source, tolerance = ("glmnet", GLMNET) if penalty else ("coxph", COEFFICIENTS)
+        call = ("fit_coxnet", data | {"lambda": penalty}) if penalty else ("fit_coxph", data)
+        of = f" ({part})" * bool(part)
+        if not final:
+            label = f"{self.split.name.capitalize()}: coefficient{of}, worst"
+            claims = [Claim("coefficients", [label], ours, tolerance, source)]
+        else:
+            rows = reported.select(model=model, measure="coefficient", variant=part)
+            claims = [
+                Claim(
+                    "coefficients",
+                    [f"Coefficient{of}: {r.term}" for r in rows],
+                    [r.estimate for r in rows],
+                    tolerance,
+                    source,
+                )
+            ]
+        if data.get("alpha") == 1 and many_solutions(data["x"], np.append(0, ours)):
+            claims = []
+        if final and not penalty:
+            clusterings = plan.cohort.clusterings(plan.study.spec.cluster)
+            data["cluster"] = np.column_stack(clusterings) if clusterings else None
+            claims.append(
+                Claim(
+                    "se",
+                    [f"Standard error{of}: {r.term}" for r in rows],
+                    [r.se for r in rows],
+                    tolerance,
+                    source,
+                )
+            )
+            tests = reported.select(model=model, measure="ph_chi2", variant=part)
+            if tests and all(np.isfinite(test.estimate) for test in tests):
+                owners = [":".join(p.variable for p in term) for term in self.fitted.coding.terms]
+                data["blocks"] = [list(dict.fromkeys(owners)).index(owner) for owner in owners]
+                labels = [f"Proportional hazards{of}: {test.term}" for test in tests]
+                claims.append(
+                    Claim("zph", labels, [test.estimate for test in tests], tolerance, "cox.zph")
+                )
+        return Check(model, sample, call, claims)

@@ -1,0 +1,132 @@
+"""R scores predictions of a timed outcome, and measures the distance of each onset distribution."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, cast
+
+import numpy as np
+
+from riskwright.crosscheck.comparison import COEFFICIENTS, Check, Claim
+from riskwright.kernels.families import FAMILIES
+from riskwright.measures.hazard_calibration import cloglog
+from riskwright.models.forecast import Forecast
+from riskwright.outcomes import TimeToEvent
+from riskwright.results import Estimate, Results
+from riskwright.validation.evaluator import Evaluation, Once, OutOfFold
+from riskwright.validation.plan import Plan
+from riskwright.validation.runner import Fits
+
+SOURCES = {
+    "harrell_c": "concordance",
+    "uno_c": "concordance",
+    "auc": "Score",
+    "brier": "Score",
+    "scaled_brier": "Score",
+    "oe_ratio": "survfit",
+    "calibration_slope": "coxph",
+}
+
+
+def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
+    for sample in plan.samples:
+        for evaluation in sample.evaluations:
+            if name := sample.name_for(evaluation.procedure):
+                outcome = cast(TimeToEvent, sample.cohort.outcome)
+                yield from _scores(plan, evaluation, name, outcome, fits, reported)
+    yield from _onset(plan, reported)
+
+
+def _scores(
+    plan: Plan,
+    evaluation: Evaluation,
+    sample: str,
+    outcome: TimeToEvent,
+    fits: Fits,
+    reported: Results,
+) -> Iterator[Check]:
+    forecasts: list[Forecast]
+    if isinstance(evaluation, OutOfFold):
+        forecasts = [
+            each for each, _ in islice(evaluation.partitions(fits), evaluation.scheme.repeats)
+        ]
+        folds = evaluation.scheme.assignments[: len(forecasts)].T
+    elif isinstance(evaluation, Once):
+        (made,) = evaluation.predictions(fits)
+        forecasts, outcome, folds = (
+            [made.forecast],
+            outcome.take(made.rows),
+            np.zeros((len(made.rows), 1), dtype=int),
+        )
+    else:
+        return
+    model, labels = (
+        evaluation.procedure.name,
+        {row["name"]: row["label"] for row in reported.tables["measures"]},
+    )
+    for column, horizon in enumerate(outcome.horizons):
+        rows = {
+            r.measure: r
+            for r in reported.select(
+                analysis="performance", model=model, sample=sample, group="", horizon=horizon
+            )
+        }
+        values = np.column_stack([each.values[:, column] for each in forecasts])
+        ordering = np.column_stack(
+            [(each.values if each.linear is None else each.linear)[:, column] for each in forecasts]
+        )
+        linear = ordering if forecasts[0].linear is not None else cloglog(values.clip(0, 1))
+        ranks = np.column_stack([np.unique(each, return_inverse=True)[1] for each in ordering.T])
+        # survival has no weights for Wolbers' pairs, and that slope is not a Cox model's.
+        skipped = ("uno_c", "calibration_slope") if outcome.competing else ()
+        claims = [
+            Claim(
+                name,
+                [f"{labels[name]}{plan.at(horizon)}"],
+                [rows[name].estimate],
+                COEFFICIENTS,
+                source,
+            )
+            for name, source in SOURCES.items()
+            if name in rows and name not in skipped and _comparable(rows[name])
+        ]
+        if "harrell_c" in rows and rows["harrell_c"].method.endswith("jackknife"):
+            label = f"Standard error of {labels['harrell_c']}{plan.at(horizon)}"
+            claims.append(
+                Claim("harrell_c_se", [label], [rows["harrell_c"].se], COEFFICIENTS, "concordance")
+            )
+        arguments: dict[str, Any] = {
+            "time": outcome.time,
+            "status": outcome.status,
+            "horizon": horizon,
+        }
+        arguments |= {"values": values, "ranks": ranks, "folds": folds}
+        if "oe_ratio" in rows:
+            arguments["linear"] = linear
+        if claims:
+            yield Check(model, sample, ("score_timed", arguments), claims)
+
+
+def _comparable(row: Estimate) -> bool:
+    return bool(np.isfinite(row.estimate)) and "repeats" not in row.method
+
+
+def _onset(plan: Plan, reported: Results) -> Iterator[Check]:
+    if plan.calendar is None or plan.calendar.onset is None:
+        return
+    events = plan.calendar.onset.event_times(
+        cast(TimeToEvent, plan.cohort.outcome), plan.calendar.limits
+    )
+    lower, upper = events.edges(events.times)
+    for row in reported.select(measure="ks_statistic"):
+        given = {r.measure: r.estimate for r in reported.select(analysis="onset", term=row.term)}
+        arguments: dict[str, Any] = {
+            k: given[k] for k in ("shape", "location", "scale") if k in given
+        }
+        call = (
+            f"ks_of({row.term}_cdf)",
+            {"lower": lower, "upper": upper, "ends": events.ends, **arguments},
+        )
+        claim = Claim(
+            "distance", [f"D: {FAMILIES[row.term].label}"], [row.estimate], COEFFICIENTS, "ks.test"
+        )
+        yield Check("", "onset", call, [claim])

@@ -1,0 +1,22 @@
+"""Loops that numba compiles. numba is slow to import, so that waits for the first call."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import ParamSpec, TypeVar, cast
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def compiled(function: Callable[P, T]) -> Callable[P, T]:
+    @cache
+    def machine_code() -> Callable[P, T]:
+        import numba
+
+        return cast(Callable[P, T], numba.njit(cache=True, nogil=True)(function))
+
+    @wraps(function)
+    def call(*arguments: P.args, **named: P.kwargs) -> T:
+        return machine_code()(*arguments, **named)
+
+    return call

@@ -1,0 +1,158 @@
+"""Cox's partial likelihood: its maximum by Newton's method, and its residuals."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from riskwright.arrays import Floats
+from riskwright.kernels.algebra import NoMaximum, inverse_root
+from riskwright.kernels.risk_sets import RiskSets
+
+
+@dataclass(frozen=True, eq=False)
+class Partial:
+    """The partial likelihood at given relative hazards. A row with a hazard of 0 is left out."""
+
+    sets: RiskSets
+    relative: Floats
+
+    @cached_property
+    def jumps(self) -> Floats:
+        """What each event adds to the baseline cumulative hazard."""
+        return 1 / np.maximum(self.sets.totals(self.relative), 1e-300)
+
+    @cached_property
+    def expected(self) -> Floats:
+        """Each row's expected number of events."""
+        return self.relative * self.sets.exposure(self.jumps)
+
+    @property
+    def martingale(self) -> Floats:
+        return self.sets.died - self.expected
+
+    @property
+    def log_likelihood(self) -> float:
+        return float(np.log(np.maximum(self.relative[self.sets.events] * self.jumps, 1e-300)).sum())
+
+    def means(self, x: Floats) -> Floats:
+        """The mean of `x` in each event's risk set, weighted by hazard."""
+        return self.sets.totals(self.relative, x) * self.jumps[:, None]
+
+    def information(self, x: Floats, times: Floats | None = None) -> Floats:
+        """The sum over events of the variance of `x` in the risk set, each by its `times`."""
+        means = self.means(x)
+        if times is None:
+            weighted = x * np.sqrt(np.maximum(self.expected, 0))[:, None]
+            return np.asarray(weighted.T @ weighted - means.T @ means)
+        by_row = self.relative * self.sets.exposure(self.jumps * times)
+        return np.asarray((x.T * by_row) @ x - (means.T * times) @ means)
+
+    def schoenfeld(self, x: Floats) -> Floats:
+        return np.asarray(x[self.sets.events] - self.sets.tie_means(self.means(x)))
+
+    def score_residuals(self, x: Floats) -> Floats:
+        drift = self.sets.exposure(self.means(x) * self.jumps[:, None])
+        residuals: Floats = self.relative[:, None] * drift - self.expected[:, None] * x
+        residuals[self.sets.events] += self.schoenfeld(x)
+        return residuals
+
+    def cumulative_hazard(self, at: Floats, strata: int = 1) -> Floats:
+        """The baseline, with the same rule for ties as the fit: a row for each stratum."""
+        sets = self.sets
+        by_slot = np.bincount(sets.slots, self.jumps, len(sets.times))
+        rows = []
+        for stratum in range(strata):
+            own = sets.strata == stratum
+            passed = np.searchsorted(sets.times[own], at, side="right")
+            rows.append(np.append(0, np.cumsum(by_slot[own]))[passed])
+        return np.array(rows)
+
+
+@dataclass(frozen=True, eq=False)
+class CoxFit:
+    coefficients: Floats
+    x: Floats
+    sets: RiskSets
+    precision: Floats  # of a normal prior, or zeros
+
+    @cached_property
+    def partial(self) -> Partial:
+        return Partial(self.sets, relative_hazards(self.x @ self.coefficients))
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """The inverse of the information."""
+        if not len(self.coefficients):
+            return self.precision
+        root = inverse_root(self.partial.information(self.x) + self.precision)
+        return root @ root.T
+
+    @cached_property
+    def height(self) -> float:
+        """The (penalised) log partial likelihood."""
+        beta = self.coefficients
+        return self.partial.log_likelihood - float(beta @ self.precision @ beta) / 2
+
+    def newton_step(self) -> Floats:
+        return self.covariance @ (
+            self.partial.martingale @ self.x - self.precision @ self.coefficients
+        )
+
+    def influence(self) -> Floats:
+        """Each row's first-order effect on the coefficients."""
+        return np.asarray(self.partial.score_residuals(self.x) @ self.covariance)
+
+    def baseline_influence(self, on_coefficients: Floats) -> Floats:
+        """Each row's effect on the log of the whole cumulative hazard at x = 0, in one stratum."""
+        partial, sets = self.partial, self.partial.sets
+        effects = -partial.relative * sets.exposure(partial.jumps**2)
+        effects[sets.events] += sets.tie_means(partial.jumps)
+        effects -= on_coefficients @ (partial.jumps @ partial.means(self.x))
+        return np.asarray(effects / partial.jumps.sum())
+
+
+class Diverging(NoMaximum):
+    """The likelihood keeps rising in this direction."""
+
+    def __init__(self, direction: Floats) -> None:
+        self.direction = direction
+
+
+def relative_hazards(linear: Floats) -> Floats:
+    return np.exp(np.clip(linear, -300, 300))
+
+
+def fit_cox(
+    x: Floats, sets: RiskSets, start: Floats | None = None, ridge: Floats | None = None
+) -> CoxFit:
+    """The columns of `x` should be centred, and of similar scale. `ridge` is a prior precision.
+
+    Convergence is judged by the size of the step, so a returned fit is a finite maximum.
+    """
+    width = x.shape[1]
+    beta, precision = np.zeros(width) if start is None else start, np.zeros((width, width))
+    fit = CoxFit(beta, np.ascontiguousarray(x), sets, precision if ridge is None else ridge)
+    for _ in range(40):
+        step = fit.newton_step()
+        size = np.abs(step).max(initial=0)
+        # Far out on a monotone likelihood the score rounds to 0, and the information with it.
+        if size < 1e-5 and fit.covariance.trace() < 1e7:  # what is left is its square
+            return replace(fit, coefficients=fit.coefficients + step) if size > 1e-10 else fit
+        if size < 1e-5 or (moved := _climb(fit, step * min(1, 2 / size))) is None:
+            break
+        fit = moved
+    raise Diverging(np.linalg.eigh(fit.covariance)[1][:, -1])
+
+
+def _climb(fit: CoxFit, step: Floats) -> CoxFit | None:
+    """Halve a step until it does not lower the likelihood. A small one can't."""
+    for halvings in range(20):
+        moved = replace(fit, coefficients=fit.coefficients + step / 2**halvings)
+        with suppress(NoMaximum):
+            if (
+                np.abs(step).max() < 0.01 or moved.height >= fit.height - 1e-11 * len(fit.x)
+            ) and moved.covariance.size:
+                return moved
+    return None

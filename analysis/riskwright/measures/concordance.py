@@ -1,0 +1,96 @@
+"""The C statistic: how often the patient with the earlier event has the higher prediction.
+
+A pair is comparable if one has the event, and the other is still at risk after it, is censored at
+that very time, or has had a competing event (Wolbers et al. 2009). A tied prediction counts half.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from riskwright.arrays import Floats, Integers
+from riskwright.errors import Undefined
+from riskwright.kernels.concordance import pairs_with_later
+from riskwright.measures.base import Scored, Statistic, by_fold, measure, once
+from riskwright.outcomes import AtHorizon
+from riskwright.outcomes.timeline import COMPETING, EVENT
+
+DECLARED = {"variance": "infinitesimal jackknife", "outcome": AtHorizon, "scale": "score"}
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    concordant: float
+    comparable: float
+    by_row: Callable[[], Floats]  # the same two sums, over the pairs that each row is in
+
+
+@once
+def _ranks(scored: Scored) -> Integers:
+    """Risks can round to 1, and so tie, where their linear predictors do not."""
+    ordering = scored.values if scored.linear is None else scored.linear
+    return np.unique(ordering, return_inverse=True)[1]
+
+
+def _pairs(scored: Scored, weighted: bool, limited: bool) -> _Pairs:
+    timeline, ranks = scored.timed.timeline, _ranks(scored)
+    leads = scored.events if limited else timeline.status == EVENT
+    weight = 1 / timeline.uncensored[timeline.ticks] if weighted else np.ones(len(scored))
+    places = 2 * timeline.ticks + (timeline.status != EVENT)
+    # For the leader and for the other: the weight of a pair is their product.
+    kinds = [(places, leads * weight**2, np.ones(len(scored)))]
+    if (competing := timeline.status == COMPETING).any():
+        kinds.append((len(timeline.times) - timeline.ticks, leads * weight, competing * weight))
+    led = sum(
+        (lead * np.array(pairs_with_later(ranks, at, leads, other)) for at, lead, other in kinds),
+        np.zeros((2, len(scored))),
+    )
+
+    def by_row() -> Floats:
+        flipped = ranks.max() - ranks
+        return led + sum(
+            other * np.array(pairs_with_later(flipped, at.max() - at, other > 0, lead))
+            for at, lead, other in kinds
+        )
+
+    return _Pairs(float(led[0].sum()), float(led[1].sum()), by_row)
+
+
+def _concordance(scored: Scored, weighted: bool, limited: bool = True) -> Statistic:
+    """As for the AUC, only rows of one fold are compared."""
+    scored.timed.require_follow_up()
+    folds = [_pairs(fold, weighted, limited) for fold in by_fold(scored)]
+    if not (comparable := sum(fold.comparable for fold in folds)):
+        raise Undefined("no comparable pairs" if scored.events.any() else "no events")
+    value = min(sum(fold.concordant for fold in folds) / comparable, 1.0)
+
+    def influence() -> Floats:
+        pooled = folds[0] if scored.folds is None else _pairs(scored, weighted, limited)
+        agreeing, every = pooled.by_row()
+        share = pooled.concordant / pooled.comparable
+        return np.asarray((agreeing - share * every) / pooled.comparable)
+
+    return Statistic(value, influence)
+
+
+@measure("Harrell’s C", **DECLARED)
+@once
+def harrell_c(scored: Scored) -> Statistic:
+    """Over the events up to the horizon (Harrell et al. 1982)."""
+    return _concordance(scored, weighted=False)
+
+
+@measure("C, all follow-up", **DECLARED)
+def harrell_c_all_times(scored: Scored) -> Statistic:
+    if (scored.events == (scored.timed.timeline.status == EVENT)).all():
+        return harrell_c(scored)
+    return _concordance(scored, weighted=False, limited=False)
+
+
+@measure("Uno’s C", **DECLARED)
+def uno_c(scored: Scored) -> Statistic:
+    """Each pair is weighted by the inverse of its chance of being seen (Uno et al. 2011; Wolbers
+    et al. 2014). The variance takes those weights as fixed, as R's survival does.
+    """
+    return _concordance(scored, weighted=True)

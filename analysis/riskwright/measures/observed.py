@@ -1,0 +1,42 @@
+"""The observed risk: a proportion, one less Kaplan-Meier's estimate, or Aalen and Johansen's."""
+
+import numpy as np
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.errors import Undefined
+from riskwright.measures.base import Measure, Scored, Statistic
+from riskwright.measures.fixed import fixed_interval
+from riskwright.measures.intervals import Interval
+from riskwright.outcomes import YesOrNo
+
+
+def observed(outcome: YesOrNo) -> Statistic:
+    risk, events = outcome.risk, outcome.events
+    return Statistic(
+        risk,
+        lambda: outcome.influence((events - risk) / len(events)),
+        trials=lambda: int(outcome.known.sum()),
+    )
+
+
+def observed_among(scored: Scored, members: Flags) -> Statistic:
+    """From the members' own follow-up, so censoring may differ between groups."""
+    rows = np.flatnonzero(members)
+    within = observed(scored.outcome.take(rows))
+
+    def influence() -> Floats:
+        effects = np.zeros(len(scored))
+        effects[rows] = within.influence()
+        return effects
+
+    return Statistic(within.value, influence, trials=within.trials)
+
+
+def observed_interval(outcome: YesOrNo, units: Integers | None = None) -> Interval:
+    if not (rows := len(outcome.events)):
+        return Interval(reason="no rows")
+    measure = Measure("observed_risk", "Observed risk", observed, "Wilson", interval="wilson")
+    try:
+        return fixed_interval(measure, observed(outcome), Scored(outcome, np.empty(rows), units))
+    except Undefined as reason:
+        return Interval(reason=str(reason))

@@ -1,0 +1,64 @@
+"""A classifier on a timed outcome: one fit at each horizon, with weights against censoring."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+
+from riskwright.arrays import Floats
+from riskwright.errors import FitError
+from riskwright.models.coding import Coding
+from riskwright.models.procedure import Fitted, Learned, Training
+from riskwright.outcomes import Binary, TimeToEvent
+
+
+def require_follow_up(training: Training) -> TimeToEvent:
+    outcome = cast(TimeToEvent, training.outcome)
+    if outcome.time.max() < outcome.horizons[-1]:
+        raise FitError("no training row was followed to the horizon. Choose an earlier one")
+    return outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Rising:
+    """A risk is never let fall below that of an earlier horizon. Scores are left alone."""
+
+    each: Sequence[Callable[[Floats], Floats]]
+    risks: bool
+
+    def __call__(self, x: Floats) -> Floats:
+        values = np.column_stack([predict(x) for predict in self.each])
+        return np.maximum.accumulate(values, axis=1) if self.risks else values
+
+
+class ByHorizon(Learned):
+    """Goes before the method of a binary outcome, which must heed the training rows' `weights`."""
+
+    def describe(self) -> str:
+        return (
+            f"{super().describe()}, at each horizon. "  # type: ignore[safe-super]
+            "It was fitted to the patients whose outcome was known by then, weighted by the "
+            "inverse of their chance of staying uncensored"
+        )
+
+    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
+        outcome, fits = require_follow_up(training), []
+        for horizon in outcome.horizons:
+            seen = outcome.at(horizon)
+            if not seen.events.any():
+                raise FitError(
+                    f"no training row has the event by {horizon:g}. Choose a later horizon"
+                )
+            rows = np.flatnonzero(seen.known)
+            known = replace(
+                training,
+                frame=training.frame.take(rows),
+                outcome=Binary(outcome.name, seen.events[rows]),
+                groups=None if training.groups is None else training.groups[rows],
+                weights=seen.weights[rows],
+            )
+            fits.append(super().learn(coding, x[rows], known))  # type: ignore[safe-super]
+        predict = Rising([fit.predict_terms for fit in fits], self.output() == "risk")
+        fallback = max(fit.fallback for fit in fits)
+        return Fitted(coding, predict, [fit.estimator for fit in fits], fallback=fallback)

@@ -1,0 +1,114 @@
+"""Cox's regression, of cause-specific hazards or of Fine and Gray's subdistribution hazard."""
+
+import numpy as np
+
+from riskwright.arrays import Floats, Integers
+from riskwright.errors import FitError, listing
+from riskwright.kernels.algebra import NoMaximum, Whitened, whiten
+from riskwright.kernels.cox import Diverging, fit_cox
+from riskwright.kernels.risk_sets import Ties
+from riskwright.models.coding import Coding
+from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardRegression, Linear
+from riskwright.models.procedure import Training, aliasing, method
+from riskwright.outcomes import Outcome, TimeToEvent
+
+PRIOR = 2.5  # the standard deviation of a log hazard ratio: of an indicator, or over two SDs
+STEADIED = "had a hazard ratio of 0 or infinity, and were refitted with a weak penalty"
+
+
+class InfiniteRatio(FitError):
+    def __init__(self, columns: Integers) -> None:
+        super().__init__("the partial likelihood has no finite maximum. Use a penalty")
+        self.columns = columns
+
+
+class Cox(HazardEstimator):
+    """With `subdistribution`, Fine and Gray's model.
+
+    Where a hazard ratio would be 0 or infinite it raises, unless `steady` is set or the cause is
+    the competing one: a weak normal prior then keeps it finite. A column that earlier ones and the
+    strata determine gets a coefficient of 0, and is listed in `aliased_`.
+    """
+
+    def __init__(
+        self, ties: Ties = "efron", subdistribution: bool = False, steady: bool = False
+    ) -> None:
+        self.ties = ties
+        self.subdistribution = subdistribution
+        self.steady = steady
+
+    def _fit(self, x: Floats, cause: Cause) -> Linear:
+        design = within_strata(x, cause.strata)
+        z, back = design.x[:, 1:], design.back[1:, 1:]
+        self.aliased_ = design.aliased
+        try:
+            return Linear.of(x, back @ fit_cox(z, cause.sets).coefficients)
+        except NoMaximum as failure:
+            spans = np.where(((x == 0) | (x == 1)).all(axis=0), 1, 2 * x.std(axis=0))
+            scaled = back * spans[:, None]
+            if not (self.steady or cause.competing):
+                pull = (
+                    np.abs(scaled @ failure.direction) if isinstance(failure, Diverging) else spans
+                )
+                raise InfiniteRatio(np.flatnonzero(pull > 0.1 * pull.max())) from None
+        try:
+            fit = fit_cox(z, cause.sets, ridge=scaled.T @ scaled / PRIOR**2)
+        except NoMaximum:
+            raise FitError(
+                "the fit did not converge. Use fewer terms, or `method: ridge`"
+            ) from None
+        return Linear.of(x, back @ fit.coefficients, steadied=True)
+
+
+def within_strata(x: Floats, strata: Integers | None) -> Whitened:
+    """The partial likelihood sees only how a term varies within a stratum."""
+    if strata is None:
+        return whiten(x)
+    centred, sizes = x.copy(), np.bincount(strata)
+    for column in centred.T:
+        spread = np.ptp(column)
+        column -= (np.bincount(strata, column) / sizes)[strata]
+        column *= np.ptp(column) > 1e-9 * spread > 0
+    return whiten(centred)
+
+
+@method("cox", "fine_gray", outcome=TimeToEvent)
+class CoxMethod(HazardRegression):
+    def describe(self) -> str:
+        kind = (
+            "Fine–Gray regression of the subdistribution hazard"
+            if self.method == "fine_gray"
+            else "Cox regression"
+        )
+        return f"a {kind}{self.details()}"
+
+    def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
+        if self.method == "fine_gray" and "competing" not in outcome.fates():
+            return "method", "this needs competing events. List them under `outcome`, or use `cox`."
+        return None
+
+    def estimator(self, seed: int) -> Cox:
+        # Leaving such a resample out would drop just the ones in which the model does worst.
+        return Cox(self.ties, self.method == "fine_gray", steady=True)
+
+    def review(self, model: Cox, coding: Coding, training: Training) -> str:
+        steadied = getattr(model.log_hazards_[0], "steadied", False)
+        if training.final and len(model.aliased_):
+            raise aliasing(coding, model.aliased_)
+        if training.final and steadied:
+            _refuse_infinite(model, coding, training)
+        return STEADIED * steadied
+
+
+def _refuse_infinite(model: Cox, coding: Coding, training: Training) -> None:
+    cause = model.causes_[0]
+    try:
+        Cox(model.ties, model.subdistribution)._fit(coding.matrix(training.frame), cause)
+    except InfiniteRatio as failure:
+        raise FitError(
+            f"the hazard ratio of {listing(coding.names[index] for index in failure.columns)} "
+            "would "
+            "be 0 or infinite, as when a level has no events. Merge levels, or use `method: "
+            "ridge`. "
+            "If the predictor is known only after the outcome, remove it"
+        ) from None

@@ -1,0 +1,25 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from riskwright.arrays import Flags, Floats, Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """What a model says of some patients. Each array is by row, and then by target."""
+
+    values: Floats
+    linear: Floats | None = None  # a hazard model's log(-log(1 - risk)), before any rounding
+    earlier: Floats | None = None  # its risks at the `EARLIER` shares of each horizon
+
+    def map(self, change: Callable[[Floats], Floats]) -> "Forecast":
+        linear, earlier = (None if a is None else change(a) for a in (self.linear, self.earlier))
+        return Forecast(change(self.values), linear, earlier)
+
+    def take(self, rows: Integers | Flags) -> "Forecast":
+        return self.map(lambda array: array[rows])
+
+    def put(self, rows: Integers, part: "Forecast") -> None:
+        for name, array in vars(self).items():
+            if array is not None:
+                array[rows] = getattr(part, name)

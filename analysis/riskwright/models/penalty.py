@@ -1,0 +1,84 @@
+"""Fixing or choosing an elastic-net penalty, with glmnet's conventions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from riskwright.arrays import Floats, Integers
+from riskwright.errors import FitError
+from riskwright.kernels.algebra import NoMaximum
+from riskwright.kernels.elastic_net import Path
+
+Rule = Literal["min", "1se"]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    folds: Integers
+    penalties: Floats
+    deviances: Floats  # a patient, in the inner folds
+    errors: Floats
+
+
+@dataclass(frozen=True)
+class Solution:
+    penalty: float
+    coefficients: Floats  # the intercept first
+    tuning: Tuning | None = None
+
+
+def at_penalty(path_of: Callable[[Floats], Path], rows: int, penalty: float) -> Solution:
+    path = path_of(np.ones((1, rows)))
+    grid = path.grid(300)[::5]
+    try:
+        for _ in path.follow(grid[grid > penalty], tolerance=1e-4):
+            pass
+        return Solution(penalty, path.finish(path.beta[0], penalty))
+    except NoMaximum:
+        raise _no_fit() from None
+
+
+def tuned(path_of: Callable[[Floats], Path], folds: Integers, rule: Rule) -> Solution:
+    """The best penalty ("min"), or the largest within a standard error of it ("1se")."""
+    sizes = np.bincount(folds)
+    path = path_of((folds != np.arange(-1, len(sizes))[:, None]).astype(float))
+    grid, null = path.grid(200), path.deviances()[0][0]
+    starts, explained, means, errors = [], [], [], []
+    try:
+        for _ in path.follow(grid):
+            seen, unseen = path.deviances()
+            starts.append(path.beta[0].copy())
+            explained.append(1 - seen[0] / null)
+            means.append(unseen.sum() / len(folds))
+            spread = np.average((unseen[1:] / sizes - means[-1]) ** 2, weights=sizes)
+            errors.append(np.sqrt(spread / (len(sizes) - 1)))
+            if _far_enough(explained, means, errors):
+                break
+        chosen = best = int(np.argmin(means))
+        if rule == "1se":
+            chosen = int(np.argmax(np.array(means) <= means[best] + errors[best]))
+        coefficients = path.finish(starts[chosen], float(grid[chosen]))
+    except NoMaximum:
+        raise _no_fit() from None
+    tuning = Tuning(folds, grid[: len(means)], np.array(means), np.array(errors))
+    return Solution(float(grid[chosen]), coefficients, tuning)
+
+
+def _no_fit() -> FitError:
+    return FitError("the penalised fit did not converge. Give a larger `penalty`")
+
+
+def _far_enough(explained: list[float], means: list[float], errors: list[float]) -> bool:
+    """Stop once the fit no longer changes, or the best penalty is clearly behind.
+
+    Unlike glmnet, go past the 100th penalty while it is still the best: on large cohorts its
+    smallest ridge penalty is too strong.
+    """
+    best, last = int(np.argmin(means)), len(means) - 1
+    if last < 5:
+        return False
+    settled = explained[-1] - explained[-2] < min(1e-5, 1e-3 * explained[-1])
+    passed = last - best >= 10 and means[-1] > means[best] + 2 * errors[best]
+    return explained[-1] > 0.999 or settled or passed or (last >= 99 and best < last)

@@ -39,7 +39,7 @@ def frame():
 def folder(frame, tmp_path_factory):
     out = tmp_path_factory.mktemp("watch")
     models = {
-        "m": "cox",
+        "m": "logistic",
         "points": {"method": "given", "column": "x0", "scale": "score", "thresholds": 0.5},
     }
     run_timed(
@@ -92,6 +92,32 @@ def test_the_remaining_risk_is_what_those_patients_go_on_to_have(tmp_path, compe
         horizon=365,
     )
     assert observed.estimate == approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize(("method", "competing"), [("cox", 0), ("cox", 2), ("fine_gray", 2)])
+def test_a_hazard_model_gives_its_own_remaining_risk(tmp_path, method, competing):
+    """Hazards are constant, so after 300 days what is left is the risk over 65 days."""
+    frame = simulate_timed(20_000, 2, competing, signal=1.2)
+    run_timed(frame, DATES, models={"m": method}, out=tmp_path)
+    patients = pd.DataFrame(
+        {"x0": [0, 1, 2], "x1": 0.0, "stage": "I", "start": ON - pd.Timedelta(days=300)}
+    )
+    listed = riskwright.watch(tmp_path, patients, ON, threshold=0.01).table.sort_values("row")
+    own, other = np.exp(1.2 * patients.x0) / 1500, competing / 1500
+    truth = own / (own + other) * -np.expm1(-(own + other) * 65)
+    # Here Fine and Gray's model is not the true one.
+    assert list(listed.remaining_risk) == approx(list(truth), rel=0.12 if method == "cox" else 0.3)
+
+
+def test_an_event_late_on_the_day_is_known_on_that_day(frame, folder):
+    clocked = frame.assign(
+        start=frame.start + pd.Timedelta(hours=9), end=frame.end + pd.Timedelta(hours=20)
+    )
+    day = frame.end[(frame.status == 1) & (frame.risk > 0.4)].iloc[0].date()
+    assert riskwright.watch(folder, clocked, day).table.equals(
+        riskwright.watch(folder, frame, day).table
+    )
+    pd.testing.assert_frame_equal(replay(clocked), replay(frame))
 
 
 def test_capacity_keeps_the_most_at_risk_and_a_score_ranks_by_time(frame, folder):
@@ -236,3 +262,5 @@ def test_a_learner_that_remembers_gains_nothing_in_the_replay(frame):
 def test_a_first_date_before_anyone_reached_the_horizon_is_refused(frame):
     with pytest.raises(InputError, match=r"0 had reached 365 days.*later first date"):
         replay(frame, watch={"dates": "2018-10-01"})
+    with pytest.raises(InputError, match="past the data, which end on 2021-06-30"):
+        replay(frame, watch={"dates": ["2019-10-01", "2023-01-01"]})

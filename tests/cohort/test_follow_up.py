@@ -5,6 +5,7 @@ from pytest import approx
 
 from helpers import codes, plan, run, run_timed, simulate_timed
 from riskwright import InputError
+from riskwright.render.summary import summary
 
 DAYS = {"column": "status", "event": 1, "time": "days", "horizon": 365}
 DATES = {"column": "status", "start": "start", "end": "end", "horizon": 365}
@@ -129,8 +130,12 @@ def test_the_horizon_must_be_reached_in_each_cohort_and_holdout(frame):
     own = {"data": short, "outcome": {"column": "status", "time": "days", "horizon": 90}}
     results = run_timed(frame, {"horizon": [90, 365]}, external={"short": own})
     assert results.get("auc", sample="short", horizon=90).estimate > 0.5
+    assert not results.select(sample="short", horizon=365)
+    assert "External: short, at 90 days, with 95% intervals" in summary(results)
+    frame["brief"] = frame.days < 300
     for name in ("auc", "brier", "oe_ratio", "calibration_slope", "uno_c", "harrell_c"):
-        assert "followed to the horizon" in results.get(name, sample="short", horizon=365).reason
+        found = run_timed(frame, subgroups="brief").get(name, group="brief=1")
+        assert "followed to the horizon" in found.reason
     with pytest.raises(InputError, match="follow-up in the held-out part ends at"):
         run_timed(
             frame,
@@ -159,6 +164,43 @@ def test_censored_data_never_become_a_binary_outcome_in_silence(frame):
         run(frame, **derived)
     complete = frame[(frame.status == 1) | (frame.days > 365)]
     assert "possibly_censored" not in codes(run(complete, **derived))
+
+
+def test_censoring_is_seen_in_dates_too(frame):
+    dated = frame.drop(columns="days")
+    assert "possibly_censored" in codes(run(dated, outcome="status", predictors=["x0"]))
+    for derive in (
+        {"y": 'status = 1 AND "end" - start <= 365'},
+        {"gap": '"end" - start', "y": "status = 1 AND gap <= 365"},
+    ):
+        with pytest.raises(InputError, match="they are censored"):
+            run(dated, outcome="y", derive=derive, predictors=["x0"])
+
+
+def test_a_time_is_never_read_in_the_wrong_unit(frame):
+    months = DAYS | {"unit": "months", "horizon": 12}
+    worded = outcome_of(frame, months, dictionary={"days": {"unit": "days since surgery"}})
+    derived = outcome_of(frame, months | {"time": "fu"}, derive={"fu": '"end" - start'})
+    assert worded.time == approx(frame.days / 30.4375) and (derived.time == worded.time).all()
+    with pytest.raises(InputError, match="'Tage', which can't be converted"):
+        outcome_of(frame, months, dictionary={"days": {"unit": "Tage"}})
+
+
+def test_a_known_event_beside_a_blank_endpoint_is_not_dropped_in_silence(frame):
+    frame["other"] = np.where(frame.status == 1, np.nan, 0)
+    endpoints = [{"column": "status"}, {"column": "other"}]
+    with pytest.raises(InputError, match="'status' happened, and another endpoint is blank"):
+        outcome_of(frame, {"endpoints": endpoints, "time": "days", "horizon": 365})
+
+
+def test_an_external_stratum_with_no_baseline_is_refused(frame):
+    frame["arm"] = frame.index % 2 + 1
+    with pytest.raises(InputError, match="no baseline for 100 patients of new"):
+        run_timed(
+            frame,
+            models={"m": {"method": "cox", "strata": "arm"}},
+            external={"new": frame.assign(arm=frame.arm + 1)},
+        )
 
 
 def test_row_order_does_not_matter_with_an_id(frame):

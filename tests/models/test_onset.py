@@ -155,3 +155,32 @@ def test_too_few_events_and_unknown_families_are_refused():
         run_timed(simulate_timed(16, 1), predictors=["x0"], onset=True)
     with pytest.raises(InputError, match="Did you mean 'gompertz'"):
         run_timed(simulate_timed(200, 1), onset={"families": "gomperz"})
+
+
+@pytest.mark.parametrize(
+    ("counted", "record"),
+    [("completed", np.floor), ("begun", np.ceil), ("inclusive", lambda t: np.round(t) + 1)],
+)
+def test_other_ways_of_counting_days_keep_the_tests_size(counted, record):
+    def p(seed):
+        times = record(TRUE["weibull_min"].rvs(150, random_state=seed))
+        return OnsetFit.of(
+            EventTimes(times, np.full(150, np.inf), 1.0, counted), FAMILIES["weibull_min"]
+        ).bootstrap(39, seed)[0]
+
+    # 10 are expected, with a standard deviation of 3.1. Taken as rounded, 38 or more are rejected.
+    assert 2 <= sum(p(seed) <= 0.05 for seed in range(200)) <= 19
+
+
+def test_days_that_are_counted_from_one_are_noticed():
+    frame = simulate_timed(900)
+    frame["days"] = np.where(
+        frame.status, np.round(TRUE["weibull_min"].rvs(900, random_state=0)) + 1, 999
+    )
+    onset = {"families": "weibull", "replicates": 19}
+    assert "onset_counted" in codes(run_timed(frame, onset=onset))
+    told = run_timed(frame, onset=onset | {"counted": "inclusive"})
+    assert (
+        "onset_counted" not in codes(told)
+        and told.get("shape").estimate == approx(0.8, abs=0.1)  # three standard errors
+    )

@@ -10,17 +10,16 @@ import numpy as np
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.measures.observed import observed_interval
 from riskwright.models.onset import OnsetFit
-from riskwright.models.watching import Timing, staying
+from riskwright.models.watching import Outlook, Timing, staying
 from riskwright.outcomes import Binary, TimeToEvent
 from riskwright.outcomes.timeline import CENSORED
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.study.schema import WatchSpec
 from riskwright.validation.calendar import Calendar, day_of, timing_of
 from riskwright.validation.plan import Plan
-from riskwright.validation.predictions import predict_test
 from riskwright.validation.runner import Fit, Fits, Need
 
-Scoring = tuple[Integers, Floats, Timing]
+Scoring = tuple[Integers, Outlook, Timing]
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,10 @@ class _AsKnown:
             usable = onset is not None and not onset.event_times(known, limits).problem
             return onset.fit(known, limits) if onset and usable else []
 
-        return split.test, predict_test(fit).values[:, -1], timing_of(known, limits, fits)
+        outlook = Outlook.of(
+            fit.fitted, fit.cohort.frame.take(split.test), fit.procedure.method.output() == "risk"
+        )
+        return split.test, outlook, timing_of(known, limits, fits)
 
 
 def needs(plan: Plan) -> list[Need[Scoring]]:
@@ -74,14 +76,21 @@ class _List:
         whole = cast(TimeToEvent, plan.cohort.outcome)
         self.outcome, days = whole.censored_at(whole.horizons[-1]), cast(float, calendar.days)
         self.rule: WatchSpec = plan.watch_rule
-        self.are_risks = plan.watched.method.output() == "risk"
+        self.days, self.outlooks = days, [outlook for _, outlook, _ in scorings]
         self.starts = cast(Floats, calendar.starts)
         # A censored patient stays: on the day, nobody knew that they would not be seen again.
-        ends = self.starts + np.ceil(self.outcome.time * days - 1e-6)
+        ends = self.starts + np.floor(self.outcome.time * days + 1e-6)
         self.ends = np.where(self.outcome.status == CENSORED, np.inf, ends)
-        self.values, self.fits = np.empty(len(whole)), np.empty(len(whole), dtype=int)
-        for index, (rows, values, _) in enumerate(scorings):
-            self.values[rows], self.fits[rows] = values, index
+        self.values, (self.fits, self.places) = (
+            np.empty(len(whole)),
+            np.empty((2, len(whole)), dtype=int),
+        )
+        for index, (rows, outlook, _) in enumerate(scorings):
+            self.values[rows], self.fits[rows], self.places[rows] = (
+                outlook.values,
+                index,
+                np.arange(len(rows)),
+            )
         elapsed = np.arange(np.floor(whole.horizons[-1] * days + 1e-6) + 1) / days
         self.after = np.stack([timing.after(elapsed) for *_, timing in scorings], axis=1)
         self.flagged = self.values >= (
@@ -94,7 +103,13 @@ class _List:
         active = (elapsed >= 0) & (elapsed < self.after.shape[2]) & (self.ends[rows] >= day)
         rows, elapsed = rows[active], elapsed[active]
         after = self.after[:, self.fits[rows], elapsed]
-        return rows[staying(self.rule, self.values[rows], after, self.are_risks)[0]]
+        urgency = np.empty(len(rows))
+        for index, outlook in enumerate(self.outlooks):
+            own = self.fits[rows] == index
+            urgency[own] = outlook.urgency(
+                self.places[rows[own]], elapsed[own] / self.days, after[:, own]
+            )
+        return rows[staying(self.rule, self.values[rows], after[0], urgency)]
 
     def caught(self) -> Flags:
         """The patients who were on it on the day of their event."""
@@ -117,7 +132,13 @@ def _replay(plan: Plan, calendar: Calendar, scorings: list[Scoring]) -> Iterator
     families = sorted({timing.onset.family if timing.onset else "" for *_, timing in scorings})
     yield Table(
         "replay",
-        [{"families": families, "built_on": int((watched.starts <= day_of(dates[0])).sum())}],
+        [
+            {
+                "families": families,
+                "own_curves": scorings[0][1].left is not None,
+                "built_on": int((watched.starts <= day_of(dates[0])).sum()),
+            }
+        ],
     )
     for when in dates:
         day = float(day_of(when))

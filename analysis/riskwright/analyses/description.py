@@ -106,6 +106,7 @@ def _follow_up(outcome: TimeToEvent) -> dict[str, Any]:
     timeline = outcome.timeline
     return {
         **{fate: int(rows.sum()) for fate, rows in outcome.fates().items()},
+        "horizon": outcome.horizons[-1],
         "median_follow_up": timeline.median_follow_up(),
         "time_at_risk": float(outcome.time.sum()),
         "at_risk": timeline.number_at_risk(np.array(outcome.horizons)).tolist(),

@@ -36,6 +36,15 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     yield from _observed(plan, found[0], grid)
     for fit in found:
         yield from _fitted(plan, spec, fit, grid, chosen=fit is found[0])
+    if spec.counted == "nearest" and events.resolution and events.times.min() > 0:
+        (at_zero,) = len(events.times) * found[0].expected(np.array([events.resolution / 2]))
+        if at_zero > 3:
+            message = (
+                f"No event has a time of 0, where {at_zero:.0f} were expected. If times are "
+                "counted from 1, "
+                "the onset distribution and its test are off: say so with `counted` under `onset`."
+            )
+            yield Finding("onset_counted", "warning", message)
     if (lost := share_lost(outcome, limits)) > MOST_LOST:
         message = (
             f"The onset distribution describes the events that were seen. It under-represents late "
@@ -47,11 +56,12 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 
 def _observed(plan: Plan, chosen: OnsetFit, grid: Floats) -> Iterator[Result]:
     events, curve = chosen.events, partial(Curve, outcome=plan.outcome_name)
-    times, step = np.sort(events.times), events.resolution
+    times, step = np.sort(events.times) + events.shift, events.resolution
     width = grid[-1] / np.clip(round(3 * len(times) ** (1 / 3)), 8, 40)
     width = max(round(width / step), 1) * step if step else width
-    edges = np.maximum(np.arange(np.ceil(grid[-1] / width - 0.5) + 1) * width - step / 2, 0)
-    edges[-1] = (np.ceil(grid[-1] / step - 0.500001) + 0.5) * step if step else grid[-1]
+    first = (step / 2 - events.shift) % step if step else 0  # so that edges fall between times
+    edges = np.maximum(np.arange(np.ceil(grid[-1] / width - 0.5) + 1) * width - first, 0)
+    edges[-1] = np.ceil((grid[-1] + first) / step - 1e-6) * step - first if step else grid[-1]
     density = np.histogram(times, edges)[0] / len(times) / np.diff(edges)
     yield curve(name="onset_histogram", x=edges.tolist(), y=[*density.tolist(), 0.0])
     share = np.searchsorted(times, grid, side="right") / len(times)
@@ -62,7 +72,9 @@ def _observed(plan: Plan, chosen: OnsetFit, grid: Floats) -> Iterator[Result]:
         "truncated": bool(np.isfinite(events.limits).any()),
         "quartiles": np.quantile(times, [0.25, 0.5, 0.75]).tolist(),
     }
-    yield Table("onset", [row | {"widest": [float(f"{at:.3g}"), observed, expected]}])
+    yield Table(
+        "onset", [row | {"widest": [float(f"{at + events.shift:.3g}"), observed, expected]}]
+    )
 
 
 def _fitted(
@@ -94,7 +106,10 @@ def _fitted(
     )
     yield Curve(name="onset_distribution", x=grid.tolist(), y=expected.tolist(), **key)
     # Each point is the mean of a few events, and of their expected times.
-    ordered, fine = np.sort(times), np.append(0, np.geomspace(grid[1] / 1000, 100 * grid[-1], 4000))
+    ordered, fine = (
+        np.sort(times) + fit.events.shift,
+        np.append(0, np.geomspace(grid[1] / 1000, 100 * grid[-1], 4000)),
+    )
     parts = np.array_split(np.arange(len(times)), min(len(times) // 3, 50))
     theory = np.interp((np.arange(len(times)) + 0.5) / len(times), fit.expected(fine), fine)
     x, y = ([float(each[part].mean()) for part in parts] for each in (theory, ordered))

@@ -29,7 +29,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         return
     for loaded in (plan.development, *plan.externals):
         cohort = loaded.cohort
-        last = _last_reached(cast(TimeToEvent, cohort.outcome))
+        last = cast(AtHorizon, cohort.outcome.targets()[-1].outcome)
         key: dict[str, Any] = {
             "outcome": plan.outcome_name,
             "sample": "" if cohort is plan.cohort else cohort.name,
@@ -47,10 +47,6 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 everyone = [cell for cell in evaluation.cells if not cell.group][-1]
                 if scored := evaluation.first_scored(fits, everyone):
                     yield from _groups(plan, evaluation.procedure, name, scored)
-
-
-def _last_reached(outcome: TimeToEvent) -> AtHorizon:
-    return outcome.at(max(h for h in outcome.horizons if h <= outcome.time.max()))
 
 
 def _groups(plan: Plan, procedure: Procedure, sample: str, scored: Scored) -> Iterator[Result]:

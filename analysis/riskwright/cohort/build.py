@@ -129,6 +129,7 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     flow = _Flow(np.ones(len(frame), dtype=bool))
     for expression, reason in source.exclusions:
         flow.exclude_when(sheet, expression, reason)
+    reader.refuse_half_known(np.flatnonzero(gaps & flow.kept))
     flow.exclude_missing_outcomes(gaps, sheet.table.name)
     if spec.missing == "complete_case":
         needed = frame.filter([*columns.predictors, *columns.given])

@@ -1,12 +1,13 @@
 """Reading a time to event: from durations or dates, of one endpoint or the first of several."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.cohort.outcome import read_status, uniform
+from riskwright.cohort.outcome import matching, read_status, uniform
 from riskwright.cohort.readers import OutcomeReader
 from riskwright.cohort.values import DAY
 from riskwright.errors import InputError, listing
@@ -31,6 +32,20 @@ class FollowUpReader(OutcomeReader):
             self.sheet.column(name, self.where)
         return super().gaps()
 
+    def refuse_half_known(self, rows: Integers) -> None:
+        """Keeping only the events among such rows could be as wrong as dropping them all."""
+        for part in (part for part in self.spec.endpoints if part.column):
+            column = self.sheet.column(str(part.column), self.where).iloc[rows]
+            for row in column.index[matching(column, [*(part.event or ["1"]), *part.competing])][
+                :1
+            ]:
+                raise InputError(
+                    f"{self.sheet.table.where(row)}: {part.column!r} happened, and another "
+                    "endpoint is "
+                    "blank. If a blank means that it did not happen, derive a column with "
+                    "coalesce(that, 0). If it is unknown, exclude such rows yourself."
+                )
+
     def read(self, rows: Integers) -> TimeToEvent:
         times, statuses = self._endpoint_times(rows)
         happened = np.where(statuses == CENSORED, np.inf, times)
@@ -39,10 +54,9 @@ class FollowUpReader(OutcomeReader):
         status = np.take_along_axis(statuses, first[None], 0)[0]
         ended = np.where(statuses == CENSORED, times, np.inf).min(axis=0)
         time = np.where(status == CENSORED, ended, happened.min(axis=0))
-        outcome = TimeToEvent(
-            self.study.name, time, status, tuple(self.study.horizons), self.study.has_competing
-        )
-        if limit := self.study.censor_at:
+        horizons = tuple(h for h in self.study.horizons if h <= max(self.spec.horizon or [np.inf]))
+        outcome = TimeToEvent(self.study.name, time, status, horizons, self.study.has_competing)
+        for limit in filter(None, [self.study.censor_at, self.spec.censor_at]):
             outcome = outcome.censored_at(round(limit, 10))
         self._refuse_unusable(rows, outcome, statuses)
         self.endpoints = np.bincount(
@@ -70,6 +84,16 @@ class FollowUpReader(OutcomeReader):
             time = self._times(part if part.clock else self.spec, rows)
             first[rows] = np.minimum(first[rows], np.nan_to_num(time))
         return first
+
+    def doubts(self) -> pd.Series:
+        """A note for each row in which an endpoint has a time, but does not say what happened."""
+        notes = pd.Series("", range(self.sheet.table.rows), dtype=object)
+        for part in (part for part in self.spec.endpoints if part.column and part.clock):
+            told, timed = (
+                self.sheet.column(str(n), self.where).notna() for n in (part.column, part.clock)
+            )
+            notes[timed & ~told] += f"{part.clock} is filled in but {part.column} is blank; "
+        return notes
 
     def _endpoint_times(self, rows: Integers) -> tuple[Floats, Integers]:
         """A row for each endpoint: when it happened or was last looked for, and its status."""
@@ -109,7 +133,9 @@ class FollowUpReader(OutcomeReader):
             ends = self._typed(
                 name, "date", "`end` must be a column of dates. A duration is a `time`"
             )
-            time = ((ends.iloc[rows] - self._starts(rows)) / DAY).to_numpy(dtype=float)
+            pair = ends.iloc[rows], self._starts(rows)
+            last, first = pair if self.unit == "hours" else (dates.dt.normalize() for dates in pair)
+            time = ((last - first) / DAY).to_numpy(dtype=float)
         else:
             advice = "`time` must be a column of durations. For dates, give `start` and `end`"
             time = self._typed(name, "continuous", advice).to_numpy(dtype=float)[rows]
@@ -135,7 +161,24 @@ class FollowUpReader(OutcomeReader):
             None if self.spec is self.study else self.spec.unit,
             recipe.dictionary.get(name, Variable()).unit,
         ]
-        return next(filter(None, map(time_unit, stated)), None)
+        if (text := next(filter(None, stated), None)) is None:
+            return "days" if self._between_dates(name) else None
+        if (unit := time_unit(text)) is None and (self.unit or self.spec.unit):
+            raise InputError(
+                f"{self.where}: the dictionary gives {name!r} the unit {text!r}, which can't be "
+                f"converted. Give one of {', '.join(DAYS_IN)}."
+            )
+        return unit
+
+    def _between_dates(self, name: str) -> bool:
+        expression = self.sheet.recipe.mapped.get(name) or self.sheet.recipe.derive.get(name)
+        if expression is None or re.search(r"[*/]|\b(year|month)\s*\(", expression.text, re.I):
+            return False
+        self.sheet.column(name, self.where)
+        kinds = {
+            getattr(self.sheet.variables.get(source), "type", None) for source in expression.columns
+        }
+        return kinds == {"date"}
 
     def _typed(self, name: str, kind: str, advice: str) -> pd.Series:
         column, found = self.sheet.column(name, self.where), self.sheet.variables[name].type

@@ -2,14 +2,19 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import permutations
 
 import numpy as np
+import pandas as pd
 
-from riskwright.arrays import Flags, Integers
+from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.columns import read_column
 from riskwright.cohort.outcome import read_status, uniform
 from riskwright.cohort.sheet import Sheet
+from riskwright.cohort.values import DAY
 from riskwright.errors import InputError
 from riskwright.outcomes import Binary, Outcome
 from riskwright.results import Finding
@@ -20,6 +25,7 @@ from riskwright.study.outcome import OutcomeSpec
 FOLLOW_UP = re.compile(
     r"time$|follow|lenfol|surv|(^|[\W_])(time|fu|fup|tte|days|weeks|months|years)($|[\W_])", re.I
 )
+DATED = re.compile(r"date|dt$|start|end|entry|exit|last|contact|seen|enrol|admi|discharge", re.I)
 
 
 @dataclass
@@ -39,6 +45,9 @@ class OutcomeReader(ABC):
             gaps |= self.sheet.column(name, self.where).isna().to_numpy()
         return gaps
 
+    def refuse_half_known(self, rows: Integers) -> None:  # noqa: B027
+        """Of the rows that are about to be left out for their gaps."""
+
     @abstractmethod
     def read(self, rows: Integers) -> Outcome: ...
 
@@ -53,23 +62,10 @@ class BinaryReader(OutcomeReader):
         return Binary(self.study.name, events)
 
     def _look_for_censoring(self, rows: Integers, events: Flags) -> None:
-        """A column that looks like follow-up, and that ends early for patients with no event."""
-        table, recipe = self.sheet.table, self.sheet.recipe
-        sources = {name.casefold() for name in recipe.inputs([self.spec.name])[1:]}
-        used = {name.casefold() for name in self.sheet.variables} - sources
-        for name in table.columns:
-            in_time = (
-                time_unit(recipe.dictionary.get(name, Variable()).unit)
-                and name.casefold() in sources
-            )
-            if name.casefold() in used or not (in_time or FOLLOW_UP.search(name)):
-                continue
-            try:
-                time = read_column(table, name, Variable(type="continuous"))[0].to_numpy()
-            except InputError:
-                continue
+        """Something that looks like follow-up, and that ends early for patients with no event."""
+        for name, time, is_source in self._durations():
             with_event, without = (t[t >= 0] for t in (time[rows][events], time[rows][~events]))
-            if not len(with_event) or not len(without):
+            if not len(with_event) or len(without) < np.count_nonzero(~events) / 2:
                 continue
             late = np.quantile(with_event, 0.9)
             short = np.count_nonzero(without < late)
@@ -81,11 +77,48 @@ class BinaryReader(OutcomeReader):
                 "them as non-events makes every risk too low. Give the outcome a time and a "
                 "horizon."
             )
-            if name.casefold() in sources:
+            if is_source:
                 raise InputError(
                     f"{self.where}: {self.spec.name!r} is derived from {name!r}, and {problem}"
                 )
             self.findings.append(
-                Finding("possibly_censored", "warning", f"In {table.name}, {problem}")
+                Finding("possibly_censored", "warning", f"In {self.sheet.table.name}, {problem}")
             )
             return
+
+    def _durations(self) -> Iterator[tuple[str, Floats, bool]]:
+        """By name, unit or a pair of dates; and whether the outcome is made from it."""
+        sheet, dates = self.sheet, {}
+        for name in sheet.recipe.inputs([self.spec.name])[1:]:
+            if (variable := sheet.variables.get(name)) and variable.type == "date":
+                dates[name] = sheet.column(name, self.where)
+            elif (
+                variable
+                and variable.type == "continuous"
+                and (time_unit(variable.unit) or FOLLOW_UP.search(name))
+            ):
+                yield name, sheet.column(name, self.where).to_numpy(), True
+        yield from ((name, days, True) for name, days in _between(dates))
+        used, dates = {name.casefold() for name in sheet.variables}, {}
+        for name in sheet.table.columns:
+            with suppress(InputError):
+                if DATED.search(name) and len(dates) < 8:
+                    column, variable = read_column(
+                        sheet.table, name, sheet.recipe.dictionary.get(name, Variable())
+                    )
+                    dates |= {name: column} if variable.type == "date" else {}
+            with suppress(InputError):
+                if FOLLOW_UP.search(name) and name.casefold() not in used:
+                    yield (
+                        name,
+                        read_column(sheet.table, name, Variable(type="continuous"))[0].to_numpy(),
+                        False,
+                    )
+        yield from ((name, days, False) for name, days in _between(dates))
+
+
+def _between(dates: dict[str, pd.Series]) -> Iterator[tuple[str, Floats]]:
+    for first, last in permutations(dates, 2):
+        days = ((dates[last] - dates[first]) / DAY).to_numpy(dtype=float)
+        if (days < 0).mean() < 0.01:
+            yield f"{last} - {first}", days

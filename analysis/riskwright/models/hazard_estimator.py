@@ -25,7 +25,7 @@ from riskwright.outcomes.timed import EARLIER, tidy_times
 from riskwright.outcomes.timeline import COMPETING, EVENT, Timeline
 from riskwright.study.schema import Names
 
-STEPS = 40  # of equal numbers of events, over which two causes are combined
+STEPS = 40  # of equal numbers of events, at which a model keeps its baselines
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,9 +137,8 @@ class HazardEstimator(BaseEstimator):  # type: ignore[misc]
         def baseline(at: Floats) -> Floats:
             return np.array([p.cumulative_hazard(at, len(self.strata_)) for p in self.partials_])
 
-        steps, earlier = np.array(horizons), np.outer(horizons, EARLIER)
-        if len(self.causes_) > 1:
-            steps = np.union1d(steps, _steps(self.causes_[0].timeline, horizons[-1]))
+        steps = np.union1d(horizons, _steps(self.causes_[0].timeline, horizons[-1]))
+        earlier = np.outer(horizons, EARLIER)
         return Hazards(
             self.log_hazards_,
             horizons,

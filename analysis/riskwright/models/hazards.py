@@ -48,6 +48,15 @@ class Hazards:
             logs = cloglog(values)
         return Forecast(values, logs, earlier.reshape(len(x), *times.shape) if times.size else None)
 
+    def remaining(self, x: Floats, stratum: Integers) -> Floats:
+        """The risk by the last horizon, given no event: at the start, and after each step."""
+        relative = relative_hazards(np.array([cause(x) for cause in self.causes]))
+        rises, left = np.diff(self.baseline, prepend=0), np.zeros((len(x), len(self.steps) + 1))
+        for step in reversed(range(np.searchsorted(self.steps, self.horizons[-1]) + 1)):
+            gained, lost = _advance(relative * rises[:, stratum, step])
+            left[:, step] = gained + (1 - lost) * left[:, step + 1]
+        return left
+
     def _incidence(self, relative: Floats, stratum: Integers, at: Floats, wanted: Floats) -> Floats:
         """At each time: the whole steps before it, and then what is left of the way."""
         risks = np.empty((len(stratum), len(at)), order="F")

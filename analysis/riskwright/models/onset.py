@@ -20,6 +20,7 @@ from riskwright.kernels.maximise import maximise
 FEWEST_EVENTS, FEWEST_TIMES = 10, 4
 NODES = 100
 NARROW = 1e-4  # an exact time's density is the mass within this share of it, over that width
+SHIFTS = {"nearest": 0, "completed": 0.5, "begun": -0.5, "inclusive": -1}
 ZERO = np.zeros(1)
 
 
@@ -92,6 +93,12 @@ class EventTimes:
     times: Floats
     limits: Floats  # how long each could have been and still be seen; inf where that is unknown
     resolution: float  # the step that times were rounded to, or 0
+    counted: str = "nearest"
+
+    @property
+    def shift(self) -> float:
+        """From a recorded time to the middle of the true times that it stands for."""
+        return self.resolution * SHIFTS[self.counted]
 
     @property
     def problem(self) -> str | None:
@@ -118,17 +125,17 @@ class EventTimes:
         """The longest true time that would have been recorded within each limit."""
         if not self.resolution:
             return np.maximum(self.limits, self._nearly_zero)
-        return (np.floor(self.limits / self.resolution + 1e-5) + 0.5) * self.resolution
+        return (np.floor(self.limits / self.resolution + 1e-5) + 0.5) * self.resolution + self.shift
 
     def record(self, true: Floats) -> Floats:
         if self.resolution:
-            return np.round(true / self.resolution) * self.resolution
+            return np.floor((true - self.shift) / self.resolution + 0.5) * self.resolution
         return np.where(true < self._nearly_zero, 0, true)
 
     def edges(self, times: Floats, narrow: float = 0.0) -> tuple[Floats, Floats]:
         """The range of true times that each recorded one stands for."""
         half = self.resolution / 2 or np.where(times > 0, narrow * times, self._nearly_zero)
-        return np.maximum(times - half, 0), times + half
+        return np.maximum(times + self.shift - half, 0), times + self.shift + half
 
 
 @dataclass(frozen=True, eq=False)
@@ -212,7 +219,7 @@ class OnsetFit:
             nodes, counts = (
                 (times, np.ones(times.shape))
                 if size <= 2 * NODES
-                else _condense(times, events.record(_spread(times)))
+                else _condense(times, events.record(_spread(times) + events.shift))
             )
             starts = np.tile(start, (len(chunk), 1))
             raw, _ = _fit(

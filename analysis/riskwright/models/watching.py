@@ -4,9 +4,12 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from riskwright.arrays import Flags, Floats
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.models.hazards import FittedHazards
 from riskwright.models.onset import Distribution
+from riskwright.models.procedure import Fitted
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timeline import COMPETING
 from riskwright.study.schema import WatchSpec
@@ -46,7 +49,7 @@ class Timing:
         return np.interp(elapsed, SHARES * self.horizon, self.incidence) / self.incidence[-1]
 
     def after(self, elapsed: Floats) -> Floats:
-        """Three rows, for `remaining_risk`: the share of all events that is still to come, that
+        """Three rows, for `Outlook.urgency`: the share of all events that is still to come, that
         of the events by the horizon, and the share of other patients with no competing event.
         """
         passed, by_horizon = self._passed(elapsed), self._passed(np.array([self.horizon]))
@@ -54,26 +57,61 @@ class Timing:
         return np.array([1 - passed, np.maximum(1 - passed / by_horizon, 0), alive])
 
 
-def remaining_risk(risk: Floats, after: Floats) -> Floats:
-    """The chance of the event by the horizon, given none so far: p(1 - G) / (1 - pG)."""
-    ahead = risk * after[1]
-    return ahead / np.maximum(ahead + (1 - risk) * after[2], 1e-300)
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """Some patients' predictions. A hazard model also has its own word on what is left of each."""
+
+    values: Floats
+    are_risks: bool
+    steps: Floats | None = None
+    left: Floats | None = None  # by patient: at the start, and after each step
+    competing_known: bool = False  # whether `left` already allows for competing events
+
+    @classmethod
+    def of(cls, fitted: Fitted, frame: pd.DataFrame, are_risks: bool) -> "Outlook":
+        values = fitted.predict(frame)[:, -1]
+        if not isinstance(fitted, FittedHazards) or len(fitted.hazards.steps) <= len(
+            fitted.hazards.horizons
+        ):
+            return cls(values, are_risks)
+        hazards, stratum = fitted.hazards, np.maximum(fitted.coding.stratum(frame), 0)
+        left = hazards.remaining(fitted.coding.matrix(frame), stratum)
+        return cls(
+            values,
+            True,
+            np.append(0, np.maximum(hazards.steps, 1e-9)),
+            left,
+            len(hazards.causes) > 1,
+        )
+
+    def urgency(self, rows: Integers, elapsed: Floats, after: Floats) -> Floats:
+        """The chance of the event by the horizon, given none so far. A score has no such thing,
+        and takes the share of events that is still to come.
+        """
+        if not self.are_risks:
+            return after[0]
+        if self.steps is None or self.left is None:
+            ahead, spared = self.values[rows] * after[1], 1 - self.values[rows]
+        else:
+            place = np.interp(elapsed, self.steps, np.arange(len(self.steps)))
+            step = np.minimum(place.astype(int), len(self.steps) - 2)
+            ahead = self.left[rows, step] + (place - step) * (
+                self.left[rows, step + 1] - self.left[rows, step]
+            )
+            spared = 1 - ahead
+        return ahead / np.maximum(
+            ahead + spared * (1 if self.competing_known else after[2]), 1e-300
+        )
 
 
-def staying(
-    rule: WatchSpec, values: Floats, after: Floats, are_risks: bool
-) -> tuple[Flags, Floats]:
-    """Of flagged patients within the horizon: who stays, and what they are ranked by.
-
-    A score has no remaining risk, so it ranks by the share of events to come, and then by itself.
-    """
-    urgency = remaining_risk(values, after) if are_risks else after[0]
-    stays = (after[0] >= (rule.share_to_come or 0)) & (urgency >= (rule.cut_off or 0))
+def staying(rule: WatchSpec, values: Floats, to_come: Floats, urgency: Floats) -> Flags:
+    """Of flagged patients within the horizon. Ties in urgency go by the prediction."""
+    stays = (to_come >= (rule.share_to_come or 0)) & (urgency >= (rule.cut_off or 0))
     if rule.capacity and np.count_nonzero(stays) > rule.capacity:
         stays &= urgency >= np.partition(urgency[stays], -rule.capacity)[-rule.capacity]
         rows = np.flatnonzero(stays)
         stays[rows[np.lexsort((-values[rows], -urgency[rows]))[rule.capacity :]]] = False
-    return stays, urgency
+    return stays
 
 
 def rule_problem(rule: WatchSpec, are_risks: bool) -> tuple[str, str] | None:

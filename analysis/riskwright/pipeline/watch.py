@@ -13,8 +13,9 @@ from riskwright.cohort.follow_up import FollowUpReader
 from riskwright.cohort.sheet import Sheet
 from riskwright.errors import InputError, listing, suggest
 from riskwright.kernels.families import FAMILIES
+from riskwright.models.hazards import FittedHazards
 from riskwright.models.stored import load_model
-from riskwright.models.watching import Timing, rule_problem, staying
+from riskwright.models.watching import Outlook, Timing, rule_problem, staying
 from riskwright.pipeline.predict import identify, open_sheet, score
 from riskwright.results import Results, read_results
 from riskwright.results.spreadsheet import frame_bytes, workbook_bytes
@@ -101,12 +102,21 @@ def watch(
     table = table.assign(days=day_of(chosen.dates[0]) - starts, **{model["scale"]: values[:, -1]})
     spec = spec.model_copy(update={"start": start})
     reader = FollowUpReader(sheet, spec, "the study's outcome", spec, about["unit"])
-    over, remark = _ended(reader, table["days"].to_numpy() / DAYS_IN[about["unit"]])
+    over, doubts, remark = _ended(reader, table["days"].to_numpy(), DAYS_IN[about["unit"]])
+    outlook = Outlook(values[:, -1], model["scale"] == "risk")
+    if stored and fitted:
+        frame = pd.DataFrame({name: sheet.column(name, "") for name in stored.inputs}, table.index)
+        scorable = ~np.isnan(outlook.values)
+        if isinstance(fitted, FittedHazards) and scorable.any():  # other rows borrow a patient
+            outlook = Outlook.of(
+                fitted, frame.take(np.where(scorable, table.index, scorable.argmax())), True
+            )
     timing = Timing.read(results.tables["timing"][0])
-    listed, counts = _list(table, over, chosen, timing, model["scale"], DAYS_IN[about["unit"]])
-    listed["note"] = notes.mask(np.isnan(starts), "no start date")
+    listed, counts = _list(table, over, chosen, timing, outlook, DAYS_IN[about["unit"]])
+    listed["note"] = (doubts + notes).str.removesuffix("; ").mask(np.isnan(starts), "no start date")
     return AtRisk(
-        listed.reset_index(drop=True), [*counts, *_method(results, model, chosen, timing), *remark]
+        listed.reset_index(drop=True),
+        [*counts, *_method(results, model, chosen, timing, outlook), *remark],
     )
 
 
@@ -151,18 +161,19 @@ def _given(sheet: Sheet, model: dict[str, Any], study: dict[str, Any]) -> tuple[
     return values.to_numpy()[:, None], pd.Series(notes, dtype=object)
 
 
-def _ended(reader: FollowUpReader, elapsed: Floats) -> tuple[Flags, list[str]]:
+def _ended(reader: FollowUpReader, days: Floats, unit: float) -> tuple[Flags, Any, list[str]]:
     """Who has had the event, or a competing one. What came after the date is ignored."""
     absent = [name for name in reader.spec.columns if not reader.sheet.offers(name)]
     if len(absent) == len(reader.spec.columns):
         remark = f"The file lacks {listing(absent)}, so nobody was taken to have had an event."
-        return np.zeros(len(elapsed), dtype=bool), [remark]
-    return reader.first_events() <= np.round(np.nan_to_num(elapsed), 10), []
+        return np.zeros(len(days), dtype=bool), "", [remark]
+    return np.floor(reader.first_events() * unit + 1e-6) <= np.nan_to_num(days), reader.doubts(), []
 
 
 def _list(
-    table: pd.DataFrame, over: Flags, rule: WatchSpec, timing: Timing, scale: str, unit: float
+    table: pd.DataFrame, over: Flags, rule: WatchSpec, timing: Timing, outlook: Outlook, unit: float
 ) -> tuple[pd.DataFrame, list[str]]:
+    scale = "risk" if outlook.are_risks else "score"
     elapsed, values = np.round(table["days"].to_numpy() / unit, 10), table[scale].to_numpy()
     reasons = {
         "had not started": elapsed < 0,
@@ -173,7 +184,8 @@ def _list(
     left_out = np.select(list(reasons.values()), list(reasons), "")
     rows = np.flatnonzero((left_out == "") & ~np.isnan(elapsed + values))
     after = timing.after(elapsed[rows])
-    stays, urgency = staying(rule, values[rows], after, scale == "risk")
+    urgency = outlook.urgency(rows, elapsed[rows], after)
+    stays = staying(rule, values[rows], after[0], urgency)
     table = table.assign(
         share_to_come=pd.Series(after[0], rows), days=table["days"].astype("Int64")
     )
@@ -196,7 +208,9 @@ def _list(
     ].copy(), counts
 
 
-def _method(results: Results, model: dict[str, Any], rule: WatchSpec, timing: Timing) -> list[str]:
+def _method(
+    results: Results, model: dict[str, Any], rule: WatchSpec, timing: Timing, outlook: Outlook
+) -> list[str]:
     (about,) = results.tables["outcome"]
     by = duration(timing.horizon, about["unit"])
     conditions = {
@@ -210,11 +224,17 @@ def _method(results: Results, model: dict[str, Any], rule: WatchSpec, timing: Ti
         if timing.onset
         else "the study's cumulative incidence"
     )
+    basis = (
+        "if every patient's events come at that pace"
+        if outlook.left is None
+        else "by the model's own hazards"
+    )
     return [
         f"Outcome: {about['label']}. Model: "
         f"{model['label']}{' (simulated data)' * results.run['study']['simulated']}.",
         f"Rule: {'; '.join(text.format(v) for text, v in conditions.items() if v is not None)}.",
-        f"remaining_risk is the chance of the event by {by}, given none so far. share_to_come is "
-        "the "
-        f"share of all events that come later than this, not a probability. Both use {source}.",
+        f"share_to_come is the share of all events that come later than this, by {source}. It "
+        "is not a probability.",
+        *[f"remaining_risk is the chance of the event by {by}, given none so far, {basis}."]
+        * outlook.are_risks,
     ]

@@ -46,13 +46,18 @@ class Reader:
         self._estimates = {
             (e.measure, e.model, e.sample, e.group, e.term, e.threshold, e.variant): e
             for e in results.records
-            if e.horizon in (None, self.horizon)
+            if e.horizon in (None, self.horizon_in(e.sample))
         }
         self._curves = {
             (c.name, c.model, c.sample, c.group, c.term): c
             for c in results.curves
-            if c.horizon in (None, self.horizon)
+            if c.horizon in (None, self.horizon_in(c.sample))
         }
+
+    def horizon_in(self, sample: str) -> float | None:
+        """An external cohort's follow-up may stop at an earlier one."""
+        own = (flow.get("horizon") for flow in self.flows if flow["cohort"] == sample)
+        return min(filter(None, [self.horizon, *own]), default=None)
 
     @cached_property
     def earlier(self) -> list["Reader"]:
@@ -219,6 +224,8 @@ class Reader:
                 "in the development data (apparent, not validated)",
             ),
         }.get(name, (f"External: {sample['label']}", f"in the external cohort {sample['label']}"))
-        return View(
-            name, title, phrase, samples, sample["kind"] in ("holdout", "external"), self.when
-        )
+        when = self.when
+        if (own_horizon := self.horizon_in(name)) and own_horizon != self.horizon:
+            when = f" at {self.duration(own_horizon)}"
+            title += f",{when}"
+        return View(name, title, phrase, samples, sample["kind"] in ("holdout", "external"), when)

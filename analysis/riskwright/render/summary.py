@@ -50,7 +50,10 @@ def _elsewhere(reader: Reader, view: View, model: str) -> str:
         clauses.append(f"its risks were {joined(faults)}")
     if worse := _benefits(reader, sample, model)[1]:
         clauses.append(f"it did no better than treating all or none at {joined(worse, 'or')}")
-    return f"{sentence(view.where)}, {'; '.join(clauses)}."
+    return (
+        f"{sentence(view.where if view.when == reader.when else view.phrase)}, "
+        f"{'; '.join(clauses)}."
+    )
 
 
 def _rivals(reader: Reader, view: View, model: str) -> str:
@@ -116,7 +119,11 @@ def summary(results: Results) -> str:
     lines = ["SIMULATED DATA"] * reader.study["simulated"]
     lines.append(f"{reader.outcome}: {flow['events']:,} events in {flow['n']:,} {reader.unit}s")
     for view in reader.views:
-        lines += ["", f"{view.title or 'As given'}{reader.when}, with 95% intervals"]
+        lines += [
+            "",
+            f"{view.title or 'As given'}{view.when * (view.when == reader.when)}, with 95% "
+            "intervals",
+        ]
         for model, sample in view.samples.items():
             shown = {"C": "harrell_c", "AUC": "auc", "slope": "calibration_slope"} | (
                 {"O/E": "oe_ratio"} if view.new_patients else {}

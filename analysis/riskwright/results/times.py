@@ -1,5 +1,7 @@
 """Units of time, and times as they are written."""
 
+import re
+
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 _SHORT = {
     "h": "hours",
@@ -13,9 +15,10 @@ _SHORT = {
 
 
 def time_unit(text: str | None) -> str | None:
-    """The unit that a text names, if it is one of time."""
-    stem = (text or "").strip().casefold().removesuffix("s")
-    return stem + "s" if stem + "s" in DAYS_IN else _SHORT.get(stem)
+    """The unit of time that a text names, as in "days since surgery", if it names just one."""
+    stems = (word.removesuffix("s") for word in re.findall(r"[a-z]+", (text or "").casefold()))
+    named = {stem + "s" if stem + "s" in DAYS_IN else _SHORT.get(stem) for stem in stems} - {None}
+    return named.pop() if len(named) == 1 and "/" not in (text or "") else None
 
 
 def duration(time: float, unit: str | None) -> str:

@@ -57,6 +57,7 @@ class OnsetSpec(Section):
     choose: Literal["aic", "ks"] = "aic"
     follow_up: Annotated[str, BeforeValidator(str)] | None = None
     resolution: NonNegativeFloat | None = None
+    counted: Literal["nearest", "completed", "begun", "inclusive"] = "nearest"
     replicates: int = Field(499, ge=19, le=9999)
 
 

@@ -52,11 +52,12 @@ class Onset:
     choose: str
     resolution: float | None
     day: float | None  # in the study's unit
+    counted: str
 
     def event_times(self, outcome: TimeToEvent, limits: Floats) -> EventTimes:
         times = outcome.time[outcome.events]
         step = resolution_of(times, self.day) if self.resolution is None else self.resolution
-        return EventTimes(times, limits[outcome.events], step)
+        return EventTimes(times, limits[outcome.events], step, self.counted)
 
     def fit(self, outcome: TimeToEvent, limits: Floats) -> list[OnsetFit]:
         """The chosen family first."""
@@ -202,11 +203,17 @@ def _onset(study: Study, calendar: Calendar, outcome: TimeToEvent) -> Onset | No
         families = list(dict.fromkeys(map(family_named, spec.families or FAMILIES)))
     except InputError as error:
         raise study.document.error(("onset", "families"), str(error)) from None
-    onset = Onset(families, spec.choose, spec.resolution, calendar.days and 1 / calendar.days)
+    onset = Onset(
+        families, spec.choose, spec.resolution, calendar.days and 1 / calendar.days, spec.counted
+    )
     events = onset.event_times(outcome, calendar.limits)
     if problem := events.problem:
         raise study.document.error(("onset",), f"{problem}. Remove `onset`.")
-    if np.abs(events.record(events.times) - events.times).max() > 0.1 * (
+    if events.edges(events.times)[1].min() <= 0 < events.resolution:
+        raise study.document.error(
+            ("onset", "counted"), "times that are counted so are never 0, and some here are."
+        )
+    if np.abs(events.record(events.times + events.shift) - events.times).max() > 0.1 * (
         events.resolution or np.inf
     ):
         raise study.document.error(("onset", "resolution"), "the times are not multiples of this.")
@@ -222,6 +229,12 @@ def _replay(
     if calendar.starts is None:
         raise study.document.error(
             key, "a replay needs each patient's `start` date, under `outcome`."
+        )
+    last = (calendar.starts + outcome.time * cast(float, calendar.days)).max()
+    if day_of(dates[-1]) > last + 31:
+        ended = np.datetime64(int(last), "D")
+        raise study.document.error(
+            key, f"{dates[-1]} is past the data, which end on {ended}. Choose an earlier date."
         )
     followed, units = calendar.since_start(day_of(dates[0])), loaded.cohort.units
     rows = np.flatnonzero(followed >= 0)

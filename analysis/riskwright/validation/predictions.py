@@ -32,6 +32,15 @@ class PredictExternal:
     cohort: Cohort
 
     def __call__(self, fit: Fit) -> Predictions:
+        coding, name = fit.fitted.coding, fit.procedure.name
+        if strange := int((coding.stratum(self.cohort.frame) < 0).sum()):
+            raise FitError(
+                f"Model {name!r} has no baseline for {strange:,} patients of {self.cohort.name}, "
+                "whose "
+                f"{' and '.join(coding.strata.names)} no development patient shares. Merge "
+                "strata, or exclude them.",
+                name,
+            )
         return _predict(fit, self.cohort, np.arange(len(self.cohort)))
 
 

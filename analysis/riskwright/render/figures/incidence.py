@@ -102,7 +102,7 @@ def risk_groups(reader: Reader) -> Iterator[Drawing]:
                 figure,
                 f"Observed risk by risk group, {phrase}. {_estimator(reader)}, with its pointwise "
                 f"95% band. Groups are {'quarters' if quarters else 'ranges'} of the "
-                f"prediction{reader.when}"
+                f"prediction{view.when}"
                 f"{'; tied predictions stay together' * quarters}."
                 f"{diamonds}",
                 f"Observed risk over time in the risk groups of {reader.named(*models)}.",

@@ -33,7 +33,8 @@ def baselines(reader: Reader) -> Iterator[Grid]:
             label = "; ".join(
                 filter(None, [reader.label(row["model"]), _stratum(reader, row, cell)])
             )
-            for time, hazard in zip(row["times"], hazards, strict=True):
+            for time in reader.horizons:
+                hazard = hazards[row["times"].index(time)]
                 digits = 5 - min(math.floor(math.log10(hazard or 1)), 0)
                 grid.rows.append(
                     [

@@ -23,7 +23,7 @@ def horizons(reader: Reader) -> Iterator[Grid]:
         grid = Grid(
             f"Performance at each horizon, {view.where}.", header, [1] * len(header), note=INTERVALS
         )
-        for each in (*reader.earlier, reader):
+        for each in (r for r in (*reader.earlier, reader) if r.horizon_in(view.key) == r.horizon):
             grid.heading(sentence(each.when.strip()))
             for model, sample in view.samples.items():
                 cells = (grid.cell(each.get(name, model, sample)) for name in measures)

@@ -56,6 +56,7 @@ def onset_table(reader: Reader) -> Iterator[Grid]:
             + " ∞ marks a fit at the limit of its family."
             * any("∞" in row for row in grid.rows)
         )
+        grid.note += f" Location and scale are in {reader.time_unit or 'the study’s unit of time'}."
         yield grid
 
 

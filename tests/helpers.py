@@ -57,7 +57,8 @@ def codes(results):
 
 
 def values(results, measure, field="estimate", **key):
-    return [getattr(row, field) for row in results.select(measure=measure, variant="", **key)]
+    key = {"variant": "", "split": ""} | key
+    return [getattr(row, field) for row in results.select(measure=measure, **key)]
 
 
 def snapshot(folder):

@@ -4,14 +4,16 @@ import re
 from pathlib import Path
 
 import pytest
+from scipy.special import expit
 
 from helpers import command
+from riskwright import predict
 from riskwright.kernels.families import FAMILIES
 from riskwright.measures import MEASURES
 from riskwright.models import METHODS
 from riskwright.study import Variable, load_study
 from riskwright.study.outcome import OutcomeSpec
-from riskwright.study.schema import External, OnsetSpec, StudyFile, WatchSpec
+from riskwright.study.schema import Exclusion, External, OnsetSpec, StudyFile, WatchSpec
 
 ROOT = Path(__file__).parent.parent
 
@@ -24,7 +26,9 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), re.S)
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/study-file.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/study-file.md", "docs/comparing.md", "docs/learners.md"]
+)
 def test_the_example_study_runs(here, name):
     command("example", "nhefs", ".")
     Path("mine.yaml").write_text(blocks(name, "yaml")[0].replace("patients.csv", "nhefs.csv"))
@@ -38,6 +42,12 @@ def test_the_timed_examples_run(here):
     for name, index in (("docs/time-to-event.md", 1), ("docs/onset.md", 0)):
         Path("part.yaml").write_text(blocks(name, "yaml")[index] + "data: a.csv\nmodels: {m: cox}")
         assert load_study("part.yaml").spec.outcome.timed
+
+
+def test_the_model_file_of_the_manual_predicts(here):
+    Path("old.yaml").write_text(blocks("docs/published-models.md", "yaml")[1])
+    Path("new.csv").write_text("age,killip\n80,II\n")
+    assert predict("old.yaml", "new.csv").risk[0] == pytest.approx(expit(-7.1 + 4.8 + 0.2 + 0.6))
 
 
 def test_the_python_examples_run(here):
@@ -56,14 +66,16 @@ def test_every_key_measure_and_finding_is_documented():
         for name, forms in METHODS.items()
         for each in forms.values()
         if name != "classifier"
-        for key in (name, *each.model_fields)
+        for key in (name, *(field.alias or key for key, field in each.model_fields.items()))
     ]
     expected = {
-        "docs/study-file.md": [*StudyFile.model_fields, *options],
+        "docs/study-file.md": [*StudyFile.model_fields, *Exclusion.model_fields],
+        "docs/study-file.md docs/learners.md docs/published-models.md": options,
         "docs/time-to-event.md": [*OutcomeSpec.model_fields],
         "docs/onset.md": [*OnsetSpec.model_fields, *WatchSpec.model_fields, *FAMILIES],
         "docs/data.md": [*External.model_fields, *Variable.model_fields],
         "docs/results.md": [*MEASURES, *re.findall(r'Finding\(\s*"(\w+)"', source)],
     }
-    for name, keys in expected.items():
-        assert [key for key in keys if not re.search(rf"`{key}\b|\b{key}:", page(name))] == []
+    for names, keys in expected.items():
+        text = "".join(map(page, names.split()))
+        assert [key for key in keys if not re.search(rf"`{key}\b|\b{key}:", text)] == []

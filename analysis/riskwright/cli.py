@@ -53,14 +53,15 @@ def setup(r: Annotated[bool, Option("--r", help="Set up R too.")] = False) -> No
 def example(
     name: Annotated[str | None, Argument(help="Leave it out to list the examples.")] = None,
     folder: Annotated[Path | None, Argument(metavar="[DIR]", help="[default: NAME]")] = None,
+    rows: Annotated[int | None, Option(help="The size of a simulated cohort.")] = None,
 ) -> None:
     """List the examples, or write one's study file and data."""
     from riskwright.examples import EXAMPLES, write_example
 
     if name is None:
-        print("\n".join(f"{key:8}{each.summary}" for key, each in EXAMPLES.items()))
+        print("\n".join(f"{key:10}{each.summary}" for key, each in EXAMPLES.items()))
     else:
-        study = write_example(name, folder or Path(name))
+        study = write_example(name, folder or Path(name), rows)
         print(f"Wrote {study}. Next: riskwright run {study}")
 
 

@@ -31,7 +31,7 @@ Methods:
   12c: {topic: Model building and internal validation, section: models, applies: development}
   12d: {topic: Methods for differences between clusters, section: models, needs: development, applies: clusters}
   12e: {topic: Measures and plots of performance, section: measures}
-  12f: {topic: Methods of model updating, applies: updating}
+  12f: {topic: Methods of model updating, section: models, applies: updating}
   12g: {topic: How predictions were calculated, section: validation, whole: development, applies: evaluation}
   13: {topic: Class imbalance, section: models, needs: development}
   14: {topic: Fairness, section: measures, needs: subgroups}
@@ -54,7 +54,7 @@ Results:
   22: {topic: The full model, section: equations, whole: equations, applies: development}
   23a: {topic: "Performance with intervals, and by subgroup", section: performance, whole: subgroups}
   23b: {topic: Results across clusters, applies: clusters}
-  24: {topic: Results of model updating, applies: updating}
+  24: {topic: Results of model updating, section: performance, applies: updating}
 Discussion:
   25: {topic: Interpretation}
   26: {topic: Limitations, section: limitations}

@@ -180,7 +180,7 @@ SHARED = sorted(
 def test_with_no_censoring_a_measure_is_its_binary_form(cohort, name):
     time = np.where(cohort.y, 1 + cohort.site % 5, 10)
     timed, binary = (
-        estimate(name, cohort.y, cohort.risk, threshold=0.3, decile=5, **o)
+        estimate(name, cohort.y, cohort.risk, threshold=0.3, decile=5, sensitivity=0.8, **o)
         for o in ({"time": time, "horizon": 10}, {})
     )
     assert [timed.estimate, timed.se] == approx([binary.estimate, binary.se])
@@ -203,7 +203,16 @@ def test_standard_errors_match_the_spread_over_new_samples(competing):
         time, status = np.minimum(frame.days, lost), frame.status * (frame.days <= lost)
         for name, each in found.items():
             each.append(
-                estimate(name, status, frame.risk, time=time, horizon=365, threshold=0.25, decile=5)
+                estimate(
+                    name,
+                    status,
+                    frame.risk,
+                    time=time,
+                    horizon=365,
+                    threshold=0.25,
+                    decile=5,
+                    sensitivity=0.8,
+                )
             )
     for name, each in found.items():
         # 250 samples give a standard deviation to within 4.5%; this allows three times that.

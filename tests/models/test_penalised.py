@@ -33,6 +33,15 @@ def test_tuning_is_cv_glmnets(cohort, r_values, method, monkeypatch):
     assert (best.penalty_, sparse.penalty_) == approx((theirs["min"], theirs["se"]))
 
 
+def test_tuning_by_the_auc_is_glmnets(cohort, r_values, monkeypatch):
+    monkeypatch.setattr(penalised, "inner_folds", lambda *_: cohort.fold.to_numpy() - 1)
+    x, theirs = pd.get_dummies(cohort[PREDICTORS], drop_first=True), r_values["glmnet"]["lasso"]
+    model = PenalisedLogistic(rule="1se", measure="auc").fit(x, cohort.y)
+    assert_allclose(1 - model.tuning_.deviances[1:30], theirs["auc"][1:30], atol=1e-9)
+    assert_allclose(model.tuning_.errors[1:30], theirs["auc_error"][1:30], atol=1e-9)
+    assert model.penalty_ == approx(theirs["auc_se"])
+
+
 def test_doubling_every_row_changes_nothing(cohort):
     models = {"m": {"method": "lasso", "penalty": 0.01}}
     once, twice = run(cohort, models=models), run(pd.concat([cohort, cohort]), models=models)

@@ -37,7 +37,9 @@ net <- function(alpha) {
   fit <- function(f, ...) f(x, d$y, family = "binomial", alpha = alpha, control = control, ...)
   path <- fit(glmnet::glmnet)$lambda
   cv <- fit(glmnet::cv.glmnet, foldid = d$fold, lambda = path)
+  ranked <- fit(glmnet::cv.glmnet, foldid = d$fold, lambda = path, type.measure = "auc")
   list(
+    auc = ranked$cvm, auc_error = ranked$cvsd, auc_se = ranked$lambda.1se,
     lambda = path, deviance = cv$cvm, error = cv$cvsd, min = cv$lambda.min, se = cv$lambda.1se,
     fixed = as.numeric(coef(fit(glmnet::glmnet, lambda = 0.02)))
   )
@@ -49,6 +51,9 @@ d$log_odds <- qlogis(d$risk)
 gaps <- abs(fitted(refit(y ~ rcs(log_odds, 4))) - d$risk)
 curve <- predict(refit(y ~ rcs(log_odds, 4)), data.frame(log_odds = qlogis(c(0.1, 0.5))), se.fit = TRUE)
 
+votes <- expand.grid(patient = 1:nrow(d), learner = 1:3)
+votes$right <- as.numeric(c(outer(d$risk, c(0.2, 0.3, 0.5), ">=") == d$y))
+
 jsonlite::write_json(list(
   knots = lapply(3:7, function(k) rcspline.eval(d$marker, nk = k, knots.only = TRUE)),
   small_knots = rcspline.eval(d$age[1:50], nk = 4, knots.only = TRUE),
@@ -58,6 +63,8 @@ jsonlite::write_json(list(
   spline = both(spline),
   firth = c(both(firth), lapply(list(lower = firth$ci.lower, upper = firth$ci.upper, p = firth$prob), unname)),
   glmnet = list(lasso = net(1), elastic_net = net(0.5), ridge = net(0)),
+  looney = anova(lm(right ~ factor(patient) + factor(learner), votes))[2, "F value"],
+  friedman = unname(friedman.test(round(x[1:5, ] / 2))$statistic),
   auc = as.numeric(pROC::ci.auc(roc(d$risk))),
   paired = list(p = paired$p.value, limits = as.numeric(paired$conf.int)),
   slope = both(refit(y ~ log_odds)),

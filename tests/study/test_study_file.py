@@ -20,7 +20,7 @@ MODEL = "models:\n  m: {method: logistic}\n"
         (BASE + MODEL + "exclude:\n  - {when: age < 18, resaon: x}\n", ["line 7", "'reason'"]),
         (BASE + MODEL + "seed: 1\nseed: 2\n", ["line 7", "given twice"]),
         (BASE + MODEL + "thresholds: [10]\n", ["line 6", "0.1 for 10%"]),
-        (BASE + MODEL + "missing: mean\n", ["line 6", "'median' or 'complete_case'"]),
+        (BASE + MODEL + "missing: mean\n", ["line 6", "'median'", "'complete_case'"]),
         (BASE + MODEL + "title: Death: a model\n", ["line 6", "not valid YAML", "quotes"]),
         (
             BASE + MODEL + "derive:\n  z: aeg + 1\nsubgroups: [z]\n",

@@ -10,7 +10,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from helpers import simulate
 from riskwright.cohort import Cohort
-from riskwright.models.procedure import Fitted, Learned, Procedure
+from riskwright.models.method import Fitted, Learned
+from riskwright.models.procedure import Procedure
 from riskwright.outcomes import Binary, Outcome, Target
 from riskwright.study import Variable
 from riskwright.validation.agenda import Agenda, cells_of

@@ -171,4 +171,5 @@ def _replay(plan: Plan, calendar: Calendar, scorings: list[Scoring]) -> Iterator
             found = observed_interval(
                 Binary(name, right[among]), None if units is None else units[among]
             )
-            yield row(measure=name, **asdict(found))
+            behind: dict[str, Any] = {"n": int(among.sum()), "events": 0} if among is free else {}
+            yield row(measure=name, **asdict(found), **behind)

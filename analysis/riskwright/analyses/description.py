@@ -23,6 +23,7 @@ def needs(plan: Plan) -> list[Need[Any]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    yield Table("variable_sets", [{"name": n, "members": m} for n, m in plan.variable_sets.items()])
     yield Table("outcome", [_outcome(plan)])
     yield Table("variables", list(_variables(plan)))
     yield Table("samples", list(_samples(plan)))
@@ -40,14 +41,18 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 
 def _described(plan: Plan) -> list[str]:
     spec = plan.study.spec
-    used = [name for procedure in plan.procedures for name in procedure.variables]
-    return list(
-        dict.fromkeys([*(n for n in spec.predictors or [] if n in used), *used, *spec.subgroups])
-    )
+    terms = [name for procedure in plan.procedures for name in procedure.variables]
+    # A published model's terms are described by the study's own columns that they come from.
+    made_from = plan.recipe.inputs(name for name in terms if name in plan.borrowed)
+    used = [n for n in (*terms, *made_from) if n not in plan.borrowed and n in plan.cohort.frame]
+    grouped = [name for name, variable in plan.recipe.dictionary.items() if variable.group]
+    first = [name for name in (*grouped, *(spec.predictors or [])) if name in used]
+    return list(dict.fromkeys([*first, *used, *spec.subgroups]))
 
 
 def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
     described = _described(plan)
+    shown = {*described, *plan.borrowed}
     for name in dict.fromkeys([*described, *plan.cohort.variables]):
         variable, derived = plan.cohort.variables[name], plan.recipe.derive.get(name)
         yield {
@@ -59,10 +64,14 @@ def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
             "yes_no": bool(derived)
             or plan.recipe.dictionary.get(name, Variable()).type == "binary",
             # Other columns' levels may be patients or sites.
-            "levels": variable.levels if name in described else None,
-            "labels": variable.labels if name in described else {},
+            "levels": variable.levels if name in shown else None,
+            "labels": variable.labels if name in shown else {},
             "derived": derived and plan.shareable(derived.text),
             "described": name in described,
+            "borrowed": name in plan.borrowed,
+            "group": variable.group,
+            "filled": variable.if_missing
+            and [variable.if_missing, plan.development.filled.get(name, 0)],
         }
 
 

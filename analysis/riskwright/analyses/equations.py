@@ -32,13 +32,12 @@ class Equation:
     variant: str = ""
     horizon: float | None = None
 
-    def contrast(self, weights: Floats) -> Interval:
+    def contrast(self, weights: Floats, no_interval: tuple[str, str]) -> Interval:
         """`weights` that are one short leave out the intercept."""
         weights = np.pad(weights, (len(self.coefficients) - len(weights), 0))
         value = float(weights @ self.coefficients)
         if self.inference is None:
-            reason = "no interval: a penalised coefficient is biased on purpose"
-            return Interval(value, method="penalised", reason=reason)
+            return Interval(value, method=no_interval[0], reason=f"no interval: {no_interval[1]}")
         if np.pad(weights, (1, 0))[list(self.lone)].any():
             return Interval(value, reason="no robust interval: only one cluster has this level")
         return self.inference.contrast(weights)
@@ -69,13 +68,15 @@ def _equations(model: Any, fit: Fit, x: Floats, clusterings: list[Integers]) -> 
 def _by_horizon(
     models: list[Any], fit: Fit, x: Floats, clusterings: list[Integers]
 ) -> Iterator[Equation]:
-    """Firth's fit gets no intervals: a sandwich can collapse, and weights void a profile."""
+    """Only maximum likelihood has intervals: Firth's sandwich can collapse."""
     coding, outcome = fit.fitted.coding, cast(TimeToEvent, fit.cohort.outcome)
     lone = _resting_on_one_cluster(coding, x, clusterings)
     for model, horizon in zip(models, outcome.horizons, strict=True):
         seen = outcome.at(horizon)
         inference = (
-            None if model.firth else infer_weighted(x, seen, model.coefficients_, clusterings)
+            None
+            if getattr(model, "firth", True)
+            else infer_weighted(x, seen, model.coefficients_, clusterings)
         )
         yield Equation(
             coding, model.coefficients_, int(seen.events.sum()), inference, lone, horizon=horizon

@@ -1,12 +1,12 @@
 """What each final model is, and the files that store it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from riskwright.models.coding import Coding
 from riskwright.models.procedure import Procedure
-from riskwright.models.stored import dump_model
+from riskwright.models.saving import Unsafe, dump_model
 from riskwright.results import Attachment, Estimate, Finding, Result, Results, Table
 from riskwright.results.names import file_stems
 from riskwright.validation.plan import Plan
@@ -20,16 +20,20 @@ class _Summary:
 
 
 def _summarise(fit: Fit) -> _Summary:
-    return _Summary(fit.fitted.coding, fit.fitted.facts)
+    return _Summary(replace(fit.fitted.coding, neighbours=None), fit.fitted.facts)
 
 
 @dataclass(frozen=True, eq=False)
 class _Store:
     about: dict[str, Any]
-    impute: bool
+    imputed: list[str]
 
     def __call__(self, fit: Fit) -> dict[str, bytes]:
-        return dump_model(fit.fitted, self.about, self.impute)
+        chosen = [] if fit.fitted.cuts is None else fit.fitted.cuts[-1].tolist()
+        try:
+            return dump_model(fit.fitted, {**self.about, "thresholds": chosen}, self.imputed)
+        except Unsafe:
+            return {}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Store) and other.about == self.about
@@ -50,7 +54,11 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
         "id": spec.id,
         **plan.definitions(procedure.variables),
     }
-    return Need(procedure, plan.final, _Store(about, spec.missing == "median"))
+    return Need(
+        procedure,
+        plan.final,
+        _Store(about, [n for n in procedure.variables if plan.gap_rules[n] in ("median", "knn")]),
+    )
 
 
 def needs(plan: Plan) -> Iterator[Need[Any]]:
@@ -66,7 +74,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         if method.learns:
             (files,) = fits.done(_storing(plan, procedure))
             # A learner can hold its training rows, and an expression can name a patient.
-            public = method.regression and _ignores_id(plan, procedure)
+            public = (
+                method.regression and _ignores_id(plan, procedure) and ".donors.npy" not in files
+            )
             stem = f"{'results' if public else 'private'}/models/{stems[procedure.name]}"
             yield from (Attachment(stem + suffix, content) for suffix, content in files.items())
             path = f"{stem}.yaml" if files else None
@@ -102,6 +112,8 @@ def _row(plan: Plan, procedure: Procedure, coding: Coding) -> dict[str, Any]:
         "description": method.describe(),
         "fitted": method.learns,
         "regression": method.regression,
+        "origin": asdict(plan.origins[procedure.name]),
+        "members": method.member_names(),
         "scale": method.output(),
         "thresholds": plan.thresholds_of(procedure),
         "predictors": coding.predictors,

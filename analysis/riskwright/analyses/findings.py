@@ -28,12 +28,24 @@ def _tuning(fit: Fit) -> dict[str, float]:
 
 def needs(plan: Plan) -> list[Need[dict[str, float]]]:
     folded = [scheme for scheme in plan.schemes if isinstance(scheme, CrossValidation)]
-    return [Need(procedure, scheme, _tuning) for procedure in plan.learners for scheme in folded]
+    return [
+        Need(procedure, scheme, _tuning, scheme.folds * scheme.repeats)
+        for procedure in plan.learners
+        for scheme in folded
+    ]
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    for procedure in plan.procedures:
-        yield from _model(plan, procedure, so_far)
+    judged = (p for p in plan.procedures if p.method.method != "no_skill")
+    found = [(p, finding) for p in judged for finding in _model(plan, p, so_far)]
+    if len(weak := {p.label: p for p, f in found if f.code == "no_discrimination"}) > 2:
+        found = [(p, f) for p, f in found if f.code != "no_discrimination"]
+        message = (
+            f"{len(weak)} models were not shown to beat chance, as an interval of their AUC "
+            f"includes 0.5: {'; '.join(weak)}."
+        )
+        yield Finding("no_discrimination", "warning", message)
+    yield from (finding for _, finding in found)
     yield from _sizes(plan)
     yield from _data(plan, so_far)
     yield from _resampling(plan, fits)
@@ -161,7 +173,7 @@ def _unstable_tuning(procedure: Procedure, folds: list[dict[str, float]]) -> Ite
 
 def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Finding]:
     label = procedure.title
-    mine = Results(records=so_far.select(model=procedure.name, group="", variant=""))
+    mine = Results(records=so_far.select(model=procedure.name, group="", variant="", split=""))
     if procedure.method.method in UNPENALISED:
         yield from _equations(plan, procedure, so_far)
     if any(kept.estimate == 0 for kept in mine.select(measure="terms_kept")):
@@ -198,7 +210,9 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
                     "warning",
                     f"{subject} has no calibration slope: {slope.reason}.",
                 )
-        yield from _in_subgroups(subject, so_far.select(model=procedure.name, **key))
+        yield from _in_subgroups(
+            subject, so_far.select(model=procedure.name, variant="", split="", **key)
+        )
     for loaded in plan.externals:
         if loaded.cohort.name not in {auc.sample for auc in validated}:
             message = (

@@ -11,7 +11,7 @@ from scipy.special import chdtrc
 from riskwright.analyses.equations import COMPETING
 from riskwright.errors import Undefined
 from riskwright.models.cox import Cox
-from riskwright.models.hazard_estimator import HazardRegression, Linear
+from riskwright.models.hazard_estimator import HazardMethod, Linear
 from riskwright.models.hazards import FittedHazards
 from riskwright.models.proportionality import Proportionality
 from riskwright.results import Curve, Estimate, Finding, Result, Results, Table
@@ -39,7 +39,7 @@ def needs(plan: Plan) -> list[Need[list[Result]]]:
     return [
         Need(p, plan.final, extract)
         for p in plan.procedures
-        if isinstance(p.method, HazardRegression)
+        if isinstance(p.method, HazardMethod) and p.method.regression
     ]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -50,17 +49,19 @@ def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Res
         key = {"model": procedure.name, "sample": name}
         for quantity, evidence in assessment.evidence.items():
             if not isinstance(evidence, str):
-                yield _estimate(
+                yield estimate_row(
                     key, cell, quantity, evidence.interval(quantity.measure), assessment.scored
                 )
             elif quantity.measure.over != "decile":
-                yield _estimate(key, cell, quantity, Interval(reason=evidence), assessment.scored)
+                yield estimate_row(
+                    key, cell, quantity, Interval(reason=evidence), assessment.scored
+                )
         yield from (_curve(key, cell, trace) for trace in assessment.traces)
         if procedure.method.output() == "risk" and _reaches(assessment.scored):
             references[name] = assessment.scored
     for name, scored in references.items():
         yield from _treat_all(plan, name, cell, scored)
-    for earlier, later in combinations(compared, 2):
+    for earlier, later in plan.pairs(compared):
         if name := sample.name_for(later if later.method.learns else earlier):
             key = {
                 "analysis": "comparison",
@@ -88,7 +89,7 @@ def _differences(
             if reasons
             else with_p((pair[0] - pair[1]).interval(measure))
         )
-        yield _estimate(key, cell, Quantity(measure, quantity.argument), found, one.scored)
+        yield estimate_row(key, cell, Quantity(measure, quantity.argument), found, one.scored)
 
 
 def _treat_all(plan: Plan, sample: str, cell: Cell, scored: Scored) -> Iterator[Result]:
@@ -97,7 +98,7 @@ def _treat_all(plan: Plan, sample: str, cell: Cell, scored: Scored) -> Iterator[
     agenda, key = Agenda("risk", plan.thresholds, ("net_benefit", "decision")), {"sample": sample}
     for quantity in agenda.quantities(cell):
         found = fixed_interval(quantity.measure, quantity.compute(everyone), everyone)
-        yield _estimate(key | {"variant": "treat all"}, cell, quantity, found, everyone)
+        yield estimate_row(key | {"variant": "treat all"}, cell, quantity, found, everyone)
     for curve in agenda.curves(cell):
         grid = curve.grid(
             everyone,
@@ -111,13 +112,13 @@ def _treat_all(plan: Plan, sample: str, cell: Cell, scored: Scored) -> Iterator[
         yield _curve(key, cell, Trace("treat_all", grid, curve.compute(everyone, grid), None))
 
 
-def _estimate(
+def estimate_row(
     key: dict[str, str], cell: Cell, quantity: Quantity, found: Interval, scored: Scored
 ) -> Estimate:
     measure = quantity.measure
     fields: dict[str, Any] = {"analysis": "performance", **key, **asdict(found)}
-    if measure.over == "decile":
-        fields["term"] = f"decile={quantity.argument}"
+    if measure.over in ("decile", "sensitivity"):
+        fields["term"] = f"{measure.over}={quantity.argument:g}"
     return Estimate(
         outcome=cell.target.name,
         group=cell.group,

@@ -45,7 +45,9 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
     for index, (name, parts) in enumerate(
         terms[-len(equation.coefficients) :] if len(equation.coefficients) else []
     ):
-        found = equation.contrast((np.arange(len(equation.coefficients)) == index) * 1.0)
+        found = equation.contrast(
+            (np.arange(len(equation.coefficients)) == index) * 1.0, procedure.method.no_interval
+        )
         yield row(measure="coefficient", term=name, **asdict(found))
         # One term of a spline can't change while the others stay, so it has no ratio.
         if parts and not any(part.variable in coding.knots for part in parts):
@@ -58,7 +60,7 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
             about = {"measure": equation.ratio, "part": equation.variant, "variant": variant}
             yield Table("effects", [{**key, **effect.describe(), **about}])
         if effect.variant:
-            found = _exponentiate(equation.contrast(effect.weights))
+            found = _exponentiate(equation.contrast(effect.weights, procedure.method.no_interval))
             yield row(measure=equation.ratio, term=effect.term, variant=variant, **asdict(found))
     if inference.likelihood_ratio is not None and coding.terms and equation.variant != UNIVARIABLE:
         chi2, df = inference.likelihood_ratio, len(coding.terms)

@@ -1,24 +1,26 @@
 """From a study's files to its cohorts."""
 
-from collections.abc import Mapping
+import zlib
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from riskwright.arrays import Flags
 from riskwright.cohort import refusals
 from riskwright.cohort.cohort import Cohort, Loaded
+from riskwright.cohort.exclusions import Flow, Rule
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.follow_up import FollowUpReader
+from riskwright.cohort.gaps import gap_rules
 from riskwright.cohort.names import ByName
 from riskwright.cohort.readers import BinaryReader, OutcomeReader
 from riskwright.cohort.sheet import Recipe, Sheet
-from riskwright.cohort.values import Refused
 from riskwright.errors import InputError
 from riskwright.results import Finding
 from riskwright.study import Key, Study, Variable
+from riskwright.study.dictionary import level_key
 from riskwright.study.outcome import OutcomeSpec
 from riskwright.study.schema import Exclusion
 
@@ -33,6 +35,7 @@ class Columns:
     given: Mapping[str, Key] = field(default_factory=dict)  # existing predictions
     subgroups: Mapping[str, Key] = field(default_factory=dict)
     design: Mapping[str, Key] = field(default_factory=dict)  # used in development only
+    drawn: Collection[str] = ()  # yes or no at random, for want of data
 
     @property
     def all(self) -> dict[str, Key]:
@@ -46,7 +49,7 @@ class _Source:
     recipe: Recipe
     outcome: OutcomeSpec
     outcome_key: Key
-    exclusions: list[tuple[Expression, str]]
+    exclusions: list[Rule]
     unit: str | None = None  # of time, as the development data settled it
 
 
@@ -55,6 +58,12 @@ def study_recipe(study: Study) -> Recipe:
     if (cluster := study.spec.cluster) is not None:
         entry = ByName(dictionary).get(cluster, Variable())
         dictionary[cluster] = entry.but(type=entry.type or "categorical")
+    for name, rule in study.spec.missing.items():
+        if rule in ("no", "category"):
+            known = next((key for key in dictionary if level_key(key) == level_key(name)), name)
+            entry = dictionary.get(known, Variable())
+            kind = entry.type or ("categorical" if rule == "category" else None)
+            dictionary[known] = entry.but(if_missing=rule, type=kind)
     return Recipe(dictionary, _expressions(study, study.spec.derive, ("derive",)))
 
 
@@ -90,7 +99,7 @@ def load_external(
         else _exclusions(study, spec.exclude, key),
         development.unit,
     )
-    conditions = [column for rule, _ in source.exclusions for column in rule.columns]
+    conditions = [column for rule in source.exclusions for column in rule.columns]
     refusals.refuse_unknown_mappings(study, name, mapping, [*development.columns, *conditions])
     try:
         loaded = _load(study, source, replace(columns, design={}))
@@ -111,7 +120,7 @@ def load_external(
 
 def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     spec, where, developing = study.spec, study.document.where, source.name == DEVELOPMENT
-    conditions = [name for expression, _ in source.exclusions for name in expression.columns]
+    conditions = [name for rule in source.exclusions for name in rule.columns]
     named = [*source.outcome.columns, *filter(None, [source.outcome.start, spec.id])]
     wanted = [*columns.all, *named, *conditions]
     sheet = Sheet(source.data, source.recipe, wanted, strict=developing)
@@ -126,28 +135,40 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         },
         index=pd.RangeIndex(len(gaps)),
     )
-    flow = _Flow(np.ones(len(frame), dtype=bool))
-    for expression, reason in source.exclusions:
-        flow.exclude_when(sheet, expression, reason)
+    flow = Flow(np.ones(len(frame), dtype=bool))
+    for rule in source.exclusions:
+        flow.apply(rule, sheet, columns.predictors)
     reader.refuse_half_known(np.flatnonzero(gaps & flow.kept))
     flow.exclude_missing_outcomes(gaps, sheet.table.name)
-    if spec.missing == "complete_case":
-        needed = frame.filter([*columns.predictors, *columns.given])
+    rules = gap_rules(spec.missing, source.recipe, [*columns.predictors, *columns.given])
+    if "complete_case" in spec.missing.values():
+        needed = frame.filter([name for name, rule in rules.items() if rule == "complete_case"])
         flow.exclude(needed.isna().any(axis="columns").to_numpy(), "A predictor is missing")
     rows = np.flatnonzero(flow.kept)
     if not len(rows):
         steps = "; ".join(f"{reason}: {count:,}" for reason, count in flow.steps)
         raise InputError(f"{sheet.table.name}: every row is excluded ({steps}). Check these rules.")
     sheet.check(rows)
+    for name in (name for name in spec.missing if developing and name != "default"):
+        sheet.require(name, where(("missing", name)))
     refusals.refuse_two_spellings(study, sheet, columns.predictors)
     key: Key = ("dictionary",) if developing else ("external", source.name, "dictionary")
     entries = source.recipe.dictionary if developing else source.recipe.own
     flow.findings += refusals.unused_entries(sheet, entries, where(key))
     frame = frame.iloc[rows]
     outcome = reader.read(rows)
+    for name in (name for name in source.outcome.columns if name in sheet.filled):
+        raise study.document.error(
+            ("missing", name), "a missing outcome can't be filled in. Remove this rule."
+        )
     cohort = Cohort(source.name, frame, outcome, _settled(sheet, frame))
     if spec.id and (developing or sheet.offers(spec.id)):
         cohort = _by_id(cohort, sheet.identifiers(spec.id, where(("id",))).iloc[rows], sheet)
+    for name in columns.drawn:  # after sorting, so that the file's order can't matter
+        draws = np.random.default_rng([spec.seed, zlib.crc32(name.encode())]).integers(
+            2, size=len(rows)
+        )
+        cohort = replace(cohort, frame=cohort.frame.assign(**{name: draws.astype(float)}))
     table = sheet.table
     return Loaded(
         cohort,
@@ -160,43 +181,8 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         flow.findings + reader.findings,
         reader.unit,
         reader.endpoints,
+        {name: int(gaps[rows].sum()) for name, gaps in sheet.filled.items()},
     )
-
-
-@dataclass
-class _Flow:
-    kept: Flags
-    steps: list[tuple[str, int]] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-
-    def exclude(self, rows: Flags, reason: str) -> None:
-        self.steps.append((reason, int((rows & self.kept).sum())))
-        self.kept &= ~rows
-
-    def exclude_when(self, sheet: Sheet, expression: Expression, reason: str) -> None:
-        try:
-            holds = sheet.evaluate(expression, self.kept).truth()
-        except Refused as refusal:
-            raise InputError(f"{expression.where}: {refusal}.") from None
-        self.exclude(holds == 1, reason)
-        if unknown := int((np.isnan(holds) & self.kept).sum()):
-            message = (
-                f"In {sheet.table.name}, a missing value left the exclusion “{reason}” undecided "
-                f"for {unknown:,} of the rows. They were kept."
-            )
-            self.findings.append(Finding("exclusion_undecided", "note", message))
-
-    def exclude_missing_outcomes(self, gaps: Flags, file: str) -> None:
-        if count := int((gaps & self.kept).sum()):
-            share = count / self.kept.sum()
-            message = (
-                f"In {file}, the outcome is missing for {count:,} of the rows ({share:.1%}). They "
-                "were excluded, which biases the results if their risks differ from the others’."
-            )
-            self.findings.append(
-                Finding("outcome_missing", "warning" if share > 0.05 else "note", message)
-            )
-            self.exclude(gaps, "The outcome is missing")
 
 
 def _settled(sheet: Sheet, frame: pd.DataFrame) -> dict[str, Variable]:
@@ -235,8 +221,8 @@ def _expressions(study: Study, texts: Mapping[str, str], key: Key) -> dict[str, 
     return {n: Expression(text, study.document.where((*key, n))) for n, text in texts.items()}
 
 
-def _exclusions(study: Study, rules: list[Exclusion], key: Key) -> list[tuple[Expression, str]]:
+def _exclusions(study: Study, rules: list[Exclusion], key: Key) -> list[Rule]:
     return [
-        (Expression(rule.when, study.document.where((*key, "exclude", index))), rule.reason)
+        Rule.of(rule, study.document.where((*key, "exclude", index)))
         for index, rule in enumerate(rules)
     ]

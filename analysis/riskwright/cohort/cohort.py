@@ -43,3 +43,4 @@ class Loaded:
     findings: list[Finding] = field(default_factory=list)
     unit: str | None = None  # of time
     endpoints: list[int] = field(default_factory=list)  # how often each of a composite's came first
+    filled: dict[str, int] = field(default_factory=dict)  # gaps that meant no, or a category

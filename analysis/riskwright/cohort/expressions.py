@@ -1,6 +1,7 @@
 """Row expressions, in SQL's syntax as DuckDB parses it."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
@@ -49,6 +50,20 @@ class Expression:
         return InputError(
             f"{self.where}: can't use `{self.text[:200]}`: {str(reason).rstrip('.')}."
         )
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def with_names(text: str, names: Mapping[str, str]) -> str:
+    """An expression with some of its columns renamed."""
+
+    def rename(token: re.Match[str]) -> str:
+        old = token[0][1:-1].replace('""', '"') if token[0][0] == '"' else token[0]
+        return quoted(names[old]) if old in names and token[0][0] != "'" else token[0]
+
+    return re.sub(r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|\b[^\W\d]\w*\b(?!\s*\()""", rename, text)
 
 
 def _only_expression(parsed: Node) -> Node:

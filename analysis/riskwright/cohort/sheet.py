@@ -11,6 +11,7 @@ import pandas as pd
 from riskwright.arrays import Flags, Integers
 from riskwright.cohort.columns import TRUTH, Texts, from_numbers, from_texts, read_column
 from riskwright.cohort.expressions import Expression
+from riskwright.cohort.gaps import fill_gaps
 from riskwright.cohort.names import ByName
 from riskwright.cohort.table import RawTable
 from riskwright.cohort.values import Value
@@ -64,6 +65,7 @@ class Sheet:
         )
         self.recipe, self.strict = recipe, strict
         self.variables: dict[str, Variable] = {}
+        self.filled: dict[str, Flags] = {}  # the gaps that `if_missing` gave a meaning
         self._columns: dict[str, pd.Series] = {}
         self._undefined: dict[Expression, Flags] = {}
         self._making: list[str] = []
@@ -86,7 +88,11 @@ class Sheet:
             if name in self._making:
                 raise InputError(f"{where}: {name!r} is derived from itself. Give it a new name.")
             self._making.append(name)
-            self._columns[name], self.variables[name] = self._make(name, where)
+            column, variable = self._make(name, where)
+            if variable.if_missing:
+                self.filled[name] = column.isna().to_numpy()
+                column, variable = fill_gaps(column, variable, name, self.strict)
+            self._columns[name], self.variables[name] = column, variable
             self._making.pop()
         return self._columns[name]
 

@@ -21,7 +21,7 @@ class RCheck:
     """After `results`, `status` is "agrees", "disagrees" or "failed"."""
 
     worker: Worker
-    status: str = "failed"
+    status: str = "agrees"
     failure: str = ""
 
     def needs(self, plan: Plan) -> Iterable[Need[Any]]:
@@ -42,7 +42,7 @@ class RCheck:
         try:
             answers, versions = ask_r(self.worker, calls())
         except ToolError as error:
-            self.failure = str(error)
+            self.status, self.failure = "failed", str(error)
             yield Finding(
                 "r_failed", "warning", "R stopped early, so these results were not checked."
             )
@@ -65,7 +65,7 @@ class RCheck:
                     message = f"R lacks the package {package}, so what it gives was not checked."
                     yield Finding("r_incomplete", "note", message)
         wrong = sum(not row["agrees"] for row in rows)
-        self.status = "disagrees" if wrong else "agrees"
+        self.status = "disagrees" if wrong else self.status
         yield Table("r_check", rows)
         yield Table("r_versions", [{"name": name, "version": v} for name, v in versions.items()])
         if wrong:

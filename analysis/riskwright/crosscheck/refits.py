@@ -11,6 +11,7 @@ from riskwright.crosscheck.hazards import HazardRefit
 from riskwright.models.coding import Coding
 from riskwright.models.hazards import FittedHazards
 from riskwright.models.logistic import Logistic
+from riskwright.models.method import Regression
 from riskwright.models.splitting import Split
 from riskwright.results import Results
 from riskwright.validation.plan import Plan
@@ -94,7 +95,9 @@ def needs(plan: Plan) -> list[Need[AnyRefit]]:
     def first(scheme: Scheme) -> int:
         return scheme.folds if isinstance(scheme, CrossValidation) else REPLICATES
 
-    regressions = [procedure for procedure in plan.procedures if procedure.method.regression]
+    regressions = [
+        procedure for procedure in plan.procedures if isinstance(procedure.method, Regression)
+    ]
     return [Need(p, s, _refit, first(s)) for p in regressions for s in (plan.final, *plan.schemes)]
 
 

@@ -1,7 +1,7 @@
 """R scores each model's predictions."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import islice
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
         for procedure, (y, values, folds) in scored.items():
             if name := sample.name_for(procedure):
                 yield from _score(reported, procedure.name, name, y, values, folds)
-        for earlier, later in combinations(scored, 2):
+        for earlier, later in plan.pairs(scored):
             if name := sample.name_for(later if later.method.learns else earlier):
                 row = reported.get(
                     "auc_difference", model=later.name, sample=name, term=earlier.name
@@ -61,7 +61,10 @@ def _score(
     reported: Results, model: str, sample: str, y: Floats, values: Floats, folds: Integers
 ) -> Iterator[Check]:
     rows = {
-        row.measure: row for row in reported.select(model=model, sample=sample, group="", term="")
+        row.measure: row
+        for row in reported.select(
+            model=model, sample=sample, group="", term="", variant="", split=""
+        )
     }
     claims = [Claim("auc", ["AUC"], [rows["auc"].estimate], RANKS, "pROC")]
     plain = estimate("auc", y, values[:, 0]).se

@@ -67,7 +67,13 @@ def _scores(
         rows = {
             r.measure: r
             for r in reported.select(
-                analysis="performance", model=model, sample=sample, group="", horizon=horizon
+                analysis="performance",
+                model=model,
+                sample=sample,
+                group="",
+                variant="",
+                split="",
+                horizon=horizon,
             )
         }
         values = np.column_stack([each.values[:, column] for each in forecasts])

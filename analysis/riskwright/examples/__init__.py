@@ -6,12 +6,16 @@ from importlib.resources import files
 from pathlib import Path
 
 from riskwright.errors import InputError, ToolError, suggest
+from riskwright.examples import bleeding, stent
+
+FEWEST_ROWS, MOST_ROWS = 500, 5_000_000
 
 
 @dataclass(frozen=True)
 class Example:
     summary: str
-    data: Callable[[], dict[str, str]]  # CSV files, by name
+    data: Callable[..., dict[str, str]]  # CSV files, by name; from a number of rows, if simulated
+    rows: int | None = None
 
 
 def _from_r(package: str, name: str, columns: list[str] | None = None) -> dict[str, str]:
@@ -38,19 +42,33 @@ EXAMPLES = {
     "breast": Example(
         "Breast cancer recurrence, validated in a second cohort (real data; time to event)", _breast
     ),
+    "bleeding": Example(
+        "Bleeding after PCI: variable sets by methods (simulated)", bleeding.simulate, 30_000
+    ),
+    "stent": Example(
+        "Stent failure: nine learners, ensembles and published models (simulated)",
+        stent.simulate,
+        2066,
+    ),
 }
 
 
-def write_example(name: str, folder: Path) -> Path:
+def write_example(name: str, folder: Path, rows: int | None = None) -> Path:
     """Write the example, and return its study file. No changed file is overwritten."""
     if name not in EXAMPLES:
         raise InputError(f"There is no example {name!r}. {suggest(name, EXAMPLES)}")
+    example = EXAMPLES[name]
+    if rows is not None and example.rows is None:
+        raise InputError(f"{name} has real data, of a fixed size. Leave out --rows.")
+    if rows is not None and not FEWEST_ROWS <= rows <= MOST_ROWS:
+        raise InputError(f"--rows is from {FEWEST_ROWS} to {MOST_ROWS:,}, not {rows:,}.")
+    data = example.data(rows or example.rows) if example.rows else example.data()
     contents = {
         folder / "study.yaml": (files("riskwright.examples") / f"{name}.yaml").read_bytes(),
         folder / "dictionary.yaml": (
             files("riskwright.data_dictionary") / f"{name}.yaml"
         ).read_bytes(),
-        **{folder / file: text.encode() for file, text in EXAMPLES[name].data().items()},
+        **{folder / file: text.encode() for file, text in data.items()},
     }
     try:
         for path, content in contents.items():

@@ -118,7 +118,8 @@ class Path(ABC):
         self.spread, self.constant = self.spread[:1], self.constant[:1]
         self.hessians = self._hessians()
         self.solve(penalty, 1e-10)
-        slopes = self.beta[0, 1:] / self.scale
+        # A column's twin is left with rounding error, and is not a term of the model.
+        slopes = np.where(np.abs(self.beta[0, 1:]) < 1e-13, 0, self.beta[0, 1:]) / self.scale
         return np.append(self.beta[0, 0] - slopes @ self.centre, slopes)
 
     def _admit(self, violation: Floats, near: Flags, tolerance: float) -> bool:

@@ -26,6 +26,7 @@ class Scored:
     folds: Integers | None = None  # which fit predicted each row, where there were several
     linear: Floats | None = None  # a hazard model's log(-log(1 - risk)), before any rounding
     earlier: Floats | None = None  # its risks at the `EARLIER` shares of the horizon
+    cuts: Floats | None = None  # the thresholds that each row's fit chose, one for each rule
     memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -91,6 +92,14 @@ def both_classes(scored: Scored) -> tuple[float, float]:
     return events, others
 
 
+def flagged(scored: Scored, rule: int) -> Scored:
+    """With 1 for a prediction at or above its own fit's threshold, and otherwise 0."""
+    if (flagged, rule) not in scored.memo:
+        flags = scored.values >= cast(Floats, scored.cuts)[:, rule]
+        scored.memo[flagged, rule] = Scored(scored.outcome, flags.astype(float), scored.units)
+    return scored.memo[flagged, rule]
+
+
 def rarer(scored: Scored) -> int:
     """The number of events, or of known non-events if that is smaller."""
     events = np.count_nonzero(scored.events)
@@ -127,7 +136,9 @@ class Measure:
     direction: Literal[-1, 0, 1] = 1  # whether more is better; 0 if neither
     bounds: tuple[float, float] = (0.0, 1.0)
     interval: Literal["wald", "log", "logit", "wilson"] = "wald"
-    over: Literal["threshold", "decile"] | None = None  # the second argument of `compute`
+    over: Literal["threshold", "decile", "sensitivity"] | None = (
+        None  # the second argument of `compute`
+    )
     limit: float | None = None  # what it tends to as the training set grows, where that is known
 
 

@@ -4,12 +4,14 @@ Under censoring, the cells hold weighted numbers of patients (Blanche et al. 201
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from riskwright.arrays import Floats
 from riskwright.errors import Undefined
 from riskwright.measures.base import Scored, Statistic, measure, once
+from riskwright.measures.cut_points import cut_for_sensitivity
 from riskwright.measures.discrimination import ranking
 from riskwright.measures.observed import observed
 from riskwright.outcomes import Binary
@@ -86,6 +88,48 @@ def npv(scored: Scored, threshold: float) -> Statistic:
     return cell_ratio(
         scored, threshold, TN, NEGATIVES, "nobody with a known outcome is below the threshold"
     )
+
+
+@measure("FDR", direction=-1, **PROPORTION)
+def false_discovery_rate(scored: Scored, threshold: float) -> Statistic:
+    return cell_ratio(
+        scored, threshold, FP, POSITIVES, "nobody with a known outcome is at or above the threshold"
+    )
+
+
+def _count(cell: Sequence[int], scored: Scored, threshold: float) -> Statistic:
+    share, n = cell_ratio(scored, threshold, cell, EVERYONE, "no rows"), len(scored)
+    return Statistic(round(n * share.value, 6), lambda: n * share.influence())
+
+
+for _name, _cell in (
+    ("true_positives", TP),
+    ("true_negatives", TN),
+    ("false_positives", FP),
+    ("false_negatives", FN),
+):
+    _declared = {"scale": "score", "direction": 0, "bounds": (0.0, np.inf), "over": "threshold"}
+    measure(_name.replace("_", " ").capitalize(), _name, **_declared)(partial(_count, _cell))
+
+
+@measure("Precision", scale="score", interval="logit", over="sensitivity")
+def precision_at_sensitivity(scored: Scored, wanted: float) -> Statistic:
+    """At the highest threshold that reaches that sensitivity in these rows.
+
+    It is a point on their curve, as the AUC is an area. Its error allows for finding the threshold.
+    """
+    threshold = cut_for_sensitivity(scored, wanted)
+    precision, reached = ppv(scored, threshold), sensitivity(scored, threshold)
+
+    def influence() -> Floats:
+        reach = min(2 * np.sqrt(wanted * (1 - wanted) / scored.events.sum()), wanted / 2)
+        ends = [cut_for_sensitivity(scored, min(wanted + side * reach, 1)) for side in (-1, 1)]
+        rise, run = (
+            np.diff([each(scored, end).value for end in ends])[0] for each in (ppv, sensitivity)
+        )
+        return precision.influence() - (rise / run if run else 0) * reached.influence()
+
+    return Statistic(precision.value, influence)
 
 
 @measure("Accuracy", **PROPORTION)

@@ -51,6 +51,7 @@ def estimate(
     horizon: float | None = None,
     threshold: float | None = None,
     decile: int | None = None,
+    sensitivity: float | None = None,
     against: ArrayLike | None = None,
     ids: ArrayLike | None = None,
 ) -> Interval:
@@ -74,7 +75,11 @@ def estimate(
         )
         raise InputError(f"{name!r} {problem}. {suggest(name, measures)}")
     measure = measures[name]
-    arguments = [{"threshold": threshold, "decile": decile}[measure.over]] if measure.over else []
+    arguments = (
+        [{"threshold": threshold, "decile": decile, "sensitivity": sensitivity}[measure.over]]
+        if measure.over
+        else []
+    )
     if None in arguments:
         raise InputError(f"{name} needs `{measure.over}`.")
     if measure.scale == "risk" and threshold is not None and not 0 < threshold < 1:

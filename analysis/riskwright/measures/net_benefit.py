@@ -1,5 +1,7 @@
 """Net benefit and the decision curve (Vickers and Elkin 2006)."""
 
+from functools import partial
+
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
@@ -73,5 +75,11 @@ def _plausible_thresholds(scored: Scored, thresholds: list[float]) -> Floats:
     return np.linspace(0, top, 100 if top == 0.99 else 101)[1:]
 
 
+def _share_of_patients(cell: int, scored: Scored, thresholds: Floats) -> Floats:
+    return np.asarray(cell_counts(scored, thresholds)[cell] / len(scored))
+
+
+for _name, _cell in (("true_negatives", 0), ("false_positives", 2), ("true_positives", 3)):
+    add_curve(CurveMeasure(_name, _plausible_thresholds, partial(_share_of_patients, _cell)))
 for _kind, _curve in ((Binary, decision_curve), (AtHorizon, timed_decision_curve)):
     add_curve(CurveMeasure("decision", _plausible_thresholds, _curve, outcome=_kind, bounds=BOUNDS))

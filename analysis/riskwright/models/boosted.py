@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
 
 from riskwright.arrays import Floats, Integers
 from riskwright.models.coding import Coding
-from riskwright.models.estimator import RiskEstimator, can_tune, inner_folds
+from riskwright.models.estimator import RiskEstimator
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardMethod
-from riskwright.models.procedure import Fitted, Learned, Training, method
+from riskwright.models.method import Fitted, Learned, Training, method
+from riskwright.models.splitting import can_tune, inner_splits
 from riskwright.outcomes import TimeToEvent
 
 MOST_TREES, PATIENCE, FOLDS = 3000, 20, 5
-ONE_FOLD_FROM = 2000  # events; with this many, a single fold stops at much the same place
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +65,7 @@ class _Boosting:
         settings = {**self.get_params(), "nthread": 1, **fixed}
         data = xgboost.DMatrix(x, labels, nthread=1)
         if (trees := settings.pop("trees")) is None:
-            folds = inner_folds(strata, groups, FOLDS, self.random_state)
-            rarer = np.unique(strata, return_counts=True)[1].min()
-            splits: Any = [
-                (np.flatnonzero(folds != k), np.flatnonzero(folds == k))
-                for k in range(1 if rarer >= ONE_FOLD_FROM else folds.max() + 1)
-            ]
+            splits: Any = inner_splits(strata, groups, FOLDS, self.random_state)
             history: Any = xgboost.cv(
                 settings,
                 data,
@@ -134,6 +129,9 @@ class _Boosted(Learned):
             f"{self.reg_lambda:g}, {self.subsample:.0%} of rows and {self.colsample_bytree:.0%} "
             f"of columns a tree), with {number}"
         )
+
+    def settled(self, fitted: Fitted) -> Self:
+        return self.model_copy(update={"trees": int(fitted.facts["trees"])})
 
     def settings(self, seed: int) -> dict[str, Any]:
         return self.model_dump(exclude=set(Learned.model_fields)) | {"random_state": seed}

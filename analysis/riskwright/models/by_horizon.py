@@ -9,7 +9,7 @@ import numpy as np
 from riskwright.arrays import Floats
 from riskwright.errors import FitError
 from riskwright.models.coding import Coding
-from riskwright.models.procedure import Fitted, Learned, Training
+from riskwright.models.method import Fitted, Learned, Training
 from riskwright.outcomes import Binary, TimeToEvent
 
 
@@ -44,21 +44,30 @@ class ByHorizon(Learned):
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         outcome, fits = require_follow_up(training), []
-        for horizon in outcome.horizons:
+        held_out = np.full((len(x), len(outcome.horizons)), np.nan)
+        for column, horizon in enumerate(outcome.horizons):
             seen = outcome.at(horizon)
             if not seen.events.any():
                 raise FitError(
                     f"no training row has the event by {horizon:g}. Choose a later horizon"
                 )
             rows = np.flatnonzero(seen.known)
+            answers = Binary(outcome.name, seen.events[rows])
             known = replace(
-                training,
-                frame=training.frame.take(rows),
-                outcome=Binary(outcome.name, seen.events[rows]),
-                groups=None if training.groups is None else training.groups[rows],
+                training.take(rows),
+                outcome=answers,
                 weights=seen.weights[rows],
+                final=training.final,
             )
             fits.append(super().learn(coding, x[rows], known))  # type: ignore[safe-super]
+            if (own := fits[-1].held_out) is not None:
+                held_out[rows, column] = own[:, 0]
         predict = Rising([fit.predict_terms for fit in fits], self.output() == "risk")
         fallback = max(fit.fallback for fit in fits)
-        return Fitted(coding, predict, [fit.estimator for fit in fits], fallback=fallback)
+        return Fitted(
+            coding,
+            predict,
+            [fit.estimator for fit in fits],
+            fallback=fallback,
+            held_out=None if own is None else held_out,
+        )

@@ -10,13 +10,14 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from riskwright.arrays import Floats, Integers
+from riskwright.arrays import Floats
 from riskwright.errors import FitError
 from riskwright.measures.base import Scale
 from riskwright.models.by_horizon import ByHorizon
 from riskwright.models.coding import Coding
-from riskwright.models.estimator import RiskEstimator, inner_folds
-from riskwright.models.procedure import Fitted, Learned, Training, method
+from riskwright.models.estimator import RiskEstimator
+from riskwright.models.method import Fitted, Learned, Training, method
+from riskwright.models.splitting import in_proportion, inner_folds
 from riskwright.outcomes import TimeToEvent
 
 
@@ -54,7 +55,7 @@ class ClassifierMethod(Learned):
             ):
                 named["sample_weight"] = training.weights
             else:
-                rows = _in_proportion(training.weights, training.seed)
+                rows = in_proportion(training.weights, training.seed)
                 x, y, groups = x[rows], y[rows], rows if groups is None else groups[rows]
         unseeded = [
             k for k, v in model.get_params().items() if k.endswith("random_state") and v is None
@@ -79,11 +80,3 @@ class ClassifierMethod(Learned):
 @method("classifier", outcome=TimeToEvent)
 class TimedClassifierMethod(ByHorizon, ClassifierMethod):
     pass
-
-
-def _in_proportion(weights: Floats, seed: int) -> Integers:
-    """Rows repeated as often as their weight, which is rounded up or down at random."""
-    rng = np.random.default_rng(seed)
-    order = rng.permutation(len(weights))
-    counts = np.diff(np.floor(np.cumsum(weights[order]) + rng.random()), prepend=0)
-    return np.sort(np.repeat(order, counts.astype(int)))

@@ -1,6 +1,6 @@
 """From a cohort's variables to a model's terms: imputation, indicators, splines and products."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
 from riskwright.kernels.splines import place_knots, spline_basis
+from riskwright.models.neighbours import Neighbours
 from riskwright.models.strata import Strata
 from riskwright.study import Section, Variable
 
@@ -79,6 +80,8 @@ class Coding:
     interactions: list[tuple[str, str]] = field(default_factory=list)
     fill: dict[str, float | str] = field(default_factory=dict)
     strata: Strata = field(default_factory=Strata)
+    neighbours: Neighbours | None = None  # they fill some variables' gaps, in place of `fill`
+    keeps_gaps: bool = False  # for a learner that imputes by itself
 
     @classmethod
     def learn(
@@ -139,17 +142,23 @@ class Coding:
     def matrix(self, frame: pd.DataFrame) -> Floats:
         """One column for each term. A level that training lacked is treated as a gap."""
         columns: dict[Part, Floats | Flags] = {}
+        frame = frame if self.neighbours is None else self.neighbours.fill(frame)
         for name in self.predictors:
             parts = self.parts(name)
             if name in self.levels:
                 codes = self._level_codes(frame[name])
+                if self.keeps_gaps:
+                    columns |= {
+                        p: np.where(codes < 0, np.nan, codes == i) for i, p in enumerate(parts, 1)
+                    }
+                    continue
                 codes[codes < 0] = (
                     self.levels[name].index(str(self.fill[name])) if name in self.fill else -1
                 )
                 columns |= {part: codes == index for index, part in enumerate(parts, start=1)}
                 continue
             values = frame[name].to_numpy(dtype=float)
-            if name in self.fill:
+            if name in self.fill and not self.keeps_gaps:
                 values = np.where(np.isnan(values), self.fill[name], values)
             basis = (
                 spline_basis(values, np.array(self.knots[name])).T
@@ -172,6 +181,23 @@ class Coding:
         }
         counts[" and ".join(self.strata.names)] = int((self.stratum(frame) < 0).sum())
         return {name: count for name, count in counts.items() if count}
+
+    def columns_of(self, name: str) -> list[int]:
+        """The terms that hold this predictor."""
+        return [
+            i for i, term in enumerate(self.terms) if any(part.variable == name for part in term)
+        ]
+
+    def renamed(self, new: Callable[[str], str]) -> "Coding":
+        return Coding(
+            list(map(new, self.predictors)),
+            {new(name): levels for name, levels in self.levels.items()},
+            {new(name): knots for name, knots in self.knots.items()},
+            [(new(a), new(b)) for a, b in self.interactions],
+            {new(name): value for name, value in self.fill.items()},
+            replace(self.strata, names=tuple(map(new, self.strata.names))),
+            keeps_gaps=self.keeps_gaps,
+        )
 
     def stratum(self, frame: pd.DataFrame) -> Integers:
         return self.strata.codes(frame, self.fill)

@@ -9,7 +9,7 @@ from riskwright.kernels.cox import Diverging, fit_cox
 from riskwright.kernels.risk_sets import Ties
 from riskwright.models.coding import Coding
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardRegression, Linear
-from riskwright.models.procedure import Training, aliasing, method
+from riskwright.models.method import Training, aliasing, method
 from riskwright.outcomes import Outcome, TimeToEvent
 
 PRIOR = 2.5  # the standard deviation of a log hazard ratio: of an indicator, or over two SDs

@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError
-from riskwright.models.splitting import assign_folds, rarest_stratum
 
 
 class RiskEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -80,15 +79,3 @@ def linear_predictor(coefficients: Floats, x: Floats) -> Floats:
     for column, coefficient in zip(x.T, coefficients[1:], strict=True):
         total += column * coefficient
     return total
-
-
-def can_tune(y: Floats | Integers, groups: Integers | None) -> bool:
-    return rarest_stratum(y.astype(int), groups) >= 3
-
-
-def inner_folds(y: Floats | Integers, groups: Integers | None, folds: int, seed: int) -> Integers:
-    """Folds for tuning: fewer than asked for where there are fewer events."""
-    if not can_tune(y, groups):
-        raise FitError("tuning needs at least 3 events and 3 non-events. Fix the setting instead")
-    strata = y.astype(int)
-    return assign_folds(strata, groups, min(folds, rarest_stratum(strata, groups)), seed)

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from riskwright.arrays import Flags, Floats, Integers
 
@@ -11,10 +11,10 @@ class Forecast:
     values: Floats
     linear: Floats | None = None  # a hazard model's log(-log(1 - risk)), before any rounding
     earlier: Floats | None = None  # its risks at the `EARLIER` shares of each horizon
+    cuts: Floats | None = None  # the thresholds that its fit chose, one for each rule
 
     def map(self, change: Callable[[Floats], Floats]) -> "Forecast":
-        linear, earlier = (None if a is None else change(a) for a in (self.linear, self.earlier))
-        return Forecast(change(self.values), linear, earlier)
+        return replace(self, **{k: change(a) for k, a in vars(self).items() if a is not None})
 
     def take(self, rows: Integers | Flags) -> "Forecast":
         return self.map(lambda array: array[rows])

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, model_validator
 
 from riskwright.measures.base import Scale
 from riskwright.models.coding import Coding
-from riskwright.models.procedure import Fitted, Method, Training, method
+from riskwright.models.method import Fitted, Method, Training, method
 from riskwright.outcomes import Outcome, TimeToEvent
 from riskwright.study import Variable
 from riskwright.study.document import OneOrMore

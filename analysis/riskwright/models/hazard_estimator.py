@@ -18,7 +18,7 @@ from riskwright.models.by_horizon import require_follow_up
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import linear_predictor
 from riskwright.models.hazards import FittedHazards, Hazards, LogHazard
-from riskwright.models.procedure import Fitted, Learned, Regression, Training
+from riskwright.models.method import Fitted, Learned, Regression, Training
 from riskwright.models.strata import MOST_STRATA
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timed import EARLIER, tidy_times

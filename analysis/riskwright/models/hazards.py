@@ -10,7 +10,7 @@ from riskwright.arrays import Floats, Integers
 from riskwright.kernels.cox import relative_hazards
 from riskwright.measures.hazard_calibration import cloglog, inverse_cloglog
 from riskwright.models.forecast import Forecast
-from riskwright.models.procedure import Fitted
+from riskwright.models.method import Fitted
 
 LogHazard = Callable[[Floats], Floats]
 

@@ -13,7 +13,7 @@ from riskwright.kernels.logistic import fit_logistic
 from riskwright.models.by_horizon import ByHorizon
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import LinearRisk
-from riskwright.models.procedure import Fitted, Regression, Training, aliasing, method
+from riskwright.models.method import Fitted, Method, Regression, Training, aliasing, method
 from riskwright.models.separation import separating_columns
 from riskwright.outcomes import TimeToEvent
 
@@ -90,6 +90,26 @@ class LogisticMethod(Regression):
 @method("logistic", "firth", outcome=TimeToEvent)
 class TimedLogisticMethod(ByHorizon, LogisticMethod):
     pass
+
+
+@method("no_skill")
+class NoSkillMethod(Method):
+    """The baseline that any model must beat."""
+
+    regression = True
+
+    def columns(self) -> list[str]:
+        return []
+
+    def describe(self) -> str:
+        return "a baseline with no skill, which gives everyone the training rows’ observed risk"
+
+    def fit(self, training: Training) -> Fitted:
+        kind = TimedLogisticMethod if isinstance(training.outcome, TimeToEvent) else LogisticMethod
+        return kind(method="logistic").fit(training)
+
+
+method("no_skill", outcome=TimeToEvent)(NoSkillMethod)
 
 
 def _refuse_separation(coding: Coding, x: Floats, y: Floats) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
@@ -11,10 +11,11 @@ from riskwright.arrays import Floats, Integers
 from riskwright.kernels.paths import CoxPath, LogisticPath
 from riskwright.kernels.risk_sets import Ties
 from riskwright.models.coding import Coding
-from riskwright.models.estimator import LinearRisk, can_tune, inner_folds
+from riskwright.models.estimator import LinearRisk
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardRegression, Linear
+from riskwright.models.method import Fitted, Learned, Regression, Training, method
 from riskwright.models.penalty import Rule, at_penalty, tuned
-from riskwright.models.procedure import Fitted, Learned, Regression, Training, method
+from riskwright.models.splitting import can_tune, inner_folds
 from riskwright.outcomes import TimeToEvent
 from riskwright.study import Variable
 
@@ -22,7 +23,7 @@ from riskwright.study import Variable
 class PenalisedLogistic(LinearRisk):
     """`l1_ratio` is glmnet's alpha, and `penalty` its lambda.
 
-    With no `penalty`, inner cross-validation of the deviance chooses one: the best ("min"), or
+    With no `penalty`, inner cross-validation of the `measure` chooses one: the best ("min"), or
     the largest within a standard error of the best ("1se").
     """
 
@@ -33,7 +34,9 @@ class PenalisedLogistic(LinearRisk):
         rule: Rule = "min",
         folds: int = 10,
         random_state: int = 0,
+        measure: Literal["deviance", "auc"] = "deviance",
     ) -> None:
+        self.measure = measure
         self.l1_ratio = l1_ratio
         self.penalty = penalty
         self.rule = rule
@@ -43,7 +46,12 @@ class PenalisedLogistic(LinearRisk):
     def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
         path_of = partial(LogisticPath, x, y, l1_ratio=self.l1_ratio)
         found = (
-            tuned(path_of, inner_folds(y, groups, self.folds, self.random_state), self.rule)
+            tuned(
+                path_of,
+                inner_folds(y, groups, self.folds, self.random_state),
+                self.rule,
+                y == 1 if self.measure == "auc" else None,
+            )
             if self.penalty is None
             else at_penalty(path_of, len(y), self.penalty)
         )
@@ -98,13 +106,18 @@ class _Penalised(Regression):
     def _options_apply(self) -> Self:
         if "l1_ratio" in self.model_fields_set and self.method != "elastic_net":
             raise ValueError("`l1_ratio` is for `method: elastic_net`. Change one of them.")
-        if self.penalty is not None and {"rule", "folds"} & self.model_fields_set:
-            raise ValueError("`rule` and `folds` choose a penalty. Remove them, or `penalty`.")
+        if self.penalty is not None and {"rule", "folds", "measure"} & self.model_fields_set:
+            raise ValueError(
+                "`rule`, `folds` and `measure` choose a penalty. Remove them, or `penalty`."
+            )
         return self
 
     @property
     def mixing(self) -> float:
         return {"lasso": 1.0, "ridge": 0.0}.get(self.method, self.l1_ratio)
+
+    def settled(self, fitted: Fitted) -> Self:
+        return self.model_copy(update={"penalty": fitted.facts["penalty"]})
 
     def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
         return Learned.problem(self, variables) or super().problem(variables)
@@ -125,9 +138,19 @@ class _Penalised(Regression):
 @method("lasso", "ridge", "elastic_net")
 class PenalisedMethod(_Penalised):
     kind = "a logistic regression"
+    measure: Literal["deviance", "auc"] = "deviance"
+
+    def describe(self) -> str:
+        return (
+            super()
+            .describe()
+            .replace("the deviance", "the AUC" if self.measure == "auc" else "the deviance")
+        )
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
-        model = PenalisedLogistic(self.mixing, self.penalty, self.rule, self.folds, training.seed)
+        model = PenalisedLogistic(
+            self.mixing, self.penalty, self.rule, self.folds, training.seed, self.measure
+        )
         model.fit(x, training.outcome.response(), training.groups)
         facts = {"penalty": model.penalty_, "terms_kept": float(np.count_nonzero(model.coef_))}
         return Fitted(coding, model.risks, model, facts)

@@ -6,10 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from riskwright.arrays import Floats, Integers
+from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.elastic_net import Path
+from riskwright.measures.base import Scored
+from riskwright.measures.discrimination import auc
+from riskwright.outcomes import Binary
 
 Rule = Literal["min", "1se"]
 
@@ -18,7 +21,7 @@ Rule = Literal["min", "1se"]
 class Tuning:
     folds: Integers
     penalties: Floats
-    deviances: Floats  # a patient, in the inner folds
+    deviances: Floats  # a patient, in the inner folds; or 1 - AUC
     errors: Floats
 
 
@@ -40,8 +43,13 @@ def at_penalty(path_of: Callable[[Floats], Path], rows: int, penalty: float) -> 
         raise _no_fit() from None
 
 
-def tuned(path_of: Callable[[Floats], Path], folds: Integers, rule: Rule) -> Solution:
-    """The best penalty ("min"), or the largest within a standard error of it ("1se")."""
+def tuned(
+    path_of: Callable[[Floats], Path], folds: Integers, rule: Rule, events: Flags | None = None
+) -> Solution:
+    """The best penalty ("min"), or the largest within a standard error of it ("1se").
+
+    It is judged by the deviance; or, given the `events`, by the AUC.
+    """
     sizes = np.bincount(folds)
     path = path_of((folds != np.arange(-1, len(sizes))[:, None]).astype(float))
     grid, null = path.grid(200), path.deviances()[0][0]
@@ -51,8 +59,9 @@ def tuned(path_of: Callable[[Floats], Path], folds: Integers, rule: Rule) -> Sol
             seen, unseen = path.deviances()
             starts.append(path.beta[0].copy())
             explained.append(1 - seen[0] / null)
-            means.append(unseen.sum() / len(folds))
-            spread = np.average((unseen[1:] / sizes - means[-1]) ** 2, weights=sizes)
+            losses = unseen[1:] / sizes if events is None else _misranked(path, folds, events)
+            means.append(float(np.average(losses, weights=sizes)))
+            spread = np.average((losses - means[-1]) ** 2, weights=sizes)
             errors.append(np.sqrt(spread / (len(sizes) - 1)))
             if _far_enough(explained, means, errors):
                 break
@@ -64,6 +73,16 @@ def tuned(path_of: Callable[[Floats], Path], folds: Integers, rule: Rule) -> Sol
         raise _no_fit() from None
     tuning = Tuning(folds, grid[: len(means)], np.array(means), np.array(errors))
     return Solution(float(grid[chosen]), coefficients, tuning)
+
+
+def _misranked(path: Path, folds: Integers, events: Flags) -> Floats:
+    """1 - AUC, in each fold."""
+    tests = (folds == fold for fold in range(len(path.beta) - 1))
+    scored = (
+        Scored(Binary("", events[rows]), path.z[rows] @ beta)
+        for rows, beta in zip(tests, path.beta[1:], strict=True)
+    )
+    return np.array([1 - auc(each).value for each in scored])
 
 
 def _no_fit() -> FitError:

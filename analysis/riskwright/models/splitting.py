@@ -7,7 +7,10 @@ from typing import cast
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
+from riskwright.errors import FitError
 from riskwright.outcomes import Outcome, TimeToEvent
+
+ONE_FOLD_FROM = 2000  # events; with this many, one inner fold tells as much as is needed
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,3 +60,32 @@ def rarest_stratum(strata: Integers, groups: Integers | None) -> int:
     """How many groups have a row in the rarest stratum."""
     groups = np.arange(len(strata)) if groups is None else groups
     return min(len(np.unique(groups[strata == stratum])) for stratum in np.unique(strata))
+
+
+def can_tune(y: Floats | Integers, groups: Integers | None) -> bool:
+    return rarest_stratum(y.astype(int), groups) >= 3
+
+
+def inner_folds(y: Floats | Integers, groups: Integers | None, folds: int, seed: int) -> Integers:
+    """Folds for tuning: fewer than asked for where there are fewer events."""
+    if not can_tune(y, groups):
+        raise FitError("tuning needs at least 3 events and 3 non-events. Fix the setting instead")
+    strata = y.astype(int)
+    return assign_folds(strata, groups, min(folds, rarest_stratum(strata, groups)), seed)
+
+
+def inner_splits(
+    y: Integers, groups: Integers | None, count: int, seed: int
+) -> list[tuple[Integers, Integers]]:
+    """Training and test rows of each inner fold; of one alone, where events are plentiful."""
+    folds = inner_folds(y, groups, count, seed)
+    used = 1 if np.unique(y, return_counts=True)[1].min() >= ONE_FOLD_FROM else folds.max() + 1
+    return [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(used)]
+
+
+def in_proportion(weights: Floats, seed: int) -> Integers:
+    """Rows repeated as often as their weight, which is rounded up or down at random."""
+    rng = np.random.default_rng(seed)
+    order = rng.permutation(len(weights))
+    counts = np.diff(np.floor(np.cumsum(weights[order]) + rng.random()), prepend=0)
+    return np.sort(np.repeat(order, counts.astype(int)))

@@ -8,8 +8,8 @@ import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.models.hazards import FittedHazards
+from riskwright.models.method import Fitted
 from riskwright.models.onset import Distribution
-from riskwright.models.procedure import Fitted
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timeline import COMPETING
 from riskwright.study.schema import WatchSpec

@@ -1,7 +1,7 @@
 """Kinds of outcome."""
 
 from riskwright.outcomes.base import Outcome, Target, YesOrNo
-from riskwright.outcomes.binary import Binary
+from riskwright.outcomes.binary import Binary, Weighted
 from riskwright.outcomes.timed import AtHorizon, CompetingAtHorizon, TimeToEvent
 
 __all__ = [
@@ -11,5 +11,6 @@ __all__ = [
     "Outcome",
     "Target",
     "TimeToEvent",
+    "Weighted",
     "YesOrNo",
 ]

@@ -37,3 +37,19 @@ class Binary(Outcome, YesOrNo):
 
     def influence(self, effects: Floats) -> Floats:
         return effects
+
+
+@dataclass(frozen=True, eq=False)
+class Weighted(Binary):
+    """Rows that stand for more or fewer patients, by weights that are taken as fixed."""
+
+    weights: Floats
+
+    def take(self, rows: Integers) -> Self:
+        return replace(self, happened=self.happened[rows], weights=self.weights[rows])
+
+    def weigh(self, values: NDArray[Any]) -> Floats:
+        return values * (self.weights / self.weights.mean())
+
+    def influence(self, effects: Floats) -> Floats:
+        return self.weigh(effects)

@@ -1,7 +1,6 @@
 """Everything that can be checked before a model is fitted."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
@@ -13,24 +12,44 @@ from riskwright.cohort.build import (
     load_external,
     study_recipe,
 )
-from riskwright.errors import InputError, listing
-from riskwright.models import METHODS
-from riskwright.models.procedure import Method, Procedure
+from riskwright.cohort.gaps import gap_rules
+from riskwright.cohort.sheet import Recipe
+from riskwright.errors import InputError, listing, suggest
+from riskwright.models.given import GivenMethod
+from riskwright.models.neighbours import MOST_ROWS
+from riskwright.models.procedure import Procedure
 from riskwright.models.watching import rule_problem
-from riskwright.outcomes import Binary, TimeToEvent
-from riskwright.study import Key, Study
+from riskwright.pipeline.lineup import Entry, line_up
+from riskwright.pipeline.published import Additions
+from riskwright.study import Study
 from riskwright.study.schema import HoldoutSpec
 from riskwright.validation.calendar import make_calendar, timing_columns
 from riskwright.validation.choosing import choose_scheme
-from riskwright.validation.plan import Plan
+from riskwright.validation.plan import Origin, Plan
 
 MOST_LEVELS, MOST_SUBGROUPS = 200, 30
 
 
-def make_plan(study: Study) -> Plan:
+def make_plans(study: Study) -> list[Plan]:
+    """The study's own outcome first, and then each of its others."""
+    others = enumerate(study.spec.other_outcomes)
+    return [
+        make_plan(study),
+        *(make_plan(study.of_other_outcome(i), each.models) for i, each in others),
+    ]
+
+
+def make_plan(study: Study, only: list[str] | None = None) -> Plan:
     spec, where = study.spec, study.document.where
-    methods = {name: _method(study, name, given) for name, given in spec.models.items()}
-    inputs = {name: _inputs(study, name, method) for name, method in methods.items()}
+    recipe, added = study_recipe(study), Additions()
+    entries = line_up(study, recipe, added)
+    recipe = Recipe({**recipe.dictionary, **added.dictionary}, {**recipe.derive, **added.derive})
+    _refuse(_naming_problems(study, entries, only or []))
+    shown = [
+        name for name, e in entries.items() if only is None or {name, e.origin.family} & set(only)
+    ]
+    inputs = {name: entries[name].inputs for name in shown}
+    given = {name for name in shown if isinstance(entries[name].method, GivenMethod)}
     validations = study.validations()
     for validation, key in validations:
         if (
@@ -43,8 +62,9 @@ def make_plan(study: Study) -> Plan:
                 "the report would print these ids. Mark the patients in a column, and use that.",
             )
     columns = Columns(
-        predictors={c: k for n in methods if methods[n].learns for c, k in inputs[n].items()},
-        given={c: k for n in methods if not methods[n].learns for c, k in inputs[n].items()},
+        predictors={c: k for n in shown if n not in given for c, k in inputs[n].items()},
+        given={c: k for n in shown if n in given for c, k in inputs[n].items()},
+        drawn=[name for name in added.drawn if any(name in each for each in inputs.values())],
         subgroups={name: ("subgroups", index) for index, name in enumerate(spec.subgroups)},
         design={
             v.column: (*k, "column")
@@ -54,21 +74,42 @@ def make_plan(study: Study) -> Plan:
         | ({spec.cluster: ("cluster",)} if spec.cluster else {})
         | timing_columns(study),
     )
-    recipe = study_recipe(study)
     development = load_development(study, recipe, columns)
-    variables = development.cohort.variables
-    procedures = [
-        Procedure(name, method, {column: variables[column] for column in inputs[name]}, spec.seed)
-        for name, method in methods.items()
-    ]
+    development.findings.extend(added.findings)
+    variables, rules = (
+        development.cohort.variables,
+        gap_rules(spec.missing, recipe, columns.predictors),
+    )
+    built: dict[str, Procedure] = {}
+    for name, entry in entries.items():
+        if name in shown or any(name in entries[other].method.member_names() for other in shown):
+            built[name] = Procedure(
+                name,
+                entry.method,
+                {column: variables[column] for column in entry.inputs},
+                spec.seed,
+                [built[member] for member in entry.method.member_names()],
+                [column for column in entry.inputs if rules.get(column) == "knn"],
+                spec.choose_threshold,
+            )
+    procedures, origins = (
+        [built[name] for name in shown],
+        {name: entries[name].origin for name in built},
+    )
     _refuse(
-        _model_problems(study, procedures, development),
+        _model_problems(study, list(built.values()), development, origins),
         _column_problems(study, development, columns),
     )
     externals = [load_external(study, name, recipe, columns, development) for name in spec.external]
-    _refuse(*(_value_problems(study, loaded, procedures) for loaded in (development, *externals)))
+    _refuse(
+        *(_value_problems(study, loaded, procedures, rules) for loaded in (development, *externals))
+    )
     learners = [procedure for procedure in procedures if procedure.method.learns]
-    wanted = [(v, key) for v, key in validations if learners or isinstance(v, HoldoutSpec)]
+    wanted = [
+        (v, key)
+        for v, key in validations
+        if learners or spec.choose_threshold or isinstance(v, HoldoutSpec)
+    ]
     schemes = [
         s for v, key in wanted if (s := choose_scheme(v, development, spec.seed, where(key)))
     ]
@@ -82,7 +123,18 @@ def make_plan(study: Study) -> Plan:
                 "bootstrap]`.",
             )
     calendar = make_calendar(study, development)
-    plan = Plan(study, recipe, development, externals, procedures, schemes, calendar)
+    plan = Plan(
+        study,
+        recipe,
+        development,
+        externals,
+        procedures,
+        schemes,
+        calendar,
+        origins,
+        set(added.derive),
+    )
+    _refuse(_comparison_problems(plan))
     if spec.watch and (
         problem := rule_problem(plan.watch_rule, plan.watched.method.output() == "risk")
     ):
@@ -90,44 +142,47 @@ def make_plan(study: Study) -> Plan:
     return plan
 
 
-def _method(study: Study, name: str, given: Any) -> Method:
-    if not name.strip():
-        raise study.document.error(("models", name), "give the model a name.")
-    if hasattr(given, "fit"):
-        given = {"estimator": given}
-    if isinstance(given, dict) and "estimator" in given:
-        given = {"method": "classifier", **given}
-    kind = TimeToEvent if study.spec.outcome.timed else Binary
-    asked = given.get("method") if isinstance(given, dict) else None
-    if isinstance(asked, str) and asked in METHODS and kind not in METHODS[asked]:
-        raise study.document.error(
-            ("models", name, "method"),
-            f"`{asked}` needs the time to the event. Give `outcome` a `time` and a `horizon`.",
-        )
-    suited = {method: forms[kind] for method, forms in METHODS.items() if kind in forms}
-    return study.by_method(suited, given, ("models", name))
+def _naming_problems(study: Study, entries: dict[str, Entry], only: list[str]) -> Iterator[str]:
+    spec, where = study.spec, study.document.where
+    named = {
+        "reference": [spec.reference.model] if spec.reference else [],
+        "watch": [spec.watch.model] if spec.watch and spec.watch.model else [],
+        "importance": [each.model for each in spec.importance],
+        "featured": spec.featured,
+        "other_outcomes": [name for name in only if name not in spec.models],
+    }
+    for key, names in named.items():
+        for name in (name for name in names if name not in entries):
+            yield f"{where((key,))}: there is no model {name!r}. {suggest(name, entries)}"
 
 
-def _inputs(study: Study, name: str, method: Method) -> dict[str, Key]:
-    """The model's columns, each with the key that names it."""
-    spec, own = study.spec, method.columns()
-    key: Key = ("models", name, "predictors" if method.learns else "column")
-    if own is None:
-        if spec.predictors is None:
-            raise study.document.error(
-                ("models", name), "this model has no predictors. List them under `predictors`."
+def _comparison_problems(plan: Plan) -> Iterator[str]:
+    spec, where = plan.study.spec, plan.study.document.where
+    for index, each in enumerate(spec.importance):
+        procedure, place = plan.procedure(each.model), where(("importance", index))
+        if not procedure.method.learns or not procedure.variables or plan.folds is None:
+            yield (
+                f"{place}: this is measured in cross-validation, for a fitted model with "
+                "predictors."
             )
-        own, key = spec.predictors, ("predictors",)
-    inputs: dict[str, Key] = {}
-    for index, entry in enumerate(own):
-        if method.learns and entry in spec.variable_sets:
-            members = enumerate(spec.variable_sets[entry])
-            inputs |= {member: ("variable_sets", entry, i) for i, member in members}
-        else:
-            inputs[entry] = (*key, index)
-    for option, columns in method.extra_columns().items():
-        inputs |= dict.fromkeys(columns, ("models", name, option))
-    return inputs
+        elif each.forward and (procedure.members or plan.origins[each.model].update):
+            yield (
+                f"{place}: `forward` refits a model, which an ensemble or a published one does not "
+                "allow."
+            )
+        elif [other.model for other in spec.importance].count(each.model) > 1:
+            yield f"{place}: {each.model!r} is listed twice. Keep one."
+    if spec.reference and (threshold := spec.reference.threshold) is not None:
+        are_risks = plan.procedure(spec.reference.model).method.output() == "risk"
+        if are_risks and not 0 < threshold < 1:
+            yield (
+                f"{where(('reference', 'threshold'))}: this is a risk between 0 and 1: 0.1 for 10%."
+            )
+    if "knn" in spec.missing.values() and len(plan.cohort) > MOST_ROWS:
+        yield (
+            f"{where(('missing',))}: `knn` takes up to {MOST_ROWS:,} rows, and there are "
+            f"{len(plan.cohort):,}. Use `median`."
+        )
 
 
 def _refuse(*problems: Iterator[str]) -> None:
@@ -135,11 +190,16 @@ def _refuse(*problems: Iterator[str]) -> None:
         raise InputError("\n".join(found))
 
 
-def _model_problems(study: Study, procedures: list[Procedure], loaded: Loaded) -> Iterator[str]:
+def _model_problems(
+    study: Study, procedures: list[Procedure], loaded: Loaded, origins: dict[str, Origin]
+) -> Iterator[str]:
     for procedure in procedures:
         method = procedure.method
         if problem := method.problem(procedure.variables) or method.mismatch(loaded.cohort.outcome):
-            yield f"{study.document.where(('models', procedure.name, problem[0]))}: {problem[1]}"
+            yield (
+                f"{study.document.where(('models', origins[procedure.name].family, problem[0]))}: "
+                f"{problem[1]}"
+            )
 
 
 def _column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator[str]:
@@ -174,22 +234,23 @@ def _column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator
             yield f"{where(('cluster',))}: every row is in one cluster. Remove `cluster`."
 
 
-def _value_problems(study: Study, loaded: Loaded, procedures: list[Procedure]) -> Iterator[str]:
+def _value_problems(
+    study: Study, loaded: Loaded, procedures: list[Procedure], rules: dict[str, str | None]
+) -> Iterator[str]:
     frame, developing = loaded.cohort.frame, loaded.cohort.name == DEVELOPMENT
-    predictors = dict.fromkeys(name for p in procedures if p.method.learns for name in p.variables)
-    gappy = {name: count for name in predictors if (count := frame[name].isna().sum())}
-    if gappy and study.spec.missing is None:
-        first = next(iter(gappy))
-        counts = ", ".join(f"{name} {count:,}" for name, count in list(gappy.items())[:10])
+    gappy = {name: count for name in rules if (count := frame[name].isna().sum())}
+    if unruled := [name for name in gappy if rules[name] is None]:
+        first = unruled[0]
+        counts = ", ".join(f"{name} {gappy[name]:,}" for name in unruled[:10])
         yield (
             f"{_first(loaded, frame[first].isna(), first)}: a predictor is missing (rows with "
             "gaps: "
             f"{counts}). Add `missing: median` or `missing: complete_case` to "
-            f"{study.document.name}."
+            f"{study.document.name}{', as its `default`' * bool(study.spec.missing)}."
         )
     for name in (name for name, count in gappy.items() if count == len(frame) and developing):
         yield f"{loaded.file}: {name!r} is missing in every row. Check the column, or leave it out."
-    for procedure in (procedure for procedure in procedures if not procedure.method.learns):
+    for procedure in (p for p in procedures if isinstance(p.method, GivenMethod)):
         for name in (name for name in procedure.variables if name in frame):
             values = frame[name]
             if values.dtype.kind != "f":

@@ -11,8 +11,9 @@ from riskwright.arrays import Floats
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError, listing
-from riskwright.models.procedure import Fitted
-from riskwright.models.stored import ModelFile, load_model
+from riskwright.models.method import Fitted
+from riskwright.models.model_file import ModelFile
+from riskwright.models.stored import load_model
 from riskwright.results.spreadsheet import frame_bytes
 from riskwright.study import Variable
 
@@ -29,11 +30,11 @@ def predict(model: str | Path, data: Any) -> pd.DataFrame:
         data, stored.variables, stored.derive, [*stored.inputs, stored.id], path.name
     )
     values, notes = score(stored, fitted, sheet, path.name)
-    table = identify(sheet, stored.id, path.name, taken=(stored.scale, "horizon", "note"))
+    table = identify(sheet, stored.id, path.name, taken=(stored.output, "horizon", "note"))
     if len(stored.horizons) > 1:
-        table[[f"{stored.scale}_{horizon:.10g}" for horizon in stored.horizons]] = values
+        table[[f"{stored.output}_{horizon:.10g}" for horizon in stored.horizons]] = values
     else:
-        table[stored.scale] = values[:, 0]
+        table[stored.output] = values[:, 0]
         if stored.horizons:
             table["horizon"] = stored.horizons[0]
     return table.assign(note=notes)

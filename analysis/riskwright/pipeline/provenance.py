@@ -17,6 +17,7 @@ LIBRARIES = (
         "statsmodels",
         "lifelines",
         "scikit-learn",
+        "imbalanced-learn",
         "xgboost",
     ),
     *("xgboost-cpu", "numba", "duckdb", "matplotlib"),
@@ -52,6 +53,10 @@ def _study(plan: Plan) -> dict[str, Any]:
     spec = plan.study.spec
     private = {"data", "dictionary"}
     study = spec.model_dump(exclude={*private, "models", "external"})
+    study["missing"] = spec.missing.get("default")
+    study["missing_by_variable"] = {
+        name: rule for name, rule in spec.missing.items() if name != "default"
+    }
     study["watch"] = spec.watch and plan.watch_rule.model_dump(mode="json")
     study["models"] = {
         p.name: p.method.model_dump(mode="json", exclude_none=True, fallback=repr)
@@ -70,7 +75,7 @@ def _study(plan: Plan) -> dict[str, Any]:
         part |= {key: _file_name(getattr(given, key)) for key in sorted(private)}
         part["derive"] = {name: plan.shareable(text) for name, text in part["derive"].items()}
         for rule in part["exclude"] or []:
-            rule["when"] = plan.shareable(rule["when"])
+            rule["when"] = rule["when"] and plan.shareable(rule["when"])
     return study
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from riskwright.analyses import ANALYSES
+from riskwright.analyses import ANALYSES, FOR_EACH_OUTCOME
 from riskwright.crosscheck import RCheck
 from riskwright.errors import FitError
-from riskwright.pipeline.planning import make_plan
+from riskwright.pipeline.planning import make_plans
 from riskwright.pipeline.provenance import provenance
 from riskwright.pipeline.publish import FORMATS, Publisher
 from riskwright.results import Results
@@ -39,10 +39,13 @@ def run(
     study = study if isinstance(study, Study) else load_study(study, data, models)
     step = progress or (lambda *_: None)
     step("Reading the data", 0, 0)
-    plan = make_plan(study)
+    plan, *others = make_plans(study)
     publisher = None if out is None else Publisher(Path(out), to)
     check = RCheck(require_r()) if r else None
     results = analyse(plan, [*ANALYSES, *filter(None, [check])], jobs, step)
+    for other in others:
+        own = analyse(other, [*FOR_EACH_OUTCOME, *filter(None, [check])], jobs, step)
+        results.add_outcome(other.outcome_name, own)
     results.run["r_check"] = check.status if check else "not run"
     if check and check.failure:
         results.notices.append(check.failure)
@@ -57,7 +60,8 @@ def analyse(plan: Plan, analyses: list[Analysis], jobs: int | None, progress: Pr
     try:
         fits = run_fits(plan.cohort, needs, jobs, progress)
     except FitError as error:
-        raise FitError(f"{plan.study.document.where(('models', error.model))}: {error}") from None
+        family = plan.origins[error.model].family if error.model in plan.origins else error.model
+        raise FitError(f"{plan.study.document.where(('models', family))}: {error}") from None
     results = Results(provenance(plan))
     with threadpool_limits(1):
         for analysis in analyses:

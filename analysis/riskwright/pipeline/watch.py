@@ -148,7 +148,10 @@ def _load(folder: Path, model: dict[str, Any]) -> tuple[Any, Any]:
 
 
 def _given(sheet: Sheet, model: dict[str, Any], study: dict[str, Any]) -> tuple[Floats, pd.Series]:
-    column = study["models"][model["name"]]["column"]
+    if (column := study["models"][model["name"]].get("column")) is None:
+        raise InputError(
+            "--model: a published model is stored only once it is updated. Name one of its updates."
+        )
     name = column if isinstance(column, str) else list(column.values())[-1]
     values = sheet.column(name, "the model")
     if model["scale"] == "risk" and (wrong := (values < 0) | (values > 1)).any():

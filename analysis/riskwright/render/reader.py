@@ -9,6 +9,7 @@ from riskwright.render import text
 from riskwright.results import Curve, Estimate, Results
 from riskwright.results.times import duration
 
+MOST_FEATURED = 12
 Row = dict[str, Any]
 
 
@@ -31,7 +32,10 @@ class View:
 class Reader:
     """With a timed outcome it reads one horizon: by default, the last."""
 
-    def __init__(self, results: Results, horizon: float | None = None) -> None:
+    def __init__(
+        self, results: Results, horizon: float | None = None, outcome: str | None = None
+    ) -> None:
+        self.whole, results = results, results.of_outcome(outcome)
         self.results, self.run, self.study = results, results.run, results.run["study"]
         self.models = {row["name"]: row for row in results.tables["models"]}
         self.variables = {row["name"]: row for row in results.tables["variables"]}
@@ -46,7 +50,7 @@ class Reader:
         self._estimates = {
             (e.measure, e.model, e.sample, e.group, e.term, e.threshold, e.variant): e
             for e in results.records
-            if e.horizon in (None, self.horizon_in(e.sample))
+            if e.horizon in (None, self.horizon_in(e.sample)) and not e.split
         }
         self._curves = {
             (c.name, c.model, c.sample, c.group, c.term): c
@@ -62,6 +66,33 @@ class Reader:
     @cached_property
     def earlier(self) -> list["Reader"]:
         return [Reader(self.results, horizon) for horizon in self.horizons[:-1]]
+
+    @cached_property
+    def others(self) -> list["Reader"]:
+        """Of the study's other outcomes."""
+        return [Reader(self.whole, outcome=row["name"]) for row in self.table("other_outcomes")]
+
+    @cached_property
+    def featured(self) -> list[str]:
+        """The models that get curves and detailed tables: too many would hide one another."""
+        if self.study["featured"] or len(self.models) <= MOST_FEATURED:
+            return [name for name in self.models if name in (self.study["featured"] or self.models)]
+        leaders = [found.model for found in self.across("auc", self.views[0])[::-1]]
+        chosen = list(dict.fromkeys([*filter(None, [self.reference]), *leaders]))[:MOST_FEATURED]
+        return [name for name in self.models if name in chosen]
+
+    @cached_property
+    def pictured(self) -> list[View]:
+        """`views`, of the featured models."""
+        views = (
+            replace(v, samples={m: s for m, s in v.samples.items() if m in self.featured})
+            for v in self.views
+        )
+        return [view for view in views if view.samples]
+
+    @property
+    def reference(self) -> str | None:
+        return (self.study["reference"] or {}).get("model")
 
     def duration(self, time: float) -> str:
         return duration(time, self.time_unit)
@@ -91,12 +122,14 @@ class Reader:
         sample = "" if flow["cohort"] == "development" else flow["cohort"]
         return self._estimates["event_rate", "", sample, "", "", None, ""]
 
-    def difference(self, view: View, model: str, other: str) -> Estimate | None:
+    def difference(
+        self, view: View, model: str, other: str, measure: str = "auc"
+    ) -> Estimate | None:
         """`model`'s AUC less `other`'s, whichever way round it was stored."""
         for sample in (view.samples[model], view.samples[other]):
-            if found := self.get("auc_difference", model, sample, term=other):
+            if found := self.get(f"{measure}_difference", model, sample, term=other):
                 return found
-            if found := self.get("auc_difference", other, sample, term=model):
+            if found := self.get(f"{measure}_difference", other, sample, term=model):
                 return replace(
                     found, estimate=-found.estimate, lower=-found.upper, upper=-found.lower
                 )
@@ -155,7 +188,10 @@ class Reader:
 
     def groups(self, sample: str, variable: str) -> dict[str, str]:
         """The labels of one variable's subgroups, by their names in the results."""
-        found = (row.group for row in self.results.select(measure="auc", sample=sample))
+        found = (
+            row.group
+            for row in self.results.select(measure="auc", sample=sample, analysis="performance")
+        )
         prefix = f"{variable}="
         return {
             g: self.level(variable, g.removeprefix(prefix)) for g in found if g.startswith(prefix)
@@ -186,11 +222,9 @@ class Reader:
         """Validated ones first, in the study's order; the apparent one last."""
         names = [s["name"] for s in (*self.schemes, *self.externals)]
         views = [self._view(name) for name in (*names, "apparent")]
-        return (
-            [view for view in views if view.samples]
-            if self.fitted
-            else [views[-1], *filter(lambda v: v.samples, views[:-1])]
-        )
+        if self.fitted:
+            return [view for view in views if view.samples]
+        return [views[-1], *(view for view in views[:-1] if view.samples and view.new_patients)]
 
     @cached_property
     def views(self) -> list[View]:

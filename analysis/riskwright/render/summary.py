@@ -134,6 +134,13 @@ def summary(results: Results) -> str:
                 if (e := reader.get(m, model, sample))
             )
             lines.append(f"  {reader.label(model):{width}}  {'   '.join(cells)}")
+    for other in reader.others:
+        view = other.views[0]
+        lines += ["", f"{other.outcome}: {(view.title or 'As given').lower()}{view.when}"]
+        aucs = ((model, other.get("auc", model, sample)) for model, sample in view.samples.items())
+        lines += [
+            f"  {other.label(model):{width}}  AUC {with_interval(auc)}" for model, auc in aucs
+        ]
     lines.append("")
     for finding in results.findings:
         lines.append(

@@ -11,7 +11,12 @@ DIGITS |= {"brier_reliability": 4, "brier_resolution": 4, "brier_uncertainty": 4
 DIGITS |= {"harrell_c": 3, "harrell_c_all_times": 3, "uno_c": 3, "integrated_brier": 3}
 RATIOS = ("odds_ratio", "hazard_ratio")
 PERCENTAGES = {"sensitivity", "specificity", "ppv", "npv", "accuracy", "positive_rate"}
-PERCENTAGES |= {"predicted_risk", "observed_risk", "event_rate"}
+PERCENTAGES |= {"predicted_risk", "observed_risk", "event_rate", "false_discovery_rate"}
+PERCENTAGES |= {"precision_at_sensitivity"}
+DIGITS |= {"brier_difference": 4, "events_reclassified": 0, "non_events_reclassified": 0, "f1": 3}
+DIGITS |= dict.fromkeys(
+    ("true_positives", "true_negatives", "false_positives", "false_negatives"), 0
+)
 
 
 def fixed(value: float, digits: int, whole_from: float = 1000) -> str:

@@ -1,9 +1,11 @@
 """The four kinds of result, and one run's collection of them."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal
 
 import pandas as pd
+
+from riskwright.results.names import file_stems
 
 NAN = float("nan")
 FORMAT = 1
@@ -109,6 +111,37 @@ class Results:
                 self.findings.append(result)
             case Attachment():
                 self.attachments.append(result)
+
+    def add_outcome(self, name: str, other: "Results") -> None:
+        """Another outcome's tables are kept apart, and its files get folders of their own."""
+        label, stem = other.tables["outcome"][0]["label"], file_stems([name])[name]
+        self.records += other.records
+        self.curves += other.curves
+        for finding in (finding for finding in other.findings if finding not in self.findings):
+            self.add(replace(finding, message=f"For “{label}”: {finding.message}"))
+        for row in other.tables.pop("r_check", []):
+            self.add(Table("r_check", [row | {"quantity": f"{label}: {row['quantity']}"}]))
+
+        def moved(path: str) -> str:
+            folder, _, file = path.rpartition("/")
+            return f"{folder}/{stem}/{file}"
+
+        self.attachments += [replace(each, path=moved(each.path)) for each in other.attachments]
+        for model in other.tables["models"]:
+            model["file"] = model["file"] and moved(model["file"])
+        self.add(Table("other_outcomes", [{"name": name, "tables": other.tables}]))
+
+    def of_outcome(self, name: str | None = None) -> "Results":
+        """The results of one outcome: by default, the study's main one."""
+        others = {row["name"]: row["tables"] for row in self.tables.get("other_outcomes", [])}
+
+        def belongs(result: Estimate | Curve) -> bool:
+            return result.outcome == name if name else result.outcome not in others
+
+        records, curves = list(filter(belongs, self.records)), list(filter(belongs, self.curves))
+        return Results(
+            self.run, records, curves, others[name] if name else self.tables, self.findings
+        )
 
     @property
     def estimates(self) -> pd.DataFrame:

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import PositiveFloat, RootModel, model_validator
+from pydantic import BeforeValidator, PositiveFloat, RootModel, model_validator
 
 from riskwright.study.document import Level, OneOrMore, Section
 
@@ -30,6 +30,10 @@ class Variable(Section):
     decimal: Literal[".", ","] | None = None
     format: str | None = None
     per: PositiveFloat | None = None
+    group: str | None = None
+    if_missing: Annotated[
+        Literal["no", "category"] | None, BeforeValidator(lambda v: "no" if v is False else v)
+    ] = None
 
     @model_validator(mode="before")
     @classmethod

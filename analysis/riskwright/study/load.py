@@ -60,6 +60,31 @@ class Study:
             raise self.document.error((*key, "method"), f"{problem}. {hint}")
         return self.document.parse(schemas[method], given, key)
 
+    def of_other_outcome(self, index: int) -> "Study":
+        """Its models are fitted and validated in the same way, and nothing else is repeated."""
+        other, key = self.spec.other_outcomes[index], ("other_outcomes", index)
+        alone: dict[str, Any] = {
+            "external": {},
+            "importance": [],
+            "other_outcomes": [],
+            "risk_groups": [],
+        }
+        alone |= {"onset": None, "watch": None, "reference": None, "featured": [], "subgroups": []}
+        spec = self.spec.model_copy(update=alone | {"outcome": other.outcome})
+        lines = {k: n for k, n in self.document.lines.items() if k[:1] != ("outcome",)}
+        lines |= {k[2:]: n for k, n in self.document.lines.items() if k[:3] == (*key, "outcome")}
+        document = Document(
+            f"{self.document.name} (for {other.outcome.name})", self.document.content, lines
+        )
+        earlier = [self.spec.outcome, *(each.outcome for each in self.spec.other_outcomes[:index])]
+        if other.outcome.name in (outcome.name for outcome in earlier):
+            raise document.error(
+                ("outcome",),
+                "another outcome has this column. Derive a copy with a name of its own.",
+            )
+        _check_timing(spec, document)
+        return Study(spec, document, self.folder)
+
     def validations(self) -> list[tuple[ValidationSpec, Key]]:
         listed = isinstance(self.document.content.get("validation"), list)
         found: dict[str, tuple[ValidationSpec, Key]] = {}
@@ -116,10 +141,6 @@ def _check_timing(spec: StudyFile, document: Document) -> None:
         raise document.error(
             ("outcome", "horizon"),
             "it is after `censor_at`, where follow-up ends. Change one of them.",
-        )
-    if spec.watch and (model := spec.watch.model) is not None and model not in spec.models:
-        raise document.error(
-            ("watch", "model"), f"there is no model {model!r}. {suggest(model, spec.models)}"
         )
     for name, own in ((name, each.outcome) for name, each in spec.external.items()):
         key = ("external", name, "outcome")

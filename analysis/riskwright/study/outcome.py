@@ -22,6 +22,9 @@ def _rising(horizons: list[float]) -> list[float]:
     return rising
 
 
+Unit = Annotated[str, AfterValidator(_unit)]
+
+
 class Endpoint(Section):
     column: str | None = None
     event: OneOrMore[Level] | None = None
@@ -45,7 +48,7 @@ class OutcomeSpec(Endpoint):
     label: str | None = None
     endpoints: list[Endpoint] = Field([], max_length=20)
     start: str | None = None
-    unit: Annotated[str, AfterValidator(_unit)] | None = None
+    unit: Unit | None = None
     horizon: Annotated[OneOrMore[PositiveFloat], AfterValidator(_rising)] = []
     censor_at: PositiveFloat | None = None
 

@@ -15,6 +15,8 @@ from pydantic import (
 from riskwright.study.document import Level, OneOrMore, Section
 from riskwright.study.outcome import OutcomeSpec
 
+MOST_MODELS = 60
+
 
 def _is_risk(threshold: float) -> float:
     if not 0 < threshold < 1:
@@ -73,8 +75,85 @@ class WatchSpec(Section):
 
 
 class Exclusion(Section):
-    when: str
     reason: str
+    when: str | None = None
+    whole: str | None = None
+    share: float | None = Field(None, gt=0, le=1)
+    after_first: str | None = None
+    order: str | None = None
+    missing_over: float | None = Field(None, ge=0, lt=1)
+
+    @model_validator(mode="after")
+    def _one_rule(self) -> Self:
+        if sum(rule is not None for rule in (self.when, self.after_first, self.missing_over)) != 1:
+            raise ValueError("give one of `when`, `after_first` and `missing_over`.")
+        if (self.whole and not self.when) or (self.share and not self.whole):
+            raise ValueError(
+                "`whole` widens a `when` to its groups, and `share` goes with `whole`."
+            )
+        if (self.after_first is None) != (self.order is None):
+            raise ValueError(
+                "`after_first` names a patient or admission, and needs the column that gives "
+                "their `order`."
+            )
+        return self
+
+
+class CutRule(Section):
+    """How a threshold is chosen on training rows."""
+
+    best: Literal["f1", "youden"] | None = None
+    sensitivity: float | None = Field(default=None, gt=0, le=1)
+
+    @model_validator(mode="after")
+    def _one_aim(self) -> Self:
+        if (self.best is None) == (self.sensitivity is None):
+            raise ValueError("give `f1`, `youden`, or an aim such as {sensitivity: 0.9}.")
+        return self
+
+    @property
+    def name(self) -> str:
+        return (
+            f"best {self.best.capitalize()}" if self.best else f"sensitivity {self.sensitivity:g}"
+        )
+
+
+class ReferenceSpec(Section):
+    model: str
+    threshold: float | None = None
+
+
+class ImportanceSpec(Section):
+    model: str
+    forward: Annotated[
+        OneOrMore[PositiveInt], AfterValidator(lambda sizes: sorted(set(sizes)))
+    ] = []
+
+
+class OtherOutcome(Section):
+    outcome: Annotated[OutcomeSpec, _or_just("column")]
+    models: Names | None = Field(None, min_length=1)
+
+
+Step = Literal["quantile", "knn_impute", "normalise", "smote", "pca"]
+Switch = Annotated[
+    Literal["true", "false", "tune"], BeforeValidator(lambda given: str(given).lower())
+]
+
+
+class TuningSpec(Section):
+    random: int = Field(5, ge=1, le=1000)
+    grid: bool = True
+    folds: int = Field(4, ge=2, le=20)
+    measure: Literal["log_loss", "brier", "auc", "average_precision", "f1"] = "log_loss"
+    steps: dict[Step, Switch] = {}
+    class_weight: Literal["balanced"] | None = None
+
+
+Gaps = Annotated[
+    Literal["median", "knn", "complete_case", "no", "category"],
+    BeforeValidator(lambda given: "no" if given is False else given),
+]
 
 
 class External(Section):
@@ -161,15 +240,39 @@ class StudyFile(Section):
     exclude: list[Exclusion] = []
     predictors: Names | None = None
     variable_sets: dict[str, Names] = {}
-    missing: Literal["median", "complete_case"] | None = None
-    models: dict[str, Annotated[Any, _or_just("method")]] = Field(min_length=1, max_length=24)
+    missing: Annotated[
+        dict[str, Gaps],
+        BeforeValidator(
+            lambda given: {"default": given} if isinstance(given, str) else given or {}
+        ),
+    ] = {}
+    models: dict[str, Annotated[Any, _or_just("method")]] = Field(
+        min_length=1, max_length=MOST_MODELS
+    )
     validation: OneOrMore[Annotated[dict[str, Any], _or_just("method")]] = Field(
         [{"method": "cv"}], min_length=1
     )
     external: dict[str, External] = {}
     subgroups: Names = []
     thresholds: Thresholds = []
+    choose_threshold: Annotated[
+        OneOrMore[Annotated[CutRule, _or_just("best")]], AfterValidator(_distinct)
+    ] = []
+    at_sensitivity: Thresholds = []
+    reference: Annotated[ReferenceSpec, _or_just("model")] | None = None
+    featured: Names = []
+    tuning: TuningSpec | None = None
+    importance: OneOrMore[Annotated[ImportanceSpec, _or_just("model")]] = []
+    other_outcomes: list[OtherOutcome] = Field([], max_length=8)
     risk_groups: Thresholds = Field([], max_length=6)
     onset: Annotated[OnsetSpec | None, BeforeValidator(_switch)] = None
     watch: WatchSpec | None = None
     seed: int = Field(1, ge=0)
+
+    @model_validator(mode="after")
+    def _defaults_that_can_be(self) -> Self:
+        if self.missing.get("default") in ("no", "category"):
+            raise ValueError(
+                "`no` and `category` are rules for one variable, as in `missing: {smoker: no}`."
+            )
+        return self

@@ -16,6 +16,7 @@ from riskwright.measures.base import (
     Scale,
     Scored,
     Statistic,
+    flagged,
     suited,
 )
 from riskwright.models.forecast import Forecast
@@ -27,9 +28,17 @@ GAP = "(missing)"
 @dataclass(frozen=True)
 class Quantity:
     measure: Measure
-    argument: float | None = None  # a threshold or a decile
+    argument: float | None = None  # a threshold, a decile or a sensitivity
+    rule: int | None = None  # in place of a threshold: which of those that each fit chose
+
+    @property
+    def ranks(self) -> bool:
+        """Whether only the order of the predictions matters."""
+        return self.measure.scale == "score" and self.measure.over != "threshold"
 
     def compute(self, scored: Scored) -> Statistic:
+        if self.rule is not None:
+            return self.measure.compute(flagged(scored, self.rule), 0.5)
         return self.measure.compute(scored, *([] if self.argument is None else [self.argument]))
 
     def value(self, scored: Scored) -> float:
@@ -60,7 +69,7 @@ class Cell:
             len(rows) != len(self.members) or (np.diff(rows) != 1).any()
         ):  # else keep what it has worked out
             outcome = outcome.take(rows)
-        return Scored(outcome, own.values, units, folds, own.linear, own.earlier)
+        return Scored(outcome, own.values, units, folds, own.linear, own.earlier, own.cuts)
 
 
 def cells_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Cell]:
@@ -90,6 +99,8 @@ class Agenda:
     scale: Scale
     thresholds: Sequence[float]
     only: Sequence[str] | None = None
+    sensitivities: Sequence[float] = ()
+    rules: int = 0  # of choosing a threshold. With any, the agenda is about those alone
 
     def _wanted(self, declared: Measure | CurveMeasure) -> bool:
         return declared.scale in (self.scale, "score") and (
@@ -101,9 +112,17 @@ class Agenda:
             None: [None],
             "threshold": self.thresholds,
             "decile": range(1, 11),
+            "sensitivity": self.sensitivities,
         }
         measures = filter(self._wanted, suited(MEASURES, type(cell.target.outcome)).values())
+        if self.rules:
+            tables = [m for m in measures if m.over == "threshold" and m.scale == "score"]
+            return [Quantity(m, rule=rule) for rule in range(self.rules) for m in tables]
         return [Quantity(m, argument) for m in measures for argument in arguments[m.over]]
 
     def curves(self, cell: Cell) -> list[CurveMeasure]:
-        return list(filter(self._wanted, suited(CURVES, type(cell.target.outcome)).values()))
+        return (
+            []
+            if self.rules
+            else list(filter(self._wanted, suited(CURVES, type(cell.target.outcome)).values()))
+        )

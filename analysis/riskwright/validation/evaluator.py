@@ -109,7 +109,15 @@ class OutOfFold(Evaluation):
     scheme: CrossValidation
 
     def needs(self) -> list[Need[Any]]:
-        return [Need(self.procedure, self.scheme, predict_test)]
+        scheme = self.scheme
+        return [
+            Need(
+                self.procedure,
+                scheme,
+                predict_test,
+                scheme.folds * scheme.repeats + 1 if self.procedure.method.costly else None,
+            )
+        ]
 
     def predictions(self, fits: Fits) -> list[Predictions]:
         return fits.done(self.needs()[0])[: self.scheme.folds * self.scheme.repeats]
@@ -135,13 +143,16 @@ class OutOfFold(Evaluation):
 
     def assess(self, fits: Fits, cell: Cell) -> Assessment:
         quantities, repeats = self.agenda.quantities(cell), self.scheme.repeats
+        flat = not any(np.ptp(p.forecast.values[:, cell.column]) for p in self.predictions(fits))
         rows, values, kept = np.arange(len(cell.members)), [], []
         for index, (predicted, refitted) in enumerate(self.partitions(fits)):  # noqa: B007
             scored = cell.scored(rows, predicted, self.folds(index))
             if index == 0:
                 assessment, grids = Assessment(scored), _grids(self.agenda, cell, scored)
                 traces: list[list[tuple[Floats, Band] | None]] = [[] for _ in grids]
-            found = [_attempt(quantity, scored) for quantity in quantities]
+            # Fits that each give everyone one risk rank nobody, though their levels differ.
+            ranked = Scored(scored.outcome, np.zeros(len(scored)), scored.units) if flat else scored
+            found = [_attempt(q, ranked if q.ranks else scored) for q in quantities]
             if index < VARIANCE_REPEATS:
                 kept.append(found)
             if index < repeats:
@@ -224,7 +235,11 @@ class Optimism(Evaluation):
             elif not _mostly_defined(each):
                 assessment.evidence[quantity] = "undefined in most bootstrap replicates"
             else:  # a model that learns nothing has no optimism, only simulation noise
-                centre = 0 if self.procedure.method.learns else np.nanmean(each)
+                centre = (
+                    0
+                    if self.procedure.method.learns or quantity.rule is not None
+                    else np.nanmean(each)
+                )
                 assessment.evidence[quantity] = Corrected(fixed, each - centre)
         declared = {curve.name: curve for curve in self.agenda.curves(cell)}
         for trace in apparent.traces:

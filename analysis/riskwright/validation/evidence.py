@@ -41,7 +41,12 @@ class Crossed:
     def __sub__(self, other: "Crossed") -> "Crossed":
         pairs = zip(self.statistics, other.statistics, strict=True)
         statistics = [a - b if a and b else None for a, b in pairs]
-        return replace(self, values=self.values - other.values, statistics=statistics)
+        return replace(
+            self,
+            values=self.values - other.values,
+            statistics=statistics,
+            refitted=self.refitted & other.refitted,
+        )
 
     def interval(self, measure: Measure) -> Interval:
         value, repeats = float(np.nanmean(self.values)), len(self.values)

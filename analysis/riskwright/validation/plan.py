@@ -1,14 +1,16 @@
 """A checked study with its cohorts, models and schemes: all that an analysis may look at."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Protocol
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from itertools import combinations
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from riskwright.cohort import Cohort, Loaded
+from riskwright.cohort.gaps import gap_rules
 from riskwright.cohort.sheet import Recipe
 from riskwright.models.procedure import Procedure
 from riskwright.results import Result, Results
@@ -19,9 +21,10 @@ from riskwright.validation.agenda import Agenda, cells_of
 from riskwright.validation.calendar import Calendar
 from riskwright.validation.evaluator import Evaluation, Once, evaluation_of
 from riskwright.validation.runner import Fits, Need
-from riskwright.validation.schemes import Apparent, Holdout, Scheme
+from riskwright.validation.schemes import Apparent, CrossValidation, Holdout, Scheme
 
-COMPARED = ("auc", "harrell_c", "uno_c")
+COMPARED = ("auc", "harrell_c", "uno_c", "brier")
+T = TypeVar("T")
 UNFITTED = "validation"
 ROUND_RISKS = (
     0.001,
@@ -42,6 +45,16 @@ ROUND_RISKS = (
     0.8,
     0.9,
 )
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The entry of the study file that a model came from, and which of its versions it is."""
+
+    family: str
+    label: str
+    variable_set: str = ""
+    update: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +81,29 @@ class Plan:
     procedures: list[Procedure]
     schemes: list[Scheme]
     calendar: Calendar | None = None  # where the outcome is timed
+    origins: dict[str, Origin] = field(default_factory=dict)
+    borrowed: Collection[str] = ()  # the variables that published models brought
+    memo: dict[object, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def variable_sets(self) -> dict[str, list[str]]:
+        """Those that make up a model by themselves."""
+        named = ((self.origins[p.name].variable_set, p) for p in self.procedures)
+        sets = {name: list(procedure.variables) for name, procedure in named if name}
+        return dict(sorted(sets.items(), key=lambda each: len(each[1])))
+
+    def procedure(self, name: str) -> Procedure:
+        return next(procedure for procedure in self.procedures if procedure.name == name)
+
+    @property
+    def folds(self) -> CrossValidation | None:
+        return next(
+            (scheme for scheme in self.schemes if isinstance(scheme, CrossValidation)), None
+        )
+
+    @cached_property
+    def gap_rules(self) -> dict[str, str | None]:
+        return gap_rules(self.study.spec.missing, self.recipe, self.cohort.frame.columns)
 
     @property
     def outcome_name(self) -> str:
@@ -99,6 +135,13 @@ class Plan:
         """For a sentence: when, if the outcome is timed."""
         return "" if horizon is None else f" at {duration(horizon, self.development.unit)}"
 
+    def pairs(self, procedures: Iterable[Procedure]) -> Iterator[tuple[Procedure, Procedure]]:
+        """For differences of the second from the first, which is the reference or the earlier."""
+        reference = self.study.spec.reference
+        return combinations(
+            sorted(procedures, key=lambda p: not reference or p.name != reference.model), 2
+        )
+
     def shareable(self, expression: str) -> str:
         """An expression that tests the id may name a patient."""
         identifier = self.study.spec.id
@@ -116,7 +159,11 @@ class Plan:
 
     def thresholds_of(self, procedure: Procedure) -> list[float]:
         shared = self.thresholds if procedure.method.output() == "risk" else []
-        return sorted({*shared, *procedure.method.own_thresholds()})
+        reference = self.study.spec.reference
+        own = [reference.threshold] if reference and reference.model == procedure.name else []
+        return sorted(
+            {*shared, *procedure.method.own_thresholds(), *(t for t in own if t is not None)}
+        )
 
     def definitions(self, names: Iterable[str]) -> dict[str, Any]:
         """What it takes to make these variables from another file."""
@@ -153,7 +200,12 @@ class Plan:
         return [*self._internal_samples(), *map(self._external_sample, self.externals)]
 
     def _agenda(self, procedure: Procedure, only: tuple[str, ...] | None = None) -> Agenda:
-        return Agenda(procedure.method.output(), self.thresholds_of(procedure), only)
+        return Agenda(
+            procedure.method.output(),
+            self.thresholds_of(procedure),
+            only,
+            self.study.spec.at_sensitivity,
+        )
 
     def _internal_samples(self) -> Iterator[Sample]:
         cells = cells_of(self.cohort, self.study.spec.subgroups)
@@ -180,6 +232,18 @@ class Plan:
             if set(procedure.variables) <= set(cohort.frame)
         ]
         return Sample(cohort.name, cohort, evaluations)
+
+
+def once_a_plan(make: Callable[[Plan], T]) -> Callable[[Plan], T]:
+    """So that an analysis's `needs` and `results` speak of the very same models and extracts."""
+
+    @wraps(make)
+    def made(plan: Plan) -> T:
+        if make not in plan.memo:
+            plan.memo[make] = make(plan)
+        return plan.memo[make]
+
+    return made
 
 
 class Analysis(Protocol):

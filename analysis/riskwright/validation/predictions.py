@@ -1,6 +1,6 @@
 """Predictions, and the extracts that bring them back from the workers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -53,4 +53,6 @@ def _predict(fit: Fit, cohort: Cohort, rows: Integers) -> Predictions:
         raise FitError(
             f"Model {name!r} gave missing or infinite predictions. Check its settings.", name
         )
-    return Predictions(fit.split.name, rows, forecast, fit.fitted.coding.unseen(frame))
+    if (cuts := fit.fitted.cuts) is not None:
+        forecast = replace(forecast, cuts=np.broadcast_to(cuts, (len(rows), *cuts.shape)))
+    return Predictions(fit.split.name, rows, forecast, fit.fitted.unseen(frame))

@@ -2,8 +2,9 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Generic, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
@@ -11,7 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from riskwright.cohort import Cohort
 from riskwright.errors import FitError
-from riskwright.models.procedure import Fitted, Procedure
+from riskwright.models.method import Fitted
+from riskwright.models.procedure import Procedure, Shared
 from riskwright.models.splitting import Split
 from riskwright.validation.schemes import Apparent, Scheme
 
@@ -66,13 +68,22 @@ class Fits:
 
 @dataclass(frozen=True)
 class _Task:
-    procedure: Procedure
+    """Models that are built on one another go together, so that each is fitted once."""
+
+    needs: dict[Procedure, list[Need[Any]]]
     scheme: Scheme
     indices: range
-    needs: list[Need[Any]]
+
+    @property
+    def lead(self) -> Procedure:
+        return next(iter(self.needs))
+
+    def wanted(self) -> list[tuple[Procedure, int]]:
+        pairs = ((procedure, index) for index in self.indices for procedure in self.needs)
+        return [(p, i) for p, i in pairs if any(_wanted(need, i) for need in self.needs[p])]
 
 
-# For each split: why the fit failed, why another method stood in, and an extract for each need.
+# For each fit: why it failed, why another method stood in, and an extract for each need.
 _Done = list[tuple[str, str, Mapping[int, Any]]]
 
 
@@ -87,18 +98,20 @@ def run_fits(
     With `jobs` of None, workers start once the work that is left is worth them.
     """
     tasks, fits = list(_tasks(needs)), Fits()
-    total, done = sum(len(task.indices) for task in tasks), 0
+    total, done = sum(len(task.wanted()) for task in tasks), 0
     for task, outcomes in zip(tasks, _execute(tasks, cohort, jobs), strict=True):
-        record = fits.records[task.procedure, task.scheme]
-        for index, (failure, fallback, extracts) in zip(task.indices, outcomes, strict=True):
+        for (procedure, index), (failure, fallback, extracts) in zip(
+            task.wanted(), outcomes, strict=True
+        ):
+            record = fits.records[procedure, task.scheme]
             record.fits += 1
             record.failures += filter(None, [failure])
             record.fallbacks += filter(None, [fallback])
-            _judge(task, index, record)
-            for position, need in enumerate(task.needs):
+            _judge(procedure.name, task.scheme, index, record)
+            for position, need in enumerate(task.needs[procedure]):
                 if _wanted(need, index):
                     fits.extracts[need].append(extracts.get(position))
-        done += len(task.indices)
+        done += len(outcomes)
         if progress:
             progress("Fitting and validating", done, total)
     return fits
@@ -106,15 +119,30 @@ def run_fits(
 
 def _tasks(needs: Iterable[Need[Any]]) -> Iterator[_Task]:
     """Final fits first, so that a model that can't be fitted says so at once."""
-    grouped: dict[tuple[Procedure, Scheme], list[Need[Any]]] = defaultdict(list)
+    by_scheme: dict[Scheme, dict[Procedure, list[Need[Any]]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for need in dict.fromkeys(needs):
-        grouped[need.procedure, need.scheme].append(need)
-    for procedure, scheme in sorted(grouped, key=lambda pair: not isinstance(pair[1], Apparent)):
-        shared = grouped[procedure, scheme]
-        count = max(min(need.first or len(scheme), len(scheme)) for need in shared)
-        size = max(1, min(10, count // 20))
-        for start in range(0, count, size):
-            yield _Task(procedure, scheme, range(start, min(start + size, count)), shared)
+        by_scheme[need.scheme][need.procedure].append(need)
+    for scheme in sorted(by_scheme, key=lambda scheme: not isinstance(scheme, Apparent)):
+        for family in _families(by_scheme[scheme]):
+            shared = {procedure: by_scheme[scheme][procedure] for procedure in family}
+            count = max(
+                min(n.first or len(scheme), len(scheme)) for each in shared.values() for n in each
+            )
+            size = max(1, min(10, count // 20))
+            for start in range(0, count, size):
+                yield _Task(shared, scheme, range(start, min(start + size, count)))
+
+
+def _families(procedures: Collection[Procedure]) -> list[list[Procedure]]:
+    families: list[set[Procedure]] = []
+    for procedure in procedures:
+        own = {procedure, *procedure.members}
+        families = [f for f in families if not f & own] + [
+            own.union(*(f for f in families if f & own))
+        ]
+    return [[procedure for procedure in procedures if procedure in family] for family in families]
 
 
 def _wanted(need: Need[Any], index: int) -> bool:
@@ -126,16 +154,15 @@ def _execute(tasks: list[_Task], cohort: Cohort, jobs: int | None) -> Iterator[_
     pace: dict[Procedure, float] = {}
     with threadpool_limits(1):
         while started < len(tasks):
-            left = sum(pace.get(task.procedure, 0) * len(task.indices) for task in tasks[started:])
-            if workers > 1 and (jobs or left > WORTH_WORKERS):
+            left = sum(pace.get(task.lead, 0) * len(task.indices) for task in tasks[started:])
+            costly = any(procedure.method.costly for procedure in tasks[started].needs)
+            if workers > 1 and (jobs or left > WORTH_WORKERS or (costly and len(cohort) > 500)):
                 break
             task, clock = tasks[started], time.perf_counter()
             outcomes = _work(task, cohort)
             # A final fit's time is mostly imports, unless the cohort is large.
             allowance = 1.5 if isinstance(task.scheme, Apparent) else 0
-            pace[task.procedure] = max(time.perf_counter() - clock - allowance, 0) / len(
-                task.indices
-            )
+            pace[task.lead] = max(time.perf_counter() - clock - allowance, 0) / len(task.indices)
             started += 1
             yield outcomes
     if started < len(tasks):
@@ -150,23 +177,28 @@ def _work_alone(task: _Task, cohort: Cohort) -> _Done:
 
 
 def _work(task: _Task, cohort: Cohort) -> _Done:
-    splits = [task.scheme.split(index) for index in task.indices]
-    fitted = task.procedure.fit_many(cohort.frame, cohort.outcome, cohort.units, splits)
+    splits = {index: task.scheme.split(index) for index in task.indices}
+    data, wanted = (cohort.frame, cohort.outcome, cohort.units), task.wanted()
+
+    def together() -> Iterator[Fitted | FitError]:
+        for index, pairs in groupby(wanted, key=lambda pair: pair[1]):
+            shared: Shared = {}
+            for procedure, _ in pairs:
+                yield from procedure.fit_many(*data, [splits[index]], shared)
+
+    fitted = together() if len(task.needs) > 1 else task.lead.fit_many(*data, list(splits.values()))
     outcomes: _Done = []
-    for index, split, model in zip(task.indices, splits, fitted, strict=True):
+    for (procedure, index), model in zip(wanted, fitted, strict=True):
         if isinstance(model, FitError):
             outcomes.append((str(model), "", {}))
             continue
-        fit = Fit(task.procedure, model, split, cohort)
-        extracts = {
-            i: need.extract(fit) for i, need in enumerate(task.needs) if _wanted(need, index)
-        }
+        fit, needs = Fit(procedure, model, splits[index], cohort), task.needs[procedure]
+        extracts = {i: need.extract(fit) for i, need in enumerate(needs) if _wanted(need, index)}
         outcomes.append(("", model.fallback, extracts))
     return outcomes
 
 
-def _judge(task: _Task, index: int, record: Record) -> None:
-    name, scheme = task.procedure.name, task.scheme
+def _judge(name: str, scheme: Scheme, index: int, record: Record) -> None:
     if record.failures and not scheme.may_lose_fits:
         place = "" if isinstance(scheme, Apparent) else f" in {scheme.split(index).name}"
         raise FitError(f"Model {name!r} can't be fitted{place}: {record.failures[0]}.", name)

@@ -7,7 +7,8 @@ from typing import ClassVar
 import numpy as np
 
 from riskwright.arrays import Flags, Integers
-from riskwright.models.procedure import FINAL, Method
+from riskwright.models.method import Method
+from riskwright.models.procedure import FINAL
 from riskwright.models.splitting import Split, assign_folds, seed_for
 
 FULL_PROBE_BELOW = 10_000  # rows; above it one extra fit measures the models' noise well enough

@@ -1,14 +1,17 @@
 """A file of figures is registered by importing it here."""
 
 from riskwright.render.figures import (  # noqa: F401
+    agreement,
     calibration,
     decision,
     discrimination,
     flow,
     forest,
+    importance,
     incidence,
     onset,
     overview,
+    process,
     schoenfeld,
     subgroups,
 )

@@ -30,8 +30,49 @@ def draw_decision(axes: Axes, reader: Reader, samples: dict[str, str]) -> list[t
 
 
 @exhibit()
+def by_threshold(reader: Reader) -> Iterator[Drawing]:
+    view = reader.pictured[0]
+    if not reader.table("cut_rules") or not (samples := reader.risk_models(view)):
+        return
+    figure, entries = page(2.3), []
+    found, cleared, precision = figure.subplots(1, 3, sharex=True)
+    for model, sample in samples.items():
+        names = ("true_positives", "true_negatives", "false_positives")
+        if len(curves := [c for n in names if (c := reader.curve(n, model, sample))]) < 3:
+            continue
+        x, (tp, tn, fp) = 100 * np.array(curves[0].x), (1e5 * np.array(c.y) for c in curves)
+        found.plot(x, tp, **line(reader, model))
+        cleared.plot(x, tn, **line(reader, model))
+        enough = (tp + fp) / 1e5 * reader.flows[0]["n"] >= 20
+        (drawn,) = precision.plot(
+            x[enough], 100 * tp[enough] / (tp + fp)[enough], **line(reader, model)
+        )
+        entries.append((drawn, reader.label(model)))
+    panels = {
+        "Events found": "Per 100,000",
+        "Non-events cleared": "Per 100,000",
+        "Positive predictive value": "%",
+    }
+    for index, (axes, (words, unit)) in enumerate(zip(figure.axes, panels.items(), strict=True)):
+        axes.set(xlabel="Risk threshold (%)", ylabel=unit, xlim=(0, None), ylim=(0, None))
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        title(axes, index, 3, words)
+    if entries:
+        legend_below(figure, entries)
+        yield Drawing(
+            figure,
+            f"What each threshold would do, {view.phrase}. (A) True positives and (B) true "
+            "negatives "
+            f"in 100,000 {reader.unit}s. (C) The share of positives who have the event, where "
+            "there "
+            "are at least 20; the false discovery rate is the rest.",
+            "True positives, true negatives and predictive value against the risk threshold.",
+        )
+
+
+@exhibit()
 def decision(reader: Reader) -> Iterator[Drawing]:
-    for views in batches([view for view in reader.views if reader.risk_models(view)], 4):
+    for views in batches([view for view in reader.pictured if reader.risk_models(view)], 4):
         columns = min(len(views), 2)
         rows = -(-len(views) // columns)
         figure = page(2.7 * rows, 4.8 if columns == 1 else 6.5)

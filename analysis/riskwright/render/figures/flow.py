@@ -48,7 +48,7 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
         name = wrap(reader.cohort(flow["cohort"]), int(width * 14), 1)
         axes.text(left, 0, name, weight="bold", va="top")
         top = 0.22
-    top = start = _box(axes, left, top, main, [f"{counted(flow['read'], unit)} in the file"])
+    top = start = box(axes, left, top, main, [f"{counted(flow['read'], unit)} in the file"])
     if flow["excluded"]:
         side = stem + (0.25 if width < 4 else 0.6)
         room = int((left + width - side - 2 * PAD) * LETTERS)
@@ -57,12 +57,12 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
             lines += textwrap.wrap(
                 f"{step['reason']}: {step['n']:,}", room, subsequent_indent="   ", max_lines=4
             )
-        bottom = _box(axes, side, top + GAP, left + width - side, lines, faint=True)
-        _arrow(axes, (stem, (top + GAP + bottom) / 2), (side, (top + GAP + bottom) / 2))
+        bottom = box(axes, side, top + GAP, left + width - side, lines, faint=True)
+        arrow(axes, (stem, (top + GAP + bottom) / 2), (side, (top + GAP + bottom) / 2))
         top = bottom
     top += GAP if flow["excluded"] else 2 * GAP
-    _arrow(axes, (stem, start), (stem, top))
-    top = _box(
+    arrow(axes, (stem, start), (stem, top))
+    top = box(
         axes, left, top, main, _size(f"{counted(flow['n'], unit)} analysed", flow, reader.timed)
     )
     if "holdout" not in flow:
@@ -70,19 +70,19 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
     half, below = width / 2 - 0.05, top + 2.4 * GAP
     second = left + width - half / 2
     axes.plot([stem, second], [top + GAP] * 2, color=INK, linewidth=0.7)
-    _arrow(axes, (stem, top), (stem, below))
-    _arrow(axes, (second, top + GAP), (second, below))
+    arrow(axes, (stem, top), (stem, below))
+    arrow(axes, (second, top + GAP), (second, below))
     training = _size(f"{flow['training']['n']:,} for training", flow["training"], reader.timed)
     if overlap := flow["n"] - flow["training"]["n"] - flow["holdout"]["n"]:
         training += [f"Not used: {overlap:,} records", "of held-out patients"]
-    held = _box(
+    held = box(
         axes,
         left + width - half,
         below,
         half,
         _size(f"{flow['holdout']['n']:,} held out", flow["holdout"], reader.timed),
     )
-    return max(held, _box(axes, left, below, half, training))
+    return max(held, box(axes, left, below, half, training))
 
 
 def _size(heading: str, size: Row, timed: bool) -> list[str]:
@@ -96,7 +96,7 @@ def _size(heading: str, size: Row, timed: bool) -> list[str]:
     ]
 
 
-def _box(
+def box(
     axes: Axes, left: float, top: float, width: float, lines: list[str], faint: bool = False
 ) -> float:
     height = len(lines) * LINE + 2 * PAD
@@ -112,6 +112,6 @@ def _box(
     return top + height
 
 
-def _arrow(axes: Axes, start: tuple[float, float], end: tuple[float, float]) -> None:
+def arrow(axes: Axes, start: tuple[float, float], end: tuple[float, float]) -> None:
     look = {"arrowstyle": "-|>", "color": INK, "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0}
     axes.annotate("", end, start, arrowprops=look)

@@ -34,6 +34,8 @@ def competing_forest(reader: Reader) -> Iterator[Drawing]:
 
 def _forests(reader: Reader, part: str) -> Iterator[Drawing]:
     for model, about in reader.models.items():
+        if about["origin"]["update"] and model not in reader.study["featured"]:
+            continue  # a published model's coefficients have a table of their own
         effects = [
             e
             for e in reader.table("effects", model=model, part=part)

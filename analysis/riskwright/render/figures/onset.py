@@ -88,3 +88,62 @@ def onset(reader: Reader) -> Iterator[Drawing]:
             "Histogram, distribution function and Q-Q plot of event times. The chosen "
             f"distribution is {labels[chosen]}.",
         )
+
+
+@exhibit()
+def replay_figure(reader: Reader) -> Iterator[Drawing]:
+    if not reader.table("replay"):
+        return
+    dates = reader.study["watch"]["dates"]
+    found = [
+        {row.measure: row for row in reader.results.select(analysis="replay", variant=d)}
+        for d in dates
+    ]
+    figure = page(0.3 * len(dates) + 0.9)
+    events, others = figure.subplots(1, 2, sharey=True)
+    parts = [
+        (events, "Caught on the list", COLOURS[0], [f["events_caught"].estimate for f in found]),
+        (
+            events,
+            "Missed after removal",
+            COLOURS[1],
+            [f["events_missed_after_removal"].estimate for f in found],
+        ),
+        (
+            events,
+            "Never flagged, or off the list",
+            "#c4c4c4",
+            [f["events_never_flagged"].estimate for f in found],
+        ),
+        (others, "On the list", COLOURS[5], [f["list_size"].estimate for f in found]),
+        (
+            others,
+            "",
+            "#c4c4c4",
+            [(f["specificity"].n or 0) - f["list_size"].estimate for f in found],
+        ),
+    ]
+    starts, entries = {events: np.zeros(len(dates)), others: np.zeros(len(dates))}, []
+    for axes, label, shade, counts in parts:
+        bars = axes.barh(dates, counts, 0.7, starts[axes], color=shade)
+        starts[axes] = starts[axes] + counts
+        widest = max(
+            (f["specificity"].n if axes is others else f["flagged"].events) or 1 for f in found
+        )
+        shown = [f"{count:,.0f}" if count > 0.06 * widest else "" for count in counts]
+        axes.bar_label(
+            bars, shown, label_type="center", color="white" if shade in COLOURS[:2] else INK
+        )
+        entries += [(bars, label)] * bool(label)
+    events.invert_yaxis()
+    for index, (axes, words) in enumerate(
+        ((events, "Events so far"), (others, "Patients with no event so far"))
+    ):
+        title(axes, index, 2, words)
+        axes.set_xlabel("Patients")
+    legend_below(figure, entries)
+    yield Drawing(
+        figure,
+        "The at-risk list on each date, and the events that it caught and missed.",
+        "Stacked bars of the counts in the table of the replay.",
+    )

@@ -46,17 +46,21 @@ def page(height: float, width: float = WIDTH) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
+def _place(reader: Reader, model: str) -> int:
+    return list(dict.fromkeys([*reader.featured, *reader.models])).index(model)
+
+
 def colour(reader: Reader, model: str) -> str:
-    return COLOURS[list(reader.models).index(model) % len(COLOURS)]
+    return COLOURS[_place(reader, model) % len(COLOURS)]
 
 
 def line(reader: Reader, model: str) -> dict[str, Any]:
-    index = list(reader.models).index(model)
+    index = _place(reader, model)
     return {"color": colour(reader, model), "linestyle": DASHES[index % len(DASHES)]}
 
 
 def point(reader: Reader, model: str) -> dict[str, Any]:
-    marker = MARKERS[list(reader.models).index(model) % len(MARKERS)]
+    marker = MARKERS[_place(reader, model) % len(MARKERS)]
     return {
         "color": colour(reader, model),
         "marker": marker,

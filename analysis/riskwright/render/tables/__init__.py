@@ -2,12 +2,17 @@
 
 from riskwright.render.tables import (  # noqa: F401
     checklist,
+    chosen,
+    codebook,
     cohort,
+    comparison,
     equations,
     hazards,
     horizons,
+    learners,
     onset,
     performance,
     provenance,
+    published,
     thresholds,
 )

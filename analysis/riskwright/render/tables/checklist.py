@@ -38,7 +38,7 @@ def _facts(reader: Reader) -> dict[str, bool]:
         "external": bool(reader.externals) or not reader.fitted,
         "external_cohort": bool(reader.externals),
         "clusters": bool(reader.study["cluster"]),
-        "updating": False,
+        "updating": any(model["origin"]["update"] for model in reader.fitted),
         "source": bool(reader.study["source"]),
         "subgroups": bool(reader.study["subgroups"]),
         "exclusions": bool(reader.study["exclude"]),

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from riskwright.render.exhibits import INDENT, Grid, batches, exhibit
 from riskwright.render.reader import Reader, Row
-from riskwright.render.text import NONE, counted, fixed, share, significant
+from riskwright.render.text import NONE, counted, fixed, percent, share, significant
 
-MOST_VARIABLES = 80
+MOST_VARIABLES = 100
 Column = tuple[str, dict[str, Row]]  # a heading, and each variable's summary
 
 
@@ -49,8 +49,11 @@ def _describe(reader: Reader, caption: str, columns: list[Column]) -> Grid:
         note=note,
     )
     described = reader.table("variables", described=True)
+    group = None
     for variable in described[:MOST_VARIABLES]:
         name = variable["name"]
+        if variable["group"] != group:
+            grid.heading((group := variable["group"]) or "Other")
         rows = [summaries.get(name) for _, summaries in columns]
         label = reader.variable(name, unit=True)
         if variable["type"] == "categorical":
@@ -97,10 +100,12 @@ def missing(reader: Reader) -> Iterator[Grid]:
     gappy = [
         name for name in columns[0][1] if any(c.get(name, {}).get("missing") for _, c in columns)
     ]
-    if not gappy:
+    meant = [v for v in reader.variables.values() if v["filled"] and v["filled"][1]]
+    if not gappy and not meant:
         return
     fills = {name: value for model in reader.fitted for name, value in model["fill"].items()}
-    imputed = reader.study["missing"] == "median"
+    rules = reader.study["missing_by_variable"]
+    imputed = bool({reader.study["missing"], *rules.values()} - {None, "complete_case"} or meant)
     header = ["Variable", *(title for title, _ in columns), *["Imputed value"] * imputed]
     note = "Values are number (%) missing."
     note += " The imputed value is the final model’s; each resample learned its own." * imputed
@@ -116,11 +121,18 @@ def missing(reader: Reader) -> Iterator[Grid]:
             if reader.variables[name]["type"] != "continuous"
             else significant(fill, 10)
         )
+        shown = "From neighbours" if rules.get(name, reader.study["missing"]) == "knn" else shown
         grid.rows.append([reader.variable(name, unit=True), *cells, *[shown] * imputed])
     totals = (
         f"{flow['incomplete']:,} ({share(flow['incomplete'], flow['n'])})" for flow in reader.flows
     )
-    grid.rows.append(["Any variable", *totals, *[""] * imputed])
+    grid.rows += [["Any variable" + " above" * bool(meant), *totals, *[""] * imputed]] * bool(gappy)
+    for variable in meant[:MOST_VARIABLES]:
+        rule, count = variable["filled"]
+        cells = [f"{count:,} ({share(count, reader.flows[0]['n'])})", *[""] * (len(columns) - 1)]
+        grid.rows.append(
+            [variable["label"], *cells, "Taken as no" if rule == "no" else "Its own category"]
+        )
     yield grid
 
 
@@ -136,7 +148,13 @@ def definitions(reader: Reader) -> Iterator[Grid]:
         "Rules are SQL expressions on the data’s own column names. A value that depends on a "
         "missing one is missing."
     )
-    study = {"derive": {v["name"]: v["derived"] for v in reader.variables.values() if v["derived"]}}
+    study = {
+        "derive": {
+            v["name"]: v["derived"]
+            for v in reader.variables.values()
+            if v["derived"] and not v["borrowed"]
+        }
+    }
     cohorts = {"": reader.study | study} | {
         reader.cohort(n): own for n, own in reader.study["external"].items()
     }
@@ -148,9 +166,24 @@ def definitions(reader: Reader) -> Iterator[Grid]:
             [reader.variable(name), f"the column {own}"]
             for name, own in rules.get("columns", {}).items()
         ]
-        rows += [[f"Excluded: {rule['reason']}", rule["when"]] for rule in rules["exclude"] or []]
+        rows += [
+            [f"Excluded: {rule['reason']}", _excluding(rule)] for rule in rules["exclude"] or []
+        ]
         if rows:
             grid.heading(title and f"In {title}")
             grid.rows += rows
     if grid.rows:
         yield grid
+
+
+def _excluding(rule: Row) -> str:
+    if rule["after_first"]:
+        return f"every row of one {rule['after_first']} but the first by {rule['order']}"
+    if rule["when"] is None:
+        return f"over {percent(rule['missing_over'])} of the predictors missing"
+    among = (
+        f"at least {percent(rule['share'])} of its rows have"
+        if rule["share"]
+        else "any of its rows has"
+    )
+    return f"a whole {rule['whole']}, if {among} {rule['when']}" if rule["whole"] else rule["when"]

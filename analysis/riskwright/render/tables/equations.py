@@ -14,6 +14,11 @@ DIGITS = 5
 @exhibit()
 def equations(reader: Reader) -> Iterator[Grid]:
     for model in (model for model in reader.models.values() if model["regression"]):
+        plain = not reader.earlier and not reader.table("baselines", model=model["name"])
+        if model["method"] == "no_skill" or (
+            model["origin"]["update"] and plain and not model["knots"]
+        ):
+            continue  # the table of published models has it all
         rows = reader.results.select(measure="coefficient", model=model["name"])
         for (part, _), found in groupby(rows, lambda row: (row.variant, row.horizon)):
             if part != "univariable":
@@ -23,7 +28,7 @@ def equations(reader: Reader) -> Iterator[Grid]:
 def _equation(reader: Reader, model: Row, found: list[Estimate]) -> Grid:
     name, first = model["name"], found[0]
     parts = {term["name"]: term["parts"] for term in model["terms"]}
-    inferred = first.method != "penalised"
+    inferred = first.method not in ("penalised", "updated")
     kept = [row for row in found if row.estimate or inferred or row.term == "intercept"]
     columns = {"Term": [reader.term(parts.get(row.term, [])) or "Intercept" for row in kept]}
     for baseline in reader.table("baselines", model=name):

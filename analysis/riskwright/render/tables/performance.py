@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 from riskwright.render.exhibits import Grid, batches, exhibit
 from riskwright.render.reader import Reader, View
-from riskwright.render.text import NONE, counted, number, p_value
+from riskwright.render.text import NONE, counted, number
 
 BOX_ROWS = 10
 INTERVALS = "Values are estimates (95% confidence intervals)."
@@ -40,7 +39,10 @@ def _by_view(
         rows = []
         for model, sample in view.samples.items():
             found = [reader.get(measure, model, sample) for measure in used]
-            if any(found) and (model, sample) not in shown:  # a given model has one result
+            spared = sample == "apparent" and reader.schemes and model not in reader.featured
+            if (
+                any(found) and not spared and (model, sample) not in shown
+            ):  # a given model has one result
                 shown.add((model, sample))
                 own_cohort = not view.new_patients and sample != "validation"
                 cells = (
@@ -151,37 +153,9 @@ def decomposition(reader: Reader) -> Iterator[Grid]:
     yield from _by_view(reader, reader.views, "Decomposition of the Brier score", measures, note)
 
 
-@exhibit()
-def differences(reader: Reader) -> Iterator[Grid]:
-    header = ["Model", "Compared with", "Difference in AUC (95% CI)", "P"]
-    note = (
-        "A positive difference favours the first model. P values are not adjusted for multiple "
-        "comparisons."
-    )
-    grid = Grid(
-        f"Paired differences in AUC{reader.when}.",
-        header,
-        [1.2, 1.2, 1.5, 0.5],
-        note=note,
-        text_columns=2,
-    )
-    for view in (view for view in reader.views if len(view.samples) > 1):
-        grid.heading(view.title)
-        pairs = list(combinations(view.samples, 2))
-        for earlier, later in pairs if len(view.samples) <= 4 else pairs[: len(view.samples) - 1]:
-            if found := reader.difference(view, later, earlier):
-                grid.rows.append(
-                    [reader.label(later), reader.label(earlier), grid.cell(found), p_value(found.p)]
-                )
-    if len(reader.models) > 4:
-        grid.note += " The other pairs are in results/estimates.csv."
-    if grid.rows:
-        yield grid
-
-
 @exhibit("supplement")
 def deciles(reader: Reader) -> Iterator[Grid]:
-    for view in reader.views:
+    for view in reader.pictured:
         for models in batches(
             list(reader.risk_models(view).items()), 2 if len(reader.risk_models(view)) == 4 else 3
         ):
@@ -217,7 +191,7 @@ def deciles(reader: Reader) -> Iterator[Grid]:
 
 @exhibit("supplement")
 def subgroup_table(reader: Reader) -> Iterator[Grid]:
-    for view in reader.views:
+    for view in reader.pictured:
         measures = [
             "auc",
             *["calibration_slope", "oe_ratio", "brier"] * bool(reader.risk_models(view)),

@@ -35,9 +35,9 @@ def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> 
         "Values are estimates (95% confidence intervals). A patient is positive at or above the "
         f"threshold. {note}"
     )
-    if not reader.study["thresholds"] and any(map(reader.risk_models, reader.views)):
+    if not reader.study["thresholds"] and any(map(reader.risk_models, reader.pictured)):
         note += " The study chose no risk threshold: those near the event rate are illustrations."
-    for view in reader.views:
+    for view in reader.pictured:
         risks = reader.risk_models(view)
         used = [measure for measure in measures if risks or measure != "net_benefit"]
         header = ["Model", *(reader.measures[m] + ", %" * (m in PERCENTAGES) for m in used)]

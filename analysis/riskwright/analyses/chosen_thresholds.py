@@ -1,0 +1,155 @@
+"""Thresholds that each fit chose on its training rows, and what acting on them would do."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from riskwright.analyses.performance import estimate_row
+from riskwright.measures import Interval
+from riskwright.measures.base import Measure
+from riskwright.measures.fixed import difference_of, with_p
+from riskwright.models.procedure import Procedure
+from riskwright.results import Estimate, Result, Results, Table
+from riskwright.validation.agenda import Agenda, Cell, Quantity
+from riskwright.validation.evaluator import Assessment, Evaluation, OutOfFold
+from riskwright.validation.plan import Plan, Sample, once_a_plan
+from riskwright.validation.runner import Fits, Need
+
+RECLASSIFIED = {
+    "true_positives": "events_reclassified",
+    "true_negatives": "non_events_reclassified",
+}
+Again = tuple[Sample, dict[Procedure, Evaluation], Evaluation | None]
+
+
+@once_a_plan
+def _evaluations(plan: Plan) -> list[Again]:
+    """Each sample again, for everyone; with the reference at its fixed threshold, if it has one."""
+    rules, reference, found = len(plan.study.spec.choose_threshold), plan.study.spec.reference, []
+    for sample in plan.samples if rules else []:
+        again, fixed = {}, None
+        for each in sample.evaluations:
+            cells = [cell for cell in each.cells if not cell.group]
+            again[each.procedure] = replace(
+                each, agenda=Agenda(each.agenda.scale, [], rules=rules), cells=cells
+            )
+            if (
+                reference
+                and reference.model == each.procedure.name
+                and reference.threshold is not None
+            ):
+                fixed = replace(
+                    each,
+                    agenda=Agenda("score", [reference.threshold], tuple(RECLASSIFIED)),
+                    cells=cells,
+                )
+        found.append((sample, again, fixed))
+    return found
+
+
+def needs(plan: Plan) -> list[Need[Any]]:
+    every = (e for _, again, fixed in _evaluations(plan) for e in (*again.values(), fixed) if e)
+    return [need for evaluation in every for need in evaluation.needs()]
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    names = [rule.name for rule in plan.study.spec.choose_threshold]
+    yield Table("cut_rules", [{"name": name} for name in names])
+    for sample, again, fixed in _evaluations(plan):
+        for cell in next(iter(again.values())).cells if again else []:
+            assessed = {procedure: each.assess(fits, cell) for procedure, each in again.items()}
+            for procedure, assessment in assessed.items():
+                key: dict[str, Any] = {
+                    "analysis": "chosen_threshold",
+                    "model": procedure.name,
+                    "sample": sample.name,
+                }
+                yield from _thresholds(key, names, again[procedure], fits, cell)
+                for quantity, evidence in assessment.evidence.items():
+                    found = (
+                        Interval(reason=evidence)
+                        if isinstance(evidence, str)
+                        else evidence.interval(quantity.measure)
+                    )
+                    yield estimate_row(
+                        key | {"variant": names[quantity.rule or 0]},
+                        cell,
+                        quantity,
+                        found,
+                        assessment.scored,
+                    )
+            reference = plan.study.spec.reference
+            if reference and (own := plan.procedure(reference.model)) in assessed:
+                against = fixed.assess(fits, cell) if fixed else assessed.pop(own)
+                for procedure, assessment in assessed.items():
+                    key = {
+                        "analysis": "comparison",
+                        "model": procedure.name,
+                        "sample": sample.name,
+                        "term": own.name,
+                    }
+                    yield from _reclassified(key, names, cell, assessment, against)
+
+
+def _thresholds(
+    key: dict[str, Any], names: list[str], evaluation: Evaluation, fits: Fits, cell: Cell
+) -> Iterator[Estimate]:
+    cuts = np.array(
+        [
+            made.forecast.cuts[0, cell.column]
+            for made in evaluation.predictions(fits)
+            if made.forecast.cuts is not None
+        ]
+    )
+    row: dict[str, Any] = key | {"outcome": cell.target.name, "horizon": cell.target.horizon}
+    for name, each in zip(names, cuts.T, strict=False):
+        how = (
+            f"the mean over {len(each)} folds"
+            if isinstance(evaluation, OutOfFold)
+            else "chosen on the training rows"
+        )
+        yield Estimate(measure="threshold", variant=name, estimate=each.mean(), method=how, **row)
+        if len(each) > 1:
+            yield Estimate(
+                measure="threshold_sd",
+                variant=name,
+                estimate=each.std(ddof=1),
+                method="over folds",
+                **row,
+            )
+
+
+def _reclassified(
+    key: dict[str, str], names: list[str], cell: Cell, one: Assessment, other: Assessment
+) -> Iterator[Estimate]:
+    """The net number who are now classed rightly, in 100,000 patients."""
+    for quantity, ours in one.evidence.items():
+        if quantity.measure.name not in RECLASSIFIED:
+            continue
+        pair: list[Any] = [
+            ours,
+            *(
+                e
+                for q, e in other.evidence.items()
+                if q.measure == quantity.measure and q.rule in (None, quantity.rule)
+            ),
+        ]
+        named = replace(quantity.measure, name=RECLASSIFIED[quantity.measure.name])
+        if reasons := [evidence for evidence in pair if isinstance(evidence, str)]:
+            found = Interval(reason=reasons[0])
+        else:
+            found = per_100_000(quantity.measure, pair[0], pair[1], len(one.scored))
+        yield estimate_row(
+            key | {"variant": names[quantity.rule or 0]}, cell, Quantity(named), found, one.scored
+        )
+
+
+def per_100_000(count: Measure, ours: Any, theirs: Any, rows: int) -> Interval:
+    """The difference in a count, from two models' evidence of one kind."""
+    found = with_p((ours - theirs).interval(difference_of(count)))
+    scaled: dict[str, Any] = {
+        name: getattr(found, name) * 100_000 / rows for name in ("estimate", "se", "lower", "upper")
+    }
+    return replace(found, **scaled)

@@ -1,0 +1,36 @@
+"""The coefficients of published models, as they were published."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from riskwright.models.published import AsPublished
+from riskwright.results import Estimate, Result, Results
+from riskwright.validation.plan import UNFITTED, Plan
+from riskwright.validation.runner import Fits, Need
+
+
+def needs(plan: Plan) -> list[Need[Any]]:
+    return []
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    for procedure in plan.procedures:
+        if (
+            not isinstance(procedure.method, AsPublished)
+            or (source := procedure.method.source).coefficients is None
+        ):
+            continue
+        terms = dict(zip(source.fitted.coding.names, source.coefficients, strict=True))
+        for term, value in (
+            terms if source.intercept is None else {"intercept": source.intercept, **terms}
+        ).items():
+            yield Estimate(
+                analysis="published",
+                model=procedure.name,
+                outcome=plan.outcome_name,
+                sample=UNFITTED,
+                measure="coefficient",
+                term=term,
+                estimate=value,
+                method="as published",
+            )

@@ -1,0 +1,131 @@
+"""Which rows are left out, and the count for each reason."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Flags
+from riskwright.cohort.expressions import Expression
+from riskwright.cohort.sheet import Sheet
+from riskwright.cohort.values import Refused
+from riskwright.errors import InputError
+from riskwright.results import Finding
+from riskwright.study.schema import Exclusion
+
+
+@dataclass(frozen=True)
+class Rule:
+    spec: Exclusion
+    where: str
+    condition: Expression | None
+
+    @classmethod
+    def of(cls, spec: Exclusion, where: str) -> "Rule":
+        return cls(spec, where, None if spec.when is None else Expression(spec.when, where))
+
+    @property
+    def columns(self) -> list[str]:
+        named = filter(None, [self.spec.whole, self.spec.after_first, self.spec.order])
+        return [*(self.condition.columns if self.condition else []), *named]
+
+
+@dataclass
+class Flow:
+    kept: Flags
+    steps: list[tuple[str, int]] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    def exclude(self, rows: Flags, reason: str) -> None:
+        self.steps.append((reason, int((rows & self.kept).sum())))
+        self.kept &= ~rows
+
+    def apply(self, rule: Rule, sheet: Sheet, predictors: Iterable[str]) -> None:
+        """A group is judged on all its rows, also those that an earlier rule left out."""
+        if rule.condition is not None:
+            rows = self._when(rule, rule.condition, sheet)
+        elif rule.spec.missing_over is not None:
+            rows = _share_missing(sheet, predictors, rule.where) > rule.spec.missing_over
+        else:
+            rows = self._after_first(rule, sheet)
+        self.exclude(rows, rule.spec.reason)
+
+    def exclude_missing_outcomes(self, gaps: Flags, file: str) -> None:
+        if count := int((gaps & self.kept).sum()):
+            share = count / self.kept.sum()
+            message = (
+                f"In {file}, the outcome is missing for {count:,} of the rows ({share:.1%}). They "
+                "were excluded, which biases the results if their risks differ from the others’."
+            )
+            self.findings.append(
+                Finding("outcome_missing", "warning" if share > 0.05 else "note", message)
+            )
+            self.exclude(gaps, "The outcome is missing")
+
+    def _when(self, rule: Rule, condition: Expression, sheet: Sheet) -> Flags:
+        try:
+            holds = sheet.evaluate(condition, self.kept).truth()
+        except Refused as refusal:
+            raise InputError(f"{condition.where}: {refusal}.") from None
+        rows = holds == 1
+        if rule.spec.whole:
+            shares = (
+                pd.Series(rows)
+                .groupby(self._groups(rule.spec.whole, rule, sheet))
+                .transform("mean")
+            )
+            rows = (shares >= (rule.spec.share or 1e-300)).to_numpy()
+        if unknown := int((np.isnan(holds) & self.kept & ~rows).sum()):
+            message = (
+                f"In {sheet.table.name}, a missing value left the exclusion “{rule.spec.reason}” "
+                f"undecided for {unknown:,} of the rows. They were kept."
+            )
+            self.findings.append(Finding("exclusion_undecided", "note", message))
+        return rows
+
+    def _after_first(self, rule: Rule, sheet: Sheet) -> Flags:
+        groups, name = self._groups(str(rule.spec.after_first), rule, sheet), str(rule.spec.order)
+        order = sheet.column(name, rule.where)
+        if order.dtype.kind not in "fM":
+            raise InputError(
+                f"{rule.where}: `order` must be dates or numbers, and {name!r} is not."
+            )
+        first = order == order.groupby(groups).transform("min")
+        each = (
+            pd.DataFrame({"first": first, "gap": order.isna(), "row": 1, "kept": self.kept})
+            .groupby(groups)
+            .transform("sum")
+        )
+        several = each.row > 1
+        if (unclear := several & (each.kept > 0) & ((each["first"] > 1) | (each.gap > 0))).any():
+            raise InputError(
+                f"{sheet.table.where(int(unclear.argmax()), name)}: which row of this "
+                f"{rule.spec.after_first} "
+                "came first is unclear, as their order is tied or missing. Use a column that "
+                "tells, "
+                "such as a time or a sequence number."
+            )
+        return (several & ~first).to_numpy()
+
+    def _groups(self, name: str, rule: Rule, sheet: Sheet) -> pd.Series:
+        groups = sheet.identifiers(name, rule.where)
+        if (gaps := groups.isna() & self.kept).any():
+            raise InputError(
+                f"{sheet.table.where(int(gaps.argmax()), name)}: the exclusion "
+                f"“{rule.spec.reason}” needs "
+                "this value. Fill it in, or exclude such rows first."
+            )
+        codes = pd.factorize(groups)[0]
+        return pd.Series(np.where(codes < 0, -1 - np.arange(len(codes)), codes))
+
+
+def _share_missing(sheet: Sheet, predictors: Iterable[str], where: str) -> np.ndarray:
+    """Of the file's own columns that the predictors are made from, as they were recorded."""
+    names = [
+        n
+        for n in sheet.recipe.inputs(predictors)
+        if n in sheet.variables and sheet.table.has(sheet.heading(n))
+    ]
+    gaps = [sheet.filled.get(name, sheet.column(name, where).isna().to_numpy()) for name in names]
+    return np.mean(gaps, axis=0) if gaps else np.zeros(sheet.table.rows)

@@ -1,0 +1,59 @@
+"""Gaps that have a meaning, and which rule covers each of the others."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from riskwright.cohort.columns import TRUTH
+from riskwright.cohort.names import ByName
+from riskwright.errors import InputError
+from riskwright.study import Variable
+from riskwright.study.dictionary import level_key
+
+if TYPE_CHECKING:
+    from riskwright.cohort.sheet import Recipe
+
+NOT_RECORDED = "Not recorded"
+
+
+def fill_gaps(
+    column: pd.Series, variable: Variable, name: str, learning: bool
+) -> tuple[pd.Series, Variable]:
+    """Nothing is learned here, so it comes before any derivation. Only `learning` adds a level."""
+    if variable.type == "binary" and variable.if_missing == "no":
+        return column.fillna(0.0), variable
+    categories = list(column.cat.categories) if variable.type == "categorical" else None
+    if categories is not None and variable.if_missing == "category":
+        levels = variable.levels or [level for level in categories if level != NOT_RECORDED]
+        if NOT_RECORDED not in levels and not learning:
+            return column, variable
+        levels = list(dict.fromkeys([*levels, NOT_RECORDED]))
+        ordered = column.cat.set_categories(list(dict.fromkeys([*levels, *categories])))
+        return ordered.fillna(NOT_RECORDED), variable.but(levels=levels)
+    if categories is not None and all(level_key(level) in TRUTH for level in categories):
+        no = next((level for level in categories if not TRUTH[level_key(level)]), "No")
+        return column.cat.set_categories(list(dict.fromkeys([no, *categories]))).fillna(
+            no
+        ), variable
+    kind = "a yes-or-no variable" if variable.if_missing == "no" else "a categorical variable"
+    raise InputError(
+        f"`missing: {{{name}: {variable.if_missing}}}` is for {kind}, and {name!r} is not one. "
+        "Choose "
+        "another rule, or change its `type` in the dictionary."
+    )
+
+
+def gap_rules(
+    stated: Mapping[str, str], recipe: "Recipe", names: Iterable[str]
+) -> dict[str, str | None]:
+    """`median`, `knn` or `complete_case`. A derived variable takes the rule of its sources."""
+    rules = ByName(
+        {n: r for n, r in stated.items() if n != "default" and r not in ("no", "category")}
+    )
+    return {
+        name: next(
+            (rules[each] for each in recipe.inputs([name]) if each in rules), stated.get("default")
+        )
+        for name in names
+    }

@@ -1,0 +1,88 @@
+"""Filling gaps from the most similar training patients, by scikit-learn's KNNImputer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Floats
+
+NEIGHBOURS = 5
+MOST_ROWS = 50_000  # its time grows with their square
+
+
+def knn_imputer() -> Any:
+    from sklearn.impute import KNNImputer
+
+    return KNNImputer(n_neighbors=NEIGHBOURS, weights="distance", keep_empty_features=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """Distance is over all the predictors: numbers by their SD, and an indicator a level."""
+
+    predictors: Sequence[str]
+    levels: Mapping[str, Sequence[str]]
+    wanted: Sequence[str]
+    donors: Floats
+
+    @classmethod
+    def learn(
+        cls,
+        frame: pd.DataFrame,
+        predictors: Sequence[str],
+        levels: Mapping[str, Sequence[str]],
+        wanted: Sequence[str],
+    ) -> "Neighbours":
+        return cls(
+            predictors, levels, wanted, np.hstack(list(_blocks(frame, predictors, levels).values()))
+        )
+
+    def fill(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A number takes its neighbours' weighted mean; a category, or yes or no, their vote."""
+        gappy = frame[list(self.wanted)].isna().any(axis="columns").to_numpy()
+        if not gappy.any():
+            return frame
+        blocks = _blocks(frame[gappy], self.predictors, self.levels)
+        yes_no: Any = (np.isin(self.donors, (0, 1)) | np.isnan(self.donors)).all(axis=0)
+        spread = np.nanstd(self.donors, axis=0)
+        scale = np.where(yes_no | (spread == 0), 1, spread)
+        found = (
+            knn_imputer()
+            .fit(self.donors / scale)
+            .transform(np.hstack(list(blocks.values())) / scale)
+            * scale
+        )
+        filled, start = frame.copy(), 0
+        for name, block in blocks.items():
+            own, start = found[:, start : start + block.shape[1]], start + block.shape[1]
+            if name not in self.wanted:
+                continue
+            if name in self.levels:
+                column = frame[name].cat.add_categories(
+                    sorted(set(self.levels[name]) - set(frame[name].cat.categories))
+                )
+                guesses = np.array(self.levels[name], dtype=object)[own.argmax(axis=1)]
+            else:
+                column, guesses = (
+                    frame[name].copy(),
+                    (own[:, 0] > 0.5) * 1.0 if yes_no[start - 1] else own[:, 0],
+                )
+            gaps = column.isna().to_numpy()
+            column.iloc[np.flatnonzero(gaps)] = guesses[gaps[gappy]]
+            filled[name] = column.array
+        return filled
+
+
+def _blocks(
+    frame: pd.DataFrame, predictors: Sequence[str], levels: Mapping[str, Sequence[str]]
+) -> dict[str, Floats]:
+    def block(name: str) -> Floats:
+        if name not in levels:
+            return frame[[name]].to_numpy(dtype=float)
+        codes = frame[name].cat.set_categories(levels[name]).cat.codes.to_numpy()[:, None]
+        return np.where(codes < 0, np.nan, codes == np.arange(len(levels[name])))
+
+    return {name: block(name) for name in predictors}

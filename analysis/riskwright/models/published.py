@@ -1,0 +1,182 @@
+"""A model from the literature: as it stands, or with its intercept or slope refitted."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+from scipy.special import logit
+
+from riskwright.arrays import Floats, Integers
+from riskwright.errors import FitError
+from riskwright.kernels.algebra import NoMaximum
+from riskwright.kernels.cox import fit_cox
+from riskwright.kernels.logistic import fit_logistic
+from riskwright.measures.base import Scale
+from riskwright.models.by_horizon import ByHorizon
+from riskwright.models.coding import Coding
+from riskwright.models.estimator import LinearRisk
+from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardMethod, Linear
+from riskwright.models.method import Fitted, Learned, Method, Training, method
+from riskwright.outcomes import TimeToEvent
+from riskwright.study.document import Level, OneOrMore
+
+Update = Literal["none", "intercept", "recalibrate", "refit"]
+
+
+@method("published")
+@method("published", outcome=TimeToEvent)
+class PublishedSpec(Method):
+    """Planning turns it into one model for each `update`."""
+
+    file: str
+    columns_: dict[str, str] = Field({}, alias="columns")
+    derive: dict[str, str] = {}
+    assume: dict[str, Level] = {}
+    update: Annotated[
+        OneOrMore[Update | Literal["all"]], BeforeValidator(lambda v: v or "none")
+    ] = ["none"]
+    refit: Literal["logistic", "firth", "cox", "fine_gray", "ridge", "lasso"] | None = None
+    thresholds: OneOrMore[float] | None = None
+
+    def describe(self) -> str:
+        raise NotImplementedError
+
+    def fit(self, training: Training) -> Fitted:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A stored model, on this study's own columns."""
+
+    title: str
+    fitted: Fitted
+    scale: Scale
+    thresholds: list[float]
+    coefficients: Floats | None  # of its terms, if it is one equation
+    intercept: float | None
+    assumed: str  # a sentence on the predictors that the data lack
+
+    def coding(self, training: Training) -> Coding:
+        """Gaps take the values that it was published with, or else these rows' medians."""
+        own = self.fitted.coding
+        learned = Coding.learn(training.frame, training.variables, {}, [], (), training.complete)
+        known = {n: v for n, v in learned.fill.items() if n not in own.levels or v in own.levels[n]}
+        return replace(own, fill=known | own.fill)
+
+
+class AsPublished(Method):
+    learns = False
+    source: Any = Field(exclude=True)
+
+    def columns(self) -> list[str]:
+        return [*self.source.fitted.coding.predictors, *self.source.fitted.coding.strata.names]
+
+    def output(self) -> Scale:
+        return self.source.scale
+
+    def own_thresholds(self) -> list[float]:
+        return self.source.thresholds
+
+    def describe(self) -> str:
+        ranking = ", as a score" if self.source.scale == "score" else ""
+        return f"{self.source.title}, applied unchanged{ranking}{self.source.assumed}"
+
+    def fit(self, training: Training) -> Fitted:
+        fitted, targets = (
+            replace(self.source.fitted, coding=self.source.coding(training)),
+            len(training.outcome.targets()),
+        )
+        if self.source.scale == "score":  # it serves every horizon
+            return replace(fitted, predict_terms=partial(_repeated, fitted.predict_terms, targets))
+        return fitted
+
+
+def _repeated(predict: Any, times: int, x: Floats) -> Floats:
+    return np.tile(np.reshape(predict(x), (len(x), -1))[:, -1:], times)
+
+
+class _Updated(Learned):
+    regression = True
+    no_interval = ("updated", "the coefficients keep their published proportions")
+    source: Any = Field(exclude=True)
+    slope: bool
+
+    def columns(self) -> list[str]:
+        return list(self.source.fitted.coding.predictors)
+
+    def code(self, training: Training) -> Coding:
+        return self.source.coding(training)
+
+    def _described(self, level: str) -> str:
+        what = (
+            f"recalibrated by {level} and a slope"
+            if self.slope
+            else f"with only {level} re-estimated"
+        )
+        return f"{self.source.title}, {what}{self.source.assumed}"
+
+
+class _Equation(LinearRisk):
+    def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
+        raise NotImplementedError
+
+
+class UpdatedLogistic(_Updated):
+    def describe(self) -> str:
+        return self._described("an intercept")
+
+    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
+        y, linear = training.outcome.response(), x @ self.source.coefficients
+        centre, spread = linear.mean(), linear.std()
+        free = self.slope and spread > 1e-12
+        design = np.column_stack([np.ones(len(y)), *([(linear - centre) / spread] if free else [])])
+        start = np.append(logit(y.mean()), np.zeros(design.shape[1] - 1))
+        try:
+            found = fit_logistic(
+                design,
+                y,
+                offset=0 if free else linear - centre,
+                weights=training.weights,
+                start=start,
+            )
+        except NoMaximum:
+            raise FitError("its predictions separate events from non-events") from None
+        model, slope = _Equation(), found.coefficients[1] / spread if free else 1.0
+        model.coefficients_ = np.append(
+            found.coefficients[0] - slope * centre, slope * self.source.coefficients
+        )
+        return Fitted(coding, model.risks, model)
+
+
+class UpdatedAtHorizons(ByHorizon, UpdatedLogistic):
+    pass
+
+
+class _Rescaled(HazardEstimator):
+    subdistribution = True  # with competing events, that gives absolute risks from one equation
+
+    def __init__(self, coefficients: Floats, slope: bool) -> None:
+        self.coefficients, self.slope = coefficients, slope
+
+    def _fit(self, x: Floats, cause: Cause) -> Linear:
+        linear, slope = x @ self.coefficients, 1.0
+        if self.slope and (spread := linear.std()) > 1e-12:
+            try:
+                slope = (
+                    fit_cox((linear - linear.mean())[:, None] / spread, cause.sets).coefficients[0]
+                    / spread
+                )
+            except NoMaximum:
+                raise FitError("its predictions order the events perfectly") from None
+        return Linear.of(x, slope * self.coefficients)
+
+
+class UpdatedHazards(_Updated, HazardMethod):
+    def describe(self) -> str:
+        return self._described("a baseline hazard")
+
+    def estimator(self, seed: int) -> HazardEstimator:
+        return _Rescaled(self.source.coefficients, self.slope)

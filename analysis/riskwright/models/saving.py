@@ -1,0 +1,131 @@
+"""A fitted model as files: readable YAML, with a learner's own file beside it. Never a pickle."""
+
+import io
+import zipfile
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+from ruamel.yaml import YAML
+
+from riskwright.models.boosted import BoostedTrees, Trees
+from riskwright.models.coding import Coding
+from riskwright.models.derived import FittedEnsemble
+from riskwright.models.estimator import LinearRisk
+from riskwright.models.hazard_estimator import Linear
+from riskwright.models.hazards import FittedHazards, Hazards
+from riskwright.models.method import Fitted
+from riskwright.models.model_file import TREES, TRUSTED
+from riskwright.models.searched import Search
+
+HEADER = """\
+# A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
+# x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
+# product.
+"""
+LOGISTIC = "# risk = 1 / (1 + exp(-sum of coefficient * term))\n"
+RISING = "# A risk is at least that of any earlier horizon.\n"
+HAZARD = """\
+# L = sum of coefficient * (term - centre); risk = 1 - exp(-baseline hazard * exp(L))
+# With a competing hazard, the manual's page on time to event gives the sum over `times`.
+"""
+
+
+class Unsafe(Exception):
+    """The model holds a type that could not be loaded safely."""
+
+
+def dump_model(
+    fitted: Fitted, about: Mapping[str, Any], imputed: Collection[str]
+) -> dict[str, bytes]:
+    """The model's files, by suffix. Only the `imputed` variables may have gaps in use."""
+    coding, model = fitted.coding, fitted.estimator
+    content = {"format": 1, **about, "predictors": coding.predictors}
+    content["fill"] = {name: value for name, value in coding.fill.items() if name in imputed}
+    content |= {"knots": coding.knots, "interactions": list(map(list, coding.interactions))}
+    header, files = HEADER, dict[str, bytes]()
+    models = model if isinstance(model, list) else [model]
+    if coding.neighbours is not None:
+        donors = io.BytesIO()
+        np.save(donors, coding.neighbours.donors, allow_pickle=False)
+        content["neighbours"], files[".donors.npy"] = (
+            list(coding.neighbours.wanted),
+            donors.getvalue(),
+        )
+    if isinstance(fitted, FittedEnsemble):
+        content |= {"ensemble": fitted.combination.kind, "members": list(fitted.members)}
+        content["combination"] = fitted.combination.numbers.tolist()
+        for index, (name, member) in enumerate(fitted.members.items(), start=1):
+            own = dump_model(
+                member, {**about, "name": name, "scale": "risk", "thresholds": []}, imputed
+            )
+            files |= {f".member{index}{suffix}": saved for suffix, saved in own.items()}
+    elif isinstance(fitted, FittedHazards):
+        header += HAZARD
+        content |= _hazards(fitted.hazards, coding, files)
+    elif isinstance(model, BoostedTrees):
+        content["learner"], files[".json"] = (
+            "xgboost",
+            bytes(model.learner_.booster.save_raw("json")),
+        )
+    elif isinstance(models[0], LinearRisk):
+        header += LOGISTIC + RISING * (len(models) > 1)
+        terms = ["intercept", *coding.names]
+        equations = [dict(zip(terms, each.coefficients_.tolist(), strict=True)) for each in models]
+        content |= (
+            {"by_horizon": equations} if about["horizons"] else {"coefficients": equations[0]}
+        )
+    elif isinstance(models[0], Search):
+        content["recalibration"] = [
+            [s.model.intercept, s.model.slope, s.model.padding] for s in models
+        ]
+        content["learner"], files[".skops"] = (
+            "skops",
+            _classifier([s.model.pipeline for s in models]),
+        )
+    else:
+        content["learner"], files[".skops"] = "skops", _classifier(model)
+    writer, text = YAML(pure=True), io.StringIO()
+    writer.dump({k: v for k, v in content.items() if v or k in ("predictors", "variables")}, text)
+    return {".yaml": (header + text.getvalue()).encode(), **files}
+
+
+def _hazards(hazards: Hazards, coding: Coding, files: dict[str, bytes]) -> dict[str, Any]:
+    content: dict[str, Any] = {}
+    for prefix, cause in zip(("", "competing_"), hazards.causes, strict=False):
+        if isinstance(cause, Trees):
+            content["learner"], files[TREES[prefix]] = (
+                "xgboost",
+                bytes(cause.booster.save_raw("json")),
+            )
+        elif isinstance(cause, Linear):
+            for key, values in (
+                (f"{prefix}coefficients", cause.coefficients),
+                ("centres", cause.centres),
+            ):
+                content[key] = dict(zip(coding.names, values.tolist(), strict=True))
+    baselines = [
+        ({"stratum": list(cell)} if cell else {})
+        | dict(zip(("hazard", "competing_hazard"), own, strict=False))
+        for cell, own in zip(
+            coding.strata.cells, hazards.baseline.swapaxes(0, 1).tolist(), strict=True
+        )
+    ]
+    return content | {
+        "strata": list(coding.strata.names),
+        "times": hazards.steps.tolist(),
+        "baselines": baselines,
+    }
+
+
+def _classifier(model: Any) -> bytes:
+    from skops.io import dumps, get_untrusted_types
+    from skops.io.exceptions import UnsupportedTypeException
+
+    try:
+        saved = bytes(dumps(model, compression=zipfile.ZIP_DEFLATED, compresslevel=1))
+    except (UnsupportedTypeException, TypeError) as error:
+        raise Unsafe from error
+    if untrusted := set(get_untrusted_types(data=saved)) - set(TRUSTED):
+        raise Unsafe(untrusted)
+    return saved

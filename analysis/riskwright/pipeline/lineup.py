@@ -1,0 +1,160 @@
+"""From a study's `models` to all that are fitted: one for each variable set or update."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from riskwright.cohort.sheet import Recipe
+from riskwright.errors import suggest
+from riskwright.models import METHODS
+from riskwright.models.learners import LEARNERS
+from riskwright.models.method import Learned, Method
+from riskwright.models.published import PublishedSpec
+from riskwright.outcomes import Binary, TimeToEvent
+from riskwright.pipeline.published import Additions, Published
+from riskwright.study import Key, Study
+from riskwright.study.schema import MOST_MODELS
+from riskwright.validation.plan import Origin
+
+
+@dataclass(frozen=True)
+class Entry:
+    method: Method
+    origin: Origin
+    inputs: dict[str, Key]  # its columns, each with the key that names it
+
+
+def line_up(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    for family, given in study.spec.models.items():
+        if not family.strip():
+            raise study.document.error(("models", family), "give the model a name.")
+        for name, method, origin in _versions(
+            study, family, _method(study, family, given), recipe, added
+        ):
+            if name in entries or (name != family and name in study.spec.models):
+                raise study.document.error(
+                    ("models", family), f"two models would be named {name!r}. Rename one."
+                )
+            inputs = _inputs(study, family, method)
+            for member in method.member_names():
+                inputs |= _member(study, family, method, member, entries).inputs
+            entries[name] = Entry(method, origin, inputs)
+    if len(entries) > MOST_MODELS:
+        raise study.document.error(
+            ("models",), f"these make {len(entries)} models. A study takes {MOST_MODELS}."
+        )
+    return entries
+
+
+def _method(study: Study, name: str, given: Any) -> Method:
+    if hasattr(given, "fit"):
+        given = {"estimator": given}
+    if isinstance(given, dict) and "estimator" in given:
+        given = {"method": "classifier", **given}
+    kind = TimeToEvent if study.spec.outcome.timed else Binary
+    asked = given.get("method") if isinstance(given, dict) else None
+    if isinstance(asked, str) and asked in METHODS and kind not in METHODS[asked]:
+        raise study.document.error(
+            ("models", name, "method"),
+            f"`{asked}` needs the time to the event. Give `outcome` a `time` and a `horizon`.",
+        )
+    if isinstance(asked, str) and asked in LEARNERS and study.spec.tuning:
+        shared = study.spec.tuning.model_dump(exclude_unset=True)
+        shared |= {} if LEARNERS[asked].weighs else {"class_weight": None}
+        own = given.get("steps") or {}
+        given = (
+            shared
+            | given
+            | {"steps": shared.get("steps", {}) | own if isinstance(own, dict) else own}
+        )
+    suited = {method: forms[kind] for method, forms in METHODS.items() if kind in forms}
+    return study.by_method(suited, given, ("models", name))
+
+
+def _versions(
+    study: Study, family: str, method: Method, recipe: Recipe, added: Additions
+) -> Iterator[tuple[str, Method, Origin]]:
+    if isinstance(method, PublishedSpec):
+        published = Published(study, family, method, recipe, added)
+        versions = list(published.versions())
+        for update, made in versions:
+            name = family if update == "none" or len(versions) == 1 else f"{family}_{update}"
+            origin = Origin(family, method.label or published.stored.name, update=update)
+            yield name, _method(study, family, made) if isinstance(made, dict) else made, origin
+    elif isinstance(method, Learned) and method.variable_sets:
+        key, sets = ("models", family, "variable_sets"), _variable_sets(study)
+        if method.predictors is not None:
+            raise study.document.error(
+                key, "each set gives the predictors of one model. Remove `predictors`."
+            )
+        for name in method.variable_sets:
+            if name not in sets:
+                raise study.document.error(
+                    key, f"there is no variable set {name!r}. {suggest(name, sets)}"
+                )
+            changes = {
+                "predictors": [name],
+                "variable_sets": [],
+                "label": f"{method.label or family}, {name}",
+            }
+            yield (
+                f"{family}_{name}",
+                method.model_copy(update=changes).within(sets[name]),
+                Origin(family, method.label or family, name),
+            )
+    else:
+        own = method.columns() or []
+        named = (
+            own[0] if len(own) == 1 and own[0] in _variable_sets(study) and method.learns else ""
+        )
+        yield family, method, Origin(family, method.label or family, named)
+
+
+def _variable_sets(study: Study) -> dict[str, list[str]]:
+    shipped = (files("riskwright.data_dictionary") / "variable_sets.yaml").read_bytes()
+    return YAML(typ="safe").load(shipped) | study.spec.variable_sets
+
+
+def _inputs(study: Study, family: str, method: Method) -> dict[str, Key]:
+    spec, own, sets = study.spec, method.columns(), _variable_sets(study)
+    key: Key = ("models", family, "predictors" if method.learns else "column")
+    if own is None:
+        if spec.predictors is None:
+            raise study.document.error(
+                ("models", family), "this model has no predictors. List them under `predictors`."
+            )
+        own, key = spec.predictors, ("predictors",)
+    inputs: dict[str, Key] = {}
+    for index, entry in enumerate(own):
+        if method.learns and entry in sets:
+            place: Key = ("variable_sets", entry) if entry in spec.variable_sets else key
+            inputs |= {member: (*place, i) for i, member in enumerate(sets[entry])}
+        else:
+            inputs[entry] = (*key, index)
+    for option, columns in method.extra_columns().items():
+        inputs |= dict.fromkeys(columns, ("models", family, option))
+    return inputs
+
+
+def _member(
+    study: Study, family: str, method: Method, name: str, earlier: dict[str, Entry]
+) -> Entry:
+    key = ("models", family, "members")
+    if name not in earlier:
+        raise study.document.error(
+            key, f"no model above this one is named {name!r}. {suggest(name, earlier)}"
+        )
+    member = earlier[name].method
+    if not member.learns or member.member_names():
+        raise study.document.error(
+            key, f"{name!r} is not fitted by itself here, so it can't be a member."
+        )
+    if method.output() == "risk" and member.output() == "score":
+        raise study.document.error(
+            key, f"{name!r} gives a score, and this ensemble combines risks. Use `vote`."
+        )
+    return earlier[name]

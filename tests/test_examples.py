@@ -1,0 +1,86 @@
+"""The simulated examples keep their papers' margins, and their reports have every exhibit."""
+
+import io
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pytest import approx
+from ruamel.yaml import YAML
+from scipy.stats import kstest
+
+from helpers import command
+from reading import squeeze, texts
+from riskwright.examples import EXAMPLES, stent
+from riskwright.pipeline.planning import make_plans
+from riskwright.study import load_study
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def registry(name, rows):
+    return pd.read_csv(io.StringIO(EXAMPLES[name].data(rows)["registry.csv"]))
+
+
+def test_the_bleeding_cohort_has_the_margins_of_table_1():
+    frame = registry("bleeding", 150_000)
+    frame = frame.assign(
+        stemi=frame.presentation == "STEMI", emergency=frame.pci_status == "emergency"
+    )
+    frame = frame.assign(
+        shock=frame.shock_before + frame.shock_at_start > 0, kidney=frame.gfr.dropna() < 30
+    )
+    published = {"female": (31.1, 49.4), "prior_pci": (41.7, 30.0), "stemi": (15.5, 42.5)}
+    published |= {"emergency": (17.0, 45.9), "shock": (1.9, 14.3), "kidney": (3.5, 9.9)}
+    by_outcome = frame.groupby("bleed")
+    assert frame.bleed.mean() == approx(0.045, abs=0.0005)
+    for name, percents in published.items():
+        assert list(100 * by_outcome[name].mean()) == approx(percents, abs=1.5)
+    quartiles = by_outcome.hgb.quantile([0.25, 0.5, 0.75])
+    assert list(quartiles) == approx([12.5, 13.7, 14.8, 11.6, 13.6, 14.9], abs=0.11)
+
+
+def test_the_stent_cohort_has_the_papers_counts_and_onset(here):
+    command("example", "stent", ".")
+    planned, _ = make_plans(load_study("study.yaml"))
+    assert [count for _, count in planned.development.excluded] == [3, 85]
+    assert planned.cohort.outcome.events.sum() == 163
+    assert len(planned.procedure("ert").variables) == 86
+    early = registry("stent", 20_000).query("procedure_date < '2017-06'").dropna(subset="tlr_date")
+    days = (pd.to_datetime(early.tlr_date) - pd.to_datetime(early.procedure_date)).dt.days
+    assert kstest(days, stent.ONSET.cdf).pvalue > 0.01
+
+
+@pytest.mark.parametrize("name", ["bleeding", "stent"])
+def test_a_report_has_every_exhibit_that_its_papers_page_names(here, name):
+    assert command("example", name, ".", "--rows", 2500 if name == "bleeding" else 600).status == 0
+    study = YAML().load(Path("study.yaml"))
+    study["validation"] = {"method": "cv", "folds": 3}
+    if name == "stent":
+        study["tuning"].update(random=2, folds=2, steps={"quantile": "tune"})
+        study["models"]["ert"]["parameters"]["trees"] = 5
+        study["models"]["gb"]["parameters"] = {"trees": 10}
+        study["models"]["mlp"]["parameters"] = {"epochs": 5}
+        study["onset"]["replicates"] = 19
+    else:
+        study["importance"]["forward"] = [2, 10]
+        study["models"]["lasso"]["folds"] = 3
+        study["models"]["existing"]["method"] = "firth"
+    YAML().dump(study, Path("study.yaml"))
+    ran = command("run", "study.yaml", "--out", "out", "--jobs", 1)
+    assert ran.status == 0, ran.err
+    page = (DOCS / f"{name}-study.md").read_text(encoding="utf-8")
+    named = re.findall(r"`((?:tables|figures)/[\w-]+)`", page)
+    assert len(named) > 10
+    assert [each for each in named if not list(Path("out").glob(f"{each}.*"))] == []
+    for text in texts(Path("out")).values():
+        assert squeeze("Simulated data. These results describe no real patients.") in text
+        assert "?@" not in text
+    for figure in Path("out/figures").glob("*.svg"):
+        assert "SIMULATED" in figure.read_text(encoding="utf-8")
+
+
+def test_only_a_simulated_example_has_a_size(here):
+    assert "fixed size" in command("example", "nhefs", ".", "--rows", 1000).err
+    assert "from 500" in command("example", "stent", ".", "--rows", 10).err

@@ -65,38 +65,66 @@ tight_glmnet <- function(fitter, family, ...) {
   suppressWarnings(do.call(fitter, c(list(family = family, ...), settings)))
 }
 
-fit_glmnet <- function(x, y, alpha, lambda, new_x = NULL) {
+fit_glmnet <- function(x, y, alpha, lambda, new_x = NULL, gaussian = 0) {
   # glmnet wants two columns or more, and a path to warm-start along.
   path <- lambda * 2^(6:0)
-  fit <- tight_glmnet(glmnet::glmnet, "binomial", x = cbind(x, 0), y = y, alpha = alpha, lambda = path)
-  with_risks(as.matrix(coef(fit))[seq_len(ncol(x) + 1), length(path)], new_x)
+  family <- if (gaussian) "gaussian" else "binomial"
+  fit <- tight_glmnet(glmnet::glmnet, family, x = cbind(x, 0), y = y, alpha = alpha, lambda = path)
+  beta <- as.matrix(coef(fit))[seq_len(ncol(x) + 1), length(path)]
+  spreads <- sqrt(colMeans(scale(x, scale = FALSE)^2))
+  with_risks(beta, new_x, linear = drop(cbind(1, x) %*% beta), scaled = beta[-1] * spreads)
 }
 
 # pROC would otherwise choose the direction that flatters the predictions.
 roc_of <- function(y, values) pROC::roc(y, values, levels = c(0, 1), direction = "<", quiet = TRUE)
 
-# `values` and `folds` have a column for each repeat. A fold's AUC counts for its number of pairs.
-# The standard error is that of the first repeat's pooled predictions.
-score <- function(y, values, folds) {
-  aucs <- sapply(seq_len(ncol(values)), function(r) {
-    parts <- Filter(function(rows) length(unique(y[rows])) == 2, split(seq_along(y), folds[, r]))
+# `values` and `folds` have a column for each repeat, with NA where a gate gave no result.
+# A fold's area counts for its number of pairs.
+over_folds <- function(y, values, folds, area) {
+  mean(sapply(seq_len(ncol(values)), function(r) {
+    answered <- which(!is.na(values[, r]))
+    parts <- Filter(function(rows) length(unique(y[rows])) == 2, split(answered, folds[answered, r]))
     weighted.mean(
-      sapply(parts, function(rows) as.numeric(roc_of(y[rows], values[rows, r])$auc)),
+      sapply(parts, function(rows) as.numeric(area(roc_of(y[rows], values[rows, r])))),
       sapply(parts, function(rows) sum(y[rows]) * sum(1 - y[rows]))
     )
+  }))
+}
+
+# The standard error is that of the first repeat's pooled predictions.
+score <- function(y, values, folds) {
+  list(
+    auc = over_folds(y, values, folds, function(roc) roc$auc),
+    auc_se = sqrt(suppressWarnings(pROC::var(roc_of(y, values[, 1]))))
+  )
+}
+
+partial_area <- function(y, values, folds, floor, by_sensitivity) {
+  focus <- if (by_sensitivity) "sensitivity" else "specificity"
+  area <- function(roc) pROC::auc(roc, partial.auc = c(1, floor), partial.auc.focus = focus)
+  list(area = over_folds(y, values, folds, area))
+}
+
+classify <- function(y, values, threshold) {
+  wanted <- c("sensitivity", "specificity", "ppv", "npv")
+  each <- apply(values, 2, function(own) {
+    unlist(pROC::coords(roc_of(y, own), threshold, input = "threshold", ret = wanted))
   })
-  list(auc = mean(aucs), auc_se = sqrt(suppressWarnings(pROC::var(roc_of(y, values[, 1])))))
+  as.list(rowMeans(each))
 }
 
 compare <- function(y, values, others) {
   a <- roc_of(y, values)
   b <- roc_of(y, others)
   variance <- suppressWarnings(pROC::var(a) + pROC::var(b) - 2 * pROC::cov(a, b))
-  list(difference_se = sqrt(max(variance, 0)))
+  test <- suppressWarnings(pROC::roc.test(a, b, method = "delong", paired = TRUE))
+  list(difference_se = sqrt(max(variance, 0)), p = test$p.value)
 }
 
 calibrate <- function(y, values) {
   each <- apply(values, 2, function(risk) {
+    y <- y[!is.na(risk)]
+    risk <- risk[!is.na(risk)]
     inside <- risk > 0 & risk < 1
     event <- y[inside]
     log_odds <- qlogis(risk[inside])

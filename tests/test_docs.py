@@ -13,7 +13,17 @@ from riskwright.measures import MEASURES
 from riskwright.models import METHODS
 from riskwright.study import Variable, load_study
 from riskwright.study.outcome import OutcomeSpec
-from riskwright.study.schema import Exclusion, External, OnsetSpec, StudyFile, WatchSpec
+from riskwright.study.schema import (
+    Exclusion,
+    External,
+    GateSpec,
+    GoalsSpec,
+    OnsetSpec,
+    SamplingSpec,
+    StudyFile,
+    TriageSpec,
+    WatchSpec,
+)
 
 ROOT = Path(__file__).parent.parent
 
@@ -27,7 +37,15 @@ def blocks(name, language):
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/study-file.md", "docs/comparing.md", "docs/learners.md"]
+    "name",
+    [
+        "README.md",
+        "docs/study-file.md",
+        "docs/comparing.md",
+        "docs/learners.md",
+        "docs/wide-data.md",
+        "docs/diagnosis.md",
+    ],
 )
 def test_the_example_study_runs(here, name):
     command("example", "nhefs", ".")
@@ -66,16 +84,24 @@ def test_every_key_measure_and_finding_is_documented():
         for name, forms in METHODS.items()
         for each in forms.values()
         if name != "classifier"
-        for key in (name, *(field.alias or key for key, field in each.model_fields.items()))
+        for key in (
+            name,
+            *(field.alias or key for key, field in each.model_fields.items() if not field.exclude),
+        )
     ]
     expected = {
-        "docs/study-file.md": [*StudyFile.model_fields, *Exclusion.model_fields],
-        "docs/study-file.md docs/learners.md docs/published-models.md": options,
-        "docs/time-to-event.md": [*OutcomeSpec.model_fields],
-        "docs/onset.md": [*OnsetSpec.model_fields, *WatchSpec.model_fields, *FAMILIES],
-        "docs/data.md": [*External.model_fields, *Variable.model_fields],
-        "docs/results.md": [*MEASURES, *re.findall(r'Finding\(\s*"(\w+)"', source)],
+        "study-file": [*StudyFile.model_fields, *Exclusion.model_fields],
+        "study-file learners published-models wide-data diagnosis": options,
+        "diagnosis": [
+            key
+            for each in (GoalsSpec, SamplingSpec, TriageSpec, GateSpec)
+            for key in each.model_fields
+        ],
+        "time-to-event": [*OutcomeSpec.model_fields],
+        "onset": [*OnsetSpec.model_fields, *WatchSpec.model_fields, *FAMILIES],
+        "data": [*External.model_fields, *Variable.model_fields],
+        "results": [*MEASURES, *re.findall(r'Finding\(\s*"(\w+)"', source)],
     }
     for names, keys in expected.items():
-        text = "".join(map(page, names.split()))
+        text = "".join(page(f"docs/{name}.md") for name in names.split())
         assert [key for key in keys if not re.search(rf"`{key}\b|\b{key}:", text)] == []

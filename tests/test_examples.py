@@ -11,8 +11,8 @@ from ruamel.yaml import YAML
 from scipy.stats import kstest
 
 from helpers import command
-from reading import squeeze, texts
-from riskwright.examples import EXAMPLES, stent
+from reading import squeeze, table, texts
+from riskwright.examples import EXAMPLES, diagnosis, stent
 from riskwright.pipeline.planning import make_plans
 from riskwright.study import load_study
 
@@ -79,6 +79,33 @@ def test_a_report_has_every_exhibit_that_its_papers_page_names(here, name):
         assert "?@" not in text
     for figure in Path("out/figures").glob("*.svg"):
         assert "SIMULATED" in figure.read_text(encoding="utf-8")
+
+
+def test_the_diagnosis_example_goes_through_its_lock_to_a_validation_that_r_agrees_with(
+    here, monkeypatch
+):
+    monkeypatch.setattr(diagnosis, "NAMES", diagnosis.NAMES[::16])
+    command("example", "diagnosis", ".")
+    study = YAML().load(Path("study.yaml"))
+    study["models"]["test"].update(repeats=1)
+    study["models"]["test"]["screen"]["top"] = 180
+    study["models"]["signal"].update(repeats=1, family="logistic", penalty=[1, 0.1])
+    YAML().dump(study, Path("study.yaml"))
+    page = (DOCS / "diagnosis-study.md").read_text(encoding="utf-8")
+    for stage, file in (("development", "study"), ("validation", "validation")):
+        ran = command("run", f"{file}.yaml", "--out", stage, "--jobs", 1, "--r", "--to", "html")
+        assert ran.status == 0, ran.err
+        assert "R agrees" in ran.out
+        rows = "".join(row for row in page.splitlines() if f"| {stage} |" in row)
+        named = re.findall(r"`((?:tables|figures)/[\w-]+)`", rows)
+        assert len(named) > 8
+        assert [each for each in named if not list(Path(stage).glob(f"{each}.*"))] == []
+        command("lock", stage)
+    assert [row[2] for row in table(Path("validation"), "cut-points")[1:4]] == [
+        "Pre-specified",
+        *["Exploratory"] * 2,
+    ]
+    assert len([row for row in table(Path("validation"), "stard")[1:-1] if row[1]]) == 34
 
 
 def test_only_a_simulated_example_has_a_size(here):

@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from riskwright.errors import InputError
+    from riskwright.pipeline.locking import lock
     from riskwright.pipeline.predict import predict
     from riskwright.pipeline.publish import report
     from riskwright.pipeline.run import run
     from riskwright.pipeline.watch import watch
     from riskwright.results import Results, read_results
 
-__all__ = ["InputError", "Results", "predict", "read_results", "report", "run", "watch"]
+__all__ = ["InputError", "Results", "lock", "predict", "read_results", "report", "run", "watch"]
 _HOMES = {
     "InputError": "errors",
     "Results": "results",
+    "lock": "pipeline.locking",
     "predict": "pipeline.predict",
     "read_results": "results",
     "report": "pipeline.publish",

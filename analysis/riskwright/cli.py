@@ -169,6 +169,27 @@ def predict(
 
 
 @app.command()
+def lock(
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="The output folder of the development study.")
+    ],
+    out: Annotated[
+        Path | None, Option(help="The file to write.  [default: model.lock, beside DIR]")
+    ] = None,
+    model: Annotated[str | None, Option(help="[default: the index test]")] = None,
+) -> None:
+    """Freeze a model with its gate, cut points and goals, for a later validation."""
+    from riskwright.pipeline import locking
+
+    out = out or folder.parent / "model.lock"
+    digest = locking.lock(folder, out, model)
+    print(
+        f"Wrote {out}. Record its hash in your protocol, and name both in the validation study:\n"
+    )
+    print(f"models:\n  test:\n    method: locked\n    file: {out.name}\n    hash: {digest}")
+
+
+@app.command()
 def watch(
     folder: Annotated[Path, Argument(metavar="DIR", help="The output folder of a timed study.")],
     data: Annotated[Path, Argument(help="A CSV or Parquet file of patients.")],

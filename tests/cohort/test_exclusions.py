@@ -106,3 +106,17 @@ def test_complete_cases_of_one_variable_only(gappy):
 def test_a_rule_that_does_not_fit_is_refused(gappy, rules, message):
     with pytest.raises(InputError, match=message):
         plan(gappy, predictors=["x1", "flag"], missing=rules)
+
+
+@pytest.mark.parametrize("z", ["x1 + flag", "flag + x1"])
+def test_each_source_of_a_derived_variable_keeps_its_own_rule(gappy, z):
+    rules = {"x1": "median", "flag": "complete_case"}
+    planned = plan(gappy, predictors=["z"], derive={"z": z}, missing=rules)
+    assert len(planned.cohort) == gappy.flag.count()
+
+
+def test_a_blank_row_gets_no_risk_though_its_gaps_have_a_meaning(gappy, tmp_path):
+    run(gappy, tmp_path, predictors=["x0", "flag"], missing={"default": "median", "flag": "no"})
+    found = riskwright.predict(tmp_path, pd.DataFrame({"x0": [GAP, 0], "flag": [GAP, GAP]}))
+    assert list(found.risk.isna()) == [True, False]
+    assert "flag not recorded" in found.note[1]

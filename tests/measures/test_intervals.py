@@ -16,7 +16,7 @@ WITH_ERRORS = [
 def test_standard_error_matches_the_spread_over_new_samples(name):
     frames = (simulate(1500, seed=seed) for seed in range(250))
     found = [
-        estimate(name, frame.y, frame.risk * 0.9, threshold=0.25, sensitivity=0.8)
+        estimate(name, frame.y, frame.risk * 0.9, threshold=0.25, sensitivity=0.8, floor=0.7)
         for frame in frames
     ]
     # 250 samples give a standard deviation to within 4.5%; this allows three times that.
@@ -26,6 +26,8 @@ def test_standard_error_matches_the_spread_over_new_samples(name):
 
 @pytest.mark.parametrize("name", BINARY_MEASURES)
 def test_every_measure_has_an_interval_around_it(cohort, name):
-    found = estimate(name, cohort.y, cohort.risk, threshold=0.3, decile=5, sensitivity=0.8)
+    found = estimate(
+        name, cohort.y, cohort.risk, threshold=0.3, decile=5, sensitivity=0.8, floor=0.7
+    )
     assert found.lower < found.estimate < found.upper
     assert found.method

@@ -180,7 +180,9 @@ SHARED = sorted(
 def test_with_no_censoring_a_measure_is_its_binary_form(cohort, name):
     time = np.where(cohort.y, 1 + cohort.site % 5, 10)
     timed, binary = (
-        estimate(name, cohort.y, cohort.risk, threshold=0.3, decile=5, sensitivity=0.8, **o)
+        estimate(
+            name, cohort.y, cohort.risk, threshold=0.3, decile=5, sensitivity=0.8, floor=0.7, **o
+        )
         for o in ({"time": time, "horizon": 10}, {})
     )
     assert [timed.estimate, timed.se] == approx([binary.estimate, binary.se])
@@ -212,6 +214,7 @@ def test_standard_errors_match_the_spread_over_new_samples(competing):
                     threshold=0.25,
                     decile=5,
                     sensitivity=0.8,
+                    floor=0.7,
                 )
             )
     for name, each in found.items():

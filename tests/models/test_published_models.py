@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from pytest import approx
 from ruamel.yaml import YAML
-from scipy.special import expit
+from scipy.special import expit, logit
 
 import riskwright
 from helpers import codes, plan, run, run_reference, values
@@ -155,3 +155,42 @@ def test_the_stent_models_have_their_published_coefficients(file, worst):
     assert list(predictions(frame, {"m": {"method": "published", "file": file}})) == approx(
         [worst, 0]
     )
+
+
+def test_a_gap_takes_the_band_of_the_median_and_is_reported(cohort, old):
+    band = "CASE WHEN years < {0} THEN 'a' WHEN years < {1} THEN 'b' ELSE 'c' END"
+    file = {"variables": {"years": {}, "band": {"levels": ["a", "b", "c"]}}, "predictors": ["band"]}
+    file |= {"derive": {"band": band.format(*cohort.age.quantile([0.42, 0.58]))}}
+    models = old(file | {"coefficients": {"band=b": 1, "band=c": 2}})
+    frame = cohort.assign(age=cohort.age.mask(cohort.index % 5 == 0))
+    assert set(predictions(frame, models, missing="median")[::5]) == {1}
+    results = run(frame, models=models, missing="median")
+    assert results.tables["flow"][0]["incomplete"] == frame.age.isna().sum()
+    assert "much_imputed" in codes(results)
+
+
+def test_a_files_own_fill_serves_every_update(cohort, old):
+    gappy = cohort.assign(marker=cohort.marker.mask(cohort.index % 4 == 0))
+    models = old({"fill": {"marker": 9}}, update="all")
+    ours, by_hand = run(gappy, models=models), run(gappy.fillna({"marker": 9}), models=models)
+    assert values(ours, "brier") == approx(values(by_hand, "brier"))
+
+
+def test_neighbours_fill_a_published_models_gaps(cohort, old):
+    gappy = cohort.assign(marker=cohort.marker.mask(cohort.index % 4 == 0))
+    implied = (logit(predictions(gappy, old(), missing="knn")) + 3 - 0.02 * cohort.age) / 0.5
+    assert implied[::4].std() > 0.1
+
+
+def test_an_update_with_a_coin_is_stored_as_it_was_scored(cohort, old):
+    file = {"variables": MODEL["variables"] | {"marker": {"type": "binary"}}}
+    frame = cohort.drop(columns="marker")
+    results = run(frame, "out", models=old(file, assume={"marker": "random"}, update="intercept"))
+    stored = np.mean((riskwright.predict("out", frame).risk - frame.y) ** 2)
+    assert values(results, "brier") == [approx(stored)]
+
+
+def test_an_external_cohort_in_other_units_is_refused(cohort, old):
+    external = {"e": {"data": cohort, "dictionary": {"age": {"unit": "months"}}}}
+    with pytest.raises(InputError, match="'age' is in months here, and in years"):
+        plan(cohort, models=old(), dictionary={"age": {"unit": "years"}}, external=external)

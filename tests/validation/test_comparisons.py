@@ -186,3 +186,11 @@ def test_another_outcome_gives_what_a_study_of_its_own_gives(cohort):
     )
     assert values(both, "auc", outcome="z") == values(alone, "auc")
     assert values(both, "auc", outcome="y") == values(run(frame, **keys), "auc")
+
+
+def test_corrected_counts_add_up_to_the_patients(cohort):
+    results = run(cohort, thresholds=0.3, validation={"method": "bootstrap", "replicates": 10})
+    found, missed = (
+        results.get(n, sample="corrected") for n in ("true_positives", "false_negatives")
+    )
+    assert found.estimate + missed.estimate == approx(cohort.y.sum())

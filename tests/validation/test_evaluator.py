@@ -141,7 +141,12 @@ def test_tuning_in_the_bootstrap_keeps_copies_together():
 @pytest.mark.parametrize("validation", ["cv", BOOTSTRAP, "holdout"], ids=str)
 def test_every_measure_has_an_interval_in_every_subgroup(cohort, validation):
     results = run(
-        cohort, validation=validation, subgroups=["sex"], thresholds=[0.3], at_sensitivity=0.8
+        cohort,
+        validation=validation,
+        subgroups=["sex"],
+        thresholds=[0.3],
+        at_sensitivity=0.8,
+        partial_auc={"specificity": 0.8, "sensitivity": 0.8},
     )
     table = results.estimates.query(
         "analysis == 'performance' and model == 'm' and sample != 'apparent'"

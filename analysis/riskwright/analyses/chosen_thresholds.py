@@ -27,11 +27,11 @@ Again = tuple[Sample, dict[Procedure, Evaluation], Evaluation | None]
 @once_a_plan
 def _evaluations(plan: Plan) -> list[Again]:
     """Each sample again, for everyone; with the reference at its fixed threshold, if it has one."""
-    rules, reference, found = len(plan.study.spec.choose_threshold), plan.study.spec.reference, []
+    rules, reference, found = len(plan.study.spec.cut_rules), plan.study.spec.reference, []
     for sample in plan.samples if rules else []:
         again, fixed = {}, None
         for each in sample.evaluations:
-            cells = [cell for cell in each.cells if not cell.group]
+            cells = [cell for cell in each.cells if plan.study.spec.diagnostic or not cell.group]
             again[each.procedure] = replace(
                 each, agenda=Agenda(each.agenda.scale, [], rules=rules), cells=cells
             )
@@ -55,8 +55,14 @@ def needs(plan: Plan) -> list[Need[Any]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    names = [rule.name for rule in plan.study.spec.choose_threshold]
-    yield Table("cut_rules", [{"name": name} for name in names])
+    names = [rule.name for rule in plan.study.spec.cut_rules]
+    yield Table(
+        "cut_rules",
+        [
+            {"name": r.name, "cohort": r.cohort, "asked": r in plan.study.spec.choose_threshold}
+            for r in plan.study.spec.cut_rules
+        ],
+    )
     for sample, again, fixed in _evaluations(plan):
         for cell in next(iter(again.values())).cells if again else []:
             assessed = {procedure: each.assess(fits, cell) for procedure, each in again.items()}
@@ -66,7 +72,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                     "model": procedure.name,
                     "sample": sample.name,
                 }
-                yield from _thresholds(key, names, again[procedure], fits, cell)
+                if not cell.group:
+                    yield from _thresholds(key, names, again[procedure], fits, cell)
                 for quantity, evidence in assessment.evidence.items():
                     found = (
                         Interval(reason=evidence)
@@ -81,7 +88,11 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                         assessment.scored,
                     )
             reference = plan.study.spec.reference
-            if reference and (own := plan.procedure(reference.model)) in assessed:
+            if (
+                reference
+                and not cell.group
+                and (own := plan.procedure(reference.model)) in assessed
+            ):
                 against = fixed.assess(fits, cell) if fixed else assessed.pop(own)
                 for procedure, assessment in assessed.items():
                     key = {
@@ -108,7 +119,7 @@ def _thresholds(
         how = (
             f"the mean over {len(each)} folds"
             if isinstance(evaluation, OutOfFold)
-            else "chosen on the training rows"
+            else "chosen by the final model"
         )
         yield Estimate(measure="threshold", variant=name, estimate=each.mean(), method=how, **row)
         if len(each) > 1:

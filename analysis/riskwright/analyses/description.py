@@ -1,6 +1,6 @@
 """Who was studied: the flow of patients, their characteristics, and what is missing."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -9,13 +9,16 @@ import pandas as pd
 
 from riskwright.arrays import Flags
 from riskwright.cohort import Cohort, Loaded
+from riskwright.measures import Interval
 from riskwright.measures.observed import observed_interval
-from riskwright.outcomes import TimeToEvent
+from riskwright.outcomes import Sampled, TimeToEvent
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.study import Variable
 from riskwright.validation.plan import UNFITTED, Plan
 from riskwright.validation.runner import Fits, Need
 from riskwright.validation.schemes import Holdout
+
+MOST_DESCRIBED = 100  # predictors; so many are signals, not characteristics
 
 
 def needs(plan: Plan) -> list[Need[Any]]:
@@ -44,15 +47,23 @@ def _described(plan: Plan) -> list[str]:
     terms = [name for procedure in plan.procedures for name in procedure.variables]
     # A published model's terms are described by the study's own columns that they come from.
     made_from = plan.recipe.inputs(name for name in terms if name in plan.borrowed)
-    used = [n for n in (*terms, *made_from) if n not in plan.borrowed and n in plan.cohort.frame]
+    adjusting = [name for p in plan.learners for name in p.method.further_inputs()]
+    used: Collection[str] = [
+        n
+        for n in (*terms, *adjusting, *made_from)
+        if n not in plan.borrowed and n in plan.cohort.frame
+    ]
+    if len(plan.study.matched) > MOST_DESCRIBED:
+        used = [name for name in used if name not in plan.study.matched or name in adjusting]
+    used = dict.fromkeys([*used, *spec.describe])
     grouped = [name for name, variable in plan.recipe.dictionary.items() if variable.group]
     first = [name for name in (*grouped, *(spec.predictors or [])) if name in used]
     return list(dict.fromkeys([*first, *used, *spec.subgroups]))
 
 
 def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
-    described = _described(plan)
-    shown = {*described, *plan.borrowed}
+    described = dict.fromkeys(_described(plan))
+    shown = {*described, *plan.borrowed, *plan.gap_rules}
     for name in dict.fromkeys([*described, *plan.cohort.variables]):
         variable, derived = plan.cohort.variables[name], plan.recipe.derive.get(name)
         yield {
@@ -83,7 +94,12 @@ def _samples(plan: Plan) -> Iterator[dict[str, Any]]:
         yield row(scheme.sample, scheme.sample, scheme.label, scheme.describe())
     yield row(UNFITTED, UNFITTED, "As given", "scoring predictions that were not fitted here")
     for name, external in plan.study.spec.external.items():
-        yield row(name, "external", external.label or name, "scoring the final models, unchanged")
+        yield row(
+            name,
+            "confirmation" if external.only else "external",
+            external.label or name,
+            "scoring the final models, unchanged",
+        )
 
 
 def _size(cohort: Cohort, rows: Flags | None = None) -> dict[str, int]:
@@ -97,10 +113,16 @@ def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
     cohort = loaded.cohort
     flow: dict[str, Any] = {"cohort": cohort.name, "read": loaded.rows, **_size(cohort)}
     flow["excluded"] = [{"reason": reason, "n": count} for reason, count in loaded.excluded]
-    flow["incomplete"] = int(cohort.frame.filter(_described(plan)).isna().any(axis="columns").sum())
+    flow["incomplete"] = int(
+        cohort.frame.filter({*_described(plan), *plan.study.matched})
+        .isna()
+        .any(axis="columns")
+        .sum()
+    )
     if isinstance(cohort.outcome, TimeToEvent):
         flow |= _follow_up(cohort.outcome) | {"endpoints": loaded.endpoints}
     if loaded is plan.development:
+        flow["arms"] = loaded.arms
         if cluster := plan.study.spec.cluster:
             flow["clusters"] = int(cohort.frame[cluster].nunique())
         for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
@@ -139,6 +161,8 @@ def _event_rates(plan: Plan, cohort: Cohort) -> Iterator[Estimate]:
             rate = observed_interval(
                 target.outcome, None if cohort.units is None else cohort.units[rows]
             )
+            if isinstance(target.outcome, Sampled) and target.outcome.design.prevalence:
+                rate = Interval(target.outcome.design.prevalence, method="as stated")
             yield Estimate(
                 analysis="description",
                 outcome=target.name,

@@ -56,8 +56,9 @@ class Equations:
 def _equations(model: Any, fit: Fit, x: Floats, clusterings: list[Integers]) -> Iterator[Equation]:
     coding, outcome = fit.fitted.coding, fit.cohort.outcome
     events = int(outcome.events.sum())
-    if not isinstance(model, Logistic):
-        yield Equation(coding, model.coefficients_, events)
+    if not isinstance(model, Logistic) or fit.procedure.method.remembers:
+        linear = getattr(model, "family", "") == "linear"
+        yield Equation(coding, model.coefficients_, events, ratio="odds_ratio" * (not linear))
         return
     inference = infer(x, outcome.response(), model.coefficients_, model.firth, clusterings)
     lone = [] if model.firth else _resting_on_one_cluster(coding, x, clusterings)

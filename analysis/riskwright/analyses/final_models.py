@@ -17,10 +17,16 @@ from riskwright.validation.runner import Fit, Fits, Need
 class _Summary:
     coding: Coding
     facts: dict[str, float]
+    to_risk: dict[str, Any] | None
 
 
 def _summarise(fit: Fit) -> _Summary:
-    return _Summary(replace(fit.fitted.coding, neighbours=None), fit.fitted.facts)
+    link = fit.fitted.finish.to_risk
+    return _Summary(
+        replace(fit.fitted.coding, neighbours=None),
+        fit.fitted.facts,
+        link.model_dump() if link else None,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +35,8 @@ class _Store:
     imputed: list[str]
 
     def __call__(self, fit: Fit) -> dict[str, bytes]:
-        chosen = [] if fit.fitted.cuts is None else fit.fitted.cuts[-1].tolist()
+        # A threshold belongs to one horizon, and the file has no way to say which.
+        chosen = [] if (cuts := fit.fitted.cuts) is None or len(cuts) > 1 else cuts[0].tolist()
         try:
             return dump_model(fit.fitted, {**self.about, "thresholds": chosen}, self.imputed)
         except Unsafe:
@@ -52,12 +59,12 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
         "simulated": spec.simulated,
         "scale": procedure.method.output(),
         "id": spec.id,
-        **plan.definitions(procedure.variables),
+        **plan.definitions(procedure.inputs),
     }
     return Need(
         procedure,
         plan.final,
-        _Store(about, [n for n in procedure.variables if plan.gap_rules[n] in ("median", "knn")]),
+        _Store(about, [n for n in procedure.inputs if plan.gap_rules.get(n) in ("median", "knn")]),
     )
 
 
@@ -96,11 +103,14 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 estimate=float(value),
                 method="a setting of the final model",
             )
-        yield Table("models", [_row(plan, procedure, summary.coding) | {"file": path}])
+        yield Table(
+            "models",
+            [_row(plan, procedure, summary.coding) | {"file": path, "to_risk": summary.to_risk}],
+        )
 
 
 def _ignores_id(plan: Plan, procedure: Procedure) -> bool:
-    return plan.study.spec.id not in plan.recipe.inputs(procedure.variables)
+    return plan.study.spec.id not in plan.recipe.inputs(procedure.inputs)
 
 
 def _row(plan: Plan, procedure: Procedure, coding: Coding) -> dict[str, Any]:
@@ -110,6 +120,10 @@ def _row(plan: Plan, procedure: Procedure, coding: Coding) -> dict[str, Any]:
         "label": procedure.label,
         "method": method.method,
         "description": method.describe(),
+        "addenda": method.addenda(plan.cohort.outcome),
+        "adjust": getattr(method, "adjust", None),
+        "linear": getattr(method, "family", "") == "linear",
+        "remembers": method.remembers,
         "fitted": method.learns,
         "regression": method.regression,
         "origin": asdict(plan.origins[procedure.name]),

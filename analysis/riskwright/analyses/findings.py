@@ -57,7 +57,7 @@ def _sizes(plan: Plan) -> Iterator[Finding]:
     places = {"the cohort": plan.cohort.outcome}
     for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
         places["the holdout set"] = plan.cohort.outcome.take(np.flatnonzero(holdout.test))
-    for loaded in plan.externals:
+    for loaded in (each for each in plan.externals if not plan.confirms(each.cohort.name)):
         name = loaded.cohort.name
         places[plan.study.spec.external[name].label or name] = loaded.cohort.outcome
     for place, outcome in places.items():
@@ -84,8 +84,9 @@ def _sizes(plan: Plan) -> Iterator[Finding]:
 
 def _data(plan: Plan, so_far: Results) -> Iterator[Finding]:
     names = {"development": "the cohort"} | {
-        row["name"]: row["label"] for row in so_far.tables["samples"] if row["kind"] == "external"
+        row["name"]: row["label"] for row in so_far.tables["samples"]
     }
+    imputed = set(plan.recipe.inputs(plan.gap_rules))
     for flow in so_far.tables["flow"]:
         name = names[flow["cohort"]]
         dropped = sum(s["n"] for s in flow["excluded"] if s["reason"] == "A predictor is missing")
@@ -102,7 +103,7 @@ def _data(plan: Plan, so_far: Results) -> Iterator[Finding]:
             for r in rows
             if r["column"] == "all"
             and r["missing"] > MUCH_MISSING * r["n"]
-            and any(r["variable"] in procedure.variables for procedure in plan.learners)
+            and r["variable"] in imputed
         ]
         if gappy:
             message = (
@@ -213,7 +214,7 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
         yield from _in_subgroups(
             subject, so_far.select(model=procedure.name, variant="", split="", **key)
         )
-    for loaded in plan.externals:
+    for loaded in (each for each in plan.externals if not plan.confirms(each.cohort.name)):
         if loaded.cohort.name not in {auc.sample for auc in validated}:
             message = (
                 f"{loaded.file} lacks the column of the “{procedure.label}” model, which was not "

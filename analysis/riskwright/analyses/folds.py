@@ -85,7 +85,7 @@ def _f_test(plan: Plan, rivals: list[OutOfFold], fits: Fits) -> Estimate:
     cell = _last(rivals[0])
     scored = [flagged(each.first_scored(fits, cell), 0) for each in rivals]
     right = np.column_stack([(each.values == 1) == each.events for each in scored])[
-        cell.target.outcome.known
+        scored[0].outcome.known
     ]
     statistic, between, within = looney(right)
     return Estimate(

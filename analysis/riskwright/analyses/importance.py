@@ -27,7 +27,7 @@ Merits = dict[str, dict[str, float]]  # by measure, and then by predictor
 
 def _in_fold(fit: Fit) -> Merits:
     test, seed = fit.split.test, seed_for(fit.procedure.seed, "importance", fit.split.name)
-    frame = fit.cohort.frame[list(fit.procedure.variables)].take(test)
+    frame = fit.cohort.frame[fit.procedure.inputs].take(test)
     found = {
         "permutation_importance": permutation(
             fit.fitted, frame, fit.cohort.outcome.take(test), seed
@@ -145,7 +145,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 
 def _over_folds(key: dict[str, Any], folds: list[Merits]) -> Iterator[Estimate]:
     for measure in folds[0]:
-        table = pd.DataFrame([fold[measure] for fold in folds]).dropna()
+        table = (
+            pd.DataFrame([fold[measure] for fold in folds]).dropna(how="all").fillna(0)
+        )  # screened out
         if table.empty:
             continue
         ranks, row = table.rank(axis="columns", ascending=False), dict[str, Any](key, sample="cv")

@@ -56,8 +56,12 @@ def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Res
                 yield estimate_row(
                     key, cell, quantity, Interval(reason=evidence), assessment.scored
                 )
-        yield from (_curve(key, cell, trace) for trace in assessment.traces)
-        if procedure.method.output() == "risk" and _reaches(assessment.scored):
+        yield from (curve_row(key, cell, trace) for trace in assessment.traces)
+        if (
+            procedure.method.output() == "risk"
+            and not plan.confirms(name)
+            and _reaches(assessment.scored)
+        ):
             references[name] = assessment.scored
     for name, scored in references.items():
         yield from _treat_all(plan, name, cell, scored)
@@ -73,8 +77,8 @@ def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Res
 
 
 def _reaches(scored: Scored) -> bool:
-    """Whether follow-up gets to the horizon, if there is one."""
-    return not observed_interval(scored.outcome).reason
+    """Whether the risk is known: follow-up gets to any horizon, and sampling did not set it."""
+    return scored.outcome.representative and not observed_interval(scored.outcome).reason
 
 
 def _differences(
@@ -109,7 +113,7 @@ def _treat_all(plan: Plan, sample: str, cell: Cell, scored: Scored) -> Iterator[
                 for t in plan.thresholds_of(p)
             ],
         )
-        yield _curve(key, cell, Trace("treat_all", grid, curve.compute(everyone, grid), None))
+        yield curve_row(key, cell, Trace("treat_all", grid, curve.compute(everyone, grid), None))
 
 
 def estimate_row(
@@ -117,7 +121,7 @@ def estimate_row(
 ) -> Estimate:
     measure = quantity.measure
     fields: dict[str, Any] = {"analysis": "performance", **key, **asdict(found)}
-    if measure.over in ("decile", "sensitivity"):
+    if measure.over in ("decile", "sensitivity", "floor"):
         fields["term"] = f"{measure.over}={quantity.argument:g}"
     return Estimate(
         outcome=cell.target.name,
@@ -131,7 +135,7 @@ def estimate_row(
     )
 
 
-def _curve(key: dict[str, str], cell: Cell, trace: Trace) -> Curve:
+def curve_row(key: dict[str, str], cell: Cell, trace: Trace) -> Curve:
     lower, upper = (side.tolist() for side in trace.band) if trace.band else (None, None)
     return Curve(
         name=trace.name,
@@ -179,5 +183,10 @@ def _predictions(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
                             ),
                             **_seen(target, made.rows),
                             "prediction": made.values[:, column],
+                            **(
+                                {}
+                                if (out := made.forecast.rejected) is None
+                                else {"indeterminate": out[:, 0].astype(int)}
+                            ),
                         }
                     )

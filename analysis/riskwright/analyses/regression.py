@@ -41,16 +41,22 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
         events=equation.events,
         **key,
     )
+    screened = "screened", "its terms were chosen on the same rows"
+    no_interval = (
+        screened
+        if procedure.method.remembers and procedure.method.method in ("logistic", "firth")
+        else procedure.method.no_interval
+    )
     terms = [("intercept", ()), *zip(coding.names, coding.terms, strict=True)]
     for index, (name, parts) in enumerate(
         terms[-len(equation.coefficients) :] if len(equation.coefficients) else []
     ):
         found = equation.contrast(
-            (np.arange(len(equation.coefficients)) == index) * 1.0, procedure.method.no_interval
+            (np.arange(len(equation.coefficients)) == index) * 1.0, no_interval
         )
         yield row(measure="coefficient", term=name, **asdict(found))
         # One term of a spline can't change while the others stay, so it has no ratio.
-        if parts and not any(part.variable in coding.knots for part in parts):
+        if parts and equation.ratio and not any(part.variable in coding.knots for part in parts):
             yield row(measure=equation.ratio, term=name, **asdict(_exponentiate(found)))
     if inference is None:
         return

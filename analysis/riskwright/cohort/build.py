@@ -1,30 +1,34 @@
 """From a study's files to its cohorts."""
 
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from riskwright.arrays import Flags
 from riskwright.cohort import refusals
 from riskwright.cohort.cohort import Cohort, Loaded
 from riskwright.cohort.exclusions import Flow, Rule
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.follow_up import FollowUpReader
-from riskwright.cohort.gaps import gap_rules
+from riskwright.cohort.gaps import by_source, gap_rules
 from riskwright.cohort.names import ByName
-from riskwright.cohort.readers import BinaryReader, OutcomeReader
+from riskwright.cohort.readers import BinaryReader, OutcomeReader, UniformReader
+from riskwright.cohort.sampling import design_of, strata_of
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError
 from riskwright.results import Finding
 from riskwright.study import Key, Study, Variable
-from riskwright.study.dictionary import level_key
+from riskwright.study.dictionary import level_key, tidy
 from riskwright.study.outcome import OutcomeSpec
-from riskwright.study.schema import Exclusion
+from riskwright.study.schema import Exclusion, SamplingSpec
 
 DEVELOPMENT = "development"
+MOST_ARMS = 8
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,11 @@ class Columns:
     subgroups: Mapping[str, Key] = field(default_factory=dict)
     design: Mapping[str, Key] = field(default_factory=dict)  # used in development only
     drawn: Collection[str] = ()  # yes or no at random, for want of data
+    optional: Mapping[str, Key] = field(default_factory=dict)  # described, or sources of others
 
     @property
     def all(self) -> dict[str, Key]:
-        return {**self.design, **self.subgroups, **self.given, **self.predictors}
+        return {**self.design, **self.subgroups, **self.given, **self.predictors, **self.optional}
 
 
 @dataclass(frozen=True)
@@ -51,10 +56,16 @@ class _Source:
     outcome_key: Key
     exclusions: list[Rule]
     unit: str | None = None  # of time, as the development data settled it
+    sampling: SamplingSpec | None = None
+    only: str | None = None
 
 
 def study_recipe(study: Study) -> Recipe:
-    dictionary = study.dictionary(study.spec.dictionary, ("dictionary",))
+    dictionary = dict(
+        study.dictionary(study.spec.dictionary, ("dictionary",))
+        if study.entries is None
+        else study.entries
+    )
     if (cluster := study.spec.cluster) is not None:
         entry = ByName(dictionary).get(cluster, Variable())
         dictionary[cluster] = entry.but(type=entry.type or "categorical")
@@ -71,7 +82,9 @@ def load_development(study: Study, recipe: Recipe, columns: Columns) -> Loaded:
     spec = study.spec
     refusals.refuse_leaks(study, recipe, {**columns.predictors, **columns.given}, columns.subgroups)
     data, exclusions = study.source(spec.data, ("data",)), _exclusions(study, spec.exclude, ())
-    source = _Source(DEVELOPMENT, data, recipe, spec.outcome, ("outcome",), exclusions)
+    source = _Source(
+        DEVELOPMENT, data, recipe, spec.outcome, ("outcome",), exclusions, sampling=spec.sampling
+    )
     return _load(study, source, columns)
 
 
@@ -98,9 +111,12 @@ def load_external(
         if spec.exclude is None
         else _exclusions(study, spec.exclude, key),
         development.unit,
+        spec.sampling,
+        spec.only,
     )
     conditions = [column for rule in source.exclusions for column in rule.columns]
     refusals.refuse_unknown_mappings(study, name, mapping, [*development.columns, *conditions])
+    refusals.refuse_other_units(study, name, mapping, held)
     try:
         loaded = _load(study, source, replace(columns, design={}))
     except InputError as error:
@@ -121,10 +137,18 @@ def load_external(
 def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     spec, where, developing = study.spec, study.document.where, source.name == DEVELOPMENT
     conditions = [name for rule in source.exclusions for name in rule.columns]
-    named = [*source.outcome.columns, *filter(None, [source.outcome.start, spec.id])]
+    named = [
+        *source.outcome.columns,
+        *filter(
+            None,
+            [source.outcome.start, spec.id, source.sampling.stratum if source.sampling else None],
+        ),
+    ]
     wanted = [*columns.all, *named, *conditions]
     sheet = Sheet(source.data, source.recipe, wanted, strict=developing)
-    kind: type[OutcomeReader] = FollowUpReader if spec.outcome.timed else BinaryReader
+    kind: Callable[..., OutcomeReader] = FollowUpReader if spec.outcome.timed else BinaryReader
+    if source.only:
+        kind = partial(UniformReader, having=source.only == "events")
     reader = kind(sheet, source.outcome, where(source.outcome_key), spec.outcome, source.unit)
     gaps = reader.gaps()
     frame = pd.DataFrame(
@@ -140,10 +164,9 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         flow.apply(rule, sheet, columns.predictors)
     reader.refuse_half_known(np.flatnonzero(gaps & flow.kept))
     flow.exclude_missing_outcomes(gaps, sheet.table.name)
-    rules = gap_rules(spec.missing, source.recipe, [*columns.predictors, *columns.given])
     if "complete_case" in spec.missing.values():
-        needed = frame.filter([name for name, rule in rules.items() if rule == "complete_case"])
-        flow.exclude(needed.isna().any(axis="columns").to_numpy(), "A predictor is missing")
+        used = [name for name in (*columns.predictors, *columns.given) if name in frame]
+        flow.exclude(_incomplete(sheet, spec.missing, used), "A predictor is missing")
     rows = np.flatnonzero(flow.kept)
     if not len(rows):
         steps = "; ".join(f"{reason}: {count:,}" for reason, count in flow.steps)
@@ -160,6 +183,23 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     for name in (name for name in source.outcome.columns if name in sheet.filled):
         raise study.document.error(
             ("missing", name), "a missing outcome can't be filled in. Remove this rule."
+        )
+    place = where(("sampling",) if developing else ("external", source.name, "sampling"))
+    if sampling := source.sampling:
+        strata = strata_of(sampling, sheet, rows, outcome.events, place)
+        outcome = design_of(sampling).weigh(spec.outcome.name, outcome.events, strata)
+    arm = developing and (spec.arms or (sampling and sampling.stratum))
+    arm_of = _arms(sheet, arm, where(("arms",)), named=bool(spec.arms)) if arm else None
+    unanswered = None
+    if len(lost := np.flatnonzero(flow.unanswered() & ~gaps)) and isinstance(
+        reader, BinaryReader | UniformReader
+    ):
+        events = reader.events(np.append(rows, lost))[len(rows) :]
+        strata = (
+            strata_of(sampling, sheet, lost, events, place, whole=False) if sampling else 0 * lost
+        )
+        unanswered = pd.DataFrame(
+            {"event": events, "stratum": strata, "arm": "" if arm_of is None else arm_of[lost]}
         )
     cohort = Cohort(source.name, frame, outcome, _settled(sheet, frame))
     if spec.id and (developing or sheet.offers(spec.id)):
@@ -182,7 +222,44 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         reader.unit,
         reader.endpoints,
         {name: int(gaps[rows].sum()) for name, gaps in sheet.filled.items()},
+        arm_of,
+        [] if arm_of is None else _flows_by_arm(flow, arm_of),
+        unanswered,
     )
+
+
+def _arms(sheet: Sheet, name: str, where: str, named: bool) -> np.ndarray | None:
+    """The strata serve as arms unless the study names others, if they are few and whole."""
+    column, labels = sheet.column(name, where), sheet.variables[name].labels
+    if column.nunique() > MOST_ARMS or column.hasnans:
+        if named:
+            raise InputError(
+                f"{where}: every row needs one of up to {MOST_ARMS} arms. Check {name!r}."
+            )
+        return None
+    return np.array([labels.get(own := tidy(str(level)), own) for level in column], dtype=object)
+
+
+def _flows_by_arm(flow: Flow, arm_of: np.ndarray) -> list[dict[str, Any]]:
+    return [
+        {
+            "arm": arm,
+            "read": int((arm_of == arm).sum()),
+            "excluded": [
+                {"reason": reason, "n": n} for reason, n in flow.among(arm_of == arm) if n
+            ],
+        }
+        for arm in sorted(set(arm_of))
+    ]
+
+
+def _incomplete(sheet: Sheet, stated: Mapping[str, str], names: list[str]) -> Flags:
+    gaps = np.zeros(sheet.table.rows, dtype=bool)
+    for name, rule in gap_rules(stated, sheet.recipe, names).items():
+        for column, own in (by_source(stated, sheet.recipe, name) | {name: rule}).items():
+            if own == "complete_case" and column in sheet.variables:
+                gaps |= sheet.column(column, "").isna().to_numpy()
+    return gaps
 
 
 def _settled(sheet: Sheet, frame: pd.DataFrame) -> dict[str, Variable]:

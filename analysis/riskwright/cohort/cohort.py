@@ -1,6 +1,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Integers
@@ -44,3 +46,6 @@ class Loaded:
     unit: str | None = None  # of time
     endpoints: list[int] = field(default_factory=list)  # how often each of a composite's came first
     filled: dict[str, int] = field(default_factory=dict)  # gaps that meant no, or a category
+    arm_of: np.ndarray | None = None  # by row of the file
+    arms: list[dict[str, Any]] = field(default_factory=list)  # the flow in each
+    unanswered: pd.DataFrame | None = None  # the eligible rows whose test gave no result

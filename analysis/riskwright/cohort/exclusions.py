@@ -36,8 +36,27 @@ class Flow:
     kept: Flags
     steps: list[tuple[str, int]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    left: list[Flags] = field(default_factory=list)  # the rows behind each step
+    met: list[tuple[Flags, bool]] = field(
+        default_factory=list
+    )  # by rule; and if it is indeterminate
+
+    def among(self, rows: Flags) -> list[tuple[str, int]]:
+        pairs = zip(self.steps, self.left, strict=True)
+        return [(reason, int((left & rows).sum())) for (reason, _), left in pairs]
+
+    def unanswered(self) -> Flags:
+        """The rows that were left out only because their test gave no result."""
+        none, other = (
+            np.any(
+                [np.zeros_like(self.kept), *(rows for rows, own in self.met if own == kind)], axis=0
+            )
+            for kind in (True, False)
+        )
+        return np.asarray(none & ~other)
 
     def exclude(self, rows: Flags, reason: str) -> None:
+        self.left.append(rows & self.kept)
         self.steps.append((reason, int((rows & self.kept).sum())))
         self.kept &= ~rows
 
@@ -49,6 +68,7 @@ class Flow:
             rows = _share_missing(sheet, predictors, rule.where) > rule.spec.missing_over
         else:
             rows = self._after_first(rule, sheet)
+        self.met.append((rows, rule.spec.indeterminate))
         self.exclude(rows, rule.spec.reason)
 
     def exclude_missing_outcomes(self, gaps: Flags, file: str) -> None:

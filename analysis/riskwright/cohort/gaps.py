@@ -47,13 +47,21 @@ def fill_gaps(
 def gap_rules(
     stated: Mapping[str, str], recipe: "Recipe", names: Iterable[str]
 ) -> dict[str, str | None]:
-    """`median`, `knn` or `complete_case`. A derived variable takes the rule of its sources."""
+    """`median`, `knn` or `complete_case`: the rule for the gaps that are left in each variable."""
+    found = {name: set(by_source(stated, recipe, name).values()) for name in names}
+    return {
+        name: next(rule for rule in ("knn", "median", None, "complete_case") if rule in rules)
+        for name, rules in found.items()
+    }
+
+
+def by_source(stated: Mapping[str, str], recipe: "Recipe", name: str) -> dict[str, str | None]:
+    """A derived variable follows its sources, if any of them has a rule of its own."""
     rules = ByName(
         {n: r for n, r in stated.items() if n != "default" and r not in ("no", "category")}
     )
-    return {
-        name: next(
-            (rules[each] for each in recipe.inputs([name]) if each in rules), stated.get("default")
-        )
-        for name in names
-    }
+    inputs = recipe.inputs([name])
+    if name in rules or not any(each in rules for each in inputs):
+        return {name: rules.get(name, stated.get("default"))}
+    ends = (each for each in inputs if each in rules or each not in recipe.derive)
+    return {each: rules.get(each, stated.get("default")) for each in ends}

@@ -12,7 +12,7 @@ import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.columns import read_column
-from riskwright.cohort.outcome import read_status, uniform
+from riskwright.cohort.outcome import matching, read_status, uniform
 from riskwright.cohort.sheet import Sheet
 from riskwright.cohort.values import DAY
 from riskwright.errors import InputError
@@ -52,10 +52,37 @@ class OutcomeReader(ABC):
     def read(self, rows: Integers) -> Outcome: ...
 
 
-class BinaryReader(OutcomeReader):
+@dataclass
+class UniformReader(OutcomeReader):
+    """A cohort that is known to hold one outcome only. Its file need not say so."""
+
+    having: bool = False
+
+    def gaps(self) -> Flags:
+        return np.zeros(self.sheet.table.rows, dtype=bool)
+
+    def events(self, rows: Integers) -> Flags:
+        return np.full(len(rows), self.having)
+
     def read(self, rows: Integers) -> Binary:
+        if self.sheet.offers(self.spec.name):
+            column = self.sheet.column(self.spec.name, self.where).iloc[rows].dropna()
+            if len(odd := column[matching(column, self.spec.event or ["1"]) != self.having]):
+                raise InputError(
+                    f"{self.sheet.table.where(odd.index[0], self.spec.name)}: this patient has "
+                    f"{'no' if self.having else 'the'} event, against the cohort's `only`. Exclude "
+                    "them."
+                )
+        return Binary(self.study.name, self.events(rows))
+
+
+class BinaryReader(OutcomeReader):
+    def events(self, rows: Integers) -> Flags:
         column = self.sheet.column(self.spec.name, self.where).iloc[rows]
-        events = read_status(column, self.spec, self.where, self.sheet.table.where) > 0
+        return read_status(column, self.spec, self.where, self.sheet.table.where) > 0
+
+    def read(self, rows: Integers) -> Binary:
+        column, events = self.sheet.column(self.spec.name, self.where).iloc[rows], self.events(rows)
         if not events.any() or events.all():
             raise uniform(column, self.spec, self.where, bool(events.all()))
         self._look_for_censoring(rows, events)

@@ -8,7 +8,8 @@ from riskwright.cohort.names import ByName
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError, listing, suggest
 from riskwright.results import Finding
-from riskwright.study import Key, Study
+from riskwright.results.times import time_unit
+from riskwright.study import Key, Study, Variable
 from riskwright.study.dictionary import level_key
 
 
@@ -68,6 +69,24 @@ def refuse_unknown_mappings(study: Study, name: str, mapping: Recipe, known: Ite
             raise study.document.error(
                 ("external", name, section, variable),
                 f"the study has no variable {variable!r}. {suggest(variable, valid)}",
+            )
+
+
+def refuse_other_units(
+    study: Study, name: str, mapping: Recipe, held: Mapping[str, Variable]
+) -> None:
+    for variable, ours in held.items():
+        own = mapping.own.get(variable) or mapping.own.get(mapping.columns.get(variable, ""))
+        units = [
+            time_unit(u) or level_key(u).replace(" ", "")
+            for u in (ours.unit, own and own.unit)
+            if u
+        ]
+        if own and len(set(units)) > 1 and variable not in mapping.mapped:
+            raise study.document.error(
+                ("external", name, "dictionary"),
+                f"{variable!r} is in {own.unit} here, and in {ours.unit} in the study. Convert it "
+                f"in this cohort's `derive`, as in `{variable}: {variable} * 10`.",
             )
 
 

@@ -21,6 +21,7 @@ from riskwright.results.folder import sha256
 from riskwright.study.dictionary import level_key
 from riskwright.study.document import read_text
 
+NUMERIC, CELLS = "VARCHAR|INT|DOUBLE|FLOAT|DECIMAL", 2_000_000
 DELIMITERS = ",;\t|"
 OTHER_FORMATS = (
     ".xlsx",
@@ -71,6 +72,9 @@ class RawTable:
         self._positions: dict[str, list[int]] = {}
         for position, column in enumerate(self.columns):
             self._positions.setdefault(level_key(column), []).append(position)
+        places = (p for name in wanted for p in self._positions.get(level_key(name), []))
+        self._wanted = sorted({p for p in places if re.search(NUMERIC, self._types[p])})
+        self._fetched: dict[int, Any] = {}
         if not self.rows:
             raise InputError(f"{self.name} has no rows of patients. Check the export.")
 
@@ -80,18 +84,25 @@ class RawTable:
     def numbers(self, name: str) -> Floats | None:
         """The column, if all that it holds is plain finite numbers: the common case, done fast."""
         position = self._position(name)
-        column, kind = f"c{position}", self._types[position]
-        if self.delimiter == ";" or not re.search("VARCHAR|INT|DOUBLE|FLOAT|DECIMAL", kind):
+        if self.delimiter == ";" or not re.search(NUMERIC, self._types[position]):
             return None
-        # Through text, a 32-bit 0.1 becomes 0.1 and not 0.10000000149.
-        number = f"try_cast({column}{'' if kind == 'DOUBLE' else '::varchar'} as double)"
-        odd = f" or contains({column}, '_')" if kind == "VARCHAR" else ""
-        query = (
-            f"select case when {column} is null then 'nan'::double when {number} is null{odd} "
-            f"then 'inf'::double else {number} end as x from patients"
-        )
-        values = np.array(self._db.sql(query).fetchnumpy()["x"], dtype=float)
+        if position not in self._fetched:
+            # A query costs milliseconds, so a wide table's other columns come along.
+            others = [p for p in self._wanted if p != position][: min(CELLS // self.rows, 500)]
+            batch = [position, *others]
+            query = f"select {', '.join(map(self._as_number, batch))} from patients"
+            self._fetched |= zip(batch, self._db.sql(query).fetchnumpy().values(), strict=True)
+            self._wanted = [p for p in self._wanted if p not in self._fetched]
+        values = np.ma.filled(self._fetched.pop(position), np.nan).astype(float)
         return None if np.isinf(values).any() else values
+
+    def _as_number(self, position: int) -> str:
+        """What is not a number becomes infinite."""
+        column, kind = f"c{position}", self._types[position]
+        # Through text, a 32-bit 0.1 becomes 0.1 and not 0.10000000149.
+        text = f"replace({column}::varchar, '_', 'x')" if kind != "DOUBLE" else column
+        number = f"coalesce(try_cast({text} as double), 'inf'::double)"
+        return f"case when {column} is not null then {number} end as {column}_"
 
     def text(self, name: str) -> tuple[Integers, list[str]]:
         """Each row's index into the column's distinct texts, and those texts."""
@@ -171,6 +182,17 @@ class RawTable:
                     f"header ({problem.rstrip('.')}). Look for a stray {self.delimiter!r} or "
                     "quotation mark, or for a note under the table."
                 )
+
+
+def headings(source: Any, wanted: Collection[str]) -> list[str]:
+    """The columns' names, without loading a text file."""
+    if isinstance(source, Path) and source.suffix.lower() not in (
+        ".parquet",
+        ".pq",
+        *OTHER_FORMATS,
+    ):
+        return [name for name in _find_header(read_text(source), wanted, source.name)[2] if name]
+    return RawTable(source, wanted).columns
 
 
 def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -9,13 +9,13 @@ from riskwright.arrays import Floats, Integers
 from riskwright.crosscheck.comparison import COEFFICIENTS, GLMNET, Check, Claim, many_solutions
 from riskwright.crosscheck.hazards import HazardRefit
 from riskwright.models.coding import Coding
+from riskwright.models.grid_net import GridNet
 from riskwright.models.hazards import FittedHazards
 from riskwright.models.logistic import Logistic
 from riskwright.models.method import Regression
 from riskwright.models.splitting import Split
 from riskwright.results import Results
 from riskwright.validation.plan import Plan
-from riskwright.validation.predictions import predict_test
 from riskwright.validation.runner import Fit, Fits, Need
 from riskwright.validation.schemes import CrossValidation, Scheme
 
@@ -71,12 +71,49 @@ class WeightedRefit:
         return checks
 
 
-AnyRefit = Refit | WeightedRefit | HazardRefit
+@dataclass(frozen=True, eq=False)
+class NetRefit:
+    """One of the fits that a grid's model is the mean of."""
+
+    split: Split
+    coding: Coding
+    model: GridNet
+
+    def checks(self, plan: Plan, model: str, sample: str, reported: Results) -> list[Check]:
+        one, cohort = self.model.example_, plan.cohort
+        rows = self.split.repeated[one.rows]
+        x = self.coding.matrix(cohort.frame.take(rows))[:, one.columns]
+        arguments = {"x": x, "y": cohort.outcome.response()[rows], "new_x": x}
+        settings = {
+            "alpha": self.model.l1_ratio,
+            "lambda": self.model.penalty_,
+            "gaussian": float(self.model.family == "linear"),
+        }
+        label = "One inner fit" if sample == "apparent" else self.split.name.capitalize()
+        linear = one.coefficients[0] + x @ one.coefficients[1:]
+        claims = [Claim("linear", [f"{label}: linear predictor, worst"], linear, GLMNET, "glmnet")]
+        if not (self.model.l1_ratio == 1 and many_solutions(x, one.coefficients)):
+            scaled = one.coefficients[1:] * x.std(axis=0)
+            claims.append(
+                Claim(
+                    "scaled",
+                    [f"{label}: standardised coefficient, worst"],
+                    scaled,
+                    GLMNET,
+                    "glmnet",
+                )
+            )
+        return [Check(model, sample, ("fit_glmnet", arguments | settings), claims)]
+
+
+AnyRefit = NetRefit | Refit | WeightedRefit | HazardRefit
 
 
 def _refit(fit: Fit) -> AnyRefit:
     if isinstance(fit.fitted, FittedHazards):
         return HazardRefit.of(fit)
+    if isinstance(fit.fitted.estimator, GridNet):
+        return NetRefit(fit.split, fit.fitted.coding, fit.fitted.estimator)
     if isinstance(fit.fitted.estimator, list):
         return WeightedRefit(fit.split, fit.fitted.coding, fit.fitted.estimator)
     model, columns = fit.fitted.estimator, np.arange(len(fit.fitted.coding.terms))
@@ -85,7 +122,7 @@ def _refit(fit: Fit) -> AnyRefit:
         columns = np.setdiff1d(columns, model.aliased_)
     else:
         function, settings = "glmnet", {"alpha": model.l1_ratio, "lambda": model.penalty_}
-    risks = predict_test(fit).values[:, 0]
+    risks = fit.fitted.unfinished(fit.cohort.frame.take(fit.split.test))[:, 0]
     return Refit(
         fit.split, fit.fitted.coding, model.coefficients_, risks, function, settings, columns
     )
@@ -142,7 +179,7 @@ def _check(plan: Plan, model: str, sample: str, refit: Refit, reported: Results)
         )
     if not (refit.settings.get("alpha") == 1 and many_solutions(x[train], refit.coefficients)):
         claims.insert(0, Claim("coefficients", labels, values, tolerance, source))
-    if final and not penalised:
+    if final and not penalised and not plan.procedure(model).method.remembers:
         clusterings = cohort.clusterings(plan.study.spec.cluster)
         labels = [f"Standard error: {row.term}" for row in rows]
         if clusterings:

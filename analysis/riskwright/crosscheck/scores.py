@@ -7,12 +7,16 @@ import numpy as np
 
 from riskwright.arrays import Floats, Integers
 from riskwright.crosscheck.comparison import COEFFICIENTS, RANKS, Check, Claim
+from riskwright.crosscheck.session import Call
 from riskwright.measures import estimate
+from riskwright.models.forecast import Forecast
+from riskwright.outcomes import Sampled
 from riskwright.results import Estimate, Results
 from riskwright.validation.evaluator import Evaluation, Once, OutOfFold
 from riskwright.validation.plan import Plan, Sample
 from riskwright.validation.runner import Fits
 
+COORDINATES = ("sensitivity", "specificity", "ppv", "npv")
 CALIBRATION = {
     "brier": ("base R", RANKS),
     "oe_ratio": ("base R", RANKS),
@@ -22,24 +26,54 @@ CALIBRATION = {
 
 
 def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
-    for sample in plan.samples:
+    for sample in (sample for sample in plan.samples if not plan.confirms(sample.name)):
+        # pROC takes no weights, so it checks the unweighted figures.
+        variant = "unweighted" * isinstance(sample.cohort.outcome, Sampled)
         scored = {e.procedure: s for e in sample.evaluations if (s := _scored(e, sample, fits))}
         for procedure, (y, values, folds) in scored.items():
             if name := sample.name_for(procedure):
-                yield from _score(reported, procedure.name, name, y, values, folds)
-        for earlier, later in plan.pairs(scored):
+                key = {"model": procedure.name, "sample": name, "variant": variant}
+                rows = reported.select(**key, group="", split="")
+                labels = {row["name"]: row["label"] for row in reported.tables["measures"]}
+                for call, claims in _score(rows, labels, y, values, folds):
+                    yield Check(procedure.name, name, call, claims)
+        for earlier, later in plan.pairs(scored) if not variant else []:
             if name := sample.name_for(later if later.method.learns else earlier):
                 row = reported.get(
                     "auc_difference", model=later.name, sample=name, term=earlier.name
                 )
-                y, a, b = scored[later][0], scored[later][1][:, 0], scored[earlier][1][:, 0]
+                y, a, b = _answered(
+                    scored[later][0], scored[later][1][:, 0], scored[earlier][1][:, 0]
+                )
                 label = f"DeLong standard error of the difference from {earlier.label}"
                 claims = _plain_error(
                     row, "difference_se", label, estimate("auc", y, a, against=b).se
                 )
+                if row.method.endswith("DeLong") and np.isfinite(row.p):
+                    claims.append(
+                        Claim(
+                            "p",
+                            [f"P of the difference from {earlier.label}"],
+                            [row.p],
+                            RANKS,
+                            "pROC",
+                        )
+                    )
                 yield Check(
                     later.name, name, ("compare", {"y": y, "values": a, "others": b}), claims
                 )
+
+
+def _answered(y: Floats, *values: Floats) -> list[Floats]:
+    return [each[~np.isnan(values[0])] for each in (y, *values)]
+
+
+def _values(forecast: Forecast) -> Floats:
+    return (
+        forecast.values
+        if forecast.rejected is None
+        else np.where(forecast.rejected, np.nan, forecast.values)
+    )
 
 
 def _scored(
@@ -49,35 +83,54 @@ def _scored(
     y = sample.cohort.outcome.response()
     if isinstance(evaluation, OutOfFold):
         repeats = islice(evaluation.partitions(fits), evaluation.scheme.repeats)
-        values = np.hstack([forecast.values for forecast, _ in repeats])
+        values = np.hstack([_values(forecast) for forecast, _ in repeats])
         return y, values, evaluation.scheme.assignments[: evaluation.scheme.repeats].T
     if isinstance(evaluation, Once):
         (made,) = evaluation.predictions(fits)
-        return y[made.rows], made.values, np.zeros(made.values.shape, dtype=int)
+        return y[made.rows], _values(made.forecast), np.zeros(made.values.shape, dtype=int)
     return None
 
 
 def _score(
-    reported: Results, model: str, sample: str, y: Floats, values: Floats, folds: Integers
-) -> Iterator[Check]:
-    rows = {
-        row.measure: row
-        for row in reported.select(
-            model=model, sample=sample, group="", term="", variant="", split=""
+    reported: list[Estimate], labels: dict[str, str], y: Floats, values: Floats, folds: Integers
+) -> Iterator[tuple[Call, list[Claim]]]:
+    rows = [row for row in reported if np.isfinite(row.estimate) and "repeats" not in row.method]
+    plain, data = {row.measure: row for row in rows if not row.term}, {"y": y, "values": values}
+    if auc := plain.get("auc"):
+        claims = [Claim("auc", ["AUC"], [auc.estimate], RANKS, "pROC")]
+        error = estimate("auc", *_answered(y, values[:, 0])).se
+        claims += _plain_error(auc, "auc_se", "DeLong standard error", error)
+        yield ("score", data | {"folds": folds}), claims
+    for row in (row for row in rows if row.measure.startswith("partial_auc")):
+        floor, by_sensitivity = float(row.term.partition("=")[2]), row.measure != "partial_auc"
+        claim = Claim("area", [f"Partial AUC from {floor:g}"], [row.estimate], RANKS, "pROC")
+        yield (
+            (
+                "partial_area",
+                data | {"folds": folds, "floor": floor, "by_sensitivity": float(by_sensitivity)},
+            ),
+            [claim],
         )
-    }
-    claims = [Claim("auc", ["AUC"], [rows["auc"].estimate], RANKS, "pROC")]
-    plain = estimate("auc", y, values[:, 0]).se
-    claims += _plain_error(rows["auc"], "auc_se", "DeLong standard error", plain)
-    yield Check(model, sample, ("score", {"y": y, "values": values, "folds": folds}), claims)
-    labels = {row["name"]: row["label"] for row in reported.tables["measures"]}
+    for threshold in dict.fromkeys(row.threshold for row in rows if row.measure in COORDINATES):
+        claims = [
+            Claim(
+                row.measure,
+                [f"{labels[row.measure]} at {threshold:.6g}"],
+                [row.estimate],
+                RANKS,
+                "pROC",
+            )
+            for row in rows
+            if row.measure in COORDINATES and row.threshold == threshold
+        ]
+        yield ("classify", data | {"threshold": threshold}), claims
     claims = [
-        Claim(name, [labels[name]], [rows[name].estimate], tolerance, source)
+        Claim(name, [labels[name]], [plain[name].estimate], tolerance, source)
         for name, (source, tolerance) in CALIBRATION.items()
-        if name in rows and np.isfinite(rows[name].estimate) and "repeats" not in rows[name].method
+        if name in plain
     ]
     if claims:
-        yield Check(model, sample, ("calibrate", {"y": y, "values": values}), claims)
+        yield ("calibrate", data), claims
 
 
 def _plain_error(row: Estimate, entry: str, label: str, plain: float) -> list[Claim]:

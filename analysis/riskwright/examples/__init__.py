@@ -6,9 +6,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from riskwright.errors import InputError, ToolError, suggest
-from riskwright.examples import bleeding, stent
+from riskwright.examples import bleeding, diagnosis, stent
 
-FEWEST_ROWS, MOST_ROWS = 500, 5_000_000
+FEWEST_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Example:
     summary: str
     data: Callable[..., dict[str, str]]  # CSV files, by name; from a number of rows, if simulated
     rows: int | None = None
+    most_rows: int = 5_000_000
 
 
 def _from_r(package: str, name: str, columns: list[str] | None = None) -> dict[str, str]:
@@ -50,6 +51,12 @@ EXAMPLES = {
         stent.simulate,
         2066,
     ),
+    "diagnosis": Example(
+        "A test from 3,298 signal features: develop, lock and validate (simulated)",
+        diagnosis.simulate,
+        646,
+        20_000,
+    ),
 }
 
 
@@ -60,14 +67,19 @@ def write_example(name: str, folder: Path, rows: int | None = None) -> Path:
     example = EXAMPLES[name]
     if rows is not None and example.rows is None:
         raise InputError(f"{name} has real data, of a fixed size. Leave out --rows.")
-    if rows is not None and not FEWEST_ROWS <= rows <= MOST_ROWS:
-        raise InputError(f"--rows is from {FEWEST_ROWS} to {MOST_ROWS:,}, not {rows:,}.")
+    if rows is not None and not FEWEST_ROWS <= rows <= example.most_rows:
+        raise InputError(f"--rows is from {FEWEST_ROWS} to {example.most_rows:,}, not {rows:,}.")
     data = example.data(rows or example.rows) if example.rows else example.data()
     contents = {
         folder / "study.yaml": (files("riskwright.examples") / f"{name}.yaml").read_bytes(),
         folder / "dictionary.yaml": (
             files("riskwright.data_dictionary") / f"{name}.yaml"
         ).read_bytes(),
+        **{
+            folder / each.name.removeprefix(f"{name}-"): each.read_bytes()
+            for each in files("riskwright.examples").iterdir()
+            if each.name.startswith(f"{name}-")
+        },
         **{folder / file: text.encode() for file, text in data.items()},
     }
     try:

@@ -16,16 +16,22 @@ import numpy as np
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.quadratic import proximal_steps
+from riskwright.kernels.wide import WideSteps
+
+WIDE = 0.7  # working columns to a row, from which a step is found in the space of the rows
 
 
 class Path(ABC):
     """Warm-started fits. `subsets` has a row of 0s and 1s for each fit: the rows that it sees."""
+
+    ridge_scale: Floats | float = 1.0
 
     def __init__(
         self, x: Floats, subsets: Floats, l1_ratio: float, intercepts: Floats | None
     ) -> None:
         """`intercepts` are those of the models with no terms, where the likelihood has any."""
         self.subsets, self.l1_ratio = subsets, l1_ratio
+        self._wide: dict[int, WideSteps] = {}
         self.sizes = subsets.sum(axis=1)
         self.centre = x.mean(axis=0)
         self.scale = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
@@ -56,6 +62,14 @@ class Path(ABC):
     def _informations(self) -> Floats:
         """Each fit's information, in the working columns."""
 
+    def _variances(self) -> Floats | None:
+        """Each fit's weight for each row, where its information is a weighted sum of squares."""
+        return None
+
+    def restart(self, l1_ratio: float, beta: Floats) -> None:
+        self.l1_ratio, self.beta, self.working = l1_ratio, beta, np.zeros(1, dtype=int)
+        self.hessians = self._hessians()
+
     def grid(self, count: int = 100) -> Floats:
         """glmnet's 100 penalties, from the smallest that leaves every term out; more go on down."""
         span = 1e-4 if len(self.z) >= len(self.centre) else 1e-2
@@ -75,7 +89,7 @@ class Path(ABC):
 
     def solve(self, penalty: float, tolerance: float) -> None:
         l1 = penalty * self.l1_ratio * self.spread
-        l2 = penalty * (1 - self.l1_ratio) * self.spread**2
+        l2 = penalty * (1 - self.l1_ratio) * self.ridge_scale * self.spread**2
         # A small penalty is a flat objective: the gradient must be smaller still.
         tolerance = max(min(tolerance, tolerance * penalty * 1e3), 1e-13)
         previous, step = np.full(len(self.beta), np.inf), np.zeros_like(self.beta)
@@ -97,7 +111,18 @@ class Path(ABC):
                 self.beta = self.beta - step * overshot[:, None]
                 continue
             grown = self._admit(violation, np.abs(gradient) > 0.8 * l1, tolerance)
-            if grown or ((worst > 0.2 * previous) & (worst > tolerance)).any():
+            wide = self.l1_ratio < 1 and len(self.working) > WIDE * self.sizes.min()
+            if wide and (variances := self._variances()) is not None:
+                moved = self._wide_steps(
+                    variances, gradient - l2 * self.beta, penalty, tolerance / 2
+                )
+                step, self.beta, previous = moved - self.beta, moved, np.maximum(worst, tolerance)
+                continue
+            if (
+                grown
+                or len(self.hessians[0]) != len(self.working)
+                or ((worst > 0.2 * previous) & (worst > tolerance)).any()
+            ):
                 self.hessians = self._hessians()
             g, b, lasso, ridge = (
                 a.take(self.working, axis=1) for a in (gradient, self.beta, l1, l2)
@@ -116,11 +141,36 @@ class Path(ABC):
         """
         self.beta, self.subsets, self.sizes = start[None], self.subsets[:1], self.sizes[:1]
         self.spread, self.constant = self.spread[:1], self.constant[:1]
-        self.hessians = self._hessians()
+        self.ridge_scale = np.ravel(self.ridge_scale)[0]
+        self.hessians = self.hessians[:1]
         self.solve(penalty, 1e-10)
+        return self.coefficients()
+
+    def coefficients(self) -> Floats:
         # A column's twin is left with rounding error, and is not a term of the model.
         slopes = np.where(np.abs(self.beta[0, 1:]) < 1e-13, 0, self.beta[0, 1:]) / self.scale
         return np.append(self.beta[0, 0] - slopes @ self.centre, slopes)
+
+    def _wide_steps(
+        self, variances: Floats, gradients: Floats, penalty: float, tolerance: float
+    ) -> Floats:
+        moved, ridges = np.zeros_like(self.beta), np.resize(self.ridge_scale, len(self.beta))
+        for k, rows in enumerate(self.subsets > 0):
+            scale = np.append(1, np.where(self.constant[k], np.inf, self.spread[k])[1:])
+            if k not in self._wide:
+                self._wide[k] = WideSteps(np.ascontiguousarray((self.z[rows, 1:] / scale[1:]).T))
+            moved[k] = (
+                self._wide[k].step(
+                    np.sqrt(variances[k, rows] / self.sizes[k]),
+                    gradients[k] / scale,
+                    self.beta[k] * np.append(1, self.spread[k, 1:]),
+                    penalty * self.l1_ratio,
+                    penalty * (1 - self.l1_ratio) * ridges[k],
+                    tolerance,
+                )
+                / scale
+            )
+        return moved
 
     def _admit(self, violation: Floats, near: Flags, tolerance: float) -> bool:
         """Widen the working set if a column outside it wants in; take the near ones with it."""

@@ -1,4 +1,4 @@
-"""The elastic-net paths of logistic and Cox regression."""
+"""The elastic-net paths of linear, logistic and Cox regression."""
 
 from collections.abc import Callable, Iterator
 
@@ -11,6 +11,28 @@ from riskwright.kernels.elastic_net import Path
 from riskwright.kernels.risk_sets import RiskSets
 
 CHUNK = 4096  # rows at a time, so that the working arrays stay in the processor's cache
+
+
+class GaussianPath(Path):
+    def __init__(self, x: Floats, y: Floats, subsets: Floats, l1_ratio: float) -> None:
+        self.y, means = y, subsets @ y / subsets.sum(axis=1)
+        # glmnet standardises the response, which changes the ridge part alone.
+        self.ridge_scale = (subsets @ y**2 / subsets.sum(axis=1) - means**2)[:, None] ** -0.5
+        super().__init__(x, subsets, l1_ratio, means)
+
+    def deviances(self) -> tuple[Floats, Floats]:
+        squares = np.square(self.y - self.beta @ self.z.T)
+        return (squares * self.subsets).sum(axis=1), (squares * (1 - self.subsets)).sum(axis=1)
+
+    def _scores(self) -> Floats:
+        return ((self.y - self.beta @ self.z.T) * self.subsets) @ self.z
+
+    def _informations(self) -> Floats:
+        z = self.z.take(self.working, axis=1)
+        return np.array([(own := z[rows > 0]).T @ own for rows in self.subsets])
+
+    def _variances(self) -> Floats:
+        return self.subsets
 
 
 class LogisticPath(Path):
@@ -28,6 +50,10 @@ class LogisticPath(Path):
             np.clip(loss, -2 * np.log1p(-1e-5), -2 * np.log(1e-5), out=loss)
             unseen += np.einsum("ij,ij->i", loss, 1 - self.subsets[:, rows])
         return seen, unseen
+
+    def _variances(self) -> Floats:
+        risks = self._risks(slice(None))
+        return np.maximum(risks * (1 - risks), 1e-9)
 
     def _chunks(self) -> Iterator[slice]:
         return (slice(start, start + CHUNK) for start in range(0, len(self.y), CHUNK))

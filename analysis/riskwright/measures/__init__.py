@@ -10,6 +10,7 @@ from riskwright.measures import (  # noqa: F401
     distribution,
     hazard_calibration,
     net_benefit,
+    partial_auc,
     smooth_calibration,
 )
 from riskwright.measures.base import CURVES, MEASURES

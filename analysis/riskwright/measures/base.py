@@ -9,7 +9,7 @@ import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import Undefined
-from riskwright.outcomes import AtHorizon, YesOrNo
+from riskwright.outcomes import AtHorizon, Sampled, YesOrNo
 
 Scale = Literal["risk", "score"]
 T = TypeVar("T")
@@ -113,7 +113,7 @@ class Statistic:
     value: float
     influence: Callable[[], Floats]  # each row's first-order effect on the value
     variance: float | None = None  # a model-based one, used where rows are independent
-    trials: Callable[[], int] | None = None  # the denominator of a proportion
+    trials: Callable[[], float] | None = None  # the denominator of a proportion
     limits: Callable[[], tuple[float, float]] | None = None  # where no standard error will do
 
     def __sub__(self, other: "Statistic") -> "Statistic":
@@ -123,6 +123,28 @@ class Statistic:
 def mean_of(values: Floats, outcome: YesOrNo) -> Statistic:
     mean, n = float(outcome.weigh(values).mean()), len(values)
     return Statistic(mean, lambda: outcome.influence((values - mean) / np.sqrt(n * max(n - 1, 1))))
+
+
+def mean_for_all(values: Floats | Flags, outcome: YesOrNo) -> Statistic:
+    """The mean of what is known of every row, whatever became of it."""
+    mean, n = float(outcome.stand(values).mean()), len(values)
+    return Statistic(
+        mean,
+        lambda: outcome.sampling_influence((values - mean) / n),
+        trials=lambda: n,
+    )
+
+
+@once
+def typical(scored: Scored) -> Floats:
+    """The predictions, sorted; from a weighted sample, at evenly spaced quantiles."""
+    if not isinstance(scored.outcome, Sampled):
+        return np.sort(scored.values)
+    order, count = np.argsort(scored.values), max(len(scored), 20_000)
+    reached = np.cumsum(scored.outcome.weights[order])
+    return scored.values[
+        order[np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1])]
+    ]
 
 
 @dataclass(frozen=True)
@@ -136,10 +158,11 @@ class Measure:
     direction: Literal[-1, 0, 1] = 1  # whether more is better; 0 if neither
     bounds: tuple[float, float] = (0.0, 1.0)
     interval: Literal["wald", "log", "logit", "wilson"] = "wald"
-    over: Literal["threshold", "decile", "sensitivity"] | None = (
+    over: Literal["threshold", "decile", "sensitivity", "floor"] | None = (
         None  # the second argument of `compute`
     )
     limit: float | None = None  # what it tends to as the training set grows, where that is known
+    within_class: bool = False  # so the share with the event makes no difference to it
 
 
 @dataclass(frozen=True)
@@ -154,6 +177,7 @@ class CurveMeasure:
     scale: Scale = "risk"
     bounds: tuple[float, float] = (0.0, 1.0)
     corrected: bool = True  # whether the bootstrap corrects it for optimism
+    within_class: bool = False
 
 
 # By name, and then by kind of outcome.

@@ -60,7 +60,10 @@ def integrated_brier(scored: Scored) -> Statistic:
 def brier_reliability(scored: Scored) -> Statistic:
     """The mean squared gap between observed and predicted risk over deciles (Murphy 1973)."""
     groups, n = deciles(scored), len(scored)
-    gaps = np.bincount(groups.of_row, scored.events) / groups.sizes - groups.predicted
+    gaps = (
+        np.bincount(groups.of_row, scored.outcome.weigh(scored.events)) / groups.sizes
+        - groups.predicted
+    )
 
     def distance(gaps: Floats) -> Floats:
         return np.square(gaps) @ groups.sizes / n
@@ -70,12 +73,14 @@ def brier_reliability(scored: Scored) -> Statistic:
 
     def influence() -> Floats:
         gap = gaps[groups.of_row]
-        return (2 * gap * residuals() + gap**2 - value) / n
+        return scored.outcome.influence((2 * gap * residuals() + gap**2 - value) / n)
 
     def limits() -> tuple[float, float]:
         effects = residuals() / groups.sizes[groups.of_row]
         observed = [
-            np.square(scored.by_unit(effects * (groups.of_row == k))).sum()
+            np.square(
+                scored.by_unit(scored.outcome.influence(effects * (groups.of_row == k)))
+            ).sum()
             for k in range(len(gaps))
         ]
         # A decile with no events has no observed variance, but its gap is still noise.

@@ -13,11 +13,12 @@ from riskwright.measures.base import (
     Statistic,
     both_classes,
     by_fold,
+    mean_for_all,
     measure,
     once,
 )
 from riskwright.measures.observed import observed
-from riskwright.outcomes import Binary
+from riskwright.outcomes import Binary, Sampled
 
 
 @once
@@ -40,35 +41,52 @@ def standardised(scored: Scored, linear: Floats) -> tuple[Floats, float]:
     return (linear - linear.mean()) / spread, spread
 
 
+def sampling_weights(scored: Scored, rows: Flags | slice = slice(None)) -> Floats | None:
+    sampled = isinstance(scored.outcome, Sampled)
+    return scored.outcome.weigh(np.ones(len(scored)))[rows] if sampled else None
+
+
 def recalibrate(
-    x: Floats, y: Floats, offset: Floats | float = 0.0, start: Floats | None = None
+    x: Floats,
+    y: Floats,
+    weights: Floats | None,
+    offset: Floats | float = 0.0,
+    start: Floats | None = None,
 ) -> LogisticFit:
     try:
-        return fit_logistic(x, y, offset=offset, start=start)
+        return fit_logistic(x, y, offset=offset, weights=weights, start=start)
     except NoMaximum:
         raise Undefined("the predictions separate events from non-events") from None
 
 
+def unweighted_effects(fit: LogisticFit, x: Floats, y: Floats) -> Floats:
+    return (x * (y - fit.risks)[:, None]) @ fit.covariance
+
+
 def _last_coefficient(
-    fit: LogisticFit, x: Floats, y: Floats, inside: Flags, scale: float = 1.0
+    scored: Scored, fit: LogisticFit, x: Floats, y: Floats, inside: Flags, scale: float = 1.0
 ) -> Statistic:
     def influence() -> Floats:
         effects = np.zeros(len(inside))
-        effects[inside] = fit.influence(x, y)[:, -1] / scale
-        return effects
+        effects[inside] = unweighted_effects(fit, x, y)[:, -1] / scale
+        return scored.outcome.influence(effects)
 
-    variance = float(fit.covariance[-1, -1]) / scale**2
+    variance = float(fit.covariance[-1, -1]) / scale**2 if fit.weights is None else None
     return Statistic(float(fit.coefficients[-1]) / scale, influence, variance)
 
 
+@measure("Calibration intercept", outcome=Sampled, direction=0, bounds=ANY)
 @measure("Calibration intercept", variance="Wald", outcome=Binary, direction=0, bounds=ANY)
 def calibration_intercept(scored: Scored) -> Statistic:
     """The intercept of a logistic model with the log odds as offset. Above 0, risks are too low."""
     inside, log_odds, y = _log_odds(scored)
     x = np.ones((len(y), 1))
-    return _last_coefficient(recalibrate(x, y, log_odds), x, y, inside)
+    return _last_coefficient(
+        scored, recalibrate(x, y, sampling_weights(scored, inside), log_odds), x, y, inside
+    )
 
 
+@measure("Calibration slope", outcome=Sampled, bounds=ANY, limit=1.0)
 @measure("Calibration slope", variance="Wald", outcome=Binary, bounds=ANY, limit=1.0)
 def calibration_slope(scored: Scored) -> Statistic:
     """The slope of a logistic model on the log odds. Below 1, risks are too extreme."""
@@ -76,17 +94,22 @@ def calibration_slope(scored: Scored) -> Statistic:
     centre, (z, spread) = log_odds.mean(), standardised(scored, log_odds)
     x = np.array([np.ones(len(y)), z]).T
     plausible = spread < 3 and abs(scored.values.mean() - y.mean()) < 0.1
-    fit = recalibrate(x, y, start=np.array([centre, spread]) if plausible else None)
-    return _last_coefficient(fit, x, y, inside, spread)
+    fit = recalibrate(
+        x,
+        y,
+        sampling_weights(scored, inside),
+        start=np.array([centre, spread]) if plausible else None,
+    )
+    return _last_coefficient(scored, fit, x, y, inside, spread)
 
 
 @measure("Observed/expected", direction=0, bounds=(0.0, np.inf), interval="log")
 def oe_ratio(scored: Scored) -> Statistic:
     """The observed risk over the mean predicted one. Above 1, risks are too low."""
-    risk, expected, n = observed(scored.outcome), float(scored.values.mean()), len(scored)
-    if expected == 0:
+    risk, expected = observed(scored.outcome), mean_for_all(scored.values, scored.outcome)
+    if expected.value == 0:
         raise Undefined("every risk is 0")
-    ratio = risk.value / expected
+    ratio = risk.value / expected.value
     return Statistic(
-        ratio, lambda: (risk.influence() - ratio * (scored.values - expected) / n) / expected
+        ratio, lambda: (risk.influence() - ratio * expected.influence()) / expected.value
     )

@@ -10,11 +10,10 @@ import numpy as np
 
 from riskwright.arrays import Floats
 from riskwright.errors import Undefined
-from riskwright.measures.base import Scored, Statistic, measure, once
+from riskwright.measures.base import Scored, Statistic, mean_for_all, measure, once
 from riskwright.measures.cut_points import cut_for_sensitivity
 from riskwright.measures.discrimination import ranking
-from riskwright.measures.observed import observed
-from riskwright.outcomes import Binary
+from riskwright.outcomes import Sampled
 
 # Weights of the cells, in this order: true negatives, false negatives, false and true positives.
 EVENTS, NON_EVENTS, EVERYONE = (0, 1, 0, 1), (1, 0, 1, 0), (1, 1, 1, 1)
@@ -22,7 +21,15 @@ TN, FN, FP, TP = (1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)
 POSITIVES, NEGATIVES = (0, 0, 1, 1), (1, 1, 0, 0)
 
 PROPORTION = {"variance": "Wilson", "scale": "score", "interval": "wilson", "over": "threshold"}
-RATIO = {"scale": "score", "bounds": (0.0, np.inf), "interval": "log", "over": "threshold"}
+RATIO = {
+    "scale": "score",
+    "bounds": (0.0, np.inf),
+    "interval": "log",
+    "over": "threshold",
+    "within_class": True,
+}
+# Wilson's interval counts patients, and a stated prevalence is not a count (Mercaldo et al. 2007).
+WEIGHTED = {"outcome": Sampled, "scale": "score", "interval": "logit", "over": "threshold"}
 
 
 @once
@@ -57,25 +64,26 @@ def cell_ratio(
     return Statistic(
         value,
         lambda: scored.outcome.influence(of_rows(effects)),
-        trials=lambda: int(of_rows(np.array(bottom)) @ scored.outcome.known),
+        trials=lambda: scored.outcome.effective(of_rows(np.array(bottom)) > 0),
     )
 
 
 @measure("Positive", direction=0, **PROPORTION)
 def positive_rate(scored: Scored, threshold: float) -> Statistic:
-    return observed(Binary("positive", scored.values >= threshold))
+    return mean_for_all(scored.values >= threshold, scored.outcome)
 
 
-@measure("Sensitivity", **PROPORTION)
+@measure("Sensitivity", within_class=True, **PROPORTION)
 def sensitivity(scored: Scored, threshold: float) -> Statistic:
     return cell_ratio(scored, threshold, TP, EVENTS, "no events")
 
 
-@measure("Specificity", **PROPORTION)
+@measure("Specificity", within_class=True, **PROPORTION)
 def specificity(scored: Scored, threshold: float) -> Statistic:
     return cell_ratio(scored, threshold, TN, NON_EVENTS, "no non-events")
 
 
+@measure("PPV", **WEIGHTED)
 @measure("PPV", **PROPORTION)
 def ppv(scored: Scored, threshold: float) -> Statistic:
     return cell_ratio(
@@ -83,6 +91,7 @@ def ppv(scored: Scored, threshold: float) -> Statistic:
     )
 
 
+@measure("NPV", **WEIGHTED)
 @measure("NPV", **PROPORTION)
 def npv(scored: Scored, threshold: float) -> Statistic:
     return cell_ratio(
@@ -90,6 +99,7 @@ def npv(scored: Scored, threshold: float) -> Statistic:
     )
 
 
+@measure("FDR", direction=-1, **WEIGHTED)
 @measure("FDR", direction=-1, **PROPORTION)
 def false_discovery_rate(scored: Scored, threshold: float) -> Statistic:
     return cell_ratio(

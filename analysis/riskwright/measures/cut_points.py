@@ -20,6 +20,15 @@ def best_cut(scored: Scored, best: str) -> tuple[float, float]:
     return float(ranks.values[index]), float(merit[index])
 
 
+def cut_for_specificity(scored: Scored, specificity: float) -> float:
+    """The lowest prediction that would do as a threshold; or else, just above them all."""
+    both_classes(scored)
+    ranks = ranking(scored)
+    false = at_or_above(ranks.non_events)
+    enough = ranks.values[false <= (1 - specificity + 1e-12) * false[0]]
+    return float(enough[0] if len(enough) else np.nextafter(ranks.values[-1], np.inf))
+
+
 def cut_for_sensitivity(scored: Scored, sensitivity: float) -> float:
     both_classes(scored)
     ranks = ranking(scored)

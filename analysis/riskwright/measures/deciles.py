@@ -6,29 +6,32 @@ import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import Undefined
-from riskwright.measures.base import Scored, Statistic, measure, once
+from riskwright.measures.base import Scored, Statistic, measure, once, typical
 from riskwright.measures.observed import observed_among
 
 
 @dataclass(frozen=True)
 class Deciles:
     of_row: Integers
-    sizes: Integers
+    sizes: Floats
     predicted: Floats
 
 
-def quantile_groups(values: Floats, count: int) -> Integers:
+def quantile_groups(values: Floats, count: int, ordered: Floats | None = None) -> Integers:
     """Groups of about one size, from the lowest. Ties stay together, so there may be fewer."""
-    ordered = np.sort(values)
+    ordered = np.sort(values) if ordered is None else ordered
     part = np.searchsorted(ordered[(len(ordered) - 1) * np.arange(1, count) // count], values)
     return np.asarray((np.cumsum(np.bincount(part) > 0) - 1)[part])
 
 
 @once
 def deciles(scored: Scored) -> Deciles:
-    group = quantile_groups(scored.values, 10)
-    sizes = np.bincount(group)
-    return Deciles(group, sizes, np.bincount(group, scored.values) / sizes)
+    group = quantile_groups(scored.values, 10, typical(scored))
+    sizes, totals = (
+        np.bincount(group, scored.outcome.stand(each))
+        for each in (np.ones(len(group)), scored.values)
+    )
+    return Deciles(group, sizes.astype(float), totals / sizes)
 
 
 def _members(scored: Scored, decile: int) -> Flags:
@@ -40,8 +43,10 @@ def _members(scored: Scored, decile: int) -> Flags:
 @measure("Mean predicted risk", direction=0, over="decile")
 def predicted_risk(scored: Scored, decile: int) -> Statistic:
     members, groups = _members(scored, decile), deciles(scored)
-    mean, size = float(groups.predicted[decile - 1]), int(groups.sizes[decile - 1])
-    return Statistic(mean, lambda: members * (scored.values - mean) / size)
+    mean, size = float(groups.predicted[decile - 1]), groups.sizes[decile - 1]
+    return Statistic(
+        mean, lambda: scored.outcome.sampling_influence(members * (scored.values - mean) / size)
+    )
 
 
 @measure("Observed risk", variance="Wilson", direction=0, interval="wilson", over="decile")

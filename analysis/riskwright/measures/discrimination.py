@@ -19,7 +19,7 @@ from riskwright.measures.base import (
     once,
     rarer,
 )
-from riskwright.outcomes import AtHorizon, Binary
+from riskwright.outcomes import AtHorizon, Binary, Sampled
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def at_or_above(counts: Floats) -> Floats:
     return np.cumsum(counts[::-1])[::-1]
 
 
-def _within_folds(scored: Scored, compute: Callable[[Scored], Floats | float]) -> Floats:
+def within_folds(scored: Scored, compute: Callable[[Scored], Floats | float]) -> Floats:
     """A mean over folds, weighted by their pairs of an event and a non-event.
 
     Two fits break each other's ties, and against the outcome: a fold with more events was
@@ -70,8 +70,9 @@ def _within_folds(scored: Scored, compute: Callable[[Scored], Floats | float]) -
     return np.asarray(np.average([compute(fold) for fold in usable], 0, list(usable.values())))
 
 
-@measure("AUC", outcome=AtHorizon, scale="score")
-@measure("AUC", variance="DeLong", outcome=Binary, scale="score")
+@measure("AUC", outcome=AtHorizon, scale="score", within_class=True)
+@measure("AUC", variance="weighted DeLong", outcome=Sampled, scale="score", within_class=True)
+@measure("AUC", variance="DeLong", outcome=Binary, scale="score", within_class=True)
 def auc(scored: Scored) -> Statistic:
     """The chance that an event outranks a non-event, a tie counting half (DeLong et al. 1988).
 
@@ -86,15 +87,18 @@ def auc(scored: Scored) -> Statistic:
         if rarer(scored) < 2:
             raise Undefined("its variance needs two events and two non-events")
         outranked = (at_or_above(ranks.events) - ranks.events / 2) / events
+        sizes = np.array([events, non_events])
+        counted = np.bincount(scored.events)[::-1] if isinstance(scored.outcome, Sampled) else sizes
+        divisors = sizes * np.sqrt(1 - 1 / counted)
         effects: Floats = np.where(
             scored.events,
-            (ranks.of_rows(outranks) - value) / np.sqrt(events * (events - 1)),
-            (ranks.of_rows(outranked) - value) / np.sqrt(non_events * (non_events - 1)),
+            (ranks.of_rows(outranks) - value) / divisors[0],
+            (ranks.of_rows(outranked) - value) / divisors[1],
         )
         return scored.outcome.influence(effects)
 
     if scored.folds is not None:
-        return Statistic(float(_within_folds(scored, lambda fold: auc(fold).value)), influence)
+        return Statistic(float(within_folds(scored, lambda fold: auc(fold).value)), influence)
     return Statistic(min(value, 1.0), influence)
 
 
@@ -103,7 +107,7 @@ def average_precision(scored: Scored) -> Statistic:
     """The area under the precision-recall steps, as scikit-learn defines it. Ties form one step."""
     events, _ = both_classes(scored)
     ranks = ranking(scored)
-    flagged = np.maximum(at_or_above(ranks.events + ranks.non_events), 1)
+    flagged = np.maximum(at_or_above(ranks.events + ranks.non_events), 1e-300)
     precision = at_or_above(ranks.events) / flagged
     value = float(ranks.events @ precision / events)
 
@@ -119,7 +123,7 @@ def average_precision(scored: Scored) -> Statistic:
 def roc_curve(scored: Scored, false_positive_rates: Floats) -> Floats:
     events, non_events = both_classes(scored)
     if scored.folds is not None:
-        return _within_folds(scored, lambda fold: roc_curve(fold, false_positive_rates))
+        return within_folds(scored, lambda fold: roc_curve(fold, false_positive_rates))
     ranks = ranking(scored)
     rates = np.append(0, np.cumsum(ranks.non_events[::-1])) / non_events
     sensitivity = np.append(0, np.cumsum(ranks.events[::-1])) / events
@@ -131,11 +135,15 @@ def precision_recall_curve(scored: Scored, recalls: Floats) -> Floats:
     both_classes(scored)
     ranks = ranking(scored)
     found = np.cumsum(ranks.events[::-1])
-    precision = found / np.maximum(np.cumsum((ranks.events + ranks.non_events)[::-1]), 1)
+    precision = found / np.maximum(np.cumsum((ranks.events + ranks.non_events)[::-1]), 1e-300)
     return np.asarray(precision[np.searchsorted(found, recalls * found[-1] * (1 - 1e-12))])
 
 
-add_curve(CurveMeasure("roc", lambda *_: np.linspace(0, 1, 200), roc_curve, scale="score"))
+add_curve(
+    CurveMeasure(
+        "roc", lambda *_: np.linspace(0, 1, 200), roc_curve, scale="score", within_class=True
+    )
+)
 add_curve(
     CurveMeasure(
         "precision_recall",

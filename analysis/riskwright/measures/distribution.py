@@ -28,5 +28,12 @@ def histogram(scored: Scored, centres: Floats, *, events: bool) -> Floats:
 for _name, _events in (("events", True), ("non_events", False)):
     _shares = partial(histogram, events=_events)
     add_curve(
-        CurveMeasure(f"{_name}_histogram", _bin_centres, _shares, scale="score", corrected=False)
+        CurveMeasure(
+            f"{_name}_histogram",
+            _bin_centres,
+            _shares,
+            scale="score",
+            corrected=False,
+            within_class=True,
+        )
     )

@@ -52,6 +52,7 @@ def estimate(
     threshold: float | None = None,
     decile: int | None = None,
     sensitivity: float | None = None,
+    floor: float | None = None,
     against: ArrayLike | None = None,
     ids: ArrayLike | None = None,
 ) -> Interval:
@@ -76,7 +77,11 @@ def estimate(
         raise InputError(f"{name!r} {problem}. {suggest(name, measures)}")
     measure = measures[name]
     arguments = (
-        [{"threshold": threshold, "decile": decile, "sensitivity": sensitivity}[measure.over]]
+        [
+            {"threshold": threshold, "decile": decile, "sensitivity": sensitivity, "floor": floor}[
+                measure.over
+            ]
+        ]
         if measure.over
         else []
     )

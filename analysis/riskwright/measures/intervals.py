@@ -33,7 +33,7 @@ def variance_of(statistic: Statistic, scored: Scored) -> float:
 
 
 def limits(
-    measure: Measure, value: float, variance: float, trials: Callable[[], int] | None
+    measure: Measure, value: float, variance: float, trials: Callable[[], float] | None
 ) -> Interval:
     """The interval on the measure's own scale, kept within its bounds."""
     se = float(np.sqrt(variance))
@@ -42,6 +42,8 @@ def limits(
         effective = (
             value * (1 - value) / variance if se > 1e-12 and 1e-12 < value < 1 - 1e-12 else trials()
         )
+        if measure.within_class:  # a heavy stratum that happens to be all right has no variance
+            effective = min(effective, trials())
         lower, upper = _wilson(value, effective)
     elif not se > 1e-12 or (measure.interval != "wald" and value in measure.bounds):
         return Interval(value, reason="no interval: the data give no estimate of its error")

@@ -7,9 +7,9 @@ import numpy as np
 from riskwright.arrays import Floats, Integers
 from riskwright.kernels.compiled import compiled
 from riskwright.measures.base import CurveMeasure, Scored, Statistic, add_curve, measure
-from riskwright.measures.classification import cell_counts
+from riskwright.measures.classification import EVERYONE, cell_counts, cell_ratio
 from riskwright.measures.observed import observed_among
-from riskwright.outcomes import AtHorizon, Binary
+from riskwright.outcomes import AtHorizon, Binary, Sampled
 from riskwright.outcomes.timeline import CENSORED, EVENT
 
 BOUNDS = (-np.inf, 1.0)
@@ -29,6 +29,13 @@ def net_benefit(scored: Scored, threshold: float) -> Statistic:
     return Statistic(
         share * gain,
         lambda: gain * (positive - share) / n + share * risk.influence() / (1 - threshold),
+    )
+
+
+@measure("Net benefit", "net_benefit", outcome=Sampled, bounds=BOUNDS, over="threshold")
+def weighted_net_benefit(scored: Scored, threshold: float) -> Statistic:
+    return cell_ratio(
+        scored, threshold, (0, 0, -threshold / (1 - threshold), 1), EVERYONE, "no rows"
     )
 
 

@@ -15,7 +15,7 @@ def observed(outcome: YesOrNo) -> Statistic:
     return Statistic(
         risk,
         lambda: outcome.influence((events - risk) / len(events)),
-        trials=lambda: int(outcome.known.sum()),
+        trials=lambda: outcome.effective(outcome.known),
     )
 
 

@@ -24,8 +24,9 @@ from riskwright.measures.base import (
     measure,
     once,
     rarer,
+    typical,
 )
-from riskwright.measures.calibration import recalibrate
+from riskwright.measures.calibration import recalibrate, sampling_weights, unweighted_effects
 from riskwright.measures.hazard_calibration import cloglog, inverse_cloglog, secondary_model
 from riskwright.measures.intervals import Z, distance_limits, normal_draws
 from riskwright.outcomes import AtHorizon, YesOrNo
@@ -101,17 +102,16 @@ def _smooth(outcome: YesOrNo, scored: Scored) -> Smooth:
 
 
 def _logistic(scored: Scored, count: int) -> Smooth:
-    spline, y = _Spline.of(scored.values, logit, count), scored.events.astype(float)
+    spline, y = _Spline.of(typical(scored), logit, count), scored.events.astype(float)
     design, diagonal = spline.design(scored.values)
     plausible = np.abs(diagonal).max() < 6 and abs(scored.values.mean() - y.mean()) < 0.1
-    fit = recalibrate(design.x, y, start=diagonal if plausible else None)
+    fit = recalibrate(design.x, y, sampling_weights(scored), start=diagonal if plausible else None)
 
     def covariance() -> Floats:
-        return (
-            fit.covariance
-            if scored.units is None
-            else _sandwich(scored, fit.influence(design.x, y))
-        )
+        if scored.units is None and fit.weights is None:
+            return fit.covariance
+        effects = unweighted_effects(fit, design.x, y)
+        return _sandwich(scored, np.column_stack(list(map(scored.outcome.influence, effects.T))))
 
     return Smooth(spline, expit, design.back, fit.coefficients, covariance)
 
@@ -140,14 +140,14 @@ def _sandwich(scored: Scored, influence: Floats) -> Floats:
 
 @once
 def _gaps(scored: Scored) -> Floats:
-    return np.sort(np.abs(smooth(scored)(scored.values) - scored.values))
+    return np.sort(np.abs(smooth(scored)(typical(scored)) - typical(scored)))
 
 
 @once
 def _simulated_gaps(scored: Scored) -> tuple[Floats, Floats]:
     """The signed gaps at 100 evenly spaced ranks of risk, and draws of their errors."""
     curve = smooth(scored)
-    risks = np.quantile(scored.values, np.linspace(0.005, 0.995, 100))
+    risks = np.quantile(typical(scored), np.linspace(0.005, 0.995, 100))
     basis = curve.basis(risks)
     linear = basis @ curve.coefficients
     observed, errors = curve.inverse(linear), normal_draws(curve.covariance) @ basis.T
@@ -205,7 +205,7 @@ def calibration_band(scored: Scored, risks: Floats) -> tuple[Floats, Floats]:
 
 
 def _central_risks(scored: Scored, thresholds: list[float]) -> Floats:
-    lowest, highest = np.quantile(scored.values, [0.01, 0.99])
+    lowest, highest = np.quantile(typical(scored), [0.01, 0.99])
     return np.linspace(lowest, highest, 100)
 
 

@@ -40,7 +40,7 @@ class ClassifierMethod(Learned):
 
     estimator: Annotated[Any, AfterValidator(_is_classifier)]
 
-    def output(self) -> Scale:
+    def own_scale(self) -> Scale:
         return "risk" if hasattr(self.estimator, "predict_proba") else "score"
 
     def describe(self) -> str:

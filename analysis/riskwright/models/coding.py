@@ -184,9 +184,15 @@ class Coding:
 
     def columns_of(self, name: str) -> list[int]:
         """The terms that hold this predictor."""
-        return [
-            i for i, term in enumerate(self.terms) if any(part.variable == name for part in term)
-        ]
+        return self._holders[name]
+
+    @cached_property
+    def _holders(self) -> dict[str, list[int]]:
+        found = {name: list[int]() for name in self.predictors}
+        for index, term in enumerate(self.terms):
+            for part in term:
+                found[part.variable].append(index)
+        return found
 
     def renamed(self, new: Callable[[str], str]) -> "Coding":
         return Coding(

@@ -99,7 +99,9 @@ class EnsembleMethod(Method):
             numbers = np.zeros((len(targets), 0))
         combination = Combination(self.method, numbers)
         fill = {
-            name: value for member in members for name, value in member.fitted.coding.fill.items()
+            name: value
+            for member in members
+            for name, value in {**member.fitted.finish.fill, **member.fitted.coding.fill}.items()
         }
         return FittedEnsemble(
             Coding(list(training.variables), fill=fill),

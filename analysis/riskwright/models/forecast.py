@@ -12,6 +12,7 @@ class Forecast:
     linear: Floats | None = None  # a hazard model's log(-log(1 - risk)), before any rounding
     earlier: Floats | None = None  # its risks at the `EARLIER` shares of each horizon
     cuts: Floats | None = None  # the thresholds that its fit chose, one for each rule
+    rejected: Floats | None = None  # 1 where a gate gave no result
 
     def map(self, change: Callable[[Floats], Floats]) -> "Forecast":
         return replace(self, **{k: change(a) for k, a in vars(self).items() if a is not None})

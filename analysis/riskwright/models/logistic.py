@@ -119,6 +119,7 @@ def _refuse_separation(coding: Coding, x: Floats, y: Floats) -> None:
         detail = "" if terms == list(predictors) else f" (terms {listing(terms)})"
         raise FitError(
             f"separation by {listing(predictors)}{detail}: some values have only events, or none, "
-            "so an odds ratio would be 0 or infinite. Use `method: firth`, or merge levels. If the "
+            "so an odds ratio would be 0 or infinite. Use the method `firth`, or merge levels. If "
+            "the "
             "predictor is known only after the outcome, remove it"
         )

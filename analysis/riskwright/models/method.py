@@ -3,19 +3,32 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+from pydantic import AfterValidator, BeforeValidator
 
-from riskwright.arrays import Floats, Integers
-from riskwright.errors import FitError, listing
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.errors import FitError, InputError, listing
 from riskwright.measures.base import Scale
 from riskwright.models.coding import Coding, Interaction, Spline
+from riskwright.models.filling import Filling
+from riskwright.models.finishing import (
+    SCORE,
+    Finish,
+    RiskMap,
+    adjusted_by,
+    adjustment,
+    log_odds,
+    recalibration,
+)
 from riskwright.models.forecast import Forecast
+from riskwright.models.gate import Gate
 from riskwright.models.neighbours import Neighbours
+from riskwright.models.screening import Screen
 from riskwright.models.splitting import inner_splits
-from riskwright.outcomes import Binary, Outcome
+from riskwright.outcomes import Binary, Outcome, Sampled, Weighted
 from riskwright.study import Variable
 from riskwright.study.schema import ModelSpec, Names
 
@@ -35,10 +48,16 @@ class Training:
     final: bool  # the model that is reported, not a resample's
     complete: Collection[str] = ()  # variables with no gap in any row that this fit will score
     weights: Floats | None = None  # against censoring; never counts
-    by_neighbours: Collection[str] = ()  # variables whose gaps are filled from similar patients
+    filling: Filling = field(default_factory=Filling)
     members: Sequence["Learnt"] = ()  # other models, fitted to these same rows
     split_seed: int = 0  # the same for every model, so that they share inner folds
     model_seed: int = 0  # the same in every split
+    further: Mapping[str, Variable] = field(default_factory=dict)  # inputs that are not terms
+    gate: Gate | None = None
+
+    @property
+    def rejected(self) -> Flags:
+        return self.gate.rejects(self.frame) if self.gate else np.zeros(len(self.frame), dtype=bool)
 
     def take(self, rows: Integers) -> "Training":
         groups = None if self.groups is None else self.groups[rows]
@@ -59,15 +78,19 @@ class Fitted:
     fallback: str = ""  # what went wrong and what stood in, following a number of fits
     held_out: Floats | None = None  # inner out-of-fold predictions, where fitting made some
     cuts: Floats | None = None  # thresholds chosen on the training rows, by target and rule
+    finish: Finish = field(default_factory=Finish)
+    gate: Gate | None = None
 
     def unseen(self, frame: pd.DataFrame) -> dict[str, int]:
         return self.coding.unseen(frame)
 
     def predict(self, frame: pd.DataFrame) -> Floats:
         """One row a patient, and one column for each of the outcome's targets."""
-        return np.asarray(self.predict_terms(self.coding.matrix(frame)), float).reshape(
-            len(frame), -1
-        )
+        return self.finish(self.unfinished(frame), frame)
+
+    def unfinished(self, frame: pd.DataFrame) -> Floats:
+        values = self.predict_terms(self.coding.matrix(frame))
+        return np.asarray(values, float).reshape(len(frame), -1)
 
     def forecast(self, frame: pd.DataFrame) -> Forecast:
         return Forecast(self.predict(frame))
@@ -99,6 +122,28 @@ class Method(ModelSpec):
         """By option, the columns that it needs besides those."""
         return {}
 
+    def further_inputs(self) -> list[str]:
+        """The variables that a prediction needs, though they are not terms."""
+        return []
+
+    def training_aids(self) -> list[str]:
+        """Those that only fitting looks at."""
+        return []
+
+    def addenda(self, outcome: Outcome) -> list[str]:
+        """Sentences for the report's Methods, on what comes before and after the fit."""
+        return []
+
+    @property
+    def remembers(self) -> bool:
+        """Whether it can fit its training rows far better than new ones."""
+        return self.learns and not self.regression
+
+    def overfits(self, coding: Coding, outcome: Outcome) -> bool:
+        """Whether its predictions of its own training rows are too good to learn more from."""
+        rarer = min(outcome.events.sum(), (~outcome.events).sum())
+        return self.remembers or (self.learns and bool(2 * len(coding.terms) > rarer))
+
     def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
         """The option, and the reason, if it does not suit these variables."""
         return None
@@ -126,21 +171,131 @@ class Method(ModelSpec):
         return self
 
 
+def _uses_the_score(text: str) -> str:
+    try:
+        if SCORE not in adjustment(text).columns:
+            raise ValueError("this must use the model's own `score`, as in `score * age / 100`.")
+    except InputError as error:
+        raise ValueError(str(error).partition(": ")[2]) from None
+    return text
+
+
 class Learned(Method):
+    screens_itself: ClassVar[bool] = False  # in inner folds of its own
     predictors: Names | None = None
     variable_sets: Names = []  # one model for each
+    screen: (
+        Annotated[
+            Screen, BeforeValidator(lambda v: v if isinstance(v, dict | Screen) else {"top": v})
+        ]
+        | None
+    ) = None
+    adjust: Annotated[str, AfterValidator(_uses_the_score)] | None = None
+    to_risk: bool = False
 
     def columns(self) -> list[str] | None:
         return self.predictors
 
+    def further_inputs(self) -> list[str]:
+        return adjusted_by(self.adjust)
+
+    def training_aids(self) -> list[str]:
+        return [self.screen.among] if self.screen and self.screen.among else []
+
+    @property
+    def remembers(self) -> bool:
+        return bool(self.screen) or not self.regression
+
+    def own_scale(self) -> Scale:
+        """Before any `adjust` or `to_risk`."""
+        return "risk"
+
+    def output(self) -> Scale:
+        return "risk" if self.to_risk else "score" if self.adjust else self.own_scale()
+
+    def addenda(self, outcome: Outcome) -> list[str]:
+        sentences = []
+        if screen := self.screen:
+            among = f", among the patients marked by {screen.among}" * bool(screen.among)
+            sentences.append(
+                f"Each fit first kept the {screen.top:,} terms with the largest t statistic in its "
+                f"own training rows{among}."
+            )
+        if self.adjust:
+            sentences.append(f"Its output was then adjusted, as {self.adjust}.")
+        if self.to_risk:
+            sentences.append(
+                "That was mapped to a risk by a logistic regression on inner out-of-fold "
+                "predictions."
+            )
+        elif self._shifts(outcome):
+            sentences.append("Its log odds were shifted to the intended population’s prevalence.")
+        return sentences
+
+    def clearest(self, training: Training) -> Flags:
+        marks = (training.frame[name].to_numpy() == 1 for name in self.training_aids())
+        return next(marks, np.ones(len(training.frame), dtype=bool))
+
     def fit(self, training: Training) -> Fitted:
-        coding = self.code(training)
+        fitted = self._unfinished(training)
+        if not (self.adjust or self.to_risk or self._shifts(training.outcome)):
+            return fitted
+        further = {name: training.further[name] for name in self.further_inputs()}
+        finish = Finish(self.adjust, Coding.learn(training.frame, further, {}, []).fill)
+        held_out = fitted.held_out
+        if self.to_risk or self._shifts(training.outcome):
+            if held_out is None and (
+                self.to_risk or self.overfits(fitted.coding, training.outcome)
+            ):
+                held_out, settled = np.full((len(training.frame), 1), np.nan), self.settled(fitted)
+                for train, test in training.inner_splits():
+                    held_out[test] = settled._unfinished(training.take(train)).unfinished(
+                        training.frame.take(test)
+                    )
+            own = fitted.unfinished(training.frame) if held_out is None else held_out
+            finish = replace(
+                finish, to_risk=self._risk_map(finish(own, training.frame)[:, 0], training)
+            )
+        return replace(
+            fitted,
+            finish=finish,
+            held_out=None if held_out is None else finish(held_out, training.frame),
+        )
+
+    def _shifts(self, outcome: Outcome) -> bool:
+        """Risks that were learned from a sample's mix of cases are wrong for its population."""
+        return isinstance(outcome, Sampled) and outcome.representative and self.output() == "risk"
+
+    def _risk_map(self, values: Floats, training: Training) -> RiskMap:
+        rows, (target,) = np.isfinite(values) & ~training.rejected, training.outcome.targets()
+        outcome = Weighted(
+            "", target.outcome.events[rows], target.outcome.weigh(np.ones(len(rows)))[rows]
+        )
+        if self.adjust or self.own_scale() == "score":
+            flattest = 0.01 / (values[rows].std() or 1)
+            intercept, slope = recalibration(values[rows], outcome, (flattest, np.inf))
+            return RiskMap(of="score", intercept=intercept, slope=slope)
+        intercept, slope = recalibration(
+            log_odds(values[rows]), outcome, *[(1, 1)] * (not self.to_risk)
+        )
+        return RiskMap(of="log odds", intercept=intercept, slope=slope)
+
+    def _unfinished(self, training: Training) -> Fitted:
+        method, coding = self, self.code(training)
+        if self.screen and not self.screens_itself:
+            x = replace(coding, keeps_gaps=False).matrix(training.frame)
+            best = self.screen.strongest(x, training.outcome.events, self.clearest(training))
+            kept = {part.variable for index in best for part in coding.terms[index]}
+            training = replace(
+                training, variables={n: v for n, v in training.variables.items() if n in kept}
+            )
+            coding = (method := self.within(kept)).code(training)
         if not coding.terms and not self.regression:
             raise FitError("each of its predictors has only one level. Add one that varies")
-        return self.learn(coding, coding.matrix(training.frame), training)
+        return method.learn(coding, coding.matrix(training.frame), training)
 
     def code(self, training: Training) -> Coding:
-        return _with_neighbours(
+        return with_filling(
             Coding.learn(training.frame, training.variables, {}, [], (), training.complete),
             training,
         )
@@ -173,7 +328,7 @@ class Regression(Learned):
                     f"{name!r} has too many tied values to place spline knots. Give them yourself, "
                     f"as in `splines: {{{name}: {{knots: [0, 1, 9]}}}}`, or leave it linear"
                 )
-        return _with_neighbours(coding, training)
+        return with_filling(coding, training)
 
     def within(self, names: Collection[str]) -> Self:
         splines = {name: spline for name, spline in self.splines.items() if name in names}
@@ -197,9 +352,16 @@ class Regression(Learned):
         return None
 
 
-def _with_neighbours(coding: Coding, training: Training) -> Coding:
+def with_filling(coding: Coding, training: Training) -> Coding:
+    filling = training.filling
+    special = {
+        name: value
+        for name, value in filling.values(training.frame).items()
+        if name in coding.predictors and value in coding.levels.get(name, [value])
+    }
+    coding = replace(coding, fill=coding.fill | special)
     wanted = [
-        n for n in coding.predictors if n in training.by_neighbours and n not in training.complete
+        n for n in coding.predictors if n in filling.by_neighbours and n not in training.complete
     ]
     if not wanted:
         return coding

@@ -1,12 +1,14 @@
 """The YAML form of a model: one that was fitted here, or one from the literature."""
 
 import math
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from riskwright.measures.base import Scale
 from riskwright.models.coding import Interaction
+from riskwright.models.finishing import RiskMap, adjusted_by
 from riskwright.study import Section, Variable
 from riskwright.study.document import OneOrMore
 from riskwright.study.outcome import Unit
@@ -38,6 +40,11 @@ class Baseline(Section):
     competing_hazard: list[NonNegativeFloat] | None = None
 
 
+class GateFile(Section):
+    limit: float
+    typical: dict[str, tuple[float, PositiveFloat]]  # each variable's centre and spread
+
+
 class ModelFile(Section):
     format: Literal["1"]
     name: str
@@ -54,7 +61,7 @@ class ModelFile(Section):
     neighbours: list[str] = []
     knots: dict[str, list[float]] = {}
     interactions: list[Interaction] = []
-    link: Literal["logistic", "cox"] = "logistic"
+    link: Literal["logistic", "cox", "identity"] = "logistic"
     coefficients: dict[str, float] | None = None
     points: dict[str, float] | None = None
     risk_by_points: dict[float, float] = {}
@@ -71,6 +78,9 @@ class ModelFile(Section):
     strata: list[str] = []
     times: list[NonNegativeFloat] = []
     baselines: list[Baseline] = []
+    adjust: str | None = None
+    to_risk: RiskMap | None = None
+    gate: GateFile | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -108,7 +118,12 @@ class ModelFile(Section):
 
     @property
     def inputs(self) -> list[str]:
-        return [*self.predictors, *self.strata]
+        return list(dict.fromkeys([*self.needed, *(self.gate.typical if self.gate else [])]))
+
+    @cached_property
+    def needed(self) -> dict[str, None]:
+        """The inputs that may have no gap, unless it is filled."""
+        return dict.fromkeys([*self.predictors, *self.strata, *adjusted_by(self.adjust)])
 
     @property
     def is_cox(self) -> bool:
@@ -128,10 +143,16 @@ class ModelFile(Section):
 
     @property
     def output(self) -> Scale:
+        return "risk" if self.to_risk else "score" if self.adjust else self.own_scale
+
+    @property
+    def own_scale(self) -> Scale:
         """An equation with nothing to set its level can only rank."""
         levelled = (
             self.baselines
             or self.risk_by_points
             or (self.points is None and "intercept" in (self.equation or {}))
         )
-        return "score" if self.equation is not None and not levelled else self.scale or "risk"
+        if self.link == "identity" or (self.equation is not None and not levelled):
+            return "score"
+        return "risk" if self.adjust else self.scale or "risk"

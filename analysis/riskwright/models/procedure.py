@@ -1,7 +1,7 @@
 """A model is a whole procedure: everything that is learned, learned from training rows only."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,9 @@ import pandas as pd
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, Undefined
 from riskwright.measures.base import Scored
-from riskwright.measures.cut_points import best_cut, cut_for_sensitivity
+from riskwright.measures.cut_points import best_cut, cut_for_sensitivity, cut_for_specificity
+from riskwright.models.filling import Filling
+from riskwright.models.gate import Gate, GateRule
 from riskwright.models.importance import gain, permutation
 from riskwright.models.method import Fitted, Method, Training
 from riskwright.models.splitting import Split, seed_for
@@ -41,25 +43,36 @@ class Learnt:
             found[test] = settled.fit(training.take(train)).predict(training.frame.take(test))
         return found
 
-    def cuts(self, rules: Sequence[CutRule]) -> Floats:
-        """By target and rule. A flexible learner's own predictions of its rows are too good."""
-        plain = self.method.regression or not self.method.learns
-        values = self.fitted.predict(self.training.frame) if plain else self.held_out
-        samples = map(scorable, self.training.outcome.targets(), values.T)
+    def cuts(
+        self,
+        rules: Sequence[CutRule],
+        kept: Mapping[str, tuple[pd.DataFrame, Outcome]] | None = None,
+    ) -> Floats:
+        """By target and rule."""
+        samples = {
+            name: self._scored(*(kept or {})[name]) if name else self._own
+            for name in {r.cohort for r in rules}
+        }
         try:
             return np.array(
-                [
-                    [
-                        best_cut(s, r.best)[0]
-                        if r.best
-                        else cut_for_sensitivity(s, r.sensitivity or 1)
-                        for r in rules
-                    ]
-                    for s in samples
-                ]
-            )
+                [[_cut(each, rule) for each in samples[rule.cohort]] for rule in rules]
+            ).T
         except Undefined as reason:
-            raise FitError(f"no threshold can be chosen: the training rows have {reason}") from None
+            raise FitError(f"no threshold can be chosen: its rows have {reason}") from None
+
+    @cached_property
+    def _own(self) -> list[Scored]:
+        training = self.training
+        flexible = self.method.overfits(self.fitted.coding, training.outcome)
+        return self._scored(training.frame, training.outcome, self.held_out if flexible else None)
+
+    def _scored(
+        self, frame: pd.DataFrame, outcome: Outcome, values: Floats | None = None
+    ) -> list[Scored]:
+        values = self.fitted.predict(frame) if values is None else values
+        if gate := self.training.gate:
+            values = np.where(gate.rejects(frame)[:, None], np.nan, values)
+        return list(map(scorable, outcome.targets(), values.T))
 
     @cached_property
     def ranking(self) -> list[str]:
@@ -69,6 +82,14 @@ class Learnt:
             self.fitted, training.frame, training.outcome, training.seed
         )
         return sorted(merit, key=lambda name: -merit[name])
+
+
+def _cut(scored: Scored, rule: CutRule) -> float:
+    if rule.best:
+        return best_cut(scored, rule.best)[0]
+    if rule.sensitivity:
+        return cut_for_sensitivity(scored, rule.sensitivity)
+    return cut_for_specificity(scored, rule.specificity or 1)
 
 
 def scorable(target: Target, values: Floats) -> Scored:
@@ -89,8 +110,16 @@ class Procedure:
     variables: dict[str, Variable]
     seed: int
     members: Sequence["Procedure"] = ()
-    by_neighbours: Collection[str] = ()
+    filling: Filling = field(default_factory=Filling)
     cut_rules: Sequence[CutRule] = ()
+    further: Mapping[str, Variable] = field(default_factory=dict)  # inputs that are not terms
+    gate: Gate | GateRule | None = None
+    kept: Mapping[str, tuple[pd.DataFrame, Outcome]] = field(default_factory=dict)  # for cut points
+
+    @property
+    def inputs(self) -> list[str]:
+        """All that a prediction needs."""
+        return list({**self.variables, **self.further})
 
     @property
     def label(self) -> str:
@@ -101,6 +130,16 @@ class Procedure:
         """The model, at the start of a sentence."""
         return f"The “{self.label}” model"
 
+    @cached_property
+    def _columns(self) -> list[str]:
+        """All that a fit looks at."""
+        inherited = [name for member in self.members for name in member._columns]
+        return list(
+            dict.fromkeys(
+                [*self.inputs, *self.filling.sources, *self.method.training_aids(), *inherited]
+            )
+        )
+
     def fit_many(
         self,
         frame: pd.DataFrame,
@@ -110,16 +149,15 @@ class Procedure:
         shared: Shared | None = None,
     ) -> Iterator[Fitted | FitError]:
         """A fit, or its failure, for each split. Models that build on one another share fits."""
-        frame = frame[list(self.variables)]
+        frame = frame[self._columns]
         complete = {name for name in frame if not frame[name].hasnans}
         for split in splits:
             try:
                 learnt = self._learn(
                     frame, outcome, units, split, complete, {} if shared is None else shared
                 )
-                yield replace(
-                    learnt.fitted, cuts=learnt.cuts(self.cut_rules) if self.cut_rules else None
-                )
+                cuts = learnt.cuts(self.cut_rules, self.kept) if self.cut_rules else None
+                yield replace(learnt.fitted, cuts=cuts, gate=learnt.training.gate)
             except FitError as failure:
                 yield failure
 
@@ -137,8 +175,8 @@ class Procedure:
             return shared[self, split.name]
         rows, final = split.repeated, split.name == FINAL
         training = Training(
-            frame[list(self.variables)].take(rows)
-            if len(self.variables) < frame.shape[1]
+            frame[self._columns].take(rows)
+            if len(self._columns) < frame.shape[1]
             else frame.take(rows),
             split.as_known(outcome).take(rows),
             self.variables,
@@ -146,14 +184,18 @@ class Procedure:
             seed_for(self.seed, self.name, split.name),
             final,
             () if final else complete,
-            by_neighbours=self.by_neighbours,
+            filling=self.filling,
             members=[
                 member._learn(frame, outcome, units, split, complete, shared)
                 for member in self.members
             ],
             split_seed=seed_for(self.seed, "", split.name),
             model_seed=seed_for(self.seed, self.name),
+            further={**self.variables, **self.further},
         )
+        if self.gate:
+            gate = self.gate.learn(training.frame, training.groups, training.split_seed)
+            training = replace(training, gate=gate)
         if self.method.learns and len(np.unique(training.outcome.strata())) < 2:
             raise FitError("the training rows all have the same outcome. More data are needed")
         shared[self, split.name] = Learnt(

@@ -18,7 +18,7 @@ from riskwright.models.by_horizon import ByHorizon
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import LinearRisk
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardMethod, Linear
-from riskwright.models.method import Fitted, Learned, Method, Training, method
+from riskwright.models.method import Fitted, Learned, Method, Training, method, with_filling
 from riskwright.outcomes import TimeToEvent
 from riskwright.study.document import Level, OneOrMore
 
@@ -57,14 +57,13 @@ class Source:
     thresholds: list[float]
     coefficients: Floats | None  # of its terms, if it is one equation
     intercept: float | None
-    assumed: str  # a sentence on the predictors that the data lack
+    assumed: str  # sentences on the predictors that the data lack, and on gaps
 
     def coding(self, training: Training) -> Coding:
-        """Gaps take the values that it was published with, or else these rows' medians."""
         own = self.fitted.coding
         learned = Coding.learn(training.frame, training.variables, {}, [], (), training.complete)
         known = {n: v for n, v in learned.fill.items() if n not in own.levels or v in own.levels[n]}
-        return replace(own, fill=known | own.fill)
+        return with_filling(replace(own, fill=known | own.fill), training)
 
 
 class AsPublished(Method):

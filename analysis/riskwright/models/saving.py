@@ -24,6 +24,10 @@ HEADER = """\
 # product.
 """
 LOGISTIC = "# risk = 1 / (1 + exp(-sum of coefficient * term))\n"
+LINEAR = "# score = sum of coefficient * term\n"
+FINISH = """\
+# That is then put through `adjust`, and then `to_risk`: 1 / (1 + exp(-intercept - slope * it)).
+"""
 RISING = "# A risk is at least that of any earlier horizon.\n"
 HAZARD = """\
 # L = sum of coefficient * (term - centre); risk = 1 - exp(-baseline hazard * exp(L))
@@ -41,7 +45,16 @@ def dump_model(
     """The model's files, by suffix. Only the `imputed` variables may have gaps in use."""
     coding, model = fitted.coding, fitted.estimator
     content = {"format": 1, **about, "predictors": coding.predictors}
-    content["fill"] = {name: value for name, value in coding.fill.items() if name in imputed}
+    fill, imputed = {**fitted.finish.fill, **coding.fill}, set(imputed)
+    content["fill"] = {name: value for name, value in fill.items() if name in imputed}
+    content["adjust"] = fitted.finish.adjust
+    content["to_risk"] = fitted.finish.to_risk and fitted.finish.to_risk.model_dump()
+    if gate := fitted.gate:
+        pairs = np.column_stack([gate.centres, gate.spreads]).tolist()
+        content["gate"] = {
+            "limit": gate.limit,
+            "typical": dict(zip(gate.names, pairs, strict=True)),
+        }
     content |= {"knots": coding.knots, "interactions": list(map(list, coding.interactions))}
     header, files = HEADER, dict[str, bytes]()
     models = model if isinstance(model, list) else [model]
@@ -57,7 +70,7 @@ def dump_model(
         content["combination"] = fitted.combination.numbers.tolist()
         for index, (name, member) in enumerate(fitted.members.items(), start=1):
             own = dump_model(
-                member, {**about, "name": name, "scale": "risk", "thresholds": []}, imputed
+                member, {**about, "name": name, "scale": None, "thresholds": []}, imputed
             )
             files |= {f".member{index}{suffix}": saved for suffix, saved in own.items()}
     elif isinstance(fitted, FittedHazards):
@@ -69,7 +82,9 @@ def dump_model(
             bytes(model.learner_.booster.save_raw("json")),
         )
     elif isinstance(models[0], LinearRisk):
-        header += LOGISTIC + RISING * (len(models) > 1)
+        linear = getattr(model, "family", "") == "linear"
+        header += LINEAR if linear else LOGISTIC + RISING * (len(models) > 1)
+        content["link"] = "identity" * linear
         terms = ["intercept", *coding.names]
         equations = [dict(zip(terms, each.coefficients_.tolist(), strict=True)) for each in models]
         content |= (
@@ -85,6 +100,7 @@ def dump_model(
         )
     else:
         content["learner"], files[".skops"] = "skops", _classifier(model)
+    header += FINISH * bool(content["adjust"] or content["to_risk"])
     writer, text = YAML(pure=True), io.StringIO()
     writer.dump({k: v for k, v in content.items() if v or k in ("predictors", "variables")}, text)
     return {".yaml": (header + text.getvalue()).encode(), **files}

@@ -12,13 +12,13 @@ from scipy.special import expit, logit
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, suggest
-from riskwright.kernels.algebra import NoMaximum
-from riskwright.kernels.logistic import fit_logistic
 from riskwright.measures.base import MEASURES, Scored, suited
 from riskwright.measures.cut_points import best_cut
 from riskwright.models import neighbours
 from riskwright.models.by_horizon import ByHorizon
 from riskwright.models.coding import Coding
+from riskwright.models.filling import Filling
+from riskwright.models.finishing import FLATTEST, recalibration
 from riskwright.models.learners import LEARNERS
 from riskwright.models.method import Fitted, Learned, Training, method
 from riskwright.models.preparation import STEPS, Preparer
@@ -28,7 +28,6 @@ from riskwright.study.document import OneOrMore
 from riskwright.study.schema import TuningSpec
 
 Candidate = dict[str, float]  # a step is 0 or 1
-FLATTEST = 0.01  # slope, so that recalibration never reverses or erases a ranking
 MEASURE_NAMES = {
     "log_loss": "log loss",
     "brier": "Brier score",
@@ -60,22 +59,6 @@ def _margin(pipeline: Any, x: Floats, padding: float) -> Floats:
     if hasattr(pipeline, "decision_function"):
         return np.asarray(pipeline.decision_function(x), dtype=float)
     return logit((pipeline.predict_proba(x)[:, 1] + padding) / (1 + 2 * padding))
-
-
-def _recalibration(margins: Floats, outcome: Weighted, steepest: float) -> tuple[float, float]:
-    """An intercept and a slope."""
-    y, weights, centre, spread = outcome.response(), outcome.weights, margins.mean(), margins.std()
-    ones, slope = np.ones((len(y), 1)), 0.0
-    if spread > 1e-12:
-        x = np.column_stack([ones, (margins - centre) / spread])
-        try:
-            slope = fit_logistic(x, y, weights=weights).coefficients[1] / spread
-        except NoMaximum:
-            slope = fit_logistic(x, y, weights=weights, firth=True).coefficients[1] / spread
-    slope = float(np.clip(slope, FLATTEST, steepest))
-    start, offset = logit([outcome.risk]), slope * (margins - centre)
-    (level,) = fit_logistic(ones, y, offset=offset, weights=weights, start=start).coefficients
-    return float(level - slope * centre), slope
 
 
 @method(*LEARNERS)
@@ -133,7 +116,7 @@ class SearchedMethod(TuningSpec, Learned):
         )
 
     def code(self, training: Training) -> Coding:
-        return replace(super().code(replace(training, by_neighbours=())), keeps_gaps=True)
+        return replace(super().code(replace(training, filling=Filling())), keeps_gaps=True)
 
     def settled(self, fitted: Fitted) -> Self:
         search = fitted.estimator[-1] if isinstance(fitted.estimator, list) else fitted.estimator
@@ -146,7 +129,7 @@ class SearchedMethod(TuningSpec, Learned):
         weights = np.ones(len(y)) if training.weights is None else training.weights
         scored = np.concatenate([test for _, test in splits])
         untouched = Weighted("", y[scored], weights[scored])
-        steepest = LEARNERS[self.method].steepest
+        slopes = FLATTEST, LEARNERS[self.method].steepest
         padding = min(untouched.risk, 1 - untouched.risk) / 10
 
         def preparer(rows: Integers) -> Preparer:
@@ -176,7 +159,7 @@ class SearchedMethod(TuningSpec, Learned):
                 )
             for candidate, each in zip(candidates, zip(*margins, strict=True), strict=True):
                 margin = np.concatenate(each)
-                intercept, slope = _recalibration(margin, untouched, steepest)
+                intercept, slope = recalibration(margin, untouched, slopes)
                 yield (
                     self._merit(Scored(untouched, expit(intercept + slope * margin))),
                     candidate,
@@ -188,7 +171,7 @@ class SearchedMethod(TuningSpec, Learned):
         near = _around(max(drawn, key=lambda each: each[0])[1], ladders) if self.grid else []
         tried = drawn + list(trial([c for c in near if c not in (each[1] for each in drawn)]))
         _, chosen, margin = max(tried, key=lambda each: each[0])
-        intercept, slope = _recalibration(margin, untouched, steepest)
+        intercept, slope = recalibration(margin, untouched, slopes)
         model = Recalibrated(
             self._fit(preparer(np.arange(len(y))), chosen, training.seed), intercept, slope, padding
         )
@@ -203,7 +186,7 @@ class SearchedMethod(TuningSpec, Learned):
 
     def _ladders(self, training: Training, gappy: bool) -> dict[str, list[float]]:
         learner, states = LEARNERS[self.method], {"true": [1.0], "false": [0.0], "tune": [0.0, 1.0]}
-        steps = {"knn_impute": "true" if training.by_neighbours else "false"}
+        steps = {"knn_impute": "true" if training.filling.by_neighbours else "false"}
         steps |= {str(name): state for name, state in self.steps.items()}
         if not gappy and steps["knn_impute"] == "tune":  # it would change nothing here
             steps["knn_impute"] = "false"

@@ -18,6 +18,8 @@ from riskwright.models.classifier import predict_classifier
 from riskwright.models.coding import Coding
 from riskwright.models.derived import Combination, FittedEnsemble
 from riskwright.models.estimator import linear_predictor
+from riskwright.models.finishing import Finish, adjusted_by
+from riskwright.models.gate import Gate
 from riskwright.models.hazard_estimator import Linear
 from riskwright.models.hazards import FittedHazards, Hazards, LogHazard
 from riskwright.models.method import Fitted
@@ -31,6 +33,18 @@ Predictor = Callable[[Floats], Floats]
 
 
 def load_model(path: Path) -> tuple[ModelFile, Fitted]:
+    stored, fitted = _unfinished(path)
+    fill = {
+        name: fitted.coding.fill[name] for name in adjusted_by(stored.adjust) if name in stored.fill
+    }
+    fitted = replace(fitted, finish=Finish(stored.adjust, fill, stored.to_risk))
+    if gate := stored.gate:
+        centres, spreads = np.array(list(gate.typical.values())).T
+        fitted = replace(fitted, gate=Gate(list(gate.typical), centres, spreads, gate.limit))
+    return stored, fitted
+
+
+def _unfinished(path: Path) -> tuple[ModelFile, Fitted]:
     document = Document.read(path)
     if not isinstance(document.content, dict) or "format" not in document.content:
         raise InputError(
@@ -72,7 +86,7 @@ def load_model(path: Path) -> tuple[ModelFile, Fitted]:
     each = _learners(stored, path, coding) if stored.learner else _equations(stored, ordered)
     if len(each) != max(len(stored.horizons), 1):
         raise document.error(("horizons",), "there must be one equation, or learner, for each.")
-    return stored, Fitted(coding, Rising(each, stored.output == "risk"))
+    return stored, Fitted(coding, Rising(each, stored.own_scale == "risk"))
 
 
 def _ordered(
@@ -87,7 +101,7 @@ def _ordered(
 
 
 def _equations(stored: ModelFile, ordered: Callable[..., Floats]) -> list[Predictor]:
-    if stored.points is not None or stored.output == "score":
+    if stored.points is not None or stored.own_scale == "score":
         key = "coefficients" if stored.points is None else "points"
         total: Predictor = partial(
             linear_predictor,

@@ -2,13 +2,16 @@
 
 from riskwright.outcomes.base import Outcome, Target, YesOrNo
 from riskwright.outcomes.binary import Binary, Weighted
+from riskwright.outcomes.sampled import Design, Sampled
 from riskwright.outcomes.timed import AtHorizon, CompetingAtHorizon, TimeToEvent
 
 __all__ = [
     "AtHorizon",
     "Binary",
     "CompetingAtHorizon",
+    "Design",
     "Outcome",
+    "Sampled",
     "Target",
     "TimeToEvent",
     "Weighted",

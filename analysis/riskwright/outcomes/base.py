@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from riskwright.arrays import Flags, Floats, Integers
@@ -34,6 +35,27 @@ class YesOrNo(ABC):
     @abstractmethod
     def influence(self, effects: Floats) -> Floats:
         """From a statistic's derivative in each row's weight, to each row's whole effect on it."""
+
+    def stand(self, values: NDArray[Any]) -> Floats:
+        """As `weigh`, for what is known of every row, such as its prediction."""
+        return values.astype(float, copy=False)
+
+    def sampling_influence(self, effects: Floats) -> Floats:
+        """As `influence`, for the same."""
+        return effects
+
+    def effective(self, rows: Flags) -> float:
+        """How many equally weighted patients these rows are worth."""
+        return float(np.count_nonzero(rows & self.known))
+
+    def as_sample(self) -> "YesOrNo":
+        """These rows as a sample of the population, and not as a subgroup of one."""
+        return self
+
+    @property
+    def representative(self) -> bool:
+        """Whether the share with the event is the population's."""
+        return True
 
     @property
     def risk(self) -> float:

@@ -11,9 +11,11 @@ from riskwright.cohort.sheet import Recipe
 from riskwright.errors import suggest
 from riskwright.models import METHODS
 from riskwright.models.learners import LEARNERS
+from riskwright.models.locks import LockedMethod
 from riskwright.models.method import Learned, Method
 from riskwright.models.published import PublishedSpec
-from riskwright.outcomes import Binary, TimeToEvent
+from riskwright.outcomes import Binary, Outcome, TimeToEvent
+from riskwright.pipeline.locking import unlock
 from riskwright.pipeline.published import Additions, Published
 from riskwright.study import Key, Study
 from riskwright.study.schema import MOST_MODELS
@@ -25,6 +27,7 @@ class Entry:
     method: Method
     origin: Origin
     inputs: dict[str, Key]  # its columns, each with the key that names it
+    further: dict[str, Key]  # those that are not terms
 
 
 def line_up(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
@@ -40,9 +43,13 @@ def line_up(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
                     ("models", family), f"two models would be named {name!r}. Rename one."
                 )
             inputs = _inputs(study, family, method)
+            further: dict[str, Key] = dict.fromkeys(
+                method.further_inputs(), ("models", family, "adjust")
+            )
             for member in method.member_names():
-                inputs |= _member(study, family, method, member, entries).inputs
-            entries[name] = Entry(method, origin, inputs)
+                entry = _member(study, family, method, member, entries)
+                inputs |= entry.inputs | entry.further
+            entries[name] = Entry(method, origin, inputs, further)
     if len(entries) > MOST_MODELS:
         raise study.document.error(
             ("models",), f"these make {len(entries)} models. A study takes {MOST_MODELS}."
@@ -55,12 +62,14 @@ def _method(study: Study, name: str, given: Any) -> Method:
         given = {"estimator": given}
     if isinstance(given, dict) and "estimator" in given:
         given = {"method": "classifier", **given}
-    kind = TimeToEvent if study.spec.outcome.timed else Binary
+    kind: type[Outcome] = TimeToEvent if study.spec.outcome.timed else Binary
     asked = given.get("method") if isinstance(given, dict) else None
     if isinstance(asked, str) and asked in METHODS and kind not in METHODS[asked]:
         raise study.document.error(
             ("models", name, "method"),
-            f"`{asked}` needs the time to the event. Give `outcome` a `time` and a `horizon`.",
+            f"`{asked}` needs the time to the event. Give `outcome` a `time` and a `horizon`."
+            if kind is Binary
+            else f"`{asked}` is for a binary outcome, and the study's has a time.",
         )
     if isinstance(asked, str) and asked in LEARNERS and study.spec.tuning:
         shared = study.spec.tuning.model_dump(exclude_unset=True)
@@ -85,6 +94,9 @@ def _versions(
             name = family if update == "none" or len(versions) == 1 else f"{family}_{update}"
             origin = Origin(family, method.label or published.stored.name, update=update)
             yield name, _method(study, family, made) if isinstance(made, dict) else made, origin
+    elif isinstance(method, LockedMethod):
+        method = unlock(study, family, method, recipe, added)
+        yield family, method, Origin(family, method.label or family)
     elif isinstance(method, Learned) and method.variable_sets:
         key, sets = ("models", family, "variable_sets"), _variable_sets(study)
         if method.predictors is not None:
@@ -121,7 +133,11 @@ def _variable_sets(study: Study) -> dict[str, list[str]]:
 
 def _inputs(study: Study, family: str, method: Method) -> dict[str, Key]:
     spec, own, sets = study.spec, method.columns(), _variable_sets(study)
-    key: Key = ("models", family, "predictors" if method.learns else "column")
+    key: Key = (
+        "models",
+        family,
+        "predictors" if method.learns else "column" if method.method == "given" else "file",
+    )
     if own is None:
         if spec.predictors is None:
             raise study.document.error(

@@ -1,5 +1,6 @@
 """Scoring new patients with a stored model."""
 
+import zipfile
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from riskwright.arrays import Floats
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError, listing
+from riskwright.models.locks import open_lock
 from riskwright.models.method import Fitted
 from riskwright.models.model_file import ModelFile
 from riskwright.models.stored import load_model
@@ -25,7 +27,10 @@ def predict(model: str | Path, data: Any) -> pd.DataFrame:
     it is imputed if the study imputed, and otherwise the row gets no prediction.
     """
     path = _model_file(Path(model))
-    stored, fitted = load_model(path)
+    if path.suffix == ".lock" or zipfile.is_zipfile(path):
+        stored, fitted = (lock := open_lock(path)).stored, lock.fitted
+    else:
+        stored, fitted = load_model(path)
     sheet = open_sheet(
         data, stored.variables, stored.derive, [*stored.inputs, stored.id], path.name
     )
@@ -72,16 +77,26 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
     rows = np.arange(sheet.table.rows)
     frame = pd.DataFrame({name: sheet.column(name, where) for name in stored.inputs}, rows)
     sheet.check(rows)
-    gaps = frame.isna()
+    gaps = frame[list(stored.needed)].isna()
     complete = ~gaps.drop(columns=list(stored.fill)).any(axis="columns")
-    nothing = gaps.all(axis="columns") & bool(stored.inputs)
+    blank = [
+        sheet.filled.get(name, sheet.column(name, where).isna())
+        for name in sheet.recipe.inputs(stored.inputs)
+        if name in sheet.variables and sheet.table.has(name)
+    ]
+    nothing = pd.Series(np.all(blank, axis=0) if blank else False, rows)
     strange = complete & (fitted.coding.stratum(frame) < 0)
     values = np.full((len(rows), max(len(stored.horizons), 1)), np.nan)
     if (scorable := complete & ~nothing & ~strange).any():
         values[scorable] = fitted.predict(frame[scorable])
     notes = pd.Series("", rows, dtype=object)
+    if fitted.gate:
+        rejected = fitted.gate.rejects(frame)
+        values[rejected], notes[rejected] = np.nan, "indeterminate: unlike the training patients; "
     for name in gaps.columns[gaps.any()]:
         notes[gaps[name]] += f"{name} {'imputed' if name in stored.fill else 'missing'}; "
+    for name, filled in sheet.filled.items():
+        notes[filled] += f"{name} not recorded; "
     notes[strange] += "the model has no such stratum; "
     notes[nothing] = "every predictor missing; "
     return values, (notes + "model of simulated data" * stored.simulated).str.removesuffix("; ")

@@ -53,6 +53,8 @@ class Additions:
     derive: dict[str, Expression] = field(default_factory=dict)
     drawn: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    fills: dict[str, float | str] = field(default_factory=dict)
+    own: set[str] = field(default_factory=set)  # a lock's variables keep their names
 
 
 @dataclass
@@ -66,17 +68,19 @@ class Published:
     def __post_init__(self) -> None:
         self.key: Key = ("models", self.name)
         self.stored, fitted = load_model(self._path())
-        if self.stored.members or self.stored.neighbours:
+        stored = self.stored
+        if stored.members or stored.neighbours or stored.adjust or stored.to_risk or stored.gate:
             raise self._error(
                 "file",
-                "an ensemble, or a model that imputes from neighbours, can only be used by "
-                "`predict`.",
+                "this model is more than one equation or learner. Validate it through "
+                "`riskwright lock`.",
             )
         self.own = ByName(
             {name: f"{self.name}.{name}" for name in self.stored.variables | self.stored.derive}
         )
         self._map_inputs()
         self.fitted = replace(fitted, coding=fitted.coding.renamed(self.own.__getitem__))
+        self.added.fills |= self.fitted.coding.fill
 
     def versions(self) -> Iterator[tuple[str, Method | dict[str, Any]]]:
         """Each update's method, or its entry as a study file would have it."""
@@ -110,19 +114,27 @@ class Published:
             kind = UpdatedHazards if as_hazard else UpdatedAtHorizons if timed else UpdatedLogistic
             yield (
                 update,
-                kind(**common, source=self._source(self.fitted), slope=update == "recalibrate"),
+                kind(
+                    **common,
+                    source=self._source(self.fitted, updated=True),
+                    slope=update == "recalibrate",
+                ),
             )
 
-    def _source(self, fitted: Fitted) -> Source:
+    def _source(self, fitted: Fitted, updated: bool = False) -> Source:
         stored, terms = (
             self.stored,
             self.fitted.coding.renamed(lambda name: name[len(self.name) + 1 :]).names,
         )
         equation = stored.equation
         coefficients = None if equation is None else np.array([equation[term] for term in terms])
+        drawn = [name for name, value in self.spec.assume.items() if value == "random"]
+        if updated and coefficients is not None:  # a coin can't be stored; its mean joins the level
+            coefficients[[i for n in drawn for i in fitted.coding.columns_of(self.own[n])]] = 0
+        chance = "left out" if updated else "drawn at random as yes or no"
         assumed = [
             f"{stored.variables[name].label or name} was "
-            f"{'drawn at random as yes or no' if value == 'random' else f'set to {value}'}"
+            f"{chance if value == 'random' else f'set to {value}'}"
             for name, value in self.spec.assume.items()
         ]
         title = f"the published model {stored.name}" + f" ({stored.source})" * bool(stored.source)
@@ -132,6 +144,12 @@ class Published:
                 "thresholds", "this model gives risks, so its thresholds lie between 0 and 1."
             )
         sentence = f". For want of data, {' and '.join(assumed)}" * bool(assumed)
+        filled = [
+            f"{value} for {stored.variables[n].label or n}" for n, value in stored.fill.items()
+        ]
+        if filled:
+            listed = f": {', '.join(filled)}" * (len(filled) <= 8)
+            sentence += f". Gaps took the values that it came with{listed}"
         return Source(
             title,
             fitted,
@@ -143,11 +161,14 @@ class Published:
         )
 
     def _refit(self, as_hazard: bool) -> dict[str, Any]:
-        """Without the terms that rest on an assumption."""
+        """Without the terms that rest on assumptions alone."""
         coding = self.fitted.coding
         recipe = Recipe({}, self.added.derive)
-        assumed = {self.own[name] for name in self.spec.assume}
-        kept = [name for name in coding.predictors if not assumed & set(recipe.inputs([name]))]
+        kept = [
+            name
+            for name in coding.predictors
+            if any(source not in recipe.derive for source in recipe.inputs([name]))
+        ]
         return {
             "method": self.spec.refit or ("cox" if as_hazard else "logistic"),
             "predictors": kept,
@@ -177,7 +198,8 @@ class Published:
         offered = ", ".join(duration(h, stored.unit) for h in stored.horizons) or "no stated time"
         raise self._error(
             "file",
-            f"its risks are for {offered}, and the study's horizons must be among those. Change "
+            f"its risks are for {offered}, and the study's horizons must be "
+            f"{'among ' * isinstance(self.fitted, FittedHazards)}those. Change "
             "`horizon`, give the file its `horizons` and `unit`, or use `update: recalibrate`.",
         )
 
@@ -231,18 +253,32 @@ class Published:
                     "value.",
                 )
             self.added.drawn.append(self.own[name])
-            return "0.5", variable.but(type="continuous")  # a stored update keeps its mean
+            return "0.5", variable.but(type="continuous")
         if variable.type == "categorical":
             return "'" + value.replace("'", "''") + "'", variable
         try:
-            return repr(float(TRUTH.get(level_key(value), value))), variable
+            number = float(TRUTH.get(level_key(value), value))
         except ValueError:
             raise self._error(
                 "assume", f"give {name!r} a number, yes or no, or `random`."
             ) from None
+        if variable.range and not variable.range[0] <= number <= variable.range[1]:
+            limits = "{:g} to {:g}".format(*variable.range)
+            raise self._error(
+                "assume", f"give {name!r} a value from {limits} {variable.unit or ''}"
+            )
+        return repr(number), variable
 
     def _converted(self, name: str, variable: Variable) -> str:
         column = self.spec.columns_.get(name, name)
+        if (
+            variable.levels
+            and self.recipe.dictionary.get(column, Variable()).if_missing == "category"
+        ):
+            raise self.study.document.error(
+                ("missing", column),
+                f"{self.stored.name} has no level for an unrecorded {name!r}. Use `median`.",
+            )
         theirs, ours = variable.unit, self.recipe.dictionary.get(column, Variable()).unit
         if theirs and not ours:
             message = (

@@ -16,6 +16,7 @@ import matplotlib.style
 
 from riskwright.errors import ToolError
 from riskwright.render import figures, tables, text  # noqa: F401 (they register the exhibits)
+from riskwright.render.diagnosis import IndexTest
 from riskwright.render.figures.style import settings
 from riskwright.render.layout import Layout
 from riskwright.render.markdown import Markdown, escape
@@ -101,6 +102,7 @@ def _compose(reader: Reader, reports: Path, folder: Path) -> str:
         r=reader,
         study=reader.study,
         verdict=verdict(reader),
+        test=IndexTest.of(reader),
         has=layout.has,
         ref=layout.ref,
         place=layout.place,

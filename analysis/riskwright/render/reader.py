@@ -198,7 +198,15 @@ class Reader:
         }
 
     def risk_models(self, view: View) -> dict[str, str]:
+        """None, where the sampling leaves no way to judge a risk."""
+        design = self.study["external"].get(view.key, self.study)["sampling"] or {}
+        if design.get("among") in ("events", "non_events") and not design["prevalence"]:
+            return {}
         return {m: s for m, s in view.samples.items() if self.models[m]["scale"] == "risk"}
+
+    @property
+    def judges_risks(self) -> bool:
+        return any(map(self.risk_models, self.all_views))
 
     @cached_property
     def fitted(self) -> list[Row]:

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from riskwright.render.diagnosis import IndexTest
 from riskwright.render.reader import Reader, View
 from riskwright.render.text import joined, percent, sentence, with_interval
 from riskwright.results import Estimate, Results
@@ -134,6 +135,8 @@ def summary(results: Results) -> str:
                 if (e := reader.get(m, model, sample))
             )
             lines.append(f"  {reader.label(model):{width}}  {'   '.join(cells)}")
+    if (test := IndexTest.of(reader)) and test.verdict:
+        lines += ["", textwrap.fill(test.verdict, 100)]
     for other in reader.others:
         view = other.views[0]
         lines += ["", f"{other.outcome}: {(view.title or 'As given').lower()}{view.when}"]

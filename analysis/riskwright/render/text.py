@@ -14,6 +14,7 @@ PERCENTAGES = {"sensitivity", "specificity", "ppv", "npv", "accuracy", "positive
 PERCENTAGES |= {"predicted_risk", "observed_risk", "event_rate", "false_discovery_rate"}
 PERCENTAGES |= {"precision_at_sensitivity"}
 DIGITS |= {"brier_difference": 4, "events_reclassified": 0, "non_events_reclassified": 0, "f1": 3}
+DIGITS |= {"partial_auc": 3, "partial_auc_by_sensitivity": 3}
 DIGITS |= dict.fromkeys(
     ("true_positives", "true_negatives", "false_positives", "false_negatives"), 0
 )
@@ -29,6 +30,8 @@ def fixed(value: float, digits: int, whole_from: float = 1000) -> str:
 
 def significant(value: float, digits: int = 4) -> str:
     """With no trailing zeros, and a power of ten only for the very small and the very large."""
+    if not math.isfinite(value):
+        return fixed(value, 0)
     if value and not 0.001 <= abs(value) < 1e6:
         mantissa, power = f"{value:.{digits - 1}e}".split("e")
         raised = str(int(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))

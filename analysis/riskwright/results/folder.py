@@ -41,6 +41,16 @@ class OutputFolder:
                     "write it. Move it, or choose another folder with --out."
                 )
 
+    def unchanged(self, prefix: str) -> dict[str, bytes]:
+        """The files that riskwright wrote under this prefix. All must be as they were written."""
+        ours = {
+            name: digest for name, digest in self._manifest().items() if name.startswith(prefix)
+        }
+        for name, digest in ours.items() or [(prefix, "")]:
+            if not (self.path / name).is_file() or sha256(self.path / name) != digest:
+                raise InputError(f"{self.path / name} is gone, or was edited. Run the study again.")
+        return {name: (self.path / name).read_bytes() for name in ours}
+
     @contextmanager
     def replacing(self, *prefixes: str) -> Iterator[Path]:
         """Yield an empty folder to fill. On success its files replace our earlier ones.

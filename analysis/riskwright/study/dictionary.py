@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, PositiveFloat, RootModel, model_validator
@@ -14,6 +15,7 @@ def tidy(text: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(text.split()))
 
 
+@lru_cache(2**16)
 def level_key(text: str) -> str:
     """What two spellings of one level share, whatever their case, spacing or last full stop."""
     return re.sub(r"(?<=[^\W\d])\.$", "", tidy(unicodedata.normalize("NFKC", text)).casefold())

@@ -1,7 +1,7 @@
 """From a study file, or the same keys in Python, to a checked Study."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,6 +30,8 @@ class Study:
     spec: StudyFile
     document: Document
     folder: Path  # what the study's paths are relative to
+    entries: Mapping[str, Variable] | None = None  # its dictionary, once patterns are spelled out
+    matched: frozenset[str] = frozenset()  # the predictors that patterns gave
 
     def source(self, data: Any, key: Key) -> Any:
         """The path of a data file, or the data frame that stands in its place."""
@@ -70,6 +72,8 @@ class Study:
             "risk_groups": [],
         }
         alone |= {"onset": None, "watch": None, "reference": None, "featured": [], "subgroups": []}
+        alone |= dict.fromkeys(("index_test", "goals", "triage", "arms"))
+        alone["choose_threshold"] = [rule for rule in self.spec.choose_threshold if not rule.cohort]
         spec = self.spec.model_copy(update=alone | {"outcome": other.outcome})
         lines = {k: n for k, n in self.document.lines.items() if k[:1] != ("outcome",)}
         lines |= {k[2:]: n for k, n in self.document.lines.items() if k[:3] == (*key, "outcome")}
@@ -83,7 +87,7 @@ class Study:
                 "another outcome has this column. Derive a copy with a name of its own.",
             )
         _check_timing(spec, document)
-        return Study(spec, document, self.folder)
+        return replace(self, spec=spec, document=document)
 
     def validations(self) -> list[tuple[ValidationSpec, Key]]:
         listed = isinstance(self.document.content.get("validation"), list)
@@ -132,6 +136,22 @@ def _check_timing(spec: StudyFile, document: Document) -> None:
             raise document.error(
                 (section,), "this needs the time to the event. Give `outcome` a `time`."
             )
+    binary_only: dict[Key, object] = {
+        (key,): getattr(spec, key) for key in ("sampling", "triage", "gate", "arms")
+    }
+    binary_only |= {
+        ("external", n, k): getattr(e, k)
+        for n, e in spec.external.items()
+        for k in ("only", "sampling")
+    }
+    binary_only[("exclude",)] = any(rule.indeterminate for rule in spec.exclude)
+    for key in (key for key, given in binary_only.items() if given and outcome.timed):
+        raise document.error(key, "this is for a binary outcome, and the study's has a time.")
+    if spec.sampling and spec.other_outcomes:
+        raise document.error(
+            ("other_outcomes",),
+            "`sampling` describes one outcome. Give the others studies of their own.",
+        )
     if outcome.timed and not outcome.horizons:
         raise document.error(
             ("outcome",),

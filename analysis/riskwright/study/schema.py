@@ -1,5 +1,6 @@
 """The keys of a study file. A model's own options are declared beside that model."""
 
+import math
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
@@ -82,6 +83,7 @@ class Exclusion(Section):
     after_first: str | None = None
     order: str | None = None
     missing_over: float | None = Field(None, ge=0, lt=1)
+    indeterminate: bool = False
 
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
@@ -100,22 +102,123 @@ class Exclusion(Section):
 
 
 class CutRule(Section):
-    """How a threshold is chosen on training rows."""
+    """How a threshold is chosen: on training rows, or in an external `cohort` kept for it."""
 
     best: Literal["f1", "youden"] | None = None
     sensitivity: float | None = Field(default=None, gt=0, le=1)
+    specificity: float | None = Field(default=None, gt=0, le=1)
+    cohort: str | None = None
 
     @model_validator(mode="after")
     def _one_aim(self) -> Self:
-        if (self.best is None) == (self.sensitivity is None):
-            raise ValueError("give `f1`, `youden`, or an aim such as {sensitivity: 0.9}.")
+        if sum(aim is not None for aim in (self.best, self.sensitivity, self.specificity)) != 1:
+            raise ValueError("give `f1`, `youden`, or one aim such as {sensitivity: 0.9}.")
         return self
 
     @property
-    def name(self) -> str:
+    def aim(self) -> str:
+        if self.best:
+            return f"best {self.best.capitalize()}"
         return (
-            f"best {self.best.capitalize()}" if self.best else f"sensitivity {self.sensitivity:g}"
+            f"sensitivity {self.sensitivity:g}"
+            if self.sensitivity
+            else f"specificity {self.specificity:g}"
         )
+
+    @property
+    def name(self) -> str:
+        return self.aim + f" in {self.cohort}" * bool(self.cohort)
+
+
+def _is_share(value: float) -> float:
+    if not 0 < value < 1:
+        raise ValueError(f"give a share between 0 and 1, not {value:g}: 0.66 for 66%.")
+    return value
+
+
+Share = Annotated[float, AfterValidator(_is_share)]
+
+
+class GoalsSpec(Section):
+    sensitivity: Share | None = None
+    specificity: Share | None = None
+    threshold: float | None = None
+    alpha: float = Field(0.05, gt=0, lt=0.5)
+    power: float = Field(0.8, ge=0.5, lt=1)
+    expected: dict[Literal["sensitivity", "specificity"], Share] = {}
+
+    @model_validator(mode="after")
+    def _a_goal(self) -> Self:
+        if not self.each:
+            raise ValueError("give a goal for `sensitivity`, `specificity` or both.")
+        return self
+
+    @property
+    def each(self) -> dict[str, float]:
+        named = {"sensitivity": self.sensitivity, "specificity": self.specificity}
+        return {name: goal for name, goal in named.items() if goal is not None}
+
+
+class SamplingSpec(Section):
+    stratum: str | None = None
+    among: Literal["events", "non_events", "everyone"] | None = None
+    shares: dict[Level, Annotated[float, Field(gt=0)]] = {}
+    prevalence: Share | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if bool(self.stratum) != bool(self.shares) or not (
+            self.stratum or self.prevalence or self.among
+        ):
+            raise ValueError("give a `stratum` with its `shares`, a `prevalence`, or both.")
+        if self.shares and abs((total := sum(self.shares.values())) - 1) > 0.011:
+            raise ValueError(f"the `shares` add up to {total:g}. They must add up to 1.")
+        if self.stratum and self.prevalence and self.among in (None, "everyone"):
+            raise ValueError(
+                "shares of everyone already settle the prevalence. Remove it, or say that they are "
+                "`among: non_events` or `among: events`."
+            )
+        return self
+
+
+class SecondTest(Section):
+    sensitivity: Share
+    specificity: Share
+
+
+def _number_or_rule(given: object) -> object:
+    if isinstance(given, dict | CutRule | None):
+        return given and CutRule.model_validate(given)
+    try:
+        if math.isfinite(number := float(str(given))):
+            return number
+    except ValueError:
+        pass
+    raise ValueError("give a cut point, or an aim such as {sensitivity: 0.9}.")
+
+
+class TriageSpec(Section):
+    rule_out: Annotated[float | CutRule | None, BeforeValidator(_number_or_rule)] = None
+    rule_in: Annotated[float | CutRule | None, BeforeValidator(_number_or_rule)] = None
+    tests: dict[str, SecondTest] = Field(default={}, max_length=3)
+    patients: PositiveInt = 10_000
+
+
+class GateSpec(Section):
+    share: float = Field(0.05, gt=0, lt=0.5)
+    predictors: Names | None = None
+
+
+class PartialSpec(Section):
+    """From each of these up to 1."""
+
+    specificity: float | None = Field(default=None, ge=0, lt=1)
+    sensitivity: float | None = Field(default=None, ge=0, lt=1)
+
+    @property
+    def floors(self) -> dict[str, float]:
+        named = {"partial_auc": self.specificity, "partial_auc_by_sensitivity": self.sensitivity}
+        return {name: floor for name, floor in named.items() if floor is not None}
 
 
 class ReferenceSpec(Section):
@@ -165,6 +268,8 @@ class External(Section):
     outcome: Annotated[OutcomeSpec, _or_just("column")] | None = None
     exclude: list[Exclusion] | None = None
     same_ids: bool = False
+    only: Literal["events", "non_events"] | None = None
+    sampling: SamplingSpec | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -259,15 +364,37 @@ class StudyFile(Section):
         OneOrMore[Annotated[CutRule, _or_just("best")]], AfterValidator(_distinct)
     ] = []
     at_sensitivity: Thresholds = []
+    partial_auc: PartialSpec = PartialSpec()
     reference: Annotated[ReferenceSpec, _or_just("model")] | None = None
     featured: Names = []
     tuning: TuningSpec | None = None
     importance: OneOrMore[Annotated[ImportanceSpec, _or_just("model")]] = []
     other_outcomes: list[OtherOutcome] = Field([], max_length=8)
+    describe: Names = []
+    index_test: str | None = None
+    goals: GoalsSpec | None = None
+    sampling: SamplingSpec | None = None
+    triage: TriageSpec | None = None
+    gate: Annotated[GateSpec | None, BeforeValidator(_switch)] = None
+    arms: str | None = None
     risk_groups: Thresholds = Field([], max_length=6)
     onset: Annotated[OnsetSpec | None, BeforeValidator(_switch)] = None
     watch: WatchSpec | None = None
     seed: int = Field(1, ge=0)
+
+    @property
+    def cut_rules(self) -> list[CutRule]:
+        ends = (self.triage.rule_out, self.triage.rule_in) if self.triage else ()
+        return _distinct(
+            [*self.choose_threshold, *(end for end in ends if isinstance(end, CutRule))]
+        )
+
+    @property
+    def diagnostic(self) -> bool:
+        """Whether it is reported as a study of diagnostic accuracy too."""
+        own = (self.index_test, self.goals, self.sampling, self.triage, self.gate, self.arms)
+        others = (each.only or each.sampling for each in self.external.values())
+        return any((*own, *others, *(rule.indeterminate for rule in self.exclude)))
 
     @model_validator(mode="after")
     def _defaults_that_can_be(self) -> Self:

@@ -1,7 +1,7 @@
 """What is to be measured, and for whom."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,9 +20,10 @@ from riskwright.measures.base import (
     suited,
 )
 from riskwright.models.forecast import Forecast
-from riskwright.outcomes import Target
+from riskwright.outcomes import Sampled, Target
 
 GAP = "(missing)"
+NO_PREVALENCE = "cases and controls were sampled apart, so this needs a stated prevalence"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Quantity:
         return self.measure.scale == "score" and self.measure.over != "threshold"
 
     def compute(self, scored: Scored) -> Statistic:
+        if not (self.measure.within_class or scored.outcome.representative):
+            raise Undefined(NO_PREVALENCE)
         if self.rule is not None:
             return self.measure.compute(flagged(scored, self.rule), 0.5)
         return self.measure.compute(scored, *([] if self.argument is None else [self.argument]))
@@ -60,15 +63,20 @@ class Cell:
 
     def scored(self, rows: Integers, forecast: Forecast, folds: Integers | None = None) -> Scored:
         """`forecast` is of these `rows` of the cohort."""
+        outcome, places = self.target.outcome, rows
         chosen = self.members[rows] if self.group else slice(None)
-        rows, own = rows[chosen], forecast.map(lambda array: array[chosen, self.column])
-        units = None if self.units is None else self.units[rows]
+        answered = (
+            np.ones(len(rows), bool) if forecast.rejected is None else forecast.rejected[:, 0] == 0
+        )
+        if isinstance(outcome, Sampled):  # strata have their shares among the rows that are scored
+            outcome, places = outcome.take(rows[answered]).as_sample(), np.cumsum(answered) - 1
+        if forecast.rejected is not None:
+            chosen = self.members[rows] & answered
+        own, places = forecast.map(lambda array: array[chosen, self.column]), places[chosen]
+        units = None if self.units is None else self.units[rows[chosen]]
         folds = None if folds is None else folds[chosen]
-        outcome = self.target.outcome
-        if (
-            len(rows) != len(self.members) or (np.diff(rows) != 1).any()
-        ):  # else keep what it has worked out
-            outcome = outcome.take(rows)
+        if len(places) != len(outcome.events) or (np.diff(places) != 1).any():
+            outcome = outcome.take(places)  # else it keeps what it has worked out
         return Scored(outcome, own.values, units, folds, own.linear, own.earlier, own.cuts)
 
 
@@ -100,6 +108,7 @@ class Agenda:
     thresholds: Sequence[float]
     only: Sequence[str] | None = None
     sensitivities: Sequence[float] = ()
+    floors: Mapping[str, float] = field(default_factory=dict)  # of partial areas, by measure
     rules: int = 0  # of choosing a threshold. With any, the agenda is about those alone
 
     def _wanted(self, declared: Measure | CurveMeasure) -> bool:
@@ -118,11 +127,15 @@ class Agenda:
         if self.rules:
             tables = [m for m in measures if m.over == "threshold" and m.scale == "score"]
             return [Quantity(m, rule=rule) for rule in range(self.rules) for m in tables]
-        return [Quantity(m, argument) for m in measures for argument in arguments[m.over]]
+        return [
+            Quantity(m, argument)
+            for m in measures
+            for argument in arguments.get(
+                m.over, [f for n, f in self.floors.items() if n == m.name]
+            )
+        ]
 
     def curves(self, cell: Cell) -> list[CurveMeasure]:
-        return (
-            []
-            if self.rules
-            else list(filter(self._wanted, suited(CURVES, type(cell.target.outcome)).values()))
-        )
+        outcome = cell.target.outcome
+        curves = [] if self.rules else filter(self._wanted, suited(CURVES, type(outcome)).values())
+        return [curve for curve in curves if curve.within_class or outcome.representative]

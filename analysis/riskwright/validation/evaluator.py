@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from riskwright.validation.runner import Fit, Fits, Need
 from riskwright.validation.schemes import Apparent, Bootstrap, CrossValidation, Scheme
 
 VARIANCE_REPEATS = 5
+COUNTS = {"true_negatives": 0, "false_positives": 0, "true_positives": 1, "false_negatives": 1}
 Band = tuple[Floats, Floats] | None
 
 
@@ -154,11 +155,14 @@ class OutOfFold(Evaluation):
             ranked = Scored(scored.outcome, np.zeros(len(scored)), scored.units) if flat else scored
             found = [_attempt(q, ranked if q.ranks else scored) for q in quantities]
             if index < VARIANCE_REPEATS:
-                kept.append(found)
+                kept.append([_over_all(one, predicted, cell) for one in found])
             if index < repeats:
                 values.append([np.nan if isinstance(one, str) else one.value for one in found])
                 for each, (curve, grid) in zip(traces, grids, strict=True):
                     each.append(_trace(curve, grid, scored))
+        everyone = assessment.scored
+        if predicted.rejected is not None:
+            everyone = cell.scored(rows, replace(predicted, rejected=None))
         for quantity, column, attempts in zip(
             quantities, np.array(values).T, zip(*kept, strict=True), strict=True
         ):
@@ -167,9 +171,7 @@ class OutOfFold(Evaluation):
                 (one for one in attempts if isinstance(one, str)), "undefined in most repeats"
             )
             assessment.evidence[quantity] = (
-                Crossed(
-                    column, statistics, refitted[cell.members], assessment.scored, self.scheme.folds
-                )
+                Crossed(column, statistics, refitted[cell.members], everyone, self.scheme.folds)
                 if _mostly_defined(column)
                 else reason
             )
@@ -214,7 +216,15 @@ class Optimism(Evaluation):
         quantities = self.agenda.quantities(cell)
         if not len(own):
             return Gaps(np.full(len(quantities), np.nan), {})
-        gaps = Gaps(np.array([q.value(own) - q.value(whole) for q in quantities]), {})
+        # A count is compared as a share of its class, whose size the sample has by chance.
+        sizes = np.bincount(whole.events, minlength=2) / np.bincount(own.events, minlength=2).clip(
+            1
+        )
+        scales = [
+            sizes[COUNTS[q.measure.name]] if q.measure.name in COUNTS else 1 for q in quantities
+        ]
+        ours, theirs = (np.array([q.value(each) for q in quantities]) for each in (own, whole))
+        gaps = Gaps(ours * scales - theirs, {})
         for curve, grid in _grids(self.agenda, cell, whole, corrected_only=True):
             a, b = _points(curve, grid, own), _points(curve, grid, whole)
             if a is not None and b is not None:
@@ -270,6 +280,20 @@ def _attempt(quantity: Quantity, scored: Scored) -> Statistic | str:
         return quantity.compute(scored) if len(scored) else "no rows"
     except Undefined as reason:
         return str(reason)
+
+
+def _over_all(found: Statistic | str, forecast: Forecast, cell: Cell) -> Statistic | str:
+    """Each partition's gate rejects other rows. Those have no influence."""
+    if isinstance(found, str) or forecast.rejected is None:
+        return found
+    answered = forecast.rejected[cell.members, 0] == 0
+
+    def influence() -> Floats:
+        effects = np.zeros(len(answered))
+        effects[answered] = found.influence()
+        return effects
+
+    return replace(found, influence=influence)
 
 
 def _mostly_defined(values: Floats) -> bool:

@@ -1,7 +1,7 @@
 """A checked study with its cohorts, models and schemes: all that an analysis may look at."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from itertools import combinations
@@ -10,7 +10,6 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from riskwright.cohort import Cohort, Loaded
-from riskwright.cohort.gaps import gap_rules
 from riskwright.cohort.sheet import Recipe
 from riskwright.models.procedure import Procedure
 from riskwright.results import Result, Results
@@ -83,6 +82,7 @@ class Plan:
     calendar: Calendar | None = None  # where the outcome is timed
     origins: dict[str, Origin] = field(default_factory=dict)
     borrowed: Collection[str] = ()  # the variables that published models brought
+    gap_rules: Mapping[str, str | None] = field(default_factory=dict)  # by predictor
     memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -100,10 +100,6 @@ class Plan:
         return next(
             (scheme for scheme in self.schemes if isinstance(scheme, CrossValidation)), None
         )
-
-    @cached_property
-    def gap_rules(self) -> dict[str, str | None]:
-        return gap_rules(self.study.spec.missing, self.recipe, self.cohort.frame.columns)
 
     @property
     def outcome_name(self) -> str:
@@ -161,9 +157,27 @@ class Plan:
         shared = self.thresholds if procedure.method.output() == "risk" else []
         reference = self.study.spec.reference
         own = [reference.threshold] if reference and reference.model == procedure.name else []
+        goals, triage = self.study.spec.goals, self.study.spec.triage
+        own += [goals.threshold] if goals and self.shares_goal_threshold(procedure) else []
+        if triage and procedure is self.index_test:
+            own += [end for end in (triage.rule_out, triage.rule_in) if isinstance(end, float)]
         return sorted(
             {*shared, *procedure.method.own_thresholds(), *(t for t in own if t is not None)}
         )
+
+    @property
+    def index_test(self) -> Procedure:
+        return next(p for p in self.procedures if self.study.spec.index_test in (None, p.name))
+
+    def shares_goal_threshold(self, procedure: Procedure) -> bool:
+        """Risks are on one scale. Each score is on its own."""
+        both = {procedure.method.output(), self.index_test.method.output()}
+        return procedure is self.index_test or both == {"risk"}
+
+    def confirms(self, cohort: str) -> bool:
+        """Whether it is a cohort with one outcome only."""
+        external = self.study.spec.external
+        return cohort in external and external[cohort].only is not None
 
     def definitions(self, names: Iterable[str]) -> dict[str, Any]:
         """What it takes to make these variables from another file."""
@@ -205,6 +219,7 @@ class Plan:
             self.thresholds_of(procedure),
             only,
             self.study.spec.at_sensitivity,
+            self.study.spec.partial_auc.floors,
         )
 
     def _internal_samples(self) -> Iterator[Sample]:
@@ -226,10 +241,11 @@ class Plan:
     def _external_sample(self, loaded: Loaded) -> Sample:
         cohort = loaded.cohort
         cells = cells_of(cohort, self.study.spec.subgroups)
+        only = ("sensitivity", "specificity") if self.confirms(cohort.name) else None
         evaluations: list[Evaluation] = [
-            Once(procedure, self.final, self._agenda(procedure), cells, cohort)
+            Once(procedure, self.final, self._agenda(procedure, only), cells, cohort)
             for procedure in self.procedures
-            if set(procedure.variables) <= set(cohort.frame)
+            if set(procedure.inputs) <= set(cohort.frame)
         ]
         return Sample(cohort.name, cohort, evaluations)
 

@@ -45,7 +45,7 @@ class PredictExternal:
 
 
 def _predict(fit: Fit, cohort: Cohort, rows: Integers) -> Predictions:
-    frame = cohort.frame[list(fit.procedure.variables)]
+    frame = cohort.frame[fit.procedure.inputs]
     frame = frame if len(rows) == len(frame) else frame.take(rows)
     forecast = fit.fitted.forecast(frame)
     if not np.isfinite(forecast.values).all():
@@ -55,4 +55,6 @@ def _predict(fit: Fit, cohort: Cohort, rows: Integers) -> Predictions:
         )
     if (cuts := fit.fitted.cuts) is not None:
         forecast = replace(forecast, cuts=np.broadcast_to(cuts, (len(rows), *cuts.shape)))
+    if gate := fit.fitted.gate:
+        forecast = replace(forecast, rejected=gate.rejects(frame)[:, None] * 1.0)
     return Predictions(fit.split.name, rows, forecast, fit.fitted.unseen(frame))

@@ -115,7 +115,7 @@ class Bootstrap(Scheme):
 
     def suits(self, method: Method) -> bool:
         # A flexible learner remembers the rows that it is then scored on.
-        return method.regression or not method.learns
+        return not method.remembers
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from riskwright.render.figures import (  # noqa: F401
     agreement,
     calibration,
     decision,
+    diagnosis,
     discrimination,
     flow,
     forest,
@@ -14,4 +15,5 @@ from riskwright.render.figures import (  # noqa: F401
     process,
     schoenfeld,
     subgroups,
+    wide,
 )

@@ -32,7 +32,11 @@ def draw_decision(axes: Axes, reader: Reader, samples: dict[str, str]) -> list[t
 @exhibit()
 def by_threshold(reader: Reader) -> Iterator[Drawing]:
     view = reader.pictured[0]
-    if not reader.table("cut_rules") or not (samples := reader.risk_models(view)):
+    if (
+        not reader.table("cut_rules", asked=True)
+        or reader.table("diagnosis")
+        or not (samples := reader.risk_models(view))
+    ):
         return
     figure, entries = page(2.3), []
     found, cleared, precision = figure.subplots(1, 3, sharex=True)

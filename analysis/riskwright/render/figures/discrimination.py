@@ -79,7 +79,8 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
         aucs = [
             auc for model, s in view.samples.items() if (auc := reader.defined("auc", model, s))
         ]
-        if not aucs:
+        alone = reader.table("diagnosis") and len(reader.models) == 1  # it has a figure of its own
+        if not aucs or alone:
             continue
         figure = page(3.05)
         roc, precision = figure.subplots(1, 2)
@@ -91,8 +92,12 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
                 precision.plot(curve.x, curve.y, clip_on=False, **line(reader, model))
         precision.set(xlim=(0, 1), ylim=(0, 1), xlabel="Sensitivity (recall)")
         precision.set_ylabel("Positive predictive value (precision)")
-        title(roc, 0, 2, "ROC")
         title(precision, 1, 2, "Precision–recall")
+        if not (
+            both := any(reader.curve("precision_recall", *pair) for pair in view.samples.items())
+        ):
+            precision.remove()
+        title(roc, 0, 1 + both, "ROC")
         entries = [
             (
                 Line2D([], [], **line(reader, auc.model)),
@@ -103,8 +108,10 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
         legend_below(figure, entries)
         yield Drawing(
             figure,
-            f"Discrimination {view.phrase}. (A) Receiver operating characteristic (ROC) curves. "
-            "(B) Precision–recall curves. Dotted lines show a prediction that carries no "
+            f"Discrimination {view.phrase}. {'(A) ' * both}Receiver operating characteristic (ROC) "
+            "curves. "
+            f"{'(B) Precision–recall curves. ' * both}Dotted lines show a prediction that carries "
+            "no "
             "information.",
             f"ROC and precision-recall curves of {joined(label for _, label in entries)}.",
         )

@@ -18,6 +18,13 @@ LETTERS = 16  # to the inch
 
 @exhibit()
 def flow(reader: Reader) -> Iterator[Drawing]:
+    if (
+        len(reader.flows) == 1
+        and "holdout" not in reader.flows[0]
+        and reader.table("cross_table")
+        and not reader.fitted
+    ):
+        return  # the diagram of its arms says all of it
     for number, flows in enumerate(batches(reader.flows, 2)):
         figure = Figure()
         axes = figure.add_axes((0, 0, 1, 1))

@@ -6,6 +6,7 @@ from riskwright.render.tables import (  # noqa: F401
     codebook,
     cohort,
     comparison,
+    diagnosis,
     equations,
     hazards,
     horizons,

@@ -1,4 +1,4 @@
-"""The TRIPOD+AI checklist. An item is reported only where its content is really in the report."""
+"""The checklists. An item is reported only where its content is really in the report."""
 
 from collections.abc import Iterator
 from importlib.resources import files
@@ -14,21 +14,31 @@ WAITING = "Waiting for the author"
 
 @exhibit("supplement")
 def checklist(reader: Reader) -> Iterator[Grid]:
-    source = files("riskwright.reports") / "checklists" / "tripod_ai.yaml"
+    yield _filled(reader, "tripod_ai", "TRIPOD+AI", "BMJ 2024;385:e078378")
+
+
+@exhibit("supplement")
+def stard(reader: Reader) -> Iterator[Grid]:
+    if reader.table("diagnosis"):
+        yield _filled(reader, "stard", "STARD 2015", "BMJ 2015;351:h5527")
+
+
+def _filled(reader: Reader, file: str, name: str, citation: str) -> Grid:
+    source = files("riskwright.reports") / "checklists" / f"{file}.yaml"
     grid = Grid(
-        "TRIPOD+AI checklist.",
+        f"{name} checklist.",
         ["Item", "Topic", "Status", "Where"],
         [0.5, 3.2, 1.9, 1.1],
         text_columns=4,
     )
-    grid.note = "Topics are paraphrased. Journals ask for the official form (BMJ 2024;385:e078378)."
+    grid.note = f"Topics are paraphrased. Journals ask for the official form ({citation})."
     facts = _facts(reader)
     for part, items in YAML(typ="safe", pure=True).load(source.read_bytes()).items():
         grid.heading(part)
         grid.rows += [
             [str(number), item["topic"], *_status(item, facts)] for number, item in items.items()
         ]
-    yield grid
+    return grid
 
 
 def _facts(reader: Reader) -> dict[str, bool]:
@@ -39,6 +49,10 @@ def _facts(reader: Reader) -> dict[str, bool]:
         "external_cohort": bool(reader.externals),
         "clusters": bool(reader.study["cluster"]),
         "updating": any(model["origin"]["update"] for model in reader.fitted),
+        **{name: bool(reader.table(name)) for name in ("cut_points", "goals", "cross_table")},
+        "lock": any(row["lock"] for row in reader.table("diagnosis")),
+        "indeterminate": bool(reader.results.select(measure="indeterminate")),
+        "described": bool(reader.study["describe"]),
         "source": bool(reader.study["source"]),
         "subgroups": bool(reader.study["subgroups"]),
         "exclusions": bool(reader.study["exclude"]),

@@ -16,11 +16,23 @@ COUNTS = {
 }
 
 
+def _needed(reader: Reader) -> bool:
+    """The tables of a diagnostic study already cover its only model's first rule."""
+    return (
+        not reader.table("diagnosis")
+        or len(reader.models) > 1
+        or len(reader.study["choose_threshold"]) > 1
+        or bool(reader.study["thresholds"])
+    )
+
+
 def _blocks(reader: Reader) -> Iterator[tuple[str, str, str, list[str]]]:
     """A heading, the sample, the rule and the models, fixed scores among them."""
     names = [s["name"] for s in (*reader.schemes, *reader.externals)] or ["apparent"]
     for sample in names:
-        for rule in (row["name"] for row in reader.table("cut_rules")):
+        for rule in (
+            row["name"] for row in reader.table("cut_rules", asked=True) if _needed(reader)
+        ):
             models = [
                 m for m in reader.models if reader.get("sensitivity", m, sample, variant=rule)
             ]
@@ -51,7 +63,11 @@ def _at(reader: Reader, model: str, cut: float) -> str:
 def _fixed(reader: Reader) -> Iterator[tuple[str, str, float, str]]:
     """Label, model, threshold and sample, for the reference's threshold and each score's own."""
     stated = (reader.study["reference"] or {}).get("threshold")
-    for model, sample in reader.views[0].samples.items() if reader.table("cut_rules") else []:
+    for model, sample in (
+        reader.views[0].samples.items()
+        if reader.table("cut_rules", asked=True) and _needed(reader)
+        else []
+    ):
         rows = reader.results.select(measure="f1", model=model, sample=sample, group="", variant="")
         for cut in dict.fromkeys(row.threshold for row in rows if row.threshold is not None):
             if reader.models[model]["scale"] == "score" or (model, cut) == (
@@ -76,6 +92,8 @@ def chosen_counts(reader: Reader) -> Iterator[Grid]:
     for label, model, cut, sample in _fixed(reader):
         found = (reader.get(name, model, sample, threshold=cut) for name in COUNTS)
         grid.rows.append([label, "Fixed", *(plain(each) if each else NONE for each in found)])
+    if reader.study["sampling"]:
+        grid.note += " Counts are weighted to the intended population."
     for heading, sample, rule, models in _blocks(reader):
         grid.heading(heading)
         for model in models:

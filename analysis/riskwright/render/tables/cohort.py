@@ -103,24 +103,29 @@ def missing(reader: Reader) -> Iterator[Grid]:
     meant = [v for v in reader.variables.values() if v["filled"] and v["filled"][1]]
     if not gappy and not meant:
         return
-    fills = {name: value for model in reader.fitted for name, value in model["fill"].items()}
+    fills = {
+        name: value for model in reader.models.values() for name, value in model["fill"].items()
+    }
     rules = reader.study["missing_by_variable"]
     imputed = bool({reader.study["missing"], *rules.values()} - {None, "complete_case"} or meant)
     header = ["Variable", *(title for title, _ in columns), *["Imputed value"] * imputed]
     note = "Values are number (%) missing."
     note += " The imputed value is the final model’s; each resample learned its own." * imputed
+    if any(model["origin"]["update"] for model in reader.models.values()):
+        note += " A published model that came with such values used those."
     grid = Grid("Missing values.", header, [1.6] + [1] * (len(header) - 1), note=note)
     for name in gappy[:MOST_VARIABLES]:
         rows = [summaries.get(name) for _, summaries in columns]
         cells = [f"{r['missing']:,} ({share(r['missing'], r['n'])})" if r else NONE for r in rows]
         fill = fills.get(name)
         shown = (
-            NONE
+            ("Its median" if reader.variables[name]["type"] == "continuous" else "The commonest")
             if fill is None
             else reader.level(name, fill)
             if reader.variables[name]["type"] != "continuous"
             else significant(fill, 10)
         )
+        shown = NONE if fill is None and name in reader.study["subgroups"] else shown
         shown = "From neighbours" if rules.get(name, reader.study["missing"]) == "knn" else shown
         grid.rows.append([reader.variable(name, unit=True), *cells, *[shown] * imputed])
     totals = (

@@ -8,7 +8,7 @@ from riskwright.render.reader import Reader, Row
 from riskwright.render.text import aligned, counted, joined, p_value, significant
 from riskwright.results import Estimate
 
-DIGITS = 5
+DIGITS, MOST_TERMS = 5, 150
 
 
 @exhibit()
@@ -21,14 +21,15 @@ def equations(reader: Reader) -> Iterator[Grid]:
             continue  # the table of published models has it all
         rows = reader.results.select(measure="coefficient", model=model["name"])
         for (part, _), found in groupby(rows, lambda row: (row.variant, row.horizon)):
-            if part != "univariable":
-                yield _equation(reader, model, list(found))
+            terms = list(found)
+            if part != "univariable" and sum(row.estimate != 0 for row in terms) <= MOST_TERMS:
+                yield _equation(reader, model, terms)
 
 
 def _equation(reader: Reader, model: Row, found: list[Estimate]) -> Grid:
     name, first = model["name"], found[0]
     parts = {term["name"]: term["parts"] for term in model["terms"]}
-    inferred = first.method not in ("penalised", "updated")
+    inferred = first.method not in ("penalised", "updated", "screened")
     kept = [row for row in found if row.estimate or inferred or row.term == "intercept"]
     columns = {"Term": [reader.term(parts.get(row.term, [])) or "Intercept" for row in kept]}
     for baseline in reader.table("baselines", model=name):

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.reader import Reader, Row
-from riskwright.render.text import NONE, fixed
+from riskwright.render.text import NONE, fixed, significant
 from riskwright.results import Estimate
 
 UPDATES = {
@@ -29,6 +29,12 @@ def published(reader: Reader) -> Iterator[Grid]:
         "or a "
         "term that the data lacked. Reference levels add nothing."
     )
+    if reader.competing and {"intercept", "recalibrate"} & set(used):
+        grid.note += (
+            " A Cox model’s updates are of the subdistribution hazard; its refit is "
+            "cause-specific, "
+            "unless by Fine and Gray’s method."
+        )
     for _, grouped in groupby(models, lambda model: model["origin"]["family"]):
         versions = {model["origin"]["update"]: model for model in grouped}
         found = {update: _coefficients(reader, model) for update, model in versions.items()}
@@ -66,4 +72,4 @@ def _cell(found: Estimate | None) -> str:
         return NONE
     if found.method == "as published":
         return f"{found.estimate:.10g}".replace("-", "−")
-    return fixed(found.estimate, 4) + f" ({fixed(found.se, 2)})" * (found.se > 0)
+    return fixed(found.estimate, 4) + f" ({significant(found.se, 2)})" * (found.se > 0)

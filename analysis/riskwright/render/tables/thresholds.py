@@ -30,6 +30,18 @@ def thresholds_detail(reader: Reader) -> Iterator[Grid]:
     yield from _grids(reader, "Further measures at thresholds", measures, note)
 
 
+def _said_already(reader: Reader) -> bool:
+    """A lone score's accuracy at its cut points has a table of its own."""
+    cuts = {cut["threshold"] for cut in reader.table("cut_points")}
+    model, *others = reader.models.values()
+    return (
+        bool(reader.table("diagnosis"))
+        and not others
+        and model["scale"] == "score"
+        and set(model["thresholds"]) <= cuts
+    )
+
+
 def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> Iterator[Grid]:
     note = (
         "Values are estimates (95% confidence intervals). A patient is positive at or above the "
@@ -37,14 +49,14 @@ def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> 
     )
     if not reader.study["thresholds"] and any(map(reader.risk_models, reader.pictured)):
         note += " The study chose no risk threshold: those near the event rate are illustrations."
-    for view in reader.pictured:
+    for view in reader.pictured if not _said_already(reader) else []:
         risks = reader.risk_models(view)
         used = [measure for measure in measures if risks or measure != "net_benefit"]
         header = ["Model", *(reader.measures[m] + ", %" * (m in PERCENTAGES) for m in used)]
         widths = [1.1, *(1.45 if measure == "net_benefit" else 1 for measure in used)]
         grid = Grid(f"{caption}, {view.phrase}.", header, widths, note=note)
         cuts = {
-            (model not in risks, cut)
+            (reader.models[model]["scale"] == "score", cut)
             for model in view.samples
             for cut in reader.models[model]["thresholds"]
         }
@@ -55,7 +67,9 @@ def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> 
                 else f"Risk of {percent(cut)} or more"
             )
             for model, sample in view.samples.items():
-                if (model not in risks) == is_score and cut in reader.models[model]["thresholds"]:
+                if (reader.models[model]["scale"] == "score") == is_score and cut in reader.models[
+                    model
+                ]["thresholds"]:
                     cells = (grid.cell(reader.get(m, model, sample, threshold=cut)) for m in used)
                     grid.rows.append([reader.label(model), *cells])
             if "net_benefit" in used and not is_score:

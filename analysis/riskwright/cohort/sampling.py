@@ -1,0 +1,48 @@
+"""From a study's `sampling` to each row's stratum."""
+
+import numpy as np
+
+from riskwright.arrays import Flags, Integers
+from riskwright.cohort.outcome import matching
+from riskwright.cohort.sheet import Sheet
+from riskwright.errors import InputError, listing
+from riskwright.outcomes import Design
+from riskwright.study.schema import SamplingSpec
+
+
+def design_of(spec: SamplingSpec) -> Design:
+    among = {"events": True, "non_events": False}.get(spec.among or "") if spec.stratum else False
+    return Design(tuple(spec.shares.values()) or (1.0,), among, spec.prevalence)
+
+
+def strata_of(
+    spec: SamplingSpec, sheet: Sheet, rows: Integers, events: Flags, where: str, whole: bool = True
+) -> Integers:
+    """With `whole`, these are the cohort's rows, and every stratum must be among them."""
+    codes = np.zeros(len(rows), dtype=int)
+    if spec.stratum is None:
+        return codes
+    column, among = sheet.column(spec.stratum, where).iloc[rows], design_of(spec).among
+    inside = np.ones(len(rows), dtype=bool) if among is None else events == among
+    left = inside.copy()
+    for code, level in enumerate(spec.shares):
+        members = matching(column, [level]) & inside
+        if whole and members.sum() < 2:
+            held = listing(sorted(map(str, column[inside].dropna().unique())))
+            raise InputError(
+                f"{where}: the stratum {level!r} has {members.sum()} of these patients, and needs "
+                f"at least 2. {spec.stratum!r} holds {held}. Correct `shares`, or merge strata."
+            )
+        if whole and spec.among is None and len(set(events[members])) < 2:
+            raise InputError(
+                f"{where}: everyone in {level!r} has the same outcome. Say whom the shares divide: "
+                "`among: non_events`, `events` or `everyone`."
+            )
+        codes[members], left = code, left & ~members
+    if left.any():
+        raise InputError(
+            f"{sheet.table.where(int(rows[left][0]), spec.stratum)}: this stratum is missing, or "
+            "has "
+            f"no share. At {where}, give each of them one, or exclude such rows."
+        )
+    return codes

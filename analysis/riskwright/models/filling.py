@@ -1,0 +1,35 @@
+"""Gaps whose value is not simply the variable's own median or commonest level."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+Fill = dict[str, float | str]
+
+
+@dataclass(frozen=True)
+class Filling:
+    by_neighbours: Collection[str] = ()  # from similar patients
+    stated: Mapping[str, float | str] = field(default_factory=dict)  # by a published model
+    bands: Mapping[str, Sequence[str]] = field(default_factory=dict)  # derived categories' sources
+
+    @property
+    def sources(self) -> list[str]:
+        return [source for each in self.bands.values() for source in each]
+
+    def values(self, frame: pd.DataFrame) -> Fill:
+        """A band of a number takes that of its median, which need not be the commonest."""
+        found: Fill = {}
+        for name, sources in self.bands.items():
+            known = frame.loc[frame[name].notna(), list(sources)]
+            distance = (
+                (known - known.median())
+                .abs()
+                .div(known.std().replace(0, 1))
+                .sum(axis=1, skipna=False)
+            )
+            if distance.notna().any():
+                nearest = frame[name].dropna()[(distance == distance.min()).to_numpy()]
+                found[name] = nearest.mode().iloc[0]
+        return found | dict(self.stated)

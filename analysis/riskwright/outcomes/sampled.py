@@ -1,0 +1,69 @@
+"""A binary outcome in a stratified sample, weighted to the population that it is meant for."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.outcomes.binary import Weighted
+
+
+@dataclass(frozen=True)
+class Design:
+    """Strata among some patients. The others, if there are any, form one more."""
+
+    shares: tuple[float, ...] = (1.0,)
+    among: bool | None = False  # the outcome of those patients; None if they are everyone
+    prevalence: float | None = None
+
+    def weigh(self, name: str, events: Flags, levels: Integers) -> "Sampled":
+        """A row's weight is its stratum's share over its size. Empty strata pass theirs on."""
+        inside = np.ones(len(events), bool) if self.among is None else events == self.among
+        codes = np.where(inside, levels, len(self.shares))
+        sizes = np.bincount(codes, minlength=len(self.shares) + 1)
+        shares = np.array(self.shares) * (sizes[:-1] > 0)
+        whole = inside.mean() if len(events) else 0
+        if self.prevalence is not None:
+            whole = self.prevalence if self.among else 1 - self.prevalence
+        masses = np.append(whole * shares / (shares.sum() or 1), 1 - whole)
+        return Sampled(name, events, masses[codes] / sizes[codes], codes, sizes, self)
+
+
+@dataclass(frozen=True, eq=False)
+class Sampled(Weighted):
+    """Strata were filled to fixed sizes, so only what varies within them is uncertain."""
+
+    codes: Integers
+    sizes: Integers  # of the strata in the whole sample, of which these rows may be a subgroup
+    design: Design
+
+    @property
+    def representative(self) -> bool:
+        return self.design.among is None or self.design.prevalence is not None
+
+    def take(self, rows: Integers) -> Self:
+        return replace(super().take(rows), codes=self.codes[rows])
+
+    def as_sample(self) -> "Sampled":
+        return self.design.weigh(self.name, self.happened, self.codes)
+
+    def stand(self, values: NDArray[Any]) -> Floats:
+        return self.weigh(values)
+
+    def influence(self, effects: Floats) -> Floats:
+        """Centred in strata; in a subgroup, only as far as the rest of each stratum would be."""
+        weighted = self.weigh(effects)
+        counts = np.bincount(self.codes, minlength=len(self.sizes))
+        means = np.bincount(self.codes, weighted, len(counts)) / counts.clip(1)
+        centring = 1 - np.sqrt((1 - counts / self.sizes.clip(1)).clip(0))
+        return weighted - (centring * means)[self.codes]
+
+    def sampling_influence(self, effects: Floats) -> Floats:
+        return self.influence(effects)
+
+    def effective(self, rows: Flags) -> float:
+        """Kish's size."""
+        weights = self.weights[rows]
+        return float(weights.sum() ** 2 / (weights @ weights)) if rows.any() else 0.0

@@ -1,0 +1,166 @@
+"""Making a lock from an output folder, and holding a later study to one."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from riskwright.cohort import Loaded
+from riskwright.cohort.expressions import Expression
+from riskwright.cohort.sheet import HOW_WRITTEN, Recipe
+from riskwright.errors import InputError, suggest
+from riskwright.models.locks import LockedMethod, Terms, open_lock, pack
+from riskwright.pipeline.published import Additions
+from riskwright.results import Finding, Results, read_results
+from riskwright.results.folder import OutputFolder
+from riskwright.study import Study
+from riskwright.study.dictionary import level_key
+from riskwright.study.schema import TriageSpec
+
+
+def lock(folder: str | Path, out: str | Path, model: str | None = None) -> str:
+    """Freeze a fitted model with its gate, cut points and goals in the new file `out`.
+
+    `model` is by default the study's index test, or else its only one. Returns the lock's hash.
+    """
+    folder, out, results = Path(folder), Path(out), read_results(folder)
+    models = {row["name"]: row for row in results.tables["models"] if row["file"]}
+    index = [row["index_test"] for row in results.tables.get("diagnosis", [])]
+    name = model or next(iter(index or (models if len(models) == 1 else [])), "")
+    if name not in models:
+        problem = f"stored no fitted model {name!r}" if name else f"has {len(models)} stored models"
+        raise InputError(f"{folder} {problem}. Name one with --model. {suggest(name, models)}")
+    if results.tables["outcome"][0]["horizons"]:
+        raise InputError("A lock is for a binary outcome. Validate this model as `published`.")
+    row, stem = models[name], models[name]["file"].removesuffix(".yaml")
+    files = {n.removeprefix(stem): c for n, c in OutputFolder(folder).unchanged(f"{stem}.").items()}
+    cuts = {c["role"]: c["value"] for c in results.tables["cut_points"] if c["model"] == name}
+    goals = results.run["study"]["goals"]
+    if goals and "primary" not in cuts:
+        raise InputError(
+            f"{name!r} has no cut point for the goals. Give it one, and run the study again."
+        )
+    terms = Terms(
+        format=1,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        label=row["label"],
+        description=" ".join([f"{row['description']}.", *row["addenda"]]).removesuffix("."),
+        cut_points=cuts,
+        goals=goals and goals | {"threshold": None},
+        data=[each["sha256"] for each in results.run["data"]],
+    )
+    content, digest = pack(terms, files, _ids(folder, results))
+    try:
+        with out.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        raise InputError(
+            f"{out} exists, and a lock is never replaced. Choose another --out."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Can't write {out}: {error.strerror}. Choose another --out.") from error
+    return digest
+
+
+def _ids(folder: Path, results: Results) -> Iterator[str]:
+    """Of the development cohort, and of the other cohorts that share its scheme."""
+    study = results.run["study"]
+    if study["id"]:
+        apart = {name for name, each in study["external"].items() if not each["same_ids"]}
+        (content,) = OutputFolder(folder).unchanged("private/predictions.csv").values()
+        rows = csv.DictReader(content.decode("utf-8-sig").splitlines(keepends=True))
+        yield from (row["id"].removeprefix("'") for row in rows if row["sample"] not in apart)
+
+
+def unlock(
+    study: Study, name: str, method: LockedMethod, recipe: Recipe, added: Additions
+) -> LockedMethod:
+    """The lock's own definitions of its variables join the study's."""
+    key, error = ("models", name), study.document.error
+    found = open_lock(study.source(method.file, (*key, "file")))
+    if method.hash and not found.hash.startswith(method.hash.lower()):
+        raise error(
+            (*key, "hash"),
+            f"{method.file} has the hash {found.hash[:16]}…, so it is not the lock that this "
+            "study names. Use the original file.",
+        )
+    for variable, text in found.stored.derive.items():
+        if variable in recipe.derive and recipe.derive[variable].text.split() != text.split():
+            raise error(("derive", variable), f"the lock defines this as `{text}`. Remove it.")
+        added.derive[variable] = Expression(text, f"{method.file}, derive.{variable}")
+    for variable, entry in found.stored.variables.items():
+        if own := recipe.dictionary.get(variable):
+            if own.unit and entry.unit and level_key(own.unit) != level_key(entry.unit):
+                raise error(
+                    ("dictionary",),
+                    f"the lock takes {variable!r} in {entry.unit}, not {own.unit}. Give the column "
+                    "another name, and convert it under `derive`.",
+                )
+            if own.labels and entry.labels and own.labels != entry.labels:
+                raise error(
+                    ("dictionary",),
+                    f"the lock codes {variable!r} as {entry.labels}. Recode it under `derive`.",
+                )
+            entry = entry.but(**own.model_dump(include=set(HOW_WRITTEN), exclude_defaults=True))
+        added.dictionary[variable] = entry
+    added.own.update(found.stored.derive)
+    if found.stored.simulated and not study.spec.simulated:
+        message = f"The model in {Path(method.file).name} was developed on simulated data."
+        added.findings.append(Finding("lock_simulated", "warning", message))
+    return method.model_copy(
+        update={
+            "lock": found,
+            "label": method.label or found.terms.label,
+            "file": Path(method.file).name,
+        }
+    )
+
+
+def under_lock(study: Study, name: str, method: LockedMethod) -> Study:
+    """The study, with the lock's goals and cut points in it."""
+    spec, terms, error = study.spec, method.lock.terms, study.document.error
+    if spec.index_test not in (None, name):
+        raise error(
+            ("index_test",),
+            "a locked model is the index test, and a study has one. Remove the other.",
+        )
+    if spec.gate:
+        raise error(("gate",), "a locked model has the gate that it was locked with. Remove this.")
+    if spec.goals and terms.goals:
+        raise error(
+            ("goals",), "the lock holds the goals, and they can't be changed. Remove these."
+        )
+    stated = (spec.triage or TriageSpec()).model_dump(exclude_none=True)
+    cuts = {role.replace(" ", "_"): v for role, v in terms.cut_points.items() if role != "primary"}
+    triage = TriageSpec.model_validate(cuts | stated) if cuts or spec.triage else None
+    changes = {"index_test": name, "goals": terms.goals or spec.goals, "triage": triage}
+    signals = set(method.lock.stored.predictors) - set(spec.describe)
+    return replace(study, spec=spec.model_copy(update=changes), matched=study.matched | signals)
+
+
+def lock_problems(study: Study, name: str, method: LockedMethod, loaded: Loaded) -> Iterator[str]:
+    found, ids, where = method.lock, loaded.cohort.ids, study.document.where(("models", name))
+    if loaded.sha256 in found.terms.data:
+        yield f"{where}: {loaded.file} was used in development, so it can't validate the lock."
+    elif ids is None or not found.patients:
+        if method.same_ids:
+            yield (
+                f"{where}: `same_ids` needs an `id` in this study, and in the one that was locked."
+            )
+    elif method.same_ids is not False and (shared := list(filter(found.knows, ids.unique()))):
+        yield (
+            f"{where}: {len(shared):,} patients of {loaded.file}, such as {shared[0]!r}, were used "
+            "in development. Exclude them"
+            + (
+                "."
+                if method.same_ids
+                else "; or, if the files number their patients apart, say `same_ids: false`."
+            )
+        )
+    for variable in (name for name in found.stored.needed if name not in found.stored.fill):
+        if (gaps := loaded.cohort.frame[variable].isna()).any():
+            yield (
+                f"{loaded.place(gaps.index[gaps].min(), variable)}: this is missing, and the lock "
+                "has no value to fill it with. Exclude such rows, with `indeterminate: true`."
+            )

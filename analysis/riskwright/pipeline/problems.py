@@ -1,0 +1,250 @@
+"""What can be wrong with a study, found before a model is fitted. Each gives its messages."""
+
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from riskwright.cohort import Loaded
+from riskwright.cohort.build import DEVELOPMENT, Columns
+from riskwright.errors import InputError, listing, suggest
+from riskwright.models.given import GivenMethod
+from riskwright.models.method import Learned
+from riskwright.models.neighbours import MOST_ROWS
+from riskwright.models.procedure import Procedure
+from riskwright.models.watching import rule_problem
+from riskwright.pipeline.lineup import Entry
+from riskwright.study import Study
+from riskwright.study.schema import HoldoutSpec
+from riskwright.validation.cuts import PRIMARY, cuts_of
+from riskwright.validation.plan import Origin, Plan
+from riskwright.validation.schemes import Bootstrap
+
+MOST_LEVELS, MOST_SUBGROUPS = 200, 30
+
+
+def naming_problems(study: Study, entries: dict[str, Entry], only: list[str]) -> Iterator[str]:
+    spec, where = study.spec, study.document.where
+    named = {
+        "reference": [spec.reference.model] if spec.reference else [],
+        "watch": [spec.watch.model] if spec.watch and spec.watch.model else [],
+        "importance": [each.model for each in spec.importance],
+        "featured": spec.featured,
+        "index_test": [spec.index_test] if spec.index_test else [],
+        "other_outcomes": [name for name in only if name not in spec.models],
+    }
+    for key, names in named.items():
+        for name in (name for name in names if name not in entries):
+            yield f"{where((key,))}: there is no model {name!r}. {suggest(name, entries)}"
+    for rule in (
+        rule for rule in spec.cut_rules if rule.cohort and rule.cohort not in spec.external
+    ):
+        key = "choose_threshold" if rule in spec.choose_threshold else "triage"
+        yield (
+            f"{where((key,))}: there is no external cohort {rule.cohort!r}. "
+            f"{suggest(str(rule.cohort), spec.external)}"
+        )
+    for validation, place in study.validations():
+        if (
+            isinstance(validation, HoldoutSpec)
+            and validation.values
+            and validation.column == spec.id
+        ):
+            yield (
+                f"{where(place)}: the report would print these ids. Mark the patients in a column, "
+                "and use that."
+            )
+    if spec.id in (
+        *spec.describe,
+        spec.arms or "",
+        spec.sampling.stratum or "" if spec.sampling else "",
+    ):
+        yield (
+            f"{where(('id',))}: the report would print these ids. Don't describe or group by them."
+        )
+
+
+def comparison_problems(plan: Plan) -> Iterator[str]:
+    spec, where = plan.study.spec, plan.study.document.where
+    for index, each in enumerate(spec.importance):
+        procedure, place = plan.procedure(each.model), where(("importance", index))
+        if not procedure.method.learns or not procedure.variables or plan.folds is None:
+            yield (
+                f"{place}: this is measured in cross-validation, for a fitted model with "
+                "predictors."
+            )
+        elif each.forward and (procedure.members or plan.origins[each.model].update):
+            yield (
+                f"{place}: `forward` refits a model, which an ensemble or a published one does not "
+                "allow."
+            )
+        elif [other.model for other in spec.importance].count(each.model) > 1:
+            yield f"{place}: {each.model!r} is listed twice. Keep one."
+    if spec.reference and (threshold := spec.reference.threshold) is not None:
+        are_risks = plan.procedure(spec.reference.model).method.output() == "risk"
+        if are_risks and not 0 < threshold < 1:
+            yield (
+                f"{where(('reference', 'threshold'))}: this is a risk between 0 and 1: 0.1 for 10%."
+            )
+    if spec.watch and (
+        problem := rule_problem(plan.watch_rule, plan.watched.method.output() == "risk")
+    ):
+        yield f"{where(('watch', problem[0]))}: {problem[1]}"
+    if "knn" in spec.missing.values() and len(plan.cohort) > MOST_ROWS:
+        yield (
+            f"{where(('missing',))}: `knn` takes up to {MOST_ROWS:,} rows, and there are "
+            f"{len(plan.cohort):,}. Use `median`."
+        )
+
+
+def refuse(*problems: Iterator[str]) -> None:
+    if found := list(dict.fromkeys(problem for each in problems for problem in each)):
+        raise InputError("\n".join(found))
+
+
+def model_problems(
+    study: Study, procedures: list[Procedure], loaded: Loaded, origins: dict[str, Origin]
+) -> Iterator[str]:
+    for procedure in procedures:
+        method = procedure.method
+        problem = method.problem(procedure.variables) or method.mismatch(loaded.cohort.outcome)
+        for option in ("screen", "adjust", "to_risk") if isinstance(method, Learned) else ():
+            if getattr(method, option) and study.spec.outcome.timed:
+                problem = option, "this is for a binary outcome, and the study's has a time."
+        for aid in (
+            a for a in method.training_aids() if loaded.cohort.variables[a].type != "binary"
+        ):
+            problem = "screen", f"{aid!r} must be yes or no. Derive such a variable."
+        if problem:
+            yield (
+                f"{study.document.where(('models', origins[procedure.name].family, problem[0]))}: "
+                f"{problem[1]}"
+            )
+
+
+def column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator[str]:
+    frame, variables, where = loaded.cohort.frame, loaded.cohort.variables, study.document.where
+    for name, key in columns.predictors.items():
+        count = len(variables[name].levels or [])
+        if variables[name].type == "date":
+            yield f"{where(key)}: {name!r} is a date. Derive a number from it, such as an age."
+        elif count > MOST_LEVELS or (count > 20 and count > len(frame) / 2):
+            yield (
+                f"{where(key)}: {name!r} has {count:,} different texts, such as "
+                f"{listing(variables[name].levels or [], 2)}. Group them, or leave it out."
+            )
+        elif name == "intercept":
+            yield (
+                f"{where(key)}: 'intercept' names the constant term. Derive a copy with another "
+                "name."
+            )
+    for name, key in columns.subgroups.items():
+        if frame[name].nunique() > MOST_SUBGROUPS or variables[name].type == "date":
+            yield (
+                f"{where(key)}: subgroups need a column of up to {MOST_SUBGROUPS} levels, and "
+                f"{name!r} is not one. Derive one, as in `older: age >= 65`."
+            )
+    for name in (
+        name
+        for name in study.spec.describe
+        if variables[name].type == "date" or len(variables[name].levels or []) > MOST_SUBGROUPS
+    ):
+        yield (
+            f"{where(('describe',))}: {name!r} has too many values to list. Derive groups from it."
+        )
+    if cluster := study.spec.cluster:
+        if frame[cluster].hasnans:
+            yield (
+                f"{_first(loaded, frame[cluster].isna(), cluster)}: the cluster is missing. Fill "
+                "it in, or exclude such rows."
+            )
+        elif frame[cluster].nunique() < 2:
+            yield f"{where(('cluster',))}: every row is in one cluster. Remove `cluster`."
+
+
+def value_problems(
+    study: Study, loaded: Loaded, procedures: list[Procedure], rules: Mapping[str, str | None]
+) -> Iterator[str]:
+    frame, developing = loaded.cohort.frame, loaded.cohort.name == DEVELOPMENT
+    gappy = {name: count for name in rules if (count := frame[name].isna().sum())}
+    if unruled := [name for name in gappy if rules[name] is None]:
+        first = unruled[0]
+        counts = ", ".join(f"{name} {gappy[name]:,}" for name in unruled[:10])
+        yield (
+            f"{_first(loaded, frame[first].isna(), first)}: a predictor is missing (rows with "
+            "gaps: "
+            f"{counts}). Add `missing: median` or `missing: complete_case` to "
+            f"{study.document.name}{', as its `default`' * bool(study.spec.missing)}."
+        )
+    for name in (name for name, count in gappy.items() if count == len(frame) and developing):
+        yield f"{loaded.file}: {name!r} is missing in every row. Check the column, or leave it out."
+    for procedure in (p for p in procedures if isinstance(p.method, GivenMethod)):
+        for name in (name for name in procedure.variables if name in frame):
+            values = frame[name]
+            if values.dtype.kind != "f":
+                yield f"{loaded.file}: {name!r} must hold numbers. Check the column."
+            elif values.hasnans:
+                yield (
+                    f"{_first(loaded, values.isna(), name)}: the prediction is missing, and can't "
+                    "be "
+                    "imputed. Leave such rows out with `missing: complete_case` (`--complete-case` "
+                    "for validate)."
+                )
+            elif (
+                procedure.method.output() == "risk" and (wrong := (values < 0) | (values > 1)).any()
+            ):
+                yield (
+                    f"{_first(loaded, wrong, name)}: {values[wrong].sort_index().iloc[0]:g} is not "
+                    "a "
+                    "risk from 0 to 1. Divide percentages by 100. For points, use `scale: score` "
+                    "(`--score` for validate)."
+                )
+
+
+def _first(loaded: Loaded, wrong: pd.Series, column: str) -> str:
+    return loaded.place(wrong.index[wrong].min(), column)
+
+
+def validation_problems(plan: Plan) -> Iterator[str]:
+    where = plan.study.document.where(("validation",))
+    bootstrap = any(isinstance(scheme, Bootstrap) for scheme in plan.schemes)
+    for procedure in plan.learners:
+        if plan.schemes and not any(scheme.suits(procedure.method) for scheme in plan.schemes):
+            yield (
+                f"{where}: the optimism bootstrap is for regression models. It would flatter "
+                f"{procedure.name!r}, which can remember its training rows. Use cv, or both: "
+                "`validation: [cv, bootstrap]`."
+            )
+        elif (
+            bootstrap
+            and not procedure.method.remembers
+            and 2 * len(procedure.variables) > len(plan.cohort)
+        ):
+            yield (
+                f"{where}: {procedure.name!r} has enough predictors to remember its training rows, "
+                "so the optimism bootstrap would flatter it. Use cv."
+            )
+
+
+def diagnosis_problems(plan: Plan) -> Iterator[str]:
+    spec, where, index = plan.study.spec, plan.study.document.where, plan.index_test
+    ends = {"rule_out": spec.triage.rule_out, "rule_in": spec.triage.rule_in} if spec.triage else {}
+    numbers = {("triage", key): end for key, end in ends.items() if isinstance(end, float)}
+    if len(numbers) == 2 and numbers["triage", "rule_in"] < numbers["triage", "rule_out"]:
+        yield f"{where(('triage',))}: `rule_in` is below `rule_out`. A higher value means disease."
+    if spec.goals and spec.goals.threshold is not None:
+        numbers["goals", "threshold"] = spec.goals.threshold
+    for key, number in numbers.items():
+        if index.method.output() == "risk" and not 0 < number < 1:
+            yield (
+                f"{where(key)}: {index.name!r} gives risks, so this lies between 0 and 1: 0.1 for "
+                "10%."
+            )
+    if None in ends.values():
+        yield f"{where(('triage',))}: give both `rule_out` and `rule_in`."
+    if spec.triage and not plan.cohort.outcome.targets()[0].outcome.representative:
+        yield f"{where(('triage',))}: this needs the `prevalence` of `sampling`. Add it."
+    if spec.goals and PRIMARY not in cuts_of(plan, index):
+        yield (
+            f"{where(('goals',))}: {index.name!r} has no cut point to test them at. Add a "
+            "`threshold` here, or use `choose_threshold`."
+        )

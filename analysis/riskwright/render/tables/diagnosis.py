@@ -1,0 +1,336 @@
+"""The accuracy of the index test: its cut points, goals, cross-table and subgroups."""
+
+import math
+from collections.abc import Iterator
+
+from riskwright.render.diagnosis import OPEN, IndexTest
+from riskwright.render.exhibits import INDENT, Grid, exhibit
+from riskwright.render.reader import Reader
+from riskwright.render.tables.performance import INTERVALS
+from riskwright.render.text import NONE, PERCENTAGES, fixed, p_value, percent, sentence
+
+RATES = ("sensitivity", "specificity")
+PARTIAL = {"partial_auc": "specificity", "partial_auc_by_sensitivity": "sensitivity"}
+
+
+@exhibit()
+def cut_points(reader: Reader) -> Iterator[Grid]:
+    if not (test := IndexTest.of(reader)) or not test.cuts:
+        return
+    grid = Grid(
+        f"Cut points of {reader.named(test.name)}.",
+        ["Cut point", "Value", "Status", "How it was set"],
+        [0.9, 0.8, 1.2, 3],
+        text_columns=4,
+    )
+    grid.note = (
+        "A result at or above a cut point is positive. Accuracy at an exploratory one is "
+        "optimistic, and needs a new study."
+    )
+    status = {True: "Pre-specified", False: "Exploratory", None: "Not locked"}
+    grid.rows += [
+        [sentence(role), test.value(cut), status[cut["specified"]], sentence(cut["how"])]
+        for role, cut in test.cuts.items()
+    ]
+    named = {cut["threshold"] for cut in test.cuts.values()}
+    for value in reader.study["models"][test.name].get("thresholds", []) if test.lock else []:
+        if value not in named:
+            grid.rows.append(
+                [
+                    "Other",
+                    test.value({"model": test.name, "value": value}),
+                    status[False],
+                    "Not in the lock",
+                ]
+            )
+    yield grid
+
+
+@exhibit()
+def goals(reader: Reader) -> Iterator[Grid]:
+    if not (
+        rows := [
+            g
+            for g in reader.table("goals")
+            if g["horizon"] in (None, reader.horizon_in(g["sample"]))
+        ]
+    ):
+        return
+    header = [
+        "Measure",
+        "Goal, %",
+        "Estimate, %",
+        "Normal bound (P)",
+        "Exact bound (P)",
+        "Met",
+        "Patients needed",
+    ]
+    grid = Grid(
+        f"One-sided tests of the performance goals{reader.when}.",
+        header,
+        [1, 0.6, 0.85, 1.2, 1.2, 0.5, 0.85],
+    )
+    spec = reader.study["goals"]
+    grid.note = (
+        f"Bounds are one-sided {percent(1 - spec['alpha'])} lower limits, in percent. The exact "
+        "one is by "
+        f"{' or '.join(sorted({row['exact'] for row in rows if 'exact' in row}))}. ‡ The test that "
+        "decides. The last "
+        "column is how many patients with the event (for sensitivity) or without it a study "
+        "needs, for "
+        f"{percent(spec['power'])} power to meet every goal by the exact test, if "
+        f"{'the expected values are' if spec['expected'] else 'these estimates are'} true."
+    )
+    heading = ""
+    for goal in rows:
+        model, sample, key = goal["model"], goal["sample"], {"threshold": goal["threshold"]}
+        place = reader.samples[sample]["label"] * (sample != "validation")
+        if heading != (
+            heading := ", ".join(
+                filter(None, [reader.label(model) * (len(reader.models) > 1), place])
+            )
+        ):
+            grid.heading(heading)
+        tests = {
+            kind: reader.get(f"{goal['measure']}_goal", model, sample, variant=kind, **key)
+            for kind in ("", "normal", "exact")
+        }
+        bounds = [
+            f"{fixed(100 * t.lower, 1)} ({p_value(t.p)}){' ‡' * (kind == goal['decided_by'])}"
+            if t and not t.reason
+            else NONE
+            for kind, t in list(tests.items())[1:]
+        ]
+        needed = reader.defined(
+            "non_" * (goal["measure"] == "specificity") + "events_needed", model, sample, **key
+        )
+        estimate = fixed(100 * found.estimate, 1) if (found := tests[""]) else NONE
+        grid.rows.append(
+            [
+                sentence(goal["measure"]),
+                fixed(100 * goal["goal"], 1),
+                estimate,
+                *bounds,
+                "Yes" if goal["met"] else "No",
+                fixed(needed.estimate, 0) if needed else NONE,
+            ]
+        )
+    yield grid
+
+
+@exhibit()
+def cross_table(reader: Reader) -> Iterator[Grid]:
+    if not (test := IndexTest.of(reader)):
+        return
+    grid = Grid(
+        f"Results of {reader.named(test.name)} at its primary cut point, against the reference "
+        "standard.",
+        ["Result", "With the event", "Without it", "All"],
+        [2.4, 1, 1, 1],
+        note="Numbers of patients, unweighted."
+        + " Cross-validation shows its first repeat." * any(v.key == "cv" for v in test.views),
+    )
+    names = {
+        "positive": "Positive",
+        "negative": "Negative",
+        "rejected": "Indeterminate: rejected as an outlier",
+        "unanswered": "Indeterminate: no result",
+    }
+    for view in (view for view in test.views if test.counts(view)):
+        counts = test.counts(view)
+        grid.heading(view.title)
+        for result, name in names.items():
+            pair = [counts.get((result, event), 0) for event in (True, False)]
+            grid.rows += [[name, *(f"{n:,}" for n in (*pair, sum(pair)))]] * (
+                result not in OPEN or any(pair)
+            )
+    if grid.rows:
+        yield grid
+
+
+@exhibit()
+def test_accuracy(reader: Reader) -> Iterator[Grid]:
+    if not (test := IndexTest.of(reader)):
+        return
+    for view in test.views:
+        own, weighted = view.samples[test.name], test.weighted(view)
+        variants = ["", *["unweighted"] * weighted]
+        header = ["Measure", *(["Weighted", "Unweighted"] if weighted else ["Estimate"])]
+        grid = Grid(
+            f"Accuracy of {reader.named(test.name)} {view.phrase}.",
+            header,
+            [1.6] + [1.2] * len(variants),
+        )
+        grid.note = (
+            f"{INTERVALS} PPV and NPV, positive and negative predictive value; LR, likelihood "
+            "ratio."
+        )
+        if (
+            rate := reader.get("event_rate", "", view.key * (view.key in reader.study["external"]))
+        ) and rate.method == "as stated":
+            grid.note += f" Predictive values are for a prevalence of {percent(rate.estimate)}."
+        grid.rows.append(
+            ["AUC", *(grid.cell(reader.get("auc", test.name, own, variant=v)) for v in variants)]
+        )
+        for measure, side in PARTIAL.items():
+            if (floor := reader.study["partial_auc"][side]) is not None:
+                cells = (
+                    grid.cell(
+                        reader.get(measure, test.name, own, term=f"floor={floor:g}", variant=v)
+                    )
+                    for v in variants
+                )
+                grid.rows.append([f"Partial AUC, {side} from {percent(floor)}", *cells])
+                grid.note += (
+                    f" The partial area by {side} is at most {1 - floor:g}, and "
+                    f"{(1 - floor) ** 2 / 2:g} by chance."
+                )
+        for role, cut in test.cuts.items():
+            kind = {
+                True: ", pre-specified",
+                False: ", exploratory",
+                None: ", chosen in this cohort" * (cut["cohort"] == view.key),
+            }[cut["specified"]]
+            grid.heading(f"{sentence(role).replace('Rule ', 'Rule-')} cut point{kind}")
+            for measure in (
+                *RATES,
+                "ppv",
+                "npv",
+                "positive_likelihood_ratio",
+                "negative_likelihood_ratio",
+            ):
+                cells = (
+                    grid.cell(test.at(measure, test.sample(view, role), role, also=v))
+                    for v in variants
+                )
+                grid.rows.append(
+                    [reader.measures[measure] + ", %" * (measure in PERCENTAGES), *cells]
+                )
+            for measure in RATES if role == "primary" else ():
+                if worst := reader.get(
+                    measure, test.name, own, threshold=cut["threshold"], variant="worst case"
+                ):
+                    grid.rows.append(
+                        [f"Worst-case {measure}, %", grid.cell(worst), *[NONE] * weighted]
+                    )
+        if any(row[0].startswith("Worst") for row in grid.rows):
+            grid.note += " The worst case counts every indeterminate result as wrong."
+        yield grid
+
+
+@exhibit()
+def partial_areas(reader: Reader) -> Iterator[Grid]:
+    floors = {
+        m: f for m, side in PARTIAL.items() if (f := reader.study["partial_auc"][side]) is not None
+    }
+    if not floors or (IndexTest.of(reader) and len(reader.models) == 1):
+        return
+    header = [
+        "Model",
+        *(f"{sentence(PARTIAL[m])} from {percent(floor)}" for m, floor in floors.items()),
+    ]
+    grid = Grid(f"Partial areas under the ROC curve{reader.when}.", header, [1] * len(header))
+    grid.note = f"{INTERVALS} An area is not rescaled: it is at most the width of its range."
+    for view in reader.views:
+        grid.heading(view.title)
+        for model, sample in view.samples.items():
+            cells = (
+                grid.cell(reader.get(m, model, sample, term=f"floor={f:g}"))
+                for m, f in floors.items()
+            )
+            grid.rows.append([reader.row_label(view, model), *cells])
+    yield grid
+
+
+@exhibit()
+def subgroup_differences(reader: Reader) -> Iterator[Grid]:
+    if not (test := IndexTest.of(reader)) or "primary" not in test.cuts:
+        return
+    for view in test.views:
+        samples = {**dict.fromkeys(RATES, test.sample(view)), "auc": view.samples[test.name]}
+        grid = Grid(
+            f"Accuracy by subgroup at the primary cut point, {view.phrase}.",
+            ["Subgroup", "Sensitivity, %", "Specificity, %", "AUC"],
+            [1.3, 1.2, 1.2, 1.3],
+            note=f"{INTERVALS} P is for a difference between the groups, and is "
+            "adjusted by Holm’s method for all the tests in this table.",
+        )
+        for variable in reader.study["subgroups"]:
+            groups = reader.groups(samples["auc"], variable)
+            grid.heading(reader.variable(variable) * bool(groups))
+            for group, label in groups.items():
+                found = [
+                    *(test.at(m, samples[m], group=group) for m in RATES),
+                    reader.get("auc", test.name, samples["auc"], group),
+                ]
+                grid.rows.append([INDENT + label, *map(grid.cell, found)])
+            cells = []
+            for measure, sample in samples.items():
+                key = {
+                    "term": variable,
+                    "threshold": test.cuts["primary"]["threshold"] if measure in RATES else None,
+                }
+                plain, holm = (
+                    reader.get(f"{measure}_between_groups", test.name, sample, variant=v, **key)
+                    for v in ("", "Holm")
+                )
+                cells.append(f"{p_value(holm.p)} ({p_value(plain.p)})" if plain and holm else NONE)
+            grid.rows += [[f"{INDENT}P (unadjusted P)", *cells]] * bool(groups)
+        if grid.rows:
+            yield grid
+
+
+@exhibit()
+def confirmation(reader: Reader) -> Iterator[Grid]:
+    if not (test := IndexTest.of(reader)) or "primary" not in test.cuts:
+        return
+    grid = Grid(
+        "Cohorts with one outcome only, at the primary cut point.",
+        ["Cohort", "Patients", "Indeterminate", "Classed rightly, %"],
+        [2.4, 0.8, 1, 1.4],
+    )
+    grid.note = (
+        f"{INTERVALS} The share is of those with a result: the specificity, in a cohort with no "
+        "events, and otherwise the sensitivity."
+    )
+    for sample in reader.table("samples", kind="confirmation"):
+        name, rows = sample["name"], reader.table("cross_table", sample=sample["name"])
+        found = test.at(RATES[reader.study["external"][name]["only"] == "non_events"], name)
+        counts = (
+            sum(row["n"] for row in rows if row["result"] in OPEN or not only_open)
+            for only_open in (False, True)
+        )
+        grid.rows.append([sample["label"], *(f"{n:,}" for n in counts), grid.cell(found)])
+    if grid.rows:
+        yield grid
+
+
+@exhibit()
+def triage_table(reader: Reader) -> Iterator[Grid]:
+    for view in test.views if (test := IndexTest.of(reader)) else []:
+        for found in reader.table("triage", sample=view.samples[test.name if test else ""]):
+            caption = (
+                f"{reader.study['triage']['patients']:,} hypothetical patients at a prevalence of "
+                f"{percent(round(found['prevalence'], 4))}, by the accuracy {view.phrase}."
+            )
+            grid = Grid(
+                caption,
+                ["Group", "Patients", "With the event", "Without it", "Chance of the event, %"],
+                [1.8, 0.9, 1, 0.9, 1.4],
+            )
+            grid.note = "Expected numbers, rounded; they carry the uncertainty of the accuracy."
+            for zone, (ill, well) in found["zones"].items():
+                label = {"between": "Between the cut points"}.get(
+                    zone, sentence(zone) if zone.startswith("ruled") else INDENT + zone
+                )
+                chance = 100 * ill / (ill + well) if ill + well else math.nan
+                grid.rows.append(
+                    [label, *(fixed(n, 0) for n in (ill + well, ill, well)), fixed(chance, 1)]
+                )
+            grid.rows.append(grid.rows.pop(2))
+            if reader.study["triage"]["tests"]:
+                grid.note += (
+                    " Each second test is an alternative for the middle group, and is taken to be "
+                    "as accurate there as published."
+                )
+            yield grid

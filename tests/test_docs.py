@@ -21,6 +21,7 @@ from riskwright.study.schema import (
     OnsetSpec,
     SamplingSpec,
     StudyFile,
+    TransportSpec,
     TriageSpec,
     WatchSpec,
 )
@@ -45,6 +46,8 @@ def blocks(name, language):
         "docs/learners.md",
         "docs/wide-data.md",
         "docs/diagnosis.md",
+        "docs/labels.md",
+        "docs/transport.md",
     ],
 )
 def test_the_example_study_runs(here, name):
@@ -91,13 +94,14 @@ def test_every_key_measure_and_finding_is_documented():
     ]
     expected = {
         "study-file": [*StudyFile.model_fields, *Exclusion.model_fields],
-        "study-file learners published-models wide-data diagnosis": options,
+        "study-file learners published-models wide-data diagnosis labels": options,
+        "transport": [*TransportSpec.model_fields],
         "diagnosis": [
             key
             for each in (GoalsSpec, SamplingSpec, TriageSpec, GateSpec)
             for key in each.model_fields
         ],
-        "time-to-event": [*OutcomeSpec.model_fields],
+        "time-to-event labels": [*OutcomeSpec.model_fields],
         "onset": [*OnsetSpec.model_fields, *WatchSpec.model_fields, *FAMILIES],
         "data": [*External.model_fields, *Variable.model_fields],
         "results": [*MEASURES, *re.findall(r'Finding\(\s*"(\w+)"', source)],

@@ -52,18 +52,19 @@ def test_the_stent_cohort_has_the_papers_counts_and_onset(here):
     assert kstest(days, stent.ONSET.cdf).pvalue > 0.01
 
 
-@pytest.mark.parametrize("name", ["bleeding", "stent"])
+@pytest.mark.parametrize("name", ["bleeding", "stent", "tavr"])
 def test_a_report_has_every_exhibit_that_its_papers_page_names(here, name):
-    assert command("example", name, ".", "--rows", 2500 if name == "bleeding" else 600).status == 0
+    assert command("example", name, ".", "--rows", 600 if name == "stent" else 2500).status == 0
     study = YAML().load(Path("study.yaml"))
-    study["validation"] = {"method": "cv", "folds": 3}
+    if name != "tavr":
+        study["validation"] = {"method": "cv", "folds": 3}
     if name == "stent":
         study["tuning"].update(random=2, folds=2, steps={"quantile": "tune"})
         study["models"]["ert"]["parameters"]["trees"] = 5
         study["models"]["gb"]["parameters"] = {"trees": 10}
         study["models"]["mlp"]["parameters"] = {"epochs": 5}
         study["onset"]["replicates"] = 19
-    else:
+    elif name == "bleeding":
         study["importance"]["forward"] = [2, 10]
         study["models"]["lasso"]["folds"] = 3
         study["models"]["existing"]["method"] = "firth"
@@ -77,6 +78,8 @@ def test_a_report_has_every_exhibit_that_its_papers_page_names(here, name):
     for text in texts(Path("out")).values():
         assert squeeze("Simulated data. These results describe no real patients.") in text
         assert "?@" not in text
+        assert squeeze("also , ") not in text
+        assert name != "bleeding" or squeeze("variable set") in text
     for figure in Path("out/figures").glob("*.svg"):
         assert "SIMULATED" in figure.read_text(encoding="utf-8")
 

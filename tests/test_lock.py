@@ -6,8 +6,10 @@ import pytest
 from pytest import approx
 
 import riskwright
-from helpers import command, plan, run, simulate, values
+from helpers import codes, command, plan, run, simulate, values
 from riskwright.errors import InputError
+from riskwright.render.diagnosis import IndexTest
+from riskwright.render.reader import Reader
 
 
 def patients(seed):
@@ -115,3 +117,25 @@ def test_an_ensemble_can_be_locked(here):
         riskwright.predict(next(Path("out").glob(f"*/models/{n}.yaml")), new).risk for n in "ab"
     ]
     assert values(validation(new), "brier") == [approx(np.mean((sum(risks) / 2 - new.y) ** 2))]
+
+
+def test_a_fitted_comparator_does_not_change_where_the_goals_are_tested(digest):
+    models = {"t": {"method": "locked", "file": "model.lock"}, "new": "logistic"}
+    both = validation(models=models, predictors=["x0"], validation="holdout")
+    assert IndexTest.of(Reader(both)).verdict == IndexTest.of(Reader(validation())).verdict
+
+
+def test_padded_ids_and_those_that_chose_the_cut_point_are_known(here):
+    keys = {
+        "external": {"kept": patients(2)},
+        "choose_threshold": {"sensitivity": 0.8, "cohort": "kept"},
+    }
+    run(patients(0), "out", predictors=["x0"], id="key", **keys)
+    riskwright.lock("out", "model.lock")
+    for known in ("P2-5", "P0-005"):
+        with pytest.raises(InputError, match="used in development"):
+            validation(patients(1).replace({"key": {"P1-7": known}}), fit=plan)
+
+
+def test_another_outcome_is_reported(digest):
+    assert "lock_differs" in codes(validation(patients(1).rename(columns={"y": "z"}), outcome="z"))

@@ -214,3 +214,10 @@ def test_r_catches_a_wrong_baseline_and_wrong_censoring_weights(timed, monkeypat
         if not row["agrees"]
     }
     assert {"Predicted risk, worst", "AUC at time 24.5", "Brier score at time 24.5"} <= wrong
+
+
+def test_r_agrees_on_each_of_several_labels(cohort):
+    cohort["z"] = (cohort.age > 60) ^ (cohort.index % 4 == 0)
+    results = run(cohort, r=True, outcome={"columns": ["y", "z"]}, models={"m": "binary_relevance"})
+    assert results.run["r_check"] == "agrees"
+    assert {"y: AUC", "z: AUC"} <= {row["quantity"] for row in results.tables["r_check"]}

@@ -56,8 +56,8 @@ class TestDemo:
         source = (demo / "source" / "report.qmd").read_text(encoding="utf-8")
         labels = re.findall(r"::: \{#([\w-]+)\}", source)
         assert [label for label in labels if f"@{label}" not in source] == []
-        figures = sum(label.startswith("fig-") for label in labels)
-        assert figures == len(list((demo / "figures").glob("*.png"))) == 8
+        figures = sum("fig-" in label for label in labels)
+        assert figures == len(list((demo / "figures").glob("*.png"))) == 9
         assert (
             len(
                 re.findall(

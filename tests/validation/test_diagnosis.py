@@ -1,5 +1,7 @@
 """Goals, weights, gates, triage and subgroups."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +15,8 @@ import riskwright
 from helpers import codes, plan, run, simulate, values, xs
 from riskwright.errors import InputError
 from riskwright.measures.goals import trials_needed
+from riskwright.render.diagnosis import IndexTest
+from riskwright.render.reader import Reader
 
 SCORE = {"t": {"method": "given", "column": "score", "scale": "score", "thresholds": [0]}}
 ARMS = {"stratum": "arm", "among": "non_events", "shares": {"angiography": 0.06, "ct": 0.94}}
@@ -217,3 +221,44 @@ def test_a_cut_point_from_a_kept_cohort_is_tested_only_elsewhere(tmp_path):
 def test_mistakes_are_named(paper, keys, message):
     with pytest.raises(InputError, match=message):
         plan(paper, **{"models": SCORE} | keys)
+
+
+@pytest.mark.parametrize(
+    "validation", ["cv", "holdout", {"method": "bootstrap", "replicates": 10}], ids=str
+)
+def test_the_verdict_tells_of_indeterminate_results(validation):
+    keys = {
+        "exclude": [{"when": "x1 > 0.2", "reason": "Poor", "indeterminate": True}],
+        "thresholds": 0.3,
+    }
+    results = run(
+        simulate(1500, signal=2),
+        predictors=["x0"],
+        goals={"specificity": 0.55},
+        validation=validation,
+        **keys,
+    )
+    assert re.search("met its goal.*would fall short", IndexTest.of(Reader(results)).verdict)
+    assert "many_indeterminate" in codes(results)
+
+
+def test_the_verdict_covers_every_external_cohort(paper):
+    external = {"good": paper[1:], "bad": paper.assign(score=-paper.score)}
+    verdict = IndexTest.of(
+        Reader(run(paper, models=SCORE, goals={"sensitivity": 0.6}, external=external))
+    ).verdict
+    assert re.search("cohort good, .* met its goal.*cohort bad, .* was not shown", verdict)
+
+
+def test_a_stratum_that_the_gate_empties_does_not_pass_its_weight_on(paper):
+    frame = paper.assign(
+        noise=np.random.default_rng(0).normal(size=len(paper)) + 50 * (paper.arm == "ct")
+    )
+    results = run(frame, models=SCORE, sampling=ARMS, gate={"share": 0.3, "predictors": ["noise"]})
+    assert "a stratum has no patient" in results.get("specificity").reason
+
+
+def test_an_arm_has_no_prevalence_of_its_own(paper):
+    results = run(paper, models=SCORE, sampling=ARMS | {"prevalence": 0.04}, subgroups=["arm"])
+    assert "prevalence" in results.get("ppv", group="arm=angiography").reason
+    assert results.get("specificity", group="arm=ct").estimate == approx(127 / 182)

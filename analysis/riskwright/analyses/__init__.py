@@ -13,6 +13,7 @@ from riskwright.analyses import (
     hazards,
     importance,
     index_test,
+    labels,
     onset,
     performance,
     published,
@@ -20,6 +21,7 @@ from riskwright.analyses import (
     risk_groups,
     searches,
     subgroup_differences,
+    transport,
     triage,
     unweighted,
 )
@@ -57,5 +59,16 @@ ANALYSES: list[Analysis] = [
     risk_groups,
     onset,
     at_risk,
+    labels,
+    transport,
+    findings,
+]
+FOR_LABELS: list[Analysis] = [
+    description,
+    final_models,
+    performance,
+    chosen_thresholds,
+    labels,
+    transport,
     findings,
 ]

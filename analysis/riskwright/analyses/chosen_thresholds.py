@@ -72,7 +72,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                     "model": procedure.name,
                     "sample": sample.name,
                 }
-                if not cell.group:
+                if not cell.group and not cell.whole:
                     yield from _thresholds(key, names, again[procedure], fits, cell)
                 for quantity, evidence in assessment.evidence.items():
                     found = (

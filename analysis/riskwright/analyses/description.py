@@ -19,6 +19,7 @@ from riskwright.validation.runner import Fits, Need
 from riskwright.validation.schemes import Holdout
 
 MOST_DESCRIBED = 100  # predictors; so many are signals, not characteristics
+MOST_HISTOGRAMS = 12
 
 
 def needs(plan: Plan) -> list[Need[Any]]:
@@ -30,6 +31,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     yield Table("outcome", [_outcome(plan)])
     yield Table("variables", list(_variables(plan)))
     yield Table("samples", list(_samples(plan)))
+    yield Table("histograms", list(_histograms(plan)))
     for loaded in (plan.development, *plan.externals):
         cohort = loaded.cohort
         yield from loaded.findings
@@ -63,7 +65,12 @@ def _described(plan: Plan) -> list[str]:
 
 def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
     described = dict.fromkeys(_described(plan))
-    shown = {*described, *plan.borrowed, *plan.gap_rules}
+    shown = {
+        *described,
+        *plan.borrowed,
+        *plan.gap_rules,
+        *(v for p in plan.populations for v, _ in p.terms),
+    }
     for name in dict.fromkeys([*described, *plan.cohort.variables]):
         variable, derived = plan.cohort.variables[name], plan.recipe.derive.get(name)
         yield {
@@ -147,7 +154,7 @@ def _follow_up(outcome: TimeToEvent) -> dict[str, Any]:
 def _outcome(plan: Plan) -> dict[str, Any]:
     spec = plan.study.spec.outcome
     row = {"label": plan.outcome_label, "unit": plan.development.unit, "horizons": spec.horizons}
-    return row | {"competing": spec.has_competing}
+    return row | {"competing": spec.has_competing, "labels": spec.labels}
 
 
 def _event_rates(plan: Plan, cohort: Cohort) -> Iterator[Estimate]:
@@ -185,6 +192,22 @@ def _characteristics(
         row = {"cohort": cohort.name, "column": column, "variable": name, "n": len(values)}
         row["missing"] = int(values.isna().sum())
         yield row | _summary(values.dropna(), variable.type)
+
+
+def _histograms(plan: Plan) -> Iterator[dict[str, Any]]:
+    """Of the middle 99%, so that no one patient's value shows."""
+    cohort = plan.cohort
+    names = [n for n in _described(plan) if n in cohort.frame]
+    for name in [n for n in names if cohort.variables[n].type == "continuous"][:MOST_HISTOGRAMS]:
+        values = cohort.frame[name].dropna().to_numpy(dtype=float)
+        if len(values) and (span := np.ptp(ends := np.quantile(values, [0.005, 0.995]))):
+            width = float(f"{span / 20:.0e}")
+            if (values % 1 == 0).all():
+                width = max(width, 1)
+            first, last = np.floor(ends / width)
+            edges = np.arange(first, last + 2) * width
+            counts = np.diff(np.searchsorted(np.sort(values), edges - 1e-9 * width))
+            yield {"variable": name, "edges": edges.tolist(), "counts": counts.tolist()}
 
 
 def _summary(values: pd.Series, kind: str | None) -> dict[str, Any]:

@@ -37,8 +37,11 @@ class _Store:
     def __call__(self, fit: Fit) -> dict[str, bytes]:
         # A threshold belongs to one horizon, and the file has no way to say which.
         chosen = [] if (cuts := fit.fitted.cuts) is None or len(cuts) > 1 else cuts[0].tolist()
+        about = {**self.about, "thresholds": chosen}
+        if about["labels"] and cuts is not None:
+            about["label_thresholds"] = cuts[:, 0].tolist()
         try:
-            return dump_model(fit.fitted, {**self.about, "thresholds": chosen}, self.imputed)
+            return dump_model(fit.fitted, about, self.imputed)
         except Unsafe:
             return {}
 
@@ -59,6 +62,8 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
         "simulated": spec.simulated,
         "scale": procedure.method.output(),
         "id": spec.id,
+        "labels": spec.outcome.labels,
+        "label_thresholds": plan.label_thresholds[:1] * len(spec.outcome.labels),
         **plan.definitions(procedure.inputs),
     }
     return Need(
@@ -70,7 +75,9 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
 
 def needs(plan: Plan) -> Iterator[Need[Any]]:
     yield from (Need(procedure, plan.final, _summarise) for procedure in plan.procedures)
-    yield from (_storing(plan, procedure) for procedure in plan.learners)
+    yield from (
+        _storing(plan, procedure) for procedure in plan.learners if _is_stored(plan, procedure)
+    )
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
@@ -78,7 +85,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for procedure in plan.procedures:
         method, path = procedure.method, None
         (summary,) = fits.done(Need(procedure, plan.final, _summarise))
-        if method.learns:
+        if _is_stored(plan, procedure):
             (files,) = fits.done(_storing(plan, procedure))
             # A learner can hold its training rows, and an expression can name a patient.
             public = (
@@ -107,6 +114,12 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             "models",
             [_row(plan, procedure, summary.coding) | {"file": path, "to_risk": summary.to_risk}],
         )
+
+
+def _is_stored(plan: Plan, procedure: Procedure) -> bool:
+    return procedure.method.learns and bool(
+        procedure.variables or not plan.study.spec.outcome.labels
+    )
 
 
 def _ignores_id(plan: Plan, procedure: Procedure) -> bool:

@@ -36,6 +36,13 @@ def needs(plan: Plan) -> list[Need[dict[str, float]]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    yield from _data(plan, so_far) if plan.study.spec.outcome.labels else _one_outcome(plan, so_far)
+    yield from _resampling(plan, fits)
+    for need in needs(plan):
+        yield from _unstable_tuning(need.procedure, fits.done(need))
+
+
+def _one_outcome(plan: Plan, so_far: Results) -> Iterator[Finding]:
     judged = (p for p in plan.procedures if p.method.method != "no_skill")
     found = [(p, finding) for p in judged for finding in _model(plan, p, so_far)]
     if len(weak := {p.label: p for p, f in found if f.code == "no_discrimination"}) > 2:
@@ -48,9 +55,6 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     yield from (finding for _, finding in found)
     yield from _sizes(plan)
     yield from _data(plan, so_far)
-    yield from _resampling(plan, fits)
-    for need in needs(plan):
-        yield from _unstable_tuning(need.procedure, fits.done(need))
 
 
 def _sizes(plan: Plan) -> Iterator[Finding]:
@@ -184,7 +188,7 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
         )
         yield Finding("empty_model", "warning", message)
     validated = [auc for auc in mine.select(measure="auc") if auc.sample != "apparent"]
-    if not validated:
+    if not validated and procedure.method.learns:
         message = f"{label} was not validated. Its apparent performance flatters it."
         yield Finding("not_validated", "warning", message)
     samples = {row["name"]: row for row in so_far.tables["samples"]}

@@ -107,9 +107,11 @@ def _patients(
             else np.where(own.rejected[:, 0], "rejected", result),
         }
         parts.append(pd.DataFrame(part))
-    if parts and loaded.unanswered is not None and sample.name != "holdout":
-        units = len(outcome) + np.arange(len(loaded.unanswered))
-        parts.append(loaded.unanswered.assign(unit=units, result="unanswered"))
+    if parts and (lost := loaded.unanswered) is not None:
+        # A holdout takes its share of them, of each outcome.
+        share, lost = sum(map(len, parts)) / len(outcome), lost.sort_values(["event", "stratum"])
+        lost = lost[np.diff(np.ceil(np.arange(len(lost) + 1) * share)) > 0]
+        parts.append(lost.assign(unit=len(outcome) + np.arange(len(lost)), result="unanswered"))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
@@ -152,7 +154,7 @@ def _cross_table(plan: Plan, sample: Sample, cut: Cut, patients: pd.DataFrame) -
             yield Estimate(
                 measure=name, variant="worst case", threshold=cut.threshold, **key, **asdict(found)
             )
-    if open_.mean() > MANY_INDETERMINATE and cut.is_tested_in(sample):
+    if open_.mean() > MANY_INDETERMINATE and sample.name not in ("cv", "holdout"):
         place = (
             "the cohort"
             if sample.cohort is plan.cohort

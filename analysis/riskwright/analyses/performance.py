@@ -8,16 +8,18 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Integers
+from riskwright.cohort import Cohort
 from riskwright.measures import MEASURES, Interval
 from riskwright.measures.base import Scored, suited
 from riskwright.measures.fixed import difference_of, fixed_interval, with_p
 from riskwright.measures.observed import observed_interval
-from riskwright.outcomes import AtHorizon, Target
+from riskwright.outcomes import AtHorizon, Labels, Target
 from riskwright.results import Attachment, Curve, Estimate, Result, Results, Table
 from riskwright.results.spreadsheet import frame_bytes
 from riskwright.validation.agenda import Agenda, Cell, Quantity
 from riskwright.validation.evaluator import Assessment, Trace
 from riskwright.validation.plan import COMPARED, Plan, Sample
+from riskwright.validation.predictions import Predictions
 from riskwright.validation.runner import Fits, Need
 
 
@@ -27,6 +29,7 @@ def needs(plan: Plan) -> list[Need[Any]]:
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     measures = suited(MEASURES, type(plan.cohort.outcome.targets()[0].outcome))
+    measures |= suited(MEASURES, Labels)
     yield Table("measures", [{"name": m.name, "label": m.label} for m in measures.values()])
     for sample in plan.samples:
         for cell in sample.evaluations[0].cells if sample.evaluations else []:
@@ -59,6 +62,7 @@ def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Res
         yield from (curve_row(key, cell, trace) for trace in assessment.traces)
         if (
             procedure.method.output() == "risk"
+            and not cell.whole
             and not plan.confirms(name)
             and _reaches(assessment.scored)
         ):
@@ -101,7 +105,9 @@ def _treat_all(plan: Plan, sample: str, cell: Cell, scored: Scored) -> Iterator[
     everyone = Scored(scored.outcome, np.ones(len(scored)), scored.units)
     agenda, key = Agenda("risk", plan.thresholds, ("net_benefit", "decision")), {"sample": sample}
     for quantity in agenda.quantities(cell):
-        found = fixed_interval(quantity.measure, quantity.compute(everyone), everyone)
+        found = fixed_interval(
+            quantity.measure, quantity.measure.compute(everyone, quantity.argument), everyone
+        )
         yield estimate_row(key | {"variant": "treat all"}, cell, quantity, found, everyone)
     for curve in agenda.curves(cell):
         grid = curve.grid(
@@ -161,6 +167,14 @@ def _seen(target: Target, rows: Integers) -> dict[str, Any]:
     return {**timed, "horizon": target.horizon, "event": event}
 
 
+def _by_label(cohort: Cohort, made: Predictions, key: dict[str, str]) -> pd.DataFrame:
+    """One row a patient, as a row for each label too would be millions."""
+    columns: dict[str, Any] = key | {"split": made.split, "row": cohort.frame.index[made.rows] + 1}
+    columns |= {} if cohort.ids is None else {"id": cohort.ids.to_numpy()[made.rows]}
+    risks = zip(cohort.outcome.targets(), made.values.T, strict=True)
+    return pd.DataFrame(columns | {f"risk_{target.name}": values for target, values in risks})
+
+
 def _predictions(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
     for sample in plan.samples:
         cohort = sample.cohort
@@ -168,6 +182,12 @@ def _predictions(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
             if (name := sample.name_for(evaluation.procedure)) is None:
                 continue
             for made in evaluation.predictions(fits):
+                if isinstance(cohort.outcome, Labels):
+                    if name != "apparent" or not plan.schemes:
+                        yield _by_label(
+                            cohort, made, {"model": evaluation.procedure.name, "sample": name}
+                        )
+                    continue
                 for column, target in enumerate(cohort.outcome.targets()):
                     yield pd.DataFrame(
                         {

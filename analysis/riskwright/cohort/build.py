@@ -17,7 +17,7 @@ from riskwright.cohort.expressions import Expression
 from riskwright.cohort.follow_up import FollowUpReader
 from riskwright.cohort.gaps import by_source, gap_rules
 from riskwright.cohort.names import ByName
-from riskwright.cohort.readers import BinaryReader, OutcomeReader, UniformReader
+from riskwright.cohort.readers import BinaryReader, LabelsReader, OutcomeReader, UniformReader
 from riskwright.cohort.sampling import design_of, strata_of
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError
@@ -147,6 +147,8 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     wanted = [*columns.all, *named, *conditions]
     sheet = Sheet(source.data, source.recipe, wanted, strict=developing)
     kind: Callable[..., OutcomeReader] = FollowUpReader if spec.outcome.timed else BinaryReader
+    if spec.outcome.labels:
+        kind = LabelsReader
     if source.only:
         kind = partial(UniformReader, having=source.only == "events")
     reader = kind(sheet, source.outcome, where(source.outcome_key), spec.outcome, source.unit)

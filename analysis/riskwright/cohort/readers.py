@@ -16,7 +16,7 @@ from riskwright.cohort.outcome import matching, read_status, uniform
 from riskwright.cohort.sheet import Sheet
 from riskwright.cohort.values import DAY
 from riskwright.errors import InputError
-from riskwright.outcomes import Binary, Outcome
+from riskwright.outcomes import Binary, Labels, Outcome
 from riskwright.results import Finding
 from riskwright.results.times import time_unit
 from riskwright.study import Variable
@@ -74,6 +74,25 @@ class UniformReader(OutcomeReader):
                     "them."
                 )
         return Binary(self.study.name, self.events(rows))
+
+
+class LabelsReader(OutcomeReader):
+    def read(self, rows: Integers) -> Labels:
+        columns = (
+            read_status(
+                self.sheet.column(str(part.column), self.where).iloc[rows],
+                part,
+                self.where,
+                self.sheet.table.where,
+            )
+            > 0
+            for part in self.spec.parts
+        )
+        if not (table := np.column_stack(list(columns))).any():
+            raise InputError(
+                f"{self.where}: no patient has any of the labels. Check `event` and the exclusions."
+            )
+        return Labels(tuple(self.study.labels), table)
 
 
 class BinaryReader(OutcomeReader):

@@ -12,7 +12,7 @@ from riskwright.study.schema import SamplingSpec
 
 def design_of(spec: SamplingSpec) -> Design:
     among = {"events": True, "non_events": False}.get(spec.among or "") if spec.stratum else False
-    return Design(tuple(spec.shares.values()) or (1.0,), among, spec.prevalence)
+    return Design(tuple(spec.shares.values()) or (1.0,), among, spec.prevalence, spec.stratum)
 
 
 def strata_of(

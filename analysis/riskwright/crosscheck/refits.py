@@ -133,7 +133,7 @@ def needs(plan: Plan) -> list[Need[AnyRefit]]:
         return scheme.folds if isinstance(scheme, CrossValidation) else REPLICATES
 
     regressions = [
-        procedure for procedure in plan.procedures if isinstance(procedure.method, Regression)
+        p for p in plan.procedures if isinstance(p.method, Regression) and p.method.regression
     ]
     return [Need(p, s, _refit, first(s)) for p in regressions for s in (plan.final, *plan.schemes)]
 

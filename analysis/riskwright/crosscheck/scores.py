@@ -1,7 +1,8 @@
 """R scores each model's predictions."""
 
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, product
 
 import numpy as np
 
@@ -26,18 +27,30 @@ CALIBRATION = {
 
 
 def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
-    for sample in (sample for sample in plan.samples if not plan.confirms(sample.name)):
+    samples = (sample for sample in plan.samples if not plan.confirms(sample.name))
+    for sample, (column, target) in product(samples, enumerate(plan.cohort.outcome.targets())):
         # pROC takes no weights, so it checks the unweighted figures.
         variant = "unweighted" * isinstance(sample.cohort.outcome, Sampled)
-        scored = {e.procedure: s for e in sample.evaluations if (s := _scored(e, sample, fits))}
+        scored = {
+            e.procedure: s for e in sample.evaluations if (s := _scored(e, sample, fits, column))
+        }
         for procedure, (y, values, folds) in scored.items():
             if name := sample.name_for(procedure):
-                key = {"model": procedure.name, "sample": name, "variant": variant}
+                key = {
+                    "model": procedure.name,
+                    "sample": name,
+                    "variant": variant,
+                    "outcome": target.name,
+                }
                 rows = reported.select(**key, group="", split="")
                 labels = {row["name"]: row["label"] for row in reported.tables["measures"]}
                 for call, claims in _score(rows, labels, y, values, folds):
+                    of = f"{target.name}: " * bool(plan.study.spec.outcome.labels)
+                    claims = [replace(claim, labels=[of + claim.labels[0]]) for claim in claims]
                     yield Check(procedure.name, name, call, claims)
-        for earlier, later in plan.pairs(scored) if not variant else []:
+        for earlier, later in (
+            plan.pairs(scored) if not variant and not plan.study.spec.outcome.labels else []
+        ):
             if name := sample.name_for(later if later.method.learns else earlier):
                 row = reported.get(
                     "auc_difference", model=later.name, sample=name, term=earlier.name
@@ -77,17 +90,21 @@ def _values(forecast: Forecast) -> Floats:
 
 
 def _scored(
-    evaluation: Evaluation, sample: Sample, fits: Fits
+    evaluation: Evaluation, sample: Sample, fits: Fits, column: int
 ) -> tuple[Floats, Floats, Integers] | None:
     """The outcome, and a column of predictions and of folds for each repeat."""
-    y = sample.cohort.outcome.response()
+    y = sample.cohort.outcome.targets()[column].outcome.events * 1.0
     if isinstance(evaluation, OutOfFold):
         repeats = islice(evaluation.partitions(fits), evaluation.scheme.repeats)
-        values = np.hstack([_values(forecast) for forecast, _ in repeats])
+        values = np.hstack([_values(forecast)[:, [column]] for forecast, _ in repeats])
         return y, values, evaluation.scheme.assignments[: evaluation.scheme.repeats].T
     if isinstance(evaluation, Once):
         (made,) = evaluation.predictions(fits)
-        return y[made.rows], _values(made.forecast), np.zeros(made.values.shape, dtype=int)
+        return (
+            y[made.rows],
+            _values(made.forecast)[:, [column]],
+            np.zeros((len(made.rows), 1), dtype=int),
+        )
     return None
 
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from riskwright.errors import InputError, ToolError, suggest
-from riskwright.examples import bleeding, diagnosis, stent
+from riskwright.examples import bleeding, diagnosis, stent, tavr
 
 FEWEST_ROWS = 500
 
@@ -56,6 +56,12 @@ EXAMPLES = {
         diagnosis.simulate,
         646,
         20_000,
+    ),
+    "tavr": Example(
+        "Eight complications at once: samplers by methods (simulated)",
+        tavr.simulate,
+        25_965,
+        100_000,
     ),
 }
 

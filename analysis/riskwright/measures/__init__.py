@@ -9,6 +9,7 @@ from riskwright.measures import (  # noqa: F401
     discrimination,
     distribution,
     hazard_calibration,
+    label_sets,
     net_benefit,
     partial_auc,
     smooth_calibration,

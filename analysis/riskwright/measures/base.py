@@ -95,7 +95,7 @@ def both_classes(scored: Scored) -> tuple[float, float]:
 def flagged(scored: Scored, rule: int) -> Scored:
     """With 1 for a prediction at or above its own fit's threshold, and otherwise 0."""
     if (flagged, rule) not in scored.memo:
-        flags = scored.values >= cast(Floats, scored.cuts)[:, rule]
+        flags = scored.values >= cast(Floats, scored.cuts)[..., rule]
         scored.memo[flagged, rule] = Scored(scored.outcome, flags.astype(float), scored.units)
     return scored.memo[flagged, rule]
 
@@ -185,7 +185,7 @@ MEASURES: dict[str, dict[type[YesOrNo], Measure]] = {}
 CURVES: dict[str, dict[type[YesOrNo], CurveMeasure]] = {}
 
 
-def suited(register: Mapping[str, Mapping[type[YesOrNo], T]], kind: type[YesOrNo]) -> dict[str, T]:
+def suited(register: Mapping[str, Mapping[type[YesOrNo], T]], kind: type[Any]) -> dict[str, T]:
     """Of each name, the form that was written for the nearest kind of outcome."""
     return {
         name: forms[nearest]

@@ -9,7 +9,7 @@ from riskwright.kernels.compiled import compiled
 from riskwright.measures.base import CurveMeasure, Scored, Statistic, add_curve, measure
 from riskwright.measures.classification import EVERYONE, cell_counts, cell_ratio
 from riskwright.measures.observed import observed_among
-from riskwright.outcomes import AtHorizon, Binary, Sampled
+from riskwright.outcomes import AtHorizon, Binary, Label, Sampled
 from riskwright.outcomes.timeline import CENSORED, EVENT
 
 BOUNDS = (-np.inf, 1.0)
@@ -76,8 +76,13 @@ def _nested_incidence(passed: Integers, status: Integers, at_risk: Floats) -> Fl
 
 
 def _plausible_thresholds(scored: Scored, thresholds: list[float]) -> Floats:
-    """Up to three times the event rate, and past the study's own thresholds."""
+    """Up to three times the event rate, and past the study's own thresholds.
+
+    Labels share those, so a rare label's curve stops at ten times its rate.
+    """
     reach = max(3 * scored.outcome.risk, 1.25 * max(thresholds, default=0))
+    if isinstance(scored.outcome, Label):
+        reach = min(reach, 10 * scored.outcome.risk)
     top = next((top for top in (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6) if top >= reach), 0.99)
     return np.linspace(0, top, 100 if top == 0.99 else 101)[1:]
 

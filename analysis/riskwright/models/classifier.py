@@ -21,14 +21,24 @@ from riskwright.models.splitting import in_proportion, inner_folds
 from riskwright.outcomes import TimeToEvent
 
 
-def _is_classifier(estimator: Any) -> Any:
+def is_a_classifier(estimator: Any) -> Any:
     if not isinstance(estimator, BaseEstimator) or not is_classifier(estimator):
         raise ValueError("this must be a scikit-learn classifier, passed from Python.")
     return estimator
 
 
+def seeded(estimator: Any, seed: int) -> Any:
+    """A copy, with every random state that was left open set."""
+    unset = [
+        k for k, v in estimator.get_params().items() if k.endswith("random_state") and v is None
+    ]
+    return clone(estimator).set_params(**dict.fromkeys(unset, seed))
+
+
 def predict_classifier(estimator: Any, names: list[str], x: Floats) -> Floats:
     terms = pd.DataFrame(x, columns=names)
+    if isinstance(estimator, RiskEstimator) and not hasattr(estimator, "feature_names_in_"):
+        return estimator.risks(x)
     if hasattr(estimator, "predict_proba"):
         return np.asarray(estimator.predict_proba(terms)[:, 1], dtype=float)
     return np.asarray(estimator.decision_function(terms), dtype=float)
@@ -38,7 +48,7 @@ def predict_classifier(estimator: Any, names: list[str], x: Floats) -> Floats:
 class ClassifierMethod(Learned):
     """It gets the coded terms as a data frame. Without `predict_proba` its output is a score."""
 
-    estimator: Annotated[Any, AfterValidator(_is_classifier)]
+    estimator: Annotated[Any, AfterValidator(is_a_classifier)]
 
     def own_scale(self) -> Scale:
         return "risk" if hasattr(self.estimator, "predict_proba") else "score"
@@ -47,7 +57,11 @@ class ClassifierMethod(Learned):
         return f"the scikit-learn classifier {' '.join(repr(self.estimator).split())}"
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
-        model, y, groups = clone(self.estimator), training.outcome.response(), training.groups
+        model, y, groups = (
+            seeded(self.estimator, training.seed),
+            training.outcome.response(),
+            training.groups,
+        )
         named: dict[str, Any] = {}
         if training.weights is not None:
             if has_fit_parameter(model, "sample_weight") and "cv" not in model.get_params(
@@ -57,10 +71,6 @@ class ClassifierMethod(Learned):
             else:
                 rows = in_proportion(training.weights, training.seed)
                 x, y, groups = x[rows], y[rows], rows if groups is None else groups[rows]
-        unseeded = [
-            k for k, v in model.get_params().items() if k.endswith("random_state") and v is None
-        ]
-        model.set_params(**dict.fromkeys(unseeded, training.seed))
         last = model[-1] if isinstance(model, Pipeline) else model
         if groups is not None and "cv" in last.get_params(deep=False):
             # Its own folds would put one patient on both sides.

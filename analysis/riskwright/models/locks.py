@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import tempfile
 import zipfile
 from collections.abc import Iterable, Mapping
@@ -32,6 +33,8 @@ class Terms(Section):
     description: str
     cut_points: dict[str, float]  # by role
     goals: GoalsSpec | None
+    outcome: str
+    indeterminate: list[str]  # the rules by which a patient gets no result
     data: list[str]  # the hashes of the files that development used
 
 
@@ -48,7 +51,9 @@ class Lock:
 
 
 def disguise(identifier: str) -> str:
-    return hashlib.sha256(identifier.casefold().encode()).hexdigest()[:20]
+    """Whatever its letter case, and the zeros that pad its numbers."""
+    plain = re.sub(r"(?<!\d)0+(?=\d)", "", identifier.casefold())
+    return hashlib.sha256(plain.encode()).hexdigest()[:20]
 
 
 def pack(terms: Terms, model: Mapping[str, bytes], ids: Iterable[str]) -> tuple[bytes, str]:

@@ -27,8 +27,8 @@ from riskwright.models.forecast import Forecast
 from riskwright.models.gate import Gate
 from riskwright.models.neighbours import Neighbours
 from riskwright.models.screening import Screen
-from riskwright.models.splitting import inner_splits
-from riskwright.outcomes import Binary, Outcome, Sampled, Weighted
+from riskwright.models.splitting import assign_folds, inner_splits
+from riskwright.outcomes import Binary, Labels, Outcome, Sampled, Weighted
 from riskwright.study import Variable
 from riskwright.study.schema import ModelSpec, Names
 
@@ -66,6 +66,11 @@ class Training:
         return replace(self, **part, groups=groups, weights=weights, final=False)
 
     def inner_splits(self, count: int = INNER_FOLDS) -> list[tuple[Integers, Integers]]:
+        if isinstance(self.outcome, Labels):  # a set of labels may have only one patient
+            folds = assign_folds(self.outcome.strata(), self.groups, count, self.split_seed)
+            return [
+                (np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in np.unique(folds)
+            ]
         return inner_splits(self.outcome.strata(), self.groups, count, self.split_seed)
 
 

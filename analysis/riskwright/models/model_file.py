@@ -17,6 +17,25 @@ TREES = {"": ".json", "competing_": ".competing.json"}
 # Beyond what skops itself trusts: scikit-learn's estimators, numpy's arrays and plain values.
 TRUSTED = [
     "numpy.dtype",
+    *(
+        f"riskwright.models.label_estimators.{name}"
+        for name in (
+            "BinaryRelevance",
+            "CalibratedRanking",
+            "Chain",
+            "Homer",
+            "LabelPowerset",
+            "OneLabel",
+        )
+    ),
+    "riskwright.models.boosted.BoostedTrees",
+    "riskwright.models.boosted.Trees",
+    "riskwright.models.local_glm.LocalGLM",
+    "riskwright.models.local_glm.LocalGLMLabels",
+    "riskwright.models.logistic.Logistic",
+    "riskwright.models.ml_knn.MLkNN",
+    "riskwright.models.penalised.PenalisedLogistic",
+    "riskwright.models.penalty.Tuning",
     "sklearn.calibration._CalibratedClassifier",
     "sklearn.calibration._SigmoidCalibration",
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
@@ -29,6 +48,7 @@ TRUSTED = [
     "sklearn.neighbors._kd_tree.KDTree",
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
     "sklearn.tree._tree.Tree",
+    "xgboost.core.Booster",
 ]
 
 
@@ -66,6 +86,7 @@ class ModelFile(Section):
     points: dict[str, float] | None = None
     risk_by_points: dict[float, float] = {}
     learner: Literal["xgboost", "skops"] | None = None
+    links: list[tuple[float, float]] = []  # by label, an intercept and a slope on the log odds
     recalibration: list[tuple[float, float, float]] = []  # an intercept, a slope and a padding
     ensemble: Literal["vote", "mean", "super_learner"] | None = None
     members: list[str] = []
@@ -78,6 +99,8 @@ class ModelFile(Section):
     strata: list[str] = []
     times: list[NonNegativeFloat] = []
     baselines: list[Baseline] = []
+    labels: list[str] = []
+    label_thresholds: list[float] = []
     adjust: str | None = None
     to_risk: RiskMap | None = None
     gate: GateFile | None = None

@@ -85,6 +85,8 @@ class Learnt:
 
 
 def _cut(scored: Scored, rule: CutRule) -> float:
+    if not scored.events.any() and not rule.cohort:
+        return 1.0  # a label that these rows lack is given to nobody
     if rule.best:
         return best_cut(scored, rule.best)[0]
     if rule.sensitivity:

@@ -14,6 +14,7 @@ from riskwright.models.derived import FittedEnsemble
 from riskwright.models.estimator import LinearRisk
 from riskwright.models.hazard_estimator import Linear
 from riskwright.models.hazards import FittedHazards, Hazards
+from riskwright.models.label_methods import LabelRisks
 from riskwright.models.method import Fitted
 from riskwright.models.model_file import TREES, TRUSTED
 from riskwright.models.searched import Search
@@ -73,6 +74,9 @@ def dump_model(
                 member, {**about, "name": name, "scale": None, "thresholds": []}, imputed
             )
             files |= {f".member{index}{suffix}": saved for suffix, saved in own.items()}
+    elif isinstance(model, LabelRisks):
+        content["links"] = [] if model.links is None else model.links.tolist()
+        content["learner"], files[".skops"] = "skops", _classifier(model.estimator)
     elif isinstance(fitted, FittedHazards):
         header += HAZARD
         content |= _hazards(fitted.hazards, coding, files)
@@ -140,7 +144,7 @@ def _classifier(model: Any) -> bytes:
 
     try:
         saved = bytes(dumps(model, compression=zipfile.ZIP_DEFLATED, compresslevel=1))
-    except (UnsupportedTypeException, TypeError) as error:
+    except (UnsupportedTypeException, TypeError, RecursionError) as error:
         raise Unsafe from error
     if untrusted := set(get_untrusted_types(data=saved)) - set(TRUSTED):
         raise Unsafe(untrusted)

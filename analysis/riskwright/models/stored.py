@@ -22,6 +22,7 @@ from riskwright.models.finishing import Finish, adjusted_by
 from riskwright.models.gate import Gate
 from riskwright.models.hazard_estimator import Linear
 from riskwright.models.hazards import FittedHazards, Hazards, LogHazard
+from riskwright.models.label_methods import LabelRisks
 from riskwright.models.method import Fitted
 from riskwright.models.model_file import TREES, TRUSTED, ModelFile
 from riskwright.models.neighbours import Neighbours
@@ -67,6 +68,9 @@ def _unfinished(path: Path) -> tuple[ModelFile, Fitted]:
         }
         combination = Combination(stored.ensemble, np.array(stored.combination))
         return stored, FittedEnsemble(coding, combination, members=members, combination=combination)
+    if stored.labels:
+        links = np.array(stored.links) if stored.links else None
+        return stored, Fitted(coding, LabelRisks(_load_learner(path, ".skops"), links))
     if stored.baselines:
         baseline, centres = (
             _baseline(stored, document),

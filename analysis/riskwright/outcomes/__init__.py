@@ -2,6 +2,7 @@
 
 from riskwright.outcomes.base import Outcome, Target, YesOrNo
 from riskwright.outcomes.binary import Binary, Weighted
+from riskwright.outcomes.labels import Label, Labels
 from riskwright.outcomes.sampled import Design, Sampled
 from riskwright.outcomes.timed import AtHorizon, CompetingAtHorizon, TimeToEvent
 
@@ -10,6 +11,8 @@ __all__ = [
     "Binary",
     "CompetingAtHorizon",
     "Design",
+    "Label",
+    "Labels",
     "Outcome",
     "Sampled",
     "Target",

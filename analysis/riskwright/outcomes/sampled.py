@@ -17,9 +17,10 @@ class Design:
     shares: tuple[float, ...] = (1.0,)
     among: bool | None = False  # the outcome of those patients; None if they are everyone
     prevalence: float | None = None
+    stratum: str | None = None
 
     def weigh(self, name: str, events: Flags, levels: Integers) -> "Sampled":
-        """A row's weight is its stratum's share over its size. Empty strata pass theirs on."""
+        """A row's weight is its stratum's share over its size."""
         inside = np.ones(len(events), bool) if self.among is None else events == self.among
         codes = np.where(inside, levels, len(self.shares))
         sizes = np.bincount(codes, minlength=len(self.shares) + 1)
@@ -42,6 +43,16 @@ class Sampled(Weighted):
     @property
     def representative(self) -> bool:
         return self.design.among is None or self.design.prevalence is not None
+
+    @property
+    def lacks_a_stratum(self) -> bool:
+        return len(self.design.shares) > 1 and not self.sizes[:-1].all()
+
+    def within(self, variable: str) -> "Sampled":
+        """In one of its own strata, weights on one outcome alone make the prevalence up."""
+        if variable != self.design.stratum or self.design.among is None:
+            return self
+        return replace(self, design=replace(self.design, prevalence=None))
 
     def take(self, rows: Integers) -> Self:
         return replace(super().take(rows), codes=self.codes[rows])

@@ -10,11 +10,13 @@ from ruamel.yaml import YAML
 from riskwright.cohort.sheet import Recipe
 from riskwright.errors import suggest
 from riskwright.models import METHODS
+from riskwright.models.label_methods import BASES, LabelMethod, OverABase
 from riskwright.models.learners import LEARNERS
 from riskwright.models.locks import LockedMethod
 from riskwright.models.method import Learned, Method
 from riskwright.models.published import PublishedSpec
-from riskwright.outcomes import Binary, Outcome, TimeToEvent
+from riskwright.models.samplers import SAMPLERS
+from riskwright.outcomes import Binary, Labels, Outcome, TimeToEvent
 from riskwright.pipeline.locking import unlock
 from riskwright.pipeline.published import Additions, Published
 from riskwright.study import Key, Study
@@ -32,7 +34,12 @@ class Entry:
 
 def line_up(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
-    for family, given in study.spec.models.items():
+    models = dict(study.spec.models)
+    if study.spec.outcome.labels and not any(
+        isinstance(m, dict) and m.get("method") == "no_skill" for m in models.values()
+    ):
+        models.setdefault("baseline", {"method": "no_skill", "label": "Prevalence alone"})
+    for family, given in models.items():
         if not family.strip():
             raise study.document.error(("models", family), "give the model a name.")
         for name, method, origin in _versions(
@@ -44,7 +51,7 @@ def line_up(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
                 )
             inputs = _inputs(study, family, method)
             further: dict[str, Key] = dict.fromkeys(
-                method.further_inputs(), ("models", family, "adjust")
+                method.further_inputs(), ("models", family, "adjust" if method.learns else "file")
             )
             for member in method.member_names():
                 entry = _member(study, family, method, member, entries)
@@ -64,12 +71,26 @@ def _method(study: Study, name: str, given: Any) -> Method:
         given = {"method": "classifier", **given}
     kind: type[Outcome] = TimeToEvent if study.spec.outcome.timed else Binary
     asked = given.get("method") if isinstance(given, dict) else None
+    if study.spec.outcome.labels:
+        kind = Labels
+        if (
+            asked in (*BASES, "classifier") and asked != "local_glm"
+        ):  # one such model for each label
+            outer = {key: value for key, value in given.items() if key in OverABase.model_fields}
+            base = (
+                given["estimator"]
+                if asked == "classifier"
+                else {k: v for k, v in given.items() if k == "method" or k not in outer}
+            )
+            given, asked = outer | {"method": "binary_relevance", "base": base}, "binary_relevance"
     if isinstance(asked, str) and asked in METHODS and kind not in METHODS[asked]:
+        needs = {
+            Binary: "one yes-or-no outcome, with no time",
+            TimeToEvent: "the time to the event. Give `outcome` a `time` and a `horizon`",
+            Labels: "several outcomes. List them as the `columns` of `outcome`",
+        }
         raise study.document.error(
-            ("models", name, "method"),
-            f"`{asked}` needs the time to the event. Give `outcome` a `time` and a `horizon`."
-            if kind is Binary
-            else f"`{asked}` is for a binary outcome, and the study's has a time.",
+            ("models", name, "method"), f"`{asked}` needs {needs[next(iter(METHODS[asked]))]}."
         )
     if isinstance(asked, str) and asked in LEARNERS and study.spec.tuning:
         shared = study.spec.tuning.model_dump(exclude_unset=True)
@@ -97,6 +118,23 @@ def _versions(
     elif isinstance(method, LockedMethod):
         method = unlock(study, family, method, recipe, added)
         yield family, method, Origin(family, method.label or family)
+    elif isinstance(method, LabelMethod):
+        if method.variable_sets:
+            raise study.document.error(
+                ("models", family, "variable_sets"),
+                "give a model for each set, with it as `predictors`.",
+            )
+        for sampler in method.resample:
+            label = ", ".join(filter(None, [method.label or family, SAMPLERS[sampler]]))
+            name = (
+                f"{family}_{sampler}" if len(method.resample) > 1 and sampler != "none" else family
+            )
+            own_method = method.model_copy(update={"resample": [sampler], "label": label})
+            yield (
+                name,
+                own_method,
+                Origin(family, method.label or family, sampler=SAMPLERS[sampler]),
+            )
     elif isinstance(method, Learned) and method.variable_sets:
         key, sets = ("models", family, "variable_sets"), _variable_sets(study)
         if method.predictors is not None:

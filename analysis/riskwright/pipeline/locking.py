@@ -1,10 +1,11 @@
 """Making a lock from an output folder, and holding a later study to one."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from riskwright.cohort import Loaded
 from riskwright.cohort.expressions import Expression
@@ -31,6 +32,8 @@ def lock(folder: str | Path, out: str | Path, model: str | None = None) -> str:
     if name not in models:
         problem = f"stored no fitted model {name!r}" if name else f"has {len(models)} stored models"
         raise InputError(f"{folder} {problem}. Name one with --model. {suggest(name, models)}")
+    if results.tables["outcome"][0]["labels"]:
+        raise InputError("A lock is for one binary outcome, and this model has several labels.")
     if results.tables["outcome"][0]["horizons"]:
         raise InputError("A lock is for a binary outcome. Validate this model as `published`.")
     row, stem = models[name], models[name]["file"].removesuffix(".yaml")
@@ -48,6 +51,10 @@ def lock(folder: str | Path, out: str | Path, model: str | None = None) -> str:
         description=" ".join([f"{row['description']}.", *row["addenda"]]).removesuffix("."),
         cut_points=cuts,
         goals=goals and goals | {"threshold": None},
+        outcome=results.run["study"]["outcome"]["column"],
+        indeterminate=[
+            _rule(rule) for rule in results.run["study"]["exclude"] if rule["indeterminate"]
+        ],
         data=[each["sha256"] for each in results.run["data"]],
     )
     content, digest = pack(terms, files, _ids(folder, results))
@@ -63,11 +70,39 @@ def lock(folder: str | Path, out: str | Path, model: str | None = None) -> str:
     return digest
 
 
+def _rule(exclusion: Mapping[str, Any]) -> str:
+    return " ".join((exclusion["when"] or exclusion["reason"]).split())
+
+
+def _departures(study: Study, terms: Terms) -> Iterator[Finding]:
+    """A new file may name things in its own way, so these are told and not refused."""
+    if level_key(name := study.spec.outcome.name) != level_key(terms.outcome):
+        message = (
+            f"The lock was made for the outcome {terms.outcome!r}, and is tested here against "
+            f"{name!r}."
+        )
+        yield Finding("lock_differs", "warning", message)
+    own = [_rule(rule.model_dump()) for rule in study.spec.exclude if rule.indeterminate]
+    if dropped := [rule for rule in terms.indeterminate if rule not in own]:
+        message = (
+            f"Development gave no result where {' or '.join(dropped)}. This study does not apply "
+            "that."
+        )
+        yield Finding("lock_differs", "warning", message)
+    if set(own) - set(terms.indeterminate):
+        yield Finding(
+            "lock_differs",
+            "note",
+            "This study’s rules for an indeterminate result were not all in the lock.",
+        )
+
+
 def _ids(folder: Path, results: Results) -> Iterator[str]:
-    """Of the development cohort, and of the other cohorts that share its scheme."""
+    """Of development, of a cohort that chose a cut point, and of any with the same scheme."""
     study = results.run["study"]
     if study["id"]:
         apart = {name for name, each in study["external"].items() if not each["same_ids"]}
+        apart -= {rule["cohort"] for rule in results.tables["cut_rules"]}
         (content,) = OutputFolder(folder).unchanged("private/predictions.csv").values()
         rows = csv.DictReader(content.decode("utf-8-sig").splitlines(keepends=True))
         yield from (row["id"].removeprefix("'") for row in rows if row["sample"] not in apart)
@@ -104,6 +139,7 @@ def unlock(
                 )
             entry = entry.but(**own.model_dump(include=set(HOW_WRITTEN), exclude_defaults=True))
         added.dictionary[variable] = entry
+    added.findings += _departures(study, found.terms)
     added.own.update(found.stored.derive)
     if found.stored.simulated and not study.spec.simulated:
         message = f"The model in {Path(method.file).name} was developed on simulated data."
@@ -130,6 +166,11 @@ def under_lock(study: Study, name: str, method: LockedMethod) -> Study:
     if spec.goals and terms.goals:
         raise error(
             ("goals",), "the lock holds the goals, and they can't be changed. Remove these."
+        )
+    primary = terms.cut_points.get("primary")
+    if spec.goals and primary is not None and spec.goals.threshold not in (None, primary):
+        raise error(
+            ("goals", "threshold"), "goals are tested at the lock's own cut point. Remove this."
         )
     stated = (spec.triage or TriageSpec()).model_dump(exclude_none=True)
     cuts = {role.replace(" ", "_"): v for role, v in terms.cut_points.items() if role != "primary"}

@@ -70,6 +70,8 @@ class _Patterns:
             spec.cluster,
         ]
         named += [spec.arms, spec.sampling.stratum if spec.sampling else None]
+        screens = (model.get("screen") for model in spec.models.values() if isinstance(model, dict))
+        named += [screen.get("among") for screen in screens if isinstance(screen, dict)]
         named += [each.get("column") for each in spec.validation]
         return study_recipe(self.study).inputs(str(name) for name in named if name)
 

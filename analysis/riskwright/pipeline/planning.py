@@ -6,6 +6,7 @@ from riskwright.cohort import Loaded
 from riskwright.cohort.build import Columns, load_development, load_external, study_recipe
 from riskwright.cohort.gaps import gap_rules
 from riskwright.cohort.sheet import Recipe
+from riskwright.cohort.targets import load_population, variables_of
 from riskwright.models.filling import Filling
 from riskwright.models.gate import Gate, GateRule
 from riskwright.models.given import GivenMethod
@@ -79,6 +80,7 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         origins,
         added.derive.keys() - added.own,
         {name: "median" for method in locks.values() for name in method.lock.stored.fill} | rules,
+        [load_population(study, name, recipe, development.cohort) for name in study.spec.transport],
     )
     refuse(
         problems.validation_problems(plan),
@@ -102,6 +104,8 @@ def _columns(
         )
     for name in (spec.gate and spec.gate.predictors) or []:
         predictors.setdefault(name, ("gate", "predictors"))
+    for name, population in spec.transport.items():
+        design |= dict.fromkeys(variables_of(population), ("transport", name))
     for validation, key in study.validations():
         if isinstance(validation, HoldoutSpec) and validation.column:
             design[validation.column] = (*key, "column")

@@ -35,8 +35,15 @@ def predict(model: str | Path, data: Any) -> pd.DataFrame:
         data, stored.variables, stored.derive, [*stored.inputs, stored.id], path.name
     )
     values, notes = score(stored, fitted, sheet, path.name)
-    table = identify(sheet, stored.id, path.name, taken=(stored.output, "horizon", "note"))
-    if len(stored.horizons) > 1:
+    table = identify(
+        sheet, stored.id, path.name, taken=(stored.output, "horizon", "labels", "note")
+    )
+    if stored.labels:
+        table[[f"risk_{name}" for name in stored.labels]] = values
+        table["labels"] = [
+            "; ".join(np.array(stored.labels)[row]) for row in values >= stored.label_thresholds
+        ]
+    elif len(stored.horizons) > 1:
         table[[f"{stored.output}_{horizon:.10g}" for horizon in stored.horizons]] = values
     else:
         table[stored.output] = values[:, 0]
@@ -86,7 +93,7 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
     ]
     nothing = pd.Series(np.all(blank, axis=0) if blank else False, rows)
     strange = complete & (fitted.coding.stratum(frame) < 0)
-    values = np.full((len(rows), max(len(stored.horizons), 1)), np.nan)
+    values = np.full((len(rows), max(len(stored.horizons), len(stored.labels), 1)), np.nan)
     if (scorable := complete & ~nothing & ~strange).any():
         values[scorable] = fitted.predict(frame[scorable])
     notes = pd.Series("", rows, dtype=object)

@@ -12,6 +12,7 @@ from riskwright.models.method import Learned
 from riskwright.models.neighbours import MOST_ROWS
 from riskwright.models.procedure import Procedure
 from riskwright.models.watching import rule_problem
+from riskwright.outcomes import Binary
 from riskwright.pipeline.lineup import Entry
 from riskwright.study import Study
 from riskwright.study.schema import HoldoutSpec
@@ -108,8 +109,8 @@ def model_problems(
         method = procedure.method
         problem = method.problem(procedure.variables) or method.mismatch(loaded.cohort.outcome)
         for option in ("screen", "adjust", "to_risk") if isinstance(method, Learned) else ():
-            if getattr(method, option) and study.spec.outcome.timed:
-                problem = option, "this is for a binary outcome, and the study's has a time."
+            if getattr(method, option) and not isinstance(loaded.cohort.outcome, Binary):
+                problem = option, "this is for one yes-or-no outcome, with no time."
         for aid in (
             a for a in method.training_aids() if loaded.cohort.variables[a].type != "binary"
         ):
@@ -238,6 +239,15 @@ def diagnosis_problems(plan: Plan) -> Iterator[str]:
             yield (
                 f"{where(key)}: {index.name!r} gives risks, so this lies between 0 and 1: 0.1 for "
                 "10%."
+            )
+    files = {each.cohort.name: each.sha256 for each in plan.externals}
+    for kept in {rule.cohort for rule in spec.cut_rules if rule.cohort}:
+        for name in (
+            name for name, digest in files.items() if name != kept and digest == files[kept]
+        ):
+            yield (
+                f"{where(('external', name))}: these patients choose the cut point, as {kept!r}, "
+                "so they can't test it."
             )
     if None in ends.values():
         yield f"{where(('triage',))}: give both `rule_out` and `rule_in`."

@@ -52,7 +52,12 @@ def _study(plan: Plan) -> dict[str, Any]:
     """The study as it ran, with its defaults filled in."""
     spec = plan.study.spec
     private = {"data", "dictionary"}
-    study = spec.model_dump(exclude={*private, "models", "external"})
+    study = spec.model_dump(exclude={*private, "models", "external", "transport"})
+    study["outcome"] = spec.outcome.model_dump(by_alias=True)
+    study["transport"] = {
+        n: each.model_dump(exclude={"data"}) | {"data": _file_name(each.data)}
+        for n, each in spec.transport.items()
+    }
     study["missing"] = spec.missing.get("default")
     study["missing_by_variable"] = {
         name: rule for name, rule in spec.missing.items() if name != "default"

@@ -69,6 +69,8 @@ class Published:
         self.key: Key = ("models", self.name)
         self.stored, fitted = load_model(self._path())
         stored = self.stored
+        if stored.labels:
+            raise self._error("file", "a model of several labels can only be used by `predict`.")
         if stored.members or stored.neighbours or stored.adjust or stored.to_risk or stored.gate:
             raise self._error(
                 "file",

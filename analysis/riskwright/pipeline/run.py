@@ -6,7 +6,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from riskwright.analyses import ANALYSES, FOR_EACH_OUTCOME
+from riskwright.analyses import ANALYSES, FOR_EACH_OUTCOME, FOR_LABELS
 from riskwright.crosscheck import RCheck
 from riskwright.errors import FitError
 from riskwright.pipeline.planning import make_plans
@@ -42,7 +42,8 @@ def run(
     plan, *others = make_plans(study)
     publisher = None if out is None else Publisher(Path(out), to)
     check = RCheck(require_r()) if r else None
-    results = analyse(plan, [*ANALYSES, *filter(None, [check])], jobs, step)
+    analyses = FOR_LABELS if study.spec.outcome.labels else ANALYSES
+    results = analyse(plan, [*analyses, *filter(None, [check])], jobs, step)
     for other in others:
         own = analyse(other, [*FOR_EACH_OUTCOME, *filter(None, [check])], jobs, step)
         results.add_outcome(other.outcome_name, own)

@@ -38,7 +38,17 @@ class IndexTest:
 
     @cached_property
     def views(self) -> list[View]:
-        return [view for view in self.reader.views if self.name in view.samples]
+        reader = self.reader
+        views = [view for view in reader.views if self.name in view.samples]
+        if reader.models[self.name]["fitted"]:
+            return views
+        # However other models are validated, one that learns nothing is judged on all its patients.
+        external = [view for view in views if view.key in reader.study["external"]]
+        title = "Main cohort" * bool(external)
+        return [
+            View("apparent", title, "in the cohort", {self.name: "validation"}, True, reader.when),
+            *external,
+        ]
 
     def sample(self, view: View, role: str = "primary") -> str:
         return view.key if self.cuts[role]["variant"] else view.samples[self.name]
@@ -69,59 +79,65 @@ class IndexTest:
             self.reader.get("auc", self.name, view.samples[self.name], variant="unweighted")
         )
 
+    def worst_case(self, measure: str, sample: str) -> Estimate | None:
+        """The bootstrap has none of its own; the apparent one is better than it would be."""
+        sample = "apparent" if sample == "corrected" else sample
+        key = {"threshold": self.cuts["primary"]["threshold"], "variant": "worst case"}
+        return self.reader.get(measure, self.name, sample, **key)
+
     @cached_property
     def verdict(self) -> str:
-        """On the goals, for the first page."""
-        for view in sorted(self.views, key=lambda view: not view.new_patients):
-            sample, parts = self.sample(view) if "primary" in self.cuts else "", []
-            goals = [
-                g
-                for g in self.reader.table("goals", model=self.name, sample=sample)
-                if g["horizon"] in (None, self.reader.horizon)
-            ]
-            for goal in goals:
-                test = self.reader.get(
-                    f"{goal['measure']}_goal", self.name, sample, threshold=goal["threshold"]
-                )
-                p = p_value(test.p) if test else ""
-                plain_ = self.at(goal["measure"], sample, also="unweighted")
-                differs = plain_ and test and plain(plain_) != number(plain_.measure, test.estimate)
-                also = f"; unweighted, it was {plain(plain_)}%" if plain_ and differs else ""
-                parts.append(
-                    f"{goal['measure']} was "
-                    f"{with_interval(self.at(goal['measure'], sample), '95% CI ', '%')} against a "
-                    f"goal of {percent(goal['goal'])} (one-sided P "
-                    f"{'= ' * (p[:1] not in '<>')}{p}{also})"
-                )
-            if goals:
-                missed = [goal["measure"] for goal in goals if not goal["met"]]
-                both = "both goals" if len(goals) > 1 else "its goal"
-                outcome = (
-                    f"was not shown to meet the goal for {joined(missed, 'or')}"
-                    if missed
-                    else f"met {both}"
-                )
-                worst = (
-                    self.reader.get(
-                        g["measure"],
-                        self.name,
-                        view.samples[self.name],
-                        threshold=g["threshold"],
-                        variant="worst case",
-                    )
-                    for g in goals
-                )
-                below = [
-                    w.measure
-                    for w, g in zip(worst, goals, strict=True)
-                    if w and w.estimate <= g["goal"]
-                ]
-                caveat = (
-                    f" If every indeterminate result were wrong, {joined(below)} would fall short."
-                    * bool(below and not missed)
-                )
-                return (
-                    f"At its primary cut point, {view.phrase}, {self.reader.named(self.name)} "
-                    f"{outcome}: {', and '.join(parts)}.{caveat}"
-                )
-        return ""
+        """On the goals, for the first page: in every set of new patients, or else internally."""
+        reader, tested = self.reader, dict[str, list[Row]]()
+        for goal in reader.table("goals", model=self.name):
+            if goal["horizon"] in (None, reader.horizon_in(goal["sample"])):
+                tested.setdefault(goal["sample"], []).append(goal)
+        new = [sample for sample in tested if sample not in ("cv", "corrected")]
+        sentences = [self._judged(sample, tested[sample]) for sample in new or list(tested)[:1]]
+        if sentences and self.cuts["primary"]["specified"] is False:
+            sentences.append("That cut point is exploratory.")
+        if sentences and self.lock and not self.lock["goals"]:
+            sentences.append("The goals were not in the lock, so this is not a pre-specified test.")
+        return " ".join(sentences)
+
+    def _judged(self, sample: str, goals: list[Row]) -> str:
+        place = (
+            "in the cohort" + self.reader.when
+            if sample == "validation"
+            else self.reader.view(sample).phrase
+        )
+        missed = [goal["measure"] for goal in goals if not goal["met"]]
+        outcome = f"met {'both goals' if len(goals) > 1 else 'its goal'}"
+        outcome = (
+            f"was not shown to meet the goal for {joined(missed, 'or')}" if missed else outcome
+        )
+        short = [
+            g["measure"]
+            for g in goals
+            if (w := self.worst_case(g["measure"], sample)) and w.estimate <= g["goal"]
+        ]
+        caveat = f" If every indeterminate result were wrong, {joined(short)} would fall short."
+        details = ", and ".join(self._against(sample, goal) for goal in goals)
+        return (
+            f"At its primary cut point, {place}, {self.reader.named(self.name)} {outcome}: "
+            f"{details}." + caveat * bool(short and not missed)
+        )
+
+    def _against(self, sample: str, goal: Row) -> str:
+        measure = goal["measure"]
+        test = self.reader.defined(
+            f"{measure}_goal", self.name, sample, threshold=goal["threshold"]
+        )
+        if test is None:
+            return f"{measure} could not be estimated"
+        raw, p = self.at(measure, sample, also="unweighted"), p_value(test.p)
+        also = (
+            f"; unweighted, it was {plain(raw)}%"
+            if raw and plain(raw) != number(measure, test.estimate)
+            else ""
+        )
+        return (
+            f"{measure} was {with_interval(self.at(measure, sample), '95% CI ', '%')} against a "
+            "goal "
+            f"of {percent(goal['goal'])} (one-sided P {'= ' * (p[:1] not in '<>')}{p}{also})"
+        )

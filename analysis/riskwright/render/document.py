@@ -21,7 +21,7 @@ from riskwright.render.figures.style import settings
 from riskwright.render.layout import Layout
 from riskwright.render.markdown import Markdown, escape
 from riskwright.render.reader import Reader
-from riskwright.render.summary import verdict
+from riskwright.render.summary import label_verdict, verdict
 from riskwright.results import Results
 
 WRITERS = {"html": "html", "pdf": "typst", "docx": "docx"}
@@ -77,6 +77,7 @@ def write_source(results: Results, folder: Path) -> Path:
             (source / "report.qmd").write_text(
                 _compose(Reader(results), reports, folder), encoding="utf-8"
             )
+    (folder / "figures").mkdir(exist_ok=True)
     shutil.copytree(folder / "figures", source / "figures")
     return source
 
@@ -101,7 +102,7 @@ def _compose(reader: Reader, reports: Path, folder: Path) -> str:
     return environment.get_template("report.qmd").render(
         r=reader,
         study=reader.study,
-        verdict=verdict(reader),
+        verdict=label_verdict(reader) if reader.labels else verdict(reader),
         test=IndexTest.of(reader),
         has=layout.has,
         ref=layout.ref,

@@ -30,10 +30,17 @@ class View:
 
 
 class Reader:
-    """With a timed outcome it reads one horizon: by default, the last."""
+    """With a timed outcome it reads one horizon: by default, the last.
+
+    With several labels it reads the measures over them all, or else one `label`'s.
+    """
 
     def __init__(
-        self, results: Results, horizon: float | None = None, outcome: str | None = None
+        self,
+        results: Results,
+        horizon: float | None = None,
+        outcome: str | None = None,
+        label: str = "",
     ) -> None:
         self.whole, results = results, results.of_outcome(outcome)
         self.results, self.run, self.study = results, results.run, results.run["study"]
@@ -47,15 +54,22 @@ class Reader:
         self.timed, self.horizon = bool(self.horizons), horizon or max(self.horizons, default=None)
         self.when = f" at {self.duration(self.horizon)}" if self.horizon else ""
         self.time_axis = f"Time ({self.time_unit})" if self.time_unit else "Time"
+        self.labels, self.label_name = about["labels"], label
+        self.lead = "macro_auc" if self.labels and not label else "auc"
+        if label:
+            self.outcome = self.variable(label)
         self._estimates = {
             (e.measure, e.model, e.sample, e.group, e.term, e.threshold, e.variant): e
             for e in results.records
-            if e.horizon in (None, self.horizon_in(e.sample)) and not e.split
+            if e.horizon in (None, self.horizon_in(e.sample))
+            and not e.split
+            and (not self.labels or e.outcome == label)
         }
         self._curves = {
             (c.name, c.model, c.sample, c.group, c.term): c
             for c in results.curves
             if c.horizon in (None, self.horizon_in(c.sample))
+            and (not self.labels or c.outcome == label)
         }
 
     def horizon_in(self, sample: str) -> float | None:
@@ -68,6 +82,13 @@ class Reader:
         return [Reader(self.results, horizon) for horizon in self.horizons[:-1]]
 
     @cached_property
+    def by_label(self) -> list["Reader"]:
+        readers = [Reader(self.results, label=label) for label in self.labels]
+        for reader in readers:
+            reader.featured = self.featured
+        return readers
+
+    @cached_property
     def others(self) -> list["Reader"]:
         """Of the study's other outcomes."""
         return [Reader(self.whole, outcome=row["name"]) for row in self.table("other_outcomes")]
@@ -75,10 +96,11 @@ class Reader:
     @cached_property
     def featured(self) -> list[str]:
         """The models that get curves and detailed tables: too many would hide one another."""
-        if self.study["featured"] or len(self.models) <= MOST_FEATURED:
+        most = 3 if self.labels else MOST_FEATURED
+        if self.study["featured"] or len(self.models) <= most:
             return [name for name in self.models if name in (self.study["featured"] or self.models)]
-        leaders = [found.model for found in self.across("auc", self.views[0])[::-1]]
-        chosen = list(dict.fromkeys([*filter(None, [self.reference]), *leaders]))[:MOST_FEATURED]
+        leaders = [found.model for found in self.across(self.lead, self.views[0])[::-1]]
+        chosen = list(dict.fromkeys([*filter(None, [self.reference]), *leaders]))[:most]
         return [name for name in self.models if name in chosen]
 
     @cached_property
@@ -190,7 +212,7 @@ class Reader:
         """The labels of one variable's subgroups, by their names in the results."""
         found = (
             row.group
-            for row in self.results.select(measure="auc", sample=sample, analysis="performance")
+            for row in self.results.select(measure=self.lead, sample=sample, analysis="performance")
         )
         prefix = f"{variable}="
         return {
@@ -229,7 +251,7 @@ class Reader:
     def all_views(self) -> list[View]:
         """Validated ones first, in the study's order; the apparent one last."""
         names = [s["name"] for s in (*self.schemes, *self.externals)]
-        views = [self._view(name) for name in (*names, "apparent")]
+        views = [self.view(name) for name in (*names, "apparent")]
         if self.fitted:
             return [view for view in views if view.samples]
         return [views[-1], *(view for view in views[:-1] if view.samples and view.new_patients)]
@@ -242,11 +264,11 @@ class Reader:
         chosen = [v for v in self.all_views if v is lead or v.new_patients]
         return chosen or self.all_views
 
-    def _view(self, name: str) -> View:
+    def view(self, name: str) -> View:
         sample, samples = self.samples[name], {}
         for model, row in self.models.items():
             given = not row["fitted"] and name in ("apparent", "cv", "corrected")
-            if self.get("auc", model, own := "validation" if given else name):
+            if self.get(self.lead, model, own := "validation" if given else name):
                 samples[model] = own
         if name == "apparent" and not self.fitted:
             return View(

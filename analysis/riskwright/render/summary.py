@@ -4,7 +4,7 @@ import textwrap
 
 from riskwright.render.diagnosis import IndexTest
 from riskwright.render.reader import Reader, View
-from riskwright.render.text import joined, percent, sentence, with_interval
+from riskwright.render.text import joined, percent, plain, sentence, with_interval
 from riskwright.results import Estimate, Results
 
 FAULTS = {  # below 1, and above it
@@ -32,6 +32,44 @@ def verdict(reader: Reader) -> list[str]:
     ]
     elsewhere = (_elsewhere(reader, other, model) for other in later if model in other.samples)
     return [" ".join(filter(None, each)) for each in (sentences, elsewhere)]
+
+
+def label_verdict(reader: Reader) -> list[str]:
+    """The macro AUC leads: the other measures reward knowing which labels are common."""
+    view, *later = reader.views
+    if not (ranked := reader.across("macro_auc", view)):
+        return ["No model’s performance could be estimated.", ""]
+    best = ranked[-1]
+    sentences = [
+        f"{sentence(view.phrase)}, {reader.named(best.model)} had the highest mean AUC over the "
+        "labels "
+        f"(macro AUC), {with_interval(best, '95% CI ')}; chance is 0.5."
+    ]
+    each = [
+        (auc, one.outcome)
+        for one in reader.by_label
+        if (auc := one.defined("auc", best.model, best.sample))
+    ]
+    if len(each := sorted(each, key=lambda pair: pair[0].estimate)) > 1:
+        (low, worst), (high, top) = each[0], each[-1]
+        sentences.append(
+            f"Its AUC ranged from {plain(low)} for “{worst}” to {plain(high)} for “{top}”."
+        )
+    for name in (name for name, model in reader.models.items() if model["method"] == "no_skill"):
+        own, base = (
+            reader.defined("micro_auc", model, best.sample) for model in (best.model, name)
+        )
+        if own and base:
+            sentences.append(
+                f"Its micro AUC was {plain(own)}, but knowing only each label’s prevalence gave "
+                f"{plain(base)}."
+            )
+    elsewhere = (
+        f"{sentence(other.phrase)}, its macro AUC was "
+        f"{with_interval(reader.get('macro_auc', best.model, other.key))}."
+        for other in later
+    )
+    return [" ".join(sentences), " ".join(elsewhere)]
 
 
 def _elsewhere(reader: Reader, view: View, model: str) -> str:
@@ -118,7 +156,10 @@ def summary(results: Results) -> str:
     reader = Reader(results)
     flow, width = reader.flows[0], max(len(reader.label(model)) for model in reader.models)
     lines = ["SIMULATED DATA"] * reader.study["simulated"]
-    lines.append(f"{reader.outcome}: {flow['events']:,} events in {flow['n']:,} {reader.unit}s")
+    lines.append(
+        f"{reader.outcome}: {flow['events']:,} {'with any,' if reader.labels else 'events'} in "
+        f"{flow['n']:,} {reader.unit}s"
+    )
     for view in reader.views:
         lines += [
             "",
@@ -129,6 +170,8 @@ def summary(results: Results) -> str:
             shown = {"C": "harrell_c", "AUC": "auc", "slope": "calibration_slope"} | (
                 {"O/E": "oe_ratio"} if view.new_patients else {}
             )
+            if reader.labels:
+                shown = {"macro AUC": "macro_auc", "micro AUC": "micro_auc"}
             cells = (
                 f"{name} {with_interval(e)}"
                 for name, m in shown.items()

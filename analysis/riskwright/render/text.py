@@ -14,6 +14,9 @@ PERCENTAGES = {"sensitivity", "specificity", "ppv", "npv", "accuracy", "positive
 PERCENTAGES |= {"predicted_risk", "observed_risk", "event_rate", "false_discovery_rate"}
 PERCENTAGES |= {"precision_at_sensitivity"}
 DIGITS |= {"brier_difference": 4, "events_reclassified": 0, "non_events_reclassified": 0, "f1": 3}
+DIGITS |= dict.fromkeys(
+    ("micro_auc", "macro_auc", "micro_f1", "macro_f1", "ranking_loss", "macro_auc_difference"), 3
+) | {"hamming_loss": 4}
 DIGITS |= {"partial_auc": 3, "partial_auc_by_sensitivity": 3}
 DIGITS |= dict.fromkeys(
     ("true_positives", "true_negatives", "false_positives", "false_negatives"), 0

@@ -69,6 +69,7 @@ class Study:
             "external": {},
             "importance": [],
             "other_outcomes": [],
+            "transport": {},
             "risk_groups": [],
         }
         alone |= {"onset": None, "watch": None, "reference": None, "featured": [], "subgroups": []}
@@ -147,6 +148,36 @@ def _check_timing(spec: StudyFile, document: Document) -> None:
     binary_only[("exclude",)] = any(rule.indeterminate for rule in spec.exclude)
     for key in (key for key, given in binary_only.items() if given and outcome.timed):
         raise document.error(key, "this is for a binary outcome, and the study's has a time.")
+    single = (
+        "importance",
+        "other_outcomes",
+        "index_test",
+        "goals",
+        "sampling",
+        "triage",
+        "gate",
+        "arms",
+        "tuning",
+        "at_sensitivity",
+    )
+    for key in (
+        key
+        for key, given in (binary_only | {(k,): getattr(spec, k) for k in single}).items()
+        if given and outcome.labels
+    ):
+        raise document.error(key, "this is for one outcome, and the study has several labels.")
+    for name, other in spec.external.items():
+        if other.outcome and len(other.outcome.labels) != len(outcome.labels):
+            raise document.error(
+                ("external", name, "outcome"),
+                "list as many `columns` as the study has, in the same order.",
+            )
+    if any(each.outcome.labels for each in spec.other_outcomes):
+        raise document.error(("other_outcomes",), "each of these has one `column`.")
+    if spec.sampling and spec.transport:
+        raise document.error(
+            ("transport",), "`sampling` already weights this cohort. Keep one of them."
+        )
     if spec.sampling and spec.other_outcomes:
         raise document.error(
             ("other_outcomes",),

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 from riskwright.results.times import DAYS_IN, time_unit
 from riskwright.study.document import Level, OneOrMore, Section
 
-MOST_HORIZONS = 6
+MOST_HORIZONS, MOST_LABELS = 6, 30
 
 
 def _unit(text: str) -> str:
@@ -46,6 +46,7 @@ class Endpoint(Section):
 
 class OutcomeSpec(Endpoint):
     label: str | None = None
+    labels: list[str] = Field([], alias="columns", max_length=MOST_LABELS)
     endpoints: list[Endpoint] = Field([], max_length=20)
     start: str | None = None
     unit: Unit | None = None
@@ -56,7 +57,15 @@ class OutcomeSpec(Endpoint):
     def _whole(self) -> Self:
         if self.endpoints and (self.column or self.event or self.non_event or self.competing):
             raise ValueError("with `endpoints`, each of them has its own `column` and values.")
-        if not self.endpoints and not self.column:
+        if self.labels and (self.column or self.endpoints or self.timed):
+            raise ValueError("`columns` are several yes-or-no outcomes, with no `column` or time.")
+        if self.labels and len({name.casefold() for name in self.labels}) != max(
+            len(self.labels), 2
+        ):
+            raise ValueError(
+                "list two or more `columns`, each once. For one outcome, use `column`."
+            )
+        if not self.endpoints and not self.column and not self.labels:
             raise ValueError("`column` is needed. Add it.")
         needing = ("horizon", "censor_at", "competing", "endpoints", "start", "unit")
         for key in (key for key in needing if getattr(self, key) and not self.timed):
@@ -93,15 +102,18 @@ class OutcomeSpec(Endpoint):
 
     @property
     def parts(self) -> list[Endpoint]:
-        return self.endpoints or [self]
+        each = [Endpoint(column=c, event=self.event, non_event=self.non_event) for c in self.labels]
+        return each or self.endpoints or [self]
 
     @property
     def name(self) -> str:
-        """In the results."""
+        """In the results. Several labels have their own."""
+        if self.labels:
+            return ""
         return "+".join(dict.fromkeys(str(part.column or part.clock) for part in self.parts))
 
     @property
     def columns(self) -> list[str]:
         """All that tell how a patient fared."""
-        named = (name for part in self.sections for name in (part.column, part.clock))
+        named = (name for part in (self, *self.parts) for name in (part.column, part.clock))
         return list(dict.fromkeys(filter(None, named)))

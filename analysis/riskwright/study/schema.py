@@ -204,6 +204,22 @@ class TriageSpec(Section):
     patients: PositiveInt = 10_000
 
 
+class TransportSpec(Section):
+    label: str | None = None
+    data: Any = None
+    variables: Names = []
+    means: dict[str, float] = {}
+    rates: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if not (self.data is not None) == bool(self.variables) != bool(self.means):
+            raise ValueError(
+                "give a file as `data`, with the `variables` to balance; or their `means`."
+            )
+        return self
+
+
 class GateSpec(Section):
     share: float = Field(0.05, gt=0, lt=0.5)
     predictors: Names | None = None
@@ -377,6 +393,7 @@ class StudyFile(Section):
     triage: TriageSpec | None = None
     gate: Annotated[GateSpec | None, BeforeValidator(_switch)] = None
     arms: str | None = None
+    transport: dict[str, TransportSpec] = Field({}, max_length=6)
     risk_groups: Thresholds = Field([], max_length=6)
     onset: Annotated[OnsetSpec | None, BeforeValidator(_switch)] = None
     watch: WatchSpec | None = None

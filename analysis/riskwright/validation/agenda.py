@@ -1,7 +1,8 @@
 """What is to be measured, and for whom."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import cast
 
 import numpy as np
 
@@ -20,9 +21,11 @@ from riskwright.measures.base import (
     suited,
 )
 from riskwright.models.forecast import Forecast
-from riskwright.outcomes import Sampled, Target
+from riskwright.outcomes import Label, Labels, Sampled, Target, YesOrNo
+from riskwright.outcomes.labels import FEWEST_TO_EVALUATE
 
 GAP = "(missing)"
+TOO_RARE = f"too rare to evaluate: under {FEWEST_TO_EVALUATE} patients have it, or lack it"
 NO_PREVALENCE = "cases and controls were sampled apart, so this needs a stated prevalence"
 
 
@@ -40,6 +43,10 @@ class Quantity:
     def compute(self, scored: Scored) -> Statistic:
         if not (self.measure.within_class or scored.outcome.representative):
             raise Undefined(NO_PREVALENCE)
+        if isinstance(scored.outcome, Label) and scored.outcome.too_rare:
+            raise Undefined(TOO_RARE)
+        if isinstance(scored.outcome, Sampled) and scored.outcome.lacks_a_stratum:
+            raise Undefined("a stratum has no patient with a result")
         if self.rule is not None:
             return self.measure.compute(flagged(scored, self.rule), 0.5)
         return self.measure.compute(scored, *([] if self.argument is None else [self.argument]))
@@ -55,11 +62,15 @@ class Quantity:
 class Cell:
     """One target, in everyone or in one subgroup."""
 
-    column: int
+    column: int | slice  # all of them, for measures over several labels
     target: Target
     group: str
     members: Flags
     units: Integers | None
+
+    @property
+    def whole(self) -> bool:
+        return isinstance(self.column, slice)
 
     def scored(self, rows: Integers, forecast: Forecast, folds: Integers | None = None) -> Scored:
         """`forecast` is of these `rows` of the cohort."""
@@ -85,11 +96,20 @@ def cells_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Cell]:
     for name in subgroups:
         if name in cohort.frame:
             groups |= {f"{name}={level}": rows for level, rows in levels_of(cohort, name)}
+    targets: list[tuple[int | slice, Target]] = list(enumerate(cohort.outcome.targets()))
+    if isinstance(cohort.outcome, Labels):
+        targets.append((slice(None), Target("", cast(YesOrNo, cohort.outcome))))
     return [
-        Cell(column, target, group, members, cohort.units)
-        for column, target in enumerate(cohort.outcome.targets())
+        Cell(column, _within(target, group), group, members, cohort.units)
+        for column, target in targets
         for group, members in groups.items()
     ]
+
+
+def _within(target: Target, group: str) -> Target:
+    if not isinstance(target.outcome, Sampled):
+        return target
+    return replace(target, outcome=target.outcome.within(group.partition("=")[0]))
 
 
 def levels_of(cohort: Cohort, name: str) -> Iterator[tuple[str, Flags]]:
@@ -109,6 +129,7 @@ class Agenda:
     only: Sequence[str] | None = None
     sensitivities: Sequence[float] = ()
     floors: Mapping[str, float] = field(default_factory=dict)  # of partial areas, by measure
+    label_thresholds: Sequence[float] = ()
     rules: int = 0  # of choosing a threshold. With any, the agenda is about those alone
 
     def _wanted(self, declared: Measure | CurveMeasure) -> bool:
@@ -119,7 +140,7 @@ class Agenda:
     def quantities(self, cell: Cell) -> list[Quantity]:
         arguments: dict[str | None, Sequence[float | None]] = {
             None: [None],
-            "threshold": self.thresholds,
+            "threshold": self.label_thresholds if cell.whole else self.thresholds,
             "decile": range(1, 11),
             "sensitivity": self.sensitivities,
         }
@@ -138,4 +159,6 @@ class Agenda:
     def curves(self, cell: Cell) -> list[CurveMeasure]:
         outcome = cell.target.outcome
         curves = [] if self.rules else filter(self._wanted, suited(CURVES, type(outcome)).values())
+        if isinstance(outcome, Label) and outcome.too_rare:
+            return []
         return [curve for curve in curves if curve.within_class or outcome.representative]

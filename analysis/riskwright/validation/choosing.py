@@ -8,6 +8,7 @@ from riskwright.cohort import Cohort, Loaded
 from riskwright.cohort.outcome import matching
 from riskwright.errors import InputError, listing
 from riskwright.models.splitting import deal, rarest_stratum, seed_for
+from riskwright.outcomes import Labels
 from riskwright.results.times import duration
 from riskwright.study.schema import BootstrapSpec, CrossValidationSpec, HoldoutSpec, ValidationSpec
 from riskwright.validation.schemes import Bootstrap, CrossValidation, Holdout, Scheme
@@ -18,7 +19,11 @@ def choose_scheme(spec: ValidationSpec, loaded: Loaded, seed: int, where: str) -
     match spec:
         case CrossValidationSpec():
             strata = cohort.outcome.strata()
-            if (rarest := rarest_stratum(strata, cohort.units)) < spec.folds:
+            if (
+                rarest := rarest_stratum(
+                    strata * (not isinstance(cohort.outcome, Labels)), cohort.units
+                )
+            ) < spec.folds:
                 raise InputError(
                     f"{where}: {spec.folds} folds need {spec.folds} patients with each outcome, "
                     f"and the rarer has {rarest}. Use fewer `folds`, or `validation: none`."

@@ -39,7 +39,9 @@ class Cut:
         if self.rule and self.rule.cohort == sample.name:
             return False
         chose = bool(self.rule and not self.rule.cohort)
-        return sample.name != "apparent" or not (self.procedure.method.learns or chose)
+        if self.procedure.method.learns or chose:
+            return sample.name != "apparent"
+        return sample.name != "holdout"  # what learns nothing is tested on the whole cohort
 
 
 def cuts_of(plan: Plan, procedure: Procedure) -> dict[str, Cut]:

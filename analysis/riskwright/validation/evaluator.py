@@ -144,7 +144,9 @@ class OutOfFold(Evaluation):
 
     def assess(self, fits: Fits, cell: Cell) -> Assessment:
         quantities, repeats = self.agenda.quantities(cell), self.scheme.repeats
-        flat = not any(np.ptp(p.forecast.values[:, cell.column]) for p in self.predictions(fits))
+        flat = not any(
+            np.ptp(p.values[:, cell.column], axis=0).any() for p in self.predictions(fits)
+        )
         rows, values, kept = np.arange(len(cell.members)), [], []
         for index, (predicted, refitted) in enumerate(self.partitions(fits)):  # noqa: B007
             scored = cell.scored(rows, predicted, self.folds(index))
@@ -152,7 +154,11 @@ class OutOfFold(Evaluation):
                 assessment, grids = Assessment(scored), _grids(self.agenda, cell, scored)
                 traces: list[list[tuple[Floats, Band] | None]] = [[] for _ in grids]
             # Fits that each give everyone one risk rank nobody, though their levels differ.
-            ranked = Scored(scored.outcome, np.zeros(len(scored)), scored.units) if flat else scored
+            ranked = (
+                Scored(scored.outcome, 0 * scored.values + scored.values[:1], scored.units)
+                if flat
+                else scored
+            )
             found = [_attempt(q, ranked if q.ranks else scored) for q in quantities]
             if index < VARIANCE_REPEATS:
                 kept.append([_over_all(one, predicted, cell) for one in found])

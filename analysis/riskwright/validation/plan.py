@@ -1,16 +1,17 @@
 """A checked study with its cohorts, models and schemes: all that an analysis may look at."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from riskwright.cohort import Cohort, Loaded
 from riskwright.cohort.sheet import Recipe
+from riskwright.cohort.targets import Population
 from riskwright.models.procedure import Procedure
 from riskwright.results import Result, Results
 from riskwright.results.times import duration
@@ -22,7 +23,7 @@ from riskwright.validation.evaluator import Evaluation, Once, evaluation_of
 from riskwright.validation.runner import Fits, Need
 from riskwright.validation.schemes import Apparent, CrossValidation, Holdout, Scheme
 
-COMPARED = ("auc", "harrell_c", "uno_c", "brier")
+COMPARED = ("auc", "harrell_c", "uno_c", "brier", "macro_auc", "micro_auc", "ranking_loss")
 T = TypeVar("T")
 UNFITTED = "validation"
 ROUND_RISKS = (
@@ -54,6 +55,7 @@ class Origin:
     label: str
     variable_set: str = ""
     update: str = ""
+    sampler: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +85,7 @@ class Plan:
     origins: dict[str, Origin] = field(default_factory=dict)
     borrowed: Collection[str] = ()  # the variables that published models brought
     gap_rules: Mapping[str, str | None] = field(default_factory=dict)  # by predictor
+    populations: Sequence[Population] = ()
     memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -113,6 +116,8 @@ class Plan:
             for part in outcome.parts
             if part.event or not part.competing
         )
+        if outcome.labels:
+            return outcome.label or f"{len(outcome.labels)} labels"
         return outcome.label or " or ".join(variables[name].label or name for name in names)
 
     @property
@@ -134,8 +139,11 @@ class Plan:
     def pairs(self, procedures: Iterable[Procedure]) -> Iterator[tuple[Procedure, Procedure]]:
         """For differences of the second from the first, which is the reference or the earlier."""
         reference = self.study.spec.reference
-        return combinations(
-            sorted(procedures, key=lambda p: not reference or p.name != reference.model), 2
+        ordered = sorted(procedures, key=lambda p: not reference or p.name != reference.model)
+        # With a result for each label too, every pair of a grid would be thousands.
+        return islice(
+            combinations(ordered, 2),
+            len(ordered) - 1 if self.study.spec.outcome.labels and ordered else None,
         )
 
     def shareable(self, expression: str) -> str:
@@ -147,11 +155,19 @@ class Plan:
     @cached_property
     def thresholds(self) -> list[float]:
         """The study's, or else round illustrations near half, once and twice the event rate."""
-        rate = np.clip(self.cohort.outcome.targets()[-1].outcome.risk, 1e-6, 1 - 1e-6)
+        risks = [target.outcome.risk for target in self.cohort.outcome.targets()]
+        rate = np.clip(
+            np.mean(risks) if self.study.spec.outcome.labels else risks[-1], 1e-6, 1 - 1e-6
+        )
         wanted = np.log(rate / (1 - rate) * np.array([0.5, 1, 2]))
         offered = np.log(np.divide(ROUND_RISKS, np.subtract(1, ROUND_RISKS)))
         nearest = {ROUND_RISKS[np.abs(offered - odds).argmin()] for odds in wanted}
         return sorted(self.study.spec.thresholds or nearest)
+
+    @property
+    def label_thresholds(self) -> list[float]:
+        """At which risks become labels."""
+        return self.study.spec.thresholds or [0.5]
 
     def thresholds_of(self, procedure: Procedure) -> list[float]:
         shared = self.thresholds if procedure.method.output() == "risk" else []
@@ -220,6 +236,7 @@ class Plan:
             only,
             self.study.spec.at_sensitivity,
             self.study.spec.partial_auc.floors,
+            self.label_thresholds,
         )
 
     def _internal_samples(self) -> Iterator[Sample]:

@@ -119,7 +119,9 @@ def highest_risk(reader: Reader, samples: dict[str, str]) -> float:
     return next(top for top in TOPS if top >= min(max(highest), 1))
 
 
-def draw_calibration(axes: Axes, reader: Reader, model: str, sample: str, top: float) -> None:
+def draw_calibration(
+    axes: Axes, reader: Reader, model: str, sample: str, top: float, points: bool = True
+) -> None:
     axes.set(xlim=(0, 100 * top), ylim=(0, 100 * top))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
@@ -128,7 +130,7 @@ def draw_calibration(axes: Axes, reader: Reader, model: str, sample: str, top: f
         x, y, lower, upper = 100 * np.array([curve.x, curve.y, curve.lower, curve.upper])
         axes.fill_between(x, lower, upper, color=colour(reader, model), alpha=0.16, linewidth=0)
         axes.plot(x, y, color=colour(reader, model))
-    for predicted, observed in _deciles(reader, model, sample):
+    for predicted, observed in _deciles(reader, model, sample) if points else []:
         x, y, lower, upper = 100 * np.array(
             [predicted.estimate, observed.estimate, observed.lower, observed.upper]
         )

@@ -69,9 +69,7 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
         top = bottom
     top += GAP if flow["excluded"] else 2 * GAP
     arrow(axes, (stem, start), (stem, top))
-    top = box(
-        axes, left, top, main, _size(f"{counted(flow['n'], unit)} analysed", flow, reader.timed)
-    )
+    top = box(axes, left, top, main, _size(f"{counted(flow['n'], unit)} analysed", flow, reader))
     if "holdout" not in flow:
         return top
     half, below = width / 2 - 0.05, top + 2.4 * GAP
@@ -79,7 +77,7 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
     axes.plot([stem, second], [top + GAP] * 2, color=INK, linewidth=0.7)
     arrow(axes, (stem, top), (stem, below))
     arrow(axes, (second, top + GAP), (second, below))
-    training = _size(f"{flow['training']['n']:,} for training", flow["training"], reader.timed)
+    training = _size(f"{flow['training']['n']:,} for training", flow["training"], reader)
     if overlap := flow["n"] - flow["training"]["n"] - flow["holdout"]["n"]:
         training += [f"Not used: {overlap:,} records", "of held-out patients"]
     held = box(
@@ -87,17 +85,18 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
         left + width - half,
         below,
         half,
-        _size(f"{flow['holdout']['n']:,} held out", flow["holdout"], reader.timed),
+        _size(f"{flow['holdout']['n']:,} held out", flow["holdout"], reader),
     )
     return max(held, box(axes, left, below, half, training))
 
 
-def _size(heading: str, size: Row, timed: bool) -> list[str]:
+def _size(heading: str, size: Row, reader: Reader) -> list[str]:
     patients = [f"from {counted(size['patients'], 'patient')}"] * (size["patients"] < size["n"])
     return [
         heading,
         *patients,
-        counted(size["events"], "event") + f" ({share(size['events'], size['n'])}%)" * (not timed),
+        (f"{size['events']:,} with a label" if reader.labels else counted(size["events"], "event"))
+        + f" ({share(size['events'], size['n'])}%)" * (not reader.timed),
         *([counted(size["competing"], "competing event")] if "competing" in size else []),
         *([f"{size['censored']:,} censored"] if "censored" in size else []),
     ]

@@ -10,10 +10,12 @@ from riskwright.render.tables import (  # noqa: F401
     equations,
     hazards,
     horizons,
+    labels,
     learners,
     onset,
     performance,
     provenance,
     published,
     thresholds,
+    transport,
 )

@@ -24,6 +24,7 @@ def _cohorts(reader: Reader) -> list[Column]:
 @exhibit()
 def characteristics(reader: Reader) -> Iterator[Grid]:
     parts = {"all": "All", "events": "Event", "non_events": "No event"}
+    parts |= {"events": "Any label", "non_events": "No label"} if reader.labels else {}
     parts |= {"competing": "Competing", "censored": "Censored"}
     columns = [_column(reader, title, "development", part) for part, title in parts.items()]
     if columns := [column for column in columns if column[1]]:

@@ -207,14 +207,13 @@ def test_accuracy(reader: Reader) -> Iterator[Grid]:
                     [reader.measures[measure] + ", %" * (measure in PERCENTAGES), *cells]
                 )
             for measure in RATES if role == "primary" else ():
-                if worst := reader.get(
-                    measure, test.name, own, threshold=cut["threshold"], variant="worst case"
-                ):
+                if worst := test.worst_case(measure, own):
                     grid.rows.append(
                         [f"Worst-case {measure}, %", grid.cell(worst), *[NONE] * weighted]
                     )
         if any(row[0].startswith("Worst") for row in grid.rows):
             grid.note += " The worst case counts every indeterminate result as wrong."
+            grid.note += " It is not corrected for optimism." * (own == "corrected")
         yield grid
 
 

@@ -59,6 +59,9 @@ def _by_view(
 
 @exhibit("summary")
 def headline(reader: Reader) -> Iterator[Grid]:
+    if reader.labels:
+        yield from _label_headline(reader)
+        return
     new = any(view.new_patients for view in reader.views)
     measures = ["auc", "calibration_slope", "oe_ratio" if new else "scaled_brier"]
     measures = ["harrell_c"] * reader.timed + measures
@@ -86,6 +89,25 @@ def headline(reader: Reader) -> Iterator[Grid]:
         )
     yield from _by_view(
         reader, views, "Performance at a glance" + "," * reader.timed, measures, note, "oe_ratio"
+    )
+
+
+def _label_headline(reader: Reader) -> Iterator[Grid]:
+    leaders = {
+        e.model
+        for e in reader.across("macro_auc", reader.views[0])[-max(6 // len(reader.views), 1) :]
+    }
+    leaders |= {name for name, model in reader.models.items() if model["method"] == "no_skill"}
+    views = [
+        replace(v, samples={m: s for m, s in v.samples.items() if m in leaders})
+        for v in reader.views
+    ]
+    note = "An AUC of 1 is perfect, and so is a ranking loss of 0."
+    note += f" Only the leading models of {len(reader.models)} are shown." * (
+        len(leaders) < len(reader.models)
+    )
+    yield from _by_view(
+        reader, views, "Performance at a glance", ["macro_auc", "micro_auc", "ranking_loss"], note
     )
 
 

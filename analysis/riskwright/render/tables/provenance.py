@@ -5,8 +5,17 @@ from itertools import groupby
 
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.markdown import Markdown
-from riskwright.render.reader import Reader
+from riskwright.render.reader import Reader, Row
 from riskwright.render.text import NONE, fixed, significant
+
+MOST_CHECKS = 50
+
+
+def _worst(rows: list[Row]) -> list[Row]:
+    """Every disagreement, or else the nearest to one."""
+    return [row for row in rows if not row["agrees"]] or [
+        max(rows, key=lambda row: (row["difference"] or 0) / (row["tolerance"] or 1))
+    ]
 
 
 @exhibit("supplement")
@@ -28,11 +37,14 @@ def r_check(reader: Reader) -> Iterator[Grid]:
         reader.table("r_check"),
         key=lambda r: (order[0].index(r["model"]), order[1].index(r["sample"])),
     )
+    if brief := len(rows) > MOST_CHECKS:
+        grid.caption = "The quantities that differed most, here and in R."
+        grid.note += f" All {len(rows):,} are in results/tables.json."
     for (model, sample), checked in groupby(rows, key=lambda row: (row["model"], row["sample"])):
         if model:
             name = "final model" if sample == "apparent" else reader.samples[sample]["label"]
         grid.heading(f"{reader.label(model)} ({name})" if model else "Onset distribution")
-        for row in checked:
+        for row in _worst(list(checked)) if brief else checked:
             values = [NONE if row[k] is None else fixed(row[k], 9) for k in ("ours", "r")]
             values += [
                 NONE if row[k] is None else significant(row[k], 1)

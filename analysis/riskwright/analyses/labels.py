@@ -1,0 +1,190 @@
+"""How several labels occur together, what the samplers do to that, and what drives each label."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, cast
+
+import numpy as np
+
+from riskwright.arrays import Floats
+from riskwright.measures.imbalance import imbalance_ratios, summary
+from riskwright.models.importance import some_rows
+from riskwright.models.label_estimators import BinaryRelevance
+from riskwright.models.label_methods import LabelMethod, LabelRisks, LocalOptions, OverABase
+from riskwright.models.procedure import Procedure
+from riskwright.models.samplers import SAMPLERS, resample
+from riskwright.outcomes import Label, Labels
+from riskwright.results import Estimate, Finding, Result, Results, Table
+from riskwright.validation.plan import Plan
+from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.schemes import Holdout
+
+MOST_SETS, FEW_EVENTS = 30, 100
+
+
+def _local_sizes(fit: Fit) -> dict[str, Floats]:
+    """For each predictor and label, the mean size of the patients' own coefficients."""
+    coding, model = fit.fitted.coding, fit.fitted.estimator
+    model = model.estimator if isinstance(model, LabelRisks) else model
+    x = coding.matrix(
+        fit.cohort.frame.take(
+            some_rows(len(fit.cohort), fit.procedure.seed)[:: max(len(fit.cohort) // 5000, 1)]
+        )
+    )
+    networks = (
+        [each.model_ for each in model.estimators_]
+        if isinstance(model, BinaryRelevance)
+        else [model]
+    )
+    sizes = np.vstack(
+        [
+            np.abs(each.local_coefficients(x)).mean(axis=0) if each else np.zeros((1, x.shape[1]))
+            for each in networks
+        ]
+    )
+    return {name: sizes[:, coding.columns_of(name)].sum(axis=1) for name in coding.predictors}
+
+
+def _is_local(procedure: Procedure) -> bool:
+    method = procedure.method
+    each = (
+        isinstance(method, OverABase)
+        and method.method == "binary_relevance"
+        and method.base.name == "local_glm"
+    )
+    return each or isinstance(method, LocalOptions)
+
+
+def needs(plan: Plan) -> list[Need[dict[str, Floats]]]:
+    return [
+        Need(procedure, plan.final, _local_sizes)
+        for procedure in plan.procedures
+        if _is_local(procedure)
+    ]
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    outcome = plan.cohort.outcome
+    for need in needs(plan):
+        for name, sizes in fits.done(need)[0].items():
+            for target, size in zip(outcome.targets(), sizes, strict=True):
+                key: dict[str, Any] = {
+                    "analysis": "importance",
+                    "model": need.procedure.name,
+                    "outcome": target.name,
+                    "sample": "apparent",
+                }
+                yield Estimate(
+                    measure="local_importance",
+                    term=name,
+                    estimate=size,
+                    method="the mean |coefficient|, per SD",
+                    **key,
+                )
+    if isinstance(outcome, Labels):
+        yield from _imbalance(plan, outcome)
+        yield from _cautions(plan, so_far)
+
+
+def _imbalance(plan: Plan, outcome: Labels) -> Iterator[Result]:
+    table, key = outcome.table, dict[str, Any](analysis="description", n=len(outcome))
+    for name, count, ratio in zip(
+        outcome.names, table.sum(axis=0), imbalance_ratios(table), strict=True
+    ):
+        yield Estimate(
+            outcome=name,
+            measure="label_ir",
+            estimate=ratio,
+            reason="no events" * int(not count),
+            events=int(count),
+            **key,
+        )
+    methods = (p.method for p in plan.procedures if isinstance(p.method, LabelMethod))
+    for sampler, share in dict.fromkeys(
+        [("none", 0.25), *((m.resample[0], m.share) for m in methods if m.resample != ["none"])]
+    ):
+        labels = resample(sampler, table, share, plan.study.spec.seed)[1]
+        variant = "" if sampler == "none" else sampler + f", {share:g}" * (share != 0.25)
+        yield Table(
+            "samplers",
+            [{"variant": variant, "label": SAMPLERS[sampler] + f", {share:.0%}" * (share != 0.25)}],
+        )
+        for measure, value in summary(labels).items():
+            yield Estimate(
+                analysis="description",
+                n=len(labels),
+                variant=variant,
+                measure=measure,
+                estimate=value,
+            )
+    sets = Counter(tuple(np.flatnonzero(row).tolist()) for row in table[outcome.events])
+    commonest = sorted(sets.items(), key=lambda each: (-each[1], each[0]))[:MOST_SETS]
+    together = (table.T * 1.0 @ table).astype(int).tolist()
+    yield Table(
+        "label_sets",
+        [
+            {
+                "sets": [[list(own), n] for own, n in commonest],
+                "distinct": len(sets),
+                "together": together,
+            }
+        ],
+    )
+
+
+def _cautions(plan: Plan, so_far: Results) -> Iterator[Finding]:
+    places = {"the cohort": plan.cohort.outcome}
+    for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
+        places["the holdout set"] = plan.cohort.outcome.take(np.flatnonzero(holdout.test))
+    places |= {
+        plan.study.spec.external[e.cohort.name].label or e.cohort.name: e.cohort.outcome
+        for e in plan.externals
+    }
+    for place, outcome in places.items():
+        rare, few = [], []
+        for target in outcome.targets():
+            label, count = cast(Label, target.outcome), int(target.outcome.events.sum())
+            named = f"{plan.cohort.variables[target.name].label or target.name} ({count:,})"
+            rare += [named] * int(label.too_rare)
+            few += [named] * (not label.too_rare and count < FEW_EVENTS)
+        if rare:
+            yield Finding(
+                "label_too_rare",
+                "warning",
+                f"In {place}, too rare to evaluate, and left out of the macro AUC: "
+                f"{', '.join(rare)}.",
+            )
+        if few:
+            yield Finding(
+                "few_events",
+                "warning",
+                f"In {place}, these labels have under {FEW_EVENTS} events, so their estimates "
+                f"are imprecise: {', '.join(few)}.",
+            )
+    validated = [
+        row
+        for row in so_far.select(measure="macro_auc", group="", variant="")
+        if row.sample != "apparent" and plan.procedure(row.model).variables
+    ]
+    if not validated and plan.learners:
+        yield Finding(
+            "not_validated",
+            "warning",
+            "The models were not validated. Their apparent performance flatters them.",
+        )
+    if weak := {row.model for row in validated if not row.lower > 0.5}:
+        message = (
+            f"{len(weak)} of the models were not shown to beat chance: an interval of their macro "
+            "AUC includes 0.5."
+        )
+        yield Finding("no_discrimination", "warning", message)
+    if leaking := {
+        row.outcome
+        for row in so_far.select(measure="auc", group="", variant="")
+        if row.sample != "apparent" and row.estimate > 0.98
+    }:
+        message = (
+            f"An AUC is above 0.98 for {', '.join(sorted(leaking))}. Check that no predictor is "
+            "known only after the outcome."
+        )
+        yield Finding("suspicious_auc", "warning", message)

@@ -1,0 +1,109 @@
+"""A target population's means, and the cohort's own values of the same terms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Floats
+from riskwright.cohort.cohort import Cohort
+from riskwright.cohort.outcome import matching
+from riskwright.cohort.sheet import Recipe, Sheet
+from riskwright.errors import listing, suggest
+from riskwright.kernels.balancing import balancing_weights
+from riskwright.study import Study
+from riskwright.study.schema import TransportSpec
+
+Term = tuple[str, str | None]  # a variable, and a level of it
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    name: str
+    terms: list[Term]
+    means: Floats
+    values: Floats  # by row of the cohort; NaN for a gap
+    rows: int | None  # of its file
+
+
+def variables_of(spec: TransportSpec) -> list[str]:
+    return list(
+        dict.fromkeys([*spec.variables, *(key.partition("=")[0].strip() for key in spec.means)])
+    )
+
+
+def load_population(study: Study, name: str, recipe: Recipe, cohort: Cohort) -> Population:
+    spec, key, error = study.spec.transport[name], ("transport", name), study.document.error
+    held, rows = {n: cohort.variables[n] for n in recipe.inputs(variables_of(spec))}, None
+    for variable in (
+        v for v in variables_of(spec) if held[v].type == "date" or len(held[v].levels or []) > 30
+    ):
+        raise error(
+            key, f"{variable!r} has too many values to balance. Derive a number or groups from it."
+        )
+    outcomes = [target.name for target in cohort.outcome.targets()]
+    for unknown in (each for each in spec.rates if outcomes.count(each) != 1):
+        problem = (
+            "A rate needs a study with one horizon."
+            if unknown in outcomes
+            else suggest(unknown, outcomes)
+        )
+        raise error(
+            (*key, "rates", unknown), f"{unknown!r} is not a single outcome here. {problem}"
+        )
+    if spec.means:
+        terms = [_term(study, (*key, "means", text), cohort) for text in spec.means]
+        means = np.array(list(spec.means.values()))
+    else:
+        sheet = Sheet(
+            study.source(spec.data, (*key, "data")),
+            Recipe({**recipe.dictionary, **held}, recipe.derive),
+            spec.variables,
+            strict=False,
+        )
+        frame = pd.DataFrame(
+            {v: sheet.column(v, study.document.where(key)) for v in spec.variables}
+        )
+        sheet.check(np.arange(rows := len(frame)))
+        terms = [(v, level or None) for v in spec.variables for level in held[v].levels or [""]]
+        means = pd.DataFrame(_values(frame, terms)).mean().to_numpy()
+    values = _values(cohort.frame, terms)
+    for (variable, level), mean, own in zip(
+        terms, means, pd.DataFrame(values).agg(["min", "max"]).T.to_numpy(), strict=True
+    ):
+        if not (own[0] < mean < own[1] or own[0] == mean == own[1]):
+            raise error(
+                key,
+                f"the target's mean of {variable}{f'={level}' * (level is not None)} is {mean:g}, "
+                "and the cohort's values run from "
+                f"{own[0]:g} to {own[1]:g}. Weights can only reach what lies between. Check "
+                "the units, and give shares as 0.3.",
+            )
+    if balancing_weights(values, means) is None:
+        raise error(
+            key, "no weights give the cohort all these means at once. Balance fewer variables."
+        )
+    return Population(name, terms, means, values, rows)
+
+
+def _term(study: Study, key: tuple[str, ...], cohort: Cohort) -> Term:
+    name, _, level = (part.strip() for part in key[-1].partition("="))
+    if (levels := cohort.variables[name].levels) is None and not level:
+        return name, None
+    found = [own for own in levels or [] if matching(pd.Series([own]), [level])[0]]
+    if not found:
+        example = (
+            f"as in `{name}={levels[-1]}: 0.3`. It has {listing(levels)}"
+            if levels
+            else f"as `{name}`, with no level"
+        )
+        raise study.document.error(key, f"give this {example}.")
+    return name, found[0]
+
+
+def _values(frame: pd.DataFrame, terms: list[Term]) -> Floats:
+    columns = [
+        frame[name] if level is None else (frame[name] == level).where(frame[name].notna())
+        for name, level in terms
+    ]
+    return np.column_stack([column.to_numpy(dtype=float) for column in columns])

@@ -1,0 +1,325 @@
+"""Methods for several labels: a sampler, an estimator, and recalibration where that is needed."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, PositiveFloat
+from scipy.special import expit
+
+from riskwright.arrays import Floats, Integers
+from riskwright.errors import suggest
+from riskwright.models import label_estimators as estimators
+from riskwright.models.boosted import BoostedMethod, BoostedTrees
+from riskwright.models.classifier import is_a_classifier, seeded
+from riskwright.models.coding import Coding
+from riskwright.models.finishing import log_odds
+from riskwright.models.learners import LEARNERS
+from riskwright.models.local_glm import LocalGLM, LocalGLMLabels, Loss
+from riskwright.models.logistic import Logistic
+from riskwright.models.method import Fitted, Learned, Method, Regression, Training, method
+from riskwright.models.ml_knn import MLkNN
+from riskwright.models.penalised import PenalisedLogistic
+from riskwright.models.samplers import resample
+from riskwright.outcomes import Labels, Outcome
+from riskwright.study import Section
+from riskwright.study.document import OneOrMore
+
+RECALIBRATION_FOLDS, STEEPEST, MOST_SETS = 3, 3.0, 500
+MIXES = {"lasso": 1.0, "elastic_net": 0.5, "ridge": 0.0}
+BASES = ("logistic", "firth", *MIXES, "xgboost", "local_glm", *LEARNERS)
+
+
+class LocalOptions(Section):
+    units: int = Field(16, ge=1, le=512)
+    penalty: NonNegativeFloat | None = None
+    l1_ratio: float = Field(0.9, ge=0, le=1)
+    loss: Loss = "plain"
+
+    def network(self, seed: int) -> dict[str, Any]:
+        return self.model_dump(include=set(LocalOptions.model_fields)) | {"random_state": seed}
+
+    def words(self) -> str:
+        return (
+            f"a LocalGLMnet: a layer of {self.units} units gave each patient their own "
+            "coefficients, "
+            f"with an elastic-net penalty on them (lasso share {self.l1_ratio:g}), under the "
+            f"{self.loss} "
+            "log loss, and with early stopping"
+        )
+
+
+@method("local_glm")
+class LocalMethod(LocalOptions, Learned):
+    """A weighted or focal loss distorts risks, so they are then mapped back."""
+
+    costly = True
+
+    def model_post_init(self, _: Any) -> None:
+        self.__dict__["to_risk"] = self.to_risk or (self.loss != "plain" and not self.adjust)
+
+    def describe(self) -> str:
+        return self.words()
+
+    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
+        model = LocalGLM(**self.network(training.seed)).fit(
+            x, training.outcome.response(), training.groups
+        )
+        return Fitted(coding, model.risks, model)
+
+
+@dataclass(frozen=True)
+class Base:
+    """The classifier that answers each yes-or-no question."""
+
+    name: str
+    options: Any = None
+
+    @classmethod
+    def of(cls, given: Any) -> "Base":
+        if hasattr(given, "fit"):
+            return cls("classifier", is_a_classifier(given))
+        options = dict(given) if isinstance(given, dict) else {"method": given}
+        if (name := str(options.pop("method", ""))) not in BASES:
+            raise ValueError(f"unknown base learner {name!r}. {suggest(name, BASES)}")
+        if name == "local_glm":
+            return cls(name, LocalOptions.model_validate(options))
+        if name == "xgboost":
+            return cls(name, BoostedMethod.model_validate(options | {"method": name}))
+        allowed = (
+            [*LEARNERS[name].ladders, *LEARNERS[name].fixed]
+            if name in LEARNERS
+            else ["penalty"] * (name in MIXES)
+        )
+        for key in (key for key in options if key not in allowed):
+            raise ValueError(
+                f"as a base learner, {name} has no option {key!r}. {suggest(key, allowed)}"
+            )
+        return cls(name, {key: _Positive(value=value).value for key, value in options.items()})
+
+    @property
+    def calibrated(self) -> bool:
+        """Whether its risks can stand as they are."""
+        return self.name in ("logistic", "firth", *MIXES, "xgboost") or (
+            self.name == "local_glm" and self.options.loss == "plain"
+        )
+
+    def build(self, rows: int, terms: int, seed: int) -> Any:
+        if self.name in MIXES:
+            return PenalisedLogistic(MIXES[self.name], folds=5, random_state=seed, **self.options)
+        if learner := LEARNERS.get(self.name):
+            from sklearn.pipeline import make_pipeline
+            from sklearn.preprocessing import StandardScaler
+
+            middle = {key: ladder[len(ladder) // 2] for key, ladder in learner.ladders.items()}
+            return make_pipeline(
+                StandardScaler(),
+                learner.build(rows, terms, seed, **{**learner.fixed, **middle, **self.options}),
+            )
+        if self.name == "classifier":
+            return seeded(self.options, seed)
+        if self.name == "xgboost":
+            return BoostedTrees(**self.options.settings(seed))
+        return (
+            LocalGLM(**self.options.network(seed))
+            if self.name == "local_glm"
+            else Logistic(self.name == "firth")
+        )
+
+    def __repr__(self) -> str:
+        if self.name in ("local_glm", "xgboost"):
+            return str(
+                self.options.words() if self.name == "local_glm" else self.options.describe()
+            )
+        known = {
+            "logistic": "logistic regression (Firth’s, where that separated)",
+            "firth": "Firth’s regression",
+        }
+        known |= {
+            name: f"logistic regression with the {name.replace('_', '-')} penalty" for name in MIXES
+        }
+        known |= {name: learner.label for name, learner in LEARNERS.items()}
+        return (
+            known.get(self.name)
+            or f"the scikit-learn classifier {' '.join(repr(self.options).split())}"
+        )
+
+
+class _Positive(Section):
+    value: PositiveFloat
+
+
+@dataclass(frozen=True, eq=False)
+class LabelRisks:
+    estimator: Any
+    links: Floats | None  # by label, an intercept and a slope
+
+    def __call__(self, x: Floats) -> Floats:
+        risks: Floats = self.estimator.predict_proba(x)
+        return (
+            risks
+            if self.links is None
+            else expit(self.links[:, 0] + self.links[:, 1] * log_odds(risks))
+        )
+
+
+Sampler = Literal["none", "lp_ros", "lp_rus", "ml_ros", "ml_rus", "remedial"]
+
+
+class LabelMethod(Regression):
+    regression = False
+    costly = True
+    resample: Annotated[
+        OneOrMore[Sampler],
+        AfterValidator(lambda v: list(dict.fromkeys(v))),
+        BeforeValidator(lambda v: v or "none"),
+    ] = ["none"]
+    share: float = Field(0.25, gt=0, lt=1)
+
+    @abstractmethod
+    def estimator(self, rows: int, terms: int, seed: int) -> Any: ...
+
+    def problem(self, variables: Any) -> tuple[str, str] | None:
+        return Learned.problem(self, variables) or super().problem(variables)
+
+    @property
+    def distorts(self) -> bool:
+        return self.resample != ["none"]
+
+    def addenda(self, outcome: Outcome) -> list[str]:
+        return ["Each label’s risks were recalibrated on inner out-of-fold predictions."] * (
+            self.distorts and self.resample == ["none"]
+        )
+
+    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
+        table = training.outcome.response() == 1
+        groups = np.arange(len(x)) if training.groups is None else training.groups
+
+        def fit(rows: Integers) -> Any:
+            drawn, labels = resample(self.resample[0], table[rows], self.share, training.seed)
+            return self.estimator(len(drawn), x.shape[1], training.seed).fit(
+                x[rows[drawn]], labels, groups[rows[drawn]]
+            )
+
+        links, held_out = None, None
+        if self.distorts:
+            margins = np.zeros(table.shape)
+            for train, test in training.inner_splits(RECALIBRATION_FOLDS):
+                margins[test] = log_odds(fit(train).predict_proba(x[test]).clip(1e-6, 1 - 1e-6))
+            links = np.array(
+                [estimators.link(*pair, STEEPEST) for pair in zip(table.T, margins.T, strict=True)]
+            )
+            held_out = expit(links[:, 0] + links[:, 1] * margins)
+        model = LabelRisks(fit(np.arange(len(x))), links)
+        return Fitted(coding, model, model, held_out=held_out)
+
+
+KINDS = {
+    "binary_relevance": (estimators.BinaryRelevance, "binary relevance: a model for each label"),
+    "label_powerset": (
+        estimators.LabelPowerset,
+        "a label powerset: a model for each set of labels",
+    ),
+    "classifier_chain": (
+        estimators.Chain,
+        "a classifier chain, from the commonest label to the rarest",
+    ),
+    "label_ranking": (
+        estimators.CalibratedRanking,
+        "calibrated label ranking: a model for each pair of labels",
+    ),
+    "homer": (estimators.Homer, "HOMER: a tree of balanced clusters of labels"),
+}
+
+
+@method(*KINDS, outcome=Labels)
+class OverABase(LabelMethod):
+    base: Annotated[Any, AfterValidator(Base.of)] = Base("logistic", {})
+    clusters: int = Field(3, ge=2, le=10)
+
+    @property
+    def distorts(self) -> bool:
+        """A ranking's own link is fitted to the rows that its models saw."""
+        ranked = self.method == "label_ranking" and self.base.name not in ("logistic", "firth")
+        return super().distorts or ranked or not self.base.calibrated
+
+    def describe(self) -> str:
+        return f"{KINDS[self.method][1]}, by {self.base!r}"
+
+    def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
+        if self.method == "label_powerset" and (sets := outcome.strata().max() + 1) > MOST_SETS:
+            return (
+                "method",
+                f"it takes up to {MOST_SETS} sets of labels, and there are {sets:,}. Use "
+                "`classifier_chain`.",
+            )
+        learner = LEARNERS.get(self.base.name)
+        if learner and learner.most_rows and len(outcome) > learner.most_rows:
+            return (
+                "base",
+                f"{self.base.name} takes up to {learner.most_rows:,} rows. Use {learner.instead}.",
+            )
+        return None
+
+    def estimator(self, rows: int, terms: int, seed: int) -> Any:
+        own = {"clusters": self.clusters, "random_state": seed} if self.method == "homer" else {}
+        return KINDS[self.method][0](self.base.build(rows, terms, seed), **own)
+
+
+@method("ml_knn", outcome=Labels)
+class NeighboursMethod(LabelMethod):
+    neighbours: int = Field(10, ge=1, le=200)
+    smoothing: PositiveFloat = 1.0
+
+    def describe(self) -> str:
+        return (
+            f"ML-kNN with {self.neighbours} neighbours, averaged over every way to break their ties"
+        )
+
+    def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
+        too_many = len(outcome) > 100_000
+        return (
+            ("method", "ml_knn takes up to 100,000 rows. Use `binary_relevance`.")
+            if too_many
+            else None
+        )
+
+    def estimator(self, rows: int, terms: int, seed: int) -> Any:
+        return MLkNN(self.neighbours, self.smoothing)
+
+
+@method("local_glm", outcome=Labels)
+class LocalLabelsMethod(LocalOptions, LabelMethod):
+    @property
+    def distorts(self) -> bool:
+        return super().distorts or self.loss != "plain"
+
+    def describe(self) -> str:
+        return self.words()
+
+    def estimator(self, rows: int, terms: int, seed: int) -> Any:
+        return LocalGLMLabels(**self.network(seed))
+
+
+@method("no_skill", outcome=Labels)
+class PrevalenceMethod(Method):
+    def columns(self) -> list[str]:
+        return []
+
+    def describe(self) -> str:
+        return (
+            "a baseline with no skill, which gives everyone each label’s rate in the training rows"
+        )
+
+    def fit(self, training: Training) -> Fitted:
+        rates = training.outcome.response().mean(axis=0)
+        return Fitted(Coding([]), _Everyone(rates), None)
+
+
+@dataclass(frozen=True, eq=False)
+class _Everyone:
+    rates: Floats
+
+    def __call__(self, x: Floats) -> Floats:
+        return np.tile(self.rates, (len(x), 1))

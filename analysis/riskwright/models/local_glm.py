@@ -1,0 +1,232 @@
+"""LocalGLMnet (Richman and Wüthrich 2023): a network gives each patient their own coefficients."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import expit
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.models.estimator import RiskEstimator
+from riskwright.models.label_estimators import LabelEstimator, distinct_rows
+from riskwright.models.splitting import assign_folds
+from riskwright.outcomes import Labels
+
+Loss = Literal["plain", "weighted", "focal"]
+BATCH, RATE, CHECK, PATIENCE = 256, 0.01, 25, 8
+SCALES = np.linspace(0.1, 1, 10)
+
+
+@dataclass(frozen=True)
+class Network:
+    """log odds = intercept + sum of beta(z) * z, with beta(z) = V tanh(Wz + a) + b."""
+
+    terms: int
+    labels: int
+    units: int
+
+    def parts(self, flat: Floats) -> list[Floats]:
+        """Views of W, a, V, b and the intercepts."""
+        wide = self.labels * self.terms
+        shapes = [
+            (self.terms, self.units),
+            (self.units,),
+            (self.units, wide),
+            (wide,),
+            (self.labels,),
+        ]
+        ends = np.cumsum([np.prod(shape) for shape in shapes])
+        return [
+            part.reshape(shape)
+            for part, shape in zip(np.split(flat, ends[:-1]), shapes, strict=True)
+        ]
+
+    @property
+    def size(self) -> int:
+        return (
+            (self.terms + 1) * self.units
+            + (self.units + 1) * self.labels * self.terms
+            + self.labels
+        )
+
+    def forward(self, parts: list[Floats], z: Floats) -> tuple[Floats, Floats, Floats]:
+        """The hidden layer, the coefficients by row, label and term, and the log odds."""
+        w, a, v, b, intercepts = parts
+        hidden = np.tanh(z @ w + a)
+        local = (hidden @ v + b).reshape(len(z), self.labels, self.terms)
+        return hidden, local, intercepts + np.einsum("ilk,ik->il", local, z)
+
+
+def losses(linear: Floats, yes: Floats, no: Floats, focal: bool) -> tuple[Floats, Floats]:
+    """And their slopes in the log odds, for these weights of events and of non-events."""
+    p, if_yes, if_no = expit(linear), np.logaddexp(0, -linear), np.logaddexp(0, linear)
+    if not focal:
+        return yes * if_yes + no * if_no, no * p - yes * (1 - p)
+    yes, no = yes * (1 - p) ** 2, no * p**2
+    return yes * if_yes + no * if_no, no * (p + 2 * (1 - p) * if_no) - yes * (
+        1 - p + 2 * p * if_yes
+    )
+
+
+def _best_shift(linear: Floats, yes: Floats, no: Floats, focal: bool) -> float:
+    def loss(shift: float) -> float:
+        return float(losses(linear + shift, yes, no, focal)[0].sum())
+
+    return float(minimize_scalar(loss, bounds=(-3, 3), options={"xatol": 1e-3}).x)
+
+
+class _Local:
+    """The elastic-net `penalty` is on each patient's coefficients of standardised terms.
+
+    By default it is each label's own: twice the standard error of a useless term's gradient.
+    Adam runs for as many steps as did best on a held-out fifth of the training rows. A rare label
+    overfits sooner, so those rows also set how far each label's coefficients are scaled down.
+    """
+
+    def __init__(
+        self,
+        units: int = 16,
+        penalty: float | None = None,
+        l1_ratio: float = 0.9,
+        loss: Loss = "plain",
+        most_steps: int = 3000,
+        random_state: int = 0,
+    ) -> None:
+        self.units, self.penalty, self.l1_ratio, self.loss = units, penalty, l1_ratio, loss
+        self.most_steps, self.random_state = most_steps, random_state
+
+    def _train(self, x: Floats, table: Flags, groups: Integers | None) -> None:
+        self.centres_, self.scales_ = (
+            x.mean(axis=0),
+            np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf),
+        )
+        z, self.shape_ = (
+            (x - self.centres_) / self.scales_,
+            (x.shape[1], table.shape[1], self.units),
+        )
+        rates = (table.sum(axis=0) + 0.5) / (len(x) + 1)
+        weights = (
+            0.5 / np.array([rates, 1 - rates])
+            if self.loss == "weighted"
+            else np.ones((2, len(rates)))
+        )
+        yes, no = table * weights[0], ~table * weights[1]
+        held = assign_folds(Labels((), table).strata(), groups, 5, self.random_state) == 0
+        network, best, self.steps_ = Network(*self.shape_), np.inf, 0
+        test, focal = _pooled(z[held], yes[held], no[held]), self.loss == "focal"
+        for step, parts in self._descend(z[~held], yes[~held], no[~held], self.most_steps):
+            linear = network.forward(parts, test[0])[2]
+            if step == 0:
+                null = linear
+            if (loss := losses(linear, test[1], test[2], focal)[0].sum()) < best:
+                best, self.steps_, gains = loss, step, linear - null
+            elif step >= self.steps_ + PATIENCE * CHECK:
+                break
+        tried = [losses(null + s * gains, test[1], test[2], focal)[0].sum(axis=0) for s in SCALES]
+        *_, (_, self.parts_) = self._descend(z, yes, no, self.steps_)
+        for part in self.parts_[2:4]:
+            part *= np.repeat(SCALES[np.argmin(tried, axis=0)], network.terms)
+        x, yes, no, _ = _pooled(x, yes, no)
+        for label, own in enumerate(zip(self._linear(x).T, yes.T, no.T, strict=True)):
+            self.parts_[4][label] += _best_shift(*own, focal)
+
+    def _descend(
+        self, z: Floats, yes: Floats, no: Floats, steps: int
+    ) -> Iterator[tuple[int, list[Floats]]]:
+        """Yields a running mean of the parameters, which smooths Adam's jitter."""
+        network, rng, focal = (
+            Network(*self.shape_),
+            np.random.default_rng(self.random_state),
+            self.loss == "focal",
+        )
+        flat, gradient, first, second = np.zeros((4, network.size))
+        parts, slopes = network.parts(flat), network.parts(gradient)
+        parts[0][:] = rng.normal(size=parts[0].shape) / np.sqrt(network.terms)
+        grid = np.linspace(-15, 15, 3001)[:, None]
+        parts[4][:] = grid[
+            losses(grid, yes.sum(axis=0) + 0.5, no.sum(axis=0) + 0.5, focal)[0].argmin(axis=0), 0
+        ]
+        noise = 2 * np.sqrt(np.square(losses(parts[4], yes, no, focal)[1]).mean(axis=0) / len(z))
+        penalties = (noise if self.penalty is None else np.full(network.labels, self.penalty))[
+            :, None
+        ]
+        z, yes, no, sizes = _pooled(z, yes, no)
+        chances, mean = np.cumsum(sizes) / sizes.sum(), flat.copy()
+        yield 0, network.parts(mean)
+        for step in range(1, steps + 1):
+            rows = np.searchsorted(
+                chances, (np.arange(BATCH) + rng.random(BATCH)) / BATCH * chances[-1]
+            )
+            hidden, local, linear = network.forward(parts, own := z[rows])
+            residuals = losses(linear, yes[rows], no[rows], focal)[1] / sizes[rows, None]
+            pull = residuals[..., None] * own[:, None]
+            pull += penalties * (self.l1_ratio * np.sign(local) + 2 * (1 - self.l1_ratio) * local)
+            pull = pull.reshape(BATCH, -1)
+            back = pull @ parts[2].T * (1 - hidden**2)
+            for slope, value in zip(
+                slopes,
+                (
+                    own.T @ back,
+                    back.sum(axis=0),
+                    hidden.T @ pull,
+                    pull.sum(axis=0),
+                    residuals.sum(axis=0),
+                ),
+                strict=True,
+            ):
+                slope[:] = value
+            first += 0.1 * (gradient - first)
+            second += 0.001 * (gradient**2 - second)
+            flat -= (
+                RATE
+                / np.sqrt(1 + step / 100)
+                * first
+                / (1 - 0.9**step)
+                / (np.sqrt(second / (1 - 0.999**step)) + 1e-8)
+            )
+            mean += (flat - mean) * max(8 / (step + 7), 0.01)
+            if step % CHECK == 0 or step == steps:
+                yield step, network.parts(mean)
+
+    def _forward(self, x: Floats) -> tuple[Floats, Floats, Floats]:
+        return Network(*self.shape_).forward(self.parts_, (x - self.centres_) / self.scales_)
+
+    def _linear(self, x: Floats) -> Floats:
+        return np.vstack([self._forward(x[i : i + 2048])[2] for i in range(0, len(x), 2048)])
+
+    def local_coefficients(self, x: Floats) -> Floats:
+        """By row, label and term: the change in the log odds for one SD of the term."""
+        return self._forward(np.asarray(x, dtype=float))[1]
+
+
+def _pooled(z: Floats, yes: Floats, no: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Patients with equal predictors as one row: their sums of weights, and their number."""
+    distinct, places = distinct_rows(z)
+    yes, no = (
+        np.column_stack([np.bincount(places, own).astype(float) for own in each.T])
+        for each in (yes, no)
+    )
+    return distinct, yes, no, np.bincount(places).astype(float)
+
+
+class LocalGLM(_Local, RiskEstimator):
+    """For one outcome."""
+
+    def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
+        self._train(x, y[:, None] == 1, groups)
+
+    def _log_odds(self, x: Floats) -> Floats:
+        distinct, places = distinct_rows(x)
+        return self._linear(distinct)[places, 0]
+
+
+class LocalGLMLabels(_Local, LabelEstimator):
+    """For several labels, which share the hidden layer."""
+
+    def _fit(self, x: Floats, table: Flags, groups: Integers) -> None:
+        self._train(x, table, groups)
+
+    def _risks(self, x: Floats) -> Floats:
+        return expit(self._linear(x))

@@ -1,0 +1,48 @@
+"""Several yes-or-no outcomes at once. A patient with none of them is an ordinary row."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.outcomes.base import Outcome, Target
+from riskwright.outcomes.binary import Binary
+
+FEWEST_TO_EVALUATE = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Label(Binary):
+    @property
+    def too_rare(self) -> bool:
+        return min(self.happened.sum(), (~self.happened).sum()) < FEWEST_TO_EVALUATE
+
+
+@dataclass(frozen=True, eq=False)
+class Labels(Outcome):
+    names: tuple[str, ...]
+    table: Flags  # by row and label
+
+    representative = True
+
+    @property
+    def events(self) -> Flags:
+        return np.asarray(self.table.any(axis=1))
+
+    def take(self, rows: Integers) -> Self:
+        return replace(self, table=self.table[rows])
+
+    def targets(self) -> list[Target]:
+        return [
+            Target(name, Label(name, own))
+            for name, own in zip(self.names, self.table.T, strict=True)
+        ]
+
+    def response(self) -> Floats:
+        return self.table.astype(float)
+
+    def strata(self) -> Integers:
+        """Sets of labels, in order of the rarest label first. Dealt in turn, each label is even."""
+        rarest_first = self.table[:, np.argsort(self.table.sum(axis=0), kind="stable")]
+        return np.unique(np.packbits(rarest_first, axis=1), axis=0, return_inverse=True)[1].ravel()

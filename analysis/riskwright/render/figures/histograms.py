@@ -1,0 +1,28 @@
+"""The spread of the continuous predictors."""
+
+from collections.abc import Iterator
+
+from riskwright.render.exhibits import Drawing, exhibit
+from riskwright.render.figures.style import COLOURS, page, wrap
+from riskwright.render.reader import Reader
+
+
+@exhibit("supplement")
+def histograms(reader: Reader) -> Iterator[Drawing]:
+    if not (found := reader.table("histograms")):
+        return
+    columns = min(len(found), 3)
+    rows = -(-len(found) // columns)
+    figure = page(1.6 * rows, min(1.2 + 2 * columns, 6.5))
+    for index, each in enumerate(found):
+        axes = figure.add_subplot(rows, columns, index + 1)
+        axes.stairs(each["counts"], each["edges"], fill=True, color=COLOURS[0], linewidth=0)
+        axes.set_xlabel(wrap(reader.variable(each["variable"]), 30))
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        axes.locator_params("y", nbins=4, integer=True)
+    figure.supylabel(f"{reader.unit.capitalize()}s", size="medium")
+    yield Drawing(
+        figure,
+        "Histograms of continuous predictors, over the middle 99% of their known values.",
+        "A histogram for each predictor.",
+    )

@@ -104,7 +104,7 @@ def test_every_key_measure_and_finding_is_documented():
         "time-to-event labels": [*OutcomeSpec.model_fields],
         "onset": [*OnsetSpec.model_fields, *WatchSpec.model_fields, *FAMILIES],
         "data": [*External.model_fields, *Variable.model_fields],
-        "results": [*MEASURES, *re.findall(r'Finding\(\s*"(\w+)"', source)],
+        "results checks": [*MEASURES, *re.findall(r'Finding\(\s*"(\w+)"', source)],
     }
     for names, keys in expected.items():
         text = "".join(page(f"docs/{name}.md") for name in names.split())

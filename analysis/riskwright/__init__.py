@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from riskwright.errors import InputError
+    from riskwright.pipeline.checking import check
+    from riskwright.pipeline.drafting import init
     from riskwright.pipeline.locking import lock
     from riskwright.pipeline.predict import predict
     from riskwright.pipeline.publish import report
@@ -15,10 +17,23 @@ if TYPE_CHECKING:
     from riskwright.pipeline.watch import watch
     from riskwright.results import Results, read_results
 
-__all__ = ["InputError", "Results", "lock", "predict", "read_results", "report", "run", "watch"]
+__all__ = [
+    "InputError",
+    "Results",
+    "check",
+    "init",
+    "lock",
+    "predict",
+    "read_results",
+    "report",
+    "run",
+    "watch",
+]
 _HOMES = {
     "InputError": "errors",
     "Results": "results",
+    "check": "pipeline.checking",
+    "init": "pipeline.drafting",
     "lock": "pipeline.locking",
     "predict": "pipeline.predict",
     "read_results": "results",

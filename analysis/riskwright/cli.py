@@ -26,6 +26,9 @@ app = typer.Typer(
 ALL = "html,pdf,docx"
 To = Annotated[str, Option(help="The report's formats, or none.")]
 Out = Annotated[Path | None, Option(help="The output folder.  [default: NAME-output]")]
+Data = Annotated[
+    Path, Argument(help="A file of patients: CSV, Excel, SPSS, Stata, SAS and others.")
+]
 R = Annotated[bool, Option("--r", help="Check the numbers against R.")]
 
 
@@ -66,6 +69,72 @@ def example(
 
 
 @app.command()
+def init(
+    data: Data,
+    outcome: Annotated[list[str], Option(help="The outcome's column. Repeat for several labels.")],
+    event: Annotated[list[str] | None, Option(help="The outcome's value for an event.")] = None,
+    time: Annotated[
+        str | None, Option(help="The column of times to the event or censoring.")
+    ] = None,
+    horizon: Annotated[
+        float | None, Option(help="With a time: when risk is predicted for.")
+    ] = None,
+    competing: Annotated[
+        list[str] | None, Option(help="The outcome's value for a competing event.")
+    ] = None,
+    dictionary: Annotated[
+        Path | None, Option(help="A dictionary to start from, as REDCap's.")
+    ] = None,
+    out: Annotated[
+        Path, Option(metavar="DIR", help="Where to write.", show_default="here")
+    ] = Path(),
+) -> None:
+    """Draft a study file and a dictionary from a file of patients."""
+    from riskwright.pipeline import drafting
+
+    print(
+        drafting.init(
+            data,
+            outcome,
+            event=event,
+            time=time,
+            horizon=horizon,
+            competing=competing,
+            dictionary=dictionary,
+            out=out,
+        )
+    )
+
+
+@app.command()
+def check(
+    study: Annotated[Path, Argument(help="The study file.")],
+    cells: Annotated[
+        Path | None, Option(metavar="FILE", help="List every bad cell in this CSV file.")
+    ] = None,
+) -> None:
+    """Find every problem in a study and its data, with no fitting."""
+    from riskwright.pipeline import checking
+    from riskwright.results.spreadsheet import write_table
+
+    checked = checking.check(study)
+    print(checked, file=sys.stderr if checked.problems else sys.stdout)
+    if cells:
+        write_table(checked.cells, cells, "a list of cells")
+    raise typer.Exit(2 * bool(checked.problems))
+
+
+@app.command()
+def schema(
+    dictionary: Annotated[bool, Option("--dictionary", help="The dictionary's.")] = False,
+) -> None:
+    """Print the study file's JSON Schema, with which an editor completes it."""
+    from riskwright.pipeline.json_schema import schema_text
+
+    print(schema_text("dictionary" if dictionary else "study"), end="")
+
+
+@app.command()
 def run(
     study: Annotated[Path, Argument(help="The study file.")],
     out: Out = None,
@@ -83,7 +152,7 @@ def run(
 
 @app.command()
 def validate(
-    data: Annotated[Path, Argument(help="A CSV or Parquet file.")],
+    data: Data,
     outcome: Annotated[str, Option(help="The outcome's column.")],
     risk: Annotated[
         list[str] | None, Option(help="A column of risks from 0 to 1. Repeat to compare.")
@@ -153,18 +222,18 @@ def predict(
     model: Annotated[
         Path, Argument(help="A file in an output folder's results/models/ or private/models/.")
     ],
-    data: Annotated[Path, Argument(help="A CSV or Parquet file of patients.")],
+    data: Data,
     out: Annotated[Path | None, Option(help="A CSV file to write.  [default: print]")] = None,
 ) -> None:
     """Give each patient's risk from a stored model."""
     from riskwright.pipeline import predict as scoring
-    from riskwright.results.spreadsheet import frame_bytes
+    from riskwright.results.spreadsheet import frame_bytes, write_table
 
     table = scoring.predict(model, data)
     if out is None:
         sys.stdout.buffer.write(frame_bytes(table))
     else:
-        scoring.write_predictions(table, out)
+        write_table(table, out, "predictions")
         print(f"Wrote {len(table):,} rows to {out}")
 
 
@@ -192,7 +261,7 @@ def lock(
 @app.command()
 def watch(
     folder: Annotated[Path, Argument(metavar="DIR", help="The output folder of a timed study.")],
-    data: Annotated[Path, Argument(help="A CSV or Parquet file of patients.")],
+    data: Data,
     on: Annotated[str, Option(metavar="DATE", help="The day of the list, as 2020-01-31.")],
     model: Annotated[str | None, Option(help="The model that flags patients.")] = None,
     threshold: Annotated[float | None, Option(help="Flag at or above this risk or score.")] = None,
@@ -278,5 +347,10 @@ def main() -> None:
     try:
         app()
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        if hasattr(error, "doubts"):
+            from riskwright.pipeline.checking import Checked
+
+            print(Checked.of(error), file=sys.stderr)
+        else:
+            print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

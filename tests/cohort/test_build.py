@@ -57,7 +57,7 @@ def test_derived_outcomes_sets_and_lists_of_events(cohort):
         (
             {"y": lambda f: f.y.mask(f.index == 6, 9)},
             {"outcome": {"column": "y", "event": 1}},
-            "row 7: the outcome '9' is not accounted for",
+            "row 7, column 'y': '9' is an outcome that is not accounted for",
         ),
         ({}, {"outcome": {"column": "y", "event": "dead"}}, "no patient has the event 'dead'"),
         (
@@ -77,7 +77,7 @@ def test_derived_outcomes_sets_and_lists_of_events(cohort):
         (
             {},
             {"derive": {"z": "age / (fold - 1)"}, "predictors": ["z"]},
-            "no finite value at the data frame, row",
+            "row 1: .* has no finite value",
         ),
         ({}, {"derive": {"a": "b", "b": "a"}, "predictors": ["a"]}, "derived from itself"),
         ({}, {"derive": {"age": "least(age, 80)"}}, "already has a column 'age'"),
@@ -188,5 +188,5 @@ def test_an_external_level_is_never_taken_for_the_reference(cohort):
 def test_shared_patients_are_refused_only_where_ids_mean_the_same(cohort):
     cohort["patient"] = cohort.index
     assert len(plan(cohort, id="patient", external={"other": cohort}).externals) == 1
-    with pytest.raises(InputError, match="400 patients, such as '0', are in both"):
+    with pytest.raises(InputError, match=r"row 1: '0' is in both .*400 rows"):
         plan(cohort, id="patient", external={"other": {"data": cohort, "same_ids": True}})

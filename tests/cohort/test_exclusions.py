@@ -30,7 +30,9 @@ def registry():
 
 def kept(frame, *rules):
     exclude = [rule | {"reason": f"rule {index}"} for index, rule in enumerate(rules)]
-    planned = plan(frame, predictors=["a", "b", "c"], missing="median", exclude=exclude)
+    planned = plan(
+        frame, predictors=["a", "b", "c"], missing="median", exclude=exclude, models={"m": "ridge"}
+    )
     return sorted(planned.cohort.frame.a)
 
 

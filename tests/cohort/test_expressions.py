@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from riskwright import InputError
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.values import Value
+from riskwright.study import Variable
 
 nan = np.nan
 FRAME = pd.DataFrame(
@@ -25,7 +26,7 @@ FRAME = pd.DataFrame(
 def evaluate(text, frame=FRAME):
     expression = Expression(text, "here")
     return expression.evaluate(
-        {n: Value.of(frame[n], False) for n in expression.columns}, len(frame)
+        {n: Value.of(frame[n], Variable()) for n in expression.columns}, len(frame)
     )
 
 

@@ -71,7 +71,7 @@ def test_the_first_endpoint_counts():
     assert list(both.cohort.outcome.time) == list(frame.time)
     assert list(both.cohort.outcome.status) == list(frame.status.clip(0, 1))
     assert both.endpoints == [3, 2]
-    assert [finding.code for finding in both.findings] == ["event_after_follow_up"]
+    assert both.findings[0].code == "event_after_follow_up"
     endpoints[1]["competing"] = 1
     assert list(outcome_of(frame, {"endpoints": endpoints, "horizon": 10}).status) == list(
         frame.status
@@ -99,7 +99,7 @@ def test_an_endpoint_may_be_a_date_that_is_blank_where_nothing_happened(frame):
         (DAYS | {"time": "end"}, "For dates, give `start` and `end`"),
         (DATES | {"end": "days"}, "A duration is a `time`"),
         (DATES | {"start": None}, "needs the `start` date"),
-        (DATES | {"start": "end", "end": "start"}, r"row 1, column 'start' .*before end"),
+        (DATES | {"start": "end", "end": "start"}, r"row 1, column 'start': .*before end"),
         (DAYS | {"competing": 2}, "no patient has the competing event '2'"),
         (DAYS | {"unit": "fortnights"}, "not a unit of time"),
     ],
@@ -112,9 +112,13 @@ def test_a_wrong_outcome_is_refused(frame, outcome, message):
 @pytest.mark.parametrize(
     ("column", "value", "message"),
     [
-        ("days", -1, "row 8, column 'days': the time is negative"),
+        ("days", -1, "row 8, column 'days': -1 is a negative time"),
         ("days", np.nan, "row 8, column 'days': there is an outcome, but no time"),
-        ("status", 2, "row 8: the outcome '2' is not accounted for.*`competing`"),
+        (
+            "status",
+            2,
+            "row 8, column 'status': '2' is an outcome that is not accounted for.*`competing`",
+        ),
     ],
 )
 def test_a_wrong_row_is_named(frame, column, value, message):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from helpers import plan, run
 from riskwright import InputError
 from riskwright.cohort.columns import read_column
+from riskwright.cohort.faults import Place
 from riskwright.cohort.table import RawTable
 from riskwright.study import Variable
 
@@ -33,13 +34,15 @@ def load(tmp_path, content, **keys):
     path = tmp_path / "patients.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return plan(
-        path, **{"id": "id", "predictors": ["âge", "pain"], "missing": "median"} | keys
+        path,
+        **{"id": "id", "models": {"m": "ridge"}, "predictors": ["âge", "pain"], "missing": "median"}
+        | keys,
     ).cohort
 
 
 def column(values, **entry):
     table = RawTable(pd.DataFrame({"x": values}, dtype=object), [])
-    return read_column(table, "x", Variable(**entry))[0]
+    return read_column(Place(table, "x"), Variable(**entry))[0]
 
 
 @pytest.mark.parametrize("content", [CLEAN.encode(), *SAVED.values()], ids=["clean", *SAVED])
@@ -88,7 +91,10 @@ def test_a_bad_file_is_refused_with_its_place(tmp_path, content, message):
 
 def test_a_late_decimal_is_not_rounded(tmp_path):
     (tmp_path / "long.csv").write_text("x,y\n" + "1,0\n2,1\n" * 15_000 + "1.6,1\n")
-    assert plan(tmp_path / "long.csv", predictors=["x"]).cohort.frame.x.iloc[-1] == 1.6
+    assert (
+        plan(tmp_path / "long.csv", predictors=["x"], models={"m": "ridge"}).cohort.frame.x.iloc[-1]
+        == 1.6
+    )
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=20))

@@ -22,6 +22,7 @@ from riskwright.models import (
     Homer,
     LabelPowerset,
     LocalGLM,
+    LocalGLMLabels,
     MLkNN,
 )
 from riskwright.models.local_glm import losses
@@ -246,3 +247,12 @@ def test_an_external_cohort_is_scored_by_the_final_model():
     assert results.get("brier", model="m", outcome="a", sample="e").estimate == approx(
         np.mean((risks - new.a) ** 2)
     )
+
+
+def test_a_very_rare_label_does_not_stop_the_weighted_network():
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(3000, 3))
+    table = rng.random(x.shape) < expit(x + np.array([-1, -2.5, -6.3]))
+    for seed in range(4):
+        risks = LocalGLMLabels(loss="weighted", random_state=seed).fit(x, table).predict_proba(x)
+        assert np.corrcoef(risks[:, 0], x[:, 0])[0, 1] > 0.8

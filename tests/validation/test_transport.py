@@ -1,10 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
 from helpers import codes, plan, run, run_timed, simulate, simulate_timed
 from riskwright.errors import InputError
+from riskwright.kernels.balancing import balancing_weights
 from riskwright.render.reader import Reader
 from riskwright.render.tables.transport import rate_shifts
 
@@ -96,3 +98,34 @@ def test_the_table_of_shifts_gives_each_label_its_own(cohort):
     )
     (grid,) = rate_shifts(Reader(results))
     assert [(row[0], row[2]) for row in grid.rows[1::2]] == [("y", "7"), ("z", "50")]
+
+
+@pytest.mark.parametrize("binary", [True, False])
+def test_a_timed_rate_allows_for_censoring_that_depends_on_the_case_mix(binary):
+    rng = np.random.default_rng(1)
+    x = (rng.random(20_000) < 0.3) * 1.0 if binary else rng.normal(size=20_000)
+    hazard, loss = 0.08 * np.exp(x), 0.1 * np.exp(0.7 * x)
+    time, censored = rng.exponential(1 / hazard), rng.exponential(1 / loss)
+    risk = -np.expm1(-4 * hazard)
+    frame = pd.DataFrame(
+        {"x": x, "t": np.minimum(time, censored), "e": time <= censored, "risk": risk}
+    )
+    outcome = {"column": "e", "time": "t", "horizon": 4}
+    results = run(
+        frame,
+        outcome=outcome,
+        predictors=None,
+        models=GIVEN,
+        transport={"t": {"means": {"x": 0.6}}},
+    )
+    weights = balancing_weights(x[:, None], np.array([0.6]))
+    for measure, truth in (("event_rate", np.average(risk, weights=weights)), ("oe_ratio", 1)):
+        found = results.get(measure, variant="in t")
+        assert found.lower < truth < found.upper < found.lower + 0.1
+
+
+def test_nothing_is_estimated_from_a_handful_of_heavy_rows(cohort):
+    target = {"means": {"age": cohort.age.nlargest(3).mean()}}
+    found = run(cohort, models=GIVEN, transport={"t": target}).get("auc", variant="in t")
+    assert np.isnan(found.estimate)
+    assert "fewer than 5" in found.reason

@@ -36,6 +36,13 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         cohort = loaded.cohort
         yield from loaded.findings
         yield Table("flow", [_flow(plan, loaded)])
+        gaps = (
+            {"cohort": cohort.name, "variable": name, "text": text, "n": n}
+            for name, counts in loaded.read_as_missing.items()
+            for text, n in sorted(counts.items())
+            if n and text != "nan"
+        )
+        yield Table("read_as_missing", list(gaps))
         yield from _event_rates(plan, cohort)
         columns = {"all": np.ones(len(cohort), dtype=bool)}
         if loaded is plan.development:
@@ -65,9 +72,19 @@ def _described(plan: Plan) -> list[str]:
 
 def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
     described = dict.fromkeys(_described(plan))
+    sources = [
+        n
+        for n in plan.recipe.inputs([*described, *plan.study.spec.outcome.columns])
+        if n in plan.cohort.variables
+    ]
     shown = {
         *described,
         *plan.borrowed,
+        *(
+            name
+            for name in sources
+            if len(plan.cohort.variables[name].levels or []) <= MOST_HISTOGRAMS
+        ),
         *plan.gap_rules,
         *(v for p in plan.populations for v, _ in p.terms),
     }
@@ -79,7 +96,7 @@ def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
             "type": variable.type,
             "unit": variable.unit,
             # An undeclared 0/1 column may as well be two sexes.
-            "yes_no": bool(derived)
+            "yes_no": bool(derived or variable.labels)
             or plan.recipe.dictionary.get(name, Variable()).type == "binary",
             # Other columns' levels may be patients or sites.
             "levels": variable.levels if name in shown else None,
@@ -88,6 +105,9 @@ def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
             "described": name in described,
             "borrowed": name in plan.borrowed,
             "group": variable.group,
+            "coded": name in described or name in sources,
+            "range": variable.range,
+            "missing": variable.missing,
             "filled": variable.if_missing
             and [variable.if_missing, plan.development.filled.get(name, 0)],
         }

@@ -6,20 +6,13 @@ from math import log
 
 import numpy as np
 
-from riskwright.analyses.equations import UNIVARIABLE
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Result, Results
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fit, Fits, Need
-from riskwright.validation.schemes import CrossValidation, Holdout
+from riskwright.validation.schemes import CrossValidation
 
-FEW_EVENTS = 100  # the usual floor for a validation sample
-EVENTS_PER_TERM = 10
-FEW_CLUSTERS = 30
-MUCH_MISSING = 0.1
 UNSTABLE = 3
-THIN = 0.1
-UNPENALISED = ("logistic", "firth", "cox", "fine_gray")
 
 
 def _tuning(fit: Fit) -> dict[str, float]:
@@ -36,7 +29,8 @@ def needs(plan: Plan) -> list[Need[dict[str, float]]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    yield from _data(plan, so_far) if plan.study.spec.outcome.labels else _one_outcome(plan, so_far)
+    if not plan.study.spec.outcome.labels:
+        yield from _one_outcome(plan, so_far)
     yield from _resampling(plan, fits)
     for need in needs(plan):
         yield from _unstable_tuning(need.procedure, fits.done(need))
@@ -53,76 +47,6 @@ def _one_outcome(plan: Plan, so_far: Results) -> Iterator[Finding]:
         )
         yield Finding("no_discrimination", "warning", message)
     yield from (finding for _, finding in found)
-    yield from _sizes(plan)
-    yield from _data(plan, so_far)
-
-
-def _sizes(plan: Plan) -> Iterator[Finding]:
-    places = {"the cohort": plan.cohort.outcome}
-    for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
-        places["the holdout set"] = plan.cohort.outcome.take(np.flatnonzero(holdout.test))
-    for loaded in (each for each in plan.externals if not plan.confirms(each.cohort.name)):
-        name = loaded.cohort.name
-        places[plan.study.spec.external[name].label or name] = loaded.cohort.outcome
-    for place, outcome in places.items():
-        for target in outcome.targets():
-            events, when = int(target.outcome.events.sum()), plan.at(target.horizon)
-            others = int(target.outcome.known.sum()) - events
-            if min(events, others) < FEW_EVENTS:
-                kind = "events" if events <= others else "known " * bool(when) + "non-events"
-                message = (
-                    f"The number of {kind} in {place} is only {min(events, others)}{when}. With "
-                    "fewer than "
-                    f"{FEW_EVENTS}, estimates of performance are imprecise, calibration above all."
-                )
-                yield Finding("few_events", "warning", message)
-            if when and 0 < others < THIN * (len(outcome) - events):
-                message = (
-                    f"In {place}, only {others:,} of the {len(outcome) - events:,} patients with "
-                    "no event were "
-                    f"still followed{when}. Estimates there rest on them, and on censoring being "
-                    "unrelated to risk."
-                )
-                yield Finding("thin_follow_up", "warning", message)
-
-
-def _data(plan: Plan, so_far: Results) -> Iterator[Finding]:
-    names = {"development": "the cohort"} | {
-        row["name"]: row["label"] for row in so_far.tables["samples"]
-    }
-    imputed = set(plan.recipe.inputs(plan.gap_rules))
-    for flow in so_far.tables["flow"]:
-        name = names[flow["cohort"]]
-        dropped = sum(s["n"] for s in flow["excluded"] if s["reason"] == "A predictor is missing")
-        if dropped > MUCH_MISSING * (dropped + flow["n"]):
-            message = (
-                f"Complete-case analysis left out {dropped / (dropped + flow['n']):.0%} of the "
-                f"eligible rows of {name}. The results may not hold for patients with gaps."
-            )
-            yield Finding("many_incomplete", "warning", message)
-        rows = [r for r in so_far.tables["characteristics"] if r["cohort"] == flow["cohort"]]
-        gappy = [
-            f"{plan.cohort.variables[r['variable']].label or r['variable']} "
-            f"({r['missing'] / r['n']:.0%})"
-            for r in rows
-            if r["column"] == "all"
-            and r["missing"] > MUCH_MISSING * r["n"]
-            and r["variable"] in imputed
-        ]
-        if gappy:
-            message = (
-                f"Much is missing in {name}: "
-                f"{', '.join(gappy[:6])}{', and more' * (len(gappy) > 6)}. "
-                "Filling gaps with one value weakens these predictors and narrows their intervals."
-            )
-            yield Finding("much_imputed", "warning", message)
-        robust = any(row["method"] in UNPENALISED for row in so_far.tables["models"])
-        if robust and flow.get("clusters", FEW_CLUSTERS) < FEW_CLUSTERS:
-            message = (
-                f"Cluster-robust errors rest on only {flow['clusters']} clusters, and may be too "
-                "small even with the t distribution that was used."
-            )
-            yield Finding("few_clusters", "warning" if flow["clusters"] < 10 else "note", message)
 
 
 def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
@@ -179,8 +103,8 @@ def _unstable_tuning(procedure: Procedure, folds: list[dict[str, float]]) -> Ite
 def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Finding]:
     label = procedure.title
     mine = Results(records=so_far.select(model=procedure.name, group="", variant="", split=""))
-    if procedure.method.method in UNPENALISED:
-        yield from _equations(plan, procedure, so_far)
+    if procedure.method.unpenalised:
+        yield from _proportionality(plan, procedure, so_far)
     if any(kept.estimate == 0 for kept in mine.select(measure="terms_kept")):
         message = (
             f"The penalty removed every term of the “{procedure.label}” model: it gives everyone "
@@ -227,22 +151,7 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
             yield Finding("not_evaluated", "note", message)
 
 
-def _equations(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Finding]:
-    rows = so_far.select(model=procedure.name, measure="coefficient")
-    terms = len({row.term for row in rows if not row.variant} - {"intercept"})
-    for row in {(r.variant, r.horizon): r for r in rows if r.variant != UNIVARIABLE}.values():
-        rarer, kind = row.events or 0, "competing events" if row.variant else "events"
-        if procedure.method.method in ("logistic", "firth"):
-            rarer, kind = (
-                min(rarer, (row.n or 0) - rarer),
-                f"of the rarer outcome{plan.at(row.horizon)}",
-            )
-        if rarer < EVENTS_PER_TERM * terms:
-            message = (
-                f"{procedure.title} has {terms} terms for {rarer:,} {kind}, or {rarer / terms:.1f} "
-                "a term. Expect overfitting; fewer terms or a penalty may predict better."
-            )
-            yield Finding("few_events_per_term", "note" if row.variant else "warning", message)
+def _proportionality(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Finding]:
     tests = so_far.select(model=procedure.name, measure="ph_chi2", variant="")
     if tests and tests[-1].p < 0.05:
         variables = plan.cohort.variables

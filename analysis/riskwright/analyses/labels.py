@@ -7,6 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from riskwright.arrays import Floats
+from riskwright.errors import listing
 from riskwright.measures.imbalance import imbalance_ratios, summary
 from riskwright.models.importance import some_rows
 from riskwright.models.label_estimators import BinaryRelevance
@@ -25,6 +26,7 @@ MOST_SETS, FEW_EVENTS = 30, 100
 def _local_sizes(fit: Fit) -> dict[str, Floats]:
     """For each predictor and label, the mean size of the patients' own coefficients."""
     coding, model = fit.fitted.coding, fit.fitted.estimator
+    links = model.links if isinstance(model, LabelRisks) else None
     model = model.estimator if isinstance(model, LabelRisks) else model
     x = coding.matrix(
         fit.cohort.frame.take(
@@ -42,7 +44,14 @@ def _local_sizes(fit: Fit) -> dict[str, Floats]:
             for each in networks
         ]
     )
+    sizes *= 1 if links is None else links[:, 1:]
     return {name: sizes[:, coding.columns_of(name)].sum(axis=1) for name in coding.predictors}
+
+
+def _flattened(fit: Fit) -> list[int]:
+    """The labels whose recalibration left next to nothing of the model."""
+    links = fit.fitted.estimator.links
+    return [] if links is None else np.flatnonzero(links[:, 1] < 0.02).tolist()
 
 
 def _is_local(procedure: Procedure) -> bool:
@@ -55,7 +64,19 @@ def _is_local(procedure: Procedure) -> bool:
     return each or isinstance(method, LocalOptions)
 
 
-def needs(plan: Plan) -> list[Need[dict[str, Floats]]]:
+def needs(plan: Plan) -> list[Need[Any]]:
+    return [*_maps(plan), *_recalibrated(plan)]
+
+
+def _recalibrated(plan: Plan) -> list[Need[list[int]]]:
+    return [
+        Need(p, plan.final, _flattened)
+        for p in plan.procedures
+        if isinstance(p.method, LabelMethod)
+    ]
+
+
+def _maps(plan: Plan) -> list[Need[dict[str, Floats]]]:
     return [
         Need(procedure, plan.final, _local_sizes)
         for procedure in plan.procedures
@@ -65,7 +86,7 @@ def needs(plan: Plan) -> list[Need[dict[str, Floats]]]:
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     outcome = plan.cohort.outcome
-    for need in needs(plan):
+    for need in _maps(plan):
         for name, sizes in fits.done(need)[0].items():
             for target, size in zip(outcome.targets(), sizes, strict=True):
                 key: dict[str, Any] = {
@@ -84,6 +105,17 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     if isinstance(outcome, Labels):
         yield from _imbalance(plan, outcome)
         yield from _cautions(plan, so_far)
+        flat = {need.procedure.label: fits.done(need)[0] for need in _recalibrated(plan)}
+        if labels := sorted({index for own in flat.values() for index in own}):
+            names = (
+                plan.cohort.variables[n].label or n for n in map(outcome.names.__getitem__, labels)
+            )
+            message = (
+                "Recalibration found no signal, or too few events, and left almost the same risk "
+                f"for everyone, for some of these labels: {'; '.join(names)}. It did so in "
+                f"{listing(name for name, own in flat.items() if own)}."
+            )
+            yield Finding("label_flattened", "warning", message)
 
 
 def _imbalance(plan: Plan, outcome: Labels) -> Iterator[Result]:

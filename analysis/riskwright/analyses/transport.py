@@ -17,10 +17,11 @@ from riskwright.measures import Interval
 from riskwright.measures.base import Scored
 from riskwright.measures.fixed import fixed_interval
 from riskwright.measures.observed import observed_interval
+from riskwright.models.censoring import censoring_weights
 from riskwright.models.finishing import log_odds
-from riskwright.outcomes import Design, Label, Sampled, Target
+from riskwright.outcomes import AtHorizon, Target, Transported
 from riskwright.results import Estimate, Finding, Result, Results, Table
-from riskwright.validation.agenda import TOO_RARE, Agenda, Cell
+from riskwright.validation.agenda import Agenda, Cell
 from riskwright.validation.evaluator import Evaluation, OutOfFold
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits, Need
@@ -36,7 +37,7 @@ MEASURED = (
     "npv",
     "net_benefit",
 )
-THIN = 0.25
+THIN, FEWEST = 0.25, 5
 
 
 def needs(plan: Plan) -> list[Need[Any]]:
@@ -51,8 +52,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             continue  # planning refuses this
         yield from _balance(plan, population, weights, key)
         for target in cohort.outcome.targets():
-            outcome, known = _weighted(target, np.arange(len(cohort)), weights)
-            rate = observed_interval(outcome, None if cohort.units is None else cohort.units[known])
+            outcome = _weighted(target, np.arange(len(cohort)), weights, population.values)
+            rate = observed_interval(outcome, cohort.units)
             size: dict[str, Any] = {"n": len(cohort), "events": int(outcome.events.sum())}
             yield Estimate(
                 outcome=target.name,
@@ -130,19 +131,18 @@ def _balance(
         yield Finding("poor_overlap", "warning", message)
 
 
-def _weighted(target: Target, rows: Integers, weights: Floats) -> tuple[Sampled, Integers]:
-    """The rows with a known outcome, under any censoring weights too; and their places."""
+def _weighted(target: Target, rows: Integers, weights: Floats, x: Floats) -> Transported:
+    """Censoring may depend on what was balanced, as it does wherever the sicker leave sooner."""
     outcome = target.outcome.take(rows)
-    known = np.flatnonzero(outcome.known)
-    both = outcome.weigh(weights)[known]
-    return Sampled(
-        target.name,
-        outcome.events[known],
-        both,
-        0 * known,
-        np.array([len(known)]),
-        Design(among=None),
-    ), known
+    followed = censoring_weights(outcome, x[rows]) if isinstance(outcome, AtHorizon) else 1
+    return Transported(target.name, outcome.events, weights * followed, weights)
+
+
+def _require_enough(outcome: Transported) -> None:
+    if min(map(outcome.effective, (outcome.events, ~outcome.events))) < FEWEST:
+        raise Undefined(
+            f"once weighted, the events or the non-events are worth fewer than {FEWEST}"
+        )
 
 
 def _shift(risks: Floats, weights: Floats, rate: float) -> float:
@@ -176,13 +176,33 @@ def _performance(
     folds = np.repeat(np.arange(len(made)), [len(each.rows) for each in made])[answered]
     weights, units = balancing_weights(population.values[rows], population.means), plan.cohort.units
     agenda = Agenda(procedure.method.output(), plan.thresholds_of(procedure), MEASURED)
+    if weights is not None:
+        size = weights.sum() ** 2 / (weights @ weights)
+        yield Estimate(
+            model=procedure.name,
+            measure="effective_rows_scored",
+            estimate=size,
+            method="Kish’s",
+            n=len(rows),
+            **key,
+        )
     for column, target in enumerate(plan.cohort.outcome.targets()):
-        outcome, known = _weighted(target, rows, np.ones(len(rows)) if weights is None else weights)
+        mix, fault = (
+            (np.ones(len(rows)), "these rows can’t be weighted to it")
+            if weights is None
+            else (weights, "")
+        )
+        try:
+            outcome = _weighted(target, rows, mix, population.values)
+            _require_enough(outcome)
+        except Undefined as reason:
+            events = target.outcome.events[rows]
+            outcome, fault = Transported(target.name, events, mix, mix), fault or str(reason)
         scored = Scored(
             outcome,
-            values[known, column],
-            None if units is None else units[rows[known]],
-            folds[known] if crossed else None,
+            values[:, column],
+            None if units is None else units[rows],
+            folds if crossed else None,
         )
         cell = Cell(column, Target(target.name, outcome, target.horizon), "", answered, None)
         rate = plan.study.spec.transport[population.name].rates.get(target.name)
@@ -198,12 +218,8 @@ def _performance(
             )
         for quantity in agenda.quantities(cell):
             try:
-                if weights is None or (
-                    isinstance(target.outcome, Label) and target.outcome.take(rows).too_rare
-                ):
-                    raise Undefined(
-                        "these rows can’t be weighted to it" if weights is None else TOO_RARE
-                    )
+                if fault:
+                    raise Undefined(fault)
                 found = fixed_interval(quantity.measure, quantity.compute(scored), scored)
             except Undefined as reason:
                 found = Interval(reason=str(reason))

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskwright.arrays import Flags
-from riskwright.cohort import refusals
+from riskwright.arrays import Flags, Integers
+from riskwright.cohort import quality, refusals
 from riskwright.cohort.cohort import Cohort, Loaded
 from riskwright.cohort.exclusions import Flow, Rule
 from riskwright.cohort.expressions import Expression
+from riskwright.cohort.faults import Fault, Problem, Refusal, noting, problems_of
 from riskwright.cohort.follow_up import FollowUpReader
 from riskwright.cohort.gaps import by_source, gap_rules
 from riskwright.cohort.names import ByName
@@ -21,6 +22,7 @@ from riskwright.cohort.readers import BinaryReader, LabelsReader, OutcomeReader,
 from riskwright.cohort.sampling import design_of, strata_of
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError
+from riskwright.outcomes import Outcome
 from riskwright.results import Finding
 from riskwright.study import Key, Study, Variable
 from riskwright.study.dictionary import level_key, tidy
@@ -41,6 +43,7 @@ class Columns:
     design: Mapping[str, Key] = field(default_factory=dict)  # used in development only
     drawn: Collection[str] = ()  # yes or no at random, for want of data
     optional: Mapping[str, Key] = field(default_factory=dict)  # described, or sources of others
+    inspected: Collection[str] = ()  # the predictors that models learn from
 
     @property
     def all(self) -> dict[str, Key]:
@@ -115,77 +118,85 @@ def load_external(
         spec.only,
     )
     conditions = [column for rule in source.exclusions for column in rule.columns]
-    refusals.refuse_unknown_mappings(study, name, mapping, [*development.columns, *conditions])
+    refusals.refuse_unknown_mappings(
+        study,
+        name,
+        mapping,
+        [*development.table.columns, *development.cohort.variables, *conditions],
+    )
     refusals.refuse_other_units(study, name, mapping, held)
+    where = study.document.where(key)
+    hint = (
+        "If this file differs from the development data, give it its own `columns`, `derive`, "
+        f"`outcome` or `exclude` at {where}."
+    )
     try:
         loaded = _load(study, source, replace(columns, design={}))
     except InputError as error:
-        raise InputError(
-            f"{error}\nIf this file differs from the development data, give it its own `columns`, "
-            f"`derive`, `outcome` or `exclude` at {study.document.where(key)}."
-        ) from None
-    if spec.same_ids:
-        refusals.refuse_overlap(
-            study.document.where((*key, "same_ids")), development.cohort, loaded.cohort
-        )
-    if loaded.sha256 == development.sha256:
-        message = f"The external cohort {name} is the development data, so it validates nothing."
-        loaded.findings.append(Finding("not_external", "warning", message))
+        raise Refusal(problems_of(error), hint=hint) from None
+    own = [n for n in held if n not in recipe.derive]
+    stated = [
+        n
+        for n in own
+        if any(mapping.own.get(h, Variable()).unit for h in (n, mapping.columns.get(n, n)))
+    ]
+    with noting(loaded.problems):
+        quality.look_at_external(development, loaded, own, stated, where, spec.same_ids)
     return loaded
 
 
 def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
-    spec, where, developing = study.spec, study.document.where, source.name == DEVELOPMENT
+    """Bad cells are set aside as `problems`. It raises only when it can't go on, with them all."""
     conditions = [name for rule in source.exclusions for name in rule.columns]
-    named = [
-        *source.outcome.columns,
-        *filter(
-            None,
-            [source.outcome.start, spec.id, source.sampling.stratum if source.sampling else None],
-        ),
-    ]
-    wanted = [*columns.all, *named, *conditions]
-    sheet = Sheet(source.data, source.recipe, wanted, strict=developing)
-    kind: Callable[..., OutcomeReader] = FollowUpReader if spec.outcome.timed else BinaryReader
-    if spec.outcome.labels:
-        kind = LabelsReader
-    if source.only:
-        kind = partial(UniformReader, having=source.only == "events")
-    reader = kind(sheet, source.outcome, where(source.outcome_key), spec.outcome, source.unit)
-    gaps = reader.gaps()
-    frame = pd.DataFrame(
-        {
-            name: sheet.column(name, where(key))
-            for name, key in columns.all.items()
-            if developing or name in columns.predictors or sheet.offers(name)
-        },
-        index=pd.RangeIndex(len(gaps)),
-    )
-    flow = Flow(np.ones(len(frame), dtype=bool))
+    stratum = source.sampling.stratum if source.sampling else None
+    named = [*source.outcome.columns, *filter(None, [source.outcome.start, study.spec.id, stratum])]
+    developing = source.name == DEVELOPMENT
+    sheet = Sheet(source.data, source.recipe, [*columns.all, *named, *conditions], developing)
+    sheet.problems = problems = list[Problem]()
+    with noting(problems):
+        loaded = _assemble(study, source, columns, sheet, problems)
+        quality.look_at_values(loaded, sheet, source.outcome.columns)
+        if developing:
+            quality.look_at_predictors(loaded, sheet, columns.inspected, study.spec.cluster)
+        return quality.look_for_copies(loaded, sheet, study.spec.id)
+    raise Refusal(problems)
+
+
+def _assemble(
+    study: Study, source: _Source, columns: Columns, sheet: Sheet, problems: list[Problem]
+) -> Loaded:
+    spec, where, developing = study.spec, study.document.where, sheet.strict
+    read: dict[str, pd.Series] = {}
+    wanted = {
+        n: key
+        for n, key in columns.all.items()
+        if developing or n in columns.predictors or sheet.offers(n)
+    }
+    for name, key in wanted.items():
+        with noting(problems):
+            read[name] = sheet.column(name, where(key))
+    reader = _reader(study, source, sheet)
+    gaps, flow = reader.gaps(), Flow(np.ones(sheet.table.rows, dtype=bool))
     for rule in source.exclusions:
         flow.apply(rule, sheet, columns.predictors)
-    reader.refuse_half_known(np.flatnonzero(gaps & flow.kept))
+    with noting(problems):
+        reader.refuse_half_known(np.flatnonzero(gaps & flow.kept))
     flow.exclude_missing_outcomes(gaps, sheet.table.name)
     if "complete_case" in spec.missing.values():
-        used = [name for name in (*columns.predictors, *columns.given) if name in frame]
+        used = [name for name in (*columns.predictors, *columns.given) if name in read]
         flow.exclude(_incomplete(sheet, spec.missing, used), "A predictor is missing")
-    rows = np.flatnonzero(flow.kept)
+    rows: Integers = np.flatnonzero(flow.kept)
     if not len(rows):
         steps = "; ".join(f"{reason}: {count:,}" for reason, count in flow.steps)
         raise InputError(f"{sheet.table.name}: every row is excluded ({steps}). Check these rules.")
     sheet.check(rows)
-    for name in (name for name in spec.missing if developing and name != "default"):
-        sheet.require(name, where(("missing", name)))
-    refusals.refuse_two_spellings(study, sheet, columns.predictors)
-    key: Key = ("dictionary",) if developing else ("external", source.name, "dictionary")
-    entries = source.recipe.dictionary if developing else source.recipe.own
-    flow.findings += refusals.unused_entries(sheet, entries, where(key))
-    frame = frame.iloc[rows]
-    outcome = reader.read(rows)
-    for name in (name for name in source.outcome.columns if name in sheet.filled):
-        raise study.document.error(
-            ("missing", name), "a missing outcome can't be filled in. Remove this rule."
-        )
+    with noting(problems):
+        flow.findings += _check_names(study, source, columns, sheet)
+    outcome, rows = _outcome(reader, rows, problems)
+    if read.keys() != wanted.keys():
+        raise Refusal([])
+    frame = pd.DataFrame({name: sheet.column(name, "") for name in read}, pd.RangeIndex(len(gaps)))
+    frame = frame.iloc[rows] if len(rows) < len(frame) else frame
     place = where(("sampling",) if developing else ("external", source.name, "sampling"))
     if sampling := source.sampling:
         strata = strata_of(sampling, sheet, rows, outcome.events, place)
@@ -205,20 +216,16 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         )
     cohort = Cohort(source.name, frame, outcome, _settled(sheet, frame))
     if spec.id and (developing or sheet.offers(spec.id)):
-        cohort = _by_id(cohort, sheet.identifiers(spec.id, where(("id",))).iloc[rows], sheet)
+        with noting(problems):
+            cohort = _by_id(cohort, sheet.identifiers(spec.id, where(("id",))).iloc[rows], sheet)
     for name in columns.drawn:  # after sorting, so that the file's order can't matter
         draws = np.random.default_rng([spec.seed, zlib.crc32(name.encode())]).integers(
             2, size=len(rows)
         )
         cohort = replace(cohort, frame=cohort.frame.assign(**{name: draws.astype(float)}))
-    table = sheet.table
     return Loaded(
         cohort,
-        table.name,
-        table.sha256,
-        table.rows,
-        table.columns,
-        table.where,
+        sheet.table,
         flow.steps,
         flow.findings + reader.findings,
         reader.unit,
@@ -227,7 +234,51 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         arm_of,
         [] if arm_of is None else _flows_by_arm(flow, arm_of),
         unanswered,
+        sheet.read_as_missing,
+        problems,
     )
+
+
+def _reader(study: Study, source: _Source, sheet: Sheet) -> OutcomeReader:
+    outcome = study.spec.outcome
+    kind: Callable[..., OutcomeReader] = FollowUpReader if outcome.timed else BinaryReader
+    if outcome.labels:
+        kind = LabelsReader
+    if source.only:
+        kind = partial(UniformReader, having=source.only == "events")
+    where = study.document.where(source.outcome_key)
+    return kind(sheet, source.outcome, where, outcome, source.unit)
+
+
+def _outcome(
+    reader: OutcomeReader, rows: Integers, problems: list[Problem]
+) -> tuple[Outcome, Integers]:
+    """Rows with a bad outcome are set aside, to see what else is wrong."""
+    columns = set(
+        map(reader.sheet.heading, filter(None, [*reader.spec.columns, reader.spec.start]))
+    )
+    while True:
+        bad = [p.rows for p in problems if isinstance(p, Fault) and p.column in columns]
+        if not len(rows := np.setdiff1d(rows, np.concatenate(bad)) if bad else rows):
+            raise Refusal([])
+        try:
+            return reader.read(rows), rows
+        except Refusal as refusal:
+            problems += refusal.problems
+
+
+def _check_names(study: Study, source: _Source, columns: Columns, sheet: Sheet) -> list[Finding]:
+    where = study.document.where
+    for name in (name for name in study.spec.missing if sheet.strict and name != "default"):
+        sheet.require(name, where(("missing", name)))
+    for name in (name for name in source.outcome.columns if name in sheet.filled):
+        raise study.document.error(
+            ("missing", name), "a missing outcome can't be filled in. Remove this rule."
+        )
+    refusals.refuse_two_spellings(study, sheet, columns.predictors)
+    key: Key = ("dictionary",) if sheet.strict else ("external", source.name, "dictionary")
+    entries = source.recipe.dictionary if sheet.strict else source.recipe.own
+    return list(refusals.unused_entries(sheet, entries, where(key)))
 
 
 def _arms(sheet: Sheet, name: str, where: str, named: bool) -> np.ndarray | None:

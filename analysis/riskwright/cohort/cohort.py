@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Integers
+from riskwright.cohort.faults import Fault, Problem
+from riskwright.cohort.table import RawTable
 from riskwright.outcomes import Outcome
 from riskwright.results import Finding
 from riskwright.study import Variable
@@ -36,11 +38,7 @@ class Loaded:
     """A cohort, with the account of how it came from its file. Workers get only the cohort."""
 
     cohort: Cohort
-    file: str
-    sha256: str
-    rows: int
-    columns: list[str]
-    place: Callable[[int, str], str]  # of a row and column in the file
+    table: RawTable
     excluded: list[tuple[str, int]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     unit: str | None = None  # of time
@@ -49,3 +47,34 @@ class Loaded:
     arm_of: np.ndarray | None = None  # by row of the file
     arms: list[dict[str, Any]] = field(default_factory=list)  # the flow in each
     unanswered: pd.DataFrame | None = None  # the eligible rows whose test gave no result
+    read_as_missing: dict[str, Counter[str]] = field(default_factory=dict)  # by column and text
+    problems: list[Problem] = field(default_factory=list)  # which must stop the run
+    places: dict[Finding, Fault] = field(default_factory=dict)  # never stored: they name rows
+
+    @property
+    def file(self) -> str:
+        return self.table.name
+
+    @property
+    def sha256(self) -> str:
+        return self.table.sha256
+
+    @property
+    def rows(self) -> int:
+        return self.table.rows
+
+    def place(self, row: int, column: str) -> str:
+        return self.table.where(row, column)
+
+    @property
+    def faulty(self) -> set[str]:
+        """The columns that have gaps in place of bad cells."""
+        return {problem.column for problem in self.problems if isinstance(problem, Fault)}
+
+    def doubt(self, finding: Finding, fault: Fault) -> None:
+        self.findings.append(finding)
+        self.places[finding] = fault
+
+    @property
+    def doubts(self) -> dict[Finding, Fault | None]:
+        return {finding: self.places.get(finding) for finding in self.findings}

@@ -1,114 +1,105 @@
 """From a column's text to typed values, by the dictionary or else by what the text allows.
 
 Continuous and binary columns become floats, categorical ones pandas categories, and dates
-datetimes. Work is done on a column's distinct texts.
+datetimes.
 """
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from riskwright.arrays import Floats, Integers
-from riskwright.cohort.table import RawTable
-from riskwright.errors import InputError
+from riskwright.arrays import Floats
+from riskwright.cohort.dates import DATE, read_dates
+from riskwright.cohort.faults import Place
+from riskwright.cohort.names import ByName
+from riskwright.cohort.texts import DASHES, NO_VALUE, Texts
 from riskwright.study import Variable
-from riskwright.study.dictionary import level_key, tidy
+from riskwright.study.dictionary import TRUTH, level_key
 
-MISSING = {"", ".", "?", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null"}
-TRUTH = {"0": 0.0, "no": 0.0, "n": 0.0, "false": 0.0, "1": 1.0, "yes": 1.0, "y": 1.0, "true": 1.0}
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+([.,]\d+)?")
-DATE = re.compile(r"\d{1,4}[-/. ](\d{1,2}|[a-z]{3,9})[-/. ]\d{2,4}([ t].*)?")
-DATE_FORMATS = (
-    *("ISO8601", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y"),
-    *("%d-%b-%Y", "%d %b %Y", "%d %B %Y"),
-)
+SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’]\d{3})+([.,]\d+)?")
 
 
-@dataclass(frozen=True)
-class Texts:
-    """A column as indices into its distinct texts. A missing text is None."""
-
-    codes: Integers
-    texts: list[str | None]
-    where: Callable[[int], str]
-
-    @classmethod
-    def of(
-        cls, codes: Integers, texts: list[str], variable: Variable, where: Callable[[int], str]
-    ) -> "Texts":
-        levels = set(map(level_key, variable.levels or []))
-        missing = (MISSING - levels) | set(map(level_key, variable.missing))
-        tidied = map(tidy, texts)
-        return cls(codes, [None if t.casefold() in missing else t for t in tidied], where)
-
-    @property
-    def keys(self) -> list[str]:
-        return [text.casefold() for text in self.texts if text is not None]
-
-    def error(self, key: str, problem: str) -> InputError:
-        index = next(i for i, text in enumerate(self.texts) if text and text.casefold() == key)
-        row = int(np.argmax(self.codes == index))
-        return InputError(f"{self.where(row)}: {self.texts[index]!r} {problem}")
-
-    def map(self, convert: Callable[[str], float]) -> Floats:
-        values = [np.nan if text is None else convert(text.casefold()) for text in self.texts]
-        return np.array(values, dtype=float)[self.codes]
-
-
-def read_column(table: RawTable, name: str, variable: Variable) -> tuple[pd.Series, Variable]:
-    """The column, and its dictionary entry with the type filled in."""
-
-    def where(row: int) -> str:
-        return table.where(row, name)
-
-    if variable.type is None and (categories := table.categories(name)):
-        variable = variable.but(type="categorical", levels=categories)
-    plain = variable.type in (None, "continuous", "binary") and variable.decimal != ","
-    if plain and (numbers := table.numbers(name)) is not None:
-        return from_numbers(numbers, variable, where)
-    texts = Texts.of(*table.text(name), variable, where)
-    return from_texts(texts, variable, commas_likely=table.delimiter == ";")
-
-
-def from_numbers(
-    values: Floats, variable: Variable, where: Callable[[int], str]
+def read_column(
+    place: Place, variable: Variable, written: Variable | None = None, defining: bool = True
 ) -> tuple[pd.Series, Variable]:
-    codes = [float(code) for code in variable.missing if re.fullmatch(r"-?\d*\.?\d+", code)]
-    values = np.where(np.isin(values, codes), np.nan, values)
+    """The column, and its entry with the type filled in, and with what the file declares.
+
+    `written` describes this file alone. Only a `defining` file's codes are the study's own.
+    """
+    table, name = place.table, place.column
+    written = table.declared(name).under(written or Variable())
+    translation, variable = _translation(written, variable, defining)
+    variable = written.under(variable)
+    plain = variable.type in (None, "continuous", "binary") and variable.decimal != ","
+    if plain and not (translation or variable.recode) and (x := table.numbers(name)) is not None:
+        return from_numbers(x, variable, place)
+    codes, texts = table.text(name)
+    texts = [translation.get(text, text) for text in texts] if translation else texts
+    return from_texts(Texts.of(codes, texts, variable, place), variable, table.decimal_commas)
+
+
+def _translation(
+    written: Variable, variable: Variable, defining: bool
+) -> tuple[ByName[str], Variable]:
+    """The file's codes as the study's levels, by the label that each has."""
+    by_label = ByName({variable.labels.get(level, level): level for level in variable.levels or []})
+    yes_no = (
+        variable.type == "binary" or set(map(level_key, variable.levels or "?")) <= TRUTH.keys()
+    )
+    found, renamed = {}, {}
+    for code, label in written.labels.items():
+        if label in by_label:
+            found[code] = by_label[label]
+        elif yes_no and level_key(label) in TRUTH:
+            found[code] = label
+        elif variable.levels and variable.labels and defining:
+            renamed[label] = code  # so that another file with these labels is understood
+        elif variable.levels and variable.labels:
+            found[code] = label
+    changed = {code: level for code, level in found.items() if code != level}
+    return ByName(changed), variable.but(recode=renamed | variable.recode) if renamed else variable
+
+
+def from_numbers(values: Floats, variable: Variable, place: Place) -> tuple[pd.Series, Variable]:
+    for code in (code for code in variable.missing if re.fullmatch(r"-?\d*\.?\d+", code)):
+        if (coded := values == float(code)).any():
+            place.gaps[code] += int(coded.sum())
+            values = np.where(coded, np.nan, values)
     binary = bool(((values == 0) | (values == 1) | np.isnan(values)).all())
     if variable.type in (None, "continuous") or (variable.type == "binary" and binary):
         kind = variable.type or ("binary" if binary else "continuous")
         return pd.Series(values), variable.but(type=kind)
     distinct, indices = np.unique(values, return_inverse=True)
-    return from_texts(Texts.of(indices, list(map(str, distinct)), variable, where), variable)
+    texts = ["" if np.isnan(value) else str(value) for value in distinct]
+    return from_texts(Texts.of(indices, texts, variable, place), variable)
 
 
 def from_texts(
     texts: Texts, variable: Variable, commas_likely: bool = False
 ) -> tuple[pd.Series, Variable]:
-    kind = variable.type or _infer(texts)
+    if (kind := variable.type or _infer(texts)) == "categorical":
+        return _categories(texts, variable), variable.but(type=kind)
+    texts = texts.without(NO_VALUE)
     if kind == "continuous":
-        return from_numbers(_numbers(texts, variable, commas_likely), variable, texts.where)
-    variable = variable.but(type=kind)
-    if kind == "binary":
-        for key in (key for key in texts.keys if key not in TRUTH):
-            raise texts.error(
-                key,
-                "is not 0/1, yes/no or true/false. In the dictionary, list it under `missing`, "
-                "or give the column `levels`.",
-            )
-        return pd.Series(texts.map(TRUTH.__getitem__)), variable
-    return (_dates if kind == "date" else _categories)(texts, variable), variable
+        return from_numbers(_numbers(texts, variable, commas_likely), variable, texts.place)
+    if kind == "date":
+        return read_dates(texts, variable.format), variable.but(type=kind)
+    texts = texts.reject(
+        [key for key in texts.keys if level_key(key) not in TRUTH],
+        "is not 0/1, yes/no or true/false",
+        "In the dictionary, list it under `missing` or `recode`, or give the column `levels`.",
+    )
+    return pd.Series(texts.map(lambda key: TRUTH[level_key(key)])), variable.but(type=kind)
 
 
 def _infer(texts: Texts) -> str:
-    keys = set(texts.keys)
+    keys = set(texts.keys) - DASHES
     if keys <= TRUTH.keys() and not keys <= {"0", "1"}:
         return "categorical" if keys & {"yes", "no", "y", "n"} else "binary"
+    keys = (keys - NO_VALUE) or keys
     if keys and sum(bool(DATE.fullmatch(key)) for key in keys) > len(keys) / 2:
         return "date"
     # Numbers with a unit or a sign count here, so that they are refused and never become levels.
@@ -122,38 +113,46 @@ def _infer(texts: Texts) -> str:
 
 
 def _numbers(texts: Texts, variable: Variable, commas_likely: bool) -> Floats:
-    keys = texts.keys
     decimal = variable.decimal or _decimal_mark(texts, commas_likely)
     grouping = "," if decimal == "." else "."
 
     def convert(key: str) -> float:
         plain = key.replace("−", "-")
+        if SPACED.fullmatch(plain):
+            plain = re.sub("[ '’]", "", plain)
         if GROUPED.fullmatch(plain) and grouping not in plain.partition(decimal)[2]:
             plain = plain.replace(grouping, "")
-        if grouping not in plain and NUMBER.fullmatch(plain):
-            number = float(plain.replace(",", "."))
-            if np.isfinite(number):
-                return number
-        raise texts.error(
-            key,
-            "is not a number. Correct it, or tell the dictionary: list it under `missing`, "
-            "or give the column `type: categorical`.",
-        )
+        is_number = grouping not in plain and NUMBER.fullmatch(plain)
+        return float(plain.replace(",", ".")) if is_number else np.nan
 
-    return texts.map(convert) if keys else np.full(len(texts.codes), np.nan)
+    numbers = {key: convert(key) for key in texts.keys}
+    if wrong := [key for key, number in numbers.items() if not np.isfinite(number)]:
+        texts = texts.reject(
+            wrong,
+            "is not a number",
+            "Correct it, or tell the dictionary: give its value under `recode`, list it under "
+            "`missing`, or give the column `type: categorical`.",
+        )
+    return texts.map(numbers.__getitem__)
 
 
 def _decimal_mark(texts: Texts, commas_likely: bool) -> str:
     """A mark is decimal if some number shows it: 1,5 does and 1,234 does not."""
-    marked = [key for key in texts.keys if re.fullmatch(r"[−+-]?[\d.,]*[.,]\d+(e.*)?", key)]
-    for key in marked:
-        if not GROUPED.fullmatch(key) or ("." in key and "," in key):
-            return max(".,", key=key.rfind)
-    for key in (key for key in marked if "," in key or commas_likely):
-        raise texts.error(
-            key,
-            "could hold a decimal mark or a thousands separator. Give the column "
-            '`decimal: ","` or `decimal: "."` in the dictionary.',
+    marked = [key for key in texts.keys if re.fullmatch(r"[−+-]?[\d.,'’ ]*[.,]\d+(e.*)?", key)]
+    shown = [
+        max(".,", key=key.rfind)
+        for key in marked
+        if (not GROUPED.fullmatch(key.replace("−", "-")) or ("." in key and "," in key))
+    ]
+    if shown:
+        return max(".,", key=shown.count)
+    if any(key.count(".") > 1 for key in marked):
+        return ","
+    if not any(key.count(",") > 1 for key in marked):
+        texts.reject(
+            [key for key in marked if "," in key or commas_likely],
+            "could hold a decimal mark or a thousands separator",
+            'Give the column `decimal: ","` or `decimal: "."` in the dictionary.',
         )
     return "."
 
@@ -161,10 +160,15 @@ def _decimal_mark(texts: Texts, commas_likely: bool) -> str:
 def _categories(texts: Texts, variable: Variable) -> pd.Series:
     """Values outside the dictionary's levels become further categories, to be refused later."""
     declared = variable.levels or []
-    yes_no = {*texts.keys, *map(level_key, declared)} <= TRUTH.keys()
+    if not any("+" in key for key in texts.keys):  # beside a plus, a dash is a negative test
+        texts = texts.without(DASHES - set(declared))
+    by_label = {level_key(label): level_key(code) for code, label in variable.labels.items()}
+    by_label |= {key: key for key in map(level_key, declared)}
+    yes_no = set(map(level_key, declared or texts.keys)) <= TRUTH.keys()
 
     def identity(text: str) -> object:
-        return TRUTH[level_key(text)] if yes_no else level_key(text)
+        key = by_label.get(level_key(text), level_key(text))
+        return TRUTH.get(key, key) if yes_no else key
 
     levels = {identity(level): level for level in declared}
     counts = np.bincount(texts.codes, minlength=len(texts.texts))
@@ -182,24 +186,3 @@ def _natural(key: str) -> list[tuple[float, str]]:
     if re.fullmatch(r"-?\d*\.?\d+", key):
         return [(float(key), "")]
     return [(float(n), n) if n else (np.inf, w) for n, w in re.findall(r"(\d+)|(\D+)", key)]
-
-
-def _dates(texts: Texts, variable: Variable) -> pd.Series:
-    given = pd.Series(texts.texts, dtype=object)
-    try:
-        readings = [
-            pd.to_datetime(given, format=form, errors="coerce", utc=True).dt.tz_localize(None)
-            for form in ([variable.format] if variable.format else DATE_FORMATS)
-        ]
-    except ValueError as error:
-        raise InputError(
-            f"{texts.where(0)}: the dictionary's `format` is wrong: {error}"
-        ) from error
-    best = max(readings, key=lambda reading: reading.count())
-    remedy = 'Give the column a `format` in the dictionary, such as "%d/%m/%Y".'
-    for text in given[best.isna() & given.notna()]:
-        raise texts.error(text.casefold(), f"is not a date like the others. {remedy}")
-    for other in (reading for reading in readings if reading.count() == best.count()):
-        for text in given[(other != best) & given.notna()]:
-            raise texts.error(text.casefold(), f"could be day first or month first. {remedy}")
-    return pd.Series(best.to_numpy()[texts.codes])

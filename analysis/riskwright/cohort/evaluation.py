@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 
 from riskwright.arrays import Flags, Floats
-from riskwright.cohort.columns import TRUTH
 from riskwright.cohort.values import Refused, Value, of_one_kind
 from riskwright.errors import suggest
+from riskwright.study.dictionary import TRUTH
 
 Node = dict[str, Any]
 
@@ -110,6 +110,7 @@ class Evaluation:
         raise Refused("that kind of constant is not supported")
 
     def _compare(self, test: str, left: Value, right: Value) -> Value:
+        left, right = left.in_codes_of(right), right.in_codes_of(left)
         kinds = {left.kind, right.kind}
         if test not in COMPARISONS or "null" in kinds:
             raise Refused("compare with =, <>, <, <=, > or >=, and test for a gap with IS NULL")

@@ -66,6 +66,8 @@ class Flow:
             rows = self._when(rule, rule.condition, sheet)
         elif rule.spec.missing_over is not None:
             rows = _share_missing(sheet, predictors, rule.where) > rule.spec.missing_over
+        elif rule.spec.duplicates:
+            rows = pd.Series(sheet.table.fingerprints()).duplicated().to_numpy()
         else:
             rows = self._after_first(rule, sheet)
         self.met.append((rows, rule.spec.indeterminate))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort.faults import Place
 from riskwright.cohort.outcome import matching, read_status, uniform
 from riskwright.cohort.readers import OutcomeReader
 from riskwright.cohort.values import DAY
@@ -106,8 +107,8 @@ class FollowUpReader(OutcomeReader):
             self._refuse_rows(
                 rows[np.isnan(time)],
                 str(part.clock or self.spec.clock),
-                "there is an outcome, but no time. A patient with no event needs the end of their "
-                "follow-up. Fill it in, or exclude such rows",
+                "there is an outcome, but no time",
+                "A patient with no event needs the end of their follow-up. Fill it in",
             )
             times.append(time)
             statuses.append(status)
@@ -116,16 +117,13 @@ class FollowUpReader(OutcomeReader):
     def _starts(self, rows: Integers) -> pd.Series:
         name = str(self.spec.start)
         dates = self._typed(name, "date", "`start` must be a column of dates").iloc[rows]
-        self._refuse_rows(
-            rows[dates.isna()], name, "follow-up has no start. Fill it in, or exclude such rows"
-        )
+        self._refuse_rows(rows[dates.isna()], name, "follow-up has no start", "Fill it in")
         return dates
 
     def _status(self, part: Endpoint, rows: Integers, dated: Flags) -> Integers:
         if part.column is None:
             return dated * (COMPETING if part.competing else EVENT)
-        column = self.sheet.column(part.column, self.where).iloc[rows]
-        return read_status(column, part, self.where, self.sheet.table.where)
+        return read_status(self.sheet, rows, part, self.where)
 
     def _times(self, part: Endpoint, rows: Integers) -> Floats:
         name = str(part.clock)
@@ -139,8 +137,8 @@ class FollowUpReader(OutcomeReader):
         else:
             advice = "`time` must be a column of durations. For dates, give `start` and `end`"
             time = self._typed(name, "continuous", advice).to_numpy(dtype=float)[rows]
-        problem = f"it is before {self.spec.start}" if part.end else "the time is negative"
-        self._refuse_rows(rows[time < 0], name, f"{problem}. Correct it, or exclude such rows")
+        problem = f"is before {self.spec.start}" if part.end else "is a negative time"
+        self._refuse_rows(rows[time < 0], name, problem, "Correct it")
         own = self._own_unit(part) or self.spec.unit
         if own and self.unit:
             return tidy_times(time * DAYS_IN[own] / DAYS_IN[self.unit])
@@ -160,6 +158,7 @@ class FollowUpReader(OutcomeReader):
             None if name in recipe.mapped else own.unit,
             None if self.spec is self.study else self.spec.unit,
             recipe.dictionary.get(name, Variable()).unit,
+            self.sheet.variables.get(name, Variable()).unit,
         ]
         if (text := next(filter(None, stated), None)) is None:
             return "days" if self._between_dates(name) else None
@@ -190,13 +189,13 @@ class FollowUpReader(OutcomeReader):
             )
         return column
 
-    def _refuse_rows(self, rows: Integers, column: str, problem: str) -> None:
-        if len(rows):
-            others = f" ({len(rows):,} rows in all)" if len(rows) > 1 else ""
-            raise InputError(
-                f"{self.sheet.table.where(int(rows[0]), self.sheet.heading(column))}{others}: "
-                f"{problem}."
-            )
+    def _refuse_rows(self, rows: Integers, column: str, problem: str, remedy: str) -> None:
+        values = self.sheet.column(column, self.where).iloc[rows]
+        shown = (
+            values.astype(str).where(values.notna(), None) if values.dtype.kind == "M" else values
+        )
+        place = Place(self.sheet.table, self.sheet.heading(column))
+        place.reject(rows, shown, problem, f"{remedy}, or exclude such rows.")
 
     def _refuse_unusable(self, rows: Integers, outcome: TimeToEvent, statuses: Integers) -> None:
         for part, status in zip(self.spec.parts, statuses, strict=True):

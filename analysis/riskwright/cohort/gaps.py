@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from riskwright.cohort.columns import TRUTH
 from riskwright.cohort.names import ByName
 from riskwright.errors import InputError
 from riskwright.study import Variable
-from riskwright.study.dictionary import level_key
+from riskwright.study.dictionary import TRUTH, level_key
 
 if TYPE_CHECKING:
     from riskwright.cohort.sheet import Recipe

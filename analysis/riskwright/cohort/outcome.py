@@ -1,16 +1,29 @@
 """From the outcome's column to events and non-events, with nothing guessed."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Integers
-from riskwright.cohort.columns import TRUTH
+from riskwright.cohort.faults import Place
+from riskwright.cohort.sheet import Sheet
 from riskwright.errors import InputError, listing
 from riskwright.outcomes.timeline import COMPETING, EVENT
-from riskwright.study.dictionary import level_key
+from riskwright.study.dictionary import TRUTH, level_key
 from riskwright.study.outcome import Endpoint
+
+NO_EVENT = re.compile(r"(no|non|not|none|false|alive|living|surviv\w*|censor\w*|absent|negative)\b")
+
+
+def event_doubt(name: str, labels: Mapping[str, str]) -> str | None:
+    """Why a 1 may not be the event."""
+    if re.fullmatch(r"cnsr|cens(or|ored|oring)?", name, re.I):
+        return f"in a column named {name!r}, 1 often means censored, as it does in CDISC’s files"
+    if NO_EVENT.match(level_key(labels.get("1", ""))):
+        return f"in {name!r}, 1 is labelled {labels['1']!r}"
+    return None
 
 
 def matching(column: pd.Series, values: list[str]) -> Flags:
@@ -25,11 +38,24 @@ def matching(column: pd.Series, values: list[str]) -> Flags:
     return np.asarray(column.isin(present))
 
 
-def read_status(
-    column: pd.Series, spec: Endpoint, where: str, place: Callable[[int], str]
-) -> Integers:
-    """`column` has no gaps, and its index gives the rows of the file."""
-    held = _held(column)
+def read_status(sheet: Sheet, rows: Integers, spec: Endpoint, where: str) -> Integers:
+    """In rows that have no gap. A value may be named by its code or by its label."""
+    name = str(spec.column)
+    column, place = sheet.column(name, where).iloc[rows], sheet.table.where
+    held, labels = _held(column), sheet.variables[name].labels
+    codes = {level_key(label): code for code, label in labels.items()}
+    spec = spec.model_copy(
+        update={
+            key: [v if level_key(v) in held else codes.get(level_key(v), v) for v in values]
+            for key in ("event", "non_event", "competing")
+            if (values := getattr(spec, key))
+        }
+    )
+    if spec.event is None and (doubt := event_doubt(name, labels)):
+        raise InputError(
+            f"{where}: {doubt}. Say which value is the event, as in `outcome: {{column: {name}, "
+            "event: 0}`."
+        )
     if spec.event is None and not set(held) <= TRUTH.keys():
         odd = column[~matching(column, ["0", "1"])]
         raise InputError(
@@ -58,10 +84,12 @@ def read_status(
             if spec.clock
             else "`event` or `non_event`"
         )
-        raise InputError(
-            f"{place(unexplained.index[0])}: the outcome {level_key(str(unexplained.iloc[0]))!r} "
-            f"is not accounted for; {spec.column!r} holds {listing(held)}. At "
-            f"{where}, list each value under {keys}, or else in the dictionary under `missing`."
+        Place(sheet.table, sheet.heading(name)).reject(
+            unexplained.index,
+            [level_key(str(value)) for value in unexplained],
+            "is an outcome that is not accounted for",
+            f"{name!r} holds {listing(held)}. At {where}, list each value under {keys}, or else in "
+            "the dictionary under `missing`.",
         )
     return np.asarray(EVENT * events + COMPETING * competing)
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.columns import read_column
+from riskwright.cohort.faults import Place
 from riskwright.cohort.outcome import matching, read_status, uniform
 from riskwright.cohort.sheet import Sheet
 from riskwright.cohort.values import DAY
@@ -78,16 +79,7 @@ class UniformReader(OutcomeReader):
 
 class LabelsReader(OutcomeReader):
     def read(self, rows: Integers) -> Labels:
-        columns = (
-            read_status(
-                self.sheet.column(str(part.column), self.where).iloc[rows],
-                part,
-                self.where,
-                self.sheet.table.where,
-            )
-            > 0
-            for part in self.spec.parts
-        )
+        columns = (read_status(self.sheet, rows, part, self.where) > 0 for part in self.spec.parts)
         if not (table := np.column_stack(list(columns))).any():
             raise InputError(
                 f"{self.where}: no patient has any of the labels. Check `event` and the exclusions."
@@ -97,8 +89,7 @@ class LabelsReader(OutcomeReader):
 
 class BinaryReader(OutcomeReader):
     def events(self, rows: Integers) -> Flags:
-        column = self.sheet.column(self.spec.name, self.where).iloc[rows]
-        return read_status(column, self.spec, self.where, self.sheet.table.where) > 0
+        return read_status(self.sheet, rows, self.spec, self.where) > 0
 
     def read(self, rows: Integers) -> Binary:
         column, events = self.sheet.column(self.spec.name, self.where).iloc[rows], self.events(rows)
@@ -150,14 +141,16 @@ class BinaryReader(OutcomeReader):
             with suppress(InputError):
                 if DATED.search(name) and len(dates) < 8:
                     column, variable = read_column(
-                        sheet.table, name, sheet.recipe.dictionary.get(name, Variable())
+                        Place(sheet.table, name), sheet.recipe.dictionary.get(name, Variable())
                     )
                     dates |= {name: column} if variable.type == "date" else {}
             with suppress(InputError):
                 if FOLLOW_UP.search(name) and name.casefold() not in used:
                     yield (
                         name,
-                        read_column(sheet.table, name, Variable(type="continuous"))[0].to_numpy(),
+                        read_column(Place(sheet.table, name), Variable(type="continuous"))[
+                            0
+                        ].to_numpy(),
                         False,
                     )
         yield from ((name, days, False) for name, days in _between(dates))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 
-from riskwright.cohort.cohort import Cohort
 from riskwright.cohort.names import ByName
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError, listing, suggest
@@ -27,6 +26,11 @@ def refuse_leaks(
         if outcome & set(map(level_key, recipe.inputs([name]))):
             raise study.document.error(
                 key, f"{name!r} is the outcome, or is made from it. Remove it from the predictors."
+            )
+    for name, key in {**inputs, **subgroups, **dict.fromkeys(spec.describe, ("describe",))}.items():
+        if recipe.dictionary.get(name, Variable()).identifier:
+            raise study.document.error(
+                key, f"the dictionary marks {name!r} as an `identifier`. Remove it."
             )
     if spec.id and (use := ByName({**inputs, **subgroups}).get(spec.id)):
         raise study.document.error(use, f"{spec.id!r} is the id, which tells nothing. Remove it.")
@@ -88,14 +92,3 @@ def refuse_other_units(
                 f"{variable!r} is in {own.unit} here, and in {ours.unit} in the study. Convert it "
                 f"in this cohort's `derive`, as in `{variable}: {variable} * 10`.",
             )
-
-
-def refuse_overlap(where: str, development: Cohort, external: Cohort) -> None:
-    if development.ids is None or external.ids is None:
-        raise InputError(f"{where}: this needs an `id` that both files have. Add it.")
-    shared = external.ids[external.ids.isin(development.ids)]
-    if len(shared):
-        raise InputError(
-            f"{where}: {shared.nunique():,} patients, such as {shared.iloc[0]!r}, are in both the "
-            "development and the validation data. Exclude them from one."
-        )

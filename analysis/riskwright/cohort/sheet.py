@@ -1,25 +1,29 @@
 """A table's columns under the study's names: read, or derived, when they are first asked for."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Integers
-from riskwright.cohort.columns import TRUTH, Texts, from_numbers, from_texts, read_column
+from riskwright.cohort.columns import from_numbers, from_texts, read_column
 from riskwright.cohort.expressions import Expression
+from riskwright.cohort.faults import Place, Problem, Refusal, noting
+from riskwright.cohort.forms import never_filled
 from riskwright.cohort.gaps import fill_gaps
 from riskwright.cohort.names import ByName
 from riskwright.cohort.table import RawTable
+from riskwright.cohort.texts import Texts
 from riskwright.cohort.values import Value
 from riskwright.errors import InputError, listing, suggest
 from riskwright.study import Variable
 from riskwright.study.dictionary import level_key
 
-HOW_WRITTEN = ("missing", "decimal", "format", "range")
+UNFILLED = "a checkbox of a form that was never filled in"
+HOW_WRITTEN = ("missing", "decimal", "format", "range", "recode")
 
 
 @dataclass
@@ -60,10 +64,15 @@ class Sheet:
     ) -> None:
         """`strict` is for the development data, which define the levels."""
         mapped = [name for expression in recipe.mapped.values() for name in expression.columns]
-        self.table = RawTable(
-            source, {*recipe.inputs(wanted), *recipe.columns.values(), *mapped}, keep_empty
-        )
+        entries = {**recipe.dictionary, **recipe.own}
+        chosen = {name: entry.column for name, entry in entries.items() if entry.column}
+        names = {*recipe.inputs(wanted), *recipe.columns.values(), *mapped, *chosen.values()}
+        self.table = RawTable(source, names, keep_empty)
+        for name, column in chosen.items():
+            self.table.choose(name, column, needed=strict or name in recipe.own)
         self.recipe, self.strict = recipe, strict
+        self.problems: list[Problem] | None = None  # while it is a list, bad cells are put in it
+        self.read_as_missing: dict[str, Counter[str]] = {}
         self.variables: dict[str, Variable] = {}
         self.filled: dict[str, Flags] = {}  # the gaps that `if_missing` gave a meaning
         self._columns: dict[str, pd.Series] = {}
@@ -88,12 +97,14 @@ class Sheet:
             if name in self._making:
                 raise InputError(f"{where}: {name!r} is derived from itself. Give it a new name.")
             self._making.append(name)
-            column, variable = self._make(name, where)
+            try:
+                column, variable = self._make(name, where)
+            finally:
+                self._making.pop()
             if variable.if_missing:
                 self.filled[name] = column.isna().to_numpy()
                 column, variable = fill_gaps(column, variable, name, self.strict)
             self._columns[name], self.variables[name] = column, variable
-            self._making.pop()
         return self._columns[name]
 
     def identifiers(self, name: str, where: str) -> pd.Series:
@@ -101,7 +112,7 @@ class Sheet:
         self.require(name, where)
         if not self.table.has(self.heading(name)):
             return self.column(name, where).astype("string")
-        texts = Texts.of(*self.table.text(self.heading(name)), Variable(), self.table.where)
+        texts = Texts.of(*self.table.text(self.heading(name)), Variable(), self.place(name))
         return pd.Series(np.array(texts.texts, dtype=object)[texts.codes], dtype="string")
 
     def evaluate(self, expression: Expression, rows: Flags | None = None) -> Value:
@@ -115,7 +126,7 @@ class Sheet:
                 column, variable = self._read(name, codes, expression.where)
             else:
                 column, variable = self.column(name, expression.where), self.variables[name]
-            inputs[name] = Value.of(column, binary=variable.type == "binary")
+            inputs[name] = Value.of(column, variable)
         strict = self.strict or expression in self.recipe.mapped.values()
         value, undefined = expression.evaluate(inputs, self.table.rows, strict)
         if rows is None:
@@ -124,40 +135,53 @@ class Sheet:
             self._refuse_undefined(expression, np.flatnonzero(undefined & rows))
         return value
 
+    def place(self, name: str) -> Place:
+        return Place(self.table, self.heading(name), self.problems)
+
+    def checked(self, names: Iterable[str], where: str) -> pd.DataFrame:
+        """These columns, whole. All that is wrong in them is raised together."""
+        columns, rows = {}, np.arange(self.table.rows)
+        self.problems = problems = list[Problem]()
+        for name in names:
+            with noting(problems):
+                columns[name] = self.column(name, where)
+        self.check(rows)
+        self.problems = None
+        if problems:
+            raise Refusal(problems)
+        return pd.DataFrame(columns, rows)
+
     def check(self, rows: Integers) -> None:
         """Hold the rows that are kept to the dictionary. Excluded rows may break it."""
         for expression, undefined in self._undefined.items():
             self._refuse_undefined(expression, rows[undefined[rows]])
-        problems = [problem for name in self._columns if (problem := self._breach(name, rows))]
-        if problems:
-            raise InputError("\n".join(problems))
-
-    def _breach(self, name: str, rows: Integers) -> str | None:
-        column, variable = self._columns[name].iloc[rows], self.variables[name]
-        if variable.range is not None:
-            wrong = column[(column < variable.range[0]) | (column > variable.range[1])]
-            wrong = wrong.map("{:.10g}".format)
-            problem = "is outside the range {:g} to {:g}".format(*variable.range)
-        elif variable.levels is not None:
-            wrong = column[column.cat.codes >= len(variable.levels)].astype(str).map(repr)
-            problem = f"is not one of the levels {listing(variable.levels)}"
-        else:
-            return None
-        if wrong.empty:
-            return None
-        others = f" ({len(wrong):,} rows in all)" if len(wrong) > 1 else ""
-        return (
-            f"{self.table.where(wrong.index[0], self.heading(name))}: {wrong.iloc[0]} {problem}"
-            f"{others}. Correct the data or the dictionary, or list the value there as `missing`."
-        )
+        for name, variable in self.variables.items():
+            column = self._columns[name]
+            if variable.range is not None:
+                low, high = variable.limits
+                breach = (column < low) | (column > high)
+                problem = f"is outside the range {low:g} to {high:g}"
+            elif variable.levels is not None:
+                breach = column.cat.codes >= len(variable.levels)
+                problem = f"is not one of the levels {listing(variable.levels)}"
+            else:
+                continue
+            if len(wrong := rows[breach.to_numpy()[rows]]):
+                remedy = (
+                    "Correct the data, or in the dictionary allow it, `recode` it, or list it as "
+                    "`missing`."
+                )
+                self.place(name).reject(wrong, column.iloc[wrong], problem, remedy)
+                self._columns[name] = column.mask(breach)
 
     def _refuse_undefined(self, expression: Expression, rows: Integers) -> None:
-        if len(rows):
-            raise InputError(
-                f"{expression.where}: `{expression.text}` has no finite value at "
-                f"{self.table.where(int(rows[0]))}, as after a division by 0. Exclude such rows, "
-                "or make them missing, as with nullif(x, 0)."
-            )
+        Place(self.table, "", self.problems).reject(
+            rows,
+            [None] * len(rows),
+            f"`{expression.text}` ({expression.where}) has no finite value, as after a "
+            "division by 0",
+            "Exclude such rows, or make them missing, as with nullif(x, 0).",
+        )
 
     def _derives(self, name: str) -> bool:
         """A second file may hold a derived variable itself, in place of what it is made from."""
@@ -186,24 +210,22 @@ class Sheet:
         heading, own = self.heading(name), self.recipe.own.get(name)
         if not self.table.has(heading):
             raise self._absent(heading, where)
-        if (own := own or self.recipe.own.get(heading)) is None:
-            return read_column(self.table, heading, variable)
-        given = {key: getattr(own, key) for key in own.model_dump(exclude_defaults=True)}
-        if variable.type is None:
-            return read_column(self.table, heading, variable.but(**given))
-        # The study settles what a variable is. The file's entry says how the file writes it.
-        variable = variable.but(**{k: v for k, v in given.items() if k in HOW_WRITTEN})
-        if not own.labels:
-            return read_column(self.table, heading, variable)
-        codes, written = self.table.text(heading)
-        place = partial(self.table.where, column=heading)
-        translated = [_translate(text, own, variable) for text in written]
-        return from_texts(Texts.of(codes, translated, variable, place), variable)
+        if (own := own or self.recipe.own.get(heading)) is not None:
+            # The study settles what a variable is. The file's entry says how the file writes it.
+            given = own.model_dump(exclude_defaults=True)
+            keys = (key for key in given if variable.type is None or key in HOW_WRITTEN)
+            variable = variable.but(**{key: getattr(own, key) for key in keys})
+        place = self.place(name)
+        column, variable = read_column(place, variable, own, defining=self.strict)
+        if variable.type == "binary" and (unfilled := never_filled(self.table, heading)).any():
+            column, place.gaps[UNFILLED] = column.mask(unfilled), int(unfilled.sum())
+        self.read_as_missing[name] = place.gaps
+        return column, variable
 
     def _derive(
         self, name: str, expression: Expression, variable: Variable
     ) -> tuple[pd.Series, Variable]:
-        value, where = self.evaluate(expression), partial(self.table.where, column=name)
+        value, where = self.evaluate(expression), Place(self.table, name, self.problems)
         if value.kind == "date":
             return pd.Series(value.dates()), variable.but(type="date")
         if value.kind != "text":
@@ -215,13 +237,3 @@ class Sheet:
     def _absent(self, name: str, where: str) -> InputError:
         hint = suggest(name, [*self.table.columns, *self.recipe.derive])
         return InputError(f"{where}: {self.table.name} has no column {name!r}. {hint}")
-
-
-def _translate(code: str, own: Variable, variable: Variable) -> str:
-    """A second file's code as the study's level, by the label that each has."""
-    label = ByName(own.labels).get(code)
-    if label is None:
-        return code
-    by_label = ByName({variable.labels.get(level, level): level for level in variable.levels or []})
-    unlabelled = not variable.labels and level_key(label) not in TRUTH
-    return by_label.get(label, code if unlabelled else label)

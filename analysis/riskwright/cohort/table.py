@@ -1,13 +1,9 @@
-"""A CSV file, a Parquet file or a data frame, as untyped columns. Nothing is guessed here."""
+"""A file or a data frame, as untyped columns. Nothing is guessed here."""
 
-import csv
 import glob
 import hashlib
-import io
 import re
-import tempfile
-from collections.abc import Collection, Iterator
-from itertools import islice
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -16,25 +12,24 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats, Integers
-from riskwright.errors import InputError
+from riskwright.cohort.formats import delimited
+from riskwright.cohort.formats.contents import Contents, refuse_size
+from riskwright.errors import InputError, listing, suggest
 from riskwright.results.folder import sha256
+from riskwright.study import Variable
 from riskwright.study.dictionary import level_key
 from riskwright.study.document import read_text
+from riskwright.study.files import WORKBOOKS, file_and_sheet, refuse_larger
 
 NUMERIC, CELLS = "VARCHAR|INT|DOUBLE|FLOAT|DECIMAL", 2_000_000
-DELIMITERS = ",;\t|"
-OTHER_FORMATS = (
-    ".xlsx",
-    ".xls",
-    ".ods",
-    ".sav",
-    ".dta",
-    ".sas7bdat",
-    ".xpt",
-    ".rds",
-    ".gz",
-    ".zip",
-)
+MOST_BYTES = 20 * 10**9
+PARQUET = (".parquet", ".pq")
+PACKAGES = (".sav", ".zsav", ".dta", ".sas7bdat", ".xpt")
+REMEDIES = {
+    **dict.fromkeys((".gz", ".zip", ".7z", ".bz2", ".xz"), "Unpack it first."),
+    **dict.fromkeys((".rdata", ".rda"), "In R, save the data frame with saveRDS()."),
+    ".sas7bcat": "It holds only labels. Give the .sas7bdat file beside it.",
+}
 
 
 class RawTable:
@@ -44,47 +39,62 @@ class RawTable:
     """
 
     def __init__(self, source: Any, wanted: Collection[str], keep_empty: bool = False) -> None:
-        self._keep_empty = keep_empty
         self._db = duckdb.connect(config={"autoinstall_known_extensions": False})
-        self._path: Path | None = None
-        self._header_line = 0
-        self._categories: dict[int, list[str]] = {}
-        self.delimiter = ""
         self.name = source.name if isinstance(source, Path) else "the data frame"
         try:
-            if not isinstance(source, Path):
-                self._load_frame(source)
-            elif source.suffix.lower() in OTHER_FORMATS:
-                raise InputError(
-                    f"{self.name}: this format is not read. Save it as CSV or Parquet."
-                )
-            elif source.suffix.lower() in (".parquet", ".pq"):
-                self._load(self._db.read_parquet(glob.escape(str(source.resolve()))))
+            if isinstance(source, Path):
+                self._contents = self._read(source, wanted, keep_empty)
             else:
-                self._load_csv(source, wanted)
-        except (duckdb.Error, csv.Error) as error:
+                self._contents = self._take(source)
+            if (frame := self._contents.frame) is not None and len(frame):
+                self._store(self._db.from_df(_plain(frame)))
+        except duckdb.Error as error:
             reason = str(error).splitlines()[0]
             raise InputError(f"{self.name} can't be read ({reason}). Export it again.") from error
-        if isinstance(source, Path):
-            self.sha256 = sha256(source)
+        self._contents.frame = None
+        self.columns = [name.strip() for name in self._contents.columns]
+        self.decimal_commas = self._contents.decimal_commas
+        self.rows = len(self._db.table("patients") if frame is None else frame)
+        if not self.rows:
+            raise InputError(f"{self.name} has no rows of patients. Check the export.")
+        refuse_size(self.name, len(self.columns), self.rows)
         self._types = [str(kind) for kind in self._db.table("patients").types]
-        self.rows = int(self._db.sql("select count(*) from patients").fetchall()[0][0])
         self._positions: dict[str, list[int]] = {}
         for position, column in enumerate(self.columns):
             self._positions.setdefault(level_key(column), []).append(position)
-        places = (p for name in wanted for p in self._positions.get(level_key(name), []))
-        self._wanted = sorted({p for p in places if re.search(NUMERIC, self._types[p])})
+        self._chosen: dict[str, int] = {}
         self._fetched: dict[int, Any] = {}
-        if not self.rows:
-            raise InputError(f"{self.name} has no rows of patients. Check the export.")
+        self.expect(wanted)
+
+    def expect(self, names: Collection[str]) -> None:
+        """These will be asked for, so they can be fetched together."""
+        places = (p for name in names for p in self._positions.get(level_key(name), []))
+        self._wanted = sorted({p for p in places if re.search(NUMERIC, self._types[p])})
 
     def has(self, name: str) -> bool:
-        return level_key(name) in self._positions
+        return name in self._chosen or level_key(name) in self._positions
+
+    def choose(self, name: str, column: str, needed: bool) -> None:
+        """Let `name` mean the column with this heading, or at this position from 1."""
+        near = self._positions.get(level_key(column), [])
+        found = [p for p in near if self.columns[p] == column] or near
+        if not found and column.isdecimal():
+            among = range(len(self.columns)) if needed else self._positions.get(level_key(name), [])
+            found = [p for p in among if p + 1 == int(column)]
+        if len(found) == 1:
+            self._chosen[name] = found[0]
+        elif found:
+            raise self._ambiguous(name, found)
+        elif needed:
+            raise InputError(
+                f"{self.name} has no column {column!r}, which the dictionary gives for {name!r}. "
+                f"{suggest(column, self.columns)}"
+            )
 
     def numbers(self, name: str) -> Floats | None:
         """The column, if all that it holds is plain finite numbers: the common case, done fast."""
-        position = self._position(name)
-        if self.delimiter == ";" or not re.search(NUMERIC, self._types[position]):
+        position = self.position(name)
+        if self.decimal_commas or not re.search(NUMERIC, self._types[position]):
             return None
         if position not in self._fetched:
             # A query costs milliseconds, so a wide table's other columns come along.
@@ -106,119 +116,116 @@ class RawTable:
 
     def text(self, name: str) -> tuple[Integers, list[str]]:
         """Each row's index into the column's distinct texts, and those texts."""
-        query = f"select coalesce(c{self._position(name)}::varchar, '') as x from patients"
+        return self.text_at(self.position(name))
+
+    def text_at(self, position: int) -> tuple[Integers, list[str]]:
+        query = f"select coalesce(c{position}::varchar, '') as x from patients"
         codes, distinct = pd.factorize(self._db.sql(query).fetchnumpy()["x"])
         return codes, list(distinct)
 
-    def categories(self, name: str) -> list[str] | None:
-        """The levels of a data frame's categorical column."""
-        return self._categories.get(self._position(name))
+    def fingerprints(self, without: str | None = None) -> Integers:
+        """A hash of each whole row."""
+        skipped = without and self.position(without)
+        cells = ", ".join(["0", *(f"c{p}" for p in range(len(self.columns)) if p != skipped)])
+        return self._db.sql(f"select hash({cells}) as x from patients").fetchnumpy()["x"]
+
+    def declared(self, name: str) -> Variable:
+        """What the file itself says of a column."""
+        return self._contents.declared.get(self.position(name), Variable())
 
     def where(self, row: int, column: str | None = None) -> str:
         """The place of a row, counted from 0, as a user would look for it."""
-        place = f"{self.name}, row {row + 1}"
-        if self._path is not None:
-            records = _records(read_text(self._path), self.delimiter)
-            kept = (
-                n
-                for n, cells in records
-                if "".join(cells).strip() or (self._keep_empty and len(cells) > 1)
-            )
-            lines = (line for line in kept if line > self._header_line)
-            place += f" (line {next(islice(lines, row, None), '?')})"
-        return place + (f", column {column!r}" if column else "")
+        return f"{self.name}, {self.row(row)}" + (f", column {column!r}" if column else "")
 
-    def _position(self, name: str) -> int:
-        matches = self._positions[level_key(name)]
-        matches = [i for i in matches if self.columns[i] == name] or matches
-        if len(matches) > 1:
-            places = " and ".join(str(i + 1) for i in matches)
-            raise InputError(f"{self.name}: columns {places} are both {name!r}. Rename one.")
+    def row(self, row: int) -> str:
+        line_of = self._contents.line_of
+        return f"row {row + 1}" + (f" ({line_of(row)})" if line_of else "")
+
+    def position(self, name: str) -> int:
+        if name in self._chosen:
+            return self._chosen[name]
+        if len(matches := self._positions[level_key(name)]) > 1:
+            raise self._ambiguous(name, matches)
         return matches[0]
 
-    def _load(self, relation: duckdb.DuckDBPyRelation) -> None:
-        self.columns = [name.strip() for name in relation.columns]
-        renamed = ", ".join(f"#{i + 1} as c{i}" for i in range(len(self.columns)))
-        relation.project(renamed).to_table("patients")
+    def _ambiguous(self, name: str, matches: list[int]) -> InputError:
+        places = " and ".join(str(i + 1) for i in matches)
+        spellings = dict.fromkeys(self.columns[i] for i in matches)
+        how = (
+            f"are both {name!r}"
+            if len(spellings) == 1
+            else f"({listing(spellings)}) differ only in letter case or spacing"
+        )
+        return InputError(
+            f"{self.name}: columns {places} {how}. Rename one, or choose by `column` in the "
+            f"dictionary, as in `{name}: {{column: {matches[0] + 1}}}`."
+        )
 
-    def _load_frame(self, frame: pd.DataFrame) -> None:
+    def _read(self, source: Path, wanted: Collection[str], keep_empty: bool) -> Contents:
+        """Each format's library is imported only for its own files."""
+        path, sheet = file_and_sheet(source)
+        if (suffix := path.suffix.lower()) in REMEDIES:
+            raise InputError(f"{self.name}: this format is not read. {REMEDIES[suffix]}")
+        refuse_larger(path, MOST_BYTES)
+        self.sha256 = sha256(path)
+        if sheet:
+            self.sha256 = hashlib.sha256(f"{self.sha256}#{sheet}".encode()).hexdigest()
+        if suffix in WORKBOOKS:
+            from riskwright.cohort.formats import workbook
+
+            return workbook.read(path, sheet, wanted, keep_empty)
+        if suffix in PACKAGES:
+            from riskwright.cohort.formats import packages
+
+            return packages.read(path)
+        if suffix == ".rds":
+            from riskwright.cohort.formats import rds
+
+            return rds.read(path)
+        if suffix not in PARQUET:
+            return delimited.load(self._db, path, wanted, keep_empty)
+        relation = self._db.read_parquet(glob.escape(str(path.resolve())))
+        refuse_size(self.name, len(relation.columns), len(relation))
+        self._store(relation)
+        return Contents(relation.columns)
+
+    def _take(self, frame: Any) -> Contents:
         if not isinstance(frame, pd.DataFrame) or not len(frame.columns):
             raise InputError("`data` must be a path, or a pandas data frame with columns.")
+        refuse_size(self.name, len(frame.columns), len(frame))
         if any(name is not None and name not in frame.columns for name in frame.index.names):
             frame = frame.reset_index()
         names = [str(name).strip() for name in frame.columns]
-        frame = frame.set_axis([f"c{i}" for i in range(len(names))], axis="columns")
-        for position, (name, column) in enumerate(frame.items()):
-            if isinstance(column.dtype, pd.CategoricalDtype):
-                self._categories[position] = list(map(str, column.cat.categories))
-            if column.dtype.kind == "O":
-                frame[name] = column.astype(str).where(column.notna(), "")
-        hashes = pd.util.hash_pandas_object(frame, index=False).to_numpy()
+        declared = {
+            position: Variable().with_levels(map(str, kind.categories))
+            for position, kind in enumerate(frame.dtypes)
+            if isinstance(kind, pd.CategoricalDtype)
+        }
+        hashes = pd.util.hash_pandas_object(frame := _plain(frame), index=False).to_numpy()
         self.sha256 = hashlib.sha256(repr(names).encode() + hashes.tobytes()).hexdigest()
-        self._load(self._db.from_df(frame))
-        self.columns = names
+        return Contents(names, frame, declared)
 
-    def _load_csv(self, path: Path, wanted: Collection[str]) -> None:
-        text = read_text(path)
-        self._path = path
-        self.delimiter, self._header_line, self.columns = _find_header(text, wanted, self.name)
-        columns = {f"c{i}": "VARCHAR" for i in range(len(self.columns))}
-        with tempfile.TemporaryDirectory() as folder:
-            body = Path(folder, "body.csv")
-            body.write_bytes(text.split("\n", self._header_line)[-1].encode())
-            self._db.execute(
-                "create table patients as from read_csv($1, auto_detect = false, header = false, "
-                "columns = $2, delim = $3, quote = '\"', escape = '\"', store_rejects = true)",
-                [str(body), columns, self.delimiter],
-            ).fetchall()
-        empty = f"trim(concat({', '.join(columns)})) = ''"
-        after = f" and rowid > (select max(rowid) from patients where not {empty})"
-        self._db.execute(f"delete from patients where {empty}{after * self._keep_empty}").fetchall()
-        rejects = self._db.sql("select line, csv_line, error_message from reject_errors order by 1")
-        for line, content, problem in rejects.fetchall():
-            if content.strip(self.delimiter + " \t\n"):
-                raise InputError(
-                    f"{self.name}, line {line + self._header_line}: this line does not fit the "
-                    f"header ({problem.rstrip('.')}). Look for a stray {self.delimiter!r} or "
-                    "quotation mark, or for a note under the table."
-                )
+    def _store(self, relation: duckdb.DuckDBPyRelation) -> None:
+        renamed = ", ".join(f"#{i + 1} as c{i}" for i in range(len(relation.columns)))
+        relation.project(renamed).to_table("patients")
+
+
+def _plain(frame: pd.DataFrame) -> pd.DataFrame:
+    """Numbers, moments on the local clock, and text."""
+    frame = frame.set_axis([f"c{i}" for i in range(frame.shape[1])], axis="columns")
+    for name, kind in frame.dtypes.items():
+        if isinstance(kind, pd.DatetimeTZDtype):
+            frame[name] = frame[name].dt.tz_localize(None)
+        elif kind.kind == "O":
+            frame[name] = frame[name].astype(str).where(frame[name].notna(), "")
+    return frame
 
 
 def headings(source: Any, wanted: Collection[str]) -> list[str]:
     """The columns' names, without loading a text file."""
-    if isinstance(source, Path) and source.suffix.lower() not in (
-        ".parquet",
-        ".pq",
-        *OTHER_FORMATS,
-    ):
-        return [name for name in _find_header(read_text(source), wanted, source.name)[2] if name]
-    return RawTable(source, wanted).columns
-
-
-def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    return ((reader.line_num, cells) for cells in reader)
-
-
-def _find_header(text: str, wanted: Collection[str], name: str) -> tuple[str, int, list[str]]:
-    """The delimiter and the line, among the first 30, that give the most of the wanted names."""
-    keys, top = set(map(level_key, wanted)), "\n".join(text.split("\n", 30)[:30])
-    candidates = []
-    for delimiter in DELIMITERS:
-        try:
-            candidates += [(delimiter, *record) for record in _records(top, delimiter)]
-        except csv.Error:  # a very wide file is one overlong cell under the wrong delimiter
-            continue
-
-    def fit(candidate: tuple[str, int, list[str]]) -> tuple[int, int, int]:
-        cells = {level_key(cell) for cell in candidate[2]} - {""}
-        return len(keys & cells), len(cells), -candidate[1]
-
-    if not candidates or not fit(best := max(candidates, key=fit))[1]:
-        raise InputError(f"{name} is empty. Check the export.")
-    delimiter, line, header = best
-    if len(text.split("\n", line)) <= line:
-        raise InputError(f"{name} has no rows of patients. Check the export.")
-    while not header[-1].strip():
-        header.pop()
-    return delimiter, line, [cell.strip() for cell in header]
+    if isinstance(source, Path) and source.suffix.lower() in (".csv", ".tsv", ".txt"):
+        refuse_larger(source, MOST_BYTES)
+        names = delimited.find_header(read_text(source), wanted, source.name)[2]
+    else:
+        names = RawTable(source, wanted).columns
+    return [name for name in names if name]

@@ -61,17 +61,14 @@ def load_population(study: Study, name: str, recipe: Recipe, cohort: Cohort) -> 
             spec.variables,
             strict=False,
         )
-        frame = pd.DataFrame(
-            {v: sheet.column(v, study.document.where(key)) for v in spec.variables}
-        )
-        sheet.check(np.arange(rows := len(frame)))
+        frame, rows = sheet.checked(spec.variables, study.document.where(key)), sheet.table.rows
         terms = [(v, level or None) for v in spec.variables for level in held[v].levels or [""]]
         means = pd.DataFrame(_values(frame, terms)).mean().to_numpy()
     values = _values(cohort.frame, terms)
     for (variable, level), mean, own in zip(
         terms, means, pd.DataFrame(values).agg(["min", "max"]).T.to_numpy(), strict=True
     ):
-        if not (own[0] < mean < own[1] or own[0] == mean == own[1]):
+        if not own[0] <= mean <= own[1]:
             raise error(
                 key,
                 f"the target's mean of {variable}{f'={level}' * (level is not None)} is {mean:g}, "

@@ -1,15 +1,16 @@
 """The values of row expressions, and their conversions."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats
-from riskwright.cohort.columns import TRUTH
 from riskwright.errors import listing
-from riskwright.study.dictionary import level_key
+from riskwright.study import Variable
+from riskwright.study.dictionary import TRUTH, level_key
 
 DAY = np.timedelta64(1, "D")
 EPOCH = np.datetime64("1970-01-01", "ns")
@@ -27,15 +28,24 @@ class Value:
     data: Floats
     levels: tuple[str, ...] = ()
     literal: bool = False
+    labels: Mapping[str, str] = field(default_factory=dict)  # of the levels
 
     @classmethod
-    def of(cls, column: pd.Series, binary: bool) -> "Value":
+    def of(cls, column: pd.Series, variable: Variable) -> "Value":
         if isinstance(column.dtype, pd.CategoricalDtype):
             codes = column.cat.codes.to_numpy()
-            return cls("text", np.where(codes < 0, np.nan, codes), tuple(column.cat.categories))
+            data = np.where(codes < 0, np.nan, codes)
+            return cls("text", data, tuple(column.cat.categories), labels=variable.labels)
         if column.dtype.kind == "M":
             return cls("date", (column.to_numpy() - EPOCH) / DAY)
-        return cls("truth" if binary else "number", column.to_numpy())
+        return cls("truth" if variable.type == "binary" else "number", column.to_numpy())
+
+    def in_codes_of(self, other: "Value") -> "Value":
+        """A quoted text may name a level of the other by its label."""
+        if not self.literal or self.keys[0] in other.keys:
+            return self
+        codes = (code for code, label in other.labels.items() if level_key(label) == self.keys[0])
+        return replace(self, levels=(next(codes, self.levels[0]),))
 
     def recode(self, by_level: list[float]) -> Floats:
         return np.array([*by_level, np.nan]).take(np.nan_to_num(self.data, nan=-1).astype(int))

@@ -1,5 +1,7 @@
 """Cox's regression, of cause-specific hazards or of Fine and Gray's subdistribution hazard."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
@@ -87,6 +89,16 @@ class CoxMethod(HazardRegression):
             return "method", "this needs competing events. List them under `outcome`, or use `cox`."
         return None
 
+    @property
+    def unpenalised(self) -> bool:
+        return True
+
+    def obstacles(self, training: Training) -> Iterator[FitError]:
+        x = (coding := self.code(training)).matrix(training.frame)
+        strata = coding.stratum(training.frame) if coding.strata.names else None
+        if len(aliased := within_strata(x, strata).aliased):
+            yield aliasing(coding, x, aliased)
+
     def estimator(self, seed: int) -> Cox:
         # Leaving such a resample out would drop just the ones in which the model does worst.
         return Cox(self.ties, self.method == "fine_gray", steady=True)
@@ -94,7 +106,7 @@ class CoxMethod(HazardRegression):
     def review(self, model: Cox, coding: Coding, training: Training) -> str:
         steadied = getattr(model.log_hazards_[0], "steadied", False)
         if training.final and len(model.aliased_):
-            raise aliasing(coding, model.aliased_)
+            raise aliasing(coding, coding.matrix(training.frame), model.aliased_)
         if training.final and steadied:
             _refuse_infinite(model, coding, training)
         return STEADIED * steadied

@@ -16,7 +16,7 @@ from riskwright.errors import FitError
 from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.logistic import fit_logistic
 from riskwright.outcomes import Weighted
-from riskwright.study import Section
+from riskwright.study import Section, Variable
 
 SCORE = "score"
 FLATTEST = 0.01  # slope, so that recalibration never reverses or erases a ranking
@@ -61,7 +61,7 @@ class Finish:
             column = frame[name]
             if name in self.fill and column.hasnans:
                 column = column.fillna(self.fill[name])
-            inputs[name] = Value.of(column, binary=False)
+            inputs[name] = Value.of(column, Variable())
         try:
             return adjustment(text).evaluate(inputs, len(frame), strict=False)[0].number()
         except Refused as reason:

@@ -119,8 +119,10 @@ class _Local:
         for step, parts in self._descend(z[~held], yes[~held], no[~held], self.most_steps):
             linear = network.forward(parts, test[0])[2]
             if step == 0:
-                null = linear
-            if (loss := losses(linear, test[1], test[2], focal)[0].sum()) < best:
+                null, flat = linear, losses(linear, test[1], test[2], focal)[0].sum(axis=0)
+            # A label that has got worse will be scaled down, so it must not stop the others.
+            each = np.minimum(losses(linear, test[1], test[2], focal)[0].sum(axis=0), flat)
+            if (loss := each.sum()) < best:
                 best, self.steps_, gains = loss, step, linear - null
             elif step >= self.steps_ + PATIENCE * CHECK:
                 break

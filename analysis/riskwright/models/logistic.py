@@ -1,5 +1,6 @@
 """Logistic regression, by maximum likelihood or with Firth's correction."""
 
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from riskwright.models.by_horizon import ByHorizon
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import LinearRisk
 from riskwright.models.method import Fitted, Method, Regression, Training, aliasing, method
-from riskwright.models.separation import separating_columns
+from riskwright.models.separation import separating_alone, separating_columns
 from riskwright.outcomes import TimeToEvent
 
 SEPARATED = "met separation and were refitted with Firth’s correction"
@@ -66,24 +67,39 @@ class LogisticMethod(Regression):
         how = "Firth’s penalised likelihood" if self.method == "firth" else "maximum likelihood"
         return f"a logistic regression fitted by {how}"
 
+    @property
+    def unpenalised(self) -> bool:
+        return True
+
+    def obstacles(self, training: Training) -> Iterator[FitError]:
+        x = (coding := self.code(training)).matrix(training.frame)
+        _refuse_wide(x)
+        if len(aliased := whiten(x).aliased):
+            yield aliasing(coding, x, aliased)
+        if (
+            self.method == "logistic"
+            and not isinstance(training.outcome, TimeToEvent)
+            and (len(alone := separating_alone(x, training.outcome.response())))
+        ):
+            yield _separation(coding, alone.tolist())
+
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         y, fallback = training.outcome.response(), ""
-        if training.final and x.shape[1] >= len(y):
-            raise FitError(
-                f"it has {x.shape[1]:,} terms for {len(y):,} rows. Use `lasso` or `ridge`"
-            )
+        if training.final:
+            _refuse_wide(x)
         try:
             model = Logistic(firth=self.method == "firth").fit(x, y, weights=training.weights)
         except NoFiniteFit:
             if self.method == "firth":
                 raise
             if training.final:
-                _refuse_separation(coding, x, y)
+                if found := separating_columns(x, y):
+                    raise _separation(coding, found) from None
                 raise
             # Leaving this resample out would drop just the ones in which the model does worst.
             model, fallback = Logistic(firth=True).fit(x, y, weights=training.weights), SEPARATED
         if training.final and len(model.aliased_):
-            raise aliasing(coding, model.aliased_)
+            raise aliasing(coding, x, model.aliased_)
         return Fitted(coding, model.risks, model, fallback=fallback)
 
 
@@ -112,14 +128,17 @@ class NoSkillMethod(Method):
 method("no_skill", outcome=TimeToEvent)(NoSkillMethod)
 
 
-def _refuse_separation(coding: Coding, x: Floats, y: Floats) -> None:
-    if found := separating_columns(x, y):
-        predictors = dict.fromkeys(part.variable for index in found for part in coding.terms[index])
-        terms = [coding.names[index] for index in found]
-        detail = "" if terms == list(predictors) else f" (terms {listing(terms)})"
-        raise FitError(
-            f"separation by {listing(predictors)}{detail}: some values have only events, or none, "
-            "so an odds ratio would be 0 or infinite. Use the method `firth`, or merge levels. If "
-            "the "
-            "predictor is known only after the outcome, remove it"
-        )
+def _refuse_wide(x: Floats) -> None:
+    if x.shape[1] >= len(x):
+        raise FitError(f"it has {x.shape[1]:,} terms for {len(x):,} rows. Use `lasso` or `ridge`")
+
+
+def _separation(coding: Coding, found: list[int]) -> FitError:
+    predictors = dict.fromkeys(part.variable for index in found for part in coding.terms[index])
+    terms = [coding.names[index] for index in found]
+    detail = "" if terms == list(predictors) else f" (terms {listing(terms)})"
+    return FitError(
+        f"separation by {listing(predictors)}{detail}: some values have only events, or none, so "
+        "an odds ratio would be 0 or infinite. Use the method `firth`, or merge levels. If the "
+        "predictor is known only after the outcome, remove it"
+    )

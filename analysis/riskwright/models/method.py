@@ -1,7 +1,7 @@
 """A method: its options in the study file, what it is given to learn from, and what it gives."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar
 
@@ -148,6 +148,11 @@ class Method(ModelSpec):
         """Whether its predictions of its own training rows are too good to learn more from."""
         rarer = min(outcome.events.sum(), (~outcome.events).sum())
         return self.remembers or (self.learns and bool(2 * len(coding.terms) > rarer))
+
+    @property
+    def unpenalised(self) -> bool:
+        """Whether it estimates each term's coefficient freely, with its standard error."""
+        return False
 
     def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
         """The option, and the reason, if it does not suit these variables."""
@@ -335,6 +340,10 @@ class Regression(Learned):
                 )
         return with_filling(coding, training)
 
+    def obstacles(self, training: Training) -> Iterator[FitError]:
+        """What would stop its fit, and can be seen beforehand."""
+        return iter(())
+
     def within(self, names: Collection[str]) -> Self:
         splines = {name: spline for name, spline in self.splines.items() if name in names}
         pairs = [pair for pair in self.interactions if set(pair) <= set(names)]
@@ -376,11 +385,25 @@ def with_filling(coding: Coding, training: Training) -> Coding:
     )
 
 
-def aliasing(coding: Coding, aliased: Integers) -> FitError:
-    others = "the other terms" + " and the strata" * bool(coding.strata.names)
+def determined(coding: Coding, x: Floats, aliased: Integers) -> Iterator[tuple[str, Integers]]:
+    """For each aliased term, a clause on what it follows from; and those terms."""
+    free, centred = np.setdiff1d(np.arange(x.shape[1]), aliased), x - x.mean(axis=0)
+    gram, spreads = centred.T @ centred, x.std(axis=0)
+    slopes = np.linalg.lstsq(gram[np.ix_(free, free)], gram[np.ix_(free, aliased)])[0]
+    for index, own in zip(aliased, slopes.T, strict=True):
+        others = free[np.abs(own) * spreads[free] > 1e-5 * spreads[index]]
+        how = f"is fully determined by {listing(coding.names[j] for j in others)}"
+        yield f"{coding.names[index]!r} {how if np.ptp(x[:, index]) else 'is constant'}", others
+
+
+def aliasing(coding: Coding, x: Floats, aliased: Integers) -> FitError:
+    reasons = [reason for reason, _ in determined(coding, x, aliased)]
+    if coding.strata.names:
+        reasons = ["constant, or fully determined by the other terms and the strata"]
     return FitError(
-        f"{listing(coding.names[index] for index in aliased)} can't be estimated: constant, or "
-        f"fully determined by {others}. Remove a predictor or an interaction, or merge levels"
+        f"{listing(coding.names[index] for index in aliased)} can't be estimated: "
+        f"{'; '.join(reasons[:8])}. Remove a "
+        "predictor or an interaction, or merge levels"
     )
 
 

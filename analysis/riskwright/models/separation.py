@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import linprog
 
-from riskwright.arrays import Floats
+from riskwright.arrays import Floats, Integers
 
 
 def separating_columns(x: Floats, y: Floats) -> list[int]:
@@ -12,11 +12,17 @@ def separating_columns(x: Floats, y: Floats) -> list[int]:
     Columns that separate alone are taken first. If the others separate together, so is the
     sparsest such set.
     """
-    events, others = x[y == 1], x[y == 0]
-    varies = np.ptp(x, axis=0) > 0
-    apart = (events.min(axis=0) >= others.max(axis=0)) | (events.max(axis=0) <= others.min(axis=0))
-    alone, rest = np.flatnonzero(varies & apart), np.flatnonzero(varies & ~apart)
+    alone = separating_alone(x, y)
+    rest = np.setdiff1d(np.flatnonzero(np.ptp(x, axis=0)), alone)
     return sorted([*alone.tolist(), *rest[_together(x[:, rest], y)].tolist()])
+
+
+def separating_alone(x: Floats, y: Floats) -> Integers:
+    events, others = x[y == 1], x[y == 0]
+    if not len(events) or not len(others):
+        return np.arange(x.shape[1])
+    apart = (events.min(axis=0) >= others.max(axis=0)) | (events.max(axis=0) <= others.min(axis=0))
+    return np.flatnonzero(apart & (np.ptp(x, axis=0) > 0))
 
 
 def _together(x: Floats, y: Floats) -> list[int]:

@@ -3,7 +3,7 @@
 from riskwright.outcomes.base import Outcome, Target, YesOrNo
 from riskwright.outcomes.binary import Binary, Weighted
 from riskwright.outcomes.labels import Label, Labels
-from riskwright.outcomes.sampled import Design, Sampled
+from riskwright.outcomes.sampled import Design, Sampled, Transported
 from riskwright.outcomes.timed import AtHorizon, CompetingAtHorizon, TimeToEvent
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Sampled",
     "Target",
     "TimeToEvent",
+    "Transported",
     "Weighted",
     "YesOrNo",
 ]

@@ -75,6 +75,31 @@ class Sampled(Weighted):
         return self.influence(effects)
 
     def effective(self, rows: Flags) -> float:
-        """Kish's size."""
-        weights = self.weights[rows]
-        return float(weights.sum() ** 2 / (weights @ weights)) if rows.any() else 0.0
+        return _kish(self.weights[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Transported(Weighted):
+    """A cohort weighted to another case mix. A censored row has a `mix` weight, but no other."""
+
+    mix: Floats
+
+    @property
+    def known(self) -> Flags:
+        return np.asarray((self.weights > 0) | (self.mix == 0))
+
+    def take(self, rows: Integers) -> Self:
+        return replace(super().take(rows), mix=self.mix[rows])
+
+    def stand(self, values: NDArray[Any]) -> Floats:
+        return values * (self.mix / self.mix.mean())
+
+    def sampling_influence(self, effects: Floats) -> Floats:
+        return self.stand(effects)
+
+    def effective(self, rows: Flags) -> float:
+        return _kish(self.weights[rows])
+
+
+def _kish(weights: Floats) -> float:
+    return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0

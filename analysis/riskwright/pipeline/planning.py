@@ -1,23 +1,27 @@
 """From a study to its plan: the columns to read, the cohorts, the procedures and the schemes."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from riskwright.cohort import Loaded
 from riskwright.cohort.build import Columns, load_development, load_external, study_recipe
+from riskwright.cohort.faults import Problem, Refusal, noting, problems_of
 from riskwright.cohort.gaps import gap_rules
 from riskwright.cohort.sheet import Recipe
 from riskwright.cohort.targets import load_population, variables_of
+from riskwright.errors import InputError
 from riskwright.models.filling import Filling
 from riskwright.models.gate import Gate, GateRule
 from riskwright.models.given import GivenMethod
 from riskwright.models.locks import LockedMethod
 from riskwright.models.procedure import Procedure
 from riskwright.pipeline import problems
+from riskwright.pipeline.designs import collinearity, design_problems
 from riskwright.pipeline.lineup import Entry, line_up
 from riskwright.pipeline.locking import lock_problems, under_lock
 from riskwright.pipeline.patterns import spell_out
 from riskwright.pipeline.problems import refuse
 from riskwright.pipeline.published import Additions
+from riskwright.pipeline.sizes import size_findings
 from riskwright.study import Key, Study, Variable
 from riskwright.study.schema import HoldoutSpec
 from riskwright.validation.calendar import make_calendar, timing_columns
@@ -48,9 +52,20 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
     columns = _columns(study, recipe, shown, added)
     development = load_development(study, recipe, columns)
     development.findings.extend(added.findings)
-    refuse(problems.column_problems(study, development, columns))
-    externals = [load_external(study, n, recipe, columns, development) for n in study.spec.external]
-    cohorts = [development, *externals]
+    found: list[Problem]
+    cohorts, found, hint = (
+        [development],
+        list(problems.column_problems(study, development, columns)),
+        "",
+    )
+    unusable = bool(found)
+    for name in study.spec.external:
+        try:
+            cohorts.append(load_external(study, name, recipe, columns, development))
+        except InputError as error:
+            found, hint, unusable = [*found, *problems_of(error)], getattr(error, "hint", ""), True
+    if unusable:
+        _refuse(cohorts, found, hint)
     fillable = (
         n
         for name, e in shown.items()
@@ -64,18 +79,24 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         [built[name] for name in shown],
         {name: entries[name].origin for name in built},
     )
-    refuse(
-        problems.model_problems(study, list(built.values()), development, origins),
-        *(problems.value_problems(study, loaded, procedures, rules) for loaded in cohorts),
-        *(lock_problems(study, *lock, loaded) for lock in locks.items() for loaded in cohorts),
-    )
+    unsuited = list(problems.model_problems(study, list(built.values()), development, origins))
+    found += unsuited
+    for loaded in cohorts:
+        found += problems.value_problems(study, loaded, procedures, rules)
+        found += (p for lock in locks.items() for p in lock_problems(study, *lock, loaded))
+    if not unsuited and not development.cohort.frame[list(columns.inspected)].isna().all().any():
+        found += design_problems(study, list(built.values()), development.cohort, origins)
+        development.findings.extend(collinearity(development.cohort, procedures))
+    with noting(found):
+        schemes = _schemes(study, development, procedures)
+    _refuse(cohorts, found)
     plan = Plan(
         study,
         recipe,
         development,
-        externals,
+        cohorts[1:],
         procedures,
-        _schemes(study, development, procedures),
+        schemes,
         make_calendar(study, development),
         origins,
         added.derive.keys() - added.own,
@@ -86,8 +107,16 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         problems.validation_problems(plan),
         problems.comparison_problems(plan),
         problems.diagnosis_problems(plan),
+        problems.disclosure_problems(plan),
     )
+    development.findings.extend(size_findings(plan))
     return plan
+
+
+def _refuse(cohorts: list[Loaded], found: Sequence[Problem], hint: str = "") -> None:
+    if found := [*(problem for loaded in cohorts for problem in loaded.problems), *found]:
+        doubts = {finding: at for loaded in cohorts for finding, at in loaded.doubts.items()}
+        raise Refusal(found, doubts, hint)
 
 
 def _columns(
@@ -123,6 +152,12 @@ def _columns(
         design | timing_columns(study),
         [name for name in added.drawn if name in predictors],
         optional,
+        [
+            n
+            for n in predictors
+            if n not in added.derive.keys() - added.own
+            and any(e.method.learns and n in e.inputs for e in entries.values())
+        ],
     )
 
 

@@ -16,8 +16,8 @@ from riskwright.models.locks import open_lock
 from riskwright.models.method import Fitted
 from riskwright.models.model_file import ModelFile
 from riskwright.models.stored import load_model
-from riskwright.results.spreadsheet import frame_bytes
 from riskwright.study import Variable
+from riskwright.study.files import existing
 
 
 def predict(model: str | Path, data: Any) -> pd.DataFrame:
@@ -59,8 +59,7 @@ def open_sheet(
     wanted: Iterable[str | None],
     where: str,
 ) -> Sheet:
-    if isinstance(data, str | Path) and not (data := Path(data)).is_file():
-        raise InputError(f"There is no file {data}. Check the path.")
+    data = existing(data) if isinstance(data, str | Path) else data
     expressions = {
         name: Expression(text, f"{where}, derive.{name}") for name, text in derive.items()
     }
@@ -82,8 +81,7 @@ def identify(
 def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[Floats, pd.Series]:
     """A column for each horizon, with NaN where a row can't be scored; and each row's note."""
     rows = np.arange(sheet.table.rows)
-    frame = pd.DataFrame({name: sheet.column(name, where) for name in stored.inputs}, rows)
-    sheet.check(rows)
+    frame = sheet.checked(stored.inputs, where)
     gaps = frame[list(stored.needed)].isna()
     complete = ~gaps.drop(columns=list(stored.fill)).any(axis="columns")
     blank = [
@@ -107,22 +105,6 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
     notes[strange] += "the model has no such stratum; "
     notes[nothing] = "every predictor missing; "
     return values, (notes + "model of simulated data" * stored.simulated).str.removesuffix("; ")
-
-
-def write_predictions(table: pd.DataFrame, out: Path) -> None:
-    """Only a file of earlier predictions is overwritten."""
-    content = frame_bytes(table)
-    try:
-        if out.exists() and out.stat().st_size:
-            with out.open("rb") as earlier:
-                if earlier.readline() != content[: content.index(b"\n") + 1]:
-                    raise InputError(
-                        f"{out} exists, and does not hold predictions. Choose another --out."
-                    )
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Can't write {out}: {error.strerror}. Choose another --out.") from error
 
 
 def _model_file(path: Path) -> Path:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
 import pandas as pd
 
 from riskwright.cohort import Loaded
 from riskwright.cohort.build import DEVELOPMENT, Columns
-from riskwright.errors import InputError, listing, suggest
+from riskwright.cohort.faults import Refusal
+from riskwright.errors import listing, suggest
 from riskwright.models.given import GivenMethod
 from riskwright.models.method import Learned
 from riskwright.models.neighbours import MOST_ROWS
@@ -18,7 +20,7 @@ from riskwright.study import Study
 from riskwright.study.schema import HoldoutSpec
 from riskwright.validation.cuts import PRIMARY, cuts_of
 from riskwright.validation.plan import Origin, Plan
-from riskwright.validation.schemes import Bootstrap
+from riskwright.validation.schemes import Bootstrap, Holdout
 
 MOST_LEVELS, MOST_SUBGROUPS = 200, 30
 
@@ -99,7 +101,7 @@ def comparison_problems(plan: Plan) -> Iterator[str]:
 
 def refuse(*problems: Iterator[str]) -> None:
     if found := list(dict.fromkeys(problem for each in problems for problem in each)):
-        raise InputError("\n".join(found))
+        raise Refusal(found)
 
 
 def model_problems(
@@ -167,7 +169,7 @@ def value_problems(
 ) -> Iterator[str]:
     frame, developing = loaded.cohort.frame, loaded.cohort.name == DEVELOPMENT
     gappy = {name: count for name in rules if (count := frame[name].isna().sum())}
-    if unruled := [name for name in gappy if rules[name] is None]:
+    if unruled := [name for name in gappy if rules[name] is None and name not in loaded.faulty]:
         first = unruled[0]
         counts = ", ".join(f"{name} {gappy[name]:,}" for name in unruled[:10])
         yield (
@@ -183,7 +185,7 @@ def value_problems(
             values = frame[name]
             if values.dtype.kind != "f":
                 yield f"{loaded.file}: {name!r} must hold numbers. Check the column."
-            elif values.hasnans:
+            elif values.hasnans and name not in loaded.faulty:
                 yield (
                     f"{_first(loaded, values.isna(), name)}: the prediction is missing, and can't "
                     "be "
@@ -209,7 +211,8 @@ def validation_problems(plan: Plan) -> Iterator[str]:
     where = plan.study.document.where(("validation",))
     bootstrap = any(isinstance(scheme, Bootstrap) for scheme in plan.schemes)
     for procedure in plan.learners:
-        if plan.schemes and not any(scheme.suits(procedure.method) for scheme in plan.schemes):
+        suited = any(scheme.suits(procedure.method) for scheme in plan.schemes)
+        if plan.schemes and not suited and procedure.method.method != "no_skill":
             yield (
                 f"{where}: the optimism bootstrap is for regression models. It would flatter "
                 f"{procedure.name!r}, which can remember its training rows. Use cv, or both: "
@@ -258,3 +261,21 @@ def diagnosis_problems(plan: Plan) -> Iterator[str]:
             f"{where(('goals',))}: {index.name!r} has no cut point to test them at. Add a "
             "`threshold` here, or use `choose_threshold`."
         )
+
+
+def disclosure_problems(plan: Plan) -> Iterator[str]:
+    """A cohort's own size and events are in every table."""
+    least = plan.study.spec.min_cell or 0
+    parts = [(each.file, each.cohort.outcome) for each in (plan.development, *plan.externals)]
+    for scheme in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
+        for name, rows in (("the holdout set", scheme.test), ("the training set", scheme.train)):
+            parts.append((name, plan.cohort.outcome.take(np.flatnonzero(rows))))
+    for name, outcome in parts if least else []:
+        timed = [t.outcome.events for t in outcome.targets() if t.horizon]
+        if any(
+            0 < n < least for own in (outcome.events, *timed) for n in (own.sum(), (~own).sum())
+        ):
+            yield (
+                f"{plan.study.document.where(('min_cell',))}: {name} has fewer than {least} "
+                "events, or non-events, so nothing about it could be shown. Leave it out."
+            )

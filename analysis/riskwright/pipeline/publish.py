@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from jinja2 import UndefinedError
+
 from riskwright.errors import InputError, suggest
 from riskwright.results import Results, read_results, write_results
 from riskwright.results.folder import OutputFolder
@@ -52,5 +54,9 @@ def report(folder: str | Path, to: str | Iterable[str] = FORMATS) -> Results:
     """Render the report again from a folder's stored results, with no data and no fitting."""
     results, publisher = read_results(folder), Publisher(Path(folder), to)
     if publisher.formats:
-        publisher.publish(results, store=False)
+        try:
+            publisher.publish(results, store=False)
+        except (LookupError, TypeError, AttributeError, UndefinedError):
+            publisher.folder.unchanged("results/")  # it is our fault only if nobody edited them
+            raise
     return results

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from riskwright.cohort.columns import TRUTH
 from riskwright.cohort.expressions import Expression, quoted, with_names
 from riskwright.cohort.names import ByName
 from riskwright.cohort.sheet import Recipe
@@ -27,7 +26,7 @@ from riskwright.models.stored import load_model
 from riskwright.results import Finding
 from riskwright.results.times import DAYS_IN, duration, time_unit
 from riskwright.study import Key, Study, Variable
-from riskwright.study.dictionary import level_key
+from riskwright.study.dictionary import TRUTH, level_key
 
 SHIPPED = files("riskwright.data_dictionary") / "published"
 UPDATES = {
@@ -264,8 +263,8 @@ class Published:
             raise self._error(
                 "assume", f"give {name!r} a number, yes or no, or `random`."
             ) from None
-        if variable.range and not variable.range[0] <= number <= variable.range[1]:
-            limits = "{:g} to {:g}".format(*variable.range)
+        if not variable.limits[0] <= number <= variable.limits[1]:
+            limits = "{:g} to {:g}".format(*variable.limits)
             raise self._error(
                 "assume", f"give {name!r} a value from {limits} {variable.unit or ''}"
             )

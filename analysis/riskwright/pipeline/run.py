@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from riskwright.analyses import ANALYSES, FOR_EACH_OUTCOME, FOR_LABELS
 from riskwright.crosscheck import RCheck
+from riskwright.disclosure import suppress
 from riskwright.errors import FitError
 from riskwright.pipeline.planning import make_plans
 from riskwright.pipeline.provenance import provenance
@@ -73,4 +74,6 @@ def analyse(plan: Plan, analyses: list[Analysis], jobs: int | None, progress: Pr
     results.run["versions"] |= {
         r["name"]: r["version"] for r in results.tables.pop("r_versions", [])
     }
+    if least := plan.study.spec.min_cell:
+        suppress(results, least)
     return results

@@ -6,6 +6,7 @@ from typing import Any
 
 from riskwright.errors import InputError
 from riskwright.study import Study, load_study
+from riskwright.study.files import existing
 
 
 def existing_predictions(
@@ -19,11 +20,9 @@ def existing_predictions(
     """Thresholds are the risks', or the scores' where there are only scores."""
     if not risks and not scores:
         raise InputError("Name the column of predictions with --risk, or with --score for points.")
-    if not data.is_file():
-        raise InputError(f"There is no file {data}. Check the path.")
     models: dict[str, Any] = {name: {"method": "given", "column": name} for name in risks}
     for name in scores:
         own = [] if risks else list(thresholds)
         models[name] = {"method": "given", "column": name, "scale": "score", "thresholds": own}
-    study = {"data": data, "outcome": outcome, "models": models, **keys}
+    study = {"data": existing(data), "outcome": outcome, "models": models, **keys}
     return load_study(study | {"thresholds": list(thresholds) if risks else []}, name="the options")

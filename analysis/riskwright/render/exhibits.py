@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from riskwright.render import text
 from riskwright.render.reader import Reader
 from riskwright.results import Estimate
+from riskwright.results.withheld import MARK, REASON
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,7 +42,7 @@ class Grid:
 
     def cell(self, found: Estimate | None) -> str:
         """An estimate with its interval. Why either is missing goes in the note."""
-        if found and found.reason:
+        if found and found.reason and found.reason != REASON:
             if found.reason not in self._reasons:
                 self._reasons.append(found.reason)
             return text.with_interval(found) + _mark(self._reasons.index(found.reason))
@@ -50,7 +51,10 @@ class Grid:
     @property
     def full_note(self) -> str:
         reasons = (f"{_mark(i)} {text.sentence(reason)}." for i, reason in enumerate(self._reasons))
-        return " ".join([self.note, *reasons]).strip()
+        withheld = any(MARK in cell for row in (self.header, *self.rows) for cell in row)
+        return " ".join(
+            [self.note, *reasons, f"{MARK} {text.sentence(REASON)}." * withheld]
+        ).strip()
 
 
 def _mark(index: int) -> str:

@@ -1,5 +1,6 @@
 """Exhibits as numbered, captioned Markdown, with their own files in figures/ and tables/."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from functools import cache
@@ -10,6 +11,7 @@ from riskwright.render.markdown import Markdown, attribute, escape
 from riskwright.render.reader import Reader
 from riskwright.render.text import joined
 from riskwright.results.spreadsheet import csv_bytes
+from riskwright.results.withheld import MARK
 
 KINDS = {"main": ("fig", "tbl"), "supplement": ("suppfig", "supptbl"), "summary": ("box", "box")}
 UNBROKEN = 24  # rows; a longer table may run over pages
@@ -72,6 +74,10 @@ class Layout:
 
     def _table(self, grid: Grid, label: str, stem: str) -> str:
         columns = len(grid.header)
+        grid.rows = [
+            [re.sub(rf" \({re.escape(MARK)}%?\)", "", c) if MARK in c else c for c in row]
+            for row in grid.rows
+        ]
         padded = [[*row, *[""] * (columns - len(row))] for row in grid.rows]
         plain = [[_unmarked(cell) for cell in row] for row in (grid.header, *padded)]
         plain += [[SIMULATED]] * self.reader.study["simulated"]

@@ -8,6 +8,7 @@ from typing import Any
 from riskwright.render import text
 from riskwright.results import Curve, Estimate, Results
 from riskwright.results.times import duration
+from riskwright.results.withheld import REASON, WITHHELD
 
 MOST_FEATURED = 12
 Row = dict[str, Any]
@@ -43,6 +44,11 @@ class Reader:
         label: str = "",
     ) -> None:
         self.whole, results = results, results.of_outcome(outcome)
+        if results.run["study"]["min_cell"]:
+            results.records = [
+                replace(e, n=WITHHELD, events=WITHHELD) if e.reason == REASON else e
+                for e in results.records
+            ]
         self.results, self.run, self.study = results, results.run, results.run["study"]
         self.models = {row["name"]: row for row in results.tables["models"]}
         self.variables = {row["name"]: row for row in results.tables["variables"]}

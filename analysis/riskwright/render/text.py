@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from riskwright.results import Estimate
+from riskwright.results.withheld import MARK, REASON, WITHHELD
 
 NONE = "—"
 DIGITS = {"brier": 3, "net_benefit": 3, "auc_difference": 3, "ici": 3, "e50": 3, "e90": 3, "auc": 3}
@@ -24,6 +25,8 @@ DIGITS |= dict.fromkeys(
 
 
 def fixed(value: float, digits: int, whole_from: float = 1000) -> str:
+    if value is WITHHELD:
+        return MARK
     if not math.isfinite(value):
         return NONE if math.isnan(value) else "∞" if value > 0 else "−∞"
     if abs(value) >= 1e6 > whole_from:
@@ -65,7 +68,7 @@ def number(measure: str, value: float) -> str:
 
 
 def plain(found: Estimate) -> str:
-    return number(found.measure, found.estimate)
+    return MARK if found.reason == REASON else number(found.measure, found.estimate)
 
 
 def limits(found: Estimate) -> str:
@@ -78,7 +81,7 @@ def limits(found: Estimate) -> str:
 def with_interval(found: Estimate | None, lead: str = "", unit: str = "") -> str:
     """An interval never breaks across lines."""
     if found is None or math.isnan(found.estimate):
-        return NONE
+        return MARK if found and found.reason == REASON else NONE
     value = plain(found) + unit
     if found.measure in RATIOS and 0.1 < found.lower < found.upper < found.lower + 0.03:
         value, lower, upper = (fixed(v, 3) for v in (found.estimate, found.lower, found.upper))

@@ -5,9 +5,12 @@ import io
 import math
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from riskwright.errors import InputError
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?[\d.]+([eE][+-]?\d+)?")
@@ -46,6 +49,22 @@ def frame_bytes(frame: pd.DataFrame) -> bytes:
         else:
             columns.append(column.astype(object).where(column.notna(), "").tolist())
     return _written(list(frame.columns), zip(*columns, strict=True))
+
+
+def write_table(table: pd.DataFrame, out: Path, what: str) -> None:
+    """Only an earlier file with the same header is overwritten."""
+    content = frame_bytes(table)
+    try:
+        if out.exists() and out.stat().st_size:
+            with out.open("rb") as earlier:
+                if earlier.readline() != content[: content.index(b"\n") + 1]:
+                    raise InputError(
+                        f"{out} exists, and does not hold {what}. Choose another name."
+                    )
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Can't write {out}: {error.strerror}. Choose another name.") from error
 
 
 def _written(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:

@@ -10,6 +10,7 @@ from typing import Any
 from riskwright.errors import InputError
 from riskwright.results.records import COLUMNS, FORMAT, KEY, Curve, Estimate, Finding, Results
 from riskwright.results.spreadsheet import csv_bytes, unprotect
+from riskwright.results.withheld import STORED, WITHHELD
 
 MOST_POINTS = 200
 _NUMBERS = dict.fromkeys(("horizon", "threshold", "estimate", "se", "lower", "upper", "p"), float)
@@ -45,7 +46,9 @@ def read_results(folder: str | Path) -> Results:
         )
 
     def load(name: str) -> Any:
-        return json.loads((source / name).read_bytes())
+        return json.loads(
+            (source / name).read_bytes(), object_hook=lambda o: WITHHELD if o == STORED else o
+        )
 
     try:
         run = load("run.json")
@@ -55,7 +58,7 @@ def read_results(folder: str | Path) -> Results:
             curves = [Curve(**curve) for curve in load("curves.json")]
             findings = [Finding(**finding) for finding in load("findings.json")]
             return Results(run, estimates, curves, load("tables.json"), findings)
-    except (OSError, ValueError, TypeError, KeyError) as error:
+    except (OSError, ValueError, TypeError, KeyError, RecursionError, csv.Error) as error:
         raise InputError(f"{source} is damaged ({error}). Run the study again.") from error
     raise InputError(f"{source} was written by a newer riskwright. Upgrade to open it.")
 
@@ -64,5 +67,13 @@ def _estimate(row: dict[str, str]) -> Estimate:
     return Estimate(**{k: _PARSERS.get(k, unprotect)(v) for k, v in row.items() if v != ""})
 
 
+def _stored(value: object) -> object:
+    if value is not WITHHELD:
+        raise TypeError(f"a {type(value).__name__} can't be stored")
+    return STORED
+
+
 def _json(value: object, indent: int | None) -> bytes:
-    return json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False).encode()
+    return json.dumps(
+        value, indent=indent, ensure_ascii=False, allow_nan=False, default=_stored
+    ).encode()

@@ -12,9 +12,10 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from riskwright.errors import InputError, suggest
+from riskwright.study.files import refuse_larger
 
 Key = tuple[str | int, ...]
-MOST_VALUES, DEEPEST = 1_000_000, 20
+MOST_VALUES, DEEPEST, MOST_BYTES = 1_000_000, 20, 20 * 10**6
 
 
 class Section(BaseModel):
@@ -60,6 +61,7 @@ class Document:
     @classmethod
     def read(cls, path: Path) -> "Document":
         document = cls(path.name)
+        refuse_larger(path, MOST_BYTES)
         try:
             root = YAML(typ="safe", pure=True).compose(read_text(path))
         except RecursionError:

@@ -10,6 +10,8 @@ from pydantic import BaseModel
 from riskwright.errors import suggest
 from riskwright.study.dictionary import Dictionary, Variable
 from riskwright.study.document import Document, Key
+from riskwright.study.files import is_file
+from riskwright.study.redcap import read_redcap
 from riskwright.study.schema import VALIDATIONS, StudyFile, ValidationSpec
 
 S = TypeVar("S", bound=BaseModel)
@@ -40,18 +42,23 @@ class Study:
         if not isinstance(data, str | Path):
             raise self.document.error(key, "give the path of a file.")
         path = self.folder / Path(data).expanduser()
-        if not path.is_file():
+        if not is_file(path):
             raise self.document.error(
                 key, f"there is no file {path}. Paths are relative to the study file."
             )
         return path
 
     def dictionary(self, given: Any, key: Key) -> dict[str, Variable]:
-        """A dictionary that is written in place, or in a file of its own."""
+        """Written in place, or in a file of its own. In a list, later ones add to earlier ones."""
+        if isinstance(given, list):
+            entries: dict[str, Variable] = {}
+            for index, each in enumerate(given):
+                for name, entry in self.dictionary(each, (*key, index)).items():
+                    entries[name] = entries.get(name, Variable()).under(entry)
+            return entries
         if given is None or isinstance(given, dict):
             return self.document.parse(Dictionary, given or {}, key).root
-        document = Document.read(self.source(given, key))
-        return document.parse(Dictionary, document.content).root
+        return read_dictionary(self.source(given, key))
 
     def by_method(self, schemas: Mapping[str, type[S]], given: Any, key: Key) -> S:
         """A section whose keys depend on its `method`."""
@@ -100,6 +107,13 @@ class Study:
                 raise self.document.error(key, "list each method once, and `none` only alone.")
             found[spec.method] = spec, key
         return list(found.values())
+
+
+def read_dictionary(path: Path) -> dict[str, Variable]:
+    if path.suffix.lower() == ".csv":
+        return read_redcap(path)
+    document = Document.read(path)
+    return document.parse(Dictionary, document.content).root
 
 
 def load_study(

@@ -83,12 +83,14 @@ class Exclusion(Section):
     after_first: str | None = None
     order: str | None = None
     missing_over: float | None = Field(None, ge=0, lt=1)
+    duplicates: bool = False
     indeterminate: bool = False
 
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
-        if sum(rule is not None for rule in (self.when, self.after_first, self.missing_over)) != 1:
-            raise ValueError("give one of `when`, `after_first` and `missing_over`.")
+        rules = self.when, self.after_first, self.missing_over, self.duplicates or None
+        if sum(rule is not None for rule in rules) != 1:
+            raise ValueError("give one of `when`, `after_first`, `missing_over` and `duplicates`.")
         if (self.whole and not self.when) or (self.share and not self.whole):
             raise ValueError(
                 "`whole` widens a `when` to its groups, and `share` goes with `whole`."
@@ -283,7 +285,7 @@ class External(Section):
     dictionary: Any = None
     outcome: Annotated[OutcomeSpec, _or_just("column")] | None = None
     exclude: list[Exclusion] | None = None
-    same_ids: bool = False
+    same_ids: bool | None = None
     only: Literal["events", "non_events"] | None = None
     sampling: SamplingSpec | None = None
 
@@ -397,6 +399,7 @@ class StudyFile(Section):
     risk_groups: Thresholds = Field([], max_length=6)
     onset: Annotated[OnsetSpec | None, BeforeValidator(_switch)] = None
     watch: WatchSpec | None = None
+    min_cell: int | None = Field(None, ge=2, le=100)
     seed: int = Field(1, ge=0)
 
     @property

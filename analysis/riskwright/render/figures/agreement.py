@@ -29,7 +29,8 @@ def top_calibration(reader: Reader) -> Iterator[Drawing]:
             rows = reader.results.select(
                 analysis="top_calibration", model=model, sample=_sample(view)
             )
-            if rows and reader.models[model]["method"] != "no_skill":
+            shown = any(not np.isnan(row.estimate) for row in rows)
+            if shown and reader.models[model]["method"] != "no_skill":
                 pairs = zip(rows[::2], rows[1::2], strict=True)
                 points[model] = (
                     100 * np.array([[p.estimate, o.estimate, o.lower, o.upper] for o, p in pairs]).T

@@ -142,7 +142,7 @@ def draw_calibration(
 
 def _distribution(axes: Axes, reader: Reader, model: str, sample: str, scale: float) -> None:
     for name, side, shade in (("events", 1, colour(reader, model)), ("non_events", -1, "#a8a8a8")):
-        if curve := reader.curve(f"{name}_histogram", model, sample):
+        if (curve := reader.curve(f"{name}_histogram", model, sample)) and any(curve.y):
             centres, shares = scale * np.array(curve.x), np.array(curve.y)
             half = (centres[1] - centres[0]) / 2
             edges = np.append(centres - half, centres[-1] + half)

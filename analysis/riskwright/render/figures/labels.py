@@ -158,7 +158,8 @@ def chord(reader: Reader) -> Iterator[Drawing]:
 
 @exhibit()
 def importance_map(reader: Reader) -> Iterator[Drawing]:
-    for model in (model for model in reader.models.values() if not model["origin"]["sampler"]):
+    families = {model["origin"]["family"]: model for model in reversed(reader.models.values())}
+    for model in reversed(families.values()):
         if not (rows := reader.results.select(measure="local_importance", model=model["name"])):
             continue
         labels = [one.outcome for one in reader.by_label] or [reader.outcome]

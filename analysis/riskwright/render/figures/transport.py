@@ -6,12 +6,14 @@ from riskwright.render.exhibits import Drawing, exhibit
 from riskwright.render.figures.style import COLOURS, GUIDE, legend_below, page, wrap
 from riskwright.render.reader import Reader
 from riskwright.render.tables.transport import term_label
+from riskwright.results.withheld import WITHHELD
 
 
 @exhibit()
 def balance(reader: Reader) -> Iterator[Drawing]:
     for population in reader.table("transport"):
-        rows = sorted(population["balance"], key=lambda row: abs(row["difference"]))[-30:]
+        shown = (row for row in population["balance"] if row["difference"] is not WITHHELD)
+        rows = sorted(shown, key=lambda row: abs(row["difference"]))[-30:]
         figure = page(0.7 + 0.19 * len(rows), 5)
         axes = figure.add_subplot()
         axes.axvline(0, **GUIDE)

@@ -183,6 +183,8 @@ def definitions(reader: Reader) -> Iterator[Grid]:
 
 
 def _excluding(rule: Row) -> str:
+    if rule["duplicates"]:
+        return "a row that repeats an earlier one in every column"
     if rule["after_first"]:
         return f"every row of one {rule['after_first']} but the first by {rule['order']}"
     if rule["when"] is None:

@@ -64,16 +64,23 @@ def transported(reader: Reader) -> Iterator[Grid]:
         found = reader.results.select(
             analysis="transport", measure="auc", variant=population["variant"]
         )
-        samples = {row.model: row.sample for row in reversed(found) if row.model in reader.featured}
+        stored = {(row.model, row.sample) for row in found}
+        views = (
+            (v, {m: s for m, s in v.samples.items() if (m, s) in stored}) for v in reader.all_views
+        )
+        view, samples = max(views, key=lambda pair: len(pair[1]))
         grid = Grid(
             f"Performance expected in “{population['label']}”{reader.when}.",
             ["", *(reader.measures[m] for m in MEASURES)],
             [1.15] + [1] * 4,
         )
-        grid.note = (
-            f"{INTERVALS} They come from "
-            f"{'apparent' if 'apparent' in samples.values() else 'validated'} predictions."
-        )
+        grid.note = f"{INTERVALS} They come from the predictions {view.where}."
+        for model, sample in list(samples.items())[:1]:
+            key = {"model": model, "sample": sample, "variant": population["variant"]}
+            for size in reader.results.select(measure="effective_rows_scored", **key):
+                grid.note += (
+                    f" Once weighted, those {size.n:,} rows are worth {size.estimate:,.0f}."
+                )
         for model in (model for model in reader.featured if model in samples):
             grid.heading(reader.label(model) * bool(reader.labels))
             for one in reader.by_label or [reader]:

@@ -1,0 +1,1 @@
+"""One family of file formats a file. Each gives `Contents`, with nothing typed by guesswork."""

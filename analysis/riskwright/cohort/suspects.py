@@ -1,0 +1,85 @@
+"""What a column's name and values suggest about it. Nothing here changes a value."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Floats
+
+# The first kind are hardly ever real values, when they stand apart from the rest.
+SURE_CODES = (-99999, -9999, -999, -998, -99, -98, -88, -9, 888, 998, 999, 999.9, 8888, 9999, 99999)
+OTHER_CODES = (-8, -7, -1, 9, 77, 88, 97, 98, 99, 99.9)
+CODES = np.array([*SURE_CODES, *OTHER_CODES])
+FAR = 3.5  # robust standard deviations
+SITE = re.compile(r"(^|[\W_])(site|cent(re|er)|hospital|clinic)(id|no|_?name)?($|[\W_])", re.I)
+ID = re.compile(
+    r"(^|[\W_])(\w{0,7}(subj|case|pat|patient|record|study|person)_?(id|no|nr|number)|p?id|mrn|"
+    r"seqn|nhs_?(no|number)|ssn)$|^(patient|subject|record)$",
+    re.I,
+)
+PERSONAL = re.compile(
+    r"^((first|last|sur|full|patient)[\W_]?)?name$|e-?mail|phone|address|post_?code|^zip", re.I
+)
+
+
+def suspected_codes(values: Floats) -> list[float]:
+    """Numbers that are often typed for a gap, and that stand apart from all the others."""
+    values = values[~np.isnan(values)]
+    if not len(values) or not np.isin([values.min(), values.max()], [*CODES, 0]).any():
+        return []
+    distinct = np.unique(values)
+    ordinary = distinct[~np.isin(distinct, CODES)]
+    if not len(ordinary):
+        return []
+    # A run of codes can be real: ages of 97, 98 and 99 follow on from 96.
+    low, high, step = ordinary[0], ordinary[-1], max(np.ptp(ordinary) / 2, 2)
+    for code in distinct[distinct > high]:
+        high = code if code - high <= step or code < 1.5 * high else high
+    found = distinct[distinct > high].tolist()
+    below = distinct[distinct < low]
+    if low >= 0 and not (len(ordinary) < 4 and below.tolist() == [-1]):
+        found += below[below < 0].tolist()
+    else:
+        found += below[below < min(low - step, 0)].tolist()
+    if low == 0 and len(ordinary) > 10 and _zero_stands_apart(values[values > 0], found):
+        found.append(0.0)
+    return sorted(found)
+
+
+def _zero_stands_apart(positive: Floats, codes: list[float]) -> bool:
+    """Unlike cigarettes a day, whose other values come right down to it."""
+    least, lower, middle, upper = np.quantile(
+        positive[~np.isin(positive, codes)], [0.01, 0.25, 0.5, 0.75]
+    )
+    return bool(middle > FAR * (upper - lower) / 1.349 > 0 and least > middle / 3)
+
+
+def looks_like_id(name: str, column: pd.Series) -> bool:
+    known = column.dropna()
+    if len(known) < 5 or column.dtype.kind == "M":
+        return False
+    share = known.nunique() / len(known)
+    if column.dtype.kind != "f":
+        return bool(ID.search(name) and share > 0.05)
+    whole = bool((known % 1 == 0).all())
+    serial = share == 1 and len(known) >= 30 and np.ptp(known) < 1.2 * len(known)
+    return whole and bool(serial or (ID.search(name) and share > 0.05))
+
+
+def looks_coded(values: Floats, most: int) -> bool:
+    """A few small whole numbers, as categories often are."""
+    values = values[~np.isnan(values)]
+    if not len(values) or values.min() < 0 or values.max() > 9 or (values % 1).any():
+        return False
+    return len(np.unique(values)) <= most
+
+
+def sites_without(gaps: pd.Series, sites: pd.Series) -> tuple[int, int] | None:
+    """Of how many sites, if a variable is mostly missing at some and mostly known at others."""
+    if not gaps.any():
+        return None
+    each = gaps.groupby(sites, observed=True).agg(["mean", "size"])
+    shares = each["mean"][each["size"] >= 20]
+    lacking = int((shares > 0.8).sum())
+    return (lacking, len(each)) if lacking and shares.min() < 0.2 else None

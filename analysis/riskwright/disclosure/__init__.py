@@ -1,0 +1,42 @@
+"""`min_cell`: nothing that leaves private/ shows a small count. docs/safety.md has the rules.
+
+Every table and curve needs a rule here. One that has none is a bug, and stops the run.
+"""
+
+import re
+from dataclasses import replace
+
+from riskwright.disclosure.cells import Rule
+from riskwright.disclosure.curves import coarsen
+from riskwright.disclosure.estimates import Estimates
+from riskwright.disclosure.tables import Tables
+from riskwright.results import Finding, Results
+from riskwright.results.withheld import MARK
+
+COUNTED = r"\d[\d,]*(?= (of the rows|events came|predictions))|(?<=of the rows \()[\d.]+%"
+SMALL = r"(?<=only )\d+\b(?![.,]\d)|(?<=\()\d+(?=\))"
+ABOUT_GROUPS = {
+    "subgroup_miscalibrated": r"(?<=\()[\d.]+(?=\))",
+    "many_incomplete": r"\d+%",
+    "much_imputed": r"\d+%",
+    "gives_outcome_away": r"\d+%",
+}
+
+
+def suppress(results: Results, least: int) -> None:
+    rule = Rule(least)
+    results.curves = coarsen(results, rule)
+    tables = Tables(results, rule)
+    estimates = Estimates(results.records, rule, tables)
+    results.records = estimates.shown()
+    tables.follow(estimates.samples_with_hidden_thresholds)
+    results.findings = list(dict.fromkeys(_finding(finding, rule) for finding in results.findings))
+
+
+def _finding(finding: Finding, rule: Rule) -> Finding:
+    message = re.sub(COUNTED, MARK, finding.message)
+    if finding.code != "few_clusters":
+        message = re.sub(SMALL, lambda n: MARK if rule.small(int(n[0])) else n[0], message)
+    if pattern := ABOUT_GROUPS.get(finding.code):
+        message = re.sub(pattern, MARK, message)
+    return replace(finding, message=message)

@@ -1,0 +1,167 @@
+"""A draft's outcome: what the options say, and what is left for the user to settle."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskwright.cohort.names import ByName
+from riskwright.cohort.outcome import event_doubt, matching
+from riskwright.cohort.readers import FOLLOW_UP
+from riskwright.cohort.survey import Column
+from riskwright.errors import InputError, listing, suggest
+from riskwright.outcomes import Binary, Labels, Outcome, TimeToEvent
+from riskwright.results.times import time_unit
+from riskwright.study.dictionary import TRUTH, level_key
+
+ROUND_TIMES = (1, 2, 3, 5, 7, 10, 12, 24, 30, 36, 60, 90, 180, 365, 730, 1095, 1825, 3650)
+NOT_FOLLOW_UP = re.compile(
+    r"(pro|pt|clot|door|balloon|bypass|clamp|op\w*)_?time|time_(b|from|since)", re.I
+)
+
+
+@dataclass
+class DraftOutcome:
+    keys: dict[str, Any]  # as the study file has them; None is for the user to fill in
+    columns: list[str]
+    known: pd.Series  # the rows that have it
+    outcome: Outcome  # of those rows; where the event is unsettled, the rarer values stand in
+    notes: dict[str, str] = field(default_factory=dict)  # by key
+    unsettled: str = ""
+
+
+def named(columns: Mapping[str, Column], name: str, option: str, file: str) -> Column:
+    if name not in (by_name := ByName(columns)):
+        raise InputError(f"{option}: {file} has no column {name!r}. {suggest(name, columns)}")
+    return by_name[name]
+
+
+def draft_outcome(
+    columns: Mapping[str, Column],
+    chosen: Sequence[Column],
+    event: Sequence[str],
+    competing: Sequence[str],
+    time: Column | None,
+    horizon: float | None,
+) -> DraftOutcome:
+    for column in (column for column in chosen if not 2 <= column.known.nunique() <= 12):
+        raise InputError(
+            f"--outcome: {column.name!r} has {column.known.nunique():,} different values. Name a "
+            "column that says whether the event happened. A duration goes in --time."
+        )
+    names, first = [column.name for column in chosen], chosen[0]
+    known = (
+        pd.concat([c.values for c in (*chosen, *filter(None, [time]))], axis=1).notna().all(axis=1)
+    )
+    keys: dict[str, Any] = {"columns": names} if len(chosen) > 1 else {"column": first.name}
+    events = np.column_stack([_events(column, known, event) for column in chosen])
+    draft = DraftOutcome(keys, names, known, Binary(first.name, events[:, 0]))
+    _say_event(draft, chosen, event, competing)
+    if len(chosen) > 1:
+        draft.outcome = Labels(tuple(names), events)
+        return draft
+    if time is None and (time := _follow_up(columns, draft)):
+        draft.notes["time"] = (
+            "This looks like each patient's follow-up. If it is not, remove `time` and `horizon`."
+        )
+    if time:
+        _add_time(draft, time, horizon, matching(first.values[known], _codes(first, competing)))
+    elif horizon or competing:
+        raise InputError("--horizon and --competing need the column of times. Name it with --time.")
+    return draft
+
+
+def _codes(column: Column, values: Sequence[str]) -> list[str]:
+    by_label = ByName({label: code for code, label in column.entry.labels.items()})
+    return [by_label.get(value, value) for value in values]
+
+
+def _held(column: Column) -> dict[str, int]:
+    counts = column.values.value_counts(sort=False).sort_index()
+    return {f"{v:g}" if isinstance(v, float) else v: n for v, n in counts.items() if n}
+
+
+def _events(column: Column, known: pd.Series, event: Sequence[str]) -> np.ndarray:
+    values, held = column.values[known], _held(column)
+    for value in (v for v in event if not matching(values, _codes(column, [v])).any()):
+        raise InputError(f"--event: {column.name!r} holds {listing(held)}, and not {value!r}.")
+    if event or set(map(level_key, held)) <= TRUTH.keys():
+        return matching(values, _codes(column, event) or ["1"])
+    return ~matching(values, [max(held, key=held.__getitem__)])
+
+
+def _say_event(
+    draft: DraftOutcome, chosen: Sequence[Column], event: Sequence[str], competing: Sequence[str]
+) -> None:
+    for column in chosen:
+        held, labels = _held(column), column.entry.labels
+        each = (
+            f"{value}{f' = {labels[value]}' if value in labels else ''} ({n:,})"
+            for value, n in held.items()
+        )
+        counts = f"{column.name} holds {', '.join(each)}"
+        doubt = event_doubt(column.name, labels)
+        if event:
+            draft.keys["event"] = list(event)
+            told = _codes(column, [*event, *competing])
+            if len(rest := [v for v in held if not matching(pd.Series([v]), told)[0]]) > 1:
+                draft.keys["non_event"] = rest
+            draft.notes["event"] = f"{counts}."
+        elif doubt or not set(map(level_key, held)) <= TRUTH.keys():
+            draft.keys["event"] = None
+            more = " List the others under `non_event`, or `competing`." * (len(held) > 2)
+            draft.unsettled = (
+                f"Say which value is the `event`: {counts}{f'; {doubt}' * bool(doubt)}.{more}"
+            )
+            draft.notes["event"] = f"To settle. {draft.unsettled}"
+    if competing:
+        draft.keys["competing"] = list(competing)
+
+
+def _follow_up(columns: Mapping[str, Column], draft: DraftOutcome) -> Column | None:
+    """Of the columns that are named like one, that which is shortest in patients with the event."""
+    events, found = draft.outcome.events, {}
+    for column in columns.values():
+        text = f"{column.name} {column.entry.label or ''}"
+        is_named = any(FOLLOW_UP.search(t) for t in (column.name, text)) or column.name == "AVAL"
+        if column.entry.type != "continuous" or not is_named or NOT_FOLLOW_UP.search(column.name):
+            continue
+        times = column.values[draft.known].to_numpy()
+        if (times >= 0).all() and np.median(times[events]) < 0.8 * np.median(times[~events]):
+            found[column.name] = np.median(times[events]) / np.median(times[~events])
+        elif (times >= 0).all() and "event" in draft.keys and draft.keys["event"] is None:
+            found[column.name] = 1.0
+    same_start = [name for name in found if name[0].casefold() == draft.columns[0][0].casefold()]
+    best = min(same_start or found, key=found.__getitem__, default=None)
+    return None if best is None else columns[best]
+
+
+def _add_time(
+    draft: DraftOutcome, time: Column, horizon: float | None, competing: np.ndarray
+) -> None:
+    if time.values.dtype.kind != "f":
+        raise InputError(
+            f"--time: {time.name!r} must hold durations. For dates, leave it out, and give the "
+            "draft's outcome a `start` and an `end`."
+        )
+    times, events = time.values[draft.known].to_numpy(), draft.outcome.events
+    if horizon is None:
+        limit = (
+            np.median(times[~events & ~competing]) if (~events & ~competing).any() else times.max()
+        )
+        horizon = max((t for t in ROUND_TIMES if t <= limit), default=float(f"{limit:.1g}"))
+        draft.notes["horizon"] = (
+            f"When risk is predicted for: choose it by the clinical question. Half of the patients "
+            f"with no event were followed to {limit:.4g}."
+        )
+    unit = time_unit(time.entry.unit) or time_unit(f"{time.name} {time.entry.label or ''}")
+    draft.keys |= {"time": time.name, "horizon": float(horizon), "unit": unit}
+    draft.notes["unit"] = "days, weeks, months or years" * (unit is None)
+    draft.columns.append(time.name)
+    status = np.where(events, 1, 2 * competing)
+    draft.outcome = TimeToEvent(
+        draft.columns[0], np.abs(times), status, (float(horizon),), bool(competing.any())
+    )

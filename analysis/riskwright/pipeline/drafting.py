@@ -1,0 +1,266 @@
+"""A first study file and dictionary, from a file of patients."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskwright.cohort import Cohort, suspects
+from riskwright.cohort.giveaways import Giveaways
+from riskwright.cohort.survey import Column, survey
+from riskwright.cohort.table import RawTable
+from riskwright.errors import FitError, InputError
+from riskwright.models.cox import CoxMethod
+from riskwright.models.logistic import LogisticMethod
+from riskwright.models.method import Training
+from riskwright.outcomes import Labels, TimeToEvent
+from riskwright.pipeline.checking import Checked, check
+from riskwright.pipeline.designs import collinear
+from riskwright.pipeline.draft_outcome import NOT_FOLLOW_UP, DraftOutcome, draft_outcome, named
+from riskwright.pipeline.json_schema import schema_text
+from riskwright.pipeline.sizes import EVENTS_PER_TERM
+from riskwright.study import Variable
+from riskwright.study.files import existing
+from riskwright.study.load import read_dictionary
+from riskwright.study.writing import comment, flow, remark
+
+LATER = re.compile(
+    r"(^|[\W_])(death|dead|died|mortality|outcome|status|recur\w*|relapse|censor\w*|cnsr|event|los|"
+    r"discharg\w*|readmi\w*|length of stay|duration of treatment)($|[\W_])",
+    re.I,
+)
+TIMED = re.compile(r"time$|follow|lenfol|surv|(^|_)fup?(_|$)", re.I)
+EARLIER = re.compile(
+    r"prev|prior|hist|famil|baseline|smok|marital|hr_|er_|receptor|perform|menop|functional|since|age",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Draft:
+    study: Path
+    dictionary: Path
+    predictors: list[str]
+    left_out: dict[str, str]  # with the reason
+    checked: Checked
+
+    def __str__(self) -> str:
+        out = [f"  {name}: {reason}" for name, reason in self.left_out.items()]
+        lines = [
+            f"Wrote {self.study} and {self.dictionary}, with {len(self.predictors):,} predictors."
+        ]
+        lines += ["Left out:", *out[:20]] * bool(out) + [f"  and {len(out) - 20} more"] * (
+            len(out) > 20
+        )
+        return "\n".join(
+            [
+                *lines,
+                "",
+                str(self.checked),
+                f"Read both files, and then: riskwright run {self.study}",
+            ]
+        )
+
+    __repr__ = __str__
+
+
+def init(
+    data: str | Path | pd.DataFrame,
+    outcome: str | Sequence[str],
+    *,
+    event: str | Sequence[str] | None = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    competing: str | Sequence[str] | None = None,
+    dictionary: str | Path | None = None,
+    out: str | Path = ".",
+) -> Draft:
+    """Write study.yaml and dictionary.yaml in the folder `out`. Neither is ever overwritten."""
+    study, entries = Path(out, "study.yaml"), Path(out, "dictionary.yaml")
+    for path in (path for path in (study, entries) if path.exists()):
+        raise InputError(f"{path} exists. Move it, or choose another folder with --out.")
+    source = existing(data) if isinstance(data, str | Path) else data
+    stated = read_dictionary(existing(dictionary)) if dictionary else {}
+    table = RawTable(source, [*_listed(outcome), *_listed(time), *stated])
+    columns = survey(table, stated)
+    drafted = draft_outcome(
+        columns,
+        [named(columns, name, "--outcome", table.name) for name in dict.fromkeys(_listed(outcome))],
+        _listed(event),
+        _listed(competing),
+        named(columns, time, "--time", table.name) if time else None,
+        horizon,
+    )
+    candidates = [column for name, column in columns.items() if name not in drafted.columns]
+    cohort = _choose_predictors(candidates, drafted)
+    place = _relative(source, Path(out)) if isinstance(source, Path) else None
+    files = {
+        study: _study_lines(place, candidates, drafted, cohort),
+        entries: _dictionary_lines(columns, table.name),
+    }
+    try:
+        Path(out).mkdir(parents=True, exist_ok=True)
+        for path, lines in files.items():
+            schema = f".{path.stem}.schema.json"
+            path.with_name(schema).write_text(schema_text(path.stem), encoding="utf-8")
+            text = "\n".join([f"# yaml-language-server: $schema={schema}", *lines, ""])
+            path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(
+            f"Can't write in {out}: {error.strerror}. Choose another --out."
+        ) from error
+    checked = (
+        Checked([drafted.unsettled])
+        if drafted.unsettled
+        else check(study, None if place else source)
+    )
+    left_out = {column.name: column.unfit for column in candidates if column.unfit}
+    return Draft(study, entries, list(cohort.frame), left_out, checked)
+
+
+def _listed(given: Any) -> list[str]:
+    return (
+        []
+        if given is None
+        else list(map(str, given if isinstance(given, list | tuple) else [given]))
+    )
+
+
+def _relative(path: Path, folder: Path) -> str:
+    """Within a project the two move together. Otherwise the data stay where they are."""
+    path, folder = path.absolute(), folder.absolute()
+    near = path.is_relative_to(folder.parent)
+    return Path(os.path.relpath(path, folder) if near else path).as_posix()
+
+
+def _choose_predictors(candidates: list[Column], drafted: DraftOutcome) -> Cohort:
+    giveaways = Giveaways(drafted.outcome)
+    site = next((c for c in candidates if suspects.SITE.search(c.name)), None)
+    for column in candidates:
+        text = f"{column.name} {column.entry.label or ''}"
+        if column.entry.type != "date" and (evidence := giveaways.of(column.values[drafted.known])):
+            column.unfit = "; ".join(
+                filter(None, [column.unfit, f"a suspected leak: it {evidence}"])
+            )
+        timed = TIMED.search(column.name) and not NOT_FOLLOW_UP.search(column.name)
+        if (timed or LATER.search(text)) and not EARLIER.search(text):
+            column.leave_out("a suspected leak: by its name, it is known only later")
+        lacking = site and suspects.sites_without(column.values.isna(), site.values)
+        if lacking and 2 * lacking[0] >= lacking[1]:
+            reason = "almost wholly missing at {} of the {} sites".format(*lacking)
+            column.unfit = "; ".join(filter(None, [column.unfit, reason]))
+    if site:
+        site.unfit = "the site; a model that needs it can't be used elsewhere"
+    while True:
+        kept = {column.name: column for column in candidates if not column.unfit}
+        frame = pd.DataFrame({n: c.values for n, c in kept.items()}, drafted.known.index)[
+            drafted.known
+        ]
+        cohort = Cohort("", frame, drafted.outcome, {n: c.entry for n, c in kept.items()})
+        repeats = collinear(cohort, [name for name in kept if frame[name].notna().any()])
+        if not repeats:
+            return cohort
+        for name, (how, others) in repeats.items():
+            # Of a category and a flag for one of its levels, the flag tells less.
+            flags = [
+                n for n in others if kept[n].entry.type == "binary" and kept[name].entry.levels
+            ]
+            coarser = (
+                flags[0] if len(flags) == 1 and len(kept[name].entry.levels or []) > 2 else name
+            )
+            kept[coarser].leave_out(
+                f"it repeats {name}"
+                if coarser != name
+                else f"it repeats {', '.join(others) or how}"
+            )
+            if coarser != name:
+                break
+
+
+def _models(cohort: Cohort) -> dict[str, str]:
+    """A plain regression too, where the events suffice for it and it can be fitted."""
+    outcome, timed = cohort.outcome, isinstance(cohort.outcome, TimeToEvent)
+    if isinstance(outcome, Labels):
+        return {"ridge": "ridge"}
+    method = CoxMethod(method="cox") if timed else LogisticMethod(method="logistic")
+    training = Training(cohort.frame, outcome, cohort.variables, None, 1, final=True)
+    rarer = outcome.events.sum() if timed else np.bincount(outcome.events, minlength=2).min()
+    try:
+        if EVENTS_PER_TERM * len(method.code(training).terms) <= rarer:
+            method.fit(training)
+            return {method.method: method.method, "lasso": "lasso"}
+    except FitError:
+        pass
+    return {"lasso": "lasso"}
+
+
+def _study_lines(
+    data: str | None, candidates: list[Column], drafted: DraftOutcome, cohort: Cohort
+) -> Iterator[str]:
+    yield "# A draft. Read it and the dictionary, and then: riskwright run study.yaml"
+    yield "# title: The title of the report"
+    yield f"data: {flow(data)}" if data else "# data: from Python, give the data frame to run()"
+    yield "dictionary: dictionary.yaml"
+    for column in [
+        c for c in candidates if c.unfit.startswith("an identifier") and not c.values.hasnans
+    ][:1]:
+        repeats = f"  # {column.known.nunique():,} patients, with several rows each" * (
+            not column.values.is_unique
+        )
+        if repeats and "time" in drafted.keys:
+            yield from comment(
+                "Each row is taken to start at time 0. Keep one row a patient, if these are "
+                "successive intervals."
+            )
+        yield f"id: {flow(column.name)}{repeats}"
+    for column in (c for c in candidates if c.unfit.startswith("the site")):
+        yield f"# cluster: {flow(column.name)}"
+    yield "\noutcome:"
+    for key, value in drafted.keys.items():
+        yield from comment(drafted.notes[key], "  ") if drafted.notes.get(key) else ()
+        yield f"  {key}:" + ("" if value is None else f" {flow(value)}")
+    yield "\n# exclude:\n#   - {when: age < 18, reason: Younger than 18}\n"
+    yield from comment(
+        "Keep only what is known at the moment of prediction. The data can't show which that is."
+    )
+    yield "predictors:" + " []" * (not len(cohort.frame.columns))
+    for column in (column for column in candidates if not column.unfit):
+        label = f"  {remark(column.entry.label)}" if column.entry.label else ""
+        yield f"  - {flow(column.name)}{label}"
+    if left_out := [column for column in candidates if column.unfit]:
+        yield "  # Left out:"
+        yield from (f"  # - {flow(column.name)}  {remark(column.unfit)}" for column in left_out)
+    gaps = cohort.frame.isna().any(axis="columns")
+    if gaps.any():
+        yield f"\n# {gaps.sum():,} of {len(gaps):,} rows lack some predictor."
+        yield "missing: median  # or multiple, knn, complete_case"
+    yield "\nmodels:"
+    yield from (f"  {name}: {{method: {method}}}" for name, method in _models(cohort).items())
+    yield "\nvalidation: {method: cv, folds: 5}"
+    yield "# subgroups: [sex]\n# thresholds: [0.1]  # the risks at which you would act"
+
+
+def _dictionary_lines(columns: Mapping[str, Column], file: str) -> Iterator[str]:
+    yield from comment(
+        f"Drafted from {file}. Add labels and units. Narrow each range to what is possible. The "
+        "first level is the reference."
+    )
+    for column in columns.values():
+        entry = _written(column.entry)
+        brief = [note for note in column.notes if len(note) < 40]
+        for note in (note for note in column.notes if note not in brief):
+            yield from comment(note)
+        yield f"{flow(column.name)}: {flow(entry)}" + "".join(f"  {remark(n)}" for n in brief)
+
+
+def _written(variable: Variable) -> dict[str, Any]:
+    entry = variable.model_dump(exclude_defaults=True)
+    if variable.levels and variable.labels:
+        entry["levels"] = {level: variable.labels.get(level, level) for level in variable.levels}
+    entry.pop("labels", None)
+    return entry

@@ -1,0 +1,106 @@
+"""JSON Schemas of the study file and the dictionary, for editors. `check` has the last word."""
+
+import json
+from itertools import chain
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+
+from riskwright.models import METHODS
+from riskwright.study.dictionary import Dictionary
+from riskwright.study.schema import VALIDATIONS, StudyFile
+
+Schema = dict[str, Any]
+SCALAR = {"type": ["string", "number", "boolean", "null"]}
+DRAFT = "http://json-schema.org/draft-07/schema#"
+
+
+class _AsWritten(GenerateJsonSchema):
+    """People write shorthands, numbers for texts, and keys with nothing after them."""
+
+    def function_before_schema(self, schema: Any) -> Schema:
+        full = super().function_before_schema(schema)
+        if full.get("type") == "array":
+            return {"anyOf": [full, full.get("items", SCALAR)]}
+        return full if "properties" in full else {"anyOf": [full, SCALAR, {"type": "array"}]}
+
+    def str_schema(self, schema: Any) -> Schema:
+        return {"type": ["string", "number"]}
+
+    def is_instance_schema(self, schema: Any) -> Schema:
+        return {}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def schema_text(kind: str) -> str:
+    return json.dumps(_study() if kind == "study" else _dictionary(), indent=1) + "\n"
+
+
+def _definitions(*models: Any) -> Schema:
+    found = models_json_schema(
+        [(model, "validation") for model in dict.fromkeys(models)],
+        ref_template="#/definitions/{model}",
+        schema_generator=_AsWritten,
+    )[1]["$defs"]
+    entry = found["Variable"]
+    entry["properties"]["levels"] = {"type": ["array", "object"]}
+    entry["type"] = ["object", "null"]
+    return dict(found)
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/definitions/{name}"}
+
+
+def _by_method(forms: dict[str, list[Any]]) -> Schema:
+    """A method's name alone, or with the options that it takes."""
+    options = [
+        {
+            "if": {"properties": {"method": {"const": name}}},
+            "then": {"anyOf": [_ref(form.__name__) for form in own]},
+        }
+        for name, own in forms.items()
+    ]
+    names = {"enum": list(forms)}
+    return {
+        "anyOf": [
+            names,
+            {
+                "type": "object",
+                "required": ["method"],
+                "properties": {"method": names},
+                "allOf": options,
+            },
+        ]
+    }
+
+
+def _dictionary() -> Schema:
+    return {
+        "$schema": DRAFT,
+        **(found := _definitions(Dictionary)).pop("Dictionary"),
+        "definitions": found,
+    }
+
+
+def _study() -> Schema:
+    methods = {
+        name: list(forms.values())
+        for name, forms in sorted(METHODS.items())
+        if name != "classifier"
+    }
+    validations = {name: [form] for name, form in VALIDATIONS.items()}
+    forms = (*chain(*methods.values()), *VALIDATIONS.values())
+    found = _definitions(StudyFile, Dictionary, *forms)
+    found["Model"], found["Validation"] = _by_method(methods), _by_method(validations)
+    found["External"] = {"anyOf": [found["External"], {"type": "string"}]}
+    study, entries = found.pop("StudyFile"), {"anyOf": [{"type": "string"}, _ref("Dictionary")]}
+    keys = study["properties"]
+    keys["models"]["additionalProperties"] = _ref("Model")
+    keys["validation"] |= {
+        "anyOf": [_ref("Validation"), {"type": "array", "items": _ref("Validation")}]
+    }
+    keys["dictionary"] |= {"anyOf": [entries, {"type": "array", "items": entries}]}
+    return {"$schema": DRAFT, **study, "title": "A riskwright study", "definitions": found}

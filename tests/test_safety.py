@@ -1,0 +1,156 @@
+import csv
+import io
+import json
+import re
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from python_calamine import load_workbook
+
+import riskwright
+from helpers import command, run, run_timed, simulate_timed
+from reading import table
+from riskwright.disclosure.cells import Rule
+from riskwright.render.document import write_source
+from riskwright.render.markdown import escape, one_line
+from riskwright.results.spreadsheet import csv_bytes, unprotect, workbook_bytes
+from riskwright.results.withheld import REASON, WITHHELD
+from riskwright.tools.quarto import require_quarto
+
+TRICKY = st.text(
+    st.sampled_from(list("a1 .-=+@*_`$#<>{}[]()\\|&:;!~^\"'/%\n\té")), min_size=1, max_size=14
+)
+
+
+@given(st.lists(TRICKY, min_size=1, max_size=4))
+def test_a_csv_cell_is_never_a_formula_and_comes_back_whole(cells):
+    _, row = csv.reader(io.StringIO(csv_bytes(["a"] * len(cells), [cells]).decode()))
+    assert list(map(unprotect, row)) == cells
+    assert not any(re.match(r"[=@]|[+-].*[^\d.]", cell, re.S) for cell in row)
+
+
+@given(TRICKY.filter(str.strip))
+def test_an_excel_cell_holds_its_text(text):
+    book = load_workbook(io.BytesIO(workbook_bytes(pd.DataFrame({text: [text]}), [])))
+    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python() == [[text], [text]]
+
+
+def test_pandoc_reads_any_escaped_text_as_that_text(tmp_path):
+    rng, marks = np.random.default_rng(0), list("ab1 .-=+@*_`$#<>{}[]()\\|&:;!~^\"'/%")
+    texts = [
+        text for n in rng.integers(1, 12, 1500) if (text := "".join(rng.choice(marks, n)).strip())
+    ]
+    (tmp_path / "a.md").write_text("\n\n".join(map(escape, texts)), encoding="utf-8")
+    blocks = json.loads(require_quarto()("pandoc", "a.md", "-t", "json", cwd=tmp_path).stdout)[
+        "blocks"
+    ]
+
+    def said(node):
+        parts = {"Para": lambda c: c, "Span": lambda c: c[1]}
+        if node["t"] in parts:
+            return "".join(map(said, parts[node["t"]](node["c"])))
+        return {"Str": node.get("c"), "Space": " "}[node["t"]].replace("\u2060", "")
+
+    assert [said(block).replace("\u00a0", " ") for block in blocks] == list(map(one_line, texts))
+
+
+def test_a_strangers_results_folder_is_only_data(cohort, here):
+    run(cohort, out="out", title="TITLE", dictionary={"age": {"label": "LABEL"}})
+    planted = "\\n```{python}\\nopen('ran', 'w')\\n```\\n{{< include /nowhere >}}"
+    for path in Path("out/results").glob("*.json"):
+        path.write_text(
+            re.sub("TITLE|LABEL|Logistic|logistic regression", lambda _: planted, path.read_text())
+        )
+    Path("out/_quarto.yml").write_text("project: {pre-render: touch ran}")
+    assert command("report", "out", "--to", "html").status == 0
+    assert "```{python} open(" in Path("out/report.html").read_text(encoding="utf-8")
+    assert not list(here.rglob("ran"))
+    Path("out/results/tables.json").write_text("{}")
+    assert "was edited" in command("report", "out", "--to", "html").err
+
+
+def test_a_study_file_builds_no_objects(here):
+    Path("study.yaml").write_text(
+        "data: !!python/object/apply:os.mkdir [ran]\noutcome: y\nmodels: {m: ridge}"
+    )
+    assert command("check", "study.yaml").status == 2
+    assert not Path("ran").exists()
+
+
+@given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 30)), min_size=1, max_size=6))
+def test_what_is_left_of_a_table_gives_no_small_count_away(rows):
+    hidden = Rule(10).concealed(dict(enumerate(rows)))
+    shown = [row for index, row in enumerate(rows) if index not in hidden]
+    assert not any(0 < n < 10 for row in shown for n in row)
+    if hidden and any(map(any, shown)):
+        assert len(hidden) > 1
+        assert not any(0 < n < 10 for n in np.sum(rows, axis=0) - np.sum(shown, axis=0))
+
+
+@pytest.fixture
+def withheld(cohort, here):
+    cohort.loc[:6, "stage"], cohort.loc[:3, "y"], cohort.loc[4:6, "y"] = "IV", 1, 0
+    cohort.loc[10:12, "marker"], cohort.loc[20:22, "age"], cohort.loc[23:26, "y"] = (
+        np.nan,
+        15,
+        np.nan,
+    )
+    keys = {"subgroups": ["stage", "sex"], "thresholds": [0.02, 0.3, 0.31, 0.8], "validation": "cv"}
+    keys |= {"exclude": [{"when": "age < 18", "reason": "A child"}], "missing": "median"}
+    open_ = run(cohort, **keys)
+    run(cohort, out="out", min_cell=11, **keys)
+    return open_, riskwright.read_results("out")
+
+
+def test_no_stored_estimate_is_a_small_count_or_a_share_of_one(withheld):
+    open_, shown = withheld
+    rule, rows = Rule(11), shown.estimates
+    assert not rule.small(*rows.n.dropna(), *rows.events.dropna(), *(rows.n - rows.events).dropna())
+    cells = rows[rows.measure.str.fullmatch("(true|false)_(posi|nega)tives")].dropna(
+        subset="estimate"
+    )
+    assert len(cells) > 8
+    assert not rule.small(*cells.estimate)
+    for _, own in cells.groupby(["sample", "group", "measure"]):
+        assert not rule.small(*(a - b for a, b in combinations(own.estimate, 2)))
+    stages = rows[
+        (rows.measure == "auc") & rows.group.str.startswith("stage") & (rows["sample"] == "cv")
+    ]
+    assert (stages.reason == REASON).sum() == 2
+    assert shown.get("auc", sample="cv") == open_.get("auc", sample="cv")
+
+
+def test_no_table_or_curve_shows_a_small_count(withheld, here):
+    (flow,) = (shown := withheld[1]).tables["flow"]
+    assert [step["n"] for step in flow["excluded"]] == [WITHHELD] * 2
+    assert flow["read"] is flow["incomplete"] is shown.run["data"][0]["rows"] is WITHHELD
+    source = (write_source(shown, here) / "report.qmd").read_text(encoding="utf-8")
+    assert not re.search(r"\bnan\b|for 4 of", source)
+    rows = {row[0].strip(): row[1:] for row in table(here, "characteristics")}
+    assert rows["IV"] == ["[c]"] * 3
+    assert sum(rows[level] == ["[c]"] * 3 for level in ("I", "II", "III")) == 1
+    assert table(here, "missing")[1][1] == "[c]"
+    roc = next(curve for curve in shown.curves if curve.name == "roc" and not curve.group)
+    steps = np.diff(np.unique(roc.y)[:-1]) * flow["events"]
+    assert steps.min() == pytest.approx(11)
+
+
+def test_a_hazard_models_steps_stay_private(here):
+    frame = simulate_timed(600, competing=1)
+    frame.loc[:24, "stage"] = "IV"
+    results = run_timed(frame, out="out", min_cell=10, onset={"replicates": 19})
+    assert results.get("hazard_ratio", term="stage=IV", variant="univariable").reason == REASON
+    assert not Path("out/results/models").exists()
+    assert len(riskwright.predict("out", frame)) == 600
+    assert all(n % 10 == 0 for row in results.tables["at_risk"] for n in row["at_risk"])
+    write_source(riskwright.read_results("out"), here)
+
+
+def test_a_cohort_that_is_itself_a_small_count_is_refused(cohort):
+    with pytest.raises(riskwright.InputError, match="fewer than 11 events"):
+        run(cohort, min_cell=11, external={"e": cohort[:20]})

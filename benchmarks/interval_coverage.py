@@ -19,8 +19,8 @@ from scipy.special import expit, logit
 from riskwright.pipeline.planning import make_plan
 from riskwright.study import load_study
 from riskwright.validation.agenda import Agenda, cells_of
-from riskwright.validation.evaluator import evaluation_of
 from riskwright.validation.evidence import Crossed, Fixed
+from riskwright.validation.plan import evaluation_of
 from riskwright.validation.runner import Need, run_fits
 
 SIGNALS = {"none": 0.0, "weak": 0.55, "strong": 1.5}  # standard deviations of the true log odds

@@ -21,7 +21,7 @@ from riskwright.outcomes import TimeToEvent
 from riskwright.pipeline.planning import make_plan
 from riskwright.study import load_study
 from riskwright.validation.agenda import Agenda, cells_of
-from riskwright.validation.evaluator import evaluation_of
+from riskwright.validation.plan import evaluation_of
 from riskwright.validation.runner import Need, run_fits
 
 COVERED = ("uno_c", "auc", "brier", "calibration_slope", "net_benefit")

@@ -4,6 +4,9 @@ project:
 lang: en-GB
 language: {title-block-published: Date}
 date-format: D MMMM YYYY
+bibliography: references.bib
+csl: themes/numbered.csl
+citations-hover: false
 number-sections: true
 number-depth: 2
 filters:
@@ -35,6 +38,7 @@ format:
     crossrefs-hover: false
   typst:
     papersize: a4
+    citeproc: true
     default-image-extension: svg
     template-partials: [themes/typst-show.typ]
   docx:

@@ -39,3 +39,8 @@ def here(tmp_path):
     os.chdir(tmp_path)
     yield tmp_path
     os.chdir(before)
+
+
+@pytest.fixture(scope="session")
+def r_review():
+    return json.loads((REFERENCE / "review_values.json").read_text())

@@ -106,6 +106,7 @@ def test_a_predictor_that_gives_the_outcome_away(make, said):
         (np.linspace(150, 300, 99), [0, 999, -9], [-9, 0, 999]),
         (np.arange(18, 97), [97, 98, 99], []),
         (np.arange(1, 40), [0], []),
+        (np.linspace(80, 120, 99), [0] * 40, []),
         ([0, 1], [9], [9]),
         ([0, 1], [-1], []),
         (np.linspace(-8, 8, 50), [-9], []),
@@ -170,6 +171,7 @@ def test_a_draft_leaves_out_what_cannot_be_a_predictor_and_runs(here):
         cause=np.where(frame.status == 1, "cardiac", "none"),
         late=(frame.stage == "III") * 1,
         ward=1,
+        school_years=rng.integers(8, 18, 900) - 4 * frame.status,
     )
     frame.to_csv("export.csv", index=False, sep=";", decimal=",")
     ran = command("init", "export.csv", "--outcome", "status")
@@ -177,7 +179,7 @@ def test_a_draft_leaves_out_what_cannot_be_a_predictor_and_runs(here):
     drafted, entries = (
         YAML(typ="safe").load(Path(f"{name}.yaml")) for name in ("study", "dictionary")
     )
-    assert drafted["predictors"] == ["x0", "x1", "x2", "stage", "chol", "smoker"]
+    assert drafted["predictors"] == ["x0", "x1", "x2", "stage", "chol", "smoker", "school_years"]
     assert (drafted["id"], drafted["outcome"]["time"]) == ("record", "days")
     assert (entries["chol"]["missing"], entries["smoker"]) == (
         [0],

@@ -48,6 +48,7 @@ def blocks(name, language):
         "docs/diagnosis.md",
         "docs/labels.md",
         "docs/transport.md",
+        "docs/reviewer.md",
     ],
 )
 def test_the_example_study_runs(here, name):
@@ -94,7 +95,7 @@ def test_every_key_measure_and_finding_is_documented():
     ]
     expected = {
         "study-file": [*StudyFile.model_fields, *Exclusion.model_fields],
-        "study-file learners published-models wide-data diagnosis labels": options,
+        "study-file learners published-models wide-data diagnosis labels reviewer": options,
         "transport": [*TransportSpec.model_fields],
         "diagnosis": [
             key

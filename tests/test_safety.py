@@ -122,7 +122,7 @@ def test_no_stored_estimate_is_a_small_count_or_a_share_of_one(withheld):
         (rows.measure == "auc") & rows.group.str.startswith("stage") & (rows["sample"] == "cv")
     ]
     assert (stages.reason == REASON).sum() == 2
-    assert shown.get("auc", sample="cv") == open_.get("auc", sample="cv")
+    assert shown.get("auc", sample="cv").lower == open_.get("auc", sample="cv").lower
 
 
 def test_no_table_or_curve_shows_a_small_count(withheld, here):
@@ -154,3 +154,15 @@ def test_a_hazard_models_steps_stay_private(here):
 def test_a_cohort_that_is_itself_a_small_count_is_refused(cohort):
     with pytest.raises(riskwright.InputError, match="fewer than 11 events"):
         run(cohort, min_cell=11, external={"e": cohort[:20]})
+
+
+def test_a_few_competing_events_cannot_be_worked_out(here):
+    frame = simulate_timed(500)
+    frame.loc[frame.index[frame.status == 0][:5], "status"] = 2
+    results = run_timed(frame, out="out", min_cell=11, predictors=["x0", "x1"])
+    source = (write_source(results, here) / "report.qmd").read_text(encoding="utf-8")
+    assert not re.search(
+        rf"5 competing|2.5 a term|\b{(frame.status == 0).sum()}\b", source.replace("\\", "")
+    )
+    assert results.tables["flow"][0]["endpoints"] == [WITHHELD]
+    assert not Rule(11).small(*results.estimates.events.dropna())

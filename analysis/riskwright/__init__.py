@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from riskwright.errors import InputError
     from riskwright.pipeline.checking import check
+    from riskwright.pipeline.difference import diff
     from riskwright.pipeline.drafting import init
     from riskwright.pipeline.locking import lock
     from riskwright.pipeline.predict import predict
     from riskwright.pipeline.publish import report
+    from riskwright.pipeline.redraw import figures
     from riskwright.pipeline.run import run
+    from riskwright.pipeline.size_planning import sample_size
     from riskwright.pipeline.watch import watch
     from riskwright.results import Results, read_results
 
@@ -21,18 +24,24 @@ __all__ = [
     "InputError",
     "Results",
     "check",
+    "diff",
+    "figures",
     "init",
     "lock",
     "predict",
     "read_results",
     "report",
     "run",
+    "sample_size",
     "watch",
 ]
 _HOMES = {
     "InputError": "errors",
     "Results": "results",
     "check": "pipeline.checking",
+    "diff": "pipeline.difference",
+    "figures": "pipeline.redraw",
+    "sample_size": "pipeline.size_planning",
     "init": "pipeline.drafting",
     "lock": "pipeline.locking",
     "predict": "pipeline.predict",

@@ -206,15 +206,101 @@ def validate(
 
 @app.command()
 def report(
-    folder: Annotated[Path, Argument(metavar="DIR", help="An output folder.")], to: To = ALL
+    folder: Annotated[Path, Argument(metavar="DIR", help="An output folder.")],
+    to: To = ALL,
+    manuscript: Annotated[
+        Path | None, Option(help="The author's text.  [default: the study's]")
+    ] = None,
 ) -> None:
     """Render the report again from stored results."""
     from riskwright.pipeline import publish
 
     with _progress() as step:
         step("Writing the report", 0, 0)
-        results = publish.report(folder, to)
+        results = publish.report(folder, to, manuscript)
     _say_where(results, folder, to)
+
+
+@app.command()
+def manuscript(
+    file: Annotated[Path, Argument(help="The file to write.")] = Path("manuscript.md"),
+) -> None:
+    """Start a file for your own text, with a heading for each TRIPOD+AI item."""
+    from riskwright.render.manuscript import template
+
+    try:
+        with file.open("x", encoding="utf-8") as new:
+            new.write(template())
+    except OSError as error:
+        raise InputError(f"Can't write {file}: {error.strerror}. Choose another name.") from None
+    print(f"Wrote {file}. In the study file, add: manuscript: {file.name}")
+
+
+@app.command()
+def figures(
+    folder: Annotated[Path, Argument(metavar="DIR", help="An output folder.")],
+    names: Annotated[
+        list[str] | None, Argument(help="Figures; a+b joins two as panels.  [default: all]")
+    ] = None,
+    style: Annotated[str, Option(help="default, jama, bmj or greyscale.")] = "default",
+    formats: Annotated[str, Option("--format", help="Of pdf, svg, png, tiff and eps.")] = "pdf,png",
+    width: Annotated[str | None, Option(help="single, double or millimetres.")] = None,
+) -> None:
+    """Redraw figures for a journal, each with its data and caption."""
+    from riskwright.pipeline import redraw
+
+    for path, remark in redraw.figures(
+        folder, names or (), style=style, formats=formats, width=width
+    ).items():
+        print(path, *[f"({remark})"] * bool(remark))
+
+
+@app.command()
+def diff(
+    before: Annotated[Path, Argument(metavar="A", help="An output folder.")],
+    after: Annotated[Path, Argument(metavar="B", help="A later one.")],
+    out: Annotated[Path | None, Option(help="A CSV file for every estimate that differs.")] = None,
+) -> None:
+    """Say which inputs, settings and numbers changed between two runs."""
+    from riskwright.pipeline import difference
+    from riskwright.results.spreadsheet import write_table
+
+    print(found := difference.diff(before, after))
+    if out:
+        write_table(found.estimates, out, "differences")
+
+
+@app.command("sample-size")
+def sample_size(
+    prevalence: Annotated[
+        float | None, Option(help="The share of patients with the event.")
+    ] = None,
+    parameters: Annotated[int | None, Option(help="Candidate terms, to develop a model.")] = None,
+    auc: Annotated[float | None, Option(help="The AUC or C that is expected.")] = None,
+    r2: Annotated[
+        float | None, Option("--r2", help="Or Cox and Snell's R².  [default: 15% of its maximum]")
+    ] = None,
+    shrinkage: Annotated[float, Option(help="The shrinkage to aim for.")] = 0.9,
+    threshold: Annotated[float | None, Option(help="To size net benefit too.")] = None,
+    rate: Annotated[
+        float | None, Option(help="For a time to event: events per unit of time.")
+    ] = None,
+    follow_up: Annotated[float | None, Option(help="With --rate: the mean follow-up.")] = None,
+    horizon: Annotated[
+        float | None, Option(help="With --rate: when risk is predicted for.")
+    ] = None,
+    censored: Annotated[float, Option(help="With --rate: the share lost by the horizon.")] = 0,
+) -> None:
+    """Plan the size of a study by Riley's criteria, with no data."""
+    given = dict(locals())
+    from riskwright.pipeline import size_planning
+
+    for aim, sizes in size_planning.sample_size(**given).items():
+        print(
+            f"To {aim}: {sizes.pop('patients'):,} patients, with about {sizes.pop('events'):,} "
+            "events"
+        )
+        print(*(f"  for {name:18}{size:>9,}" for name, size in sizes.items()), sep="\n")
 
 
 @app.command()

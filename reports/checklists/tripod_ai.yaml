@@ -24,7 +24,7 @@ Methods:
   9a: {topic: Choice of predictors, section: variables, applies: development}
   9b: {topic: Definitions and timing of predictors, section: variables, needs: development}
   9c: {topic: Who assessed the predictors}
-  10: {topic: Study size and its justification, section: participants}
+  10: {topic: Study size and its justification, section: size, needs: sized}
   11: {topic: Missing data, section: missing}
   12a: {topic: Use and splitting of the data, section: validation, whole: true, applies: development}
   12b: {topic: Coding of predictors, section: variables, whole: true, applies: development}
@@ -53,7 +53,7 @@ Results:
   21: {topic: Participants and events in each analysis, section: participants, whole: true}
   22: {topic: The full model, section: equations, whole: equations, applies: development}
   23a: {topic: "Performance with intervals, and by subgroup", section: performance, whole: subgroups}
-  23b: {topic: Results across clusters, applies: clusters}
+  23b: {topic: Results across clusters, section: sites, whole: true, needs: sites, applies: clusters}
   24: {topic: Results of model updating, section: performance, applies: updating}
 Discussion:
   25: {topic: Interpretation}

@@ -299,3 +299,52 @@ def test_any_cells_are_read_or_refused(cells):
         assert len(texts(cells)) == len(cells)
     except InputError as error:
         assert "column 'x'" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("cells", "decimal"), [(["7,900", "8,000"], "."), (["7.900", "8.000"], ",")]
+)
+def test_a_round_thousand_keeps_its_zeros(cells, decimal):
+    assert texts(cells, decimal=decimal, missing=["8"]).tolist() == [7900, 8000]
+    with pytest.raises(InputError, match="thousands separator"):
+        texts(["250", "2,000"])
+
+
+def test_a_point_is_doubted_where_other_columns_have_decimal_commas(tmp_path):
+    (tmp_path / "a.tsv").write_text("bmi\tx\n27,3\t995\n25,1\t1.012\n")
+    with pytest.raises(InputError, match="thousands separator"):
+        read(tmp_path / "a.tsv")
+
+
+def test_an_external_outcome_is_matched_by_its_labels(cohort, tmp_path):
+    for name, frame, labels in (
+        ("a", cohort, ["Alive", "Dead"]),
+        ("b", cohort.assign(y=1 - cohort.y), ["Dead", "Alive"]),
+    ):
+        pyreadstat.write_sav(
+            frame,
+            str(tmp_path / f"{name}.sav"),
+            variable_value_labels={"y": dict(enumerate(labels))},
+        )
+    keys = {"outcome": {"column": "y", "event": 1}, "external": {"e": str(tmp_path / "b.sav")}}
+    assert_array_equal(
+        plan(tmp_path / "a.sav", **keys).externals[0].cohort.outcome.events, cohort.y
+    )
+    with pytest.raises(InputError, match="the event 1 is labelled 'Alive'"):
+        plan(cohort, **keys)
+
+
+def test_a_number_that_is_labelled_as_no_answer_is_not_used(cohort, tmp_path):
+    cohort.loc[:5, "age"] = 88
+    pyreadstat.write_sav(
+        cohort, str(tmp_path / "a.sav"), variable_value_labels={"age": {88: "Refused"}}
+    )
+    with pytest.raises(InputError, match="88 is labelled 'Refused'"):
+        plan(tmp_path / "a.sav")
+
+
+def test_a_stated_format_keeps_the_century_and_the_clock():
+    assert texts(["01/02/55", "01/02/21"], format="%d/%m/%y").dt.year.tolist() == [1955, 2021]
+    assert texts(["01/02/2020 23:30+02:00"], format="%d/%m/%Y %H:%M%z")[0] == datetime(
+        2020, 2, 1, 23, 30
+    )

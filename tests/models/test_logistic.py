@@ -124,3 +124,12 @@ def test_equal_rows_get_equal_risks():
     rng = np.random.default_rng(0)
     model = Logistic().fit(rng.normal(size=(500, 37)), rng.integers(2, size=500))
     assert len(set(model.decision_function(np.tile(rng.normal(size=37), (1003, 1))))) == 1
+
+
+def test_a_small_group_at_high_risk_is_not_taken_for_separation():
+    rng = np.random.default_rng(0)
+    group, age = rng.random(30_000) < 0.005, rng.normal(size=30_000)
+    x = np.column_stack([age, group, group * age, group * age**2, group * age**3])
+    y = rng.random(30_000) < 1 / (1 + np.exp(4 - age - 4.5 * group))
+    residuals = y - Logistic().fit(x, y).predict_proba(x)[:, 1]
+    assert np.abs(residuals @ x).max() < 1e-5

@@ -54,10 +54,10 @@ class TestDemo:
 
     def test_every_figure_has_alt_text_and_every_exhibit_is_cited(self, demo):
         source = (demo / "source" / "report.qmd").read_text(encoding="utf-8")
-        labels = re.findall(r"::: \{#([\w-]+)\}", source)
+        labels = re.findall(r"::: \{#(\w+-[\w-]+)\}", source)
         assert [label for label in labels if f"@{label}" not in source] == []
         figures = sum("fig-" in label for label in labels)
-        assert figures == len(list((demo / "figures").glob("*.png"))) == 9
+        assert figures == len(list((demo / "figures").glob("*.png"))) == 14
         assert (
             len(
                 re.findall(

@@ -15,7 +15,7 @@ from riskwright.models.procedure import Procedure
 from riskwright.outcomes import Binary, Outcome, Target
 from riskwright.study import Variable
 from riskwright.validation.agenda import Agenda, cells_of
-from riskwright.validation.evaluator import evaluation_of
+from riskwright.validation.plan import evaluation_of
 from riskwright.validation.runner import Need, run_fits
 from riskwright.validation.schemes import Bootstrap, CrossValidation
 

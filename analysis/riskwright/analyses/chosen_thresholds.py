@@ -13,7 +13,7 @@ from riskwright.measures.fixed import difference_of, with_p
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.validation.agenda import Agenda, Cell, Quantity
-from riskwright.validation.evaluator import Assessment, Evaluation, OutOfFold
+from riskwright.validation.evaluator import Assessment, Evaluation
 from riskwright.validation.plan import Plan, Sample, once_a_plan
 from riskwright.validation.runner import Fits, Need
 
@@ -74,12 +74,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 }
                 if not cell.group and not cell.whole:
                     yield from _thresholds(key, names, again[procedure], fits, cell)
-                for quantity, evidence in assessment.evidence.items():
-                    found = (
-                        Interval(reason=evidence)
-                        if isinstance(evidence, str)
-                        else evidence.interval(quantity.measure)
-                    )
+                for quantity, found in assessment.intervals():
                     yield estimate_row(
                         key | {"variant": names[quantity.rule or 0]},
                         cell,
@@ -116,11 +111,7 @@ def _thresholds(
     )
     row: dict[str, Any] = key | {"outcome": cell.target.name, "horizon": cell.target.horizon}
     for name, each in zip(names, cuts.T, strict=False):
-        how = (
-            f"the mean over {len(each)} folds"
-            if isinstance(evaluation, OutOfFold)
-            else "chosen by the final model"
-        )
+        how = f"the mean over {len(each)} folds" if len(each) > 1 else "chosen by the final model"
         yield Estimate(measure="threshold", variant=name, estimate=each.mean(), method=how, **row)
         if len(each) > 1:
             yield Estimate(

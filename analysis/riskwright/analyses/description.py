@@ -106,6 +106,7 @@ def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
             "borrowed": name in plan.borrowed,
             "group": variable.group,
             "coded": name in described or name in sources,
+            "recode": variable.recode,
             "range": variable.range,
             "missing": variable.missing,
             "filled": variable.if_missing

@@ -52,7 +52,7 @@ def effects(coding: Coding, cohort: Cohort) -> Iterator[Effect]:
     """
     for name in coding.predictors:
         partners = [b if a == name else a for a, b in coding.interactions if name in (a, b)]
-        settings = [_typical(coding, cohort, partner) for partner in partners]
+        settings = [typical(coding, cohort, partner) for partner in partners]
         if np.prod([len(each) for each in settings]) > 12:
             settings = [settings[0], *([coding.fill[partner]] for partner in partners[1:])]
         for setting in product(*settings):
@@ -75,7 +75,7 @@ def _quartiles(cohort: Cohort, name: str) -> list[float]:
     return [float(values[1]), float(values[1]), float(values[1]) + 1]
 
 
-def _typical(coding: Coding, cohort: Cohort, name: str) -> list[Setting]:
+def typical(coding: Coding, cohort: Cohort, name: str) -> list[Setting]:
     if name in coding.levels:
         return list(coding.levels[name])
     return (
@@ -90,7 +90,7 @@ def _steps(
 ) -> list[tuple[Setting, Setting, float | None]]:
     variable = cohort.variables[name]
     if variable.type != "continuous":
-        reference, *others = _typical(coding, cohort, name)
+        reference, *others = typical(coding, cohort, name)
         return [(reference, other, None) for other in others]
     lower, median, upper = _quartiles(cohort, name)
     if name in coding.knots:

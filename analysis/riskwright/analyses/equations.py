@@ -48,8 +48,34 @@ class Equations:
     cluster: str | None
 
     def __call__(self, fit: Fit) -> list[Equation]:
-        x = fit.fitted.coding.matrix(fit.cohort.frame)
-        return list(_equations(fit.fitted.estimator, fit, x, fit.cohort.clusterings(self.cluster)))
+        if not fit.fitted.parts:
+            x = fit.fitted.coding.matrix(fit.cohort.frame)
+            return list(
+                _equations(fit.fitted.estimator, fit, x, fit.cohort.clusterings(self.cluster))
+            )
+        found = [
+            _pooled(each, len(fit.cohort)) for each in zip(*map(self, fit.parts()), strict=False)
+        ]
+        if "shrinkage" not in fit.fitted.facts:
+            return found
+        model = fit.fitted.estimator
+        shrunk = model.coefficients_ if isinstance(model, Logistic) else model.coef_
+        return [
+            replace(found[0], coefficients=shrunk, inference=None),
+            *(e for e in found if e.variant == COMPETING),
+        ]
+
+
+def _pooled(each: Sequence[Equation], rows: int) -> Equation:
+    if len(each) == 1:
+        return each[0]
+    first, inferences = each[0], [equation.inference for equation in each if equation.inference]
+    left = (first.events if first.ratio == "hazard_ratio" else rows) - len(first.coefficients)
+    return replace(
+        first,
+        coefficients=np.mean([equation.coefficients for equation in each], axis=0),
+        inference=Inference.pooled(inferences, left) if len(inferences) == len(each) else None,
+    )
 
 
 @singledispatch

@@ -23,7 +23,7 @@ class _Summary:
 def _summarise(fit: Fit) -> _Summary:
     link = fit.fitted.finish.to_risk
     return _Summary(
-        replace(fit.fitted.coding, neighbours=None),
+        replace(fit.fitted.coding, neighbours=None, expected=None),
         fit.fitted.facts,
         link.model_dump() if link else None,
     )
@@ -69,7 +69,10 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
     return Need(
         procedure,
         plan.final,
-        _Store(about, [n for n in procedure.inputs if plan.gap_rules.get(n) in ("median", "knn")]),
+        _Store(
+            about,
+            [n for n in procedure.inputs if plan.gap_rules.get(n) in ("multiple", "median", "knn")],
+        ),
     )
 
 
@@ -140,6 +143,7 @@ def _row(plan: Plan, procedure: Procedure, coding: Coding) -> dict[str, Any]:
         "fitted": method.learns,
         "regression": method.regression,
         "origin": asdict(plan.origins[procedure.name]),
+        "candidates": list(procedure.variables),
         "members": method.member_names(),
         "scale": method.output(),
         "thresholds": plan.thresholds_of(procedure),

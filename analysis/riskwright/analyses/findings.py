@@ -61,7 +61,7 @@ def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
                 f"{len(record.failures)} were left out ({record.failures[0].split('. ')[0]})"
             )
         message = (
-            f"{procedure.title}: {failed} of {record.fits} fits failed in {scheme.describe()}. "
+            f"{procedure.title}: {failed} of {record.fits} fits failed ({scheme.describe()}). "
             f"Of these, {' and '.join(fates)}."
         )
         yield Finding("failed_fits", "warning" if failed > record.fits / 20 else "note", message)

@@ -30,7 +30,8 @@ class _Describe:
         fitted = cast(FittedHazards, fit.fitted)
         found = list(_baselines(fit, fitted, self.outcome))
         if isinstance(fitted.estimator, Cox) and fitted.coding.terms:
-            found += _proportionality(fit, fitted.estimator, self.outcome)
+            first = fit.parts()[0]
+            found += _proportionality(first, first.fitted.estimator, self.outcome)
         return found
 
 

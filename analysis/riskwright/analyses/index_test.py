@@ -15,7 +15,7 @@ from riskwright.models.locks import LockedMethod
 from riskwright.outcomes import Binary, Sampled
 from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.validation.cuts import PRIMARY, Cut, cuts_of, origin
-from riskwright.validation.evaluator import Evaluation, OutOfFold
+from riskwright.validation.evaluator import Evaluation
 from riskwright.validation.plan import Plan, Sample
 from riskwright.validation.runner import Fit, Fits, Need
 
@@ -86,8 +86,7 @@ def _patients(
         each for each in (plan.development, *plan.externals) if each.cohort is sample.cohort
     )
     outcome, parts = sample.cohort.outcome, []
-    count = evaluation.scheme.folds if isinstance(evaluation, OutOfFold) else 1
-    for made in evaluation.predictions(fits)[:count]:
+    for made in evaluation.once_each(fits):
         own = made.forecast
         limit: Any = (
             own.cuts[:, 0, plan.study.spec.cut_rules.index(cut.rule)]

@@ -11,6 +11,7 @@ from riskwright.arrays import Integers
 from riskwright.cohort import Cohort
 from riskwright.measures import MEASURES, Interval
 from riskwright.measures.base import Scored, suited
+from riskwright.measures.deciles import deciles
 from riskwright.measures.fixed import difference_of, fixed_interval, with_p
 from riskwright.measures.observed import observed_interval
 from riskwright.outcomes import AtHorizon, Labels, Target
@@ -129,14 +130,17 @@ def estimate_row(
     fields: dict[str, Any] = {"analysis": "performance", **key, **asdict(found)}
     if measure.over in ("decile", "sensitivity", "floor"):
         fields["term"] = f"{measure.over}={quantity.argument:g}"
+    events = scored.events
+    if measure.over == "decile":
+        events = events[deciles(scored).of_row == (quantity.argument or 0) - 1]
     return Estimate(
         outcome=cell.target.name,
         group=cell.group,
         measure=measure.name,
         horizon=cell.target.horizon,
         threshold=quantity.argument if measure.over == "threshold" else None,
-        n=len(scored),
-        events=int(scored.events.sum()),
+        n=len(events),
+        events=int(events.sum()),
         **fields,
     )
 

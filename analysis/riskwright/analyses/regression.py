@@ -47,6 +47,8 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
         if procedure.method.remembers and procedure.method.method in ("logistic", "firth")
         else procedure.method.no_interval
     )
+    if getattr(procedure.method, "shrink", None):
+        no_interval = "shrunk", "a shrunken coefficient is biased on purpose"
     terms = [("intercept", ()), *zip(coding.names, coding.terms, strict=True)]
     for index, (name, parts) in enumerate(
         terms[-len(equation.coefficients) :] if len(equation.coefficients) else []
@@ -57,7 +59,7 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
         yield row(measure="coefficient", term=name, **asdict(found))
         # One term of a spline can't change while the others stay, so it has no ratio.
         if parts and equation.ratio and not any(part.variable in coding.knots for part in parts):
-            yield row(measure=equation.ratio, term=name, **asdict(_exponentiate(found)))
+            yield row(measure=equation.ratio, term=name, **asdict(exponentiate(found)))
     if inference is None:
         return
     for effect in effects(coding, cohort):
@@ -66,7 +68,7 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
             about = {"measure": equation.ratio, "part": equation.variant, "variant": variant}
             yield Table("effects", [{**key, **effect.describe(), **about}])
         if effect.variant:
-            found = _exponentiate(equation.contrast(effect.weights, procedure.method.no_interval))
+            found = exponentiate(equation.contrast(effect.weights, procedure.method.no_interval))
             yield row(measure=equation.ratio, term=effect.term, variant=variant, **asdict(found))
     if inference.likelihood_ratio is not None and coding.terms and equation.variant != UNIVARIABLE:
         chi2, df = inference.likelihood_ratio, len(coding.terms)
@@ -74,7 +76,7 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
         yield row(measure="likelihood_ratio_chi2", estimate=chi2, p=chdtrc(df, chi2), method=method)
 
 
-def _exponentiate(log_ratio: Interval) -> Interval:
+def exponentiate(log_ratio: Interval) -> Interval:
     """The standard error is left with the coefficient, on whose scale it applies."""
     with np.errstate(over="ignore"):
         ratio, lower, upper = np.exp(

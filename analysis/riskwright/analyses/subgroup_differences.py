@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc
 
+from riskwright.analyses.fairness import apart
 from riskwright.measures.goals import effective_trials
 from riskwright.results import Estimate, Result, Results
 from riskwright.validation.agenda import GAP
@@ -49,7 +50,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 and not math.isnan(r.lower)
                 and not r.group.endswith(f"={GAP}")
             ]
-            for variable, levels in groupby(usable, lambda row: _variable(plan, row.group)):
+            for variable, levels in groupby(usable, lambda row: plan.grouping(row.group)):
                 if len(each := list(levels)) > 1:
                     tests.append(_compared(variable, each))
         adjusted = multipletests([test.p for test in tests], method="holm")[1] if tests else []
@@ -61,12 +62,6 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 p=p,
                 method=f"{test.method}; P adjusted for {len(tests)} tests",
             )
-
-
-def _variable(plan: Plan, group: str) -> str:
-    return max(
-        (name for name in plan.study.spec.subgroups if group.startswith(f"{name}=")), key=len
-    )
 
 
 def _compared(variable: str, levels: list[Estimate]) -> Estimate:
@@ -84,9 +79,7 @@ def _compared(variable: str, levels: list[Estimate]) -> Estimate:
     first, second = (
         levels if len(levels) == 2 else (levels[values.argmin()], levels[values.argmax()])
     )
-    gap = second.estimate - first.estimate
-    below = math.hypot(second.estimate - second.lower, first.upper - first.estimate)
-    above = math.hypot(second.upper - second.estimate, first.estimate - first.lower)
+    gap, lower, upper = apart(first, second)
     return replace(
         first,
         analysis="subgroup_differences",
@@ -96,8 +89,8 @@ def _compared(variable: str, levels: list[Estimate]) -> Estimate:
         term=variable,
         estimate=gap,
         se=math.nan,
-        lower=gap - below if len(levels) == 2 else math.nan,
-        upper=gap + above if len(levels) == 2 else math.nan,
+        lower=lower if len(levels) == 2 else math.nan,
+        upper=upper if len(levels) == 2 else math.nan,
         p=chdtrc(len(levels) - 1, spread / scale) if scale > 1e-12 else 1.0,
         method=f"{name} test of {len(levels)} groups"
         + "; Newcombe’s interval" * (len(levels) == 2),

@@ -22,7 +22,7 @@ from riskwright.models.finishing import log_odds
 from riskwright.outcomes import AtHorizon, Target, Transported
 from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.validation.agenda import Agenda, Cell
-from riskwright.validation.evaluator import Evaluation, OutOfFold
+from riskwright.validation.evaluator import Evaluation
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits, Need
 
@@ -155,10 +155,8 @@ def _performance(
     plan: Plan, population: Population, evaluation: Evaluation, fits: Fits, key: dict[str, Any]
 ) -> Iterator[Estimate]:
     """From the first repeat. The weights and the fits are taken as fixed."""
-    crossed, procedure = isinstance(evaluation, OutOfFold), evaluation.procedure
-    made = evaluation.predictions(fits)[
-        : evaluation.scheme.folds if isinstance(evaluation, OutOfFold) else 1
-    ]
+    procedure, made = evaluation.procedure, evaluation.once_each(fits)
+    crossed = len(made) > 1
     if not made:
         return
     answered = np.concatenate(

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from riskwright.analyses.performance import curve_row, estimate_row
-from riskwright.measures import Interval
 from riskwright.outcomes import Binary, Sampled
 from riskwright.results import Result, Results
 from riskwright.validation.evaluator import Evaluation
@@ -50,16 +49,11 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         key = {"model": evaluation.procedure.name, "sample": str(name)}
         for cell in evaluation.cells:
             assessment = evaluation.assess(fits, cell)
-            for quantity, evidence in assessment.evidence.items():
+            for quantity, found in assessment.intervals():
                 rule = (
                     ""
                     if quantity.rule is None
                     else f"{plan.study.spec.cut_rules[quantity.rule].name}; "
-                )
-                found = (
-                    Interval(reason=evidence)
-                    if isinstance(evidence, str)
-                    else evidence.interval(quantity.measure)
                 )
                 yield estimate_row(
                     key | {"variant": f"{rule}unweighted"}, cell, quantity, found, assessment.scored

@@ -97,8 +97,13 @@ def load_external(
     """Predictors must have the type and levels that they had in development."""
     spec, key = study.spec.external[name], ("external", name)
     held = {n: development.cohort.variables[n] for n in recipe.inputs(columns.predictors)}
+    outcomes = {
+        n: v
+        for n, v in development.cohort.variables.items()
+        if v.labels and n in study.spec.outcome.columns and not spec.outcome
+    }
     mapping = Recipe(
-        {**recipe.dictionary, **held},
+        {**recipe.dictionary, **held, **outcomes},
         recipe.derive,
         spec.columns,
         _expressions(study, spec.derive, (*key, "derive")),

@@ -12,6 +12,8 @@ from riskwright.outcomes import Outcome
 from riskwright.results import Finding
 from riskwright.study import Variable
 
+FEWEST_CLUSTERS = 5  # for robust errors, which with fewer are mostly noise
+
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
@@ -27,9 +29,17 @@ class Cohort:
     def __len__(self) -> int:
         return len(self.frame)
 
+    def take(self, rows: Integers) -> "Cohort":
+        ids = None if self.ids is None else self.ids.take(rows)
+        units = None if self.units is None else np.unique(self.units[rows], return_inverse=True)[1]
+        return Cohort(
+            self.name, self.frame.take(rows), self.outcome.take(rows), self.variables, ids, units
+        )
+
     def clusterings(self, cluster: str | None) -> list[Integers]:
         """The ways in which rows are not independent: by a cluster column, and by patient."""
         by_column = [pd.factorize(self.frame[cluster])[0]] if cluster else []
+        by_column = [codes for codes in by_column if codes.max() + 1 >= FEWEST_CLUSTERS]
         return by_column + ([] if self.units is None else [self.units])
 
 

@@ -23,16 +23,33 @@ def read_dates(texts: Texts, form: str | None) -> pd.Series:
     best, other = _readings(keys)
     if form:
         try:
-            stated = pd.to_datetime(given, format=form, errors="coerce", utc=True)
+            local = (
+                given.str.replace(r" ?(Z|[+-]\d\d:?\d\d)$", "", regex=True)
+                if "%z" in form
+                else given
+            )
+            stated = pd.to_datetime(local, format=form.replace("%z", "").strip(), errors="coerce")
         except ValueError as error:
             raise InputError(
                 f"{texts.place(0)}: the dictionary's `format` is wrong: {error}"
             ) from error
-        best = other = stated.dt.tz_localize(None).fillna(best.where(keys.str.match(r"\d{4}-")))
+        if "%y" in form:  # 55 is 1955, as a date in a study is not decades ahead
+            stated = stated.mask(stated.dt.year > 2035, stated - pd.DateOffset(years=100))
+        best = other = stated.fillna(best.where(keys.str.match(r"\d{4}-")))
     unread = given.notna() & best.isna()
-    short = unread & keys.str.match(r"\d\d?\W*(\d\d?|[a-z]{3})\W*\d\d(\D|$)") & (not form)
+    short = unread & keys.str.match(r"\d\d?(\W+\d\d?\W+|\W*[a-z]{3}\W*)\d\d(\D|$)") & (not form)
     texts.reject(keys[short], "has a year of two digits", REMEDY.replace("%Y", "%y"))
-    texts.reject(keys[unread & ~short], "is not a date like the others", REMEDY)
+    serial = unread & keys.str.fullmatch(r"\d{5}(\.\d+)?")
+    texts.reject(
+        keys[serial],
+        "is a spreadsheet's number for a date",
+        "Format the column as dates there, and save it again.",
+    )
+    texts.reject(
+        keys[unread & ~short & ~serial],
+        "is not a date like the others",
+        f"{REMEDY} Or list it under `missing`.",
+    )
     if other.count() == best.count():
         texts.reject(
             keys[best.notna() & (other != best)], "could be day first or month first", REMEDY

@@ -27,8 +27,8 @@ class Expression:
             raise self._error("it is longer than 10,000 characters")
         parsed = _parser().cursor().execute(query, [f"select {text}"]).fetchall()[0][0]
         try:
-            self._tree = _only_expression(json.loads(parsed))
-            self.columns = list(dict.fromkeys(_columns(self._tree)))
+            self.tree = _only_expression(json.loads(parsed))
+            self.columns = list(dict.fromkeys(columns_in(self.tree)))
         except (Refused, RecursionError) as reason:
             raise self._error(reason) from None
 
@@ -42,7 +42,7 @@ class Expression:
         evaluation = Evaluation(columns, rows, strict)
         try:
             with np.errstate(all="ignore"):
-                return evaluation.value(self._tree, np.ones(rows, bool)), evaluation.undefined
+                return evaluation.value(self.tree, np.ones(rows, bool)), evaluation.undefined
         except (Refused, RecursionError) as reason:
             raise self._error(reason) from None
 
@@ -89,7 +89,7 @@ def _only_expression(parsed: Node) -> Node:
     return dict(chosen[0])
 
 
-def _columns(node: object) -> Iterator[str]:
+def columns_in(node: object) -> Iterator[str]:
     if isinstance(node, dict):
         if node.get("class") in ("SUBQUERY", "WINDOW", "STAR"):
             raise Refused("an expression sees one row only")
@@ -98,4 +98,4 @@ def _columns(node: object) -> Iterator[str]:
         node = list(node.values())
     if isinstance(node, list):
         for child in node:
-            yield from _columns(child)
+            yield from columns_in(child)

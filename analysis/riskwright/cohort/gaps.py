@@ -46,10 +46,12 @@ def fill_gaps(
 def gap_rules(
     stated: Mapping[str, str], recipe: "Recipe", names: Iterable[str]
 ) -> dict[str, str | None]:
-    """`median`, `knn` or `complete_case`: the rule for the gaps that are left in each variable."""
+    """The rule for the gaps that are left in each variable."""
     found = {name: set(by_source(stated, recipe, name).values()) for name in names}
     return {
-        name: next(rule for rule in ("knn", "median", None, "complete_case") if rule in rules)
+        name: next(
+            rule for rule in ("multiple", "knn", "median", None, "complete_case") if rule in rules
+        )
         for name, rules in found.items()
     }
 

@@ -11,17 +11,23 @@ from riskwright.cohort.faults import Place
 from riskwright.cohort.sheet import Sheet
 from riskwright.errors import InputError, listing
 from riskwright.outcomes.timeline import COMPETING, EVENT
+from riskwright.study import Variable
 from riskwright.study.dictionary import TRUTH, level_key
 from riskwright.study.outcome import Endpoint
 
 NO_EVENT = re.compile(r"(no|non|not|none|false|alive|living|surviv\w*|censor\w*|absent|negative)\b")
+AN_EVENT = re.compile(r"(yes|dead|died|death|deceased|event|case|present|positive)\b")
 
 
 def event_doubt(name: str, labels: Mapping[str, str]) -> str | None:
     """Why a 1 may not be the event."""
     if re.fullmatch(r"cnsr|cens(or|ored|oring)?", name, re.I):
         return f"in a column named {name!r}, 1 often means censored, as it does in CDISC’s files"
-    if NO_EVENT.match(level_key(labels.get("1", ""))):
+    if (
+        (label := level_key(labels.get("1", "1")))
+        and not TRUTH.get(label)
+        and not AN_EVENT.match(label)
+    ):
         return f"in {name!r}, 1 is labelled {labels['1']!r}"
     return None
 
@@ -43,6 +49,16 @@ def read_status(sheet: Sheet, rows: Integers, spec: Endpoint, where: str) -> Int
     name = str(spec.column)
     column, place = sheet.column(name, where).iloc[rows], sheet.table.where
     held, labels = _held(column), sheet.variables[name].labels
+    for code in (
+        spec.event or []
+        if not sheet.strict and not sheet.recipe.dictionary.get(name, Variable()).labels
+        else []
+    ):
+        if NO_EVENT.match(level_key(label := labels.get(code, ""))):
+            raise InputError(
+                f"{where}: in {sheet.table.name}, the event {code} is labelled {label!r}. Name "
+                "this file's event by its label."
+            )
     codes = {level_key(label): code for code, label in labels.items()}
     spec = spec.model_copy(
         update={

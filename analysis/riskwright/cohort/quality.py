@@ -28,7 +28,8 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
         if variable.type != "continuous":
             continue
         values, (low, high) = sheet.column(name, "").to_numpy()[rows], variable.limits
-        for code in suspects.suspected_codes(values):
+        named = suspects.labelled_gaps(values, variable.labels)
+        for code in sorted({*suspects.suspected_codes(values, name), *named}):
             if np.isfinite(high if code > 0 else low):
                 continue
             remedy = (
@@ -37,8 +38,11 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
             )
             at = np.sort(rows[values == code])
             problem = "stands apart from the other values, and looks like a code for a gap"
+            problem = (
+                f"is labelled {variable.labels.get(f'{code:g}')!r}" if code in named else problem
+            )
             fault = Fault(sheet.table, sheet.heading(name), at, [code] * len(at), problem, remedy)
-            if code in suspects.SURE_CODES and name not in times:
+            if code in (*suspects.SURE_CODES, *named) and name not in times:
                 loaded.problems.append(fault)
             else:
                 message = (

@@ -11,7 +11,7 @@ import pandas as pd
 from riskwright.cohort import suspects
 from riskwright.cohort.columns import read_column
 from riskwright.cohort.faults import Fault, Place, Problem
-from riskwright.cohort.forms import FORM_END, never_filled
+from riskwright.cohort.forms import BOX, FORM_END, never_filled
 from riskwright.cohort.names import ByName
 from riskwright.cohort.table import RawTable
 from riskwright.study import Variable
@@ -95,7 +95,10 @@ def _column(table: RawTable, name: str, stated: Variable, position: int | None) 
         column.leave_out("constant")
     elif (share := column.values.isna().mean()) > 0.5 and not wrong:
         column.leave_out(f"{share:.1%} missing")
-    if name.casefold().endswith(FORM_END) or name.casefold().startswith("redcap_"):
+    from_redcap = table.columns[0] == "record_id" or any(
+        BOX in c or c.startswith("redcap_") for c in table.columns
+    )
+    if from_redcap and (name.endswith(FORM_END) or name.startswith("redcap_")):
         column.unfit = "REDCap's own bookkeeping"
     return column
 
@@ -115,7 +118,13 @@ def _is_private(column: Column) -> bool:
 
 def _numbers(column: Column, typed: bool) -> None:
     entry = column.entry
-    if codes := suspects.suspected_codes(column.values.to_numpy()):
+    values = column.values.to_numpy()
+    if codes := sorted(
+        {
+            *suspects.suspected_codes(values, column.name),
+            *suspects.labelled_gaps(values, entry.labels),
+        }
+    ):
         counts = (f"{code:g} ({(column.values == code).sum():,} rows)" for code in codes)
         column.notes.append(
             f"Suspected codes for a gap: {', '.join(counts)}. If real, remove from `missing`."

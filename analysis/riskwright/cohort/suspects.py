@@ -1,6 +1,7 @@
 """What a column's name and values suggest about it. Nothing here changes a value."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,16 @@ SURE_CODES = (-99999, -9999, -999, -998, -99, -98, -88, -9, 888, 998, 999, 999.9
 OTHER_CODES = (-8, -7, -1, 9, 77, 88, 97, 98, 99, 99.9)
 CODES = np.array([*SURE_CODES, *OTHER_CODES])
 FAR = 3.5  # robust standard deviations
-SITE = re.compile(r"(^|[\W_])(site|cent(re|er)|hospital|clinic)(id|no|_?name)?($|[\W_])", re.I)
+SITE = re.compile(
+    r"^((study|trial)_?)?(site|cent(re|er)|hospital|clinic)_?(id|no|name|code)?$", re.I
+)
+NEVER_ZERO = re.compile(
+    r"chol|[sd]bp|sys|dias|bps?$|pressure|pulse|heart|weight|height|bmi|creat|sodium|gluc|alb|h(ae|e)?mo?g|^(hb|hr|age)$",
+    re.I,
+)
+NO_ANSWER = re.compile(
+    r"refus|unknown|missing|know|not (meas|done|avail|app|ask|rec|ans)|^n/?a$", re.I
+)
 ID = re.compile(
     r"(^|[\W_])(\w{0,7}(subj|case|pat|patient|record|study|person)_?(id|no|nr|number)|p?id|mrn|"
     r"seqn|nhs_?(no|number)|ssn)$|^(patient|subject|record)$",
@@ -23,8 +33,19 @@ PERSONAL = re.compile(
 )
 
 
-def suspected_codes(values: Floats) -> list[float]:
-    """Numbers that are often typed for a gap, and that stand apart from all the others."""
+def labelled_gaps(values: Floats, labels: Mapping[str, str]) -> list[float]:
+    """The numbers that the file itself calls no answer, without declaring them missing."""
+    codes = (code for code, label in labels.items() if NO_ANSWER.search(label))
+    return [
+        float(code) for code in codes if re.fullmatch(r"-?[\d.]+", code) and float(code) in values
+    ]
+
+
+def suspected_codes(values: Floats, name: str = "") -> list[float]:
+    """Numbers that are often typed for a gap, and that stand apart from all the others.
+
+    Many zeros are taken as real, as for a dose, unless the name is of something that can't be 0.
+    """
     values = values[~np.isnan(values)]
     if not len(values) or not np.isin([values.min(), values.max()], [*CODES, 0]).any():
         return []
@@ -42,7 +63,8 @@ def suspected_codes(values: Floats) -> list[float]:
         found += below[below < 0].tolist()
     else:
         found += below[below < min(low - step, 0)].tolist()
-    if low == 0 and len(ordinary) > 10 and _zero_stands_apart(values[values > 0], found):
+    doubtful = low == 0 and (np.mean(values == 0) < 0.02 or NEVER_ZERO.search(name))
+    if doubtful and len(ordinary) > 10 and _zero_stands_apart(values[values > 0], found):
         found.append(0.0)
     return sorted(found)
 

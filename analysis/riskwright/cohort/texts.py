@@ -38,7 +38,10 @@ class Texts:
         return [text.casefold() for text in self.texts if text is not None]
 
     def without(self, keys: Collection[str]) -> "Texts":
-        gone = [text is None or level_key(text) in keys for text in self.texts]
+        gone = [
+            text is None or (text if text.endswith("000") else level_key(text)) in keys
+            for text in self.texts
+        ]
         if named := [i for i, text in enumerate(self.texts) if text and gone[i]]:
             counts = np.bincount(self.codes, minlength=len(self.texts))
             for index in named:

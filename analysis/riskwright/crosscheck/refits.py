@@ -133,7 +133,12 @@ def needs(plan: Plan) -> list[Need[AnyRefit]]:
         return scheme.folds if isinstance(scheme, CrossValidation) else REPLICATES
 
     regressions = [
-        p for p in plan.procedures if isinstance(p.method, Regression) and p.method.regression
+        p
+        for p in plan.procedures
+        if isinstance(p.method, Regression)
+        and p.method.regression
+        and not getattr(p.method, "shrink", None)
+        and not plan.cohort.frame[list(p.filling.multiple)].isna().any(axis=None)
     ]
     return [Need(p, s, _refit, first(s)) for p in regressions for s in (plan.final, *plan.schemes)]
 

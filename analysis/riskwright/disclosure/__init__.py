@@ -16,6 +16,7 @@ from riskwright.results.withheld import MARK
 COUNTED = r"\d[\d,]*(?= (of the rows|events came|predictions))|(?<=of the rows \()[\d.]+%"
 SMALL = r"(?<=only )\d+\b(?![.,]\d)|(?<=\()\d+(?=\))"
 ABOUT_GROUPS = {
+    "few_events_per_term": r"[\d,]+(?= competing)|(?<=competing events, or )[\d.]+",
     "subgroup_miscalibrated": r"(?<=\()[\d.]+(?=\))",
     "many_incomplete": r"\d+%",
     "much_imputed": r"\d+%",

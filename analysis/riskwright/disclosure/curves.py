@@ -7,7 +7,16 @@ import numpy as np
 from riskwright.disclosure.cells import Rule
 from riskwright.results import Curve, Results
 
-SMOOTH = ("calibration", "treat_all", "schoenfeld", "onset_density", "partial_effect")
+SMOOTH = (
+    "calibration",
+    "treat_all",
+    "schoenfeld",
+    "onset_density",
+    "partial_effect",
+    "prediction_instability",
+    "calibration_instability",
+    "classification_instability",
+)
 SHARES_OF_ALL = (
     "decision",
     "true_positives",

@@ -32,6 +32,12 @@ class Estimates:
     def shown(self) -> list[Estimate]:
         found = chain(self._small_sets(), self._thresholds(), self._counts(), self._by_level())
         hidden = set(map(id, found))
+        groups = {
+            (e.sample, e.group) for e in self.records if id(e) in hidden and e.measure == "auc"
+        }
+        hidden |= {
+            id(e) for e in self.records if e.analysis == "fairness" and (e.sample, e.term) in groups
+        }
         blank: dict[str, Any] = dict.fromkeys(("estimate", "se", "lower", "upper", "p"), NAN)
         return [
             replace(e, **blank, n=None, events=None, method="", reason=REASON)
@@ -132,6 +138,12 @@ class Estimates:
 
     def _counts(self) -> Iterable[Estimate]:
         for e in self.records:
+            if e.n is not None and self.rule.small(e.n, e.events or 0, e.n - (e.events or 0)):
+                yield e
+            if e.variant.startswith("complete cases") and self.rule.small(
+                self.tables.n - (e.n or 0)
+            ):
+                yield e
             if e.measure in PER_ROW and e.n:
                 count = e.estimate * (e.n / PER_ROW[e.measure] if PER_ROW[e.measure] else 1)
                 if self.rule.small(count, e.n - count):

@@ -36,6 +36,7 @@ NO_COUNTS = {
         "onset",
     ),
 }
+NO_COUNTS |= {"sample_size", "nomograms"}
 OF_FEW_PATIENTS = ("dependence", "baselines")  # each point may rest on one
 
 
@@ -84,9 +85,9 @@ class Tables:
                 if "counts" in row:
                     named = hidden - {GAP, "0"} if kinds[name] == "binary" else hidden - {GAP}
                     row["counts"] |= dict.fromkeys(sorted(named), WITHHELD)
-            sizes = self.rule.concealed({index: [part["n"]] for index, part in enumerate(parts)})
-            for index in sizes:
-                parts[index]["n"] = WITHHELD
+            if self.rule.small(*(part["n"] for part in parts)):
+                for part in parts[1:]:  # the first is the events, whose number is everywhere
+                    part["n"] = WITHHELD
 
     def _flow(self, flow: Row) -> None:
         rule = self.rule
@@ -119,6 +120,8 @@ class Tables:
             fates = {fate: [flow[fate]] for fate in ("competing", "censored") if fate in flow}
             flow |= dict.fromkeys(rule.concealed(fates), WITHHELD)
             hidden = rule.concealed({index: [n] for index, n in enumerate(flow["endpoints"])})
+            if flow["censored"] is WITHHELD:
+                hidden = set(range(len(flow["endpoints"])))
             flow["endpoints"] = [
                 WITHHELD if i in hidden else n for i, n in enumerate(flow["endpoints"])
             ]
@@ -166,10 +169,18 @@ class Tables:
     def _models(self, row: Row) -> None:
         """A hazard model's baseline steps at patients' own times."""
         if self.tables["outcome"][0]["horizons"] and row["file"]:
-            row["file"] = _private(row["file"])
+            row |= {key: _private(row[key]) for key in ("file", "calculator") if key in row}
             self.results.attachments = [
                 replace(a, path=_private(a.path)) for a in self.results.attachments
             ]
+
+    def _sites(self, row: Row) -> None:
+        """With the cohort's totals, any count here could be the last piece of another."""
+        row["events"] = WITHHELD
+        row["n"], row["missing"] = (
+            round(self.rule.rounded(row["n"])) or WITHHELD,
+            {name: round(self.rule.rounded(n)) for name, n in row["missing"].items()},
+        )
 
     def _cross_table(self, row: Row) -> None:
         if self.rule.small(row["n"]):

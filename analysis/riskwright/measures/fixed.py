@@ -37,6 +37,8 @@ def difference_of(measure: Measure) -> Measure:
 
 def with_p(interval: Interval) -> Interval:
     """The test against 0 that agrees with the interval, even where a limit was moved outward."""
+    if not np.isnan(interval.p):
+        return interval
     value, se = interval.estimate, interval.se
     reach = value - interval.lower if value > 0 else interval.upper - value
     return replace(interval, p=two_sided_p(max(abs(value) - max(reach - Z * se, 0), 0), se))

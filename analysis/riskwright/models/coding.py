@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
 from riskwright.kernels.splines import place_knots, spline_basis
+from riskwright.models.conditional import Conditional
 from riskwright.models.neighbours import Neighbours
 from riskwright.models.strata import Strata
 from riskwright.study import Section, Variable
@@ -82,6 +83,7 @@ class Coding:
     strata: Strata = field(default_factory=Strata)
     neighbours: Neighbours | None = None  # they fill some variables' gaps, in place of `fill`
     keeps_gaps: bool = False  # for a learner that imputes by itself
+    expected: "Expected | None" = None  # it fills gaps, in place of `fill`
 
     @classmethod
     def learn(
@@ -143,8 +145,12 @@ class Coding:
         """One column for each term. A level that training lacked is treated as a gap."""
         columns: dict[Part, Floats | Flags] = {}
         frame = frame if self.neighbours is None else self.neighbours.fill(frame)
+        filled = self.expected.of(frame) if self.expected else {}
         for name in self.predictors:
             parts = self.parts(name)
+            if name in self.levels and parts and parts[0] in filled:
+                columns |= {part: filled[part] for part in parts}
+                continue
             if name in self.levels:
                 codes = self._level_codes(frame[name])
                 if self.keeps_gaps:
@@ -157,7 +163,7 @@ class Coding:
                 )
                 columns |= {part: codes == index for index, part in enumerate(parts, start=1)}
                 continue
-            values = frame[name].to_numpy(dtype=float)
+            values = filled.get(Part(name), frame[name].to_numpy(dtype=float))
             if name in self.fill and not self.keeps_gaps:
                 values = np.where(np.isnan(values), self.fill[name], values)
             basis = (
@@ -194,6 +200,19 @@ class Coding:
                 found[part.variable].append(index)
         return found
 
+    def within(self, names: Sequence[str], interactions: Sequence[tuple[str, str]]) -> "Coding":
+        """With fewer predictors, and nothing learned again."""
+        kept = {*names, *self.strata.names}
+        return replace(
+            self,
+            predictors=list(names),
+            levels={name: own for name, own in self.levels.items() if name in kept},
+            knots={name: own for name, own in self.knots.items() if name in kept},
+            interactions=list(interactions),
+            fill={name: own for name, own in self.fill.items() if name in kept or self.neighbours},
+            expected=self.expected and self.expected.within(names),
+        )
+
     def renamed(self, new: Callable[[str], str]) -> "Coding":
         return Coding(
             list(map(new, self.predictors)),
@@ -203,6 +222,12 @@ class Coding:
             {new(name): value for name, value in self.fill.items()},
             replace(self.strata, names=tuple(map(new, self.strata.names))),
             keeps_gaps=self.keeps_gaps,
+            expected=self.expected
+            and replace(
+                self.expected,
+                plain=self.expected.plain.renamed(new),
+                wanted=list(map(new, self.expected.wanted)),
+            ),
         )
 
     def stratum(self, frame: pd.DataFrame) -> Integers:
@@ -211,6 +236,45 @@ class Coding:
     def _level_codes(self, column: pd.Series) -> Integers:
         position = {level: index for index, level in enumerate(self.levels[column.name])}
         return np.array([*(position.get(c, -1) for c in column.cat.categories), -1])[_codes(column)]
+
+
+@dataclass(frozen=True, eq=False)
+class Expected:
+    """Gaps in the `wanted` predictors take their expected values, given the others."""
+
+    plain: Coding  # a column for each number and level, with its gaps kept
+    model: Conditional
+    wanted: Sequence[str]
+    yes_no: Flags  # by column
+
+    @classmethod
+    def learn(
+        cls, coding: Coding, completed: Sequence[pd.DataFrame], wanted: Sequence[str]
+    ) -> "Expected":
+        plain = Coding(coding.predictors, coding.levels, keeps_gaps=True)
+        xs = [plain.matrix(frame) for frame in completed]
+        return cls(
+            plain, Conditional.learn(xs), wanted, np.asarray(np.isin(xs[0], (0, 1)).all(axis=0))
+        )
+
+    def within(self, names: Sequence[str]) -> "Expected":
+        own = [index for name in names for index in self.plain.columns_of(name)]
+        model = Conditional(self.model.means[own], self.model.covariance[np.ix_(own, own)])
+        return Expected(
+            self.plain.within(names, []),
+            model,
+            [n for n in self.wanted if n in names],
+            self.yes_no[own],
+        )
+
+    def of(self, frame: pd.DataFrame) -> dict[Part, Floats]:
+        x = self.model.fill(self.plain.matrix(frame))
+        x[:, self.yes_no] = x[:, self.yes_no].clip(0, 1)
+        return {
+            part: own
+            for (part,), own in zip(self.plain.terms, x.T, strict=True)
+            if part.variable in self.wanted
+        }
 
 
 def _codes(column: pd.Series) -> Integers:

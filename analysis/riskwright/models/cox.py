@@ -1,17 +1,22 @@
 """Cox's regression, of cause-specific hazards or of Fine and Gray's subdistribution hazard."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
 from riskwright.kernels.algebra import NoMaximum, Whitened, whiten
-from riskwright.kernels.cox import Diverging, fit_cox
+from riskwright.kernels.cox import CoxFit, Diverging, Partial, fit_cox, relative_hazards
 from riskwright.kernels.risk_sets import Ties
+from riskwright.models.classical import Classical
 from riskwright.models.coding import Coding
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardRegression, Linear
-from riskwright.models.method import Training, aliasing, method
+from riskwright.models.hazards import FittedHazards
+from riskwright.models.method import Fitted, Training, aliasing, method
 from riskwright.outcomes import Outcome, TimeToEvent
 
 PRIOR = 2.5  # the standard deviation of a log hazard ratio: of an indicator, or over two SDs
@@ -44,7 +49,7 @@ class Cox(HazardEstimator):
         z, back = design.x[:, 1:], design.back[1:, 1:]
         self.aliased_ = design.aliased
         try:
-            return Linear.of(x, back @ fit_cox(z, cause.sets).coefficients)
+            return self._linear(x, back, fit_cox(z, cause.sets), cause)
         except NoMaximum as failure:
             spans = np.where(((x == 0) | (x == 1)).all(axis=0), 1, 2 * x.std(axis=0))
             scaled = back * spans[:, None]
@@ -59,7 +64,24 @@ class Cox(HazardEstimator):
             raise FitError(
                 "the fit did not converge. Use fewer terms, or `method: ridge`"
             ) from None
-        return Linear.of(x, back @ fit.coefficients, steadied=True)
+        return replace(self._linear(x, back, fit, cause), steadied=True)
+
+    def _linear(self, x: Floats, back: Floats, fit: CoxFit, cause: Cause) -> Linear:
+        if not cause.competing:
+            self._optimum = fit, back
+        return Linear.of(x, back @ fit.coefficients)
+
+    @property
+    def covariance_(self) -> Floats:
+        fit, back = self._optimum
+        return np.asarray(back @ fit.covariance @ back.T)
+
+    @property
+    def likelihood_ratio_(self) -> float:
+        fit = self._optimum[0]
+        return 2 * (
+            fit.partial.log_likelihood - Partial(fit.sets, np.ones(len(fit.x))).log_likelihood
+        )
 
 
 def within_strata(x: Floats, strata: Integers | None) -> Whitened:
@@ -75,7 +97,7 @@ def within_strata(x: Floats, strata: Integers | None) -> Whitened:
 
 
 @method("cox", "fine_gray", outcome=TimeToEvent)
-class CoxMethod(HazardRegression):
+class CoxMethod(Classical, HazardRegression):
     def describe(self) -> str:
         kind = (
             "Fine–Gray regression of the subdistribution hazard"
@@ -89,9 +111,31 @@ class CoxMethod(HazardRegression):
             return "method", "this needs competing events. List them under `outcome`, or use `cox`."
         return None
 
-    @property
-    def unpenalised(self) -> bool:
-        return True
+    def slopes(self, fitted: Fitted) -> tuple[Floats, Floats, float]:
+        model = fitted.estimator
+        return model.coef_, model.covariance_, model.likelihood_ratio_
+
+    def merged(
+        self, fits: Sequence[Fitted], xs: Sequence[Floats], training: Training, factor: float
+    ) -> Fitted:
+        """The baseline is that of each patient's mean hazard over the imputations."""
+        model = copy(fits[0].estimator)
+        model.log_hazards_ = [
+            replace(
+                each[0],
+                coefficients=by * np.mean([one.coefficients for one in each], axis=0),
+                steadied=any(one.steadied for one in each),
+            )
+            for by, *each in zip(
+                (factor, 1), *(fit.estimator.log_hazards_ for fit in fits), strict=False
+            )
+        ]
+        model.partials_ = [
+            Partial(cause.sets, np.mean([relative_hazards(linear(x)) for x in xs], axis=0))
+            for cause, linear in zip(model.causes_, model.log_hazards_, strict=True)
+        ]
+        hazards = model.hazards(cast(TimeToEvent, training.outcome).horizons)
+        return FittedHazards(fits[0].coding, model.log_hazards_[0], model, hazards=hazards)
 
     def obstacles(self, training: Training) -> Iterator[FitError]:
         x = (coding := self.code(training)).matrix(training.frame)

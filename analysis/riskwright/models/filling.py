@@ -13,6 +13,8 @@ class Filling:
     by_neighbours: Collection[str] = ()  # from similar patients
     stated: Mapping[str, float | str] = field(default_factory=dict)  # by a published model
     bands: Mapping[str, Sequence[str]] = field(default_factory=dict)  # derived categories' sources
+    multiple: Collection[str] = ()  # by chained equations
+    imputations: int = 20
 
     @property
     def sources(self) -> list[str]:

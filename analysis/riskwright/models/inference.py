@@ -16,6 +16,7 @@ from riskwright.kernels.logistic import (
     log_likelihood,
 )
 from riskwright.measures.intervals import Interval, Z
+from riskwright.models.classical import rubin
 from riskwright.outcomes import AtHorizon
 
 
@@ -28,10 +29,65 @@ class Inference:
     robust: Floats | None = None
     clusters: int = 0
     method: str = "Wald"  # of `covariance`
+    imputed: Sequence["Inference"] = ()  # those that it pools
+    rows_left: float = np.inf  # the degrees of freedom of each
+
+    @classmethod
+    def pooled(cls, each: Sequence["Inference"], rows_left: float) -> "Inference":
+        """By Rubin's rules, from each imputation's robust covariance if it has one."""
+        plain = [
+            replace(one, covariance=one.sampling_covariance, robust=None, profiles=None)
+            for one in each
+        ]
+        beta, total = rubin([one.coefficients for one in plain], [one.covariance for one in plain])
+        robust = each[0].robust is not None
+        method = f"Rubin’s rules over {len(each)} imputations" + ", cluster-robust" * robust
+        return cls(
+            beta,
+            total,
+            method=method,
+            imputed=plain,
+            rows_left=each[0].clusters - 1 if robust else rows_left,
+            clusters=each[0].clusters,
+        )
+
+    @property
+    def sampling_covariance(self) -> Floats:
+        return self.covariance if self.robust is None else self.robust
+
+    def joint(self, columns: Integers, lone: bool = False) -> Interval:
+        """Wald's χ² that these coefficients are all 0. With clusters, P is Hotelling's."""
+        beta, covariance, count = (
+            self.coefficients[columns],
+            self.sampling_covariance[np.ix_(columns, columns)],
+            len(columns),
+        )
+        scale = np.sqrt(np.diag(covariance).clip(1e-300))
+        if (
+            lone
+            or 0 < self.clusters <= count
+            or np.linalg.eigvalsh(covariance / np.outer(scale, scale))[0] < 1e-12
+        ):
+            return Interval(reason="too few clusters for this test")
+        chi2 = float(beta @ np.linalg.solve(covariance, beta))
+        if not self.clusters:
+            return Interval(chi2, p=special.chdtrc(count, chi2), method=self.method)
+        left = self.clusters - count
+        p = special.fdtrc(count, left, chi2 * left / (count * (self.clusters - 1)))
+        return Interval(chi2, p=p, method="cluster-robust, by Hotelling’s F")
+
+    def _degrees_of_freedom(self, weights: Floats) -> float:
+        """Barnard and Rubin's (1999)."""
+        if not self.imputed or not (total := weights @ self.covariance @ weights):
+            return np.inf
+        within = np.mean([weights @ one.covariance @ weights for one in self.imputed])
+        lost, left = max(float(1 - within / total), 0), max(self.rows_left, 1)
+        observed = (left + 1) / (left + 3) * left * (1 - lost)
+        return float(1 / (lost**2 / (len(self.imputed) - 1) + 1 / observed))
 
     def contrast(self, weights: Floats) -> Interval:
         """A weighted sum of the coefficients."""
-        plain = self._wald(weights, self.covariance, np.inf, self.method)
+        plain = self._wald(weights, self.covariance, self._degrees_of_freedom(weights), self.method)
         if self.profiles and np.count_nonzero(weights) == 1 and (times := float(weights.sum())) > 0:
             one = self.profiles[int(weights.argmax())]
             scaled: dict[str, Any] = {

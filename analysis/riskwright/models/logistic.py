@@ -1,22 +1,24 @@
 """Logistic regression, by maximum likelihood or with Firth's correction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logit
+from scipy.special import logit, xlogy
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
 from riskwright.kernels.algebra import NoMaximum, whiten
-from riskwright.kernels.logistic import fit_logistic
-from riskwright.models.by_horizon import ByHorizon
+from riskwright.kernels.logistic import fit_logistic, log_likelihood
+from riskwright.models.by_horizon import ByHorizon, Rising
+from riskwright.models.classical import Classical
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import LinearRisk
-from riskwright.models.method import Fitted, Method, Regression, Training, aliasing, method
+from riskwright.models.method import Fitted, Method, Training, aliasing, method
 from riskwright.models.separation import separating_alone, separating_columns
-from riskwright.outcomes import TimeToEvent
+from riskwright.outcomes import Outcome, TimeToEvent
 
 SEPARATED = "met separation and were refitted with Firth’s correction"
 
@@ -49,7 +51,8 @@ class Logistic(LinearRisk):
     def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
         design = whiten(x)
         self.aliased_ = design.aliased
-        start = np.append(logit(y.mean()), np.zeros(design.x.shape[1] - 1))
+        # As glm's. From the mean risk, Newton's first step overshoots a small group at high risk.
+        start = (np.log(3) + 4 / 3) * (2 * y - 1) @ design.x / len(y)
         try:
             fit = fit_logistic(design.x, y, weights=self._weights, start=start, firth=self.firth)
         except NoMaximum:
@@ -59,17 +62,44 @@ class Logistic(LinearRisk):
                 else "the likelihood has no finite maximum. Use Firth's correction (`firth`)"
             ) from None
         self.coefficients_ = design.back @ fit.coefficients
+        self.covariance_ = design.back @ fit.covariance @ design.back.T
+        null = len(y) * (xlogy(y.mean(), y.mean()) + xlogy(1 - y.mean(), 1 - y.mean()))
+        self.likelihood_ratio_ = 2 * (log_likelihood(y, fit.linear) - null)
+
+
+def _mean(models: Sequence[Logistic]) -> Logistic:
+    pooled = copy(models[0])
+    pooled.coefficients_ = np.mean([model.coefficients_ for model in models], axis=0)
+    return pooled
 
 
 @method("logistic", "firth")
-class LogisticMethod(Regression):
+class LogisticMethod(Classical):
     def describe(self) -> str:
         how = "Firth’s penalised likelihood" if self.method == "firth" else "maximum likelihood"
         return f"a logistic regression fitted by {how}"
 
-    @property
-    def unpenalised(self) -> bool:
-        return True
+    def slopes(self, fitted: Fitted) -> tuple[Floats, Floats, float]:
+        model = fitted.estimator
+        return model.coef_, model.covariance_[1:, 1:], model.likelihood_ratio_
+
+    def merged(
+        self, fits: Sequence[Fitted], xs: Sequence[Floats], training: Training, factor: float
+    ) -> Fitted:
+        model = _mean([fit.estimator for fit in fits])
+        if factor != 1:
+            y = np.tile(training.outcome.response(), len(xs))
+            linear = factor * np.vstack(xs) @ model.coef_
+            level = fit_logistic(
+                np.ones((len(y), 1)),
+                y,
+                offset=linear - linear.mean(),
+                start=logit(y.mean(keepdims=True)),
+            )
+            model.coefficients_ = np.append(
+                level.coefficients - linear.mean(), factor * model.coef_
+            )
+        return Fitted(fits[0].coding, model.risks, model)
 
     def obstacles(self, training: Training) -> Iterator[FitError]:
         x = (coding := self.code(training)).matrix(training.frame)
@@ -105,7 +135,16 @@ class LogisticMethod(Regression):
 
 @method("logistic", "firth", outcome=TimeToEvent)
 class TimedLogisticMethod(ByHorizon, LogisticMethod):
-    pass
+    def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
+        for option in (option for option in ("select", "shrink") if getattr(self, option)):
+            return option, "with a timed outcome, this is for `cox` or `fine_gray`."
+        return None
+
+    def merged(
+        self, fits: Sequence[Fitted], xs: Sequence[Floats], training: Training, factor: float
+    ) -> Fitted:
+        models = [_mean(each) for each in zip(*(fit.estimator for fit in fits), strict=True)]
+        return Fitted(fits[0].coding, Rising([model.risks for model in models], True), models)
 
 
 @method("no_skill")

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError, InputError, listing
 from riskwright.measures.base import Scale
-from riskwright.models.coding import Coding, Interaction, Spline
+from riskwright.models.coding import Coding, Expected, Interaction, Spline
 from riskwright.models.filling import Filling
 from riskwright.models.finishing import (
     SCORE,
@@ -25,6 +25,7 @@ from riskwright.models.finishing import (
 )
 from riskwright.models.forecast import Forecast
 from riskwright.models.gate import Gate
+from riskwright.models.imputation import impute
 from riskwright.models.neighbours import Neighbours
 from riskwright.models.screening import Screen
 from riskwright.models.splitting import assign_folds, inner_splits
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from riskwright.models.procedure import Learnt
 
 INNER_FOLDS = 4
+FEW_IMPUTATIONS = 5  # in a resample, and for a learner that is fitted to them all at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +87,8 @@ class Fitted:
     cuts: Floats | None = None  # thresholds chosen on the training rows, by target and rule
     finish: Finish = field(default_factory=Finish)
     gate: Gate | None = None
+    # The maximum-likelihood fits that a final model was pooled or shrunk from, with their rows.
+    parts: Sequence[tuple[pd.DataFrame, "Fitted"]] = ()
 
     def unseen(self, frame: pd.DataFrame) -> dict[str, int]:
         return self.coding.unseen(frame)
@@ -302,7 +306,26 @@ class Learned(Method):
             coding = (method := self.within(kept)).code(training)
         if not coding.terms and not self.regression:
             raise FitError("each of its predictors has only one level. Add one that varies")
-        return method.learn(coding, coding.matrix(training.frame), training)
+        if not (
+            wanted := [name for name in coding.predictors if name in training.filling.multiple]
+        ):
+            return method.learn_from(coding, [training.frame], training)
+        frames = _completed(training, coding, wanted, self)
+        coding = replace(coding, expected=Expected.learn(coding, frames, wanted), neighbours=None)
+        return method.learn_from(coding, frames, training)
+
+    def learn_from(
+        self, coding: Coding, frames: Sequence[pd.DataFrame], training: Training
+    ) -> Fitted:
+        """Imputations are stacked, and a patient's copies stay together in any inner split."""
+        if len(frames) == 1:
+            return self.learn(coding, coding.matrix(frames[0]), training)
+        rows = np.arange(len(training.frame))
+        grouped = replace(training, groups=rows if training.groups is None else training.groups)
+        stacked = replace(
+            grouped.take(np.tile(rows, len(frames))), frame=pd.concat(frames), final=training.final
+        )
+        return replace(self.learn(coding, coding.matrix(stacked.frame), stacked), held_out=None)
 
     def code(self, training: Training) -> Coding:
         return with_filling(
@@ -364,6 +387,31 @@ class Regression(Learned):
         if len(set(map(frozenset, self.interactions))) < len(self.interactions):
             return "interactions", "a pair is listed twice. Keep one."
         return None
+
+
+def _completed(
+    training: Training, coding: Coding, wanted: list[str], method: Method
+) -> list[pd.DataFrame]:
+    """Variables with another rule are filled by it first, and then inform the imputations."""
+    frame, variables = training.frame, training.variables
+    frame = frame if coding.neighbours is None else coding.neighbours.fill(frame)
+    frame = frame.fillna(
+        {n: value for n, value in coding.fill.items() if n not in wanted and frame[n].hasnans}
+    )
+    if not frame[wanted].isna().any(axis=None):
+        return [frame]
+    count = training.filling.imputations
+    count = count if method.unpenalised and training.final else min(count, FEW_IMPUTATIONS)
+    return list(
+        impute(
+            frame,
+            variables,
+            training.outcome,
+            count,
+            training.split_seed,
+            method.regression,
+        )
+    )
 
 
 def with_filling(coding: Coding, training: Training) -> Coding:

@@ -60,6 +60,15 @@ class Baseline(Section):
     competing_hazard: list[NonNegativeFloat] | None = None
 
 
+class ExpectedFile(Section):
+    """Of the predictors' numbers and levels' indicators, in order."""
+
+    variables: list[str]
+    means: list[float]
+    covariance: list[list[float]]
+    yes_no: list[bool]
+
+
 class GateFile(Section):
     limit: float
     typical: dict[str, tuple[float, PositiveFloat]]  # each variable's centre and spread
@@ -79,6 +88,7 @@ class ModelFile(Section):
     derive: dict[str, str] = {}
     fill: dict[str, str] = {}
     neighbours: list[str] = []
+    expected: ExpectedFile | None = None
     knots: dict[str, list[float]] = {}
     interactions: list[Interaction] = []
     link: Literal["logistic", "cox", "identity"] = "logistic"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from riskwright.measures.cut_points import best_cut, cut_for_sensitivity, cut_fo
 from riskwright.models.filling import Filling
 from riskwright.models.gate import Gate, GateRule
 from riskwright.models.importance import gain, permutation
-from riskwright.models.method import Fitted, Method, Training
+from riskwright.models.method import Fitted, Learned, Method, Training
 from riskwright.models.splitting import Split, seed_for
 from riskwright.outcomes import Outcome, Target, Weighted
 from riskwright.study import Variable
@@ -133,13 +134,20 @@ class Procedure:
         return f"The “{self.label}” model"
 
     @cached_property
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
         """All that a fit looks at."""
-        inherited = [name for member in self.members for name in member._columns]
+        inherited = [name for member in self.members for name in member.columns]
         return list(
             dict.fromkeys(
                 [*self.inputs, *self.filling.sources, *self.method.training_aids(), *inherited]
             )
+        )
+
+    def refit(self, fitted: Fitted, frame: pd.DataFrame, outcome: Outcome) -> Fitted:
+        """A regression's own terms, on other rows."""
+        training = Training(frame, outcome, self.variables, None, self.seed, final=True)
+        return cast(Learned, self.method).learn(
+            fitted.coding, fitted.coding.matrix(frame), training
         )
 
     def fit_many(
@@ -151,7 +159,7 @@ class Procedure:
         shared: Shared | None = None,
     ) -> Iterator[Fitted | FitError]:
         """A fit, or its failure, for each split. Models that build on one another share fits."""
-        frame = frame[self._columns]
+        frame = frame[self.columns]
         complete = {name for name in frame if not frame[name].hasnans}
         for split in splits:
             try:
@@ -177,8 +185,8 @@ class Procedure:
             return shared[self, split.name]
         rows, final = split.repeated, split.name == FINAL
         training = Training(
-            frame[self._columns].take(rows)
-            if len(self._columns) < frame.shape[1]
+            frame[self.columns].take(rows)
+            if len(self.columns) < frame.shape[1]
             else frame.take(rows),
             split.as_known(outcome).take(rows),
             self.variables,

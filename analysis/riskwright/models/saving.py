@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedSeq
 
 from riskwright.models.boosted import BoostedTrees, Trees
 from riskwright.models.coding import Coding
@@ -66,6 +67,13 @@ def dump_model(
             list(coding.neighbours.wanted),
             donors.getvalue(),
         )
+    if (expected := coding.expected) and expected.wanted:
+        content["expected"] = {
+            "variables": list(expected.wanted),
+            "means": expected.model.means.tolist(),
+            "covariance": [_in_a_line(row) for row in expected.model.covariance.tolist()],
+            "yes_no": _in_a_line(expected.yes_no.tolist()),
+        }
     if isinstance(fitted, FittedEnsemble):
         content |= {"ensemble": fitted.combination.kind, "members": list(fitted.members)}
         content["combination"] = fitted.combination.numbers.tolist()
@@ -108,6 +116,11 @@ def dump_model(
     writer, text = YAML(pure=True), io.StringIO()
     writer.dump({k: v for k, v in content.items() if v or k in ("predictors", "variables")}, text)
     return {".yaml": (header + text.getvalue()).encode(), **files}
+
+
+def _in_a_line(values: list[Any]) -> CommentedSeq:
+    (line := CommentedSeq(values)).fa.set_flow_style()
+    return line
 
 
 def _hazards(hazards: Hazards, coding: Coding, files: dict[str, bytes]) -> dict[str, Any]:

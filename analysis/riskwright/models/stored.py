@@ -15,7 +15,8 @@ from riskwright.errors import InputError, listing
 from riskwright.models.boosted import Trees
 from riskwright.models.by_horizon import Rising
 from riskwright.models.classifier import predict_classifier
-from riskwright.models.coding import Coding
+from riskwright.models.coding import Coding, Expected
+from riskwright.models.conditional import Conditional
 from riskwright.models.derived import Combination, FittedEnsemble
 from riskwright.models.estimator import linear_predictor
 from riskwright.models.finishing import Finish, adjusted_by
@@ -59,6 +60,21 @@ def _unfinished(path: Path) -> tuple[ModelFile, Fitted]:
         coding = replace(
             coding,
             neighbours=Neighbours(coding.predictors, coding.levels, stored.neighbours, donors),
+        )
+    if own := stored.expected:
+        plain = Coding(coding.predictors, coding.levels, keeps_gaps=True)
+        if {len(plain.terms)} != {
+            len(own.means),
+            len(own.yes_no),
+            len(own.covariance),
+            *map(len, own.covariance),
+        }:
+            raise document.error(
+                ("expected",), "it needs an entry for each number and level of the predictors."
+            )
+        model = Conditional(np.array(own.means), np.array(own.covariance))
+        coding = replace(
+            coding, expected=Expected(plain, model, own.variables, np.array(own.yes_no))
         )
     ordered = partial(_ordered, document, coding)
     if stored.ensemble:

@@ -10,7 +10,6 @@ import pandas as pd
 
 from riskwright.cohort.names import ByName
 from riskwright.cohort.outcome import event_doubt, matching
-from riskwright.cohort.readers import FOLLOW_UP
 from riskwright.cohort.survey import Column
 from riskwright.errors import InputError, listing, suggest
 from riskwright.outcomes import Binary, Labels, Outcome, TimeToEvent
@@ -18,6 +17,10 @@ from riskwright.results.times import time_unit
 from riskwright.study.dictionary import TRUTH, level_key
 
 ROUND_TIMES = (1, 2, 3, 5, 7, 10, 12, 24, 30, 36, 60, 90, 180, 365, 730, 1095, 1825, 3650)
+TIMED = re.compile(
+    r"time(_[a-z]+s)?$|follow|lenfol|surv|(^|_)(fup?|tte)(_|$)|^(aval|days|weeks|months|years)$|^(days|months)_to",
+    re.I,
+)
 NOT_FOLLOW_UP = re.compile(
     r"(pro|pt|clot|door|balloon|bypass|clamp|op\w*)_?time|time_(b|from|since)", re.I
 )
@@ -126,7 +129,7 @@ def _follow_up(columns: Mapping[str, Column], draft: DraftOutcome) -> Column | N
     events, found = draft.outcome.events, {}
     for column in columns.values():
         text = f"{column.name} {column.entry.label or ''}"
-        is_named = any(FOLLOW_UP.search(t) for t in (column.name, text)) or column.name == "AVAL"
+        is_named = TIMED.search(column.name) or re.search("follow|survival|time to", text, re.I)
         if column.entry.type != "continuous" or not is_named or NOT_FOLLOW_UP.search(column.name):
             continue
         times = column.values[draft.known].to_numpy()

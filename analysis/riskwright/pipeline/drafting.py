@@ -21,7 +21,13 @@ from riskwright.models.method import Training
 from riskwright.outcomes import Labels, TimeToEvent
 from riskwright.pipeline.checking import Checked, check
 from riskwright.pipeline.designs import collinear
-from riskwright.pipeline.draft_outcome import NOT_FOLLOW_UP, DraftOutcome, draft_outcome, named
+from riskwright.pipeline.draft_outcome import (
+    NOT_FOLLOW_UP,
+    TIMED,
+    DraftOutcome,
+    draft_outcome,
+    named,
+)
 from riskwright.pipeline.json_schema import schema_text
 from riskwright.pipeline.sizes import EVENTS_PER_TERM
 from riskwright.study import Variable
@@ -30,15 +36,11 @@ from riskwright.study.load import read_dictionary
 from riskwright.study.writing import comment, flow, remark
 
 LATER = re.compile(
-    r"(^|[\W_])(death|dead|died|mortality|outcome|status|recur\w*|relapse|censor\w*|cnsr|event|los|"
-    r"discharg\w*|readmi\w*|length of stay|duration of treatment)($|[\W_])",
+    r"(^|[\W_])(death|dead|died|mortality|outcome|vital.status|recur\w*|relapse|censor\w*|cnsr|event|los|"
+    r"^status|discharg\w*|readmi\w*|length of stay|duration of treatment)($|[\W_])",
     re.I,
 )
-TIMED = re.compile(r"time$|follow|lenfol|surv|(^|_)fup?(_|$)", re.I)
-EARLIER = re.compile(
-    r"prev|prior|hist|famil|baseline|smok|marital|hr_|er_|receptor|perform|menop|functional|since|age",
-    re.I,
-)
+EARLIER = re.compile(r"(^|[\W_])(prev\w*|prior|hist\w*|famil\w*|baseline|since)($|[\W_])", re.I)
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Draft:
     dictionary: Path
     predictors: list[str]
     left_out: dict[str, str]  # with the reason
+    choices: list[str]  # that change the results, and so must be read
     checked: Checked
 
     def __str__(self) -> str:
@@ -56,6 +59,9 @@ class Draft:
         ]
         lines += ["Left out:", *out[:20]] * bool(out) + [f"  and {len(out) - 20} more"] * (
             len(out) > 20
+        )
+        lines += ["Check these:", *(f"  {choice}" for choice in self.choices[:20])] * bool(
+            self.choices
         )
         return "\n".join(
             [
@@ -120,7 +126,15 @@ def init(
         else check(study, None if place else source)
     )
     left_out = {column.name: column.unfit for column in candidates if column.unfit}
-    return Draft(study, entries, list(cohort.frame), left_out, checked)
+    choices = [f"{key}: {drafted.keys[key]}" for key in ("time", "horizon") if key in drafted.notes]
+    choices += [
+        f"{c.name}: {note}"
+        for c in candidates
+        if not c.unfit
+        for note in c.notes
+        if note.startswith("Suspected")
+    ]
+    return Draft(study, entries, list(cohort.frame), left_out, choices, checked)
 
 
 def _listed(given: Any) -> list[str]:
@@ -206,9 +220,11 @@ def _study_lines(
     yield "# title: The title of the report"
     yield f"data: {flow(data)}" if data else "# data: from Python, give the data frame to run()"
     yield "dictionary: dictionary.yaml"
-    for column in [
-        c for c in candidates if c.unfit.startswith("an identifier") and not c.values.hasnans
-    ][:1]:
+    ids = [c for c in candidates if c.unfit.startswith("an identifier") and not c.values.hasnans]
+    ids.sort(
+        key=lambda c: (not re.search("pat|subj|person|^p?id$", c.name, re.I), -c.known.nunique())
+    )
+    for column in [c for c in ids[:1] if 4 * c.known.nunique() > len(c.known)]:
         repeats = f"  # {column.known.nunique():,} patients, with several rows each" * (
             not column.values.is_unique
         )
@@ -219,7 +235,10 @@ def _study_lines(
             )
         yield f"id: {flow(column.name)}{repeats}"
     for column in (c for c in candidates if c.unfit.startswith("the site")):
-        yield f"# cluster: {flow(column.name)}"
+        yield (
+            f"# cluster: {flow(column.name)}  # and then `validation: [cv, cluster]` leaves each "
+            "out"
+        )
     yield "\noutcome:"
     for key, value in drafted.keys.items():
         yield from comment(drafted.notes[key], "  ") if drafted.notes.get(key) else ()
@@ -237,8 +256,11 @@ def _study_lines(
         yield from (f"  # - {flow(column.name)}  {remark(column.unfit)}" for column in left_out)
     gaps = cohort.frame.isna().any(axis="columns")
     if gaps.any():
+        rule = (
+            "multiple" if cohort.frame.size < 200_000 and cohort.frame.shape[1] <= 30 else "median"
+        )
         yield f"\n# {gaps.sum():,} of {len(gaps):,} rows lack some predictor."
-        yield "missing: median  # or multiple, knn, complete_case"
+        yield f"missing: {rule}  # multiple, median, knn or complete_case"
     yield "\nmodels:"
     yield from (f"  {name}: {{method: {method}}}" for name, method in _models(cohort).items())
     yield "\nvalidation: {method: cv, folds: 5}"

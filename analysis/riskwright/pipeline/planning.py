@@ -1,6 +1,7 @@
 """From a study to its plan: the columns to read, the cohorts, the procedures and the schemes."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from riskwright.cohort import Loaded
 from riskwright.cohort.build import Columns, load_development, load_external, study_recipe
@@ -23,7 +24,7 @@ from riskwright.pipeline.problems import refuse
 from riskwright.pipeline.published import Additions
 from riskwright.pipeline.sizes import size_findings
 from riskwright.study import Key, Study, Variable
-from riskwright.study.schema import HoldoutSpec
+from riskwright.study.schema import ClusterSpec, HoldoutSpec
 from riskwright.validation.calendar import make_calendar, timing_columns
 from riskwright.validation.choosing import choose_scheme
 from riskwright.validation.plan import Plan
@@ -194,7 +195,10 @@ def _procedures(
                 {column: variables[column] for column in entry.inputs},
                 spec.seed,
                 [built[member] for member in entry.method.member_names()],
-                _filling(entry.inputs, rules, recipe, variables, added),
+                replace(
+                    _filling(entry.inputs, rules, recipe, variables, added),
+                    imputations=spec.imputations,
+                ),
                 spec.cut_rules,
                 {
                     column: variables[column]
@@ -226,9 +230,15 @@ def _gate(
 
 def _schemes(study: Study, development: Loaded, procedures: list[Procedure]) -> list[Scheme]:
     learns = study.spec.choose_threshold or any(procedure.method.learns for procedure in procedures)
-    wanted = [(v, key) for v, key in study.validations() if learns or isinstance(v, HoldoutSpec)]
+    wanted = [
+        (v, key)
+        for v, key in study.validations()
+        if learns or isinstance(v, HoldoutSpec | ClusterSpec)
+    ]
     found = (
-        choose_scheme(v, development, study.spec.seed, study.document.where(key))
+        choose_scheme(
+            v, development, study.spec.seed, study.document.where(key), study.spec.cluster
+        )
         for v, key in wanted
     )
     return [scheme for scheme in found if scheme]
@@ -250,4 +260,7 @@ def _filling(
         if "continuous" in kinds and kinds <= {"continuous", "binary"}:
             bands[name] = sources
     stated = {name: added.fills[name] for name in names if name in added.fills}
-    return Filling([name for name in names if rules.get(name) == "knn"], stated, bands)
+    knn, multiple = (
+        [name for name in names if rules.get(name) == rule] for rule in ("knn", "multiple")
+    )
+    return Filling(knn, stated, bands, multiple)

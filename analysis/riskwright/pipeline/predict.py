@@ -11,6 +11,7 @@ import pandas as pd
 from riskwright.arrays import Floats
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.sheet import Recipe, Sheet
+from riskwright.cohort.suspects import SURE_CODES
 from riskwright.errors import InputError, listing
 from riskwright.models.locks import open_lock
 from riskwright.models.method import Fitted
@@ -100,6 +101,12 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
         values[rejected], notes[rejected] = np.nan, "indeterminate: unlike the training patients; "
     for name in gaps.columns[gaps.any()]:
         notes[gaps[name]] += f"{name} {'imputed' if name in stored.fill else 'missing'}; "
+    for name in (
+        n
+        for n in sheet.read_as_missing
+        if sheet.variables[n].type == "continuous" and not sheet.variables[n].range
+    ):
+        notes[sheet.column(name, where).isin(SURE_CODES)] += f"{name} may be a code for a gap; "
     for name, filled in sheet.filled.items():
         notes[filled] += f"{name} not recorded; "
     notes[strange] += "the model has no such stratum; "

@@ -20,7 +20,7 @@ from riskwright.study import Study
 from riskwright.study.schema import HoldoutSpec
 from riskwright.validation.cuts import PRIMARY, cuts_of
 from riskwright.validation.plan import Origin, Plan
-from riskwright.validation.schemes import Bootstrap, Holdout
+from riskwright.validation.schemes import Bootstrap, Holdout, LeaveSiteOut
 
 MOST_LEVELS, MOST_SUBGROUPS = 200, 30
 
@@ -175,7 +175,7 @@ def value_problems(
         yield (
             f"{_first(loaded, frame[first].isna(), first)}: a predictor is missing (rows with "
             "gaps: "
-            f"{counts}). Add `missing: median` or `missing: complete_case` to "
+            f"{counts}). Add `missing: multiple`, `missing: median` or `missing: complete_case` to "
             f"{study.document.name}{', as its `default`' * bool(study.spec.missing)}."
         )
     for name in (name for name, count in gappy.items() if count == len(frame) and developing):
@@ -210,6 +210,18 @@ def _first(loaded: Loaded, wrong: pd.Series, column: str) -> str:
 def validation_problems(plan: Plan) -> Iterator[str]:
     where = plan.study.document.where(("validation",))
     bootstrap = any(isinstance(scheme, Bootstrap) for scheme in plan.schemes)
+    for _ in (scheme for scheme in plan.schemes if isinstance(scheme, LeaveSiteOut)):
+        spec = plan.study.spec
+        if spec.outcome.labels or spec.diagnostic:
+            yield (
+                f"{where}: `cluster` is for one outcome in a cohort, and not for labels or a "
+                "diagnostic design."
+            )
+        for p in (p for p in plan.learners if spec.cluster in plan.recipe.inputs(p.inputs)):
+            yield (
+                f"{where}: {p.name!r} uses {spec.cluster!r}, so it can't predict for a new site. "
+                "Remove that."
+            )
     for procedure in plan.learners:
         suited = any(scheme.suits(procedure.method) for scheme in plan.schemes)
         if plan.schemes and not suited and procedure.method.method != "no_skill":

@@ -54,6 +54,7 @@ def _study(plan: Plan) -> dict[str, Any]:
     private = {"data", "dictionary"}
     study = spec.model_dump(exclude={*private, "models", "external", "transport"})
     study["outcome"] = spec.outcome.model_dump(by_alias=True)
+    study |= {key: _file_name(study[key]) for key in ("manuscript", "bibliography")}
     study["transport"] = {
         n: each.model_dump(exclude={"data"}) | {"data": _file_name(each.data)}
         for n, each in spec.transport.items()

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from jinja2 import UndefinedError
 
 from riskwright.errors import InputError, suggest
+from riskwright.render.manuscript import Manuscript, ManuscriptError
 from riskwright.results import Results, read_results, write_results
 from riskwright.results.folder import OutputFolder
+from riskwright.study.document import MOST_BYTES, read_text
+from riskwright.study.files import refuse_larger
 from riskwright.tools.quarto import require_quarto
 
 FORMATS = ("html", "pdf", "docx")
+STORED = ("results/manuscript.md", "results/references.bib")
 RENDERED = ("source/", "figures/", "tables/")
 
 
@@ -34,9 +39,27 @@ class Publisher:
         )
         self.quarto = require_quarto() if self.formats else None
 
-    def publish(self, results: Results, store: bool) -> None:
+    def publish(self, results: Results, store: bool, manuscript: Manuscript) -> None:
+        """A slip in the author's text loses no results."""
+        try:
+            self._publish(results, store, manuscript)
+        except ManuscriptError as error:
+            if not store:
+                raise
+            self.quarto = None
+            self._publish(results, store, manuscript)
+            raise InputError(
+                f"{error}\nThe results were saved. Mend that, and then: riskwright report "
+                f"{self.folder.path}"
+            ) from None
+
+    def _publish(self, results: Results, store: bool, manuscript: Manuscript) -> None:
         """New results make every earlier file stale. Rendering again leaves other formats alone."""
         with self.folder.replacing(*([""] if store else RENDERED)) as staging:
+            if manuscript.name:
+                (staging / "results").mkdir()
+                (staging / STORED[0]).write_text(manuscript.source, encoding="utf-8")
+                (staging / STORED[1]).write_text(manuscript.bibliography, encoding="utf-8")
             if self.quarto:
                 results.run["versions"]["Quarto"] = self.quarto.version
             if store:
@@ -44,18 +67,46 @@ class Publisher:
             if self.quarto:
                 from riskwright.render.document import render  # matplotlib is slow to import
 
-                render(results, staging, self.formats, self.quarto)
+                render(results, staging, self.formats, self.quarto, manuscript)
         results.notices += [
             f"Your edited file was kept as {path}" for path in self.folder.set_aside
         ]
 
 
-def report(folder: str | Path, to: str | Iterable[str] = FORMATS) -> Results:
+def read_manuscript(text: Path | None, bibliography: Path | None) -> Manuscript:
+    if text is None:
+        return Manuscript()
+    for path in filter(None, [text, bibliography]):
+        refuse_larger(path, MOST_BYTES)
+    return Manuscript.parse(
+        text.name, read_text(text), read_text(bibliography) if bibliography else ""
+    )
+
+
+def _latest(folder: Path, study: dict[str, Any], given: str | Path | None) -> Manuscript:
+    """The author's files if they are beside the output folder, or else the copies in it."""
+    beside = Path(given).parent if given else folder.absolute().parent
+    names = (study["manuscript"], study["bibliography"])
+    text, bibliography = (
+        next(
+            (path for path in (beside / Path(name or "").name, folder / copy) if path.is_file()),
+            None,
+        )
+        for name, copy in zip(names, STORED, strict=True)
+    )
+    return read_manuscript(Path(given) if given else text, bibliography)
+
+
+def report(
+    folder: str | Path, to: str | Iterable[str] = FORMATS, manuscript: str | Path | None = None
+) -> Results:
     """Render the report again from a folder's stored results, with no data and no fitting."""
     results, publisher = read_results(folder), Publisher(Path(folder), to)
     if publisher.formats:
         try:
-            publisher.publish(results, store=False)
+            publisher.publish(
+                results, False, _latest(Path(folder), results.run["study"], manuscript)
+            )
         except (LookupError, TypeError, AttributeError, UndefinedError):
             publisher.folder.unchanged("results/")  # it is our fault only if nobody edited them
             raise

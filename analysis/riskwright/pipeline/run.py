@@ -10,9 +10,10 @@ from riskwright.analyses import ANALYSES, FOR_EACH_OUTCOME, FOR_LABELS
 from riskwright.crosscheck import RCheck
 from riskwright.disclosure import suppress
 from riskwright.errors import FitError
+from riskwright.pipeline import updating
 from riskwright.pipeline.planning import make_plans
 from riskwright.pipeline.provenance import provenance
-from riskwright.pipeline.publish import FORMATS, Publisher
+from riskwright.pipeline.publish import FORMATS, Publisher, read_manuscript
 from riskwright.results import Results
 from riskwright.study import Study, load_study
 from riskwright.tools.r import require_r
@@ -40,10 +41,14 @@ def run(
     study = study if isinstance(study, Study) else load_study(study, data, models)
     step = progress or (lambda *_: None)
     step("Reading the data", 0, 0)
+    texts = {key: getattr(study.spec, key) for key in ("manuscript", "bibliography")}
+    manuscript = read_manuscript(
+        *(path and study.source(path, (key,)) for key, path in texts.items())
+    )
     plan, *others = make_plans(study)
     publisher = None if out is None else Publisher(Path(out), to)
     check = RCheck(require_r()) if r else None
-    analyses = FOR_LABELS if study.spec.outcome.labels else ANALYSES
+    analyses = FOR_LABELS if study.spec.outcome.labels else [*ANALYSES, updating]
     results = analyse(plan, [*analyses, *filter(None, [check])], jobs, step)
     for other in others:
         own = analyse(other, [*FOR_EACH_OUTCOME, *filter(None, [check])], jobs, step)
@@ -53,7 +58,7 @@ def run(
         results.notices.append(check.failure)
     if publisher:
         step("Writing the report" if publisher.formats else "Writing the results", 0, 0)
-        publisher.publish(results, store=True)
+        publisher.publish(results, True, manuscript)
     return results
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from riskwright.cohort.cohort import FEWEST_CLUSTERS
 from riskwright.models.method import Regression
 from riskwright.outcomes import TimeToEvent
 from riskwright.pipeline.designs import training_of
@@ -30,6 +31,11 @@ def size_findings(plan: Plan) -> Iterator[Finding]:
             f"Cluster-robust errors rest on only {count} clusters, and may be too small even with "
             "the t distribution that was used."
         )
+        if count < FEWEST_CLUSTERS:
+            message = (
+                f"{count} clusters are too few for robust errors, so the intervals of ratios take "
+                "them as fixed."
+            )
         yield Finding("few_clusters", "warning" if count < 10 else "note", message)
 
 
@@ -88,7 +94,14 @@ def _gaps(plan: Plan) -> Iterator[Finding]:
                 f"{', '.join(gappy[:6])}{', and more' * (len(gappy) > 6)}. "
                 "Filling gaps with one value weakens these predictors and narrows their intervals."
             )
-            yield Finding("much_imputed", "warning", message)
+            if multiple := "multiple" in plan.gap_rules.values() and not {"median", "knn"} & {
+                *plan.gap_rules.values()
+            }:
+                message = (
+                    message.partition(". Filling")[0]
+                    + ". Imputation assumes that the other variables explain the gaps."
+                )
+            yield Finding("much_imputed", "note" if multiple else "warning", message)
 
 
 def _events(plan: Plan) -> Iterator[Finding]:

@@ -5,11 +5,14 @@ import re
 import shutil
 import tempfile
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.resources import as_file, files
 from pathlib import Path
 from subprocess import CompletedProcess
+from typing import cast
 
 import jinja2
 import matplotlib.style
@@ -17,17 +20,21 @@ import matplotlib.style
 from riskwright.errors import ToolError
 from riskwright.render import figures, tables, text  # noqa: F401 (they register the exhibits)
 from riskwright.render.diagnosis import IndexTest
+from riskwright.render.exhibits import Drawing
 from riskwright.render.figures.style import settings
-from riskwright.render.layout import Layout
+from riskwright.render.layout import Layout, made
+from riskwright.render.manuscript import Manuscript
 from riskwright.render.markdown import Markdown, escape
 from riskwright.render.reader import Reader
 from riskwright.render.summary import label_verdict, verdict
 from riskwright.results import Results
+from riskwright.results.spreadsheet import sheets_bytes
 
 WRITERS = {"html": "html", "pdf": "typst", "docx": "docx"}
 FILTERS = (
     text.counted,
     text.joined,
+    text.limits,
     text.quoted,
     text.p_value,
     text.percent,
@@ -44,9 +51,10 @@ def render(
     folder: Path,
     formats: Sequence[str],
     quarto: Callable[..., CompletedProcess[str]],
+    manuscript: Manuscript,
 ) -> None:
     """Fill an empty `folder` with source/, figures/, tables/ and the report in each format."""
-    source = write_source(results, folder)
+    source = write_source(results, folder, manuscript)
 
     def lay_out(name: str) -> None:
         """In a copy, so that formats can run side by side and leave nothing behind."""
@@ -60,13 +68,31 @@ def render(
                     "`--to none` saves the results with no report."
                 )
             shutil.copyfile(copy / f"report.{name}", folder / f"report.{name}")
+            if name == "docx":
+                styles = "--reference-doc=themes/reference.docx"
+                quarto("pandoc", "tables.md", styles, "--output=tables.docx", cwd=copy)
+                shutil.copyfile(copy / "tables.docx", folder / "tables" / "tables.docx")
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(lay_out, formats))
 
 
-def write_source(results: Results, folder: Path) -> Path:
-    source = folder / "source"
+def drawings(results: Results) -> dict[str, Callable[[], Drawing]]:
+    """The report's figures, by name. Each call draws one afresh."""
+    layout = Layout(reader := Reader(results), None)
+    with as_file(files("riskwright.reports")) as reports:
+        _compose(reader, reports, layout, Manuscript())
+
+    def draw(stem: str) -> Drawing:
+        return cast(Drawing, made(reader, layout.drawn[stem])[stem])
+
+    return {stem: partial(draw, stem) for stem in layout.drawn}
+
+
+def write_source(results: Results, folder: Path, manuscript: Manuscript | None = None) -> Path:
+    source, manuscript = folder / "source", manuscript or Manuscript()
+    layout = Layout(reader := Reader(results), folder)
+    reader.written = manuscript.parts
     with as_file(files("riskwright.reports")) as reports:
         shutil.copytree(
             reports / "themes", source / "themes", ignore=shutil.ignore_patterns("word")
@@ -74,15 +100,34 @@ def write_source(results: Results, folder: Path) -> Path:
         shutil.copyfile(reports / "_quarto.yml", source / "_quarto.yml")
         _pack_word_styles(reports / "themes" / "word", source / "themes" / "reference.docx")
         with matplotlib.style.context(["default", settings()]):
-            (source / "report.qmd").write_text(
-                _compose(Reader(results), reports, folder), encoding="utf-8"
-            )
+            report = _compose(reader, reports, layout, manuscript)
+        cited = (reports / "references.bib").read_text(encoding="utf-8") + manuscript.bibliography
+    manuscript.refuse_unknown_exhibits(report)
+    (source / "report.qmd").write_text(report, encoding="utf-8")
+    (source / "references.bib").write_text(cited, encoding="utf-8")
+    _collect_tables(layout, report, folder)
     (folder / "figures").mkdir(exist_ok=True)
     shutil.copytree(folder / "figures", source / "figures")
     return source
 
 
-def _compose(reader: Reader, reports: Path, folder: Path) -> str:
+def _collect_tables(layout: Layout, report: str, folder: Path) -> None:
+    """All in one workbook, and in one file for Word, numbered as in the report."""
+    sheets, pages, counts = {}, [], Counter[str]()
+    for label in (
+        label for label in re.findall(r"::: \{#([\w-]+)\}", report) if label in layout.tables
+    ):
+        grid, cells, table = layout.tables[label]
+        counts[kind := label.partition("-")[0]] += 1
+        name = {"box": "Box ", "tbl": "Table ", "supptbl": "Table S"}[kind] + str(counts[kind])
+        sheets[name] = f"{name}. {grid.caption}", cells, grid.full_note
+        table = re.sub(r"@sec-([\w-]+)", r"\1", table)
+        pages += [f"**{name}.** {escape(grid.caption)}", table, escape(grid.full_note)]
+    (folder / "tables" / "tables.xlsx").write_bytes(sheets_bytes(sheets))
+    (folder / "source" / "tables.md").write_text("\n\n".join(pages), encoding="utf-8")
+
+
+def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscript) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(reports),
         undefined=jinja2.StrictUndefined,
@@ -98,13 +143,14 @@ def _compose(reader: Reader, reports: Path, folder: Path) -> str:
     )
     environment.filters |= {"variable": reader.variable, "duration": reader.duration}
     environment.filters["markdown"] = Markdown  # for a macro's output, whose parts are escaped
-    layout = Layout(reader, folder)
+    environment.tests["exhibit"] = layout.has
     return environment.get_template("report.qmd").render(
         r=reader,
         study=reader.study,
         verdict=label_verdict(reader) if reader.labels else verdict(reader),
         test=IndexTest.of(reader),
         has=layout.has,
+        written=lambda part: manuscript.under(part, reader.whole),
         ref=layout.ref,
         place=layout.place,
     )

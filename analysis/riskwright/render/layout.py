@@ -18,12 +18,31 @@ UNBROKEN = 24  # rows; a longer table may run over pages
 SIMULATED = "Simulated data"
 
 
-class Layout:
-    """What a template calls: `has(name)`, `ref(name)` and `place(name)`."""
+def made(reader: Reader, name: str) -> dict[str, Drawing | Grid]:
+    """One exhibit's figures or tables, by the names of their files."""
+    found = list(EXHIBITS[name][0](reader))
+    for exhibit in found if reader.study["simulated"] else []:
+        exhibit.caption += f" {SIMULATED}."
+        if isinstance(exhibit, Drawing):
+            look = {"ha": "center", "va": "center", "rotation": 15, "alpha": 0.15, "weight": "bold"}
+            exhibit.figure.text(0.5, 0.5, SIMULATED.upper(), fontdict={"fontsize": 22, **look})
+    stem = name.removesuffix("_table").replace("_", "-")
+    return {stem + f"-{i}" * (len(found) > 1): each for i, each in enumerate(found, start=1)}
 
-    def __init__(self, reader: Reader, folder: Path) -> None:
+
+class Layout:
+    """What a template calls: `has(name)`, `ref(name)` and `place(name)`.
+
+    With no folder it writes nothing, and only finds out which exhibits there are.
+    """
+
+    def __init__(self, reader: Reader, folder: Path | None) -> None:
         self.reader, self.folder = reader, folder
         self._made = cache(self._make)
+        self.drawn: dict[str, str] = {}  # each figure's exhibit
+        self.tables: dict[
+            str, tuple[Grid, list[list[str]], str]
+        ] = {}  # with its cells and Markdown
 
     def has(self, name: str) -> bool:
         return bool(self._made(name))
@@ -38,25 +57,20 @@ class Layout:
         return Markdown("\n\n".join(self._made(name).values()))
 
     def _make(self, name: str) -> dict[str, str]:
-        make, place = EXHIBITS[name]
-        made, placed = list(make(self.reader)), {}
-        for index, exhibit in enumerate(made, start=1):
-            stem = name.removesuffix("_table").replace("_", "-") + f"-{index}" * (len(made) > 1)
-            label = f"{KINDS[place][isinstance(exhibit, Grid)]}-{stem}"
-            if self.reader.study["simulated"]:
-                exhibit.caption += f" {SIMULATED}."
-            placed[label] = (
-                self._table(exhibit, label, stem)
-                if isinstance(exhibit, Grid)
-                else self._figure(exhibit, label, stem)
-            )
+        placed = {}
+        for stem, exhibit in made(self.reader, name).items():
+            label = f"{KINDS[EXHIBITS[name][1]][isinstance(exhibit, Grid)]}-{stem}"
+            if isinstance(exhibit, Grid):
+                placed[label] = self._table(exhibit, label, stem)
+            else:
+                placed[label] = self._figure(exhibit, label, stem)
+                self.drawn[stem] = name
         return placed
 
     def _figure(self, drawing: Drawing, label: str, stem: str) -> str:
         figure = drawing.figure
-        if self.reader.study["simulated"]:
-            look = {"ha": "center", "va": "center", "rotation": 15, "alpha": 0.15, "weight": "bold"}
-            figure.text(0.5, 0.5, SIMULATED.upper(), fontdict={"fontsize": 22, **look})
+        if self.folder is None:
+            return ""
         (self.folder / "figures").mkdir(exist_ok=True)
         with warnings.catch_warnings():
             # A letter that the font lacks is drawn as a box, which is no reason to fail.
@@ -73,6 +87,8 @@ class Layout:
         return f"::: {{#{label}}}\n{image}\n\n{escape(drawing.caption)}\n:::"
 
     def _table(self, grid: Grid, label: str, stem: str) -> str:
+        if self.folder is None:
+            return ""
         columns = len(grid.header)
         grid.rows = [
             [re.sub(rf" \({re.escape(MARK)}%?\)", "", c) if MARK in c else c for c in row]
@@ -95,6 +111,7 @@ class Layout:
                 [f"**{escape(row[0])}**", *cells[1:]] if len(row) == 1 else list(map(escape, cells))
             )
         table = "\n".join("| " + " | ".join(line) + " |" for line in lines)
+        self.tables[label] = grid, plain, table
         note = (
             f'\n\n::: {{.table-note custom-style="Table Note"}}\n{escape(grid.full_note)}\n:::'
             * bool(grid.full_note)
@@ -108,5 +125,6 @@ class Layout:
 
 def _unmarked(cell: str) -> str:
     if isinstance(cell, Markdown):
-        cell = cell.strip("*").removeprefix("@sec-").replace("[Summary](#summary)", "summary")
+        cell = cell.strip("*").removeprefix("@sec-").replace("@sec-", "")
+        cell = re.sub(r"\[\w+\]\(#(\w+)\)", r"\1", cell)
     return cell.replace("\u00a0", " ")

@@ -1,6 +1,7 @@
 """Stored results, arranged for looking things up."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -60,6 +61,7 @@ class Reader:
         self.timed, self.horizon = bool(self.horizons), horizon or max(self.horizons, default=None)
         self.when = f" at {self.duration(self.horizon)}" if self.horizon else ""
         self.time_axis = f"Time ({self.time_unit})" if self.time_unit else "Time"
+        self.written: Collection[str] = ()  # the checklist's items that the author wrote
         self.labels, self.label_name = about["labels"], label
         self.lead = "macro_auc" if self.labels and not label else "auc"
         if label:
@@ -232,6 +234,13 @@ class Reader:
             return {}
         return {m: s for m, s in view.samples.items() if self.models[m]["scale"] == "risk"}
 
+    @cached_property
+    def leading_risks(self) -> tuple[View, str, str] | None:
+        """The first view, its best model that gives risks, and that model's sample."""
+        view = self.pictured[0] if self.pictured else self.views[0]
+        ranked = [e for e in self.across(self.lead, view) if e.model in self.risk_models(view)]
+        return (view, ranked[-1].model, ranked[-1].sample) if ranked else None
+
     @property
     def judges_risks(self) -> bool:
         return any(map(self.risk_models, self.all_views))
@@ -242,7 +251,11 @@ class Reader:
 
     @cached_property
     def schemes(self) -> list[Row]:
-        return [s for s in self.samples.values() if s["kind"] in ("cv", "corrected", "holdout")]
+        return [
+            s
+            for s in self.samples.values()
+            if s["kind"] in ("cv", "corrected", "holdout", "cluster")
+        ]
 
     @cached_property
     def externals(self) -> list[Row]:
@@ -288,6 +301,7 @@ class Reader:
         title, phrase = {
             "cv": ("Cross-validated", "in cross-validation"),
             "corrected": ("Bootstrap-corrected", "corrected for optimism by the bootstrap"),
+            "cluster": ("Sites left out", "in the sites that were left out"),
             "holdout": ("Holdout set", "in the holdout set"),
             "apparent": (
                 "Apparent (not validated)",
@@ -298,4 +312,6 @@ class Reader:
         if (own_horizon := self.horizon_in(name)) and own_horizon != self.horizon:
             when = f" at {self.duration(own_horizon)}"
             title += f",{when}"
-        return View(name, title, phrase, samples, sample["kind"] in ("holdout", "external"), when)
+        return View(
+            name, title, phrase, samples, sample["kind"] in ("holdout", "cluster", "external"), when
+        )

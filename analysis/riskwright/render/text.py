@@ -13,7 +13,18 @@ DIGITS |= {"harrell_c": 3, "harrell_c_all_times": 3, "uno_c": 3, "integrated_bri
 RATIOS = ("odds_ratio", "hazard_ratio")
 PERCENTAGES = {"sensitivity", "specificity", "ppv", "npv", "accuracy", "positive_rate"}
 PERCENTAGES |= {"predicted_risk", "observed_risk", "event_rate", "false_discovery_rate"}
-PERCENTAGES |= {"precision_at_sensitivity"}
+PERCENTAGES |= {
+    "precision_at_sensitivity",
+    "mean_absolute_prediction_error",
+    "classification_instability",
+}
+DIGITS |= {
+    "auc_gap": 3,
+    "net_benefit_gap": 3,
+    "wald_chi2": 1,
+    "patients_to_develop": 0,
+    "patients_to_validate": 0,
+}
 DIGITS |= {"brier_difference": 4, "events_reclassified": 0, "non_events_reclassified": 0, "f1": 3}
 DIGITS |= dict.fromkeys(
     ("micro_auc", "macro_auc", "micro_f1", "macro_f1", "ranking_loss", "macro_auc_difference"), 3

@@ -4,7 +4,9 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -92,4 +94,22 @@ def workbook_bytes(frame: pd.DataFrame, about: Sequence[str]) -> bytes:
         notes = writer.book.add_worksheet("About")
         for row, line in enumerate(about):
             notes.write_string(row, 0, line)
+    return file.getvalue()
+
+
+def sheets_bytes(sheets: Mapping[str, tuple[str, Sequence[Sequence[str]], str]]) -> bytes:
+    """An Excel file with a caption, cells and a note on each sheet. The cells stay as printed."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(file := io.BytesIO(), {"in_memory": True}) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})
+        bold, ruled = book.add_format({"bold": True}), book.add_format({"bold": True, "bottom": 1})
+        for name, (caption, rows, note) in sheets.items():
+            sheet = book.add_worksheet(name)
+            sheet.write_string(0, 0, caption, bold)
+            for column, cells in enumerate(zip_longest(*rows, fillvalue="")):
+                sheet.set_column(column, column, min(max(map(len, cells)) + 2, 60))
+                for row, cell in enumerate(cells):
+                    sheet.write_string(row + 2, column, cell, None if row else ruled)
+            sheet.write_string(len(rows) + 3, 0, note)
     return file.getvalue()

@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 MARK = "[c]"
-REASON = "withheld, as it rests on a small count or would reveal one"
+REASON = "a result is withheld, as it rests on a small count or would reveal one"
 
 
 class Withheld:

@@ -17,14 +17,16 @@ TRUTH |= dict.fromkeys(("1", "yes", "y", "true", "checked"), 1.0)
 
 
 def tidy(text: str) -> str:
-    """Text without stray spaces, and a whole number without its `.0`."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(text.split()))
+    """Text without stray spaces, and a whole number without its `.0`. 8,000 may be thousands."""
+    return re.sub(r"^(-?\d+)[.,](0{1,2}|0{4,})$", r"\1", " ".join(text.split()))
 
 
 @lru_cache(2**16)
 def level_key(text: str) -> str:
     """What two spellings of one level share, whatever their case, spacing or last full stop."""
-    return re.sub(r"(?<=[^\W\d])\.$", "", tidy(unicodedata.normalize("NFKC", text)).casefold())
+    return re.sub(
+        r"(?<=[^\W\d])\.$|(?<=^\d)\.000$", "", tidy(unicodedata.normalize("NFKC", text)).casefold()
+    )
 
 
 class Variable(Section):

@@ -77,6 +77,7 @@ class Study:
             "importance": [],
             "other_outcomes": [],
             "transport": {},
+            "instability": False,
             "risk_groups": [],
         }
         alone |= {"onset": None, "watch": None, "reference": None, "featured": [], "subgroups": []}
@@ -173,6 +174,7 @@ def _check_timing(spec: StudyFile, document: Document) -> None:
         "arms",
         "tuning",
         "at_sensitivity",
+        "instability",
     )
     for key in (
         key

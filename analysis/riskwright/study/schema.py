@@ -272,7 +272,7 @@ class TuningSpec(Section):
 
 
 Gaps = Annotated[
-    Literal["median", "knn", "complete_case", "no", "category"],
+    Literal["multiple", "median", "knn", "complete_case", "no", "category"],
     BeforeValidator(lambda given: "no" if given is False else given),
 ]
 
@@ -286,6 +286,7 @@ class External(Section):
     outcome: Annotated[OutcomeSpec, _or_just("column")] | None = None
     exclude: list[Exclusion] | None = None
     same_ids: bool | None = None
+    update: bool | None = None
     only: Literal["events", "non_events"] | None = None
     sampling: SamplingSpec | None = None
 
@@ -329,17 +330,31 @@ class HoldoutSpec(Section):
         return self
 
 
+class ClusterSpec(Section):
+    method: Literal["cluster"]
+    folds: int | None = Field(None, ge=2, le=50)  # of whole sites; by default, one site each
+
+
 class NoValidationSpec(Section):
     method: Literal["none"]
 
 
-ValidationSpec = CrossValidationSpec | BootstrapSpec | HoldoutSpec | NoValidationSpec
+ValidationSpec = CrossValidationSpec | BootstrapSpec | HoldoutSpec | ClusterSpec | NoValidationSpec
 VALIDATIONS: dict[str, type[ValidationSpec]] = {
     "cv": CrossValidationSpec,
     "bootstrap": BootstrapSpec,
     "holdout": HoldoutSpec,
+    "cluster": ClusterSpec,
     "none": NoValidationSpec,
 }
+
+
+class SampleSizeSpec(Section):
+    """What the models were expected to achieve, before these data were seen."""
+
+    auc: float | None = Field(default=None, gt=0.5, lt=1)
+    r2: Share | None = None
+    shrinkage: Share = 0.9
 
 
 class ModelSpec(Section):
@@ -353,6 +368,8 @@ class StudyFile(Section):
     title: str | None = None
     authors: OneOrMore[str] = []
     source: str | None = None
+    manuscript: str | None = None
+    bibliography: str | None = None
     simulated: bool = False
     data: Any
     dictionary: Any = None
@@ -399,6 +416,10 @@ class StudyFile(Section):
     risk_groups: Thresholds = Field([], max_length=6)
     onset: Annotated[OnsetSpec | None, BeforeValidator(_switch)] = None
     watch: WatchSpec | None = None
+    imputations: int = Field(20, ge=2, le=200)
+    instability: bool | None = None
+    sample_size: SampleSizeSpec = SampleSizeSpec()
+    r_bundle: bool | None = None
     min_cell: int | None = Field(None, ge=2, le=100)
     seed: int = Field(1, ge=0)
 

@@ -10,11 +10,22 @@ from riskwright.errors import InputError, listing
 from riskwright.models.splitting import deal, rarest_stratum, seed_for
 from riskwright.outcomes import Labels
 from riskwright.results.times import duration
-from riskwright.study.schema import BootstrapSpec, CrossValidationSpec, HoldoutSpec, ValidationSpec
-from riskwright.validation.schemes import Bootstrap, CrossValidation, Holdout, Scheme
+from riskwright.study.schema import (
+    BootstrapSpec,
+    ClusterSpec,
+    CrossValidationSpec,
+    HoldoutSpec,
+    ValidationSpec,
+)
+from riskwright.validation.by_site import FEWEST_SITES
+from riskwright.validation.schemes import Bootstrap, CrossValidation, Holdout, LeaveSiteOut, Scheme
+
+MOST_LEFT_OUT = 60
 
 
-def choose_scheme(spec: ValidationSpec, loaded: Loaded, seed: int, where: str) -> Scheme | None:
+def choose_scheme(
+    spec: ValidationSpec, loaded: Loaded, seed: int, where: str, cluster: str | None = None
+) -> Scheme | None:
     cohort = loaded.cohort
     match spec:
         case CrossValidationSpec():
@@ -33,7 +44,38 @@ def choose_scheme(spec: ValidationSpec, loaded: Loaded, seed: int, where: str) -
             return Bootstrap(spec.replicates, len(cohort), cohort.units, seed)
         case HoldoutSpec():
             return _holdout(spec, loaded, seed, where)
+        case ClusterSpec():
+            return _by_site(spec, cohort, cluster, seed, where)
     return None
+
+
+def _by_site(
+    spec: ClusterSpec, cohort: Cohort, cluster: str | None, seed: int, where: str
+) -> LeaveSiteOut:
+    if cluster is None:
+        raise InputError(f"{where}: name the column of sites, as in `cluster: hospital`.")
+    sites, levels = pd.factorize(cohort.frame[cluster], sort=True)
+    if len(levels) < FEWEST_SITES:
+        raise InputError(
+            f"{where}: pooling needs {FEWEST_SITES} sites or more. Hold one out with `holdout`."
+        )
+    if len(levels) > MOST_LEFT_OUT and not spec.folds:
+        raise InputError(
+            f"{where}: {len(levels):,} sites would take as many fits. Leave them out in groups, as "
+            "in "
+            "`{method: cluster, folds: 10}`. Each is still scored by itself."
+        )
+    shown = (level if isinstance(level, str) else f"{level:.10g}" for level in levels)
+    names = [cohort.variables[cluster].labels.get(level, level) for level in shown]
+    groups = np.arange(len(levels))
+    if spec.folds and spec.folds < len(levels):
+        groups = np.random.default_rng(seed_for(seed, "sites")).permutation(groups) % spec.folds
+    return LeaveSiteOut(
+        sites,
+        names if len(set(names)) == len(names) else list(map(str, levels)),
+        groups,
+        cohort.units,
+    )
 
 
 def _holdout(spec: HoldoutSpec, loaded: Loaded, seed: int, where: str) -> Holdout:

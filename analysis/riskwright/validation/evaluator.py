@@ -11,6 +11,7 @@ from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort import Cohort
 from riskwright.errors import Undefined
 from riskwright.measures.base import CurveMeasure, Scored, Statistic
+from riskwright.measures.intervals import Interval
 from riskwright.models.forecast import Forecast
 from riskwright.models.procedure import Procedure
 from riskwright.validation.agenda import Agenda, Cell, Quantity
@@ -39,6 +40,14 @@ class Assessment:
     scored: Scored
     evidence: dict[Quantity, Evidence | str] = field(default_factory=dict)
     traces: list[Trace] = field(default_factory=list)
+    sites: list[Scored] = field(default_factory=list)
+
+    def intervals(self) -> Iterator[tuple[Quantity, Interval]]:
+        for quantity, evidence in self.evidence.items():
+            if isinstance(evidence, str):
+                yield quantity, Interval(reason=evidence)
+            else:
+                yield quantity, evidence.interval(quantity.measure)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,19 +69,13 @@ class Evaluation(ABC):
     @abstractmethod
     def assess(self, fits: Fits, cell: Cell) -> Assessment: ...
 
+    def once_each(self, fits: Fits) -> list[Predictions]:
+        """Those that predict no row twice."""
+        return self.predictions(fits)[:1]
+
     def first_scored(self, fits: Fits, cell: Cell) -> Scored | None:
         """One prediction for each row, where the scheme gives that: of the first repeat."""
         return None
-
-
-def evaluation_of(
-    procedure: Procedure, scheme: Scheme, agenda: Agenda, cells: Sequence[Cell]
-) -> Evaluation:
-    if isinstance(scheme, CrossValidation):
-        return OutOfFold(procedure, scheme, agenda, cells)
-    if isinstance(scheme, Bootstrap):
-        return Optimism(procedure, scheme, agenda, cells)
-    return Once(procedure, scheme, agenda, cells)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +99,11 @@ class Once(Evaluation):
         scored = self.first_scored(fits, cell)
         assessment = Assessment(scored)
         for quantity in self.agenda.quantities(cell):
-            found = _attempt(quantity, scored)
+            found = attempt(quantity, scored)
             assessment.evidence[quantity] = (
                 found if isinstance(found, str) else Fixed(found, scored)
             )
-        for curve, grid in _grids(self.agenda, cell, scored):
-            assessment.traces += _mean_trace(curve, grid, [_trace(curve, grid, scored)])
+        assessment.traces = traces(self.agenda, cell, scored)
         return assessment
 
 
@@ -122,6 +124,9 @@ class OutOfFold(Evaluation):
 
     def predictions(self, fits: Fits) -> list[Predictions]:
         return fits.done(self.needs()[0])[: self.scheme.folds * self.scheme.repeats]
+
+    def once_each(self, fits: Fits) -> list[Predictions]:
+        return self.predictions(fits)[: self.scheme.folds]
 
     def folds(self, repeat: int) -> Integers | None:
         """Each row's fold, unless every fold's model is the same."""
@@ -152,19 +157,19 @@ class OutOfFold(Evaluation):
             scored = cell.scored(rows, predicted, self.folds(index))
             if index == 0:
                 assessment, grids = Assessment(scored), _grids(self.agenda, cell, scored)
-                traces: list[list[tuple[Floats, Band] | None]] = [[] for _ in grids]
+                drawn: list[list[tuple[Floats, Band] | None]] = [[] for _ in grids]
             # Fits that each give everyone one risk rank nobody, though their levels differ.
             ranked = (
                 Scored(scored.outcome, 0 * scored.values + scored.values[:1], scored.units)
                 if flat
                 else scored
             )
-            found = [_attempt(q, ranked if q.ranks else scored) for q in quantities]
+            found = [attempt(q, ranked if q.ranks else scored) for q in quantities]
             if index < VARIANCE_REPEATS:
                 kept.append([_over_all(one, predicted, cell) for one in found])
             if index < repeats:
                 values.append([np.nan if isinstance(one, str) else one.value for one in found])
-                for each, (curve, grid) in zip(traces, grids, strict=True):
+                for each, (curve, grid) in zip(drawn, grids, strict=True):
                     each.append(_trace(curve, grid, scored))
         everyone = assessment.scored
         if predicted.rejected is not None:
@@ -181,7 +186,7 @@ class OutOfFold(Evaluation):
                 if _mostly_defined(column)
                 else reason
             )
-        for each, (curve, grid) in zip(traces, grids, strict=True):
+        for each, (curve, grid) in zip(drawn, grids, strict=True):
             assessment.traces += _mean_trace(curve, grid, each)
         return assessment
 
@@ -281,7 +286,14 @@ def _corrected_trace(trace: Trace, gaps: list[tuple[Floats, Floats]], curve: Cur
     )
 
 
-def _attempt(quantity: Quantity, scored: Scored) -> Statistic | str:
+def traces(agenda: Agenda, cell: Cell, scored: Scored) -> list[Trace]:
+    grids = _grids(agenda, cell, scored)
+    return [
+        t for curve, grid in grids for t in _mean_trace(curve, grid, [_trace(curve, grid, scored)])
+    ]
+
+
+def attempt(quantity: Quantity, scored: Scored) -> Statistic | str:
     try:
         return quantity.compute(scored) if len(scored) else "no rows"
     except Undefined as reason:

@@ -4,6 +4,7 @@ docs/intervals.md derives these rules, and gives their coverage in simulation.
 """
 
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
@@ -118,7 +119,8 @@ class Corrected:
         return _extend(interval, -optimism / 3, measure)
 
 
-Evidence = Fixed | Crossed | Corrected
+class Evidence(Protocol):
+    def interval(self, measure: Measure) -> Interval: ...
 
 
 def _extend(interval: Interval, by: float, measure: Measure) -> Interval:

@@ -17,13 +17,26 @@ from riskwright.results import Result, Results
 from riskwright.results.times import duration
 from riskwright.study import Study
 from riskwright.study.schema import WatchSpec
-from riskwright.validation.agenda import Agenda, cells_of
+from riskwright.validation.agenda import Agenda, Cell, cells_of
+from riskwright.validation.by_site import BySite
 from riskwright.validation.calendar import Calendar
-from riskwright.validation.evaluator import Evaluation, Once, evaluation_of
+from riskwright.validation.evaluator import Evaluation, Once, Optimism, OutOfFold
 from riskwright.validation.runner import Fits, Need
-from riskwright.validation.schemes import Apparent, CrossValidation, Holdout, Scheme
+from riskwright.validation.schemes import (
+    Apparent,
+    Bootstrap,
+    CrossValidation,
+    Holdout,
+    LeaveSiteOut,
+    Scheme,
+)
 
 COMPARED = ("auc", "harrell_c", "uno_c", "brier", "macro_auc", "micro_auc", "ranking_loss")
+EVALUATIONS: dict[type[Scheme], Any] = {
+    CrossValidation: OutOfFold,
+    Bootstrap: Optimism,
+    LeaveSiteOut: BySite,
+}
 T = TypeVar("T")
 UNFITTED = "validation"
 ROUND_RISKS = (
@@ -146,6 +159,12 @@ class Plan:
             len(ordered) - 1 if self.study.spec.outcome.labels and ordered else None,
         )
 
+    def grouping(self, group: str) -> str:
+        """The variable of a subgroup such as `sex=F`."""
+        return max(
+            (name for name in self.study.spec.subgroups if group.startswith(f"{name}=")), key=len
+        )
+
     def shareable(self, expression: str) -> str:
         """An expression that tests the id may name a patient."""
         identifier = self.study.spec.id
@@ -242,7 +261,7 @@ class Plan:
     def _internal_samples(self) -> Iterator[Sample]:
         cells = cells_of(self.cohort, self.study.spec.subgroups)
         for scheme in (self.final, *self.schemes):
-            in_full = isinstance(scheme, Apparent | Holdout)
+            in_full = isinstance(scheme, Apparent | Holdout | LeaveSiteOut)
             evaluations = [
                 evaluation_of(
                     p,
@@ -265,6 +284,12 @@ class Plan:
             if set(procedure.inputs) <= set(cohort.frame)
         ]
         return Sample(cohort.name, cohort, evaluations)
+
+
+def evaluation_of(
+    procedure: Procedure, scheme: Scheme, agenda: Agenda, cells: Sequence[Cell]
+) -> Evaluation:
+    return EVALUATIONS.get(type(scheme), Once)(procedure, scheme, agenda, cells)
 
 
 def once_a_plan(make: Callable[[Plan], T]) -> Callable[[Plan], T]:

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Generic, TypeVar
 
@@ -30,6 +30,17 @@ class Fit:
     fitted: Fitted
     split: Split
     cohort: Cohort
+
+    def parts(self) -> list["Fit"]:
+        """A final model's maximum-likelihood fits, each on its own completed rows."""
+        return [
+            replace(
+                self,
+                fitted=fitted,
+                cohort=replace(self.cohort, frame=self.cohort.frame.assign(**frame)),
+            )
+            for frame, fitted in self.fitted.parts
+        ] or [self]
 
 
 @dataclass(frozen=True)

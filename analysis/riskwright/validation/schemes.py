@@ -133,3 +133,29 @@ class Holdout(Scheme):
 
     def describe(self) -> str:
         return f"holding out {self.rule}"
+
+
+@dataclass(frozen=True, eq=False)
+class LeaveSiteOut(Scheme):
+    """A patient who was also seen at the held-out site is kept out of training."""
+
+    sample, label = "cluster", "Sites left out"
+    sites: Integers  # by row
+    names: list[str]
+    groups: Integers  # by site: those of one group are left out together
+    units: Integers | None
+
+    def __len__(self) -> int:
+        return int(self.groups.max()) + 1
+
+    def split(self, index: int) -> Split:
+        test = self.groups[self.sites] == index
+        seen = test if self.units is None else np.isin(self.units, self.units[test])
+        name = (
+            f"site {index + 1}" if len(self) == len(self.names) else f"group of sites {index + 1}"
+        )
+        return Split(name, np.flatnonzero(~seen), np.flatnonzero(test))
+
+    def describe(self) -> str:
+        how = "each" if len(self) == len(self.names) else f"{len(self)} groups"
+        return f"leaving out {how} of the {len(self.names):,} sites in turn"

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import tempfile
 from collections.abc import Collection, Iterator
 from itertools import islice
@@ -14,6 +15,7 @@ from riskwright.errors import InputError
 from riskwright.study.document import read_text
 
 DELIMITERS = ",;\t|"
+COMMA = re.compile(r"(^|[\t|])-?\d+,\d\d?($|[\t|])", re.M)
 
 
 def load(
@@ -22,6 +24,7 @@ def load(
     """Fills the table `patients` with text."""
     text = read_text(path)
     delimiter, header_line, names = find_header(text, wanted, path.name)
+    decimal_commas = delimiter == ";" or (delimiter != "," and bool(COMMA.search(text, 0, 10**6)))
     columns = {f"c{i}": "VARCHAR" for i in range(len(names))}
     with tempfile.TemporaryDirectory() as folder:
         body = Path(folder, "body.csv")
@@ -44,7 +47,7 @@ def load(
                 "for a note under the table."
             )
     lines = _Lines(path, delimiter, header_line, keep_empty)
-    return Contents(names, line_of=lines, decimal_commas=delimiter == ";")
+    return Contents(names, line_of=lines, decimal_commas=decimal_commas)
 
 
 def find_header(text: str, wanted: Collection[str], name: str) -> tuple[str, int, list[str]]:

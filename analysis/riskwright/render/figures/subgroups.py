@@ -71,7 +71,7 @@ def _draw(reader: Reader, view: View, lines: Sequence[Line], row: float) -> Figu
             for offset, (model, sample) in zip(offsets, view.samples.items(), strict=True)
             if (estimate := reader.defined(measure, model, sample, group=group))
         ]
-        _axis(axes, measure, [estimate for *_, estimate in found])
+        measure_axis(axes, measure, [estimate for *_, estimate in found])
         axes.set_xlabel(reader.measures[measure])
         for height, model, estimate in found:
             mark(axes, height, estimate, point(reader, model))
@@ -82,7 +82,7 @@ def _draw(reader: Reader, view: View, lines: Sequence[Line], row: float) -> Figu
     return figure
 
 
-def _axis(axes: Axes, measure: str, found: list[Estimate]) -> None:
+def measure_axis(axes: Axes, measure: str, found: list[Estimate]) -> None:
     if measure == "oe_ratio":
         ratio_axis(axes, found, widest=10)
         return

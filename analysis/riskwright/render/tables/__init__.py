@@ -16,6 +16,8 @@ from riskwright.render.tables import (  # noqa: F401
     performance,
     provenance,
     published,
+    review,
+    scrutiny,
     thresholds,
     transport,
 )

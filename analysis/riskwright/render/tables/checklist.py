@@ -9,6 +9,16 @@ from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.markdown import Markdown
 from riskwright.render.reader import Reader, Row
 
+WRITTEN = {
+    "Title and abstract": "[Abstract](#abstract)",
+    "Introduction": "@sec-introduction",
+    "Methods": "@sec-design",
+}
+WRITTEN |= {
+    "Results": "@sec-remarks",
+    "Discussion": "@sec-discussion",
+    "Open science": "@sec-declarations",
+}
 WAITING = "Waiting for the author"
 
 
@@ -36,7 +46,18 @@ def _filled(reader: Reader, file: str, name: str, citation: str) -> Grid:
     for part, items in YAML(typ="safe", pure=True).load(source.read_bytes()).items():
         grid.heading(part)
         grid.rows += [
-            [str(number), item["topic"], *_status(item, facts)] for number, item in items.items()
+            [
+                str(number),
+                item["topic"],
+                *_status(
+                    item,
+                    facts,
+                    WRITTEN.get(part)
+                    if name.startswith("TRIPOD") and str(number) in reader.written
+                    else None,
+                ),
+            ]
+            for number, item in items.items()
         ]
     return grid
 
@@ -48,7 +69,10 @@ def _facts(reader: Reader) -> dict[str, bool]:
         "external": bool(reader.externals) or not reader.fitted,
         "external_cohort": bool(reader.externals),
         "clusters": bool(reader.study["cluster"]),
-        "updating": any(model["origin"]["update"] for model in reader.fitted),
+        "sites": "cluster" in reader.samples,
+        "sized": bool(reader.results.select(analysis="sample_size")),
+        "updating": bool(reader.results.select(analysis="updating"))
+        or any(model["origin"]["update"] for model in reader.fitted),
         **{name: bool(reader.table(name)) for name in ("cut_points", "goals", "cross_table")},
         "lock": any(row["lock"] for row in reader.table("diagnosis")),
         "indeterminate": bool(reader.results.select(measure="indeterminate")),
@@ -61,7 +85,9 @@ def _facts(reader: Reader) -> dict[str, bool]:
     }
 
 
-def _status(item: Row, facts: dict[str, bool]) -> tuple[str, str]:
+def _status(item: Row, facts: dict[str, bool], written: str | None) -> tuple[str, str]:
+    if written:
+        return "Reported", Markdown(written)
     if "applies" in item and not facts[item["applies"]]:
         return "Not applicable", ""
     if "section" not in item or ("needs" in item and not facts[item["needs"]]):

@@ -12,7 +12,7 @@ MOST_VARIABLES, MOST_SETS = 150, 6
 
 @exhibit()
 def candidates(reader: Reader) -> Iterator[Grid]:
-    used = {name for model in reader.fitted for name in model["predictors"]}
+    used = {name for model in reader.fitted for name in model["candidates"]}
     variables = [v for v in reader.table("variables", described=True) if v["name"] in used]
     sets = reader.table("variable_sets")[:MOST_SETS]
     if len(variables) > MOST_VARIABLES or (

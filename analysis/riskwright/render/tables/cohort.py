@@ -111,7 +111,9 @@ def missing(reader: Reader) -> Iterator[Grid]:
     imputed = bool({reader.study["missing"], *rules.values()} - {None, "complete_case"} or meant)
     header = ["Variable", *(title for title, _ in columns), *["Imputed value"] * imputed]
     note = "Values are number (%) missing."
-    note += " The imputed value is the final model’s; each resample learned its own." * imputed
+    note += " The imputed value is the final model’s; each resample learned its own." * (
+        imputed and reader.study["missing"] != "multiple"
+    )
     if any(model["origin"]["update"] for model in reader.models.values()):
         note += " A published model that came with such values used those."
     grid = Grid("Missing values.", header, [1.6] + [1] * (len(header) - 1), note=note)
@@ -128,6 +130,11 @@ def missing(reader: Reader) -> Iterator[Grid]:
         )
         shown = NONE if fill is None and name in reader.study["subgroups"] else shown
         shown = "From neighbours" if rules.get(name, reader.study["missing"]) == "knn" else shown
+        shown = (
+            "Multiply imputed"
+            if rules.get(name, reader.study["missing"]) == "multiple" and shown != NONE
+            else shown
+        )
         grid.rows.append([reader.variable(name, unit=True), *cells, *[shown] * imputed])
     totals = (
         f"{flow['incomplete']:,} ({share(flow['incomplete'], flow['n'])})" for flow in reader.flows

@@ -29,7 +29,7 @@ def equations(reader: Reader) -> Iterator[Grid]:
 def _equation(reader: Reader, model: Row, found: list[Estimate]) -> Grid:
     name, first = model["name"], found[0]
     parts = {term["name"]: term["parts"] for term in model["terms"]}
-    inferred = first.method not in ("penalised", "updated", "screened")
+    inferred = first.method not in ("penalised", "updated", "screened", "shrunk")
     kept = [row for row in found if row.estimate or inferred or row.term == "intercept"]
     columns = {"Term": [reader.term(parts.get(row.term, [])) or "Intercept" for row in kept]}
     for baseline in reader.table("baselines", model=name):
@@ -53,6 +53,11 @@ def _equation(reader: Reader, model: Row, found: list[Estimate]) -> Grid:
 def _notes(reader: Reader, model: Row, first: Estimate, dropped: int) -> Iterator[str]:
     if not first.variant and (penalty := reader.get("penalty", model["name"], "apparent")):
         yield f"The penalty was {significant(penalty.estimate, 3)}."
+    if not first.variant and (factor := reader.get("shrinkage", model["name"], "apparent")):
+        yield (
+            f"Coefficients were shrunk by a factor of {significant(factor.estimate, 3)}, and have "
+            "no standard errors."
+        )
     if first.method == "penalised":
         yield "Penalised coefficients have no standard errors."
     if dropped:

@@ -1,0 +1,130 @@
+"""The scales of a nomogram, for a regression with one linear predictor."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from riskwright.analyses.effects import Setting, typical
+from riskwright.analyses.linear_model import LinearModel
+from riskwright.arrays import Floats
+from riskwright.cohort import Cohort
+from riskwright.measures.hazard_calibration import cloglog
+from riskwright.results import Result, Results, Table
+from riskwright.validation.plan import Plan
+from riskwright.validation.runner import Fit, Fits, Need
+
+MOST_SCALES, MOST_LEVELS = 20, 8
+RISKS = np.array([0.001, 0.005, 0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.99])
+
+
+def needs(plan: Plan) -> list[Need[dict[str, Any]]]:
+    chosen = (
+        p
+        for p in plan.learners
+        if p.method.regression and p.variables and not plan.origins[p.name].update
+    )
+    return [Need(procedure, plan.final, _nomogram) for procedure in chosen]
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    yield Table("nomograms", [row for need in needs(plan) for row in fits.done(need) if row])
+
+
+def _nomogram(fit: Fit) -> dict[str, Any]:
+    model, coding, cohort = (
+        LinearModel.of(fit.fitted, getattr(fit.cohort.outcome, "horizons", ())),
+        fit.fitted.coding,
+        fit.cohort,
+    )
+    paired = [name for pair in coding.interactions for name in pair]
+    if (
+        not model
+        or not model.single
+        or len(set(paired)) < len(paired)
+        or np.count_nonzero(model.equations[0]) > 100
+    ):
+        return {}
+    beta, scales, lowest = model.equations[0], list[dict[str, Any]](), model.offsets[0]
+    partners = dict(
+        sorted(pair, key=lambda name: cohort.variables[name].type != "continuous")
+        for pair in coding.interactions
+    )
+    for name in (name for name in coding.predictors if name not in partners.values()):
+        columns = sorted({*coding.columns_of(name), *coding.columns_of(partners.get(name, name))})
+        values, own = (
+            _ticks(cohort, name)
+            if cohort.variables[name].type == "continuous"
+            else typical(coding, cohort, name),
+            list[dict[str, Any]](),
+        )
+        if len(coding.levels.get(name, [])) > MOST_LEVELS:
+            return {}
+        for at in (
+            [{partners[name]: v} for v in typical(coding, cohort, partners[name])]
+            if name in partners
+            else [{}]
+        ):
+            patients = pd.DataFrame(coding.fill | at | {name: values})
+            x = coding.matrix(patients.astype(dict.fromkeys(coding.levels, "category")))
+            own.append(
+                {
+                    "variable": name,
+                    "at": at,
+                    "values": values,
+                    "points": x[:, columns] @ beta[columns],
+                }
+            )
+        lowest += (least := min(np.min(each["points"]) for each in own))
+        scales += [each | {"points": each["points"] - least} for each in own if beta[columns].any()]
+    if not 0 < len(scales) <= MOST_SCALES or not (
+        unit := max(each["points"].max() for each in scales) / 100
+    ):
+        return {}
+    total = (
+        sum(
+            pd.Series([s["points"].max() for s in scales])
+            .groupby([s["variable"] for s in scales])
+            .max()
+        )
+        / unit
+    )
+    return {
+        "model": fit.procedure.name,
+        "scales": [each | {"points": (each["points"] / unit).tolist()} for each in scales],
+        "total": total,
+        "risks": [
+            _risks(horizon, (linear - lowest) / unit, total) for horizon, linear in _levels(model)
+        ],
+    }
+
+
+def _levels(model: LinearModel) -> Iterator[tuple[float | None, Floats]]:
+    """The linear predictor that gives each of the round risks."""
+    if not (hazards := model.hazards):
+        yield next(iter(model.horizons), None), logit(RISKS)
+        return
+    for horizon in hazards.horizons:
+        yield (
+            horizon,
+            cloglog(RISKS)
+            - np.log(hazards.baseline[0, 0, np.searchsorted(hazards.steps, horizon)]),
+        )
+
+
+def _risks(horizon: float | None, points: Floats, total: float) -> dict[str, Any]:
+    shown = (points >= 0) & (points <= total)
+    return {"horizon": horizon, "values": RISKS[shown].tolist(), "points": points[shown].tolist()}
+
+
+def _ticks(cohort: Cohort, name: str) -> list[Setting]:
+    """Round values that span the middle 98%."""
+    low, high = cohort.frame[name].quantile([0.01, 0.99])
+    span = high - low or 1
+    steps = 10 ** np.floor(np.log10(span / 10)) * np.array([1, 2, 5, 10])
+    step = max(steps[span / steps <= 10][0], float((cohort.frame[name].dropna() % 1 == 0).all()))
+    return list(
+        np.round(np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step, 10).tolist()
+    )

@@ -1,0 +1,144 @@
+"""Multiple imputation of training rows by chained equations (van Buuren 2018, chapters 3 and 4)."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from riskwright.arrays import Flags, Floats
+from riskwright.kernels.algebra import inverse_root
+from riskwright.outcomes import Outcome, TimeToEvent
+from riskwright.outcomes.timeline import COMPETING, EVENT
+from riskwright.study import Variable
+
+DONORS, ROUNDS = 5, 10
+PRIOR = 2.5  # the SD of a standardised term's log odds ratio; it keeps separation finite
+
+
+def impute(
+    frame: pd.DataFrame,
+    variables: Mapping[str, Variable],
+    outcome: Outcome,
+    count: int,
+    seed: int,
+    matching: bool = True,
+) -> Iterator[pd.DataFrame]:
+    """Each variable is drawn from the others and the outcome: a number by predictive mean matching,
+    and a category by logistic regression. Without the outcome, ratios would shrink toward 1.
+
+    A donor tends to share the patient's outcome, so a flexible learner would learn donors' values
+    by heart. Without `matching`, numbers are drawn from a normal regression.
+    """
+    values = {name: _numbers(frame[name]) for name in variables}
+    gaps = {name: gap for name in variables if (gap := np.isnan(values[name])).any()}
+    seen = {
+        n: np.unique(v[~np.isnan(v)])
+        for n, v in values.items()
+        if variables[n].type != "continuous"
+    }
+
+    def block(name: str) -> Floats:
+        own = values[name][:, None]
+        return (own == seen[name][1:]) * 1.0 if name in seen else own
+
+    for index in range(count):
+        rng = np.random.default_rng([seed, index])
+        for name, gap in gaps.items():
+            values[name][gap] = rng.choice(values[name][~gap], gap.sum())
+        blocks = {name: block(name) for name in variables}
+        z = np.column_stack([*blocks.values(), outcome_terms(outcome)])
+        centres, spreads = z.mean(axis=0), np.where(z.std(axis=0) > 0, z.std(axis=0), np.inf)
+        z = np.column_stack([(z - centres) / spreads, np.ones(len(z))])
+        ends = np.cumsum([0, *(each.shape[1] for each in blocks.values())])
+        places = {name: np.arange(*ends[i : i + 2]) for i, name in enumerate(blocks)}
+        starts: dict[tuple[str, float], Floats] = {}
+        for _ in range(ROUNDS if len(gaps) > 1 else 1):
+            for name, gap in gaps.items():
+                x, own, at = np.delete(z, places[name], axis=1), values[name], places[name]
+                if name in seen:
+                    _draw_levels(x, own, gap, seen[name], rng, starts, name)
+                else:
+                    own[gap] = _draw_numbers(x[~gap], own[~gap], x[gap], rng, matching)
+                z[:, at] = (block(name) - centres[at]) / spreads[at]
+        yield frame.assign(**{name: _like(frame[name], values[name]) for name in gaps})
+
+
+def outcome_terms(outcome: Outcome) -> Floats:
+    """With a time, each cause's indicator and Nelson-Aalen hazard (White and Royston 2009)."""
+    if not isinstance(outcome, TimeToEvent):
+        return outcome.response().reshape(len(outcome), -1) * 1.0
+    line, causes = outcome.timeline, (EVENT, COMPETING)[: 1 + outcome.competing]
+    hazards = (np.cumsum(line.counts[cause] / line.at_risk)[line.ticks] for cause in causes)
+    return np.column_stack([*(line.status == cause for cause in causes), *hazards])
+
+
+def _numbers(column: pd.Series) -> Floats:
+    if column.dtype.kind == "f":
+        return column.to_numpy(copy=True)
+    return np.where(column.isna(), np.nan, column.cat.codes)
+
+
+def _like(column: pd.Series, values: Floats) -> object:
+    if column.dtype.kind == "f":
+        return values.copy()
+    return pd.Categorical.from_codes(values.astype(int), dtype=column.dtype)
+
+
+def _draw_numbers(
+    x: Floats, y: Floats, new: Floats, rng: np.random.Generator, matching: bool
+) -> Floats:
+    """One of the nearest donors: by their fitted means, and the new rows' under a drawn fit."""
+    root = inverse_root(x.T @ x + 1e-5 * len(x) * np.diag(np.arange(x.shape[1]) < x.shape[1] - 1))
+    beta = root @ (root.T @ (y @ x))
+    fitted = x @ beta
+    sigma = np.sqrt(np.square(y - fitted).sum() / rng.chisquare(max(len(y) - x.shape[1], 1)))
+    wanted = new @ (beta + sigma * root @ rng.standard_normal(len(beta)))
+    if not matching:
+        return np.asarray(np.clip(wanted + sigma * rng.standard_normal(len(new)), y.min(), y.max()))
+    order = (shuffled := rng.permutation(len(y)))[np.argsort(fitted[shuffled], kind="stable")]
+    ranked, donors = fitted[order], min(DONORS, len(y))
+    first = (np.searchsorted(ranked, wanted) - donors).clip(0, max(len(y) - 2 * donors, 0))
+    near = first[:, None] + np.arange(min(2 * donors, len(y)))
+    nearest = np.argsort(np.abs(ranked[near] - wanted[:, None]), axis=1, kind="stable")
+    rows = np.arange(len(new))
+    chosen = near[rows, nearest[rows, rng.integers(donors, size=len(new))]]
+    # With few distinct patients, many donors tie. Any of them may give, not just those at the edge.
+    low, high = (np.searchsorted(ranked, ranked[chosen] + e) for e in (-1e-11, 1e-11))
+    return y[order[rng.integers(low, np.maximum(high, low + 1))]]
+
+
+def _draw_levels(
+    x: Floats,
+    values: Floats,
+    gap: Flags,
+    levels: Floats,
+    rng: np.random.Generator,
+    starts: dict[tuple[str, float], Floats],
+    name: str,
+) -> None:
+    """Level by level: this one, or one of the later ones."""
+    waiting, known = np.flatnonzero(gap), np.flatnonzero(~gap)
+    for level in levels[:-1]:
+        y = values[known] == level
+        beta, root = _posterior(x[known], y, starts.get((name, level), np.zeros(x.shape[1])))
+        starts[name, level] = beta
+        drawn = beta + root @ rng.standard_normal(len(beta))
+        here = rng.random(len(waiting)) < expit(x[waiting] @ drawn)
+        values[waiting[here]] = level
+        waiting, known = waiting[~here], known[~y]
+    values[waiting] = levels[-1]
+
+
+def _posterior(x: Floats, y: Flags, beta: Floats) -> tuple[Floats, Floats]:
+    """Its mode, and a root of its covariance. The intercept comes last."""
+    precision = np.append(np.full(len(beta) - 1, PRIOR**-2), 0.01)
+    for _ in range(50):
+        risks = expit(x @ beta)
+        root = inverse_root((x.T * (risks * (1 - risks))) @ x + np.diag(precision))
+        scaled = root.T @ ((y - risks) @ x - precision * beta)
+        step = root @ scaled
+        beta = beta + step / max(1, np.abs(step).max())
+        if scaled @ scaled < 0.05:  # what is left is a small part of one standard error
+            break
+    return beta, root

@@ -1,0 +1,150 @@
+"""What changed between two runs: their inputs, their settings and their numbers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskwright.results import Results, read_results
+from riskwright.results.records import KEY
+
+NUMBERS = ["estimate", "lower", "upper", "p", "n", "events"]
+LEADING = (
+    "event_rate",
+    "auc",
+    "harrell_c",
+    "macro_auc",
+    "calibration_slope",
+    "oe_ratio",
+    "brier",
+    "net_benefit",
+    "odds_ratio",
+    "hazard_ratio",
+)
+MOST_LINES, TOLERANCE = 30, 1e-8
+ABSENT = object()
+
+
+@dataclass(frozen=True)
+class Difference:
+    changes: dict[str, list[str]]  # by heading
+    estimates: pd.DataFrame  # those that changed, were added or were removed, with both values
+    unchanged: int
+
+    def __str__(self) -> str:
+        lines, rows = [], self.estimates
+        for heading, own in self.changes.items():
+            more = [f"and {len(own) - MOST_LINES:,} more"] * (len(own) > MOST_LINES)
+            lines += [heading, *(f"  {line}" for line in [*own[:MOST_LINES], *more]), ""] * bool(
+                own
+            )
+        if not lines and rows.empty:
+            return f"Nothing changed. All {self.unchanged:,} estimates are the same."
+        counts = "".join(f"{n:,} {change}, " for change, n in rows.change.value_counts().items())
+        lines.append(f"Estimates: {counts}{self.unchanged:,} the same")
+        plain = rows[
+            (rows.change == "changed")
+            & (rows.group + rows.variant + rows.split == "")
+            & rows.measure.isin(LEADING)
+        ]
+        ranked = plain.assign(
+            rank=plain.measure.map(LEADING.index) + 4.5 * (plain["sample"] == "apparent")
+        )
+        for row in ranked.sort_values("rank", kind="stable")[:MOST_LINES].to_dict("records"):
+            name = " ".join(f"{row[k]}" for k in ("model", "sample", "measure", "term") if row[k])
+            name += "".join(
+                f" at {row[k]:g}" for k in ("horizon", "threshold") if not np.isnan(row[k])
+            )
+            lines.append(f"  {name}: {_number(row, 'a')} -> {_number(row, 'b')}")
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+
+def _number(row: dict[str, Any], side: str) -> str:
+    value, lower, upper = (row[f"{name}_{side}"] for name in NUMBERS[:3])
+    return f"{value:.4g}" + f" ({lower:.3g} to {upper:.3g})" * (not np.isnan(lower))
+
+
+def diff(before: str | Path | Results, after: str | Path | Results) -> Difference:
+    a, b = (each if isinstance(each, Results) else read_results(each) for each in (before, after))
+    sides = [_facts(a), _facts(b)]
+    changes = {
+        heading: list(_changes("", sides[0][heading], sides[1][heading])) for heading in sides[0]
+    }
+    found = [{(f.code, f.message) for f in each.findings} for each in (a, b)]
+    changes["Findings"] = [
+        f"{word} {code}: {message}"
+        for word, own in (("gone", found[0] - found[1]), ("new", found[1] - found[0]))
+        for code, message in sorted(own)
+    ]
+    tables = (
+        each.estimates[[*KEY, *NUMBERS]].astype(dict.fromkeys(NUMBERS, float)) for each in (a, b)
+    )
+    both = pd.merge(*tables, how="outer", on=KEY, suffixes=("_a", "_b"), indicator="change")
+    old, new = (both[[f"{name}_{side}" for name in NUMBERS]].to_numpy() for side in "ab")
+    same = np.isclose(old, new, TOLERANCE, 1e-12, equal_nan=True).all(axis=1) & (
+        both.change == "both"
+    )
+    both["change"] = both.change.astype(str).map(
+        {"both": "changed", "left_only": "removed", "right_only": "added"}
+    )
+    return Difference(changes, both[~same].reset_index(drop=True), int(same.sum()))
+
+
+def _facts(results: Results) -> dict[str, Any]:
+    flows = {
+        flow["cohort"]: {
+            "analysed": flow["n"],
+            "events": flow["events"],
+            "excluded": {s["reason"]: s["n"] for s in flow["excluded"]},
+        }
+        for flow in results.tables["flow"]
+    }
+    files = {
+        each["cohort"]: {
+            "file": each["file"],
+            "rows": each["rows"],
+            "hash": each["sha256"][:12],
+            **flows[each["cohort"]],
+        }
+        for each in results.run["data"]
+    }
+    keys = ("label", "type", "unit", "levels", "labels", "range", "missing", "recode")
+    variables = {
+        row["name"]: {key: row.get(key) for key in keys} for row in results.tables["variables"]
+    }
+    return {
+        "Data": files,
+        "Settings": results.run["study"],
+        "Variables": variables,
+        "Software": results.run["versions"],
+    }
+
+
+def _changes(path: str, old: Any, new: Any) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _changes(
+                f"{path}.{key}".lstrip("."), old.get(key, ABSENT), new.get(key, ABSENT)
+            )
+    elif old is ABSENT or new is ABSENT:
+        value = new if old is ABSENT else old
+        yield f"{path}: {'added' if old is ABSENT else 'removed'}" + f" ({value})" * (
+            not isinstance(value, dict)
+        )
+    elif old != new:
+        if (
+            isinstance(old, list)
+            and isinstance(new, list)
+            and (
+                moved := [f"+{x}" for x in new if x not in old]
+                + [f"-{x}" for x in old if x not in new]
+            )
+        ):
+            yield f"{path}: {', '.join(moved)}"
+        else:
+            yield f"{path}: {old} -> {new}"

@@ -1,0 +1,92 @@
+"""Figures for a journal, from stored results."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import matplotlib.style
+
+from riskwright.errors import InputError, suggest
+from riskwright.render import journal
+from riskwright.render.document import drawings
+from riskwright.render.figures.style import settings
+from riskwright.render.layout import SIMULATED
+from riskwright.results import read_results
+from riskwright.results.folder import OutputFolder
+from riskwright.results.spreadsheet import csv_bytes
+
+COLUMNS = ["panel", "series", "element", "kind", "x", "y", "value"]
+
+
+def figures(
+    folder: str | Path,
+    names: Iterable[str] = (),
+    *,
+    style: str = "default",
+    formats: str | Iterable[str] = "pdf,png",
+    width: str | float | None = None,
+) -> dict[Path, str]:
+    """Write figures/STYLE/NAME in each format, with its data and caption. Returns any remarks.
+
+    `names` are those of the report's figures/, by default all. `a+b` joins two as lettered panels.
+    `width` is `single`, `double` or millimetres.
+    """
+    forms = [
+        form.strip().lower().replace("tif", "tiff")[:4]
+        for form in (formats.split(",") if isinstance(formats, str) else formats)
+    ]
+    style = style.lower().replace("gray", "grey")
+    for given, valid, option in (
+        (style, journal.STYLES, "--style"),
+        *((f, journal.FORMATS, "--format") for f in forms),
+    ):
+        if given not in valid:
+            raise InputError(f"{option}: there is no {given!r}. {suggest(given, valid)}")
+    look, results = journal.STYLES[style], read_results(folder)
+    inches, simulated = _inches(width, look), results.run["study"]["simulated"]
+    fonts = {"pdf.fonttype": 42, "ps.fonttype": 42}
+    written: dict[Path, str] = {}
+    with (
+        matplotlib.style.context(["default", settings() | fonts]),
+        OutputFolder(Path(folder)).replacing() as staging,
+    ):
+        made = drawings(results)
+        (target := staging / "figures" / style).mkdir(parents=True)
+        for name in dict.fromkeys(names or made):
+            for part in (part for part in name.split("+") if part not in made):
+                raise InputError(f"There is no figure {part!r}. {suggest(part, made)}")
+            parts = [made[part]() for part in name.split("+")]
+            rows = [row for part in parts for row in journal.plotted(part.figure)] + [
+                [SIMULATED]
+            ] * simulated
+            (target / f"{name}.csv").write_bytes(b"\xef\xbb\xbf" + csv_bytes(COLUMNS, rows))
+            (target / f"{name}.txt").write_text(
+                "\n".join([*(part.caption for part in parts), ""]), encoding="utf-8"
+            )
+            for form in forms:
+                drawn = [made[part]().figure for part in name.split("+")]
+                for each in drawn:
+                    journal.restyle(each, look, opaque=form == "eps")
+                figure = (
+                    drawn[0]
+                    if len(drawn) == 1
+                    else journal.lettered(drawn, inches or look.double / journal.MM)
+                )
+                fits = len(drawn) > 1 or not inches or journal.fit_width(figure, inches)
+                if not fits:
+                    journal.fit_width(figure, look.double / journal.MM)
+                (target / f"{name}.{form}").write_bytes(journal.file_bytes(figure, form))
+                written[Path(folder, "figures", style, f"{name}.{form}")] = (
+                    "too wide for that, so it spans two columns" * (not fits)
+                )
+    return written
+
+
+def _inches(width: str | float | None, style: journal.Style) -> float | None:
+    if width is None:
+        return None
+    named = {"single": style.single, "double": style.double}.get(str(width))
+    number = re.fullmatch(r"(\d+\.?\d*) ?(mm)?", str(width))
+    if not 50 <= (mm := named or (float(number[1]) if number else 0)) <= 300:
+        raise InputError("--width: give single, double, or 50 to 300 (millimetres).")
+    return mm / journal.MM

@@ -21,7 +21,8 @@ from riskwright.study import load_study
 from riskwright.validation.agenda import Agenda, cells_of
 from riskwright.validation.evidence import Crossed, Fixed
 from riskwright.validation.plan import evaluation_of
-from riskwright.validation.runner import Need, run_fits
+from riskwright.validation.runner import Runner
+from riskwright.validation.tasks import Need
 
 SIGNALS = {"none": 0.0, "weak": 0.55, "strong": 1.5}  # standard deviations of the true log odds
 MEASURES = ("auc", "brier", "calibration_slope", "sensitivity", "net_benefit")
@@ -87,7 +88,7 @@ def one_study(rows, signal, seed, method, validation):
     agenda = Agenda("risk", [THRESHOLD], MEASURES)
     evaluations = [evaluation_of(procedure, scheme, agenda, [cell]) for scheme in plan.schemes]
     scoring = Need(procedure, plan.final, lambda fit: truth(fit, SIGNALS[signal]))
-    fits = run_fits(plan.cohort, [scoring, *(n for e in evaluations for n in e.needs())])
+    fits = Runner().run(plan.cohort, [scoring, *(n for e in evaluations for n in e.needs())])
     (true,) = fits.done(scoring)
     found = []
     for evaluation in evaluations:

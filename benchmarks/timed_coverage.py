@@ -22,7 +22,8 @@ from riskwright.pipeline.planning import make_plan
 from riskwright.study import load_study
 from riskwright.validation.agenda import Agenda, cells_of
 from riskwright.validation.plan import evaluation_of
-from riskwright.validation.runner import Need, run_fits
+from riskwright.validation.runner import Runner
+from riskwright.validation.tasks import Need
 
 COVERED = ("uno_c", "auc", "brier", "calibration_slope", "net_benefit")
 
@@ -72,7 +73,7 @@ def one_study(rows, signal, competing, seed):
         for s in plan.schemes
     ]
     scoring = Need(procedure, plan.final, lambda fit: truth(fit, signal, competing))
-    fits = run_fits(plan.cohort, [scoring, *(n for e in evaluations for n in e.needs())])
+    fits = Runner().run(plan.cohort, [scoring, *(n for e in evaluations for n in e.needs())])
     (true,), found = fits.done(scoring), []
     for evaluation in evaluations:
         for quantity, evidence in evaluation.assess(fits, cell).evidence.items():

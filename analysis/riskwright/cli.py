@@ -143,11 +143,14 @@ def run(
     jobs: Annotated[
         int | None, Option(min=1, help="Worker processes.  [default: all cores, for long runs]")
     ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster instead.")
+    ] = None,
 ) -> None:
     """Build and validate a study's models, and write its report."""
     from riskwright.study import load_study
 
-    _run(load_study(study), out or study.with_name(f"{study.stem}-output"), to, r, jobs)
+    _run(load_study(study), out or study.with_name(f"{study.stem}-output"), to, r, jobs, scheduler)
 
 
 @app.command()
@@ -379,12 +382,16 @@ def watch(
     )
 
 
-def _run(study: "Study", out: Path, to: str, r: bool, jobs: int | None) -> None:
+def _run(
+    study: "Study", out: Path, to: str, r: bool, jobs: int | None, scheduler: str | None = None
+) -> None:
     with _progress() as step:
         from riskwright.pipeline import run as running
         from riskwright.render.summary import summary
 
-        results = running.run(study, out=out, to=to, r=r, jobs=jobs, progress=step)
+        results = running.run(
+            study, out=out, to=to, r=r, jobs=jobs, scheduler=scheduler, progress=step
+        )
     print(summary(results))
     _say_where(results, out, to)
     if results.run["r_check"] == "failed":

@@ -16,8 +16,9 @@ from riskwright.outcomes import Binary, Outcome, Target
 from riskwright.study import Variable
 from riskwright.validation.agenda import Agenda, cells_of
 from riskwright.validation.plan import evaluation_of
-from riskwright.validation.runner import Need, run_fits
+from riskwright.validation.runner import Runner
 from riskwright.validation.schemes import Bootstrap, CrossValidation
+from riskwright.validation.tasks import Need
 
 FRAME = simulate(400, signal=2)
 VARIABLES = {"x0": Variable(type="continuous")}
@@ -65,7 +66,7 @@ def assess(outcome, method, scheme):
     cohort, procedure = Cohort("c", FRAME, outcome, VARIABLES), Procedure("m", method, VARIABLES, 1)
     cells = cells_of(cohort, [])
     evaluation = evaluation_of(procedure, scheme, Agenda("risk", []), cells)
-    fits = run_fits(cohort, evaluation.needs())
+    fits = Runner().run(cohort, evaluation.needs())
     return {
         (cell.target.name, cell.target.horizon, quantity.measure.name): evidence.interval(
             quantity.measure
@@ -86,7 +87,7 @@ def test_a_learner_with_no_weights_gets_repeated_rows_and_their_groups():
         Procedure("m", Neighbours(method="knn"), VARIABLES, 1), scheme, lambda fit: fit.fitted.facts
     )
     expected = [{"rows": 400, "groups": len(scheme.split(index).train)} for index in range(3)]
-    assert run_fits(cohort, [need])[need] == expected
+    assert Runner().run(cohort, [need])[need] == expected
 
 
 def test_two_labels_reuse_the_binary_measures():

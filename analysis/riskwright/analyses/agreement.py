@@ -12,7 +12,8 @@ from riskwright.measures.deciles import quantile_groups
 from riskwright.measures.observed import observed_interval
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 TOP, BINS = 0.2, 40
 

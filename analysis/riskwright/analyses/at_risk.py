@@ -17,7 +17,8 @@ from riskwright.results import Estimate, Result, Results, Table
 from riskwright.study.schema import WatchSpec
 from riskwright.validation.calendar import Calendar, day_of, timing_of
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Fit, Need
 
 Scoring = tuple[Integers, Outlook, Timing]
 

@@ -15,7 +15,8 @@ from riskwright.results import Attachment, Result, Results
 from riskwright.results.times import duration
 from riskwright.study import Variable
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Fit, Need
 
 MOST_INPUTS = 60
 

@@ -17,7 +17,8 @@ from riskwright.models.splitting import assign_folds
 from riskwright.outcomes import Binary
 from riskwright.results import Estimate, Result, Results
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 MOST_ROWS, MOST_VARIABLES, FOLDS = 10_000, 150, 5
 

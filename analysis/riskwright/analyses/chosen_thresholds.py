@@ -15,7 +15,8 @@ from riskwright.results import Estimate, Result, Results, Table
 from riskwright.validation.agenda import Agenda, Cell, Quantity
 from riskwright.validation.evaluator import Assessment, Evaluation
 from riskwright.validation.plan import Plan, Sample, once_a_plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 RECLASSIFIED = {
     "true_positives": "events_reclassified",

@@ -14,8 +14,9 @@ from riskwright.kernels.algebra import NoMaximum
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Result, Results
 from riskwright.validation.plan import Plan, once_a_plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import Apparent, Bootstrap
+from riskwright.validation.tasks import Fit, Need
 
 VARIANT = "complete cases"
 MEASURED = ("auc", "brier", "calibration_slope", "oe_ratio")
@@ -49,7 +50,12 @@ class _Refit:
 @once_a_plan
 def needs(plan: Plan) -> list[Need[list[Equation] | str]]:
     return [
-        Need(p, plan.final, _Refit(_complete(plan, p), plan.study.spec.cluster))
+        Need(
+            p,
+            plan.final,
+            _Refit(_complete(plan, p), plan.study.spec.cluster),
+            column=plan.study.spec.cluster,
+        )
         for p in _imputing(plan)
         if p.method.unpenalised and not p.method.remembers and not getattr(p.method, "shrink", None)
     ]

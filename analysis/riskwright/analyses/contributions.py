@@ -11,7 +11,8 @@ from riskwright.models.grid_net import GridNet, GridNetMethod
 from riskwright.models.penalised import PenalisedMethod
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Fit, Need
 
 WIDE = 60  # predictors; the equation of a narrower model can be read as it is
 

@@ -15,8 +15,9 @@ from riskwright.outcomes import Sampled, TimeToEvent
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.study import Variable
 from riskwright.validation.plan import UNFITTED, Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import Holdout
+from riskwright.validation.tasks import Need
 
 MOST_DESCRIBED = 100  # predictors; so many are signals, not characteristics
 MOST_HISTOGRAMS = 12

@@ -16,7 +16,7 @@ from riskwright.models.hazard_estimator import Cause, HazardEstimator, Linear
 from riskwright.models.inference import Inference, infer, infer_weighted
 from riskwright.models.logistic import Logistic
 from riskwright.outcomes import TimeToEvent
-from riskwright.validation.runner import Fit
+from riskwright.validation.tasks import Fit
 
 UNIVARIABLE, COMPETING = "univariable", "competing event"
 

@@ -9,7 +9,8 @@ from typing import Any
 from riskwright.results import Estimate, Result, Results
 from riskwright.validation.agenda import GAP
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 COMPARED = ("auc", "calibration_slope", "oe_ratio", "net_benefit")
 

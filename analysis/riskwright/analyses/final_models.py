@@ -10,7 +10,8 @@ from riskwright.models.saving import Unsafe, dump_model
 from riskwright.results import Attachment, Estimate, Finding, Result, Results, Table
 from riskwright.results.names import file_stems
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Fit, Need
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ import numpy as np
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Result, Results
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import CrossValidation
+from riskwright.validation.tasks import Fit, Need
 
 UNSTABLE = 3
 

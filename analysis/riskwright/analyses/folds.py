@@ -12,7 +12,8 @@ from riskwright.results import Estimate, Result, Results
 from riskwright.validation.agenda import Cell, Quantity
 from riskwright.validation.evaluator import OutOfFold
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 MOST_FOLDS = 50
 OVERALL = ("auc", "brier", "calibration_slope")

@@ -16,7 +16,8 @@ from riskwright.models.hazards import FittedHazards
 from riskwright.models.proportionality import Proportionality
 from riskwright.results import Curve, Estimate, Finding, Result, Results, Table
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Fit, Need
 
 GLOBAL = "global"
 MOST_PLOTS = 60  # terms

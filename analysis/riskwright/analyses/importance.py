@@ -18,8 +18,9 @@ from riskwright.results import Estimate, Result, Results, Table
 from riskwright.validation.agenda import Agenda, cells_of
 from riskwright.validation.evaluator import OutOfFold
 from riskwright.validation.plan import Plan, once_a_plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import CrossValidation
+from riskwright.validation.tasks import Fit, Need
 
 DEPENDENCE_PLOTS, GROUPS, FEWEST_IN_GROUP = 12, 40, 10
 Merits = dict[str, dict[str, float]]  # by measure, and then by predictor

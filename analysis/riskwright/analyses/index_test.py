@@ -17,7 +17,8 @@ from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.validation.cuts import PRIMARY, Cut, cuts_of, origin
 from riskwright.validation.evaluator import Evaluation
 from riskwright.validation.plan import Plan, Sample
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Fit, Need
 
 MANY_INDETERMINATE = 0.1
 

@@ -16,8 +16,9 @@ from riskwright.models.procedure import Procedure
 from riskwright.models.splitting import seed_for
 from riskwright.results import Curve, Estimate, Finding, Result, Results
 from riskwright.validation.plan import Plan, once_a_plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import Bootstrap
+from riskwright.validation.tasks import Fit, Need
 
 MOST_ROWS, MOST_REPLICATES, DRAWN, BANDS = 3000, 200, 20, 30
 UNSTABLE = 0.1  # of the patients, on average over replicates

@@ -17,8 +17,9 @@ from riskwright.models.samplers import SAMPLERS, resample
 from riskwright.outcomes import Label, Labels
 from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import Holdout
+from riskwright.validation.tasks import Fit, Need
 
 MOST_SETS, FEW_EVENTS = 30, 100
 

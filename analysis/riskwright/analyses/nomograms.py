@@ -14,7 +14,8 @@ from riskwright.cohort import Cohort
 from riskwright.measures.hazard_calibration import cloglog
 from riskwright.results import Result, Results, Table
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Fit, Need
 
 MOST_SCALES, MOST_LEVELS = 20, 8
 RISKS = np.array([0.001, 0.005, 0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.99])

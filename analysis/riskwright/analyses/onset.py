@@ -14,7 +14,8 @@ from riskwright.results import Curve, Estimate, Finding, Result, Results, Table
 from riskwright.study.schema import OnsetSpec
 from riskwright.validation.calendar import MOST_LOST, share_lost, timing_of
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 
 def needs(plan: Plan) -> list[Need[Any]]:

@@ -21,7 +21,8 @@ from riskwright.validation.agenda import Agenda, Cell, Quantity
 from riskwright.validation.evaluator import Assessment, Trace
 from riskwright.validation.plan import COMPARED, Plan, Sample
 from riskwright.validation.predictions import Predictions
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 
 def needs(plan: Plan) -> list[Need[Any]]:

@@ -6,7 +6,8 @@ from typing import Any
 from riskwright.models.published import AsPublished
 from riskwright.results import Estimate, Result, Results
 from riskwright.validation.plan import UNFITTED, Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 
 def needs(plan: Plan) -> list[Need[Any]]:

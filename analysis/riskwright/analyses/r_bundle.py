@@ -15,8 +15,9 @@ from riskwright.results import Attachment, Result, Results
 from riskwright.results.spreadsheet import frame_bytes
 from riskwright.validation.evaluator import OutOfFold
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import Bootstrap, LeaveSiteOut
+from riskwright.validation.tasks import Fit, Need
 
 BY_DEFAULT_UP_TO = 100_000  # rows
 MOST_VARIABLES = 300

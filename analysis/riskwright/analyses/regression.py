@@ -14,12 +14,17 @@ from riskwright.measures import Interval
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 
 def needs(plan: Plan) -> list[Need[list[Equation]]]:
     extract = Equations(plan.study.spec.cluster)
-    return [Need(p, plan.final, extract) for p in plan.procedures if p.method.regression]
+    return [
+        Need(p, plan.final, extract, column=extract.cluster)
+        for p in plan.procedures
+        if p.method.regression
+    ]
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:

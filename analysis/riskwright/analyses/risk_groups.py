@@ -15,7 +15,8 @@ from riskwright.outcomes import AtHorizon, TimeToEvent
 from riskwright.outcomes.timeline import COMPETING
 from riskwright.results import Curve, Estimate, Result, Results, Table
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 POINTS = 101
 

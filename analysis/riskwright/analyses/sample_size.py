@@ -15,7 +15,8 @@ from riskwright.models.procedure import Procedure
 from riskwright.outcomes import AtHorizon, Sampled, TimeToEvent
 from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 MOST_ROWS = 50_000
 

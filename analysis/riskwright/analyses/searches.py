@@ -12,7 +12,8 @@ from riskwright.models.preparation import STEPS
 from riskwright.models.searched import MEASURE_NAMES, Candidate, SearchedMethod
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Fit, Need
 
 
 @dataclass(frozen=True)

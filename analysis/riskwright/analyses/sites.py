@@ -13,8 +13,9 @@ from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.validation.agenda import levels_of
 from riskwright.validation.by_site import SCALES, BySite, OverSites
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import LeaveSiteOut
+from riskwright.validation.tasks import Need
 
 MOST_LISTED = 60  # sites
 PREDICTION = "prediction interval"

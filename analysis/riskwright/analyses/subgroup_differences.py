@@ -15,7 +15,8 @@ from riskwright.results import Estimate, Result, Results
 from riskwright.validation.agenda import GAP
 from riskwright.validation.cuts import PRIMARY, cuts_of
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 
 def needs(plan: Plan) -> list[Need[Any]]:

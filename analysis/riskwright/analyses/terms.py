@@ -13,8 +13,9 @@ from riskwright.cohort import Cohort
 from riskwright.models.classical import Classical
 from riskwright.results import Curve, Estimate, Finding, Result, Results
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import Holdout
+from riskwright.validation.tasks import Fit, Need
 
 POINTS = 60
 

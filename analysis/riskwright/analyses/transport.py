@@ -24,7 +24,8 @@ from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.validation.agenda import Agenda, Cell
 from riskwright.validation.evaluator import Evaluation
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 MEASURED = (
     "auc",

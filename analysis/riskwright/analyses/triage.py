@@ -8,7 +8,8 @@ from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.study.schema import TriageSpec
 from riskwright.validation.cuts import RULE_IN, RULE_OUT, cuts_of
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 Counts = tuple[float, float]  # with the event, and without
 

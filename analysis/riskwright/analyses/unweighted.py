@@ -9,7 +9,8 @@ from riskwright.outcomes import Binary, Sampled
 from riskwright.results import Result, Results
 from riskwright.validation.evaluator import Evaluation
 from riskwright.validation.plan import Plan, Sample, once_a_plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 SHOWN = ("auc", "partial_auc", "partial_auc_by_sensitivity", "sensitivity", "specificity", "roc")
 SHOWN_TOO = (

@@ -1,5 +1,6 @@
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,12 @@ class Cohort:
         return Cohort(
             self.name, self.frame.take(rows), self.outcome.take(rows), self.variables, ids, units
         )
+
+    def narrowed(self, columns: Sequence[str]) -> "Cohort":
+        """With these columns alone, which are not copied."""
+        frame = pd.DataFrame({c: self.frame[c] for c in columns}, self.frame.index, copy=False)
+        variables = {c: self.variables[c] for c in columns if c in self.variables}
+        return replace(self, frame=frame, variables=variables)
 
     def clusterings(self, cluster: str | None) -> list[Integers]:
         """The ways in which rows are not independent: by a cluster column, and by patient."""

@@ -11,7 +11,8 @@ from riskwright.crosscheck.session import Call, Worker, ask_r
 from riskwright.errors import ToolError
 from riskwright.results import Finding, Result, Results, Table
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
+from riskwright.validation.tasks import Need
 
 PACKAGES = {"Score": "riskRegression", "glmnet": "glmnet 5"}
 

@@ -14,7 +14,7 @@ from riskwright.models.splitting import Split
 from riskwright.results import Results
 from riskwright.validation.plan import Plan
 from riskwright.validation.predictions import predict_test
-from riskwright.validation.runner import Fit
+from riskwright.validation.tasks import Fit
 
 PARTS = ("", "competing event")
 

@@ -16,8 +16,9 @@ from riskwright.models.method import Regression
 from riskwright.models.splitting import Split
 from riskwright.results import Results
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import CrossValidation, Scheme
+from riskwright.validation.tasks import Fit, Need
 
 REPLICATES = 5  # of the bootstrap
 

@@ -17,8 +17,10 @@ from riskwright.pipeline.publish import FORMATS, Publisher, read_manuscript
 from riskwright.results import Results
 from riskwright.study import Study, load_study
 from riskwright.tools.r import require_r
+from riskwright.validation.cache import Cache
 from riskwright.validation.plan import Analysis, Plan
-from riskwright.validation.runner import Progress, run_fits
+from riskwright.validation.runner import Progress, Runner
+from riskwright.validation.workers import Cluster, Local
 
 
 def run(
@@ -30,13 +32,15 @@ def run(
     to: str | Iterable[str] = FORMATS,
     r: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Results:
     """Run a study, given as its file or as a mapping of the same keys.
 
     `data` replaces the study's file, and may be a data frame. `models` are added to the study's,
     and may be scikit-learn classifiers. With `out`, the results and the report (in the formats
-    `to`) are written there. With `r`, `results.run["r_check"]` says whether R agrees.
+    `to`) are written there, and finished fits are kept there for the next run. `scheduler` is a
+    Dask cluster's address. With `r`, `results.run["r_check"]` says whether R agrees.
     """
     study = study if isinstance(study, Study) else load_study(study, data, models)
     step = progress or (lambda *_: None)
@@ -49,30 +53,38 @@ def run(
     publisher = None if out is None else Publisher(Path(out), to)
     check = RCheck(require_r()) if r else None
     analyses = FOR_LABELS if study.spec.outcome.labels else [*ANALYSES, updating]
-    results = analyse(plan, [*analyses, *filter(None, [check])], jobs, step)
+    cache = None if out is None else Cache(Path(out, "private", "cache"))
+    runner = Runner(Cluster(scheduler) if scheduler else Local(jobs), cache, step)
+    results = analyse(plan, [*analyses, *filter(None, [check])], runner)
     for other in others:
-        own = analyse(other, [*FOR_EACH_OUTCOME, *filter(None, [check])], jobs, step)
+        own = analyse(other, [*FOR_EACH_OUTCOME, *filter(None, [check])], runner)
         results.add_outcome(other.outcome_name, own)
     results.run["r_check"] = check.status if check else "not run"
     if check and check.failure:
         results.notices.append(check.failure)
+    if runner.reused:
+        results.notices.append(f"{runner.reused:,} fits were unchanged, and came from the cache.")
     if publisher:
         step("Writing the report" if publisher.formats else "Writing the results", 0, 0)
         publisher.publish(results, True, manuscript)
+    if cache:
+        cache.prune()
     return results
 
 
-def analyse(plan: Plan, analyses: list[Analysis], jobs: int | None, progress: Progress) -> Results:
+def analyse(plan: Plan, analyses: list[Analysis], runner: Runner) -> Results:
     needs = [need for analysis in analyses for need in analysis.needs(plan)]
     try:
-        fits = run_fits(plan.cohort, needs, jobs, progress)
+        fits = runner.run(plan.cohort, needs)
     except FitError as error:
         family = plan.origins[error.model].family if error.model in plan.origins else error.model
         raise FitError(f"{plan.study.document.where(('models', family))}: {error}") from None
     results = Results(provenance(plan))
     with threadpool_limits(1):
         for analysis in analyses:
-            progress("Checking against R" if isinstance(analysis, RCheck) else "Measuring", 0, 0)
+            runner.progress(
+                "Checking against R" if isinstance(analysis, RCheck) else "Measuring", 0, 0
+            )
             for result in list(analysis.results(plan, fits, results)):
                 results.add(result)
     results.findings.sort(key=lambda finding: finding.severity != "warning")

@@ -24,8 +24,9 @@ from riskwright.study import Variable
 from riskwright.validation.agenda import Agenda, cells_of
 from riskwright.validation.evaluator import Evaluation, OutOfFold
 from riskwright.validation.plan import Plan, Sample
-from riskwright.validation.runner import Fit, Fits, Need, run_fits
+from riskwright.validation.runner import Fits, Runner
 from riskwright.validation.schemes import Apparent, CrossValidation
+from riskwright.validation.tasks import Fit, Need
 
 LINEAR = " linear predictor"  # no column's name starts with a space
 FOLDS, FEWEST_EVENTS, MOST_MODELS = 5, 25, 6
@@ -102,7 +103,7 @@ def _updates(
         )
         line = [] if name == "refit" else [Need(version, Apparent(len(rows)), _line)]
         try:
-            own = run_fits(rows, [*line, *crossed.needs()])
+            own = Runner().run(rows, [*line, *crossed.needs()])
         except FitError as error:
             message = f"In {sample.name}, the update “{name}” failed. {str(error).split('. ')[0]}."
             yield Finding("update_failed", "note", message)

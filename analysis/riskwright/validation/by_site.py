@@ -18,8 +18,9 @@ from riskwright.validation.agenda import Cell
 from riskwright.validation.evaluator import Assessment, Evaluation, attempt, traces
 from riskwright.validation.evidence import Fixed
 from riskwright.validation.predictions import Predictions, predict_test
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import LeaveSiteOut
+from riskwright.validation.tasks import Need
 
 FEWEST_SITES = 3
 SCALES = dict.fromkeys(("auc", "harrell_c", "uno_c", "brier"), "logit")

@@ -17,8 +17,9 @@ from riskwright.models.procedure import Procedure
 from riskwright.validation.agenda import Agenda, Cell, Quantity
 from riskwright.validation.evidence import Corrected, Crossed, Evidence, Fixed
 from riskwright.validation.predictions import PredictExternal, Predictions, predict_test
-from riskwright.validation.runner import Fit, Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import Apparent, Bootstrap, CrossValidation, Scheme
+from riskwright.validation.tasks import Fit, Need
 
 VARIANCE_REPEATS = 5
 COUNTS = {"true_negatives": 0, "false_positives": 0, "true_positives": 1, "false_negatives": 1}

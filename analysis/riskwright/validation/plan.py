@@ -21,7 +21,7 @@ from riskwright.validation.agenda import Agenda, Cell, cells_of
 from riskwright.validation.by_site import BySite
 from riskwright.validation.calendar import Calendar
 from riskwright.validation.evaluator import Evaluation, Once, Optimism, OutOfFold
-from riskwright.validation.runner import Fits, Need
+from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import (
     Apparent,
     Bootstrap,
@@ -30,6 +30,7 @@ from riskwright.validation.schemes import (
     LeaveSiteOut,
     Scheme,
 )
+from riskwright.validation.tasks import Need
 
 COMPARED = ("auc", "harrell_c", "uno_c", "brier", "macro_auc", "micro_auc", "ranking_loss")
 EVALUATIONS: dict[type[Scheme], Any] = {

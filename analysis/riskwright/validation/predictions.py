@@ -8,7 +8,7 @@ from riskwright.arrays import Floats, Integers
 from riskwright.cohort import Cohort
 from riskwright.errors import FitError
 from riskwright.models.forecast import Forecast
-from riskwright.validation.runner import Fit
+from riskwright.validation.tasks import Fit
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,87 @@
+"""A hash of everything that an object holds, and of the code that would work on it."""
+
+import hashlib
+import io
+import pickle
+import platform
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+import riskwright
+
+# What computes a result: the name that is imported, and those that are installed.
+LIBRARIES = {
+    "imblearn": ["imbalanced-learn"],
+    "lifelines": ["lifelines"],
+    "numba": ["numba"],
+    "numpy": ["numpy"],
+    "pandas": ["pandas"],
+    "scipy": ["scipy"],
+    "sklearn": ["scikit-learn"],
+    "statsmodels": ["statsmodels"],
+    "xgboost": ["xgboost", "xgboost-cpu"],
+}
+VOUCHED = {"riskwright", "pydantic", "ruamel", *LIBRARIES, *sys.stdlib_module_names}
+
+
+class ForeignCode(Exception):
+    """An object holds a class or function whose changes a fingerprint would not show."""
+
+
+@cache
+def software() -> str:
+    """riskwright's own source, since a checkout changes under one version, and its libraries."""
+    digest = hashlib.sha256(platform.python_version().encode())
+    for name in (name for names in LIBRARIES.values() for name in names):
+        with suppress(PackageNotFoundError):
+            digest.update(f"{name} {version(name)}".encode())
+    for path in sorted(Path(riskwright.__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+class Fingerprints:
+    """Remembers the arrays that it has hashed, so they must not change while it is in use."""
+
+    def __init__(self) -> None:
+        self.arrays: dict[int, tuple[Any, str]] = {}
+
+    def of(self, thing: object) -> str:
+        written = io.BytesIO()
+        _Canonical(written, self).dump(thing)
+        return hashlib.sha256(written.getbuffer()).hexdigest()
+
+
+class _Canonical(pickle.Pickler):
+    """Writes equal objects alike in every process. Nothing reads what it writes."""
+
+    def __init__(self, file: io.BytesIO, prints: Fingerprints) -> None:
+        super().__init__(file, protocol=5)
+        self.fast = True  # or it would matter which of two equal objects are the same object
+        self.prints = prints
+
+    def persistent_id(self, thing: Any) -> str | None:
+        if isinstance(thing, type | FunctionType):
+            if (thing.__module__ or "").partition(".")[0] not in VOUCHED:
+                raise ForeignCode
+            return self._function(thing) if isinstance(thing, FunctionType) else None
+        if isinstance(thing, set | frozenset):
+            return repr(sorted(map(self.prints.of, thing)))
+        if type(thing) is np.ndarray and thing.dtype != object:
+            if id(thing) not in self.prints.arrays:
+                digest = hashlib.sha256(thing.ravel().view(np.uint8).data).hexdigest()
+                self.prints.arrays[id(thing)] = thing, f"{thing.dtype} {thing.shape} {digest}"
+            return self.prints.arrays[id(thing)][1]
+        return None
+
+    def _function(self, function: FunctionType) -> str:
+        held = [cell.cell_contents for cell in function.__closure__ or ()]
+        where = function.__module__, function.__qualname__, list(function.__code__.co_positions())
+        return self.prints.of([where, held, function.__defaults__, function.__kwdefaults__])

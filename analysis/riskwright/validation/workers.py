@@ -1,0 +1,119 @@
+"""Where tasks run: in this process, on this machine's cores, or on a Dask cluster."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import cloudpickle
+from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import threadpool_limits
+
+from riskwright.cohort import Cohort
+from riskwright.errors import InputError
+from riskwright.validation.fingerprint import software
+from riskwright.validation.schemes import Apparent
+from riskwright.validation.tasks import Done, Task, work
+
+WORTH_WORKERS = 8.0  # seconds of work that is left; starting workers takes two or three
+PATIENCE = 300  # seconds, for a cluster's first worker
+Finished = Iterator[tuple[int, Done]]  # each with its place among the tasks, in any order
+
+
+class Workers(Protocol):
+    def run(self, tasks: Sequence[Task], cohort: Cohort) -> Finished: ...
+
+
+@dataclass(frozen=True)
+class Local:
+    """With `jobs` of None, workers start once the work that is left is worth them."""
+
+    jobs: int | None = 1
+
+    def run(self, tasks: Sequence[Task], cohort: Cohort) -> Finished:
+        workers, started = self.jobs or cpu_count(), 0
+        pace = dict.fromkeys((task.lead for task in tasks), 0.0)
+        with threadpool_limits(1):
+            while started < len(tasks):
+                task = tasks[started]
+                left = sum(pace[each.lead] * len(each.indices) for each in tasks[started:])
+                costly = len(cohort) > 500 and any(p.method.costly for p in task.needs)
+                if workers > 1 and (self.jobs or left > WORTH_WORKERS or costly):
+                    break
+                clock = time.perf_counter()
+                done = work(task, cohort)
+                # A final fit's time is mostly imports, unless the cohort is large.
+                allowance = 1.5 if isinstance(task.scheme, Apparent) else 0
+                spent = max(time.perf_counter() - clock - allowance, 0)
+                pace[task.lead] = spent / len(task.indices)
+                yield started, done
+                started += 1
+        if started < len(tasks):
+            yield from Parallel(workers, return_as="generator_unordered", batch_size=1)(
+                delayed(_work_alone)(place, task, cohort.narrowed(task.columns))
+                for place, task in enumerate(tasks[started:], started)
+            )
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """The data go once to the scheduler, which keeps them for workers that join or restart."""
+
+    address: str
+
+    def run(self, tasks: Sequence[Task], cohort: Cohort) -> Finished:
+        if not tasks:
+            return
+        try:
+            from distributed import Client, KilledWorker, as_completed
+        except ImportError:
+            raise InputError("--scheduler needs Dask: pip install 'riskwright[cluster]'") from None
+        try:
+            client = Client(self.address, set_as_default=False)
+            client.wait_for_workers(1, PATIENCE)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"--scheduler: no Dask scheduler with a worker answers at {self.address} ({error})"
+                ". Check the address, which looks like tcp://host:8786."
+            ) from None
+        with client:
+            shown = cohort.narrowed(list(dict.fromkeys(c for task in tasks for c in task.columns)))
+            sent = client.submit(_unpack, cloudpickle.dumps((tasks, shown)), software(), pure=False)
+            futures = as_completed(
+                client.submit(_work_at, place, sent, priority=-place, pure=False)
+                for place in range(len(tasks))
+            )
+            try:
+                for future in futures:
+                    yield future.result()
+            except KilledWorker:
+                raise InputError(
+                    "--scheduler: several workers died on the same fit. Give each more memory, "
+                    "and run again: the finished fits are kept."
+                ) from None
+
+
+def _unpack(packed: bytes, sender: str) -> tuple[Sequence[Task], Cohort, str]:
+    _refuse_other_software(sender)
+    tasks, cohort = cloudpickle.loads(packed)
+    return tasks, cohort, sender
+
+
+def _work_at(place: int, sent: tuple[Sequence[Task], Cohort, str]) -> tuple[int, Done]:
+    tasks, cohort, sender = sent
+    _refuse_other_software(sender)
+    return _work_alone(place, tasks[place], cohort)
+
+
+def _refuse_other_software(sender: str) -> None:
+    if sender != software():
+        raise InputError(
+            "--scheduler: a worker has another version of riskwright, Python or a library. "
+            "Start the workers from the same environment."
+        )
+
+
+def _work_alone(place: int, task: Task, cohort: Cohort) -> tuple[int, Done]:
+    """BLAS keeps to one thread, so that sums have one order however many workers there are."""
+    with threadpool_limits(1):
+        return place, work(task, cohort)

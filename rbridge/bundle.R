@@ -126,7 +126,8 @@ score <- function(own) {
   known <- answers(rows)
   measures["brier"] <- mean(known$w * (known$y - own$value)^2)
   measures["oe_ratio"] <- mean(known$w * known$y) / mean(own$value)
-  if (sd(own$value) == 0 || any(own$value %in% 0:1) || any(rows$status == 2)) return(measures)
+  competing <- any(cohorts[[own$cohort[1]]]$status == 2)
+  if (sd(own$value) == 0 || any(own$value %in% 0:1) || competing) return(measures)
   measures["calibration_slope"] <- if (timed) {
     coef(coxph(Surv(pmin(rows$time, rows$horizon), known$y) ~ log(-log1p(-own$value))))
   } else {

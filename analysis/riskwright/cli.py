@@ -292,7 +292,9 @@ def sample_size(
     horizon: Annotated[
         float | None, Option(help="With --rate: when risk is predicted for.")
     ] = None,
-    censored: Annotated[float, Option(help="With --rate: the share lost by the horizon.")] = 0,
+    censored: Annotated[
+        float | None, Option(help="The share lost by the horizon.  [default: from --follow-up]")
+    ] = None,
 ) -> None:
     """Plan the size of a study by Riley's criteria, with no data."""
     given = dict(locals())

@@ -54,7 +54,7 @@ Results:
   22: {topic: The full model, section: equations, whole: equations, applies: development}
   23a: {topic: "Performance with intervals, and by subgroup", section: performance, whole: subgroups}
   23b: {topic: Results across clusters, section: sites, whole: true, needs: sites, applies: clusters}
-  24: {topic: Results of model updating, section: performance, applies: updating}
+  24: {topic: Results of model updating, section: performance, applies: updating, instead: {updated: scrutiny}}
 Discussion:
   25: {topic: Interpretation}
   26: {topic: Limitations, section: limitations}

@@ -1,4 +1,4 @@
-# R's values for what a reviewer asks. Needs jsonlite, metafor, mice, pmsampsize, pROC and rms.
+# R's values for what a reviewer asks. Needs jsonlite, metafor, mice, mitml, pmsampsize, pROC and rms.
 suppressMessages({library(rms); library(metafor); library(mice); library(pmsampsize)})
 d <- read.csv("simulated.csv")
 t <- read.csv("timed_simulated.csv")
@@ -75,4 +75,11 @@ v$curved <- list(
   logistic = curved(lrm(y ~ rcs(age, c(45, 58, 66, 80)) + marker + sex + stage, d, eps = 1e-12), d),
   cox = curved(cph(Surv(months, dead) ~ rcs(age, c(45, 58, 66, 80)) + marker + sex + stage, t, eps = 1e-12), t)
 )
+set.seed(2)
+v$d1 <- lapply(c(2, 6), function(m) {
+  estimates <- lapply(1:m, function(i) setNames(rnorm(3, c(0.5, -0.3, 0.2), 0.2), c("a", "b", "c")))
+  covariances <- lapply(1:m, function(i) crossprod(matrix(rnorm(60), 20)) / 400)
+  test <- mitml::testConstraints(qhat = do.call(cbind, estimates), uhat = simplify2array(covariances), constraints = c("a", "b", "c"))$test
+  list(estimates = lapply(estimates, unname), covariances = covariances, f = test[1], p = test[4])
+})
 jsonlite::write_json(v, "review_values.json", digits = NA, auto_unbox = TRUE)

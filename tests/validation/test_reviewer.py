@@ -374,3 +374,34 @@ def test_a_nomograms_points_give_the_models_risk(either, tmp_path):
         link(risk)
     )
     assert max(max(scale["points"]) for scale in row["scales"]) == approx(100)
+
+
+def test_joint_tests_over_imputations_are_mitmls(r_review):
+    for given in r_review["d1"]:
+        pairs = zip(given["estimates"], given["covariances"], strict=True)
+        each = [Inference(np.array(b), np.array(v)) for b, v in pairs]
+        found = Inference.pooled(each, 1e12).joint(np.arange(3))
+        assert [found.estimate / 3, found.p] == approx([given["f"], given["p"]], rel=1e-6)
+
+
+@pytest.mark.parametrize("cluster", [None, "site"])
+def test_one_terms_joint_test_has_its_coefficients_p(cluster):
+    frame = simulate(300).assign(site=np.arange(300) % 6)
+    names = xs(frame)
+    frame.loc[::3, names[0]] = np.nan
+    results = run(frame, predictors=names, missing="multiple", cluster=cluster, validation="none")
+    for name in names:
+        ratio = results.get("odds_ratio", term=name, analysis="regression", variant="")
+        assert results.get("wald_chi2", term=name).p == approx(ratio.p, rel=1e-6)
+
+
+def test_a_short_follow_up_means_losses_before_the_horizon():
+    given = {"rate": 0.05, "horizon": 5, "auc": 0.75}
+    short, full = (riskwright.sample_size(follow_up=t, **given)["validate"] for t in (2, 9))
+    # By hand: a loss rate of 0.3964 a year leaves (1 - exp(-5 * 0.4464)) / 0.4464 = 2 years.
+    stated = riskwright.sample_size(follow_up=2, censored=1 - np.exp(-5 * 0.39642), **given)
+    assert short["patients"] == approx(stated["validate"]["patients"], rel=0.01)
+    assert short["events"] == approx(short["patients"] * 0.05 * 2, abs=1)
+    assert full["events"] == approx(full["patients"] * (1 - np.exp(-0.25)), abs=1)
+    with pytest.raises(riskwright.InputError, match="hardly anyone"):
+        riskwright.sample_size(follow_up=0.5, **given)

@@ -108,8 +108,8 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
         yield from _proportionality(plan, procedure, so_far)
     if any(kept.estimate == 0 for kept in mine.select(measure="terms_kept")):
         message = (
-            f"The penalty removed every term of the “{procedure.label}” model: it gives everyone "
-            "the same risk."
+            f"{'Selection' if procedure.method.unpenalised else 'The penalty'} removed every term "
+            f"of the “{procedure.label}” model: it gives everyone the same risk."
         )
         yield Finding("empty_model", "warning", message)
     validated = [auc for auc in mine.select(measure="auc") if auc.sample != "apparent"]
@@ -175,13 +175,13 @@ def _proportionality(plan: Plan, procedure: Procedure, so_far: Results) -> Itera
 
 
 def _discrimination(label: str, procedure: Procedure, auc: Estimate) -> Iterator[Finding]:
-    if auc.estimate < 0.5 and not (procedure.method.learns and auc.upper >= 0.5):
+    if auc.estimate < 0.5 - 1e-9 and not (procedure.method.learns and auc.upper >= 0.5):
         message = (
             f"{label} has an AUC below 0.5: its higher values go with fewer events. Check which "
             "outcome is the event, and which way the predictions run. They were not reversed."
         )
         yield Finding("auc_below_half", "warning", message)
-    elif auc.lower <= 0.5 or auc.estimate == 0.5:
+    elif auc.lower <= 0.5 or abs(auc.estimate - 0.5) <= 1e-9:
         message = f"{label} was not shown to beat chance: the interval of its AUC includes 0.5."
         yield Finding("no_discrimination", "warning", message)
     elif auc.estimate > 0.98:

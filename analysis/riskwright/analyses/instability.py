@@ -40,6 +40,7 @@ def _pairs(plan: Plan) -> list[tuple[Need[Floats], Need[Floats]]]:
     if spec.instability is False or not (scheme or spec.instability):
         return []
     scheme = scheme or Bootstrap(100, len(cohort), cohort.units, spec.seed)
+    named = spec.instability if isinstance(spec.instability, list) else []
     rng = np.random.default_rng(seed_for(spec.seed, "instability"))
     risks = _Risks(np.sort(rng.permutation(len(cohort))[:MOST_ROWS]))
     return [
@@ -47,7 +48,7 @@ def _pairs(plan: Plan) -> list[tuple[Need[Floats], Need[Floats]]]:
         for p in plan.learners
         if p.method.output() == "risk"
         and p.variables
-        and p.name in (spec.featured or [p.name])
+        and p.name in (named or spec.featured or [p.name])
         and (spec.instability or scheme.suits(p.method))
     ]
 

@@ -126,6 +126,7 @@ def _ticks(cohort: Cohort, name: str) -> list[Setting]:
     span = high - low or 1
     steps = 10 ** np.floor(np.log10(span / 10)) * np.array([1, 2, 5, 10])
     step = max(steps[span / steps <= 10][0], float((cohort.frame[name].dropna() % 1 == 0).all()))
-    return list(
-        np.round(np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step, 10).tolist()
-    )
+    ticks = np.round(np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step, 10)
+    # A cap, which many patients sit at, ends the scale.
+    most = cohort.frame[name].max()
+    return list((np.minimum(ticks, most) if high == most and most % 1 == 0 else ticks).tolist())

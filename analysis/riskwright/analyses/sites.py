@@ -64,6 +64,7 @@ def _by_site(evaluation: BySite, fits: Fits) -> Iterator[Estimate]:
                     upper=upper,
                     method=f"t with {pooled.count - 1} degrees of freedom",
                 ),
+                "sites": Interval(pooled.count, method="the number of sites that were pooled"),
                 "tau": Interval(
                     pooled.tau, method=f"the standard deviation between sites, {scale}"
                 ),

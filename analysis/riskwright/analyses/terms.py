@@ -43,11 +43,11 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         for equation in (e for e in fits.done(need)[0] if e.inference and not e.variant):
             yield from _tests(equation, key | {"horizon": equation.horizon})
             yield from _curves(equation, plan.cohort, key | {"horizon": equation.horizon})
-        if isinstance(method, Classical) and method.select and not method.shrink:
+        chose = isinstance(method, Classical) and method.select and not method.shrink
+        if chose and any(equation.coding.terms for equation in fits.done(need)[0]):
             message = (
                 f"{need.procedure.title} chose its predictors from these data, so its ratios are "
-                "too "
-                "extreme and their intervals and P values too small. Its validation allows for "
+                "too extreme and their intervals and P values too small. Its validation allows for "
                 "this."
             )
             yield Finding("selected", "note", message)

@@ -42,6 +42,9 @@ class Estimates:
         return [
             replace(e, **blank, n=None, events=None, method="", reason=REASON)
             if id(e) in hidden
+            # Two models' numbers of complete rows differ by those who lack one predictor.
+            else replace(e, n=None, events=None)
+            if e.analysis == "complete_cases"
             else e
             for e in self.records
             if e.analysis != "triage" or e.sample not in self.samples_with_hidden_thresholds

@@ -179,7 +179,10 @@ class Tables:
         row["events"] = WITHHELD
         row["n"], row["missing"] = (
             round(self.rule.rounded(row["n"])) or WITHHELD,
-            {name: round(self.rule.rounded(n)) for name, n in row["missing"].items()},
+            {
+                name: WITHHELD if self.rule.small(n) else round(self.rule.rounded(n))
+                for name, n in row["missing"].items()
+            },
         )
 
     def _cross_table(self, row: Row) -> None:

@@ -43,6 +43,7 @@ external:
       size: CASE WHEN size <= 20 THEN '<=20' WHEN size <= 50 THEN '20-50' ELSE '>50' END
 
 subgroups: [meno]
+instability: [cox]
 thresholds: [0.23, 0.5]
 onset: {families: [genextreme, weibull_min, lognorm, gamma, fisk, expon, gompertz]}
 seed: 1

@@ -70,19 +70,36 @@ class Inference:
         ):
             return Interval(reason="too few clusters for this test")
         chi2 = float(beta @ np.linalg.solve(covariance, beta))
-        if not self.clusters:
+        if not (self.clusters or self.imputed):
             return Interval(chi2, p=special.chdtrc(count, chi2), method=self.method)
-        left = self.clusters - count
-        p = special.fdtrc(count, left, chi2 * left / (count * (self.clusters - 1)))
-        return Interval(chi2, p=p, method="cluster-robust, by Hotelling’s F")
+        df: float = self.clusters - count
+        hotelling = df / (self.clusters - 1) if self.clusters else 1
+        if self.imputed:
+            chi2, df = self._over_imputations(columns)
+        method = self.method if self.imputed else "cluster-robust"
+        p = special.fdtrc(count, df, hotelling * chi2 / count)
+        return Interval(chi2, p=p, method=f"{method}; F on {count} and {df:.3g} degrees of freedom")
+
+    def _over_imputations(self, columns: Integers) -> tuple[float, float]:
+        """The D1 of Li, Raghunathan and Rubin (1991), as a χ², and its denominator's freedom."""
+        block, count, beta = np.ix_(columns, columns), len(columns), self.coefficients[columns]
+        within = np.linalg.pinv(np.mean([one.covariance[block] for one in self.imputed], axis=0))
+        rise = max(float(np.trace(within @ self.covariance[block])) / count - 1, 1e-12)
+        t = count * (len(self.imputed) - 1)
+        if t > 4 and count > 1:
+            df = 4 + (t - 4) * (1 + (1 - 2 / t) / rise) ** 2
+        else:
+            df = t * (1 + 1 / count) * (1 + 1 / rise) ** 2 / 2
+        observed = _observed_freedom(self.rows_left - count + 1, rise / (1 + rise))
+        return float(beta @ within @ beta) / (1 + rise), 1 / (1 / df + 1 / observed)
 
     def _degrees_of_freedom(self, weights: Floats) -> float:
         """Barnard and Rubin's (1999)."""
         if not self.imputed or not (total := weights @ self.covariance @ weights):
             return np.inf
         within = np.mean([weights @ one.covariance @ weights for one in self.imputed])
-        lost, left = max(float(1 - within / total), 0), max(self.rows_left, 1)
-        observed = (left + 1) / (left + 3) * left * (1 - lost)
+        lost = max(float(1 - within / total), 0)
+        observed = _observed_freedom(self.rows_left, lost)
         return float(1 / (lost**2 / (len(self.imputed) - 1) + 1 / observed))
 
     def contrast(self, weights: Floats) -> Interval:
@@ -116,6 +133,11 @@ class Inference:
         se = variance**0.5
         reach, p = special.stdtrit(df, 0.975) * se, 2 * special.stdtr(df, -abs(value / se))
         return Interval(value, se, value - reach, value + reach, p, method)
+
+
+def _observed_freedom(complete: float, lost: float) -> float:
+    left = max(complete, 1)
+    return (1 - 2 / (left + 3)) * left * (1 - lost)
 
 
 def infer(

@@ -49,6 +49,9 @@ class Difference:
             (rows.change == "changed")
             & (rows.group + rows.variant + rows.split == "")
             & rows.measure.isin(LEADING)
+            & ~(
+                (rows.measure == "calibration_slope") & np.isclose(rows.estimate_a, rows.estimate_b)
+            )
         ]
         ranked = plain.assign(
             rank=plain.measure.map(LEADING.index) + 4.5 * (plain["sample"] == "apparent")
@@ -125,6 +128,13 @@ def _facts(results: Results) -> dict[str, Any]:
     }
 
 
+def _flow(value: Any) -> str:
+    """As a study file would have it."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{k}: {_flow(v)}" for k, v in value.items() if v is not None) + "}"
+    return f"[{', '.join(map(_flow, value))}]" if isinstance(value, list) else str(value)
+
+
 def _changes(path: str, old: Any, new: Any) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
@@ -141,10 +151,10 @@ def _changes(path: str, old: Any, new: Any) -> Iterator[str]:
             isinstance(old, list)
             and isinstance(new, list)
             and (
-                moved := [f"+{x}" for x in new if x not in old]
-                + [f"-{x}" for x in old if x not in new]
+                moved := [f"+{_flow(x)}" for x in new if x not in old]
+                + [f"-{_flow(x)}" for x in old if x not in new]
             )
         ):
             yield f"{path}: {', '.join(moved)}"
         else:
-            yield f"{path}: {old} -> {new}"
+            yield f"{path}: {_flow(old)} -> {_flow(new)}"

@@ -32,6 +32,7 @@ def naming_problems(study: Study, entries: dict[str, Entry], only: list[str]) ->
         "watch": [spec.watch.model] if spec.watch and spec.watch.model else [],
         "importance": [each.model for each in spec.importance],
         "featured": spec.featured,
+        "instability": spec.instability if isinstance(spec.instability, list) else [],
         "index_test": [spec.index_test] if spec.index_test else [],
         "other_outcomes": [name for name in only if name not in spec.models],
     }

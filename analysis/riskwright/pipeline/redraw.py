@@ -1,7 +1,7 @@
 """Figures for a journal, from stored results."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import matplotlib.style
@@ -53,9 +53,8 @@ def figures(
         made = drawings(results)
         (target := staging / "figures" / style).mkdir(parents=True)
         for name in dict.fromkeys(names or made):
-            for part in (part for part in name.split("+") if part not in made):
-                raise InputError(f"There is no figure {part!r}. {suggest(part, made)}")
-            parts = [made[part]() for part in name.split("+")]
+            panels = [own for part in name.split("+") for own in _named(part, made)]
+            parts = [made[part]() for part in panels]
             rows = [row for part in parts for row in journal.plotted(part.figure)] + [
                 [SIMULATED]
             ] * simulated
@@ -64,22 +63,26 @@ def figures(
                 "\n".join([*(part.caption for part in parts), ""]), encoding="utf-8"
             )
             for form in forms:
-                drawn = [made[part]().figure for part in name.split("+")]
+                drawn = [made[part]().figure for part in panels]
                 for each in drawn:
                     journal.restyle(each, look, opaque=form == "eps")
-                figure = (
-                    drawn[0]
-                    if len(drawn) == 1
-                    else journal.lettered(drawn, inches or look.double / journal.MM)
-                )
-                fits = len(drawn) > 1 or not inches or journal.fit_width(figure, inches)
-                if not fits:
-                    journal.fit_width(figure, look.double / journal.MM)
+                fits = not inches or all(journal.can_narrow(each, inches) for each in drawn)
+                across = inches if inches and fits else look.double / journal.MM
+                figure = drawn[0] if len(drawn) == 1 else journal.lettered(drawn, across)
+                if inches and len(drawn) == 1:
+                    journal.fit_width(figure, across)
                 (target / f"{name}.{form}").write_bytes(journal.file_bytes(figure, form))
                 written[Path(folder, "figures", style, f"{name}.{form}")] = (
                     "too wide for that, so it spans two columns" * (not fits)
                 )
     return written
+
+
+def _named(name: str, made: Collection[str]) -> list[str]:
+    """`forest` stands for forest-1, forest-2 and so on."""
+    if not (found := [own for own in made if name in (own, re.sub(r"-\d+$", "", own))]):
+        raise InputError(f"There is no figure {name!r}. {suggest(name, made)}")
+    return found
 
 
 def _inches(width: str | float | None, style: journal.Style) -> float | None:

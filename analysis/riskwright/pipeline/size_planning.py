@@ -1,10 +1,13 @@
 """The size of a study that has no data yet."""
 
-from math import ceil, expm1
+from math import ceil, expm1, log1p
+
+from scipy.optimize import brentq
 
 from riskwright.errors import InputError
 from riskwright.measures import sample_size as riley
 
+MOST_LOST = 0.95
 NAMES = {
     "oe_ratio": "O/E",
     "calibration_slope": "calibration slope",
@@ -24,7 +27,7 @@ def sample_size(
     r2: float | None = None,
     shrinkage: float = 0.9,
     threshold: float | None = None,
-    censored: float = 0,
+    censored: float | None = None,
 ) -> dict[str, dict[str, int]]:
     """Patients needed by each of Riley's criteria: to develop a model of so many `parameters`, and
     to validate one with this `auc`. A timed outcome has a `rate`, `follow_up` and `horizon`.
@@ -56,7 +59,7 @@ def sample_size(
         raise InputError(
             "Give --parameters to size a development study, --auc to size a validation, or both."
         )
-    found, timed = {}, bool(rate)
+    found, timed, seen = {}, bool(rate), {"develop": events, "validate": events}
     if parameters:
         r2 = r2 or (
             riley.r2_from_auc(auc, events, timed)
@@ -65,8 +68,29 @@ def sample_size(
         )
         found["develop"] = riley.for_development(parameters, r2, events, risk, timed, shrinkage)
     if auc:
+        if rate and follow_up and horizon:
+            censored, seen["validate"] = _losses(rate * horizon, follow_up / horizon, censored)
         sizes = riley.planned_validation(auc, risk, threshold, censored if timed else None)
         found["validate"] = {NAMES[name]: size for name, size in sizes.items()}
-    for own in found.values():
-        own |= {"patients": (most := max(own.values())), "events": ceil(most * events)}
+    for aim, own in found.items():
+        own |= {"patients": (most := max(own.values())), "events": ceil(most * seen[aim])}
     return found
+
+
+def _losses(hazard: float, follow_up: float, censored: float | None) -> tuple[float, float]:
+    """The shares who are lost, and who are seen to have the event, by a horizon of 1.
+
+    Unless they are given, losses come at the steady rate that makes this the mean follow-up.
+    """
+
+    def followed(loss: float) -> float:
+        return -expm1(-hazard - loss) / (hazard + loss)
+
+    if censored is None and follow_up < followed(-log1p(-MOST_LOST)):
+        raise InputError(
+            "With this --follow-up, hardly anyone reaches the --horizon. Choose an earlier one."
+        )
+    if censored is None:
+        short = follow_up < followed(0)
+        censored = -expm1(-brentq(lambda c: followed(c) - follow_up, 0, 9)) if short else 0.0
+    return censored, hazard * followed(-log1p(-censored))

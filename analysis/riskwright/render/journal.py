@@ -105,14 +105,17 @@ def restyle(figure: Figure, style: Style, opaque: bool = False) -> None:
         axes.set_axisbelow(True)
 
 
-def fit_width(figure: Figure, inches: float) -> bool:
-    """The text keeps its size. A figure of several panels is never squeezed by over a quarter."""
-    width, height = figure.get_size_inches()
+def can_narrow(figure: Figure, inches: float) -> bool:
+    """A figure of several panels is never squeezed by over a quarter."""
     across = len({round(axes.get_position().x0, 2) for axes in figure.axes})
-    if inches < LEAST_SHARE * width and (across > 1 or not figure.axes[0].get_xlabel()):
-        return False
+    simple = across == 1 and bool(figure.axes[0].get_xlabel())
+    return simple or inches >= LEAST_SHARE * figure.get_figwidth()
+
+
+def fit_width(figure: Figure, inches: float) -> None:
+    """The text keeps its size."""
+    width, height = figure.get_size_inches()
     figure.set_size_inches(inches, height * max(inches / width, 0.85))
-    return True
 
 
 class _Inset(Artist):

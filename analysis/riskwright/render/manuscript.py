@@ -23,14 +23,17 @@ MARKUP = re.compile(
     r"|(?<!\w)@(?P<exhibit>(?:supp)?(?:fig|tbl)-[\w-]*\w|sec-[\w-]*\w)"
     r"|\*\*(?P<bold>\S[^*]*?)\*\*|(?<![\w*])\*(?P<italic>[^\s*][^*]*?)\*(?!\w)"
 )
+LEADS = {"prediction interval": "95% prediction interval "}
 SHOWN: dict[str, Callable[[Estimate, str], str]] = {
-    "all": lambda e, unit: text.with_interval(e, "95% CI ", unit),
+    "all": lambda e, unit: text.with_interval(e, LEADS.get(e.variant, "95% CI "), unit),
     "estimate": lambda e, unit: text.plain(e) + unit,
     "interval": lambda e, _: text.limits(e),
     "p": lambda e, _: text.p_value(e.p),
     "n": lambda e, _: text.NONE if e.n is None else f"{e.n:,}",
     "events": lambda e, _: text.NONE if e.events is None else f"{e.events:,}",
 }
+# These describe the sites, and are not on their measure's scale.
+SPREADS = {"I2": "{:.0%}", "tau": "{:.2f}", "sites": "{:.0f}"}
 
 
 class ManuscriptError(InputError):
@@ -163,7 +166,13 @@ class Manuscript:
                     line, f"{name!r} means nothing in {{{{{asked}}}}}. {suggest(name, valid)}"
                 )
         found = self._one(line, asked, results.select(measure=measure), key, results)
-        return str(SHOWN[shown](found, "%" * (measure in text.PERCENTAGES)))
+        said = SHOWN[shown](found, "%" * (measure in text.PERCENTAGES))
+        if text.NONE in said:
+            why = found.reason or f"it has no `{shown}`"
+            raise self.error(line, f"{{{{{asked}}}}} has no value: {why}. Remove or change it.")
+        if found.variant in SPREADS and shown in ("all", "estimate") and not found.reason:
+            return SPREADS[found.variant].format(found.estimate)
+        return said
 
     def _one(
         self, line: int, asked: str, rows: list[Estimate], key: dict[str, Any], results: Results

@@ -417,7 +417,7 @@ class StudyFile(Section):
     onset: Annotated[OnsetSpec | None, BeforeValidator(_switch)] = None
     watch: WatchSpec | None = None
     imputations: int = Field(20, ge=2, le=200)
-    instability: bool | None = None
+    instability: bool | Names | None = None
     sample_size: SampleSizeSpec = SampleSizeSpec()
     r_bundle: bool | None = None
     min_cell: int | None = Field(None, ge=2, le=100)

@@ -122,6 +122,8 @@ def site_gaps(reader: Reader) -> Iterator[Drawing]:
         )
     yield Drawing(
         figure,
-        "Missing values (%) at each site. Darker is more.",
+        "Missing values (%) at each site. Darker is more."
+        + " They come from rounded counts, and [c] marks a small one."
+        * bool(reader.study["min_cell"]),
         "A heat map of missing values by site.",
     )

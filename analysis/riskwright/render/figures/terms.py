@@ -103,8 +103,8 @@ def nomogram(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Nomogram of {reader.named(row['model'])}. Read each predictor’s points from the top "
-            "line, "
-            "add them up, and read the risk under the total.",
+            "line, add them up, and read the risk under the total. A scale that turns back goes on "
+            "under its line.",
             "A scale of points for each predictor, above scales of total points and risk.",
         )
 

@@ -71,6 +71,7 @@ def _facts(reader: Reader) -> dict[str, bool]:
         "clusters": bool(reader.study["cluster"]),
         "sites": "cluster" in reader.samples,
         "sized": bool(reader.results.select(analysis="sample_size")),
+        "updated": bool(reader.results.select(analysis="updating")),
         "updating": bool(reader.results.select(analysis="updating"))
         or any(model["origin"]["update"] for model in reader.fitted),
         **{name: bool(reader.table(name)) for name in ("cut_points", "goals", "cross_table")},
@@ -93,5 +94,7 @@ def _status(item: Row, facts: dict[str, bool], written: str | None) -> tuple[str
     if "section" not in item or ("needs" in item and not facts[item["needs"]]):
         return WAITING, ""
     whole = item.get("whole", False)
-    link = "[Summary](#summary)" if item["section"] == "summary" else f"@sec-{item['section']}"
+    moved = (section for fact, section in item.get("instead", {}).items() if facts[fact])
+    section = next(moved, item["section"])
+    link = "[Summary](#summary)" if section == "summary" else f"@sec-{section}"
     return "Reported" if facts.get(whole, whole) else "In part; author to complete", Markdown(link)

@@ -1,6 +1,7 @@
 """The tables that a statistical reviewer asks for."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from riskwright.render.exhibits import INDENT, Grid, exhibit
 from riskwright.render.reader import Reader
@@ -8,7 +9,7 @@ from riskwright.render.tables.performance import INTERVALS
 from riskwright.render.text import NONE, fixed, limits, p_value, percent, plain, significant
 from riskwright.results import Estimate
 
-MOST_TERMS = 80
+MOST_TERMS, MOST_COMPARED = 80, 4
 SHORT = {
     "auc": "AUC",
     "calibration_slope": "Slope",
@@ -98,15 +99,15 @@ def validation_size(reader: Reader) -> Iterator[Grid]:
 
 @exhibit()
 def pooled_sites(reader: Reader) -> Iterator[Grid]:
-    header = ["Measure", "Pooled (95% CI)", "95% prediction interval", "τ", "I², %"]
+    header = ["Measure", "Pooled (95% CI)", "95% prediction interval", "τ", "I², %", "Sites"]
     grid = Grid(
         f"Performance{reader.when} over the sites that were left out.",
         header,
-        [1.5, 1.5, 1.5, 0.6, 0.6],
+        [1.5, 1.5, 1.5, 0.5, 0.55, 0.55],
     )
     grid.note = (
         "τ is the standard deviation between sites: of the logit for the AUC and C, and of the "
-        "logarithm for O/E."
+        "logarithm for O/E. A site counts where it has an estimate and a standard error."
     )
     for model in (model for model in reader.featured if reader.get("auc", model, "cluster")):
         grid.heading(reader.label(model))
@@ -121,7 +122,8 @@ def pooled_sites(reader: Reader) -> Iterator[Grid]:
                     if new and tau and i2
                     else [NONE] * 3
                 )
-                grid.rows.append([reader.measures[measure], grid.cell(found), *spread])
+                count = _whole(reader.get(measure, model, "cluster", variant="sites"))
+                grid.rows.append([reader.measures[measure], grid.cell(found), *spread, count])
     if grid.rows:
         yield grid
 
@@ -145,6 +147,11 @@ def term_tests(reader: Reader) -> Iterator[Grid]:
         grid.note = "Wald tests." + " A predictor’s includes its interactions." * bool(
             about["interactions"]
         )
+        if any("; F on" in test.method for test in tests):
+            grid.note += (
+                " P comes from an F distribution, which allows for the number of clusters or "
+                "imputations, and so is larger than that of the χ²."
+            )
         for test in tests:
             df = reader.get(
                 "degrees_of_freedom", model, "apparent", term=test.term, variant=test.variant
@@ -212,7 +219,8 @@ def complete_cases(reader: Reader) -> Iterator[Grid]:
         ]
         sample = next((e.sample for e in rows if not e.term), None)
         for index, e in enumerate(e for e in rows if e.term or e.sample == sample):
-            grid.heading(f"{reader.label(model)} ({e.n:,} complete rows)" * (not index))
+            size = f" ({e.n:,} complete rows)" if e.n else ""
+            grid.heading((reader.label(model) + size) * (not index))
             step = e.variant.partition("; ")[2]
             imputed = reader.get(e.measure, model, e.sample, term=e.term, variant=step)
             name, _, level = (
@@ -231,37 +239,37 @@ def complete_cases(reader: Reader) -> Iterator[Grid]:
 
 @exhibit("supplement")
 def fairness(reader: Reader) -> Iterator[Grid]:
-    if reader.labels or not (lead := reader.leading_risks):
-        return
-    view, model, sample = lead
-    cuts = reader.models[model]["thresholds"]
-    cuts = cuts[:2] if reader.study["thresholds"] else cuts[len(cuts) // 2 :][:1]
-    columns = [(m, None) for m in list(SHORT)[:3]] + [("net_benefit", cut) for cut in cuts]
-    header = [
-        "Difference",
-        *(SHORT[m] + (f" at {percent(cut)}" if cut else "") for m, cut in columns),
-    ]
-    grid = Grid(
-        f"Differences between subgroups for {reader.named(model)}, {view.phrase}.",
-        header,
-        [1.1] + [1] * len(columns),
-    )
-    grid.note = (
-        f"{INTERVALS} They are not adjusted for multiplicity. Net benefit also differs with a "
-        "group’s event rate."
-    )
-    for variable in reader.study["subgroups"]:
-        groups = list(reader.groups(sample, variable).items())
-        grid.heading(reader.variable(variable) * (len(groups) > 1))
-        for group, label in groups[1:]:
-            found = [
-                reader.get(f"{m}_gap", model, sample, group, groups[0][0], cut)
-                for m, cut in columns
-            ]
-            if any(found):
-                grid.rows.append([f"{label} less {groups[0][1]}", *map(grid.cell, found)])
-    if grid.rows:
-        yield grid
+    """Groups that were pooled over the same sites are not independent, so that view comes last."""
+    views = [view for view in reader.pictured if view.key != "cluster"] or reader.pictured
+    for view in [] if reader.labels else views:
+        if not (models := list(reader.risk_models(view))[:MOST_COMPARED]):
+            continue
+        cuts = reader.models[models[0]]["thresholds"]
+        cuts = cuts[:2] if reader.study["thresholds"] else cuts[len(cuts) // 2 :][:1]
+        columns = [(m, None) for m in list(SHORT)[:3]] + [("net_benefit", cut) for cut in cuts]
+        header = [SHORT[m] + (f" at {percent(cut)}" if cut else "") for m, cut in columns]
+        grid = Grid(
+            f"Differences between subgroups, {view.phrase}.",
+            ["Difference", *header],
+            [1.1] + [1] * len(columns),
+        )
+        grid.note = (
+            f"{INTERVALS} They are not adjusted for multiplicity. Net benefit also differs with a "
+            "group’s event rate."
+        )
+        for model, variable in product(models, reader.study["subgroups"]):
+            sample = view.samples[model]
+            groups = list(reader.groups(sample, variable).items())
+            grid.heading(f"{reader.label(model)}: {reader.variable(variable)}" * (len(groups) > 1))
+            for group, label in groups[1:]:
+                found = [
+                    reader.get(f"{m}_gap", model, sample, group, groups[0][0], cut)
+                    for m, cut in columns
+                ]
+                if any(found):
+                    grid.rows.append([f"{label} less {groups[0][1]}", *map(grid.cell, found)])
+        if grid.rows:
+            yield grid
 
 
 @exhibit("supplement")
@@ -311,13 +319,13 @@ def updating(reader: Reader) -> Iterator[Grid]:
         sample, scale = cohort["name"], "log(−log(1 − risk))" if reader.timed else "log odds"
         grid = Grid(
             f"Updating to {cohort['label']}{reader.view(sample).when}.",
-            ["Version", "a; b", *(reader.measures.get(m, m) for m in measures)],
-            [1, 0.65] + [1.15] * 4,
+            ["Version", "Intercept; slope", *(reader.measures.get(m, m) for m in measures)],
+            [1, 0.75] + [1.15] * 4,
         )
         grid.note = (
             f"{INTERVALS} Each update was validated by 5-fold cross-validation in this cohort, "
             "where its O/E is near "
-            f"1 by construction. The new {scale} is a + b × the old."
+            f"1 by construction. The new {scale} is intercept + slope × the old."
         )
         for model in (
             m for m in reader.featured if reader.get("auc", m, sample, variant="updated: intercept")

@@ -28,7 +28,7 @@ Merits = dict[str, dict[str, float]]  # by measure, and then by predictor
 
 def _in_fold(fit: Fit) -> Merits:
     test, seed = fit.split.test, seed_for(fit.procedure.seed, "importance", fit.split.name)
-    frame = fit.cohort.frame[fit.procedure.inputs].take(test)
+    frame = fit.cohort.frame.take(test)[fit.procedure.inputs]
     found = {
         "permutation_importance": permutation(
             fit.fitted, frame, fit.cohort.outcome.take(test), seed

@@ -29,7 +29,7 @@ class _Risks:
     rows: Integers
 
     def __call__(self, fit: Fit) -> Floats:
-        return fit.fitted.predict(fit.cohort.frame[fit.procedure.inputs].take(self.rows))[:, -1]
+        return fit.fitted.predict(fit.cohort.frame.take(self.rows))[:, -1]
 
 
 @once_a_plan

@@ -16,6 +16,15 @@ from riskwright.study import Variable
 FEWEST_CLUSTERS = 5  # for robust errors, which with fewer are mostly noise
 
 
+def select(frame: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """To be read only. Long columns are not copied; short ones are, as one block is quicker."""
+    if list(frame.columns) == list(columns):
+        return frame
+    if len(frame) < 20_000:
+        return frame[list(columns)]
+    return pd.DataFrame({name: frame[name] for name in columns}, frame.index, copy=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Cohort:
     """The patients of one file, typed, after exclusions. With an id, they are in order of id."""
@@ -38,10 +47,8 @@ class Cohort:
         )
 
     def narrowed(self, columns: Sequence[str]) -> "Cohort":
-        """With these columns alone, which are not copied."""
-        frame = pd.DataFrame({c: self.frame[c] for c in columns}, self.frame.index, copy=False)
         variables = {c: self.variables[c] for c in columns if c in self.variables}
-        return replace(self, frame=frame, variables=variables)
+        return replace(self, frame=select(self.frame, columns), variables=variables)
 
     def clusterings(self, cluster: str | None) -> list[Integers]:
         """The ways in which rows are not independent: by a cluster column, and by patient."""

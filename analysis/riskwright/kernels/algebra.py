@@ -1,11 +1,18 @@
 """The linear algebra that the regression kernels share."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from riskwright.arrays import Floats, Integers
+
+CHUNK = 4096  # rows at a time, so that the working arrays stay in the processor's cache
+
+
+def chunks(rows: int, size: int = CHUNK) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, rows, size))
 
 
 class NoMaximum(ArithmeticError):
@@ -34,9 +41,11 @@ class Whitened:
 def whiten(design: Floats) -> Whitened:
     n, p = design.shape
     means = design.mean(axis=0)
-    centred = design - means
+    x = np.ones((n, p + 1), order="F")
+    centred = np.subtract(design, means, out=x[:, 1:])
     gram = centred.T @ centred / n
-    varies = np.ptp(design, axis=0) > 0
+    varies = np.diag(gram) > (1e-9 * means) ** 2
+    varies[~varies] = np.ptp(design[:, ~varies], axis=0) > 0
     basis = np.zeros((p, 0))
     kept = []
     # Gram-Schmidt in the given order, so that the later of two collinear columns is the one named.
@@ -49,6 +58,6 @@ def whiten(design: Floats) -> Whitened:
             basis = np.column_stack([basis, direction / np.sqrt(left)])
             kept.append(j)
     back = np.block([[np.ones((1, 1)), -means[None] @ basis], [np.zeros((p, 1)), basis]])
-    x = np.ones((n, len(kept) + 1), order="F")
-    np.matmul(centred, basis, out=x[:, 1:])
-    return Whitened(x, back, np.setdiff1d(np.arange(p), kept))
+    for rows in chunks(n):
+        x[rows, 1 : len(kept) + 1] = (basis.T @ centred[rows].T).T
+    return Whitened(x[:, : len(kept) + 1], back, np.setdiff1d(np.arange(p), kept))

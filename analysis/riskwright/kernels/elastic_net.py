@@ -14,10 +14,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.kernels.algebra import NoMaximum
+from riskwright.kernels.algebra import NoMaximum, chunks
 from riskwright.kernels.quadratic import proximal_steps
 from riskwright.kernels.wide import WideSteps
 
+FINEST, FINEST_IN_SINGLE = 1e-13, 3e-7  # the least gradients that rounding lets a fit reach
 WIDE = 0.7  # working columns to a row, from which a step is found in the space of the rows
 
 
@@ -27,19 +28,31 @@ class Path(ABC):
     ridge_scale: Floats | float = 1.0
 
     def __init__(
-        self, x: Floats, subsets: Floats, l1_ratio: float, intercepts: Floats | None
+        self,
+        x: Floats,
+        subsets: Floats,
+        l1_ratio: float,
+        intercepts: Floats | None,
+        single: bool = False,
     ) -> None:
-        """`intercepts` are those of the models with no terms, where the likelihood has any."""
-        self.subsets, self.l1_ratio = subsets, l1_ratio
+        """`intercepts` are those of the models with no terms, where the likelihood has any.
+
+        With `single`, the path is followed in single precision, and only finished in double.
+        """
+        self.x, self.l1_ratio, self.sizes = x, l1_ratio, subsets.sum(axis=1, dtype=float)
+        self.subsets = subsets.astype(np.float32 if single else float, copy=False)
         self._wide: dict[int, WideSteps] = {}
-        self.sizes = subsets.sum(axis=1)
         self.centre = x.mean(axis=0)
-        self.scale = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
-        self.z = np.ones((len(x), x.shape[1] + 1))
-        np.subtract(x, self.centre, out=self.z[:, 1:])
-        self.z[:, 1:] /= self.scale
-        means = subsets @ self.z / self.sizes[:, None]
-        variance = subsets @ self.z**2 / self.sizes[:, None] - means**2
+        squares = sum(np.square(x[rows] - self.centre).sum(axis=0) for rows in chunks(len(x)))
+        self.scale = np.where(np.ptp(x, axis=0) > 0, np.sqrt(squares / len(x)), np.inf)
+        self.z = np.empty((len(x), x.shape[1] + 1), self.subsets.dtype)
+        moments = np.zeros((2, len(subsets), self.z.shape[1]))
+        for rows in chunks(len(x)):
+            self.z[rows] = z = self._standardised(rows)
+            moments += [self.subsets[:, rows] @ z, self.subsets[:, rows] @ z**2]
+        means, variance = moments / self.sizes[:, None]
+        variance -= means**2
+        self.finest = FINEST_IN_SINGLE if single else FINEST
         self.constant = variance < 1e-12
         # Standardising within a subset is the same as scaling its penalties.
         self.spread = np.sqrt(np.where(self.constant, 0, variance))
@@ -61,6 +74,13 @@ class Path(ABC):
     @abstractmethod
     def _informations(self) -> Floats:
         """Each fit's information, in the working columns."""
+
+    def ranks(self, fit: int, rows: Integers) -> Floats:
+        """Something that rises with that fit's predictions of these rows."""
+        return self.z[rows] @ self.beta[fit]
+
+    def _standardised(self, rows: slice) -> Floats:
+        return np.insert((self.x[rows] - self.centre) / self.scale, 0, 1, axis=1)
 
     def _variances(self) -> Floats | None:
         """Each fit's weight for each row, where its information is a weighted sum of squares."""
@@ -91,7 +111,7 @@ class Path(ABC):
         l1 = penalty * self.l1_ratio * self.spread
         l2 = penalty * (1 - self.l1_ratio) * self.ridge_scale * self.spread**2
         # A small penalty is a flat objective: the gradient must be smaller still.
-        tolerance = max(min(tolerance, tolerance * penalty * 1e3), 1e-13)
+        tolerance = max(min(tolerance, tolerance * penalty * 1e3), self.finest)
         previous, step = np.full(len(self.beta), np.inf), np.zeros_like(self.beta)
         for _ in range(500):
             gradient = np.where(
@@ -142,7 +162,7 @@ class Path(ABC):
         self.beta, self.subsets, self.sizes = start[None], self.subsets[:1], self.sizes[:1]
         self.spread, self.constant = self.spread[:1], self.constant[:1]
         self.ridge_scale = np.ravel(self.ridge_scale)[0]
-        self.hessians = self.hessians[:1]
+        self.hessians, self.finest = self.hessians[:1], FINEST
         self.solve(penalty, 1e-10)
         return self.coefficients()
 

@@ -3,25 +3,34 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
-from scipy.special import expit
 
 from riskwright.arrays import Floats
-from riskwright.kernels.algebra import NoMaximum, inverse_root
+from riskwright.kernels.algebra import CHUNK, NoMaximum, chunks, inverse_root
+from riskwright.kernels.links import expit, softplus
+
+NEAR = 0.02  # after a smaller step, the information has hardly changed
+MANY_ROWS, THINNING = 20_000, 8
 
 
 @dataclass(frozen=True)
 class LogisticFit:
+    x: Floats
     coefficients: Floats
-    covariance: Floats  # the inverse of Fisher's information
     linear: Floats
     risks: Floats
     score: Floats  # the gradient of the (penalised) log likelihood
-    leverage: Floats | float  # zero unless Firth's penalty is on
-    penalty: float
     weights: Floats | None
+    leverage: Floats | float = 0.0  # unless Firth's penalty is on
+    penalty: float = 0.0
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """The inverse of Fisher's information."""
+        root = _information_root(self.x, _weigh(self.risks * (1 - self.risks), self.weights))
+        return root @ root.T
 
     def height(self, y: Floats) -> float:
         """The (penalised) log likelihood."""
@@ -38,7 +47,7 @@ def _weigh(values: Floats, weights: Floats | None) -> Floats:
 
 
 def log_likelihood(y: Floats, linear: Floats, weights: Floats | None = None) -> float:
-    return float(_weigh(y * linear - np.logaddexp(0, linear), weights).sum())
+    return float(_weigh(y * linear - softplus(linear), weights).sum())
 
 
 def fit_logistic(
@@ -61,52 +70,74 @@ def fit_logistic(
     evaluate = partial(_evaluate, x, y, offset, weights, firth)
     fit = evaluate(np.zeros(x.shape[1]) if start is None else start.astype(float))
     inverse = firth_covariance(x, fit) if firth else fit.covariance
-    for _ in range(300 if firth else 30):
+    for turn in range(300 if firth else 60):
         step = inverse @ fit.score
         if hold is not None:
             step -= inverse[:, hold] * step[hold] / inverse[hold, hold]
         size = np.abs(step).max()
         if size < tolerance:
             return fit
+        if size > NEAR and turn >= 30 and not firth:
+            break
         before = fit
         if firth or size > 0.5:
             fit = _climb(evaluate, y, fit, step * min(1, 10 / size))
         else:
             fit = evaluate(fit.coefficients + step)
-        if not firth:
+        if not firth and (size > NEAR or turn >= 12 or x.size < MANY_ROWS):
             inverse = fit.covariance
-        elif size > 0.1:
+        elif firth and size > 0.1:
             inverse = firth_covariance(x, fit)
-        else:  # The penalty's own curvature is costly, and large where a leverage is: learn it.
+        else:  # Curvature is costly, and Firth's penalty has its own: learn it from the step.
             inverse = _bfgs(
                 inverse, fit.coefficients - before.coefficients, before.score - fit.score
             )
     raise NoMaximum
 
 
+def first_guess(x: Floats, y: Floats, weights: Floats | None) -> Floats:
+    """For whitened columns: the fit to a few of many rows, or else a start like glm's.
+
+    From the mean risk, Newton's first step would overshoot a small group at high risk.
+    """
+    if len(y) >= MANY_ROWS:
+        few = np.asfortranarray(x[::THINNING]), y[::THINNING]
+        own = None if weights is None else weights[::THINNING]
+        with suppress(NoMaximum):
+            start = first_guess(*few, own)
+            return fit_logistic(*few, weights=own, start=start, tolerance=NEAR).coefficients
+    return np.asarray((np.log(3) + 4 / 3) * (2 * y - 1) @ x / len(y))
+
+
 def _evaluate(
     x: Floats, y: Floats, offset: Floats | float, weights: Floats | None, firth: bool, beta: Floats
 ) -> LogisticFit:
-    linear = x @ beta + offset
+    linear = np.dot(x, beta) + offset
     risks = expit(linear)
-    weighted = x * np.sqrt(_weigh(risks * (1 - risks), weights))[:, None]
-    root = inverse_root(weighted.T @ weighted)
     residuals = _weigh(y - risks, weights)
     if not firth:
-        return LogisticFit(beta, root @ root.T, linear, risks, residuals @ x, 0.0, 0.0, weights)
-    whitened = weighted @ root
-    leverage = np.einsum("ij,ij->i", whitened, whitened)
+        return LogisticFit(x, beta, linear, risks, np.dot(residuals, x), weights)
+    variances = _weigh(risks * (1 - risks), weights)
+    root = _information_root(x, variances)
+    whitened = x @ root
+    leverage = np.einsum("ij,ij->i", whitened, whitened) * variances
     score = (residuals + leverage * (0.5 - risks)) @ x
     penalty = -float(np.log(np.diag(root)).sum())
-    return LogisticFit(beta, root @ root.T, linear, risks, score, leverage, penalty, weights)
+    return LogisticFit(x, beta, linear, risks, score, weights, leverage, penalty)
+
+
+def _information_root(x: Floats, variances: Floats) -> Floats:
+    roots, total = np.sqrt(variances)[:, None], np.zeros((x.shape[1], x.shape[1]))
+    for rows in chunks(len(x), 16 * CHUNK):
+        weighted = x[rows] * roots[rows]
+        total += weighted.T @ weighted
+    return inverse_root(total)
 
 
 def firth_covariance(x: Floats, fit: LogisticFit) -> Floats:
     """The inverse information of the data augmented by their leverages, as R's logistf has it."""
-    weights = (
-        fit.risks * (1 - fit.risks) * ((1 if fit.weights is None else fit.weights) + fit.leverage)
-    )
-    root = inverse_root((x.T * weights) @ x)
+    counts = (1 if fit.weights is None else fit.weights) + fit.leverage
+    root = _information_root(x, fit.risks * (1 - fit.risks) * counts)
     return root @ root.T
 
 
@@ -117,7 +148,8 @@ def _climb(
     floor = fit.height(y) - 1e-12 * len(y)
     for halvings in range(30):
         with suppress(NoMaximum):
-            if (moved := evaluate(fit.coefficients + step / 2**halvings)).height(y) >= floor:
+            moved = evaluate(fit.coefficients + step / 2**halvings)
+            if moved.height(y) >= floor and moved.covariance.size:
                 return moved
     raise NoMaximum
 

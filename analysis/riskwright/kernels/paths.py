@@ -1,16 +1,19 @@
 """The elastic-net paths of linear, logistic and Cox regression."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from math import log, log1p
 
 import numpy as np
 from scipy.special import logit
 
-from riskwright.arrays import Flags, Floats
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.kernels.algebra import chunks
 from riskwright.kernels.cox import Partial, relative_hazards
-from riskwright.kernels.elastic_net import Path
+from riskwright.kernels.elastic_net import FINEST, Path
 from riskwright.kernels.risk_sets import RiskSets
 
-CHUNK = 4096  # rows at a time, so that the working arrays stay in the processor's cache
+MANY_ROWS = 20_000
+CLOSE = 0.3  # the distance between two fits' standardised coefficients
 
 
 class GaussianPath(Path):
@@ -36,51 +39,73 @@ class GaussianPath(Path):
 
 
 class LogisticPath(Path):
+    _known_risks: Floats
+    _known_scores: Floats
+
     def __init__(self, x: Floats, y: Floats, subsets: Floats, l1_ratio: float) -> None:
-        self.y = y
-        super().__init__(x, subsets, l1_ratio, logit(subsets @ y / subsets.sum(axis=1)))
+        single = len(x) >= max(MANY_ROWS, 10 * x.shape[1])
+        self.y = y.astype(np.float32) if single else y
+        self._at: Floats | None = None
+        shares = np.array([y @ subset / subset.sum() for subset in subsets])
+        super().__init__(x, subsets, l1_ratio, logit(shares), single)
 
     def deviances(self) -> tuple[Floats, Floats]:
         """Risks of unseen rows are kept within 1e-5 of 0 and 1, as cv.glmnet keeps them."""
-        seen, unseen = np.zeros((2, len(self.beta)))
-        for rows in self._chunks():
-            risks = self._risks(rows)
-            loss = -2 * np.log(np.maximum(np.abs(1 - self.y[rows] - risks), 1e-300))
-            seen += np.einsum("ij,ij->i", loss, self.subsets[:, rows])
-            np.clip(loss, -2 * np.log1p(-1e-5), -2 * np.log(1e-5), out=loss)
-            unseen += np.einsum("ij,ij->i", loss, 1 - self.subsets[:, rows])
+        risks, (seen, unseen) = self._risks(), np.zeros((2, len(self.beta)))
+        for rows in chunks(len(self.y)):
+            chances = np.abs(1 - self.y[rows] - risks[:, rows])
+            loss = -2 * np.log(np.maximum(chances, np.finfo(chances.dtype).tiny))
+            seen += (loss * self.subsets[:, rows]).sum(axis=1)
+            np.clip(loss, -2 * log1p(-1e-5), -2 * log(1e-5), out=loss)
+            unseen += (loss * (1 - self.subsets[:, rows])).sum(axis=1)
         return seen, unseen
 
+    def ranks(self, fit: int, rows: Integers) -> Floats:
+        return self._risks()[fit, rows]
+
     def _variances(self) -> Floats:
-        risks = self._risks(slice(None))
-        return np.maximum(risks * (1 - risks), 1e-9)
+        return np.maximum(self._risks() * (1 - self._risks()), 1e-9)
 
-    def _chunks(self) -> Iterator[slice]:
-        return (slice(start, start + CHUNK) for start in range(0, len(self.y), CHUNK))
-
-    def _risks(self, rows: slice) -> Floats:
-        risks: Floats = -self.beta @ self.z[rows].T
-        np.exp(np.minimum(risks, 700, out=risks), out=risks)
-        risks += 1
-        return np.reciprocal(risks, out=risks)
+    def _risks(self) -> Floats:
+        self._scores()
+        return self._known_risks
 
     def _scores(self) -> Floats:
-        total = np.zeros_like(self.beta)
-        for rows in self._chunks():
-            residuals = self._risks(rows)
-            residuals -= self.y[rows]
-            residuals *= self.subsets[:, rows]
-            total -= residuals @ self.z[rows]
+        """One pass over the rows gives the risks too."""
+        if self._at is self.beta:
+            return self._known_scores
+        exact = self.finest == FINEST and self.z.dtype != float
+        minus = -self.beta.astype(float if exact else self.z.dtype)
+        risks, total = np.empty((len(minus), len(self.y)), minus.dtype), np.zeros_like(self.beta)
+        with np.errstate(over="ignore"):
+            for rows in chunks(len(self.y)):
+                z = self._standardised(rows) if exact else self.z[rows]
+                own = np.exp(minus @ z.T)
+                own += 1
+                risks[:, rows] = np.reciprocal(own, out=own)
+                own -= self.y[rows]
+                own *= self.subsets[:, rows]
+                total -= own @ z
+        self._at, self._known_risks, self._known_scores = self.beta, risks, total
         return total
 
     def _informations(self) -> Floats:
-        total = np.zeros((len(self.beta), len(self.working), len(self.working)))
-        for rows in self._chunks():
-            risks, z = self._risks(rows), self.z[rows][:, self.working]
-            roots = np.sqrt(np.maximum(risks * (1 - risks), 1e-9) * self.subsets[:, rows])
-            for hessian, root in zip(total, roots, strict=True):
+        """Fits that are close to the whole's take its information, less the rows that they lack."""
+        risks, width = self._risks(), len(self.working)
+        close = self.z.dtype != float and self.sizes[0] == len(self.y)
+        close = close and np.linalg.norm(self.beta - self.beta[0], axis=1).max() < CLOSE
+        total = np.zeros((len(self.beta), width, width))
+        for rows in chunks(len(self.y)):
+            z, subsets = self.z[rows].take(self.working, axis=1), self.subsets[:, rows]
+            own = risks[: 1 if close else None, rows]
+            roots = np.sqrt(np.maximum(own * (1 - own), 1e-9) * subsets[: len(own)])
+            for hessian, root in zip(total, roots, strict=False):
                 weighted = z * root[:, None]
                 hessian += weighted.T @ weighted
+            for hessian, subset in zip(total[1:], subsets[1:], strict=True) if close else ():
+                lacked = weighted[subset == 0]
+                hessian -= lacked.T @ lacked
+        total[1:] += total[0] * close
         return total
 
 

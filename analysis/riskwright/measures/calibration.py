@@ -1,11 +1,11 @@
 """Calibration of the mean risk, and of the spread of risks."""
 
 import numpy as np
-from scipy.special import logit
 
 from riskwright.arrays import Flags, Floats
 from riskwright.errors import Undefined
 from riskwright.kernels.algebra import NoMaximum
+from riskwright.kernels.links import logit
 from riskwright.kernels.logistic import LogisticFit, fit_logistic
 from riskwright.measures.base import (
     ANY,

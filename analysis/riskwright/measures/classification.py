@@ -51,7 +51,9 @@ def cell_ratio(
     scored: Scored, threshold: float, top: Sequence[float], bottom: Sequence[float], empty: str
 ) -> Statistic:
     """One weighted sum of the cells over another. `empty` is the reason if the second is 0."""
-    counts = cell_counts(scored, np.array([threshold]))[:, 0]
+    if (cell_counts, threshold) not in scored.memo:
+        scored.memo[cell_counts, threshold] = cell_counts(scored, np.array([threshold]))[:, 0]
+    counts = scored.memo[cell_counts, threshold]
     total = float(counts @ bottom)
     if total == 0:
         raise Undefined(empty)
@@ -60,10 +62,12 @@ def cell_ratio(
     def of_rows(by_cell: Floats) -> Floats:
         return np.asarray(by_cell[2 * (scored.values >= threshold) + scored.events])
 
-    effects = (np.array(top) - value * np.array(bottom)) / total
+    def influence() -> Floats:
+        return scored.outcome.influence(of_rows((np.array(top) - value * np.array(bottom)) / total))
+
     return Statistic(
         value,
-        lambda: scored.outcome.influence(of_rows(effects)),
+        influence,
         trials=lambda: scored.outcome.effective(of_rows(np.array(bottom)) > 0),
     )
 

@@ -20,8 +20,10 @@ class Deciles:
 def quantile_groups(values: Floats, count: int, ordered: Floats | None = None) -> Integers:
     """Groups of about one size, from the lowest. Ties stay together, so there may be fewer."""
     ordered = np.sort(values) if ordered is None else ordered
-    part = np.searchsorted(ordered[(len(ordered) - 1) * np.arange(1, count) // count], values)
-    return np.asarray((np.cumsum(np.bincount(part) > 0) - 1)[part])
+    part = np.zeros(len(values), np.int16)
+    for edge in ordered[(len(ordered) - 1) * np.arange(1, count) // count]:
+        part += values > edge
+    return np.asarray((np.cumsum(np.bincount(part) > 0) - 1).take(part))
 
 
 @once

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property, singledispatch
 
 import numpy as np
-from scipy.special import expit, logit
 
 from riskwright.arrays import Floats
 from riskwright.errors import Undefined
 from riskwright.kernels.algebra import Whitened, whiten
+from riskwright.kernels.links import expit, logit
 from riskwright.kernels.splines import place_knots, spline_basis
 from riskwright.measures.base import (
     CurveMeasure,

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat
 
 from riskwright.arrays import Floats, Integers
+from riskwright.kernels.algebra import chunks
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import RiskEstimator
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardMethod
@@ -16,6 +17,7 @@ from riskwright.models.splitting import can_tune, inner_splits
 from riskwright.outcomes import TimeToEvent
 
 MOST_TREES, PATIENCE, FOLDS = 3000, 20, 5
+MANY_EVENTS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,8 @@ class Trees:
 class _Boosting:
     """With no `trees`, their number comes from early stopping on inner folds of the training rows.
 
-    The model is then fitted to all of those rows. The other parameters are XGBoost's own.
+    The model is then fitted to all of those rows. From `MANY_EVENTS`, one tenth of them is enough
+    to stop by, and is not missed: the stopped model stands. The other parameters are XGBoost's own.
     """
 
     get_params: Callable[[], dict[str, Any]]
@@ -63,19 +66,40 @@ class _Boosting:
 
         # One thread: sums then have one order, and the runner shares out the cores.
         settings = {**self.get_params(), "nthread": 1, **fixed}
-        data = xgboost.DMatrix(x, labels, nthread=1)
-        if (trees := settings.pop("trees")) is None:
+        trees = settings.pop("trees")
+        if trees is None and min(np.sum(strata == 0), np.sum(strata == 1)) >= MANY_EVENTS:
+            train, test = inner_splits(strata, groups, 10, self.random_state)[0]
+            grown = xgboost.QuantileDMatrix(_single(x, train), labels[train], nthread=1)
+            judged = xgboost.DMatrix(_single(x, test), labels[test], nthread=1)
+            booster = xgboost.train(
+                settings,
+                grown,
+                MOST_TREES,
+                evals=[(judged, "inner")],
+                early_stopping_rounds=PATIENCE,
+                verbose_eval=False,
+            )
+            return Trees(booster[: booster.best_iteration + 1])
+        if trees is None:
             splits: Any = inner_splits(strata, groups, FOLDS, self.random_state)
             history: Any = xgboost.cv(
                 settings,
-                data,
+                xgboost.DMatrix(x, labels, nthread=1),
                 MOST_TREES,
                 folds=splits,
                 early_stopping_rounds=PATIENCE,
                 as_pandas=False,
             )
             trees = len(next(iter(history.values())))
-        return Trees(xgboost.train(settings, data, trees))
+        return Trees(xgboost.train(settings, xgboost.QuantileDMatrix(x, labels, nthread=1), trees))
+
+
+def _single(x: Floats, rows: Integers) -> Floats:
+    """XGBoost reads single precision anyway."""
+    own = np.empty((len(rows), x.shape[1]), np.float32)
+    for part in chunks(len(rows)):
+        own[part] = x[rows[part]]
+    return own
 
 
 class BoostedTrees(_Boosting, RiskEstimator):
@@ -121,7 +145,7 @@ class _Boosted(Learned):
             f"{self.trees} trees"
             if self.trees
             else f"the number of trees chosen by early stopping on the {self.loss} in inner folds "
-            "of the training rows"
+            f"of the training rows (from {MANY_EVENTS:,} events, in one tenth, which grew no trees)"
         )
         return (
             f"a gradient-boosted ensemble of trees (XGBoost; depth {self.max_depth}, learning rate "

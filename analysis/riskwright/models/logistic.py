@@ -11,7 +11,7 @@ from scipy.special import logit, xlogy
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
 from riskwright.kernels.algebra import NoMaximum, whiten
-from riskwright.kernels.logistic import fit_logistic, log_likelihood
+from riskwright.kernels.logistic import first_guess, fit_logistic, log_likelihood
 from riskwright.models.by_horizon import ByHorizon, Rising
 from riskwright.models.classical import Classical
 from riskwright.models.coding import Coding
@@ -51,8 +51,7 @@ class Logistic(LinearRisk):
     def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
         design = whiten(x)
         self.aliased_ = design.aliased
-        # As glm's. From the mean risk, Newton's first step overshoots a small group at high risk.
-        start = (np.log(3) + 4 / 3) * (2 * y - 1) @ design.x / len(y)
+        start = first_guess(design.x, y, self._weights)
         try:
             fit = fit_logistic(design.x, y, weights=self._weights, start=start, firth=self.firth)
         except NoMaximum:

@@ -52,6 +52,7 @@ def tuned(
     """
     sizes = np.bincount(folds)
     path = path_of((folds != np.arange(-1, len(sizes))[:, None]).astype(float))
+    tests: list[Integers] = [np.flatnonzero(folds == fold) for fold in range(len(sizes))]
     grid, null = path.grid(200), path.deviances()[0][0]
     starts, explained, means, errors = [], [], [], []
     try:
@@ -59,7 +60,7 @@ def tuned(
             seen, unseen = path.deviances()
             starts.append(path.beta[0].copy())
             explained.append(1 - seen[0] / null)
-            losses = unseen[1:] / sizes if events is None else _misranked(path, folds, events)
+            losses = unseen[1:] / sizes if events is None else _misranked(path, tests, events)
             means.append(float(np.average(losses, weights=sizes)))
             spread = np.average((losses - means[-1]) ** 2, weights=sizes)
             errors.append(np.sqrt(spread / (len(sizes) - 1)))
@@ -75,12 +76,11 @@ def tuned(
     return Solution(float(grid[chosen]), coefficients, tuning)
 
 
-def _misranked(path: Path, folds: Integers, events: Flags) -> Floats:
+def _misranked(path: Path, tests: list[Integers], events: Flags) -> Floats:
     """1 - AUC, in each fold."""
-    tests = (folds == fold for fold in range(len(path.beta) - 1))
     scored = (
-        Scored(Binary("", events[rows]), path.z[rows] @ beta)
-        for rows, beta in zip(tests, path.beta[1:], strict=True)
+        Scored(Binary("", events[rows]), path.ranks(fit, rows))
+        for fit, rows in enumerate(tests, start=1)
     )
     return np.array([1 - auc(each).value for each in scored])
 

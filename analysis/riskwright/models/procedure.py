@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats, Integers
+from riskwright.cohort.cohort import select
 from riskwright.errors import FitError, Undefined
 from riskwright.measures.base import Scored
 from riskwright.measures.cut_points import best_cut, cut_for_sensitivity, cut_for_specificity
@@ -159,7 +160,7 @@ class Procedure:
         shared: Shared | None = None,
     ) -> Iterator[Fitted | FitError]:
         """A fit, or its failure, for each split. Models that build on one another share fits."""
-        frame = frame[self.columns]
+        frame = select(frame, self.columns)
         complete = {name for name in frame if not frame[name].hasnans}
         for split in splits:
             try:
@@ -184,10 +185,9 @@ class Procedure:
         if (self, split.name) in shared:
             return shared[self, split.name]
         rows, final = split.repeated, split.name == FINAL
+        own = select(frame, self.columns)
         training = Training(
-            frame[self.columns].take(rows)
-            if len(self.columns) < frame.shape[1]
-            else frame.take(rows),
+            own if final and len(rows) == len(own) else own.take(rows),
             split.as_known(outcome).take(rows),
             self.variables,
             units[rows] if units is not None else None if split.counts is None else rows,

@@ -6,6 +6,7 @@ import numpy as np
 
 from riskwright.arrays import Floats, Integers
 from riskwright.cohort import Cohort
+from riskwright.cohort.cohort import select
 from riskwright.errors import FitError
 from riskwright.models.forecast import Forecast
 from riskwright.validation.tasks import Fit
@@ -45,7 +46,7 @@ class PredictExternal:
 
 
 def _predict(fit: Fit, cohort: Cohort, rows: Integers) -> Predictions:
-    frame = cohort.frame[fit.procedure.inputs]
+    frame = select(cohort.frame, fit.procedure.inputs)
     frame = frame if len(rows) == len(frame) else frame.take(rows)
     forecast = fit.fitted.forecast(frame)
     if not np.isfinite(forecast.values).all():

@@ -105,8 +105,8 @@ def test_two_causes_give_survivals_multistate_risks(timed, r_timed, tmp_path, mo
     assert_allclose(ours, theirs["estimate"], atol=1e-8)
     assert_allclose(risks(tmp_path, timed[:20]), theirs["risks"], atol=2e-4)
     monkeypatch.setattr(hazard_estimator, "STEPS", 1000)  # now every event time is a step
-    run_reference(timed, "status", models=models, out=tmp_path)
-    assert_allclose(risks(tmp_path, timed[:20]), theirs["risks"], atol=1e-8)
+    run_reference(timed, "status", models=models, out=tmp_path / "fine")
+    assert_allclose(risks(tmp_path / "fine", timed[:20]), theirs["risks"], atol=1e-8)
 
 
 def test_the_steps_hardly_move_a_risk(timed, monkeypatch):

@@ -5,6 +5,7 @@ from pytest import approx
 from sklearn.metrics import roc_auc_score
 
 from helpers import codes, plan, run, run_timed, simulate, simulate_timed
+from riskwright.analyses.transport import MEASURED
 from riskwright.errors import InputError
 from riskwright.kernels.balancing import balancing_weights
 from riskwright.render.reader import Reader
@@ -25,6 +26,19 @@ def test_weighting_to_a_share_is_direct_standardisation(cohort):
     }
     for measure, value in expected.items():
         assert results.get(measure, variant="in t").estimate == approx(value)
+
+
+def test_every_transported_measure_is_that_of_a_cohort_with_rows_repeated(cohort):
+    repeated = pd.concat(
+        [cohort, *[cohort[cohort.stage == cohort.stage[0]]] * 4], ignore_index=True
+    )
+    shares = repeated.stage.value_counts(normalize=True)
+    target = {"means": {f"stage={level}": share for level, share in shares.items()}}
+    keys = {"models": GIVEN, "thresholds": [0.3]}
+    ours, theirs = run(cohort, transport={"t": target}, **keys), run(repeated, **keys)
+    for measure in MEASURED:
+        expected = theirs.get(measure, variant="", analysis="performance").estimate
+        assert ours.get(measure, variant="in t").estimate == approx(expected, abs=1e-7), measure
 
 
 def test_a_file_gives_what_its_means_give(cohort):

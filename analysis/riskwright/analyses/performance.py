@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,6 @@ from riskwright.measures.fixed import difference_of, fixed_interval, with_p
 from riskwright.measures.observed import observed_interval
 from riskwright.outcomes import AtHorizon, Labels, Target
 from riskwright.results import Attachment, Curve, Estimate, Result, Results, Table
-from riskwright.results.spreadsheet import frame_bytes
 from riskwright.validation.agenda import Agenda, Cell, Quantity
 from riskwright.validation.evaluator import Assessment, Trace
 from riskwright.validation.plan import COMPARED, Plan, Sample
@@ -36,7 +36,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for sample in plan.samples:
         for cell in sample.evaluations[0].cells if sample.evaluations else []:
             yield from _in_cell(plan, fits, sample, cell)
-    yield Attachment("private/predictions.csv", frame_bytes(pd.concat(_predictions(plan, fits))))
+    yield Attachment("private/predictions.csv", partial(_predictions, plan, fits))
 
 
 def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Result]:

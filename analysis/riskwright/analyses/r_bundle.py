@@ -1,6 +1,7 @@
 """A plain R script under private/r/, with all it needs to recompute the main tables."""
 
 from collections.abc import Iterator
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -12,7 +13,6 @@ from riskwright.models.coding import Coding
 from riskwright.models.procedure import Procedure
 from riskwright.outcomes import Sampled, TimeToEvent
 from riskwright.results import Attachment, Result, Results
-from riskwright.results.spreadsheet import frame_bytes
 from riskwright.validation.evaluator import OutOfFold
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
@@ -111,7 +111,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         ),
     }
     yield from (
-        Attachment(f"private/r/{name}.csv", frame_bytes(table)) for name, table in tables.items()
+        Attachment(f"private/r/{name}.csv", partial(list, [table]))
+        for name, table in tables.items()
     )
     yield Attachment(
         "private/r/analysis.R", (files("riskwright.rbridge") / "bundle.R").read_bytes()

@@ -57,19 +57,22 @@ def fit_logistic(
     offset: Floats | float = 0.0,
     weights: Floats | None = None,
     start: Floats | None = None,
+    near: LogisticFit | None = None,
     firth: bool = False,
     hold: int | None = None,
     tolerance: float = 1e-9,
 ) -> LogisticFit:
     """Fit `y` on the columns of `x`, which should be of similar scale and include any intercept.
 
+    `near` is a fit to nearly the same rows, whose coefficients and curvature it starts from.
     Coefficient `hold` stays at its starting value, for a profile likelihood. Convergence is
     judged by the size of the step, which never shrinks under separation, although the deviance
     settles. So a returned fit is a finite maximum.
     """
     evaluate = partial(_evaluate, x, y, offset, weights, firth)
+    start = near.coefficients if near else start
     fit = evaluate(np.zeros(x.shape[1]) if start is None else start.astype(float))
-    inverse = firth_covariance(x, fit) if firth else fit.covariance
+    inverse = firth_covariance(x, fit) if firth else (near or fit).covariance
     for turn in range(300 if firth else 60):
         step = inverse @ fit.score
         if hold is not None:
@@ -84,7 +87,7 @@ def fit_logistic(
             fit = _climb(evaluate, y, fit, step * min(1, 10 / size))
         else:
             fit = evaluate(fit.coefficients + step)
-        if not firth and (size > NEAR or turn >= 12 or x.size < MANY_ROWS):
+        if not firth and (size > (10 if near else 1) * NEAR or turn >= 12 or x.size < MANY_ROWS):
             inverse = fit.covariance
         elif firth and size > 0.1:
             inverse = firth_covariance(x, fit)

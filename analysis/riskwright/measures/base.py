@@ -9,7 +9,7 @@ import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import Undefined
-from riskwright.outcomes import AtHorizon, Sampled, YesOrNo
+from riskwright.outcomes import AtHorizon, Sampled, Tally, YesOrNo
 
 Scale = Literal["risk", "score"]
 T = TypeVar("T")
@@ -100,10 +100,17 @@ def flagged(scored: Scored, rule: int) -> Scored:
     return scored.memo[flagged, rule]
 
 
+@once
+def head_count(scored: Scored) -> Integers:
+    """The patients who were not seen to have the event, and those who were."""
+    counts = scored.outcome.weights if isinstance(scored.outcome, Tally) else None
+    return np.bincount(scored.events, counts, minlength=2).astype(int)
+
+
 def rarer(scored: Scored) -> int:
     """The number of events, or of known non-events if that is smaller."""
-    events = np.count_nonzero(scored.events)
-    return int(min(events, np.count_nonzero(scored.outcome.known) - events))
+    others, events = head_count(scored)
+    return int(min(events, others - np.count_nonzero(~scored.outcome.known)))
 
 
 @dataclass(frozen=True)
@@ -140,7 +147,8 @@ def typical(scored: Scored) -> Floats:
     """The predictions, sorted; from a weighted sample, at evenly spaced quantiles."""
     if not isinstance(scored.outcome, Sampled):
         return np.sort(scored.values)
-    order, count = np.argsort(scored.values), max(len(scored), 20_000)
+    order = np.argsort(scored.values)
+    count = max(len(scored), 4000 if isinstance(scored.outcome, Tally) else 20_000)
     reached = np.cumsum(scored.outcome.weights[order])
     return scored.values[
         order[np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1])]

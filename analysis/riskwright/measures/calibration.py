@@ -18,7 +18,7 @@ from riskwright.measures.base import (
     once,
 )
 from riskwright.measures.observed import observed
-from riskwright.outcomes import Binary, Sampled
+from riskwright.outcomes import Binary, Sampled, Transported
 
 
 @once
@@ -42,7 +42,7 @@ def standardised(scored: Scored, linear: Floats) -> tuple[Floats, float]:
 
 
 def sampling_weights(scored: Scored, rows: Flags | slice = slice(None)) -> Floats | None:
-    sampled = isinstance(scored.outcome, Sampled)
+    sampled = isinstance(scored.outcome, Sampled | Transported)
     return scored.outcome.weigh(np.ones(len(scored)))[rows] if sampled else None
 
 
@@ -86,6 +86,7 @@ def calibration_intercept(scored: Scored) -> Statistic:
     )
 
 
+@measure("Calibration slope", outcome=Transported, bounds=ANY, limit=1.0)
 @measure("Calibration slope", outcome=Sampled, bounds=ANY, limit=1.0)
 @measure("Calibration slope", variance="Wald", outcome=Binary, bounds=ANY, limit=1.0)
 def calibration_slope(scored: Scored) -> Statistic:

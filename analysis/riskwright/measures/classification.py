@@ -10,7 +10,7 @@ import numpy as np
 
 from riskwright.arrays import Floats
 from riskwright.errors import Undefined
-from riskwright.measures.base import Scored, Statistic, mean_for_all, measure, once
+from riskwright.measures.base import Scored, Statistic, head_count, mean_for_all, measure, once
 from riskwright.measures.cut_points import cut_for_sensitivity
 from riskwright.measures.discrimination import ranking
 from riskwright.outcomes import Sampled
@@ -112,7 +112,8 @@ def false_discovery_rate(scored: Scored, threshold: float) -> Statistic:
 
 
 def _count(cell: Sequence[int], scored: Scored, threshold: float) -> Statistic:
-    share, n = cell_ratio(scored, threshold, cell, EVERYONE, "no rows"), len(scored)
+    share = cell_ratio(scored, threshold, cell, EVERYONE, "no rows")
+    n = int(head_count(scored).sum())
     return Statistic(round(n * share.value, 6), lambda: n * share.influence())
 
 

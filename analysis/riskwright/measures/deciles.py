@@ -8,6 +8,7 @@ from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import Undefined
 from riskwright.measures.base import Scored, Statistic, measure, once, typical
 from riskwright.measures.observed import observed_among
+from riskwright.outcomes import Tally
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,12 @@ def quantile_groups(values: Floats, count: int, ordered: Floats | None = None) -
 
 @once
 def deciles(scored: Scored) -> Deciles:
-    group = quantile_groups(scored.values, 10, typical(scored))
+    ordered = typical(scored)
+    if isinstance(tally := scored.outcome, Tally):  # its rows are in order
+        reached = np.cumsum(tally.weights)
+        places = (reached[-1] - 1) * np.arange(11) // 10
+        ordered = scored.values[np.searchsorted(reached, places, side="right")]
+    group = quantile_groups(scored.values, 10, ordered)
     sizes, totals = (
         np.bincount(group, scored.outcome.stand(each))
         for each in (np.ones(len(group)), scored.values)

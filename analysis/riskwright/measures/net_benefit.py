@@ -9,7 +9,7 @@ from riskwright.kernels.compiled import compiled
 from riskwright.measures.base import CurveMeasure, Scored, Statistic, add_curve, measure
 from riskwright.measures.classification import EVERYONE, cell_counts, cell_ratio
 from riskwright.measures.observed import observed_among
-from riskwright.outcomes import AtHorizon, Binary, Label, Sampled
+from riskwright.outcomes import AtHorizon, Binary, Label, Sampled, Transported
 from riskwright.outcomes.timeline import CENSORED, EVENT
 
 BOUNDS = (-np.inf, 1.0)
@@ -32,6 +32,7 @@ def net_benefit(scored: Scored, threshold: float) -> Statistic:
     )
 
 
+@measure("Net benefit", "net_benefit", outcome=Transported, bounds=BOUNDS, over="threshold")
 @measure("Net benefit", "net_benefit", outcome=Sampled, bounds=BOUNDS, over="threshold")
 def weighted_net_benefit(scored: Scored, threshold: float) -> Statistic:
     return cell_ratio(

@@ -1,6 +1,6 @@
 """Logistic regression, by maximum likelihood or with Firth's correction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from typing import Self
 
@@ -18,7 +18,7 @@ from riskwright.models.coding import Coding
 from riskwright.models.estimator import LinearRisk
 from riskwright.models.method import Fitted, Method, Training, aliasing, method
 from riskwright.models.separation import separating_alone, separating_columns
-from riskwright.outcomes import Outcome, TimeToEvent
+from riskwright.outcomes import Binary, Outcome, TimeToEvent
 
 SEPARATED = "met separation and were refitted with Firth’s correction"
 
@@ -111,6 +111,37 @@ class LogisticMethod(Classical):
             and (len(alone := separating_alone(x, training.outcome.response())))
         ):
             yield _separation(coding, alone.tolist())
+
+    def reweigher(self, training: Training) -> Callable[[Floats], Fitted | None] | None:
+        """Only where nothing but the coefficients is learned. It starts from the whole's fit."""
+        options = self.model_dump(exclude_defaults=True).keys()
+        if (
+            self.method != "logistic"
+            or type(training.outcome) is not Binary
+            or not options <= {"method", "label", "predictors", "variable_sets", "interactions"}
+            or not training.variables.keys() <= set(training.complete)
+        ):
+            return None
+        coding, y = self.code(training), training.outcome.response()
+        design = whiten(coding.matrix(training.frame))
+        try:
+            whole = fit_logistic(design.x, y, start=first_guess(design.x, y, None))
+        except NoMaximum:
+            return None
+
+        def refit(counts: Floats) -> Fitted | None:
+            try:
+                fit = fit_logistic(design.x, y, weights=counts, near=whole)
+                # A term that this sample can't estimate would keep the whole's value.
+                if fit.covariance.trace() > 10 * whole.covariance.trace():
+                    return None
+            except NoMaximum:
+                return None
+            model = Logistic()
+            model.coefficients_ = design.back @ fit.coefficients
+            return Fitted(coding, model.risks, model)
+
+        return None if len(design.aliased) else refit
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         y, fallback = training.outcome.response(), ""

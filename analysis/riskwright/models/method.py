@@ -176,6 +176,13 @@ class Method(ModelSpec):
         """The study's other models that it is built from."""
         return []
 
+    def reweigher(self, training: Training) -> Callable[[Floats], Fitted | None] | None:
+        """If it has one, a quicker way to the fit to these rows, each taken so many times.
+
+        That gives None for a sample which needs the ordinary way.
+        """
+        return None
+
     def settled(self, fitted: Fitted) -> Self:
         """With whatever that fit tuned now fixed."""
         return self

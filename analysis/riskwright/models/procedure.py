@@ -162,7 +162,17 @@ class Procedure:
         """A fit, or its failure, for each split. Models that build on one another share fits."""
         frame = select(frame, self.columns)
         complete = {name for name in frame if not frame[name].hasnans}
+        drawn = len(splits) > 2 and all(split.counts is not None for split in splits)
+        refit = None
+        if drawn and not (self.gate or self.cut_rules or self.members):
+            whole = Training(frame, outcome, self.variables, units, self.seed, False, complete)
+            refit = self.method.reweigher(whole)
         for split in splits:
+            if refit and (
+                fitted := refit(np.bincount(split.train, split.counts, len(frame)) * 1.0)
+            ):
+                yield fitted
+                continue
             try:
                 learnt = self._learn(
                     frame, outcome, units, split, complete, {} if shared is None else shared

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -26,7 +27,7 @@ class Split:
             return outcome
         return cast(TimeToEvent, outcome).censored_at(self.followed)
 
-    @property
+    @cached_property
     def repeated(self) -> Integers:
         return self.train if self.counts is None else np.repeat(self.train, self.counts)
 

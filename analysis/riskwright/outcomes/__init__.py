@@ -3,7 +3,7 @@
 from riskwright.outcomes.base import Outcome, Target, YesOrNo
 from riskwright.outcomes.binary import Binary, Weighted
 from riskwright.outcomes.labels import Label, Labels
-from riskwright.outcomes.sampled import Design, Sampled, Transported
+from riskwright.outcomes.sampled import Design, Sampled, Tally, Transported
 from riskwright.outcomes.timed import AtHorizon, CompetingAtHorizon, TimeToEvent
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Labels",
     "Outcome",
     "Sampled",
+    "Tally",
     "Target",
     "TimeToEvent",
     "Transported",

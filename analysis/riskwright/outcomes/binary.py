@@ -1,4 +1,5 @@
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -45,11 +46,15 @@ class Weighted(Binary):
 
     weights: Floats
 
+    @cached_property
+    def _relative(self) -> Floats:
+        return self.weights / self.weights.mean()
+
     def take(self, rows: Integers) -> Self:
         return replace(self, happened=self.happened[rows], weights=self.weights[rows])
 
     def weigh(self, values: NDArray[Any]) -> Floats:
-        return values * (self.weights / self.weights.mean())
+        return values * self._relative
 
     def influence(self, effects: Floats) -> Floats:
         return self.weigh(effects)

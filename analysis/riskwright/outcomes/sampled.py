@@ -78,6 +78,15 @@ class Sampled(Weighted):
         return _kish(self.weights[rows])
 
 
+class Tally(Sampled):
+    """Each row is as many patients as its weight. It serves for values, not for their errors."""
+
+    @classmethod
+    def of(cls, events: Flags, counts: Floats) -> Self:
+        one = np.zeros(len(events), int), np.array([len(events), 0])
+        return cls("", events, counts, *one, Design(among=None))
+
+
 @dataclass(frozen=True, eq=False)
 class Transported(Weighted):
     """A cohort weighted to another case mix. A censored row has a `mix` weight, but no other."""

@@ -1,5 +1,6 @@
 """The four kinds of result, and one run's collection of them."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal
 
@@ -83,7 +84,7 @@ class Attachment:
     """A file of the output folder. One that holds patient rows has a path under private/."""
 
     path: str
-    content: bytes
+    content: bytes | Callable[[], Iterable[pd.DataFrame]]  # or a long CSV table, in parts
 
 
 Result = Estimate | Curve | Table | Finding | Attachment

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import zip_longest
 from pathlib import Path
@@ -14,6 +14,7 @@ import pandas as pd
 
 from riskwright.errors import InputError
 
+AT_A_TIME = 100_000  # rows
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?[\d.]+([eE][+-]?\d+)?")
 
@@ -41,16 +42,31 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
 
 def frame_bytes(frame: pd.DataFrame) -> bytes:
     """The same for a data frame, which may be long."""
-    columns = []
-    for _, column in frame.items():
-        if column.dtype.kind == "O":
-            codes, texts = pd.factorize(column)
-            columns.append(
-                np.array([*map(protect, map(str, texts)), ""], dtype=object)[codes].tolist()
-            )
-        else:
-            columns.append(column.astype(object).where(column.notna(), "").tolist())
-    return _written(list(frame.columns), zip(*columns, strict=True))
+    return b"".join(parts_bytes(lambda: [frame]))
+
+
+def parts_bytes(parts: Callable[[], Iterable[pd.DataFrame]]) -> Iterator[bytes]:
+    """One table, from parts that are never in memory together. They may differ in columns."""
+    header = list(dict.fromkeys(name for part in parts() for name in part.columns))
+    yield _written(header, [])
+    for part in parts():
+        for start in range(0, len(part), AT_A_TIME):
+            rows = part.iloc[start : start + AT_A_TIME].reindex(columns=header)
+            lines = map(",".join, zip(*(_texts(column) for _, column in rows.items()), strict=True))
+            yield "".join((line or '""') + "\r\n" for line in lines).encode()
+
+
+def _texts(column: pd.Series) -> list[str]:
+    """Each distinct value is written once."""
+    codes, distinct = pd.factorize(column)
+    texts = list(map(str, distinct.tolist()))
+    if column.dtype.kind == "O":
+        texts = [_quoted(protect(text)) for text in texts]
+    return list(np.array([*texts, ""], dtype=object)[codes])
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[,"\r\n]', text) else text
 
 
 def write_table(table: pd.DataFrame, out: Path, what: str) -> None:

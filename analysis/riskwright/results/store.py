@@ -9,7 +9,7 @@ from typing import Any
 
 from riskwright.errors import InputError
 from riskwright.results.records import COLUMNS, FORMAT, KEY, Curve, Estimate, Finding, Results
-from riskwright.results.spreadsheet import csv_bytes, unprotect
+from riskwright.results.spreadsheet import csv_bytes, parts_bytes, unprotect
 from riskwright.results.withheld import STORED, WITHHELD
 
 MOST_POINTS = 200
@@ -34,7 +34,8 @@ def write_results(results: Results, folder: Path) -> None:
     }
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+        with (folder / name).open("wb") as file:
+            file.writelines([content] if isinstance(content, bytes) else parts_bytes(content))
 
 
 def read_results(folder: str | Path) -> Results:

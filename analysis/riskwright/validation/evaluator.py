@@ -10,8 +10,9 @@ import numpy as np
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort import Cohort
 from riskwright.errors import Undefined
-from riskwright.measures.base import CurveMeasure, Scored, Statistic
+from riskwright.measures.base import MEASURES, CurveMeasure, Scored, Statistic, head_count, suited
 from riskwright.measures.intervals import Interval
+from riskwright.measures.tallies import tallied
 from riskwright.models.forecast import Forecast
 from riskwright.models.procedure import Procedure
 from riskwright.validation.agenda import Agenda, Cell, Quantity
@@ -217,23 +218,30 @@ class Optimism(Evaluation):
         return []
 
     def _optimism(self, fit: Fit) -> list[Gaps]:
-        whole, drawn = predict_test(fit).forecast, fit.split.repeated
-        own = whole.take(drawn)
-        return [
-            self._gaps(cell, cell.scored(drawn, own), cell.scored(fit.split.test, whole))
-            for cell in self.cells
-        ]
+        forecast, split, gaps = predict_test(fit).forecast, fit.split, []
+        counts = np.zeros(len(split.test), dtype=int)
+        counts[split.train] = split.counts
+        for cell in self.cells:
+            whole = cell.scored(split.test, forecast)
+            plain = self.agenda.scale == "risk" and forecast.rejected is None
+            if not (both := plain and tallied(whole, counts[cell.members])):
+                both = cell.scored(split.repeated, forecast.take(split.repeated)), whole
+            gaps.append(self._gaps(cell, *both))
+        return gaps
 
     def _gaps(self, cell: Cell, own: Scored, whole: Scored) -> Gaps:
-        quantities = self.agenda.quantities(cell)
+        forms = suited(MEASURES, type(whole.outcome))  # a tally has weighted ones
+        quantities = [
+            replace(q, measure=forms[q.measure.name]) for q in self.agenda.quantities(cell)
+        ]
         if not len(own):
             return Gaps(np.full(len(quantities), np.nan), {})
         # A count is compared as a share of its class, whose size the sample has by chance.
-        sizes = np.bincount(whole.events, minlength=2) / np.bincount(own.events, minlength=2).clip(
-            1
-        )
         scales = [
-            sizes[COUNTS[q.measure.name]] if q.measure.name in COUNTS else 1 for q in quantities
+            head_count(whole)[kind] / max(head_count(own)[kind], 1)
+            if (kind := COUNTS.get(q.measure.name)) is not None
+            else 1
+            for q in quantities
         ]
         ours, theirs = (np.array([q.value(each) for q in quantities]) for each in (own, whole))
         gaps = Gaps(ours * scales - theirs, {})

@@ -92,7 +92,8 @@ def tasks_for(needs: Iterable[Need[Any]]) -> Iterator[Task]:
             count = max(
                 min(n.first or len(scheme), len(scheme)) for each in shared.values() for n in each
             )
-            size = max(1, min(10, count // 20))
+            # Replicates of one task share their setting up.
+            size = max(1, min(25, count // 8) if count > 100 else count // 20)
             for start in range(0, count, size):
                 yield Task(shared, scheme, range(start, min(start + size, count)))
 

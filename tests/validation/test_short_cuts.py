@@ -1,0 +1,105 @@
+"""What long cohorts do to save time gives the answers of the plain way."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+import riskwright
+from helpers import plan
+from riskwright.kernels import paths
+from riskwright.measures import estimate, tallies
+from riskwright.models import BoostedTrees, Logistic, PenalisedLogistic, boosted
+from riskwright.validation.schemes import Bootstrap
+
+
+def patients(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(rows, 6))
+    x[:, 3:] = x[:, 3:] > [0, 1, 2]
+    y = rng.random(rows) < expit(x @ [0.8, -0.4, 0, 0.5, 0, 1] - 2.5)
+    return pd.DataFrame(x, columns=list("abcdef")).assign(y=1 * y)
+
+
+@pytest.mark.parametrize("rows", [150, 4000])
+def test_reweighted_replicates_are_those_of_the_loop(rows):
+    """Some samples lack a level, or are separated by it."""
+    frame = patients(rows).assign(g=np.resize(["u", "v"], rows), f=lambda d: 1 * (d.index < 9))
+    frame.loc[:2, "g"], frame.loc[:8, "y"] = "rare", [0, 1, 0, 1, 1, 0, 0, 1, 0]
+    made = plan(frame, predictors=list("abfg"), models={"m": "logistic"})
+    (procedure,), cohort = made.procedures, made.cohort
+    splits = list(map(Bootstrap(60, rows, None, 1).split, range(60)))
+    data = cohort.frame, cohort.outcome, None
+    together = list(procedure.fit_many(*data, splits))
+    quick = [not hasattr(fitted.estimator, "covariance_") for fitted in together]
+    assert 10 < sum(quick) < 60
+    for split, fitted in zip(splits, together, strict=True):
+        (alone,) = procedure.fit_many(*data, [split])
+        assert fitted.fallback == alone.fallback
+        assert_allclose(fitted.predict(cohort.frame), alone.predict(cohort.frame), atol=1e-7)
+
+
+@pytest.mark.parametrize("predictors", ["abcdef", "def"])
+def test_binning_moves_optimism_less_than_another_seed_does(predictors, monkeypatch):
+    def corrected(seed):
+        study = {"outcome": "y", "predictors": list(predictors), "models": {"m": "logistic"}}
+        study |= {"validation": {"method": "bootstrap", "replicates": 50}, "seed": seed}
+        results = riskwright.run(study, patients(12_000), jobs=1)
+        curves[seed, tallies.MANY_ROWS] = {
+            c.name: c.y for c in results.curves if c.sample == "corrected"
+        }
+        return results.estimates.query("sample == 'corrected' and upper > lower")
+
+    curves = {}
+    binned = corrected(1)
+    monkeypatch.setattr(tallies, "MANY_ROWS", 10**9)
+    exact, other = corrected(1), corrected(2)
+    error = (exact.upper - exact.lower) / 3.92
+    by_bins, by_seed = ((each.estimate - exact.estimate).abs() / error for each in (binned, other))
+    assert by_bins.count() > 50
+    assert 0 < by_bins.mean() < by_seed.mean() / 3
+    of_bins, of_rows, of_other = curves.values()
+    assert len(of_rows) > 5
+    for name, y in of_rows.items():
+        gap, noise = (np.abs(np.subtract(each[name], y)).mean() for each in (of_bins, of_other))
+        assert gap <= noise / 3
+    # A bin is never split between tenths.
+    assert (
+        by_bins[
+            ~exact.measure.isin(["predicted_risk", "observed_risk"])
+            & ~exact.measure.str.startswith("brier_re")
+        ].max()
+        < 0.05
+    )
+
+
+def test_a_long_logistic_fit_is_scikit_learns():
+    frame = patients(30_000)
+    x, y = frame.iloc[:, :-1], frame.y
+    theirs = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(x, y)
+    assert_allclose(Logistic().fit(x, y).coef_, theirs.coef_[0], atol=1e-8)
+
+
+@pytest.mark.parametrize("options", [{}, {"l1_ratio": 0.0}, {"measure": "auc", "rule": "1se"}])
+def test_a_path_in_single_precision_ends_where_one_in_double_does(options, monkeypatch):
+    frame = patients(25_000).assign(c=lambda d: 2000 + d.c)
+    single = PenalisedLogistic(**options).fit(frame.iloc[:, :-1], frame.y)
+    monkeypatch.setattr(paths, "MANY_ROWS", 10**9)
+    double = PenalisedLogistic(**options).fit(frame.iloc[:, :-1], frame.y)
+    assert single.penalty_ == pytest.approx(double.penalty_, rel=1e-6)
+    assert_allclose(single.coef_, double.coef_, atol=1e-7)
+    assert_allclose(single.tuning_.deviances, double.tuning_.deviances, atol=2e-6)
+
+
+def test_trees_stopped_on_a_tenth_are_as_good_as_those_tuned_in_folds(monkeypatch):
+    train, test = patients(20_000), patients(100_000, seed=1)
+
+    def auc():
+        model = BoostedTrees().fit(train.iloc[:, :-1], train.y)
+        return estimate("auc", test.y, model.decision_function(test.iloc[:, :-1])).estimate
+
+    in_folds = auc()
+    monkeypatch.setattr(boosted, "MANY_EVENTS", 1000)
+    assert 0 < abs(auc() - in_folds) < 0.002

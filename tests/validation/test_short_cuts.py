@@ -10,8 +10,9 @@ from sklearn.linear_model import LogisticRegression
 import riskwright
 from helpers import plan
 from riskwright.kernels import paths
+from riskwright.kernels.algebra import identical_rows
 from riskwright.measures import estimate, tallies
-from riskwright.models import BoostedTrees, Logistic, PenalisedLogistic, boosted
+from riskwright.models import BoostedTrees, Logistic, PenalisedLogistic, boosted, logistic
 from riskwright.validation.schemes import Bootstrap
 
 
@@ -103,3 +104,34 @@ def test_trees_stopped_on_a_tenth_are_as_good_as_those_tuned_in_folds(monkeypatc
     in_folds = auc()
     monkeypatch.setattr(boosted, "MANY_EVENTS", 1000)
     assert 0 < abs(auc() - in_folds) < 0.002
+
+
+@pytest.mark.parametrize("firth", [False, True])
+@pytest.mark.parametrize("offset", [0, 1e17])
+def test_identical_rows_as_weights_give_the_same_fit(firth, offset, monkeypatch):
+    """A huge column makes unlike rows' sums equal."""
+    frame = patients(6000).assign(a=lambda d: (d.a > 0) * (offset or 1))
+    x, y = frame[list("adef")].to_numpy(), frame.y.to_numpy()
+    assert (identical_rows(x, y) is None) == bool(offset)
+    quick = Logistic(firth).fit(x, y)
+    monkeypatch.setattr(logistic, "identical_rows", lambda *_: None)
+    plain = Logistic(firth).fit(x, y)
+    for name in ("coefficients_", "covariance_", "likelihood_ratio_"):
+        assert_allclose(getattr(quick, name), getattr(plain, name), rtol=1e-6)
+
+
+@pytest.mark.parametrize("digits", [0, 9])
+def test_the_aucs_bootstrap_is_that_of_drawing_rows(digits):
+    frame, rng = patients(300), np.random.default_rng(1)
+    events, others = (frame.a[frame.y == y].round(digits).to_numpy() for y in (1, 0))
+    by_hand = [
+        np.sign(rng.choice(events, len(events))[:, None] - rng.choice(others, len(others))).mean()
+        for _ in range(10_000)
+    ]
+    found = estimate("auc", frame.y, frame.a.round(digits), replicates=20_000)
+    assert found.se == pytest.approx(np.std(by_hand) / 2, rel=0.03)
+    assert_allclose(
+        [found.lower, found.upper], np.quantile(by_hand, [0.025, 0.975]) / 2 + 0.5, atol=0.005
+    )
+    with pytest.raises(riskwright.InputError, match="replicates"):
+        estimate("brier", frame.y, expit(frame.a), replicates=200)

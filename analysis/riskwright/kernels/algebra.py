@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from riskwright.arrays import Floats, Integers
@@ -24,6 +25,20 @@ def inverse_root(information: Floats) -> Floats:
     if failed or not np.isfinite(factor).all():
         raise NoMaximum
     return np.asarray(dtrtri(factor)[0])
+
+
+def identical_rows(x: Floats, y: Floats) -> tuple[Integers, Integers] | None:
+    """One row of each kind, and each row's kind; where that leaves far fewer rows."""
+    mixture = np.sqrt(np.arange(2, x.shape[1] + 2) + np.pi)
+    if len(x) < CHUNK or len(np.unique(x[:1000] @ mixture)) > 900:
+        return None
+    kinds, distinct = pd.factorize(x @ mixture + y * np.e)
+    rows = np.empty(len(distinct), dtype=int)
+    rows[kinds] = np.arange(len(x))
+    same = rows[kinds]
+    if len(rows) > 0.7 * len(x) or any((column[same] != column).any() for column in (y, *x.T)):
+        return None
+    return rows, kinds
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,7 @@ def _climb(
     for halvings in range(30):
         with suppress(NoMaximum):
             moved = evaluate(fit.coefficients + step / 2**halvings)
-            if moved.height(y) >= floor and moved.covariance.size:
+            if moved.height(y) >= floor and (moved.penalty or moved.covariance.size):
                 return moved
     raise NoMaximum
 

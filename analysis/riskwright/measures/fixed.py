@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from riskwright.arrays import Floats
 from riskwright.errors import InputError, Undefined, suggest
+from riskwright.measures.auc_bootstrap import bootstrap_auc
 from riskwright.measures.base import MEASURES, Measure, Scored, Statistic, suited
 from riskwright.measures.intervals import Interval, Z, limits, two_sided_p, variance_of
 from riskwright.outcomes import Binary, TimeToEvent, YesOrNo
@@ -57,12 +58,15 @@ def estimate(
     floor: float | None = None,
     against: ArrayLike | None = None,
     ids: ArrayLike | None = None,
+    replicates: int | None = None,
+    seed: int = 1,
 ) -> Interval:
     """One measure with its 95% interval, from a 0/1 outcome and risks (or scores).
 
     With `time`, the outcome is 0 for censored, 1 for the event and 2 for a competing event, and
     the risks are those by `horizon`. `against` gives the paired difference from a second set of
     predictions, with a p value. Rows that share one of `ids` are treated as one patient.
+    `replicates` gives a binary outcome's AUC a bootstrap interval, in place of DeLong's.
     """
     given = [a for a in (outcome, predictions, time, against, ids) if a is not None]
     if (
@@ -94,7 +98,14 @@ def estimate(
     units = None if ids is None else np.unique(np.asarray(ids), return_inverse=True)[1]
     units = units if units is not None and units.max() + 1 < len(units) else None
     scored = Scored(seen, _values(measure, predictions), units)
+    plain = name == "auc" and time is None and against is None and units is None
+    if replicates is not None and not (plain and 100 <= replicates <= 10**6):
+        raise InputError(
+            "`replicates` is from 100 to a million, for one AUC of a binary outcome with no `ids`."
+        )
     try:
+        if replicates:
+            return bootstrap_auc(scored, replicates, seed)
         statistic = measure.compute(scored, *arguments)
         if against is None:
             return fixed_interval(measure, statistic, scored)

@@ -17,6 +17,7 @@ from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
 from riskwright.models.finishing import recalibration
 from riskwright.models.logistic import Logistic
+from riskwright.models.separation import separating_alone
 from riskwright.models.splitting import can_tune
 from riskwright.outcomes import Weighted
 
@@ -67,6 +68,8 @@ class OneLabel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, self.rate_, self.model_ = np.arange(2), (y.sum() + 0.5) / (len(y) + 1), None
         if 0 < y.sum() < len(y) and can_tune(y, groups):
             model: Any = Logistic() if self.estimator is None else clone(self.estimator)
+            if isinstance(model, Logistic) and len(separating_alone(X, y * 1.0)):
+                model = Logistic(firth=True)
             try:
                 self.model_ = model.fit(
                     X,

@@ -10,7 +10,7 @@ from scipy.special import logit, xlogy
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
-from riskwright.kernels.algebra import NoMaximum, whiten
+from riskwright.kernels.algebra import NoMaximum, identical_rows, whiten
 from riskwright.kernels.logistic import first_guess, fit_logistic, log_likelihood
 from riskwright.models.by_horizon import ByHorizon, Rising
 from riskwright.models.classical import Classical
@@ -49,11 +49,19 @@ class Logistic(LinearRisk):
         return self
 
     def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
+        null = len(y) * (xlogy(y.mean(), y.mean()) + xlogy(1 - y.mean(), 1 - y.mean()))
+        level, weights, counts = logit(y.mean()), self._weights, None
+        if weights is None and (found := identical_rows(x, y)):
+            x, y = x[found[0]], y[found[0]]
+            weights = counts = np.bincount(found[1]).astype(float)
         design = whiten(x)
         self.aliased_ = design.aliased
-        start = first_guess(design.x, y, self._weights)
+        if self.firth:  # its penalty keeps a step from running off
+            start = np.append(level, np.zeros(design.x.shape[1] - 1))
+        else:
+            start = first_guess(design.x, y, weights)
         try:
-            fit = fit_logistic(design.x, y, weights=self._weights, start=start, firth=self.firth)
+            fit = fit_logistic(design.x, y, weights=weights, start=start, firth=self.firth)
         except NoMaximum:
             raise NoFiniteFit(
                 "the fit did not converge. Use fewer terms, or `method: ridge`"
@@ -62,8 +70,7 @@ class Logistic(LinearRisk):
             ) from None
         self.coefficients_ = design.back @ fit.coefficients
         self.covariance_ = design.back @ fit.covariance @ design.back.T
-        null = len(y) * (xlogy(y.mean(), y.mean()) + xlogy(1 - y.mean(), 1 - y.mean()))
-        self.likelihood_ratio_ = 2 * (log_likelihood(y, fit.linear) - null)
+        self.likelihood_ratio_ = 2 * (log_likelihood(y, fit.linear, counts) - null)
 
 
 def _mean(models: Sequence[Logistic]) -> Logistic:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import cast
 
 import numpy as np
+import pandas as pd
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError
@@ -60,7 +61,7 @@ def assign_folds(strata: Integers, groups: Integers | None, folds: int, seed: in
 def rarest_stratum(strata: Integers, groups: Integers | None) -> int:
     """How many groups have a row in the rarest stratum."""
     groups = np.arange(len(strata)) if groups is None else groups
-    return min(len(np.unique(groups[strata == stratum])) for stratum in np.unique(strata))
+    return min(len(pd.unique(groups[strata == stratum])) for stratum in pd.unique(strata))
 
 
 def can_tune(y: Floats | Integers, groups: Integers | None) -> bool:

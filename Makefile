@@ -27,7 +27,7 @@ tools: $(INSTALLED)
 
 # These two need an Rscript on the PATH, with the packages that the scripts name.
 bench: $(INSTALLED)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/speed.py
+	cd benchmarks && OPENBLAS_NUM_THREADS=1 ../$(BIN)/python -m speed $(ARGS)
 
 reference:
 	cd tests/reference && Rscript make_reference.R && Rscript make_timed_reference.R && Rscript make_types.R \

@@ -14,8 +14,8 @@ from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
-from interval_coverage import NAMES, SIGNALS, THRESHOLD, patients
 
+from interval_coverage import NAMES, SIGNALS, THRESHOLD, patients
 from riskwright.measures.base import MEASURES, Scored, suited
 from riskwright.outcomes import TimeToEvent
 from riskwright.pipeline.planning import make_plan

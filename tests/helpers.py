@@ -62,9 +62,9 @@ def values(results, measure, field="estimate", **key):
 
 
 def snapshot(folder):
-    return {
-        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
-    }
+    """But for the cache, which keeps what a failed run had finished."""
+    files = (p for p in folder.rglob("*") if p.is_file() and p.parent.name != "cache")
+    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in files}
 
 
 @dataclass

@@ -111,7 +111,7 @@ def plant_in_auc(monkeypatch):
 def plant_in_standard_errors(monkeypatch):
     fit = inference._maximum_likelihood
     monkeypatch.setattr(
-        inference, "_maximum_likelihood", lambda *a: (fit(*a)[0], fit(*a)[1] * 1.0001, fit(*a)[2])
+        inference, "_maximum_likelihood", lambda *a: (fit(*a)[0], fit(*a)[1] * 1.0001)
     )
 
 

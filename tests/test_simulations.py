@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from interval_coverage import simulate as simulate_studies
 from pytest import approx
 
 from helpers import run, simulate, values, xs
+from interval_coverage import simulate as simulate_studies
 
 pytestmark = pytest.mark.slow
 

@@ -1,7 +1,8 @@
 """riskwright's time and memory beside its peers', on the same simulated data. Prints a table.
 
 Needs Linux or macOS, and an Rscript on the PATH with the packages that peers.R names. Run nothing
-else meanwhile. Arguments pick the rows whose names hold one of them.
+else meanwhile. Arguments pick the rows whose names hold one of them; `registry` runs only
+when it is named.
 """
 
 import os
@@ -12,7 +13,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from speed import cohorts, everyday
+from speed import cohorts, everyday, registry
 from speed.cohorts import followed, patients, with_lasso_folds
 
 HERE, CORES = Path(__file__).parent, os.cpu_count()
@@ -179,3 +180,5 @@ for case in (case for case in CASES if wanted(case.work)):
         compare(case, folder)
 for work, floor, theirs, seconds in everyday.rows() if wanted("everyday") else ():
     print(f"{work}: {seconds:.3g} s, {seconds / theirs:.1f} times {floor}", flush=True)
+for line in registry.lines() if "registry" in sys.argv else ():
+    print(line, flush=True)

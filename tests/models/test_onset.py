@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from onset_size import TRUE, event_times, rejects
 from pytest import approx
 from scipy import optimize, stats
 
 from helpers import codes, run_timed, simulate_timed
+from onset_size import TRUE, event_times, rejects
 from riskwright import InputError
 from riskwright.kernels.families import FAMILIES
 from riskwright.models.onset import Distribution, EventTimes, OnsetFit, resolution_of

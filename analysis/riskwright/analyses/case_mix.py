@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.cohort import Cohort
+from riskwright.cohort.cohort import holds_numbers
 from riskwright.errors import FitError
 from riskwright.measures.base import Scored
 from riskwright.measures.discrimination import auc
@@ -82,7 +83,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 
 def _difference(ours: pd.Series, theirs: pd.Series) -> float:
     """For a category, the unsigned distance of Yang and Dalton (2012)."""
-    if ours.dtype.kind == "f":
+    if holds_numbers(ours):
         spread = np.sqrt((ours.var() + theirs.var()) / 2)
         return float((theirs.mean() - ours.mean()) / spread) if spread else np.nan
     shares = pd.concat(

@@ -56,7 +56,6 @@ def needs(plan: Plan) -> list[Need[Any]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    names = [rule.name for rule in plan.study.spec.cut_rules]
     yield Table(
         "cut_rules",
         [
@@ -66,38 +65,31 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     )
     for sample, again, fixed in _evaluations(plan):
         for cell in next(iter(again.values())).cells if again else []:
-            assessed = {procedure: each.assess(fits, cell) for procedure, each in again.items()}
-            for procedure, assessment in assessed.items():
-                key: dict[str, Any] = {
-                    "analysis": "chosen_threshold",
-                    "model": procedure.name,
-                    "sample": sample.name,
-                }
-                if not cell.group and not cell.whole:
-                    yield from _thresholds(key, names, again[procedure], fits, cell)
-                for quantity, found in assessment.intervals():
-                    yield estimate_row(
-                        key | {"variant": names[quantity.rule or 0]},
-                        cell,
-                        quantity,
-                        found,
-                        assessment.scored,
-                    )
-            reference = plan.study.spec.reference
-            if (
-                reference
-                and not cell.group
-                and (own := plan.procedure(reference.model)) in assessed
-            ):
-                against = fixed.assess(fits, cell) if fixed else assessed.pop(own)
-                for procedure, assessment in assessed.items():
-                    key = {
-                        "analysis": "comparison",
-                        "model": procedure.name,
-                        "sample": sample.name,
-                        "term": own.name,
-                    }
-                    yield from _reclassified(key, names, cell, assessment, against)
+            yield from _in_cell(plan, fits, sample.name, cell, again, fixed)
+
+
+def _in_cell(
+    plan: Plan,
+    fits: Fits,
+    sample: str,
+    cell: Cell,
+    again: dict[Procedure, Evaluation],
+    fixed: Evaluation | None,
+) -> Iterator[Estimate]:
+    names, reference = [rule.name for rule in plan.study.spec.cut_rules], plan.study.spec.reference
+    own = reference and not cell.group and again.get(plan.procedure(reference.model))
+    against = own and (fixed or own).assess(fits, cell)
+    for procedure, evaluation in again.items():
+        assessment = evaluation.assess(fits, cell)
+        key = {"analysis": "chosen_threshold", "model": procedure.name, "sample": sample}
+        if not cell.group and not cell.whole:
+            yield from _thresholds(key, names, evaluation, fits, cell)
+        for quantity, found in assessment.intervals():
+            variant = {"variant": names[quantity.rule or 0]}
+            yield estimate_row(key | variant, cell, quantity, found, assessment.scored)
+        if own and against and (fixed or evaluation is not own):
+            key |= {"analysis": "comparison", "term": own.procedure.name}
+            yield from _reclassified(key, names, cell, assessment, against)
 
 
 def _thresholds(

@@ -49,10 +49,7 @@ class Equations:
 
     def __call__(self, fit: Fit) -> list[Equation]:
         if not fit.fitted.parts:
-            x = fit.fitted.coding.matrix(fit.cohort.frame)
-            return list(
-                _equations(fit.fitted.estimator, fit, x, fit.cohort.clusterings(self.cluster))
-            )
+            return list(_equations(fit.fitted.estimator, fit, fit.cohort.clusterings(self.cluster)))
         found = [
             _pooled(each, len(fit.cohort)) for each in zip(*map(self, fit.parts()), strict=False)
         ]
@@ -79,24 +76,24 @@ def _pooled(each: Sequence[Equation], rows: int) -> Equation:
 
 
 @singledispatch
-def _equations(model: Any, fit: Fit, x: Floats, clusterings: list[Integers]) -> Iterator[Equation]:
+def _equations(model: Any, fit: Fit, clusterings: list[Integers]) -> Iterator[Equation]:
     coding, outcome = fit.fitted.coding, fit.cohort.outcome
     events = int(outcome.events.sum())
     if not isinstance(model, Logistic) or fit.procedure.method.remembers:
         linear = getattr(model, "family", "") == "linear"
         yield Equation(coding, model.coefficients_, events, ratio="odds_ratio" * (not linear))
         return
+    x = coding.matrix(fit.cohort.frame)
     inference = infer(x, outcome.response(), model.coefficients_, model.firth, clusterings)
     lone = [] if model.firth else _resting_on_one_cluster(coding, x, clusterings)
     yield Equation(coding, inference.coefficients, events, inference, lone)
 
 
 @_equations.register(list)
-def _by_horizon(
-    models: list[Any], fit: Fit, x: Floats, clusterings: list[Integers]
-) -> Iterator[Equation]:
+def _by_horizon(models: list[Any], fit: Fit, clusterings: list[Integers]) -> Iterator[Equation]:
     """Only maximum likelihood has intervals: Firth's sandwich can collapse."""
     coding, outcome = fit.fitted.coding, cast(TimeToEvent, fit.cohort.outcome)
+    x = coding.matrix(fit.cohort.frame)
     lone = _resting_on_one_cluster(coding, x, clusterings)
     for model, horizon in zip(models, outcome.horizons, strict=True):
         seen = outcome.at(horizon)
@@ -111,10 +108,8 @@ def _by_horizon(
 
 
 @_equations.register
-def _by_cause(
-    model: HazardEstimator, fit: Fit, x: Floats, clusterings: list[Integers]
-) -> Iterator[Equation]:
-    coding = fit.fitted.coding
+def _by_cause(model: HazardEstimator, fit: Fit, clusterings: list[Integers]) -> Iterator[Equation]:
+    x = (coding := fit.fitted.coding).matrix(fit.cohort.frame)
     for cause, linear in zip(model.causes_, cast(list[Linear], model.log_hazards_), strict=True):
         variant = COMPETING * cause.competing
         if isinstance(model, Cox) and not linear.steadied:

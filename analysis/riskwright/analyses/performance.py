@@ -45,25 +45,13 @@ def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Res
         procedure, assessment = evaluation.procedure, evaluation.assess(fits, cell)
         if not len(assessment.scored):
             return
-        compared[procedure] = Assessment(
-            assessment.scored,
-            {q: e for q, e in assessment.evidence.items() if q.measure.name in COMPARED},
-        )
-        if (name := sample.name_for(procedure)) is None:
-            continue
-        key = {"model": procedure.name, "sample": name}
-        for quantity, evidence in assessment.evidence.items():
-            if not isinstance(evidence, str):
-                yield estimate_row(
-                    key, cell, quantity, evidence.interval(quantity.measure), assessment.scored
-                )
-            elif quantity.measure.over != "decile":
-                yield estimate_row(
-                    key, cell, quantity, Interval(reason=evidence), assessment.scored
-                )
-        yield from (curve_row(key, cell, trace) for trace in assessment.traces)
+        if name := sample.name_for(procedure):
+            yield from _rows({"model": procedure.name, "sample": name}, cell, assessment)
+        assessment = assessment.bare(COMPARED if len(sample.evaluations) > 1 else ())
+        compared[procedure] = assessment
         if (
-            procedure.method.output() == "risk"
+            name
+            and procedure.method.output() == "risk"
             and not cell.whole
             and not plan.confirms(name)
             and _reaches(assessment.scored)
@@ -80,6 +68,13 @@ def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Res
                 "term": earlier.name,
             }
             yield from _differences(key, cell, compared[later], compared[earlier])
+
+
+def _rows(key: dict[str, str], cell: Cell, assessment: Assessment) -> Iterator[Result]:
+    for quantity, found in assessment.intervals():
+        if quantity.measure.over != "decile" or not isinstance(assessment.evidence[quantity], str):
+            yield estimate_row(key, cell, quantity, found, assessment.scored)
+    yield from (curve_row(key, cell, trace) for trace in assessment.traces)
 
 
 def _reaches(scored: Scored) -> bool:

@@ -163,7 +163,9 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         quality.look_at_values(loaded, sheet, source.outcome.columns)
         if developing:
             quality.look_at_predictors(loaded, sheet, columns.inspected, study.spec.cluster)
-        return quality.look_for_copies(loaded, sheet, study.spec.id)
+        loaded = quality.look_for_copies(loaded, sheet, study.spec.id)
+        sheet.table.close()
+        return loaded
     raise Refusal(problems)
 
 
@@ -171,7 +173,7 @@ def _assemble(
     study: Study, source: _Source, columns: Columns, sheet: Sheet, problems: list[Problem]
 ) -> Loaded:
     spec, where, developing = study.spec, study.document.where, sheet.strict
-    read: dict[str, pd.Series] = {}
+    read = []
     wanted = {
         n: key
         for n, key in columns.all.items()
@@ -179,7 +181,8 @@ def _assemble(
     }
     for name, key in wanted.items():
         with noting(problems):
-            read[name] = sheet.column(name, where(key))
+            sheet.column(name, where(key))
+            read.append(name)
     reader = _reader(study, source, sheet)
     gaps, flow = reader.gaps(), Flow(np.ones(sheet.table.rows, dtype=bool))
     for rule in source.exclusions:
@@ -198,10 +201,9 @@ def _assemble(
     with noting(problems):
         flow.findings += _check_names(study, source, columns, sheet)
     outcome, rows = _outcome(reader, rows, problems)
-    if read.keys() != wanted.keys():
+    if len(read) < len(wanted):
         raise Refusal([])
-    frame = pd.DataFrame({name: sheet.column(name, "") for name in read}, pd.RangeIndex(len(gaps)))
-    frame = frame.iloc[rows] if len(rows) < len(frame) else frame
+    frame = sheet.frame(read, rows)
     place = where(("sampling",) if developing else ("external", source.name, "sampling"))
     if sampling := source.sampling:
         strata = strata_of(sampling, sheet, rows, outcome.events, place)
@@ -227,7 +229,7 @@ def _assemble(
         draws = np.random.default_rng([spec.seed, zlib.crc32(name.encode())]).integers(
             2, size=len(rows)
         )
-        cohort = replace(cohort, frame=cohort.frame.assign(**{name: draws.astype(float)}))
+        cohort = replace(cohort, frame=cohort.frame.assign(**{name: draws.astype(np.int8)}))
     return Loaded(
         cohort,
         sheet.table,

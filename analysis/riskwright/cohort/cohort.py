@@ -14,15 +14,21 @@ from riskwright.results import Finding
 from riskwright.study import Variable
 
 FEWEST_CLUSTERS = 5  # for robust errors, which with fewer are mostly noise
+LONG = 20_000  # rows
 
 
 def select(frame: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """To be read only. Long columns are not copied; short ones are, as one block is quicker."""
     if list(frame.columns) == list(columns):
         return frame
-    if len(frame) < 20_000:
+    if len(frame) < LONG:
         return frame[list(columns)]
     return pd.DataFrame({name: frame[name] for name in columns}, frame.index, copy=False)
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    """A yes-or-no column with no gaps is kept in bytes; any other number is a float."""
+    return column.dtype.kind in "fi"
 
 
 @dataclass(frozen=True, eq=False)

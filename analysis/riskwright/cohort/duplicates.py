@@ -40,6 +40,9 @@ def in_both(development: Cohort, external: Cohort, names: list[str]) -> Flags:
     ours, theirs = (
         c.frame[names].assign(**{"": c.outcome.events}) for c in (development, external)
     )
+    for frame in (ours, theirs):  # the same column may have gaps in one file only
+        small = list(frame.select_dtypes(np.int8))
+        frame[small] = frame[small].astype(float)
     if development.ids is not None and external.ids is not None:
         ours[0], theirs[0] = development.ids, external.ids
     known, new = (pd.util.hash_pandas_object(f, index=False).to_numpy() for f in (ours, theirs))

@@ -131,14 +131,13 @@ class Flow:
         return (several & ~first).to_numpy()
 
     def _groups(self, name: str, rule: Rule, sheet: Sheet) -> pd.Series:
-        groups = sheet.identifiers(name, rule.where)
-        if (gaps := groups.isna() & self.kept).any():
+        codes = sheet.groups(name, rule.where)
+        if (gaps := (codes < 0) & self.kept).any():
             raise InputError(
                 f"{sheet.table.where(int(gaps.argmax()), name)}: the exclusion "
                 f"“{rule.spec.reason}” needs "
                 "this value. Fill it in, or exclude such rows first."
             )
-        codes = pd.factorize(groups)[0]
         return pd.Series(np.where(codes < 0, -1 - np.arange(len(codes)), codes))
 
 

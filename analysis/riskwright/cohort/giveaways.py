@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort.cohort import holds_numbers
 from riskwright.outcomes import Outcome, TimeToEvent
 
 ALMOST_PERFECT, FEWEST, MOST_ROWS, MOST_LEVELS = 0.98, 10, 20_000, 30
@@ -24,8 +25,8 @@ class Giveaways:
 
     def of(self, column: pd.Series) -> str | None:
         """The evidence, as a phrase that follows the predictor's name."""
-        is_number = column.dtype.kind == "f"
-        values = column.to_numpy() if is_number else pd.factorize(column)[0].astype(float)
+        is_number = holds_numbers(column)
+        values = column.to_numpy(float) if is_number else pd.factorize(column)[0].astype(float)
         values = values if is_number else np.where(values < 0, np.nan, values)
         if is_number and self._times is not None and _is_the_time(values, self._times):
             return "follows the time to the event almost exactly"

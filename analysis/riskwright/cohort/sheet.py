@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Integers
+from riskwright.cohort.cohort import LONG
 from riskwright.cohort.columns import from_numbers, from_texts, read_column
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.faults import Place, Problem, Refusal, noting
@@ -104,8 +105,26 @@ class Sheet:
             if variable.if_missing:
                 self.filled[name] = column.isna().to_numpy()
                 column, variable = fill_gaps(column, variable, name, self.strict)
+            if variable.type == "binary" and not column.hasnans:
+                column = column.astype(np.int8)
             self._columns[name], self.variables[name] = column, variable
-        return self._columns[name]
+        column = self._columns[name]
+        return column.astype(float) if column.dtype.kind == "i" else column
+
+    def frame(self, names: Iterable[str], rows: Integers) -> pd.DataFrame:
+        """Of columns that were read. Yes-or-no ones with no gaps stay in bytes."""
+        some = len(rows) < self.table.rows
+        columns = {n: self._columns[n].values[rows if some else slice(None)] for n in names}
+        index = rows if some else pd.RangeIndex(len(rows))
+        return pd.DataFrame(columns, index, copy=len(rows) < LONG)
+
+    def groups(self, name: str, where: str) -> Integers:
+        """A code for each of the `identifiers`, and -1 for a gap. Serial numbers need no text."""
+        self.require(name, where)
+        heading = self.heading(name)
+        if self.table.has(heading) and (numbers := self.table.serials(heading)) is not None:
+            return pd.factorize(numbers)[0]
+        return pd.factorize(self.identifiers(name, where))[0]
 
     def identifiers(self, name: str, where: str) -> pd.Series:
         """A column as text, whatever it looks like: 001 keeps its zeros."""

@@ -114,6 +114,19 @@ class RawTable:
         number = f"coalesce(try_cast({text} as double), 'inf'::double)"
         return f"case when {column} is not null then {number} end as {column}_"
 
+    def serials(self, name: str) -> Integers | None:
+        """The column, if all of it is whole numbers that are written in just one way."""
+        text = f"c{self.position(name)}::varchar"
+        number = f"try_cast({text} as bigint)"
+        query = f"select case when {number}::varchar = {text} then {number} end as x from patients"
+        found = self._db.sql(query).fetchnumpy()["x"]
+        return None if np.ma.is_masked(found) else np.asarray(found)
+
+    def close(self) -> None:
+        """Let go of the cells. Names and places can still be asked for."""
+        self._db.close()
+        self._fetched.clear()
+
     def text(self, name: str) -> tuple[Integers, list[str]]:
         """Each row's index into the column's distinct texts, and those texts."""
         return self.text_at(self.position(name))
@@ -193,9 +206,7 @@ class RawTable:
         if not isinstance(frame, pd.DataFrame) or not len(frame.columns):
             raise InputError("`data` must be a path, or a pandas data frame with columns.")
         refuse_size(self.name, len(frame.columns), len(frame))
-        if any(name is not None and name not in frame.columns for name in frame.index.names):
-            frame = frame.reset_index()
-        names = [str(name).strip() for name in frame.columns]
+        frame, names = _with_index(frame)
         declared = {
             position: Variable().with_levels(map(str, kind.categories))
             for position, kind in enumerate(frame.dtypes)
@@ -208,6 +219,13 @@ class RawTable:
     def _store(self, relation: duckdb.DuckDBPyRelation) -> None:
         renamed = ", ".join(f"#{i + 1} as c{i}" for i in range(len(relation.columns)))
         relation.project(renamed).to_table("patients")
+
+
+def _with_index(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A named index counts as a column."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    return frame, [str(name).strip() for name in frame.columns]
 
 
 def _plain(frame: pd.DataFrame) -> pd.DataFrame:
@@ -226,6 +244,8 @@ def headings(source: Any, wanted: Collection[str]) -> list[str]:
     if isinstance(source, Path) and source.suffix.lower() in (".csv", ".tsv", ".txt"):
         refuse_larger(source, MOST_BYTES)
         names = delimited.find_header(read_text(source), wanted, source.name)[2]
+    elif isinstance(source, pd.DataFrame) and len(source.columns):
+        names = _with_index(source[:0])[1]
     else:
         names = RawTable(source, wanted).columns
     return [name for name in names if name]

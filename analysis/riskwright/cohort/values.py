@@ -38,7 +38,7 @@ class Value:
             return cls("text", data, tuple(column.cat.categories), labels=variable.labels)
         if column.dtype.kind == "M":
             return cls("date", (column.to_numpy() - EPOCH) / DAY)
-        return cls("truth" if variable.type == "binary" else "number", column.to_numpy())
+        return cls("truth" if variable.type == "binary" else "number", column.to_numpy(float))
 
     def in_codes_of(self, other: "Value") -> "Value":
         """A quoted text may name a level of the other by its label."""

@@ -1,10 +1,12 @@
 """The linear algebra that the regression kernels share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from riskwright.arrays import Floats, Integers
@@ -14,6 +16,34 @@ CHUNK = 4096  # rows at a time, so that the working arrays stay in the processor
 
 def chunks(rows: int, size: int = CHUNK) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, rows, size))
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A matrix whose columns each keep their own type, so that an indicator takes a byte a row.
+
+    Indexing gives those rows as floats.
+    """
+
+    columns: Sequence[NDArray[Any]]
+    rows: int
+
+    def __len__(self) -> int:
+        return self.rows
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, len(self.columns)
+
+    def __getitem__(self, rows: slice | Integers) -> Floats:
+        count = len(range(self.rows)[rows]) if isinstance(rows, slice) else len(rows)
+        block = np.empty((count, len(self.columns)), order="F")
+        for index, column in enumerate(self.columns):
+            block[:, index] = column[rows]
+        return block
+
+
+Terms = Floats | Design
 
 
 class NoMaximum(ArithmeticError):

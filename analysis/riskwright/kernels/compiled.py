@@ -8,15 +8,20 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def compiled(function: Callable[P, T]) -> Callable[P, T]:
+def compiled(function: Callable[P, T], **options: object) -> Callable[P, T]:
     @cache
     def machine_code() -> Callable[P, T]:
         import numba
 
-        return cast(Callable[P, T], numba.njit(cache=True, nogil=True)(function))
+        return cast(Callable[P, T], numba.njit(cache=True, nogil=True, **options)(function))
 
     @wraps(function)
     def call(*arguments: P.args, **named: P.kwargs) -> T:
         return machine_code()(*arguments, **named)
 
     return call
+
+
+def reordered(function: Callable[P, T]) -> Callable[P, T]:
+    """Compiled with leave to add in any order, so that sums run in vector registers."""
+    return compiled(function, fastmath={"reassoc", "contract", "nsz"})

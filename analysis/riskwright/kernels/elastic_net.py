@@ -10,11 +10,12 @@ for as long as it converges quickly. Convergence is judged on the exact gradient
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.kernels.algebra import NoMaximum, chunks
+from riskwright.kernels.algebra import NoMaximum, Terms, chunks
 from riskwright.kernels.quadratic import proximal_steps
 from riskwright.kernels.wide import WideSteps
 
@@ -29,7 +30,7 @@ class Path(ABC):
 
     def __init__(
         self,
-        x: Floats,
+        x: Terms,
         subsets: Floats,
         l1_ratio: float,
         intercepts: Floats | None,
@@ -40,16 +41,15 @@ class Path(ABC):
         With `single`, the path is followed in single precision, and only finished in double.
         """
         self.x, self.l1_ratio, self.sizes = x, l1_ratio, subsets.sum(axis=1, dtype=float)
-        self.subsets = subsets.astype(np.float32 if single else float, copy=False)
+        self.subsets: Any = subsets.astype(bool if single else float, copy=False)
         self._wide: dict[int, WideSteps] = {}
-        self.centre = x.mean(axis=0)
-        squares = sum(np.square(x[rows] - self.centre).sum(axis=0) for rows in chunks(len(x)))
-        self.scale = np.where(np.ptp(x, axis=0) > 0, np.sqrt(squares / len(x)), np.inf)
-        self.z = np.empty((len(x), x.shape[1] + 1), self.subsets.dtype)
+        self.centre, self.scale = _centres_and_scales(x)
+        self.z = np.empty((len(x), x.shape[1] + 1), *(np.float32, "F") if single else ())
         moments = np.zeros((2, len(subsets), self.z.shape[1]))
         for rows in chunks(len(x)):
             self.z[rows] = z = self._standardised(rows)
-            moments += [self.subsets[:, rows] @ z, self.subsets[:, rows] @ z**2]
+            seen = self.subsets[:, rows].astype(float)
+            moments += [seen @ z, seen @ z**2]
         means, variance = moments / self.sizes[:, None]
         variance -= means**2
         self.finest = FINEST_IN_SINGLE if single else FINEST
@@ -64,8 +64,11 @@ class Path(ABC):
         self._pull = np.abs(self._scores()[0, 1:]).max(initial=1e-10) / len(x)
 
     @abstractmethod
-    def deviances(self) -> tuple[Floats, Floats]:
-        """Each fit's total deviance on the rows that it saw, and on the others."""
+    def deviances(self, first: int | None = None) -> tuple[Floats, Floats]:
+        """Each fit's total deviance on the rows that it saw, and on the others.
+
+        Those after the `first` may be left out.
+        """
 
     @abstractmethod
     def _scores(self) -> Floats:
@@ -80,7 +83,10 @@ class Path(ABC):
         return self.z[rows] @ self.beta[fit]
 
     def _standardised(self, rows: slice) -> Floats:
-        return np.insert((self.x[rows] - self.centre) / self.scale, 0, 1, axis=1)
+        x = self.x[rows]
+        z = np.ones((len(x), x.shape[1] + 1), order="F")
+        np.divide(x - self.centre, self.scale, out=z[:, 1:])
+        return z
 
     def _variances(self) -> Floats | None:
         """Each fit's weight for each row, where its information is a weighted sum of squares."""
@@ -206,3 +212,14 @@ class Path(ABC):
         for hessian, constant in zip(total, self.constant[:, self.working], strict=True):
             hessian[constant] = hessian[:, constant] = 0
         return np.asarray(total)
+
+
+def _centres_and_scales(x: Terms) -> tuple[Floats, Floats]:
+    """A constant column's scale is infinite."""
+    first, varies = x[:1][0], np.zeros(x.shape[1], dtype=bool)
+    centres = sum(x[rows].sum(axis=0) for rows in chunks(len(x))) / len(x)
+    squares = np.zeros(x.shape[1])
+    for block in (x[rows] for rows in chunks(len(x))):
+        varies |= (block != first).any(axis=0)
+        squares += np.square(block - centres).sum(axis=0)
+    return np.asarray(centres), np.where(varies, np.sqrt(squares / len(x)), np.inf)

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import logit
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.kernels.algebra import chunks
+from riskwright.kernels import skinny
+from riskwright.kernels.algebra import CHUNK, Terms, chunks
 from riskwright.kernels.cox import Partial, relative_hazards
 from riskwright.kernels.elastic_net import FINEST, Path
 from riskwright.kernels.risk_sets import RiskSets
@@ -23,7 +24,7 @@ class GaussianPath(Path):
         self.ridge_scale = (subsets @ y**2 / subsets.sum(axis=1) - means**2)[:, None] ** -0.5
         super().__init__(x, subsets, l1_ratio, means)
 
-    def deviances(self) -> tuple[Floats, Floats]:
+    def deviances(self, first: int | None = None) -> tuple[Floats, Floats]:
         squares = np.square(self.y - self.beta @ self.z.T)
         return (squares * self.subsets).sum(axis=1), (squares * (1 - self.subsets)).sum(axis=1)
 
@@ -39,25 +40,26 @@ class GaussianPath(Path):
 
 
 class LogisticPath(Path):
-    _known_risks: Floats
+    _known_risks: Floats = np.empty((0, 0))
     _known_scores: Floats
 
-    def __init__(self, x: Floats, y: Floats, subsets: Floats, l1_ratio: float) -> None:
+    def __init__(self, x: Terms, y: Floats, subsets: Floats, l1_ratio: float) -> None:
         single = len(x) >= max(MANY_ROWS, 10 * x.shape[1])
         self.y = y.astype(np.float32) if single else y
         self._at: Floats | None = None
         shares = np.array([y @ subset / subset.sum() for subset in subsets])
         super().__init__(x, subsets, l1_ratio, logit(shares), single)
 
-    def deviances(self) -> tuple[Floats, Floats]:
+    def deviances(self, first: int | None = None) -> tuple[Floats, Floats]:
         """Risks of unseen rows are kept within 1e-5 of 0 and 1, as cv.glmnet keeps them."""
-        risks, (seen, unseen) = self._risks(), np.zeros((2, len(self.beta)))
+        risks, subsets = self._risks()[:first], self.subsets[:first]
+        seen, unseen = np.zeros((2, len(risks)))
         for rows in chunks(len(self.y)):
             chances = np.abs(1 - self.y[rows] - risks[:, rows])
             loss = -2 * np.log(np.maximum(chances, np.finfo(chances.dtype).tiny))
-            seen += (loss * self.subsets[:, rows]).sum(axis=1)
+            seen += (loss * subsets[:, rows]).sum(axis=1)
             np.clip(loss, -2 * log1p(-1e-5), -2 * log(1e-5), out=loss)
-            unseen += (loss * (1 - self.subsets[:, rows])).sum(axis=1)
+            unseen += (loss * (subsets[:, rows] == 0)).sum(axis=1)
         return seen, unseen
 
     def ranks(self, fit: int, rows: Integers) -> Floats:
@@ -76,16 +78,26 @@ class LogisticPath(Path):
             return self._known_scores
         exact = self.finest == FINEST and self.z.dtype != float
         minus = -self.beta.astype(float if exact else self.z.dtype)
-        risks, total = np.empty((len(minus), len(self.y)), minus.dtype), np.zeros_like(self.beta)
+        risks, total = self._known_risks, np.zeros_like(self.beta)
+        if len(risks) != len(minus) or risks.dtype != minus.dtype:
+            risks = np.empty((len(minus), len(self.y)), minus.dtype)
         with np.errstate(over="ignore"):
-            for rows in chunks(len(self.y)):
-                z = self._standardised(rows) if exact else self.z[rows]
-                own = np.exp(minus @ z.T)
+            for rows in chunks(len(self.y), CHUNK // 2):
+                if quick := minus.dtype != float:
+                    own = np.empty(risks[:, rows].shape, minus.dtype)
+                    skinny.times(self.z.T, rows.start, minus, own)
+                else:
+                    z = self._standardised(rows) if exact else self.z[rows]
+                    own = minus @ z.T
+                np.exp(own, out=own)
                 own += 1
                 risks[:, rows] = np.reciprocal(own, out=own)
-                own -= self.y[rows]
+                np.subtract(self.y[rows], own, out=own)
                 own *= self.subsets[:, rows]
-                total -= own @ z
+                if quick:
+                    skinny.add_transposed(self.z.T, rows.start, own, total)
+                else:
+                    total += own @ z
         self._at, self._known_risks, self._known_scores = self.beta, risks, total
         return total
 
@@ -96,15 +108,15 @@ class LogisticPath(Path):
         close = close and np.linalg.norm(self.beta - self.beta[0], axis=1).max() < CLOSE
         total = np.zeros((len(self.beta), width, width))
         for rows in chunks(len(self.y)):
-            z, subsets = self.z[rows].take(self.working, axis=1), self.subsets[:, rows]
+            z, subsets = self.z.T[self.working, rows], self.subsets[:, rows]
             own = risks[: 1 if close else None, rows]
             roots = np.sqrt(np.maximum(own * (1 - own), 1e-9) * subsets[: len(own)])
             for hessian, root in zip(total, roots, strict=False):
-                weighted = z * root[:, None]
-                hessian += weighted.T @ weighted
+                weighted = z * root
+                hessian += weighted @ weighted.T
             for hessian, subset in zip(total[1:], subsets[1:], strict=True) if close else ():
-                lacked = weighted[subset == 0]
-                hessian -= lacked.T @ lacked
+                lacked = weighted.compress(subset == 0, axis=1)
+                hessian -= lacked @ lacked.T
         total[1:] += total[0] * close
         return total
 
@@ -123,7 +135,7 @@ class CoxPath(Path):
         self._at: Floats | None = None
         super().__init__(x, subsets, l1_ratio, None)
 
-    def deviances(self) -> tuple[Floats, Floats]:
+    def deviances(self, first: int | None = None) -> tuple[Floats, Floats]:
         """What the unseen rows add to the partial likelihood (Verweij and van Houwelingen 1993)."""
         own = [partial.log_likelihood for partial in self._partials()]
         whole = [Partial(self.sets[0], relative).log_likelihood for relative in self._relative]

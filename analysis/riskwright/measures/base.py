@@ -51,7 +51,10 @@ class Scored:
 
 
 def once(function: Callable[[Scored], T]) -> Callable[[Scored], T]:
-    """Share a costly step, or its failure, among the measures of one sample."""
+    """Share a costly step, or its failure, among the measures of one sample.
+
+    What it returns must not hold the sample, or neither would be freed when it is done with.
+    """
 
     @wraps(function)
     def shared(scored: Scored) -> T:
@@ -125,6 +128,14 @@ class Statistic:
 
     def __sub__(self, other: "Statistic") -> "Statistic":
         return Statistic(self.value - other.value, lambda: self.influence() - other.influence())
+
+    def bare(self) -> "Statistic":
+        """With its influence worked out, and the working let go."""
+        try:
+            effects = self.influence()
+        except Undefined:
+            return self
+        return Statistic(self.value, lambda: effects)
 
 
 def mean_of(values: Floats, outcome: YesOrNo) -> Statistic:

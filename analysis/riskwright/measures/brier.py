@@ -56,7 +56,6 @@ def integrated_brier(scored: Scored) -> Statistic:
 
 
 @measure("Reliability", outcome=Binary, variance="simulation", direction=-1)
-@once
 def brier_reliability(scored: Scored) -> Statistic:
     """The mean squared gap between observed and predicted risk over deciles (Murphy 1973)."""
     groups, n = deciles(scored), len(scored)

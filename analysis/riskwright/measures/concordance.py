@@ -34,6 +34,12 @@ def _ranks(scored: Scored) -> Integers:
 
 
 def _pairs(scored: Scored, weighted: bool, limited: bool) -> _Pairs:
+    if (key := (_pairs, weighted, limited)) not in scored.memo:
+        scored.memo[key] = _count_pairs(scored, weighted, limited)
+    return scored.memo[key]
+
+
+def _count_pairs(scored: Scored, weighted: bool, limited: bool) -> _Pairs:
     timeline, ranks = scored.timed.timeline, _ranks(scored)
     leads = scored.events if limited else timeline.status == EVENT
     weight = 1 / timeline.uncensored[timeline.ticks] if weighted else np.ones(len(scored))
@@ -75,7 +81,6 @@ def _concordance(scored: Scored, weighted: bool, limited: bool = True) -> Statis
 
 
 @measure("Harrell’s C", **DECLARED)
-@once
 def harrell_c(scored: Scored) -> Statistic:
     """Over the events up to the horizon (Harrell et al. 1982)."""
     return _concordance(scored, weighted=False)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
 
 from riskwright.arrays import Floats, Integers
-from riskwright.kernels.algebra import chunks
+from riskwright.kernels.algebra import CHUNK, Terms, chunks
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import RiskEstimator
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardMethod
@@ -18,6 +19,9 @@ from riskwright.outcomes import TimeToEvent
 
 MOST_TREES, PATIENCE, FOLDS = 3000, 20, 5
 MANY_EVENTS = 5000
+SLOW, QUICK = 0.1, 0.3  # learning rates
+QUICK_FROM = 50_000  # events
+LEAST_GAIN = 2e-5  # in the loss a row; without it, the trees would grow in number with the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +38,17 @@ class _Boosting:
     """With no `trees`, their number comes from early stopping on inner folds of the training rows.
 
     The model is then fitted to all of those rows. From `MANY_EVENTS`, one tenth of them is enough
-    to stop by, and is not missed: the stopped model stands. The other parameters are XGBoost's own.
+    to stop by, and is not missed: the stopped model stands. From `QUICK_FROM`, longer steps
+    lose next to nothing. The other parameters are XGBoost's own.
     """
 
     get_params: Callable[[], dict[str, Any]]
+    spared_: Integers
 
     def __init__(
         self,
         trees: int | None = None,
-        learning_rate: float = 0.1,
+        learning_rate: float | None = None,
         max_depth: int = 3,
         min_child_weight: float = 1.0,
         subsample: float = 1.0,
@@ -60,52 +66,84 @@ class _Boosting:
         self.random_state = random_state
 
     def _grow(
-        self, x: Floats, labels: Floats, strata: Integers, groups: Integers | None, **fixed: Any
+        self,
+        x: Terms,
+        labels: Floats,
+        strata: Integers,
+        groups: Integers | None,
+        own: bool = True,
+        **fixed: Any,
     ) -> Trees:
+        """`own` is false for a competing event."""
         import xgboost
 
         # One thread: sums then have one order, and the runner shares out the cores.
         settings = {**self.get_params(), "nthread": 1, **fixed}
         trees = settings.pop("trees")
-        if trees is None and min(np.sum(strata == 0), np.sum(strata == 1)) >= MANY_EVENTS:
+        rarer = 0 if trees else min(np.sum(strata == 0), np.sum(strata == 1))
+        settings["learning_rate"] = self.learning_rate or (QUICK if rarer >= QUICK_FROM else SLOW)
+        if own:
+            self.rate_ = settings["learning_rate"]
+        if rarer >= MANY_EVENTS:
             train, test = inner_splits(strata, groups, 10, self.random_state)[0]
-            grown = xgboost.QuantileDMatrix(_single(x, train), labels[train], nthread=1)
-            judged = xgboost.DMatrix(_single(x, test), labels[test], nthread=1)
+            stop = xgboost.callback.EarlyStopping(rounds=PATIENCE, min_delta=LEAST_GAIN)
             booster = xgboost.train(
                 settings,
-                grown,
+                grown := _binned(x, labels, train),
                 MOST_TREES,
-                evals=[(judged, "inner")],
-                early_stopping_rounds=PATIENCE,
+                evals=[(_binned(x, labels, test, grown), "inner")],
+                callbacks=[stop],
                 verbose_eval=False,
             )
+            self.spared_ = test
             return Trees(booster[: booster.best_iteration + 1])
         if trees is None:
             splits: Any = inner_splits(strata, groups, FOLDS, self.random_state)
             history: Any = xgboost.cv(
                 settings,
-                xgboost.DMatrix(x, labels, nthread=1),
+                xgboost.DMatrix(x[:], labels, nthread=1),
                 MOST_TREES,
                 folds=splits,
                 early_stopping_rounds=PATIENCE,
                 as_pandas=False,
             )
             trees = len(next(iter(history.values())))
-        return Trees(xgboost.train(settings, xgboost.QuantileDMatrix(x, labels, nthread=1), trees))
+        return Trees(xgboost.train(settings, _binned(x, labels, np.arange(len(x))), trees))
 
 
-def _single(x: Floats, rows: Integers) -> Floats:
-    """XGBoost reads single precision anyway."""
-    own = np.empty((len(rows), x.shape[1]), np.float32)
-    for part in chunks(len(rows)):
-        own[part] = x[rows[part]]
-    return own
+def _binned(x: Terms, labels: Floats, rows: Integers, like: Any = None) -> Any:
+    """XGBoost's own form of these rows, made a part at a time."""
+    import xgboost
+
+    parts = _parts_class()()
+    parts.whole = x, labels, rows
+    parts.reset()
+    return xgboost.QuantileDMatrix(parts, ref=like, nthread=1)
+
+
+@cache
+def _parts_class() -> Any:
+    import xgboost
+
+    class Parts(xgboost.DataIter):
+        whole: tuple[Terms, Floats, Integers]
+
+        def reset(self) -> None:
+            self.left = chunks(len(self.whole[2]), 16 * CHUNK)
+
+        def next(self, take: Callable[..., None]) -> bool:
+            x, labels, rows = self.whole
+            if part := next(self.left, None):
+                take(data=np.ascontiguousarray(x[rows[part]], np.float32), label=labels[rows[part]])
+            return part is not None
+
+    return Parts
 
 
 class BoostedTrees(_Boosting, RiskEstimator):
     """For a binary outcome, by the log loss."""
 
-    def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
+    def _fit(self, x: Terms, y: Floats, groups: Integers | None) -> None:
         self.learner_ = self._grow(x, y, y.astype(int), groups, objective="binary:logistic")
         self.trees_ = self.learner_.booster.num_boosted_rounds()
 
@@ -124,7 +162,7 @@ class BoostedCox(_Boosting, HazardEstimator):
         fixed = {"objective": "survival:cox", "base_score": 1.0} | (
             {"trees": 1} if untunable else {}
         )
-        grown = self._grow(x, labels, strata, cause.groups, **fixed)
+        grown = self._grow(x, labels, strata, cause.groups, not cause.competing, **fixed)
         if not cause.competing:
             self.trees_ = grown.booster.num_boosted_rounds()
         return grown
@@ -133,7 +171,7 @@ class BoostedCox(_Boosting, HazardEstimator):
 class _Boosted(Learned):
     loss: ClassVar[str]
     trees: int | None = Field(None, ge=1, le=100_000)
-    learning_rate: float = Field(0.1, gt=0, le=1)
+    learning_rate: float | None = Field(None, gt=0, le=1)
     max_depth: int = Field(3, ge=1, le=30)
     min_child_weight: NonNegativeFloat = 1.0
     subsample: float = Field(1.0, gt=0, le=1)
@@ -147,15 +185,19 @@ class _Boosted(Learned):
             else f"the number of trees chosen by early stopping on the {self.loss} in inner folds "
             f"of the training rows (from {MANY_EVENTS:,} events, in one tenth, which grew no trees)"
         )
+        rate = f"{self.learning_rate or SLOW:g}"
+        if not (self.learning_rate or self.trees):
+            rate += f", or {QUICK:g} from {QUICK_FROM:,} events"
         return (
             f"a gradient-boosted ensemble of trees (XGBoost; depth {self.max_depth}, learning rate "
-            f"{self.learning_rate:g}, minimum child weight {self.min_child_weight:g}, L2 penalty "
+            f"{rate}, minimum child weight {self.min_child_weight:g}, L2 penalty "
             f"{self.reg_lambda:g}, {self.subsample:.0%} of rows and {self.colsample_bytree:.0%} "
             f"of columns a tree), with {number}"
         )
 
     def settled(self, fitted: Fitted) -> Self:
-        return self.model_copy(update={"trees": int(fitted.facts["trees"])})
+        trees = int(fitted.facts["trees"])
+        return self.model_copy(update={"trees": trees, "learning_rate": fitted.estimator.rate_})
 
     def settings(self, seed: int) -> dict[str, Any]:
         return self.model_dump(exclude=set(Learned.model_fields)) | {"random_state": seed}
@@ -163,12 +205,13 @@ class _Boosted(Learned):
 
 @method("xgboost")
 class BoostedMethod(_Boosted):
-    loss = "log loss"
+    loss, piecemeal = "log loss", True
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         model = BoostedTrees(**self.settings(training.seed))
         model.fit(x, training.outcome.response(), training.groups)
-        return Fitted(coding, model.risks, model, {"trees": model.trees_})
+        spared = model.__dict__.pop("spared_", None)
+        return Fitted(coding, model.risks, model, {"trees": model.trees_}, spared=spared)
 
 
 @method("xgboost", outcome=TimeToEvent)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
 from typing import Annotated, Self
 
@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
+from riskwright.kernels.algebra import Design
 from riskwright.kernels.splines import place_knots, spline_basis
 from riskwright.models.conditional import Conditional
 from riskwright.models.neighbours import Neighbours
@@ -110,8 +111,8 @@ class Coding:
                 continue
             if variable.type == "categorical":
                 counts = np.bincount(_codes(column) + 1)[1:]
-                coding.levels[name] = list(column.cat.categories[np.flatnonzero(counts)])
-                coding.fill[name] = column.cat.categories[counts.argmax()]
+                coding.levels[name] = list(column.dtype.categories[np.flatnonzero(counts)])
+                coding.fill[name] = column.dtype.categories[counts.argmax()]
                 continue
             if name in complete and name not in splines:
                 continue
@@ -142,6 +143,9 @@ class Coding:
         return [":".join(part.name for part in term) for term in self.terms]
 
     def matrix(self, frame: pd.DataFrame) -> Floats:
+        return self.design(frame)[:]
+
+    def design(self, frame: pd.DataFrame) -> Design:
         """One column for each term. A level that training lacked is treated as a gap."""
         columns: dict[Part, Floats | Flags] = {}
         frame = frame if self.neighbours is None else self.neighbours.fill(frame)
@@ -163,21 +167,19 @@ class Coding:
                 )
                 columns |= {part: codes == index for index, part in enumerate(parts, start=1)}
                 continue
-            values = filled.get(Part(name), frame[name].to_numpy(dtype=float))
-            if name in self.fill and not self.keeps_gaps:
-                values = np.where(np.isnan(values), self.fill[name], values)
+            values = filled.get(Part(name), frame[name].to_numpy())
+            if values.dtype != np.int8:
+                values = values.astype(float, copy=False)
+                if name in self.fill and not self.keeps_gaps and (gaps := np.isnan(values)).any():
+                    values = np.where(gaps, self.fill[name], values)
             basis = (
                 spline_basis(values, np.array(self.knots[name])).T
                 if name in self.knots
                 else [values]
             )
             columns |= dict(zip(parts, basis, strict=True))
-        matrix = np.empty((len(frame), len(self.terms)), order="F")
-        for index, (first, *others) in enumerate(self.terms):
-            matrix[:, index] = columns[first]
-            for other in others:
-                matrix[:, index] *= columns[other]
-        return matrix
+        products = (reduce(np.multiply, (columns[part] for part in term)) for term in self.terms)
+        return Design(list(products), len(frame))
 
     def unseen(self, frame: pd.DataFrame) -> dict[str, int]:
         """For each predictor, how many rows have a level that training lacked."""
@@ -235,7 +237,9 @@ class Coding:
 
     def _level_codes(self, column: pd.Series) -> Integers:
         position = {level: index for index, level in enumerate(self.levels[column.name])}
-        return np.array([*(position.get(c, -1) for c in column.cat.categories), -1])[_codes(column)]
+        return np.array([*(position.get(c, -1) for c in column.dtype.categories), -1])[
+            _codes(column)
+        ]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """What the estimators have in common."""
 
 from abc import abstractmethod
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,15 +12,19 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError
+from riskwright.kernels.algebra import Design
 
 
 class RiskEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A scikit-learn classifier of two classes, whose `decision_function` is the log odds."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: ArrayLike | Design, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Rows that share one of `groups` stay together in any inner split."""
-        x, labels = validate_data(self, X, y, dtype=np.float64, ensure_min_features=0)
-        check_classification_targets(labels)
+        if isinstance(X, Design):
+            x, labels, self.n_features_in_ = cast(Any, X), np.asarray(y), X.shape[1]
+        else:
+            x, labels = validate_data(self, X, y, dtype=np.float64, ensure_min_features=0)
+            check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) != 2:
             raise FitError(

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from riskwright.arrays import Flags, Floats
+from riskwright.cohort.cohort import holds_numbers
 from riskwright.kernels.algebra import inverse_root
 from riskwright.outcomes import Outcome, TimeToEvent
 from riskwright.outcomes.timeline import COMPETING, EVENT
@@ -74,13 +75,13 @@ def outcome_terms(outcome: Outcome) -> Floats:
 
 
 def _numbers(column: pd.Series) -> Floats:
-    if column.dtype.kind == "f":
-        return column.to_numpy(copy=True)
+    if holds_numbers(column):
+        return column.to_numpy(float, copy=True)
     return np.where(column.isna(), np.nan, column.cat.codes)
 
 
 def _like(column: pd.Series, values: Floats) -> object:
-    if column.dtype.kind == "f":
+    if holds_numbers(column):
         return values.copy()
     return pd.Categorical.from_codes(values.astype(int), dtype=column.dtype)
 

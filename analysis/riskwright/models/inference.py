@@ -146,7 +146,7 @@ def infer(
     """Starts from the fit's `coefficients`. Allows for up to two clusterings of the rows."""
     design, profiles, ratio = whiten(x), None, None
     start = np.linalg.solve(design.back, coefficients)
-    beta, covariance, influence = (_firth if firth else _maximum_likelihood)(design.x, y, start)
+    beta, covariance = (_firth if firth else _maximum_likelihood)(design.x, y, start)
     if firth:
         profiles = [_profile(design.x, y, beta, weights, covariance) for weights in design.back]
     elif not clusterings:
@@ -158,22 +158,23 @@ def infer(
     if not clusterings:
         return inference
     fewest = min(len(np.unique(clusters)) for clusters in clusterings)
+    influence = fit_logistic(design.x, y, start=beta, firth=firth).influence(design.x, y)
     return replace(
         inference, robust=sandwich(influence @ design.back.T, clusterings), clusters=fewest
     )
 
 
-def _maximum_likelihood(x: Floats, y: Floats, start: Floats) -> tuple[Floats, Floats, Floats]:
+def _maximum_likelihood(x: Floats, y: Floats, start: Floats) -> tuple[Floats, Floats]:
     from statsmodels.discrete.discrete_model import Logit  # a second to import
 
     with np.errstate(over="ignore"):
-        fit = Logit(y, x).fit(start, disp=False)
-        return fit.params, fit.cov_params(), fit.model.score_obs(fit.params) @ fit.cov_params()
+        fit = Logit(y, x, hasconst=True, check_rank=False).fit(start, disp=False)
+        return fit.params, fit.cov_params()
 
 
-def _firth(x: Floats, y: Floats, start: Floats) -> tuple[Floats, Floats, Floats]:
+def _firth(x: Floats, y: Floats, start: Floats) -> tuple[Floats, Floats]:
     fit = fit_logistic(x, y, start=start, firth=True)
-    return fit.coefficients, firth_covariance(x, fit), fit.influence(x, y)
+    return fit.coefficients, firth_covariance(x, fit)
 
 
 def infer_weighted(

@@ -10,7 +10,7 @@ from scipy.special import logit, xlogy
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
-from riskwright.kernels.algebra import NoMaximum, identical_rows, whiten
+from riskwright.kernels.algebra import Design, NoMaximum, identical_rows, whiten
 from riskwright.kernels.logistic import first_guess, fit_logistic, log_likelihood
 from riskwright.models.by_horizon import ByHorizon, Rising
 from riskwright.models.classical import Classical
@@ -38,7 +38,7 @@ class Logistic(LinearRisk):
 
     def fit(
         self,
-        X: ArrayLike,
+        X: ArrayLike | Design,
         y: ArrayLike,
         groups: ArrayLike | None = None,
         weights: Floats | None = None,

@@ -10,7 +10,9 @@ import pandas as pd
 from pydantic import AfterValidator, BeforeValidator
 
 from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort.cohort import LONG
 from riskwright.errors import FitError, InputError, listing
+from riskwright.kernels.algebra import CHUNK, chunks
 from riskwright.measures.base import Scale
 from riskwright.models.coding import Coding, Expected, Interaction, Spline
 from riskwright.models.filling import Filling
@@ -84,6 +86,7 @@ class Fitted:
     facts: dict[str, float] = field(default_factory=dict)  # what tuning chose
     fallback: str = ""  # what went wrong and what stood in, following a number of fits
     held_out: Floats | None = None  # inner out-of-fold predictions, where fitting made some
+    spared: Integers | None = None  # many training rows that it did not learn from
     cuts: Floats | None = None  # thresholds chosen on the training rows, by target and rule
     finish: Finish = field(default_factory=Finish)
     gate: Gate | None = None
@@ -98,8 +101,9 @@ class Fitted:
         return self.finish(self.unfinished(frame), frame)
 
     def unfinished(self, frame: pd.DataFrame) -> Floats:
-        values = self.predict_terms(self.coding.matrix(frame))
-        return np.asarray(values, float).reshape(len(frame), -1)
+        x = self.coding.design(frame)
+        values = [self.predict_terms(x[rows]) for rows in chunks(max(len(x), 1), 16 * CHUNK)]
+        return np.concatenate(values, dtype=float).reshape(len(frame), -1)
 
     def forecast(self, frame: pd.DataFrame) -> Forecast:
         return Forecast(self.predict(frame))
@@ -203,6 +207,7 @@ def _uses_the_score(text: str) -> str:
 
 class Learned(Method):
     screens_itself: ClassVar[bool] = False  # in inner folds of its own
+    piecemeal: ClassVar[bool] = False  # it reads a few rows at a time, so it can take a `Design`
     predictors: Names | None = None
     variable_sets: Names = []  # one model for each
     screen: (
@@ -326,13 +331,16 @@ class Learned(Method):
     ) -> Fitted:
         """Imputations are stacked, and a patient's copies stay together in any inner split."""
         if len(frames) == 1:
-            return self.learn(coding, coding.matrix(frames[0]), training)
+            x: Any = coding.design(frames[0])
+            return self.learn(coding, x if self.piecemeal and len(x) >= LONG else x[:], training)
         rows = np.arange(len(training.frame))
         grouped = replace(training, groups=rows if training.groups is None else training.groups)
         stacked = replace(
             grouped.take(np.tile(rows, len(frames))), frame=pd.concat(frames), final=training.final
         )
-        return replace(self.learn(coding, coding.matrix(stacked.frame), stacked), held_out=None)
+        return replace(
+            self.learn(coding, coding.matrix(stacked.frame), stacked), held_out=None, spared=None
+        )
 
     def code(self, training: Training) -> Coding:
         return with_filling(

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
 from riskwright.arrays import Floats, Integers
+from riskwright.kernels.algebra import Terms
 from riskwright.kernels.paths import CoxPath, LogisticPath
 from riskwright.kernels.risk_sets import Ties
 from riskwright.models.coding import Coding
@@ -43,7 +44,7 @@ class PenalisedLogistic(LinearRisk):
         self.folds = folds
         self.random_state = random_state
 
-    def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
+    def _fit(self, x: Terms, y: Floats, groups: Integers | None) -> None:
         path_of = partial(LogisticPath, x, y, l1_ratio=self.l1_ratio)
         found = (
             tuned(
@@ -137,7 +138,7 @@ class _Penalised(Regression):
 
 @method("lasso", "ridge", "elastic_net")
 class PenalisedMethod(_Penalised):
-    kind = "a logistic regression"
+    kind, piecemeal = "a logistic regression", True
     measure: Literal["deviance", "auc"] = "deviance"
 
     def describe(self) -> str:

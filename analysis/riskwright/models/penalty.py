@@ -1,8 +1,8 @@
 """Fixing or choosing an elastic-net penalty, with glmnet's conventions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,9 +10,6 @@ from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.elastic_net import Path
-from riskwright.measures.base import Scored
-from riskwright.measures.discrimination import auc
-from riskwright.outcomes import Binary
 
 Rule = Literal["min", "1se"]
 
@@ -44,23 +41,27 @@ def at_penalty(path_of: Callable[[Floats], Path], rows: int, penalty: float) -> 
 
 
 def tuned(
-    path_of: Callable[[Floats], Path], folds: Integers, rule: Rule, events: Flags | None = None
+    path_of: Callable[[Any], Path], folds: Integers, rule: Rule, events: Flags | None = None
 ) -> Solution:
     """The best penalty ("min"), or the largest within a standard error of it ("1se").
 
     It is judged by the deviance; or, given the `events`, by the AUC.
     """
     sizes = np.bincount(folds)
-    path = path_of((folds != np.arange(-1, len(sizes))[:, None]).astype(float))
-    tests: list[Integers] = [np.flatnonzero(folds == fold) for fold in range(len(sizes))]
+    path = path_of(folds != np.arange(-1, len(sizes))[:, None])
+    tests = [
+        (np.flatnonzero((folds == fold) & events), np.flatnonzero((folds == fold) & ~events))
+        for fold in range(len(sizes))
+        if events is not None
+    ]
     grid, null = path.grid(200), path.deviances()[0][0]
     starts, explained, means, errors = [], [], [], []
     try:
         for _ in path.follow(grid):
-            seen, unseen = path.deviances()
+            seen, unseen = path.deviances() if events is None else path.deviances(1)
             starts.append(path.beta[0].copy())
             explained.append(1 - seen[0] / null)
-            losses = unseen[1:] / sizes if events is None else _misranked(path, tests, events)
+            losses = unseen[1:] / sizes if events is None else _misranked(path, tests)
             means.append(float(np.average(losses, weights=sizes)))
             spread = np.average((losses - means[-1]) ** 2, weights=sizes)
             errors.append(np.sqrt(spread / (len(sizes) - 1)))
@@ -76,13 +77,14 @@ def tuned(
     return Solution(float(grid[chosen]), coefficients, tuning)
 
 
-def _misranked(path: Path, tests: list[Integers], events: Flags) -> Floats:
-    """1 - AUC, in each fold."""
-    scored = (
-        Scored(Binary("", events[rows]), path.ranks(fit, rows))
-        for fit, rows in enumerate(tests, start=1)
-    )
-    return np.array([1 - auc(each).value for each in scored])
+def _misranked(path: Path, tests: Sequence[tuple[Integers, Integers]]) -> Floats:
+    """1 - AUC in each fold, from its events and non-events. Sorting values alone is quickest."""
+    found = []
+    for fit, sides in enumerate(tests, start=1):
+        events, others = (np.sort(path.ranks(fit, rows)) for rows in sides)
+        below = np.searchsorted(others, events, "left") + np.searchsorted(others, events, "right")
+        found.append(1 - below.mean() / (2 * len(others)))
+    return np.array(found)
 
 
 def _no_fit() -> FitError:

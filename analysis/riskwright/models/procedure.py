@@ -65,6 +65,8 @@ class Learnt:
     @cached_property
     def _own(self) -> list[Scored]:
         training = self.training
+        if (spared := self.fitted.spared) is not None and self.fitted.held_out is None:
+            return self._scored(training.frame.take(spared), training.outcome.take(spared))
         flexible = self.method.overfits(self.fitted.coding, training.outcome)
         return self._scored(training.frame, training.outcome, self.held_out if flexible else None)
 

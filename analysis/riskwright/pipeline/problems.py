@@ -7,6 +7,7 @@ import pandas as pd
 
 from riskwright.cohort import Loaded
 from riskwright.cohort.build import DEVELOPMENT, Columns
+from riskwright.cohort.cohort import holds_numbers
 from riskwright.cohort.faults import Refusal
 from riskwright.errors import listing, suggest
 from riskwright.models.given import GivenMethod
@@ -184,7 +185,7 @@ def value_problems(
     for procedure in (p for p in procedures if isinstance(p.method, GivenMethod)):
         for name in (name for name in procedure.variables if name in frame):
             values = frame[name]
-            if values.dtype.kind != "f":
+            if not holds_numbers(values):
                 yield f"{loaded.file}: {name!r} must hold numbers. Check the column."
             elif values.hasnans and name not in loaded.faulty:
                 yield (

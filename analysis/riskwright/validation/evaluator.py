@@ -1,7 +1,7 @@
 """Applies every measure to every subgroup, under each kind of validation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -43,6 +43,15 @@ class Assessment:
     evidence: dict[Quantity, Evidence | str] = field(default_factory=dict)
     traces: list[Trace] = field(default_factory=list)
     sites: list[Scored] = field(default_factory=list)
+
+    def bare(self, names: Collection[str]) -> "Assessment":
+        """What a comparison with another model needs of these measures."""
+        evidence = {
+            quantity: each if isinstance(each, str) else each.bare()
+            for quantity, each in self.evidence.items()
+            if quantity.measure.name in names
+        }
+        return Assessment(replace(self.scored, memo={}), evidence)
 
     def intervals(self) -> Iterator[tuple[Quantity, Interval]]:
         for quantity, evidence in self.evidence.items():

@@ -25,6 +25,9 @@ class Fixed:
     def __sub__(self, other: "Fixed") -> "Fixed":
         return Fixed(self.statistic - other.statistic, self.scored)
 
+    def bare(self) -> "Fixed":
+        return Fixed(self.statistic.bare(), replace(self.scored, memo={}))
+
     def interval(self, measure: Measure) -> Interval:
         return fixed_interval(measure, self.statistic, self.scored)
 
@@ -48,6 +51,10 @@ class Crossed:
             statistics=statistics,
             refitted=self.refitted & other.refitted,
         )
+
+    def bare(self) -> "Crossed":
+        statistics = [statistic and statistic.bare() for statistic in self.statistics]
+        return replace(self, statistics=statistics, scored=replace(self.scored, memo={}))
 
     def interval(self, measure: Measure) -> Interval:
         value, repeats = float(np.nanmean(self.values)), len(self.values)
@@ -96,6 +103,9 @@ class Corrected:
     def __sub__(self, other: "Corrected") -> "Corrected":
         return Corrected(self.apparent - other.apparent, self.optimisms - other.optimisms, True)
 
+    def bare(self) -> "Corrected":
+        return replace(self, apparent=self.apparent.bare())
+
     def interval(self, measure: Measure) -> Interval:
         statistic, apparent = self.apparent.statistic, self.apparent.interval(measure)
         optimism = float(np.nanmean(self.optimisms))
@@ -121,6 +131,9 @@ class Corrected:
 
 class Evidence(Protocol):
     def interval(self, measure: Measure) -> Interval: ...
+
+    def bare(self) -> "Evidence":
+        """Only what a difference from another model's needs, which takes far less memory."""
 
 
 def _extend(interval: Interval, by: float, measure: Measure) -> Interval:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from riskwright.arrays import Floats, Integers
 from riskwright.cohort import Cohort
@@ -15,13 +16,24 @@ from riskwright.validation.tasks import Fit
 @dataclass(frozen=True, eq=False)
 class Predictions:
     split: str
-    rows: Integers
-    forecast: Forecast
+    marks: NDArray[np.uint8]  # a bit for each row of the cohort
+    made: Forecast
+    cuts: Floats | None
     unseen: dict[str, int]  # by predictor, the rows with a level that this fit's training lacked
 
     @property
+    def rows(self) -> Integers:
+        return np.flatnonzero(np.unpackbits(self.marks).view(bool))
+
+    @property
     def values(self) -> Floats:
-        return self.forecast.values
+        return self.made.values
+
+    @property
+    def forecast(self) -> Forecast:
+        if (cuts := self.cuts) is None:
+            return self.made
+        return replace(self.made, cuts=np.broadcast_to(cuts, (len(self.values), *cuts.shape)))
 
 
 def predict_test(fit: Fit) -> Predictions:
@@ -54,8 +66,10 @@ def _predict(fit: Fit, cohort: Cohort, rows: Integers) -> Predictions:
         raise FitError(
             f"Model {name!r} gave missing or infinite predictions. Check its settings.", name
         )
-    if (cuts := fit.fitted.cuts) is not None:
-        forecast = replace(forecast, cuts=np.broadcast_to(cuts, (len(rows), *cuts.shape)))
     if gate := fit.fitted.gate:
         forecast = replace(forecast, rejected=gate.rejects(frame)[:, None] * 1.0)
-    return Predictions(fit.split.name, rows, forecast, fit.fitted.unseen(frame))
+    marks = np.zeros(len(cohort), dtype=bool)
+    marks[rows] = True
+    return Predictions(
+        fit.split.name, np.packbits(marks), forecast, fit.fitted.cuts, fit.fitted.unseen(frame)
+    )

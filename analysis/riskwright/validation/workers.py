@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import cloudpickle
+import psutil
 from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import threadpool_limits
 
 from riskwright.cohort import Cohort
+from riskwright.cohort.cohort import LONG
 from riskwright.errors import InputError
 from riskwright.validation.fingerprint import software
 from riskwright.validation.schemes import Apparent
 from riskwright.validation.tasks import Done, Task, work
 
 WORTH_WORKERS = 8.0  # seconds of work that is left; starting workers takes two or three
+WORKER_BYTES, CELL_BYTES = 400e6, 24  # a worker at rest; and for each row and term of a fit
 PATIENCE = 300  # seconds, for a cluster's first worker
 Finished = Iterator[tuple[int, Done]]  # each with its place among the tasks, in any order
 
@@ -31,13 +34,14 @@ class Local:
     jobs: int | None = 1
 
     def run(self, tasks: Sequence[Task], cohort: Cohort) -> Finished:
-        workers, started = self.jobs or cpu_count(), 0
+        workers, started = self.jobs or min(cpu_count(), _room_for(tasks, cohort)), 0
         pace = dict.fromkeys((task.lead for task in tasks), 0.0)
         with threadpool_limits(1):
             while started < len(tasks):
                 task = tasks[started]
                 left = sum(pace[each.lead] * len(each.indices) for each in tasks[started:])
                 costly = len(cohort) > 500 and any(p.method.costly for p in task.needs)
+                costly |= len(cohort) >= 5 * LONG and len(tasks) > 5
                 if workers > 1 and (self.jobs or left > WORTH_WORKERS or costly):
                     break
                 clock = time.perf_counter()
@@ -53,6 +57,14 @@ class Local:
                 delayed(_work_alone)(place, task, cohort.narrowed(task.columns))
                 for place, task in enumerate(tasks[started:], started)
             )
+
+
+def _room_for(tasks: Sequence[Task], cohort: Cohort) -> int:
+    """The number of workers that the free memory can hold."""
+    levels = {name: len(v.levels or "01") - 1 for name, v in cohort.variables.items()}
+    widths = (sum(levels.get(name, 1) for name in task.lead.columns) for task in tasks)
+    each = WORKER_BYTES + CELL_BYTES * len(cohort) * max(widths, default=0)
+    return max(int(psutil.virtual_memory().available // each), 1)
 
 
 @dataclass(frozen=True)

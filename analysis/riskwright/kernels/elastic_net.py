@@ -17,6 +17,7 @@ import numpy as np
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.kernels.algebra import NoMaximum, Terms, chunks
 from riskwright.kernels.quadratic import proximal_steps
+from riskwright.kernels.skinny import Packed
 from riskwright.kernels.wide import WideSteps
 
 FINEST, FINEST_IN_SINGLE = 1e-13, 3e-7  # the least gradients that rounding lets a fit reach
@@ -44,10 +45,13 @@ class Path(ABC):
         self.subsets: Any = subsets.astype(bool if single else float, copy=False)
         self._wide: dict[int, WideSteps] = {}
         self.centre, self.scale = _centres_and_scales(x)
-        self.z = np.empty((len(x), x.shape[1] + 1), *(np.float32, "F") if single else ())
+        self.packed = Packed(x, self.centre, self.scale) if single else None
+        self.z = np.empty((0 if single else len(x), x.shape[1] + 1))
         moments = np.zeros((2, len(subsets), self.z.shape[1]))
         for rows in chunks(len(x)):
-            self.z[rows] = z = self._standardised(rows)
+            z = self._standardised(rows)
+            if not single:
+                self.z[rows] = z
             seen = self.subsets[:, rows].astype(float)
             moments += [seen @ z, seen @ z**2]
         means, variance = moments / self.sizes[:, None]
@@ -98,7 +102,7 @@ class Path(ABC):
 
     def grid(self, count: int = 100) -> Floats:
         """glmnet's 100 penalties, from the smallest that leaves every term out; more go on down."""
-        span = 1e-4 if len(self.z) >= len(self.centre) else 1e-2
+        span = 1e-4 if len(self.x) >= len(self.centre) else 1e-2
         return np.asarray(self._pull / max(self.l1_ratio, 1e-3) * span ** (np.arange(count) / 99))
 
     def follow(self, penalties: Floats, tolerance: float = 1e-6) -> Iterator[int]:

@@ -76,26 +76,26 @@ class LogisticPath(Path):
         """One pass over the rows gives the risks too."""
         if self._at is self.beta:
             return self._known_scores
-        exact = self.finest == FINEST and self.z.dtype != float
-        minus = -self.beta.astype(float if exact else self.z.dtype)
+        packed = None if self.finest == FINEST else self.packed
+        minus = -self.beta.astype(np.float32 if packed else float)
         risks, total = self._known_risks, np.zeros_like(self.beta)
         if len(risks) != len(minus) or risks.dtype != minus.dtype:
             risks = np.empty((len(minus), len(self.y)), minus.dtype)
         with np.errstate(over="ignore"):
-            for rows in chunks(len(self.y), CHUNK // 2):
-                if quick := minus.dtype != float:
-                    own = np.empty(risks[:, rows].shape, minus.dtype)
-                    skinny.times(self.z.T, rows.start, minus, own)
+            for rows in chunks(len(self.y), CHUNK if minus.shape[1] < 48 else CHUNK // 2):
+                if packed:
+                    own = np.empty(risks[:, rows].shape, np.float32)
+                    skinny.times(z := packed.columns(rows), minus, own)
                 else:
-                    z = self._standardised(rows) if exact else self.z[rows]
+                    z = self._standardised(rows) if self.packed else self.z[rows]
                     own = minus @ z.T
                 np.exp(own, out=own)
                 own += 1
                 risks[:, rows] = np.reciprocal(own, out=own)
                 np.subtract(self.y[rows], own, out=own)
                 own *= self.subsets[:, rows]
-                if quick:
-                    skinny.add_transposed(self.z.T, rows.start, own, total)
+                if packed:
+                    skinny.add_transposed(z, own, total)
                 else:
                     total += own @ z
         self._at, self._known_risks, self._known_scores = self.beta, risks, total
@@ -104,11 +104,12 @@ class LogisticPath(Path):
     def _informations(self) -> Floats:
         """Fits that are close to the whole's take its information, less the rows that they lack."""
         risks, width = self._risks(), len(self.working)
-        close = self.z.dtype != float and self.sizes[0] == len(self.y)
+        close = bool(self.packed) and self.sizes[0] == len(self.y)
         close = close and np.linalg.norm(self.beta - self.beta[0], axis=1).max() < CLOSE
         total = np.zeros((len(self.beta), width, width))
         for rows in chunks(len(self.y)):
-            z, subsets = self.z.T[self.working, rows], self.subsets[:, rows]
+            z = (self.packed.columns(rows) if self.packed else self.z[rows].T)[self.working]
+            subsets = self.subsets[:, rows]
             own = risks[: 1 if close else None, rows]
             roots = np.sqrt(np.maximum(own * (1 - own), 1e-9) * subsets[: len(own)])
             for hessian, root in zip(total, roots, strict=False):

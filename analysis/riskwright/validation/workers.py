@@ -1,6 +1,9 @@
 """Where tasks run: in this process, on this machine's cores, or on a Dask cluster."""
 
+import ctypes
+import sys
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -53,10 +56,24 @@ class Local:
                 yield started, done
                 started += 1
         if started < len(tasks):
+            _give_back_memory()
+            # joblib replaces a worker whose memory has grown, which is no news to the user.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            shown = _shown(cohort, tasks)  # as one object, so that joblib shares one copy of it
             yield from Parallel(workers, return_as="generator_unordered", batch_size=1)(
-                delayed(_work_alone)(place, task, cohort.narrowed(task.columns))
+                delayed(_work_alone)(place, task, shown)
                 for place, task in enumerate(tasks[started:], started)
             )
+
+
+def _give_back_memory() -> None:
+    """glibc keeps what reading the file has freed: a gigabyte, for a national registry."""
+    if sys.platform == "linux":
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
+
+
+def _shown(cohort: Cohort, tasks: Sequence[Task]) -> Cohort:
+    return cohort.narrowed(list(dict.fromkeys(c for task in tasks for c in task.columns)))
 
 
 def _room_for(tasks: Sequence[Task], cohort: Cohort) -> int:
@@ -89,7 +106,7 @@ class Cluster:
                 ". Check the address, which looks like tcp://host:8786."
             ) from None
         with client:
-            shown = cohort.narrowed(list(dict.fromkeys(c for task in tasks for c in task.columns)))
+            shown = _shown(cohort, tasks)
             sent = client.submit(_unpack, cloudpickle.dumps((tasks, shown)), software(), pure=False)
             futures = as_completed(
                 client.submit(_work_at, place, sent, priority=-place, pure=False)

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-slow lint tools bench coverage reference
+.PHONY: demo test test-slow test-wheel site lint tools bench coverage reference
 
 demo: $(INSTALLED)
 	$(BIN)/riskwright setup
@@ -14,6 +14,14 @@ test: tools
 
 test-slow: tools
 	$(BIN)/pytest -m slow
+
+test-wheel:
+	$(PYTHON) tests/installed.py
+
+site: $(INSTALLED)
+	$(BIN)/riskwright setup
+	$(BIN)/python docs/make_reference.py
+	$(BIN)/python docs/make_site.py $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ import pytest
 from scipy.special import expit
 
 from helpers import command
+from make_reference import reference
 from riskwright import predict
 from riskwright.kernels.families import FAMILIES
 from riskwright.measures import MEASURES
@@ -55,6 +56,32 @@ def test_the_example_study_runs(here, name):
     command("example", "nhefs", ".")
     Path("mine.yaml").write_text(blocks(name, "yaml")[0].replace("patients.csv", "nhefs.csv"))
     assert command("run", "mine.yaml", "--to", "none").status == 0
+
+
+def test_the_tutorial_runs(here):
+    draft, *later = blocks("docs/tutorial.md", "sh")
+    for steps in (draft, "".join(later)):
+        for line in steps.splitlines():
+            quickly = ["--to", "html"] * (line.split()[1] in ("run", "report"))
+            assert (ran := command(*line.split()[1:], *quickly)).status == 0, ran.err
+        Path("study.yaml").write_text(blocks("docs/tutorial.md", "yaml")[0])
+    assert len(Path("risks.csv").read_text().splitlines()) == 1630
+    assert list(Path("study-output/figures/jama").glob("*.tif*"))
+
+
+def test_the_reference_is_current():
+    assert page("docs/reference.md") == reference()
+
+
+def test_every_page_is_in_the_site_and_every_link_leads_somewhere():
+    for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        assert path.relative_to(ROOT).as_posix() in page("_quarto.yml")
+        for file, anchor in re.findall(r"\]\((?!\.\./gallery|http)([^)#]*)#?([^)]*)\)", page(path)):
+            target = path.parent / file if file else path
+            assert target.exists(), (path.name, file)
+            headings = re.findall(r"^#+ (.*)", page(target), re.M) if anchor else [""]
+            known = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+            assert anchor in known, (path.name, file, anchor)
 
 
 def test_the_timed_examples_run(here):

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from riskwright.pipeline.run import run
     from riskwright.pipeline.size_planning import sample_size
     from riskwright.pipeline.watch import watch
-    from riskwright.results import Results, read_results
+    from riskwright.render.notebook import read_results
+    from riskwright.results import Results
 
 __all__ = [
     "InputError",
@@ -45,7 +46,7 @@ _HOMES = {
     "init": "pipeline.drafting",
     "lock": "pipeline.locking",
     "predict": "pipeline.predict",
-    "read_results": "results",
+    "read_results": "render.notebook",
     "report": "pipeline.publish",
     "run": "pipeline.run",
     "watch": "pipeline.watch",

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import riskwright
+from helpers import plan
+from riskwright.analyses import performance
 from riskwright.errors import InputError
 from riskwright.validation import cache, fingerprint, runner, workers
+from riskwright.validation.tasks import tasks_for
 
 
 @pytest.fixture
@@ -185,3 +189,11 @@ class TestCluster:
     def test_a_bad_address_is_explained(self, data):
         with pytest.raises(InputError, match="tcp://host:8786"):
             run(None, data, scheduler="nonsense://")
+
+
+@pytest.mark.parametrize(("free", "room"), [(1e8, 1), (1.3e9, 3)])
+def test_no_more_workers_start_than_memory_holds(free, room, cohort, monkeypatch):
+    monkeypatch.setattr(workers.psutil, "virtual_memory", lambda: SimpleNamespace(available=free))
+    made = plan(cohort)
+    tasks = list(tasks_for(performance.needs(made)))
+    assert workers._room_for(tasks, made.cohort) == room

@@ -1,5 +1,8 @@
 """What long cohorts do to save time gives the answers of the plain way."""
 
+import gc
+from importlib import import_module
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,10 +11,11 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 import riskwright
-from helpers import plan
-from riskwright.kernels import paths
+from helpers import plan, run, run_timed, simulate_timed
+from riskwright.kernels import paths, skinny
 from riskwright.kernels.algebra import identical_rows
 from riskwright.measures import estimate, tallies
+from riskwright.measures.base import Scored
 from riskwright.models import BoostedTrees, Logistic, PenalisedLogistic, boosted, logistic
 from riskwright.validation.schemes import Bootstrap
 
@@ -135,3 +139,51 @@ def test_the_aucs_bootstrap_is_that_of_drawing_rows(digits):
     )
     with pytest.raises(riskwright.InputError, match="replicates"):
         estimate("brier", frame.y, expit(frame.a), replicates=200)
+
+
+@pytest.mark.parametrize("width", [1, 3, 4, 9])
+def test_packed_columns_multiply_as_the_whole_matrix_does(width):
+    rng = np.random.default_rng(width)
+    x = np.where(np.arange(width) % 2, rng.normal(size=(50, width)), rng.random((50, width)) < 0.4)
+    z = np.column_stack([np.ones(50), (x - x.mean(axis=0)) / x.std(axis=0)])[7:40]
+    columns = skinny.Packed(x, x.mean(axis=0), x.std(axis=0)).columns(slice(7, 40))
+    vectors = (rng.normal(size=(3, width + 1)) * (np.arange(width + 1) != 1)).astype(np.float32)
+    product, back = np.empty((3, 33), np.float32), np.ones((3, width + 1))
+    skinny.times(columns, vectors, product)
+    skinny.add_transposed(columns, product, back)
+    assert_allclose(product, vectors @ z.T, atol=1e-5)
+    assert_allclose(back, 1 + vectors @ z.T @ z, atol=1e-4)
+
+
+@pytest.mark.parametrize("model", ["lasso", {"method": "xgboost", "trees": 10}])
+def test_a_design_read_in_parts_gives_the_fit_to_the_whole_matrix(model, monkeypatch):
+    frame = patients(21_000).assign(g=np.resize(["u", "v", "w"], 21_000))
+    frame.loc[::7, ["a", "d"]] = np.nan
+    keys = {"predictors": list("abcdefg"), "missing": "median", "models": {"m": model}}
+    in_parts = run(frame, **keys).get("brier", sample="apparent").estimate
+    monkeypatch.setattr(import_module("riskwright.models.method"), "LONG", 10**9)
+    assert in_parts == pytest.approx(run(frame, **keys).get("brier").estimate, rel=1e-9)
+
+
+def test_long_trees_choose_their_threshold_on_rows_that_grew_none(monkeypatch):
+    """With no signal, deep trees' own rows would show a cut that flags far fewer."""
+    monkeypatch.setattr(boosted, "MANY_EVENTS", 100)
+    frame = patients(6000).assign(y=np.resize([0, 0, 1], 6000))
+    keys = {"predictors": ["a", "b", "c"], "choose_threshold": {"sensitivity": 0.8}}
+    model = {"method": "xgboost", "max_depth": 25, "learning_rate": 1}
+    results = run(frame, models={"m": model}, validation="holdout", **keys)
+    found = results.get("sensitivity", sample="holdout", variant="sensitivity 0.8")
+    assert 0.72 < found.estimate < 0.92
+
+
+def test_scored_rows_are_freed_without_the_garbage_collector():
+    """On a registry, each holds half a gigabyte."""
+    gc.collect()
+    gc.disable()
+    try:
+        before = sum(type(each) is Scored for each in gc.get_objects())
+        run(patients(500), predictors=["a"], validation="cv", choose_threshold="f1")
+        run_timed(simulate_timed(500))
+        assert sum(type(each) is Scored for each in gc.get_objects()) == before
+    finally:
+        gc.enable()

@@ -14,6 +14,7 @@ from riskwright.pipeline import updating
 from riskwright.pipeline.planning import make_plans
 from riskwright.pipeline.provenance import provenance
 from riskwright.pipeline.publish import FORMATS, Publisher, read_manuscript
+from riskwright.render.notebook import Report
 from riskwright.results import Results
 from riskwright.study import Study, load_study
 from riskwright.tools.r import require_r
@@ -34,7 +35,7 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-) -> Results:
+) -> Report:
     """Run a study, given as its file or as a mapping of the same keys.
 
     `data` replaces the study's file, and may be a data frame. `models` are added to the study's,
@@ -69,7 +70,7 @@ def run(
         publisher.publish(results, True, manuscript)
     if cache:
         cache.prune()
-    return results
+    return Report(**vars(results))
 
 
 def analyse(plan: Plan, analyses: list[Analysis], runner: Runner) -> Results:

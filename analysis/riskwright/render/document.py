@@ -12,21 +12,20 @@ from functools import partial
 from importlib.resources import as_file, files
 from pathlib import Path
 from subprocess import CompletedProcess
-from typing import cast
+from typing import Any
 
 import jinja2
-import matplotlib.style
 
 from riskwright.errors import ToolError
 from riskwright.render import figures, tables, text  # noqa: F401 (they register the exhibits)
 from riskwright.render.diagnosis import IndexTest
-from riskwright.render.exhibits import Drawing
-from riskwright.render.figures.style import settings
+from riskwright.render.exhibits import Drawing, Grid
+from riskwright.render.figures.style import styled
 from riskwright.render.layout import Layout, made
 from riskwright.render.manuscript import Manuscript
 from riskwright.render.markdown import Markdown, escape
 from riskwright.render.reader import Reader
-from riskwright.render.summary import label_verdict, verdict
+from riskwright.render.summary import verdict_on
 from riskwright.results import Results
 from riskwright.results.spreadsheet import sheets_bytes
 
@@ -77,16 +76,31 @@ def render(
         list(pool.map(lay_out, formats))
 
 
-def drawings(results: Results) -> dict[str, Callable[[], Drawing]]:
-    """The report's figures, by name. Each call draws one afresh."""
+def _survey(results: Results) -> Layout:
     layout = Layout(reader := Reader(results), None)
     with as_file(files("riskwright.reports")) as reports:
         _compose(reader, reports, layout, Manuscript())
+    return layout
 
-    def draw(stem: str) -> Drawing:
-        return cast(Drawing, made(reader, layout.drawn[stem])[stem])
 
-    return {stem: partial(draw, stem) for stem in layout.drawn}
+def _one(reader: Reader, exhibit: str, stem: str) -> Any:
+    return made(reader, exhibit)[stem]
+
+
+def drawings(results: Results) -> dict[str, Callable[[], Drawing]]:
+    """The report's figures, by name. Each call draws one afresh."""
+    layout = _survey(results)
+    return {stem: partial(_one, layout.reader, name, stem) for stem, name in layout.drawn.items()}
+
+
+def makers(results: Results) -> dict[str, Callable[[], Drawing | Grid]]:
+    """The same, after its tables. One that shares a figure's name has `-table` added."""
+    layout = _survey(results)
+    return {
+        stem + suffix * (stem in layout.drawn): partial(_one, layout.reader, name, stem)
+        for stems, suffix in ((layout.tabled, "-table"), (layout.drawn, ""))
+        for stem, name in stems.items()
+    }
 
 
 def write_source(results: Results, folder: Path, manuscript: Manuscript | None = None) -> Path:
@@ -99,7 +113,7 @@ def write_source(results: Results, folder: Path, manuscript: Manuscript | None =
         )
         shutil.copyfile(reports / "_quarto.yml", source / "_quarto.yml")
         _pack_word_styles(reports / "themes" / "word", source / "themes" / "reference.docx")
-        with matplotlib.style.context(["default", settings()]):
+        with styled():
             report = _compose(reader, reports, layout, manuscript)
         cited = (reports / "references.bib").read_text(encoding="utf-8") + manuscript.bibliography
     manuscript.refuse_unknown_exhibits(report)
@@ -147,7 +161,7 @@ def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscri
     return environment.get_template("report.qmd").render(
         r=reader,
         study=reader.study,
-        verdict=label_verdict(reader) if reader.labels else verdict(reader),
+        verdict=verdict_on(reader),
         test=IndexTest.of(reader),
         has=layout.has,
         written=lambda part: manuscript.under(part, reader.whole),

@@ -1,10 +1,12 @@
 """Figures and tables before they are laid out, and the register of them."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from riskwright.render import text
+from riskwright.render.markdown import Markdown
 from riskwright.render.reader import Reader
 from riskwright.results import Estimate
 from riskwright.results.withheld import MARK, REASON
@@ -48,6 +50,18 @@ class Grid:
             return text.with_interval(found) + _mark(self._reasons.index(found.reason))
         return text.with_interval(found)
 
+    def padded(self) -> list[list[str]]:
+        """The rows, each as long as the header. A withheld count has no percentage."""
+        rows = (
+            [re.sub(rf" \({re.escape(MARK)}%?\)", "", c) if MARK in c else c for c in row]
+            for row in self.rows
+        )
+        return [[*row, *[""] * (len(self.header) - len(row))] for row in rows]
+
+    def plain(self) -> list[list[str]]:
+        """The header and the rows, with no Markdown."""
+        return [list(map(_unmarked, row)) for row in (self.header, *self.padded())]
+
     @property
     def full_note(self) -> str:
         reasons = (f"{_mark(i)} {text.sentence(reason)}." for i, reason in enumerate(self._reasons))
@@ -55,6 +69,13 @@ class Grid:
         return " ".join(
             [self.note, *reasons, f"{MARK} {text.sentence(REASON)}." * withheld]
         ).strip()
+
+
+def _unmarked(cell: str) -> str:
+    if isinstance(cell, Markdown):
+        cell = cell.strip("*").removeprefix("@sec-").replace("@sec-", "")
+        cell = re.sub(r"\[\w+\]\(#(\w+)\)", r"\1", cell)
+    return cell.replace("\u00a0", " ")
 
 
 def _mark(index: int) -> str:

@@ -1,17 +1,15 @@
 """Exhibits as numbered, captioned Markdown, with their own files in figures/ and tables/."""
 
-import re
-import warnings
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from riskwright.render.exhibits import EXHIBITS, Drawing, Grid
+from riskwright.render.figures.style import styled
 from riskwright.render.markdown import Markdown, attribute, escape
 from riskwright.render.reader import Reader
 from riskwright.render.text import joined
 from riskwright.results.spreadsheet import csv_bytes
-from riskwright.results.withheld import MARK
 
 KINDS = {"main": ("fig", "tbl"), "supplement": ("suppfig", "supptbl"), "summary": ("box", "box")}
 UNBROKEN = 24  # rows; a longer table may run over pages
@@ -40,9 +38,8 @@ class Layout:
         self.reader, self.folder = reader, folder
         self._made = cache(self._make)
         self.drawn: dict[str, str] = {}  # each figure's exhibit
-        self.tables: dict[
-            str, tuple[Grid, list[list[str]], str]
-        ] = {}  # with its cells and Markdown
+        self.tabled: dict[str, str] = {}  # and each table's
+        self.tables: dict[str, tuple[Grid, list[list[str]], str]] = {}  # with cells and Markdown
 
     def has(self, name: str) -> bool:
         return bool(self._made(name))
@@ -62,6 +59,7 @@ class Layout:
             label = f"{KINDS[EXHIBITS[name][1]][isinstance(exhibit, Grid)]}-{stem}"
             if isinstance(exhibit, Grid):
                 placed[label] = self._table(exhibit, label, stem)
+                self.tabled[stem] = name
             else:
                 placed[label] = self._figure(exhibit, label, stem)
                 self.drawn[stem] = name
@@ -72,11 +70,7 @@ class Layout:
         if self.folder is None:
             return ""
         (self.folder / "figures").mkdir(exist_ok=True)
-        with warnings.catch_warnings():
-            # A letter that the font lacks is drawn as a box, which is no reason to fail.
-            warnings.filterwarnings(
-                "ignore", "Glyph .* missing|Matplotlib currently does not support"
-            )
+        with styled():
             figure.savefig(self.folder / "figures" / f"{stem}.svg", metadata={"Date": None})
             figure.set_layout_engine("none")
             figure.savefig(
@@ -89,13 +83,7 @@ class Layout:
     def _table(self, grid: Grid, label: str, stem: str) -> str:
         if self.folder is None:
             return ""
-        columns = len(grid.header)
-        grid.rows = [
-            [re.sub(rf" \({re.escape(MARK)}%?\)", "", c) if MARK in c else c for c in row]
-            for row in grid.rows
-        ]
-        padded = [[*row, *[""] * (columns - len(row))] for row in grid.rows]
-        plain = [[_unmarked(cell) for cell in row] for row in (grid.header, *padded)]
+        padded, plain = grid.padded(), grid.plain()
         plain += [[SIMULATED]] * self.reader.study["simulated"]
         (self.folder / "tables").mkdir(exist_ok=True)
         # The mark makes Excel read it as UTF-8.
@@ -121,10 +109,3 @@ class Layout:
             f":::: {{.exhibit .{length}}}\n::: "
             f"{{#{label}}}\n{table}\n\n{escape(grid.caption)}\n:::{note}\n::::"
         )
-
-
-def _unmarked(cell: str) -> str:
-    if isinstance(cell, Markdown):
-        cell = cell.strip("*").removeprefix("@sec-").replace("@sec-", "")
-        cell = re.sub(r"\[\w+\]\(#(\w+)\)", r"\1", cell)
-    return cell.replace("\u00a0", " ")

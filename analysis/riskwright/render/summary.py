@@ -13,6 +13,10 @@ FAULTS = {  # below 1, and above it
 }
 
 
+def verdict_on(reader: Reader) -> list[str]:
+    return label_verdict(reader) if reader.labels else verdict(reader)
+
+
 def verdict(reader: Reader) -> list[str]:
     """Paragraphs on the leading model: in the first view, and then in the others."""
     view, *later = reader.views

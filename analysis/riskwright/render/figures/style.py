@@ -1,9 +1,12 @@
 """The look that all figures share."""
 
 import textwrap
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import matplotlib.style
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -86,3 +89,11 @@ def legend_below(figure: Figure, entries: Sequence[tuple[Any, str]]) -> None:
     figure.set_figheight(figure.get_figheight() + 0.18 * rows + 0.1)
     handles = [handle for handle, _ in entries]
     figure.legend(handles, labels, loc="outside lower center", ncols=-(-len(labels) // rows))
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """A letter that the font lacks is drawn as a box, which is no reason to fail."""
+    with matplotlib.style.context(["default", settings()]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield

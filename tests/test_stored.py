@@ -1,0 +1,32 @@
+"""What an earlier release stored still opens, whole."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import riskwright
+from riskwright.render.document import write_source
+from riskwright.results.records import FORMAT
+
+STORED = Path(__file__).parent / "stored"
+each_format = pytest.mark.parametrize("name", [f"format{n}" for n in range(1, FORMAT + 1)])
+
+
+@each_format
+def test_a_results_folder_gives_its_estimates_and_its_report(name, tmp_path):
+    results = riskwright.read_results(STORED / name / "output")
+    written = pd.read_csv(STORED / name / "output" / "results" / "estimates.csv")
+    assert_allclose(results.estimates.estimate, written.estimate, rtol=1e-12)
+    report = (write_source(results, tmp_path) / "report.qmd").read_text(encoding="utf-8")
+    assert f"{results.get('auc', sample='cv').estimate:.3f}" in report
+
+
+@each_format
+def test_models_and_locks_give_the_risks_that_they_gave(name):
+    risks = pd.read_csv(STORED / name / "risks.csv")
+    assert risks.shape == (10, 5) and risks.notna().all(axis=None)
+    for file, expected in risks.items():
+        found = riskwright.predict(STORED / name / file, STORED / name / "simulated.csv")
+        assert_allclose(found.risk, expected, rtol=1e-6, err_msg=file)

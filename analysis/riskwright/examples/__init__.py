@@ -75,19 +75,7 @@ def write_example(name: str, folder: Path, rows: int | None = None) -> Path:
         raise InputError(f"{name} has real data, of a fixed size. Leave out --rows.")
     if rows is not None and not FEWEST_ROWS <= rows <= example.most_rows:
         raise InputError(f"--rows is from {FEWEST_ROWS} to {example.most_rows:,}, not {rows:,}.")
-    data = example.data(rows or example.rows) if example.rows else example.data()
-    contents = {
-        folder / "study.yaml": (files("riskwright.examples") / f"{name}.yaml").read_bytes(),
-        folder / "dictionary.yaml": (
-            files("riskwright.data_dictionary") / f"{name}.yaml"
-        ).read_bytes(),
-        **{
-            folder / each.name.removeprefix(f"{name}-"): each.read_bytes()
-            for each in files("riskwright.examples").iterdir()
-            if each.name.startswith(f"{name}-")
-        },
-        **{folder / file: text.encode() for file, text in data.items()},
-    }
+    contents = {folder / file: content for file, content in _contents(name, rows).items()}
     try:
         for path, content in contents.items():
             if path.exists() and path.read_bytes() != content:
@@ -102,3 +90,17 @@ def write_example(name: str, folder: Path, rows: int | None = None) -> Path:
             f"Can't write to {folder}: {error.strerror}. Choose another folder."
         ) from error
     return folder / "study.yaml"
+
+
+def _contents(name: str, rows: int | None) -> dict[str, bytes]:
+    """The example's files, by name."""
+    example = EXAMPLES[name]
+    data = example.data(rows or example.rows) if example.rows else example.data()
+    studies, dictionaries = files("riskwright.examples"), files("riskwright.data_dictionary")
+    further = (each for each in studies.iterdir() if each.name.startswith(f"{name}-"))
+    return {
+        "study.yaml": (studies / f"{name}.yaml").read_bytes(),
+        "dictionary.yaml": (dictionaries / f"{name}.yaml").read_bytes(),
+        **{each.name.removeprefix(f"{name}-"): each.read_bytes() for each in further},
+        **{file: text.encode() for file, text in data.items()},
+    }

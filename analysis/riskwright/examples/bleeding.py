@@ -58,14 +58,10 @@ def _patients(draw: Draws) -> dict[str, Any]:
 def _procedures(draw: Draws) -> dict[str, Any]:
     acute, lesion = draw.latent(), draw.latent()
     statuses = [(19.1, 33.2, 45.9, 1.8), (42.6, 40.3, 17.0, 0.2)]
-    table_1 = {
-        "pci_status": draw.level(
-            ["elective", "urgent", "emergency", "salvage"], statuses, acute, 1
-        ),
-        "stemi": draw.yes([42.5, 15.5], acute, 0.98),
-        "cardiac_arrest": draw.yes([10.0, 1.5], acute, 0.7),
-    }
-    shock, stemi = draw.yes([14.3, 1.9], acute, 0.75), table_1.pop("stemi")
+    status = draw.level(["elective", "urgent", "emergency", "salvage"], statuses, acute, 1)
+    stemi = draw.yes([42.5, 15.5], acute, 0.98)
+    arrest = draw.yes([10.0, 1.5], acute, 0.7)
+    shock = draw.yes([14.3, 1.9], acute, 0.75)
     when = draw.level(["before", "both", "start"], (20, 60, 20))
     other = draw.level(
         ["none", "stable angina", "unstable angina", "NSTEMI"],
@@ -74,7 +70,9 @@ def _procedures(draw: Draws) -> dict[str, Any]:
         0.3,
     )
     timi = draw.level([3, 2, 1, 0], [(37, 16, 9, 38), (54, 20, 9, 17)], acute, 0.75)
-    return table_1 | {
+    return {
+        "pci_status": status,
+        "cardiac_arrest": arrest,
         "shock_before": shock & (when != "start"),
         "shock_at_start": shock & (when != "before"),
         "presentation": np.where(stemi, "STEMI", other),

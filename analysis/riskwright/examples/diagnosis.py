@@ -51,23 +51,19 @@ def simulate(rows: int) -> dict[str, str]:
     }
     files = {}
     for seed, (name, sizes) in enumerate(cohorts.items()):
-        kinds, draw = np.repeat(list(sizes), list(sizes.values())), Draws(sum(sizes.values()), seed)
-        kinds = draw.rng.permutation(kinds)
-        factors = draw.rng.standard_normal((draw.rows, FACTORS)) + np.outer(
-            [KINDS[k][0] for k in kinds], shifts
-        )
-        noise = (
-            draw.rng.standard_normal((draw.rows, len(NAMES)))
-            * np.where(draw.gaps(OUTLIERS), 1.6, 1)[:, None]
-        )
+        draw = Draws(sum(sizes.values()), seed)
+        kinds = draw.rng.permutation(np.repeat(list(sizes), list(sizes.values())))
+        factors = draw.rng.standard_normal((draw.rows, FACTORS))
+        factors += np.outer([KINDS[kind][0] for kind in kinds], shifts)
+        noise = draw.rng.standard_normal((draw.rows, len(NAMES)))
+        noise *= np.where(draw.gaps(OUTLIERS), 1.6, 1)[:, None]
         features = 500 + 50 * (factors[:, owners] * loadings + noise * np.sqrt(1 - loadings**2))
         record = {"subject": first + np.arange(draw.rows) + 1, **_patients(draw, kinds)}
-        record |= _enrolment(draw, kinds) if name == "validation" else {}
-        frame = pd.concat(
-            [pd.DataFrame(record), pd.DataFrame(features.round().astype(int), columns=NAMES)],
-            axis=1,
-        )
-        files[f"{name}.csv"], first = as_csv(frame), first + draw.rows
+        if name == "validation":
+            record |= _enrolment(draw, kinds)
+        signals = pd.DataFrame(features.round().astype(int), columns=NAMES)
+        files[f"{name}.csv"] = as_csv(pd.concat([pd.DataFrame(record), signals], axis=1))
+        first += draw.rows
     return files
 
 

@@ -14,10 +14,8 @@ def balancing_weights(values: Floats, means: Floats) -> Floats | None:
         weights = softmax(z @ beta)
         if np.abs(gradient := weights @ z).max() < 1e-10:
             return weights * len(z)
-        step, size = (
-            np.linalg.lstsq((z.T * weights) @ z - np.outer(gradient, gradient), gradient, 1e-12)[0],
-            1.0,
-        )
+        hessian = (z.T * weights) @ z - np.outer(gradient, gradient)
+        step, size = np.linalg.lstsq(hessian, gradient, rcond=1e-12)[0], 1.0
         while logsumexp(z @ (beta - size * step)) > logsumexp(z @ beta) + 1e-14 and size > 1e-8:
             size /= 2
         beta -= size * step

@@ -151,8 +151,7 @@ def _climb(fit: CoxFit, step: Floats) -> CoxFit | None:
     for halvings in range(20):
         moved = replace(fit, coefficients=fit.coefficients + step / 2**halvings)
         with suppress(NoMaximum):
-            if (
-                np.abs(step).max() < 0.01 or moved.height >= fit.height - 1e-11 * len(fit.x)
-            ) and moved.covariance.size:
+            rose = np.abs(step).max() < 0.01 or moved.height >= fit.height - 1e-11 * len(fit.x)
+            if rose and moved.covariance.size:  # which raises if the information is singular
                 return moved
     return None

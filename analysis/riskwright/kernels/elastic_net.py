@@ -189,17 +189,15 @@ class Path(ABC):
             scale = np.append(1, np.where(self.constant[k], np.inf, self.spread[k])[1:])
             if k not in self._wide:
                 self._wide[k] = WideSteps(np.ascontiguousarray((self.z[rows, 1:] / scale[1:]).T))
-            moved[k] = (
-                self._wide[k].step(
-                    np.sqrt(variances[k, rows] / self.sizes[k]),
-                    gradients[k] / scale,
-                    self.beta[k] * np.append(1, self.spread[k, 1:]),
-                    penalty * self.l1_ratio,
-                    penalty * (1 - self.l1_ratio) * ridges[k],
-                    tolerance,
-                )
-                / scale
+            standardised = self._wide[k].step(
+                np.sqrt(variances[k, rows] / self.sizes[k]),
+                gradients[k] / scale,
+                self.beta[k] * np.append(1, self.spread[k, 1:]),
+                penalty * self.l1_ratio,
+                penalty * (1 - self.l1_ratio) * ridges[k],
+                tolerance,
             )
+            moved[k] = standardised / scale
         return moved
 
     def _admit(self, violation: Floats, near: Flags, tolerance: float) -> bool:

@@ -152,6 +152,7 @@ def _climb(
     for halvings in range(30):
         with suppress(NoMaximum):
             moved = evaluate(fit.coefficients + step / 2**halvings)
+            # Asking for the covariance raises if the information is singular.
             if moved.height(y) >= floor and (moved.penalty or moved.covariance.size):
                 return moved
     raise NoMaximum

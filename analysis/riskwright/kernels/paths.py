@@ -115,10 +115,12 @@ class LogisticPath(Path):
             for hessian, root in zip(total, roots, strict=False):
                 weighted = z * root
                 hessian += weighted @ weighted.T
-            for hessian, subset in zip(total[1:], subsets[1:], strict=True) if close else ():
-                lacked = weighted.compress(subset == 0, axis=1)
-                hessian -= lacked @ lacked.T
-        total[1:] += total[0] * close
+            if close:
+                for hessian, subset in zip(total[1:], subsets[1:], strict=True):
+                    lacked = weighted.compress(subset == 0, axis=1)
+                    hessian -= lacked @ lacked.T
+        if close:
+            total[1:] += total[0]
         return total
 
 

@@ -48,7 +48,9 @@ class RiskSets:
         keys = stratum * size + timeline.ticks
         events = np.flatnonzero(died)
         events = events[np.argsort(keys[events], kind="stable")]
-        distinct, first, slots, tied = np.unique(keys[events], True, True, True)
+        distinct, first, slots, tied = np.unique(
+            keys[events], return_index=True, return_inverse=True, return_counts=True
+        )
         owners, ticks = np.divmod(distinct, size)
         if strata is None:
             passed = np.cumsum(np.bincount(distinct, minlength=size))[keys]
@@ -108,11 +110,9 @@ def _totals(
     opens: Flags,
 ) -> Floats:
     count, width = len(opens), values.shape[1]
-    at_risk, tied, gone = (
-        np.zeros((count, width)),
-        np.zeros((count, width)),
-        np.zeros((count, width)),
-    )
+    at_risk = np.zeros((count, width))
+    tied = np.zeros((count, width))
+    gone = np.zeros((count, width))
     for i in range(len(scale)):
         slot, after, weight = last[i], lingers[i], scale[i]
         if slot >= 0:
@@ -155,11 +155,9 @@ def _exposure(
     opens: Flags,
 ) -> Floats:
     count, width = len(opens), values.shape[1]
-    so_far, tied, ahead = (
-        np.zeros((count, width)),
-        np.zeros((count, width)),
-        np.zeros((count, width)),
-    )
+    so_far = np.zeros((count, width))
+    tied = np.zeros((count, width))
+    ahead = np.zeros((count, width))
     for event, slot in enumerate(slots):
         for j in range(width):
             so_far[slot, j] += values[event, j]

@@ -129,6 +129,12 @@ class Statistic:
     def __sub__(self, other: "Statistic") -> "Statistic":
         return Statistic(self.value - other.value, lambda: self.influence() - other.influence())
 
+    def __truediv__(self, other: "Statistic") -> "Statistic":
+        ratio = self.value / other.value
+        return Statistic(
+            ratio, lambda: (self.influence() - ratio * other.influence()) / other.value
+        )
+
     def bare(self) -> "Statistic":
         """With its influence worked out, and the working let go."""
         try:
@@ -177,9 +183,8 @@ class Measure:
     direction: Literal[-1, 0, 1] = 1  # whether more is better; 0 if neither
     bounds: tuple[float, float] = (0.0, 1.0)
     interval: Literal["wald", "log", "logit", "wilson"] = "wald"
-    over: Literal["threshold", "decile", "sensitivity", "floor"] | None = (
-        None  # the second argument of `compute`
-    )
+    # The second argument of `compute`.
+    over: Literal["threshold", "decile", "sensitivity", "floor"] | None = None
     limit: float | None = None  # what it tends to as the training set grows, where that is known
     within_class: bool = False  # so the share with the event makes no difference to it
 

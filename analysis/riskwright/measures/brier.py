@@ -59,10 +59,8 @@ def integrated_brier(scored: Scored) -> Statistic:
 def brier_reliability(scored: Scored) -> Statistic:
     """The mean squared gap between observed and predicted risk over deciles (Murphy 1973)."""
     groups, n = deciles(scored), len(scored)
-    gaps = (
-        np.bincount(groups.of_row, scored.outcome.weigh(scored.events)) / groups.sizes
-        - groups.predicted
-    )
+    events = np.bincount(groups.of_row, scored.outcome.weigh(scored.events))
+    gaps = events / groups.sizes - groups.predicted
 
     def distance(gaps: Floats) -> Floats:
         return np.square(gaps) @ groups.sizes / n
@@ -76,12 +74,8 @@ def brier_reliability(scored: Scored) -> Statistic:
 
     def limits() -> tuple[float, float]:
         effects = residuals() / groups.sizes[groups.of_row]
-        observed = [
-            np.square(
-                scored.by_unit(scored.outcome.influence(effects * (groups.of_row == k)))
-            ).sum()
-            for k in range(len(gaps))
-        ]
+        each = (scored.outcome.influence(effects * (groups.of_row == k)) for k in range(len(gaps)))
+        observed = [np.square(scored.by_unit(own)).sum() for own in each]
         # A decile with no events has no observed variance, but its gap is still noise.
         expected = groups.predicted * (1 - groups.predicted) / groups.sizes
         errors = normal_draws(np.diag(np.maximum(observed, expected)))

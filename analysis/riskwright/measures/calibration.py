@@ -81,9 +81,8 @@ def calibration_intercept(scored: Scored) -> Statistic:
     """The intercept of a logistic model with the log odds as offset. Above 0, risks are too low."""
     inside, log_odds, y = _log_odds(scored)
     x = np.ones((len(y), 1))
-    return _last_coefficient(
-        scored, recalibrate(x, y, sampling_weights(scored, inside), log_odds), x, y, inside
-    )
+    fit = recalibrate(x, y, sampling_weights(scored, inside), log_odds)
+    return _last_coefficient(scored, fit, x, y, inside)
 
 
 @measure("Calibration slope", outcome=Transported, bounds=ANY, limit=1.0)
@@ -92,15 +91,11 @@ def calibration_intercept(scored: Scored) -> Statistic:
 def calibration_slope(scored: Scored) -> Statistic:
     """The slope of a logistic model on the log odds. Below 1, risks are too extreme."""
     inside, log_odds, y = _log_odds(scored)
-    centre, (z, spread) = log_odds.mean(), standardised(scored, log_odds)
+    z, spread = standardised(scored, log_odds)
     x = np.array([np.ones(len(y)), z]).T
     plausible = spread < 3 and abs(scored.values.mean() - y.mean()) < 0.1
-    fit = recalibrate(
-        x,
-        y,
-        sampling_weights(scored, inside),
-        start=np.array([centre, spread]) if plausible else None,
-    )
+    start = np.array([log_odds.mean(), spread]) if plausible else None
+    fit = recalibrate(x, y, sampling_weights(scored, inside), start=start)
     return _last_coefficient(scored, fit, x, y, inside, spread)
 
 
@@ -110,7 +105,4 @@ def oe_ratio(scored: Scored) -> Statistic:
     risk, expected = observed(scored.outcome), mean_for_all(scored.values, scored.outcome)
     if expected.value == 0:
         raise Undefined("every risk is 0")
-    ratio = risk.value / expected.value
-    return Statistic(
-        ratio, lambda: (risk.influence() - ratio * expected.influence()) / expected.value
-    )
+    return risk / expected

@@ -19,6 +19,7 @@ from riskwright.outcomes import Sampled
 EVENTS, NON_EVENTS, EVERYONE = (0, 1, 0, 1), (1, 0, 1, 0), (1, 1, 1, 1)
 TN, FN, FP, TP = (1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)
 POSITIVES, NEGATIVES = (0, 0, 1, 1), (1, 1, 0, 0)
+NO_POSITIVES = "nobody with a known outcome is at or above the threshold"
 
 PROPORTION = {"variance": "Wilson", "scale": "score", "interval": "wilson", "over": "threshold"}
 RATIO = {
@@ -90,9 +91,7 @@ def specificity(scored: Scored, threshold: float) -> Statistic:
 @measure("PPV", **WEIGHTED)
 @measure("PPV", **PROPORTION)
 def ppv(scored: Scored, threshold: float) -> Statistic:
-    return cell_ratio(
-        scored, threshold, TP, POSITIVES, "nobody with a known outcome is at or above the threshold"
-    )
+    return cell_ratio(scored, threshold, TP, POSITIVES, NO_POSITIVES)
 
 
 @measure("NPV", **WEIGHTED)
@@ -106,9 +105,7 @@ def npv(scored: Scored, threshold: float) -> Statistic:
 @measure("FDR", direction=-1, **WEIGHTED)
 @measure("FDR", direction=-1, **PROPORTION)
 def false_discovery_rate(scored: Scored, threshold: float) -> Statistic:
-    return cell_ratio(
-        scored, threshold, FP, POSITIVES, "nobody with a known outcome is at or above the threshold"
-    )
+    return cell_ratio(scored, threshold, FP, POSITIVES, NO_POSITIVES)
 
 
 def _count(cell: Sequence[int], scored: Scored, threshold: float) -> Statistic:
@@ -164,8 +161,7 @@ def _likelihood_ratio(
     bottom = cell_ratio(scored, threshold, non_events, NON_EVENTS, "no non-events")
     if bottom.value == 0:
         raise Undefined(empty)
-    value = top.value / bottom.value
-    return Statistic(value, lambda: (top.influence() - value * bottom.influence()) / bottom.value)
+    return top / bottom
 
 
 @measure("LR+", **RATIO)

@@ -69,28 +69,18 @@ def estimate(
     `replicates` gives a binary outcome's AUC a bootstrap interval, in place of DeLong's.
     """
     given = [a for a in (outcome, predictions, time, against, ids) if a is not None]
-    if (
-        len(shapes := set(map(np.shape, given))) > 1
-        or np.ndim(outcome) != 1
-        or not np.size(outcome)
-    ):
+    shapes = set(map(np.shape, given))
+    if len(shapes) > 1 or np.ndim(outcome) != 1 or not np.size(outcome):
         raise InputError(f"Give one outcome and one prediction a patient, not shapes {shapes}.")
     seen = _outcome(np.asarray(outcome), time, horizon)
     if name not in (measures := suited(MEASURES, type(seen))):
-        problem = "is not a measure" + f" of a {'binary' if time is None else 'timed'} outcome" * (
-            name in MEASURES
-        )
+        problem = "is not a measure"
+        if name in MEASURES:
+            problem += f" of a {'binary' if time is None else 'timed'} outcome"
         raise InputError(f"{name!r} {problem}. {suggest(name, measures)}")
     measure = measures[name]
-    arguments = (
-        [
-            {"threshold": threshold, "decile": decile, "sensitivity": sensitivity, "floor": floor}[
-                measure.over
-            ]
-        ]
-        if measure.over
-        else []
-    )
+    offered = {"threshold": threshold, "decile": decile, "sensitivity": sensitivity, "floor": floor}
+    arguments = [offered[measure.over]] if measure.over else []
     if None in arguments:
         raise InputError(f"{name} needs `{measure.over}`.")
     if measure.scale == "risk" and threshold is not None and not 0 < threshold < 1:

@@ -51,8 +51,7 @@ def for_development(
     if not 0 < r2 < min(greatest, shrinkage):
         raise InputError(
             f"With this event rate, Cox and Snell's R² lies between 0 and {greatest:.3f}, and not "
-            "at "
-            f"{r2:.3g}. Is it Nagelkerke's? Multiply that by {greatest:.3f}."
+            f"at {r2:.3g}. Is it Nagelkerke's? Multiply that by {greatest:.3f}."
         )
 
     def to_shrink(by: float) -> int:
@@ -107,8 +106,11 @@ def for_validation(
 def by_scaling(scored: Scored, threshold: float | None = None) -> dict[str, int]:
     """For patients like these, under the same censoring: a variance falls with 1 / n."""
     measures, sizes = suited(MEASURES, type(scored.outcome)), {}
-    for name in list(WIDTHS)[: 3 + bool(threshold)]:
-        found = measures[name].compute(scored, *[threshold] * (name == "net_benefit"))
+    for name in WIDTHS:
+        if name == "net_benefit" and not threshold:
+            continue
+        arguments = [threshold] if name == "net_benefit" else []
+        found = measures[name].compute(scored, *arguments)
         scale = {"oe_ratio": found.value, "net_benefit": scored.outcome.risk}.get(name, 1)
         sizes[name] = ceil(len(scored) * variance_of(found, scored) / (scale * _target(name)) ** 2)
     return sizes

@@ -5,6 +5,7 @@ logistic, or at a horizon Cox's or Fine and Gray's (Austin et al. 2020, 2022).
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, singledispatch
 
@@ -93,11 +94,10 @@ def smooth(scored: Scored) -> Smooth:
 @singledispatch
 def _smooth(outcome: YesOrNo, scored: Scored) -> Smooth:
     """3 knots below 100 events, 4 below 1,000, else 5; fewer if that fit fails."""
-    for count in range(3 + (rarer(scored) >= 100) + (rarer(scored) >= 1000), 3, -1):
-        try:
+    most = 5 if rarer(scored) >= 1000 else 4 if rarer(scored) >= 100 else 3
+    for count in range(most, 3, -1):
+        with suppress(Undefined):
             return _logistic(scored, count)
-        except Undefined:
-            continue
     return _logistic(scored, 3)
 
 

@@ -87,9 +87,10 @@ class _Boosting:
         if rarer >= MANY_EVENTS:
             train, test = inner_splits(strata, groups, 10, self.random_state)[0]
             stop = xgboost.callback.EarlyStopping(rounds=PATIENCE, min_delta=LEAST_GAIN)
+            grown = _binned(x, labels, train)
             booster = xgboost.train(
                 settings,
-                grown := _binned(x, labels, train),
+                grown,
                 MOST_TREES,
                 evals=[(_binned(x, labels, test, grown), "inner")],
                 callbacks=[stop],
@@ -115,10 +116,7 @@ def _binned(x: Terms, labels: Floats, rows: Integers, like: Any = None) -> Any:
     """XGBoost's own form of these rows, made a part at a time."""
     import xgboost
 
-    parts = _parts_class()()
-    parts.whole = x, labels, rows
-    parts.reset()
-    return xgboost.QuantileDMatrix(parts, ref=like, nthread=1)
+    return xgboost.QuantileDMatrix(_parts_class()(x, labels, rows), ref=like, nthread=1)
 
 
 @cache
@@ -126,7 +124,10 @@ def _parts_class() -> Any:
     import xgboost
 
     class Parts(xgboost.DataIter):
-        whole: tuple[Terms, Floats, Integers]
+        def __init__(self, x: Terms, labels: Floats, rows: Integers) -> None:
+            super().__init__()
+            self.whole = x, labels, rows
+            self.reset()
 
         def reset(self) -> None:
             self.left = chunks(len(self.whole[2]), 16 * CHUNK)
@@ -159,9 +160,9 @@ class BoostedCox(_Boosting, HazardEstimator):
         labels = (cause.timeline.ticks + 1.0) * np.where(cause.died, 1, -1)
         strata = cause.strata_for_folds
         untunable = cause.competing and self.trees is None and not can_tune(strata, cause.groups)
-        fixed = {"objective": "survival:cox", "base_score": 1.0} | (
-            {"trees": 1} if untunable else {}
-        )
+        fixed: dict[str, Any] = {"objective": "survival:cox", "base_score": 1.0}
+        if untunable:
+            fixed["trees"] = 1
         grown = self._grow(x, labels, strata, cause.groups, not cause.competing, **fixed)
         if not cause.competing:
             self.trees_ = grown.booster.num_boosted_rounds()

@@ -51,8 +51,9 @@ class Classical(Regression):
         """With the mean coefficients times `factor`, and a level of risk to suit them."""
 
     def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
-        for name in (n for n in (self.select.keep if self.select else []) if n not in variables):
-            return "select", f"{name!r} is not one of this model's predictors."
+        for name in self.select.keep if self.select else []:
+            if name not in variables:
+                return "select", f"{name!r} is not one of this model's predictors."
         return super().problem(variables)
 
     def addenda(self, outcome: Outcome) -> list[str]:
@@ -65,8 +66,7 @@ class Classical(Regression):
             )
             sentences.append(
                 f"Predictors were removed one by one while any had {rule} in a Wald test, and the "
-                "rest "
-                "were refitted. Each resample made its own selection."
+                "rest were refitted. Each resample made its own selection."
             )
         if self.shrink:
             how = (
@@ -76,8 +76,7 @@ class Classical(Regression):
             )
             sentences.append(
                 f"Its coefficients were then multiplied by {how}, and the level of risk was "
-                "estimated "
-                "again. Each resample repeated this."
+                "estimated again. Each resample repeated this."
             )
         return sentences
 
@@ -87,18 +86,17 @@ class Classical(Regression):
         if len(frames) == 1 and not (self.select or self.shrink):
             return super().learn_from(coding, frames, training)
         kept, xs, fits = self._selected(coding, frames, training)
-        factor, facts = 1.0, {"terms_kept": float(len(kept.terms))} if self.select else {}
+        factor = 1.0
+        facts = {"terms_kept": float(len(kept.terms))} if self.select else {}
         if self.shrink and kept.terms:
-            facts["shrinkage"] = factor = float(
-                np.clip(self._factor(coding, fits, frames, training), 0, 1)
-            )
+            factor = float(np.clip(self._factor(coding, fits, frames, training), 0, 1))
+            facts["shrinkage"] = factor
+        has_parts = training.final and (len(fits) > 1 or self.shrink)
         return replace(
             self.merged(fits, xs, training, factor),
             facts=facts,
             fallback=max(fit.fallback for fit in fits),
-            parts=list(zip(frames, fits, strict=True))
-            if training.final and (len(fits) > 1 or self.shrink)
-            else (),
+            parts=list(zip(frames, fits, strict=True)) if has_parts else (),
         )
 
     def _selected(
@@ -119,11 +117,14 @@ class Classical(Regression):
         if self.shrink == "heuristic":
             chi2 = float(np.mean([self.slopes(fit)[2] for fit in fits]))
             return float(1 - len(coding.terms) / max(chi2, 1e-9))
-        rng, slopes, inner = (
-            np.random.default_rng(training.seed),
-            [],
-            replace(training, final=False),
-        )
+        return self._bootstrap_slope(coding, frames, training)
+
+    def _bootstrap_slope(
+        self, coding: Coding, frames: Sequence[pd.DataFrame], training: Training
+    ) -> float:
+        """The mean calibration slope, in the training rows, of fits to resamples of them."""
+        rng, inner = np.random.default_rng(training.seed), replace(training, final=False)
+        slopes = []
         groups = (
             np.arange(len(frames[0]))
             if training.groups is None
@@ -132,10 +133,8 @@ class Classical(Regression):
         alone = Coding(["linear"], strata=coding.strata, fill=coding.fill)
         for index in range(INNER_REPLICATES):
             frame, count = frames[index % len(frames)], groups.max() + 1
-            rows = np.repeat(
-                np.arange(len(frame)),
-                np.bincount(rng.integers(count, size=count), minlength=count)[groups],
-            )
+            drawn = np.bincount(rng.integers(count, size=count), minlength=count)
+            rows = np.repeat(np.arange(len(frame)), drawn[groups])
             try:
                 kept, _, (fit,) = self._selected(coding, [frame.take(rows)], inner.take(rows))
                 if kept.terms:
@@ -160,7 +159,8 @@ def backward(coding: Coding, beta: Floats, covariance: Floats, rule: Selection) 
     blocks: dict[frozenset[str], list[int]] = {}
     for index, term in enumerate(coding.terms):
         own = blocks.setdefault(frozenset(part.variable for part in term), [])
-        own += [index] * bool(covariance[index, index] > 0)
+        if covariance[index, index] > 0:
+            own.append(index)
 
     def merit(block: frozenset[str]) -> float:
         """Below 0, it goes."""

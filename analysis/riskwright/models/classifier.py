@@ -17,7 +17,7 @@ from riskwright.models.by_horizon import ByHorizon
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import RiskEstimator
 from riskwright.models.method import Fitted, Learned, Training, method
-from riskwright.models.splitting import in_proportion, inner_folds
+from riskwright.models.splitting import fold_splits, in_proportion, inner_folds
 from riskwright.outcomes import TimeToEvent
 
 
@@ -25,6 +25,10 @@ def is_a_classifier(estimator: Any) -> Any:
     if not isinstance(estimator, BaseEstimator) or not is_classifier(estimator):
         raise ValueError("this must be a scikit-learn classifier, passed from Python.")
     return estimator
+
+
+def in_words(estimator: Any) -> str:
+    return f"the scikit-learn classifier {' '.join(repr(estimator).split())}"
 
 
 def seeded(estimator: Any, seed: int) -> Any:
@@ -54,19 +58,15 @@ class ClassifierMethod(Learned):
         return "risk" if hasattr(self.estimator, "predict_proba") else "score"
 
     def describe(self) -> str:
-        return f"the scikit-learn classifier {' '.join(repr(self.estimator).split())}"
+        return in_words(self.estimator)
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
-        model, y, groups = (
-            seeded(self.estimator, training.seed),
-            training.outcome.response(),
-            training.groups,
-        )
+        model = seeded(self.estimator, training.seed)
+        y, groups = training.outcome.response(), training.groups
         named: dict[str, Any] = {}
         if training.weights is not None:
-            if has_fit_parameter(model, "sample_weight") and "cv" not in model.get_params(
-                deep=False
-            ):
+            tunes_itself = "cv" in model.get_params(deep=False)
+            if has_fit_parameter(model, "sample_weight") and not tunes_itself:
                 named["sample_weight"] = training.weights
             else:
                 rows = in_proportion(training.weights, training.seed)
@@ -75,11 +75,9 @@ class ClassifierMethod(Learned):
         if groups is not None and "cv" in last.get_params(deep=False):
             # Its own folds would put one patient on both sides.
             count = last.cv if isinstance(last.cv, int) else getattr(last.cv, "n_splits", 5)
-            folds = inner_folds(y, groups, count, training.seed)
-            last.cv = [
-                (np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in np.unique(folds)
-            ]
-        named |= {"groups": groups} if isinstance(model, RiskEstimator) else {}
+            last.cv = fold_splits(inner_folds(y, groups, count, training.seed))
+        if isinstance(model, RiskEstimator):
+            named["groups"] = groups
         try:
             model.fit(pd.DataFrame(x, columns=coding.names), y.astype(int), **named)
         except ValueError as error:

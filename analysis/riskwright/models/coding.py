@@ -34,11 +34,9 @@ class _Spline(Section):
 
 
 def _spline(given: object) -> object:
-    return (
-        given
-        if isinstance(given, dict)
-        else {"knots" if isinstance(given, list) else "count": given}
-    )
+    if isinstance(given, dict):
+        return given
+    return {"knots" if isinstance(given, list) else "count": given}
 
 
 def _pair(given: object) -> object:
@@ -62,11 +60,9 @@ class Part:
 
     @property
     def name(self) -> str:
-        return (
-            self.variable + "'" * self.bend
-            if self.level is None
-            else f"{self.variable}={self.level}"
-        )
+        if self.level is None:
+            return self.variable + "'" * self.bend
+        return f"{self.variable}={self.level}"
 
 
 Term = tuple[Part, ...]
@@ -152,34 +148,32 @@ class Coding:
         filled = self.expected.of(frame) if self.expected else {}
         for name in self.predictors:
             parts = self.parts(name)
-            if name in self.levels and parts and parts[0] in filled:
+            if name not in self.levels:
+                values = filled.get(Part(name), frame[name].to_numpy())
+                columns |= dict(zip(parts, self._basis(name, values), strict=True))
+            elif parts and parts[0] in filled:
                 columns |= {part: filled[part] for part in parts}
-                continue
-            if name in self.levels:
-                codes = self._level_codes(frame[name])
-                if self.keeps_gaps:
-                    columns |= {
-                        p: np.where(codes < 0, np.nan, codes == i) for i, p in enumerate(parts, 1)
-                    }
-                    continue
-                codes[codes < 0] = (
-                    self.levels[name].index(str(self.fill[name])) if name in self.fill else -1
-                )
-                columns |= {part: codes == index for index, part in enumerate(parts, start=1)}
-                continue
-            values = filled.get(Part(name), frame[name].to_numpy())
-            if values.dtype != np.int8:
-                values = values.astype(float, copy=False)
-                if name in self.fill and not self.keeps_gaps and (gaps := np.isnan(values)).any():
-                    values = np.where(gaps, self.fill[name], values)
-            basis = (
-                spline_basis(values, np.array(self.knots[name])).T
-                if name in self.knots
-                else [values]
-            )
-            columns |= dict(zip(parts, basis, strict=True))
+            else:
+                columns |= dict(zip(parts, self._indicators(name, frame[name]), strict=True))
         products = (reduce(np.multiply, (columns[part] for part in term)) for term in self.terms)
         return Design(list(products), len(frame))
+
+    def _basis(self, name: str, values: np.ndarray) -> list[np.ndarray]:
+        if values.dtype != np.int8:  # that is a yes or no with no gaps, which stays a byte a row
+            values = values.astype(float, copy=False)
+            if name in self.fill and not self.keeps_gaps and (gaps := np.isnan(values)).any():
+                values = np.where(gaps, self.fill[name], values)
+        if name in self.knots:
+            return list(spline_basis(values, np.array(self.knots[name])).T)
+        return [values]
+
+    def _indicators(self, name: str, column: pd.Series) -> list[np.ndarray]:
+        codes, others = self._level_codes(column), range(1, len(self.levels[name]))
+        if self.keeps_gaps:
+            return [np.where(codes < 0, np.nan, codes == index) for index in others]
+        if name in self.fill:
+            codes[codes < 0] = self.levels[name].index(str(self.fill[name]))
+        return [codes == index for index in others]
 
     def unseen(self, frame: pd.DataFrame) -> dict[str, int]:
         """For each predictor, how many rows have a level that training lacked."""
@@ -237,9 +231,8 @@ class Coding:
 
     def _level_codes(self, column: pd.Series) -> Integers:
         position = {level: index for index, level in enumerate(self.levels[column.name])}
-        return np.array([*(position.get(c, -1) for c in column.dtype.categories), -1])[
-            _codes(column)
-        ]
+        by_category = [position.get(category, -1) for category in column.dtype.categories]
+        return np.array([*by_category, -1])[_codes(column)]  # a gap's code, -1, takes the last
 
 
 @dataclass(frozen=True, eq=False)

@@ -92,7 +92,8 @@ def within_strata(x: Floats, strata: Integers | None) -> Whitened:
     for column in centred.T:
         spread = np.ptp(column)
         column -= (np.bincount(strata, column) / sizes)[strata]
-        column *= np.ptp(column) > 1e-9 * spread > 0
+        if not np.ptp(column) > 1e-9 * spread > 0:  # only rounding error is left
+            column[:] = 0
     return whiten(centred)
 
 
@@ -120,15 +121,14 @@ class CoxMethod(Classical, HazardRegression):
     ) -> Fitted:
         """The baseline is that of each patient's mean hazard over the imputations."""
         model = copy(fits[0].estimator)
+        by_cause = zip(*(fit.estimator.log_hazards_ for fit in fits), strict=True)
         model.log_hazards_ = [
             replace(
                 each[0],
                 coefficients=by * np.mean([one.coefficients for one in each], axis=0),
                 steadied=any(one.steadied for one in each),
             )
-            for by, *each in zip(
-                (factor, 1), *(fit.estimator.log_hazards_ for fit in fits), strict=False
-            )
+            for by, each in zip((factor, 1), by_cause, strict=False)  # a competing one isn't shrunk
         ]
         model.partials_ = [
             Partial(cause.sets, np.mean([relative_hazards(linear(x)) for x in xs], axis=0))
@@ -153,7 +153,7 @@ class CoxMethod(Classical, HazardRegression):
             raise aliasing(coding, coding.matrix(training.frame), model.aliased_)
         if training.final and steadied:
             _refuse_infinite(model, coding, training)
-        return STEADIED * steadied
+        return STEADIED if steadied else ""
 
 
 def _refuse_infinite(model: Cox, coding: Coding, training: Training) -> None:
@@ -163,8 +163,6 @@ def _refuse_infinite(model: Cox, coding: Coding, training: Training) -> None:
     except InfiniteRatio as failure:
         raise FitError(
             f"the hazard ratio of {listing(coding.names[index] for index in failure.columns)} "
-            "would "
-            "be 0 or infinite, as when a level has no events. Merge levels, or use `method: "
-            "ridge`. "
-            "If the predictor is known only after the outcome, remove it"
+            "would be 0 or infinite, as when a level has no events. Merge levels, or use "
+            "`method: ridge`. If the predictor is known only after the outcome, remove it"
         ) from None

@@ -10,7 +10,7 @@ from riskwright.arrays import Floats, Integers
 from riskwright.kernels.cox import Partial, fit_cox
 from riskwright.models.cox import within_strata
 from riskwright.models.hazard_estimator import Cause
-from riskwright.models.inference import Inference, sandwich
+from riskwright.models.inference import Inference, fewest_clusters, sandwich
 
 LIFELINES_UP_TO = 50_000  # rows; past this it would take longer than all the validation
 
@@ -33,8 +33,7 @@ def infer_cox(
     beta, covariance = back @ beta, back @ covariance @ back.T
     if clusterings:
         robust = sandwich(fit.influence() @ back.T, clusterings, adjust=False)
-        fewest = min(len(np.unique(clusters)) for clusters in clusterings)
-        return Inference(beta, covariance, robust=robust, clusters=fewest)
+        return Inference(beta, covariance, robust=robust, clusters=fewest_clusters(clusterings))
     if cause.subdistribution:  # the weighted likelihood is not a true one
         influence = fit.influence() @ back.T
         return Inference(beta, influence.T @ influence, method="sandwich")

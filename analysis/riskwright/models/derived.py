@@ -74,7 +74,8 @@ class EnsembleMethod(Method):
 
     def own_thresholds(self) -> list[float]:
         """A majority."""
-        return [(len(self.members) // 2 + 1) / len(self.members)] * (self.method == "vote")
+        count = len(self.members)
+        return [(count // 2 + 1) / count] if self.method == "vote" else []
 
     def describe(self) -> str:
         count, inner = len(self.members), "inner out-of-fold predictions of the training rows"
@@ -125,10 +126,8 @@ def _weights(target: Target, risks: Floats) -> Floats:
         value = weights @ (np.logaddexp(0, linear) - y * linear) + ridge @ beta / 2
         return value, (weights * (expit(linear) - y)) @ z + ridge
 
-    start, bounds = (
-        np.append(centre.mean(), np.full(count, 1 / count)),
-        [(None, None)] + [(0, None)] * count,
-    )
+    start = np.append(centre.mean(), np.full(count, 1 / count))
+    bounds = [(None, None)] + [(0, None)] * count
     beta = minimize(
         loss,
         start,

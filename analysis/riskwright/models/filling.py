@@ -25,12 +25,8 @@ class Filling:
         found: Fill = {}
         for name, sources in self.bands.items():
             known = frame.loc[frame[name].notna(), list(sources)]
-            distance = (
-                (known - known.median())
-                .abs()
-                .div(known.std().replace(0, 1))
-                .sum(axis=1, skipna=False)
-            )
+            gaps = (known - known.median()).abs().div(known.std().replace(0, 1))
+            distance = gaps.sum(axis=1, skipna=False)
             if distance.notna().any():
                 nearest = frame[name].dropna()[(distance == distance.min()).to_numpy()]
                 found[name] = nearest.mode().iloc[0]

@@ -42,10 +42,8 @@ class GateRule:
         centres, spreads = _typical(x)
         if not (varying := np.isfinite(spreads)).any():
             raise FitError("no variable of the `gate` varies. Give it others")
-        folds, distances = (
-            assign_folds(np.zeros(len(x), int), groups, FOLDS, seed),
-            np.zeros(len(x)),
-        )
+        folds = assign_folds(np.zeros(len(x), int), groups, FOLDS, seed)
+        distances = np.zeros(len(x))
         for fold in np.unique(folds):
             distances[folds == fold] = _distances(x[folds == fold], *_typical(x[folds != fold]))
         limit = np.quantile(distances[np.isfinite(distances)], 1 - self.share)

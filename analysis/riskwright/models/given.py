@@ -58,10 +58,8 @@ class GivenMethod(Method):
 
     def describe(self) -> str:
         kind = "risk" if self.scale == "risk" else "score (higher meaning a higher risk)"
-        return (
-            f"an existing {kind}, taken unchanged from the column{'s' * (len(self.columns()) > 1)} "
-            + ", ".join(self.columns())
-        )
+        noun = "columns" if len(self.columns()) > 1 else "column"
+        return f"an existing {kind}, taken unchanged from the {noun} {', '.join(self.columns())}"
 
     def fit(self, training: Training) -> Fitted:
         return Fitted(Coding(list(training.variables)), np.asarray)

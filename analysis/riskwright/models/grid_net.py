@@ -1,6 +1,6 @@
 """An elastic net for wide tables: tuned over a grid by repeated cross-validation, and averaged."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, Literal, Self
@@ -17,9 +17,8 @@ from riskwright.kernels.paths import GaussianPath, LogisticPath
 from riskwright.measures.base import Scale
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import LinearRisk, linear_predictor
-from riskwright.models.method import Fitted, Learned, Regression, Training, method
+from riskwright.models.method import Fitted, Regression, Training, method
 from riskwright.models.splitting import inner_folds, seed_for
-from riskwright.study import Variable
 from riskwright.study.document import OneOrMore
 
 Falling = AfterValidator(lambda values: sorted(set(values), reverse=True))
@@ -73,39 +72,34 @@ class GridNetMethod(Regression):
     def own_scale(self) -> Scale:
         return "score" if self.family == "linear" else "risk"
 
-    def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
-        return Learned.problem(self, variables) or super().problem(variables)
-
     def settled(self, fitted: Fitted) -> Self:
         chosen = {name: [fitted.facts[name]] for name in ("penalty", "l1_ratio")}
         return self.model_copy(update=chosen)
 
     def describe(self) -> str:
-        fits = self.folds * self.repeats
-        return (
-            f"a {self.family} regression{' of the 0 or 1 outcome' * (self.family == 'linear')} "
-            "with "
-            "an elastic-net penalty on standardised terms. The penalty and its lasso share were "
-            f"chosen from {len(self.penalty) * len(self.l1_ratio)} pairs, by the mean "
-            f"{'AUC' if self.measure == 'auc' else 'deviance'} in stratified {self.folds}-fold "
-            "cross-validation of the training "
-            f"rows{f', repeated {self.repeats} times' * (self.repeats > 1)}"
-            + f". Its coefficients were the mean of those {fits:,} fits’"
-            * self.average
+        kind = (
+            "linear regression of the 0 or 1 outcome"
+            if self.family == "linear"
+            else "logistic regression"
         )
+        measure = "AUC" if self.measure == "auc" else "deviance"
+        text = (
+            f"a {kind} with an elastic-net penalty on standardised terms. The penalty and its "
+            f"lasso share were chosen from {len(self.penalty) * len(self.l1_ratio)} pairs, by the "
+            f"mean {measure} in stratified {self.folds}-fold cross-validation of the training rows"
+        )
+        if self.repeats > 1:
+            text += f", repeated {self.repeats} times"
+        if self.average:
+            text += f". Its coefficients were the mean of those {self.folds * self.repeats:,} fits’"
+        return text
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         x, events, clear = np.ascontiguousarray(x), training.outcome.events, self.clearest(training)
-        shape, link = (
-            (len(self.l1_ratio), len(self.penalty)),
-            expit if self.family == "logistic" else np.asarray,
-        )
-        sums, unseen, merits, first = (
-            np.zeros((*shape, x.shape[1] + 1)),
-            np.zeros((*shape, len(x))),
-            [],
-            None,
-        )
+        shape = (len(self.l1_ratio), len(self.penalty))
+        link = expit if self.family == "logistic" else np.asarray
+        sums, unseen = np.zeros((*shape, x.shape[1] + 1)), np.zeros((*shape, len(x)))
+        merits, first = [], None
         for train in self._training_sets(training):
             one = self._fit(x, events, train, clear)
             linear = (
@@ -120,11 +114,8 @@ class GridNetMethod(Regression):
         # Of equals, the strongest penalty.
         best = np.unravel_index(np.nanargmax(mean.T), shape[::-1])[::-1]
         model = GridNet()
-        model.family, model.l1_ratio, model.penalty_ = (
-            self.family,
-            self.l1_ratio[best[0]],
-            self.penalty[best[1]],
-        )
+        model.family = self.family
+        model.l1_ratio, model.penalty_ = self.l1_ratio[best[0]], self.penalty[best[1]]
         model.merits_, model.coefficients_ = mean, sums[best] / len(merits)
         if not self.average or first is None:
             first = self._fit(x, events, np.ones(len(x), dtype=bool), clear)
@@ -155,10 +146,8 @@ class GridNetMethod(Regression):
         path = (GaussianPath if self.family == "linear" else LogisticPath)(
             own, y, np.ones((1, len(y))), 1
         )
-        found, start = (
-            np.full((len(self.l1_ratio), len(self.penalty), len(columns) + 1), np.nan),
-            path.beta,
-        )
+        found = np.full((len(self.l1_ratio), len(self.penalty), len(columns) + 1), np.nan)
+        start = path.beta
         for i, share in enumerate(self.l1_ratio):
             path.restart(share, start)
             try:

@@ -120,7 +120,7 @@ class HazardEstimator(BaseEstimator):  # type: ignore[misc]
         together = None if groups is None else np.asarray(groups)
         self.causes_ = [
             Cause(timeline, status, self.ties, codes, together, self.subdistribution)
-            for status in (EVENT, COMPETING)[: 1 + two]
+            for status in ([EVENT, COMPETING] if two else [EVENT])
         ]
         self.log_hazards_ = [self._fit(x, cause) for cause in self.causes_]
         self.partials_ = [
@@ -158,9 +158,8 @@ class HazardEstimator(BaseEstimator):  # type: ignore[misc]
                 f"The horizon must be above 0 and within follow-up, which ends at {last:g}."
             )
         given = np.zeros(len(x)) if strata is None else np.asarray(strata)
-        if (strata is None) != (self.causes_[0].strata is None) or not np.isin(
-            given, self.strata_
-        ).all():
+        as_fitted = (strata is None) == (self.causes_[0].strata is None)
+        if not (as_fitted and np.isin(given, self.strata_).all()):
             raise InputError("`strata` must be among those that `fit` was given.")
         hazards = self.hazards((round(horizon, 10),))
         return hazards.forecast(x, np.searchsorted(self.strata_, given)).values[:, 0]

@@ -23,14 +23,11 @@ def some_rows(count: int, seed: int) -> Integers:
 
 def _booster(fitted: Fitted) -> Any:
     model = fitted.estimator
-    trees = (
-        model.learner_
-        if isinstance(model, BoostedTrees)
-        else model.log_hazards_[0]
-        if isinstance(model, BoostedCox)
-        else None
-    )
-    return trees.booster if isinstance(trees, Trees) else None
+    if isinstance(model, BoostedTrees):
+        return model.learner_.booster
+    if isinstance(model, BoostedCox) and isinstance(trees := model.log_hazards_[0], Trees):
+        return trees.booster
+    return None
 
 
 def gain(fitted: Fitted) -> dict[str, float] | None:

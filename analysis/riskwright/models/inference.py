@@ -57,11 +57,8 @@ class Inference:
 
     def joint(self, columns: Integers, lone: bool = False) -> Interval:
         """Wald's χ² that these coefficients are all 0. With clusters, P is Hotelling's."""
-        beta, covariance, count = (
-            self.coefficients[columns],
-            self.sampling_covariance[np.ix_(columns, columns)],
-            len(columns),
-        )
+        beta, count = self.coefficients[columns], len(columns)
+        covariance = self.sampling_covariance[np.ix_(columns, columns)]
         scale = np.sqrt(np.diag(covariance).clip(1e-300))
         if (
             lone
@@ -115,12 +112,14 @@ class Inference:
             return plain
         method = f"cluster-robust, t with {self.clusters - 1} degrees of freedom"
         robust = self._wald(weights, self.robust, self.clusters - 1, method)
-        if self.profiles is None or plain.reason:
-            return robust if self.profiles is None else plain
+        if self.profiles is None:
+            return robust
+        if plain.reason:
+            return plain
         # Separated rows have small residuals of one sign, so the sandwich alone collapses.
-        lower, (se, upper, p) = (
-            np.fmin(plain.lower, robust.lower),
-            np.fmax([plain.se, plain.upper, plain.p], [robust.se, robust.upper, robust.p]),
+        lower = np.fmin(plain.lower, robust.lower)
+        se, upper, p = np.fmax(
+            [plain.se, plain.upper, plain.p], [robust.se, robust.upper, robust.p]
         )
         return Interval(
             plain.estimate, se, lower, upper, p, f"the wider of {plain.method} and {method}"
@@ -157,11 +156,8 @@ def infer(
     )
     if not clusterings:
         return inference
-    fewest = min(len(np.unique(clusters)) for clusters in clusterings)
     influence = fit_logistic(design.x, y, start=beta, firth=firth).influence(design.x, y)
-    return replace(
-        inference, robust=sandwich(influence @ design.back.T, clusterings), clusters=fewest
-    )
+    return _clustered(inference, influence @ design.back.T, clusterings)
 
 
 def _maximum_likelihood(x: Floats, y: Floats, start: Floats) -> tuple[Floats, Floats]:
@@ -189,10 +185,18 @@ def infer_weighted(
     inference = Inference(
         design.back @ fit.coefficients, influence.T @ influence, method="sandwich"
     )
-    if not clusterings:
-        return inference
-    fewest = min(len(np.unique(clusters)) for clusters in clusterings)
-    return replace(inference, robust=sandwich(influence, clusterings), clusters=fewest)
+    return _clustered(inference, influence, clusterings) if clusterings else inference
+
+
+def _clustered(
+    inference: Inference, influence: Floats, clusterings: Sequence[Integers]
+) -> Inference:
+    robust = sandwich(influence, clusterings)
+    return replace(inference, robust=robust, clusters=fewest_clusters(clusterings))
+
+
+def fewest_clusters(clusterings: Sequence[Integers]) -> int:
+    return min(len(np.unique(clusters)) for clusters in clusterings)
 
 
 def sandwich(influence: Floats, clusterings: Sequence[Integers], adjust: bool = True) -> Floats:

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validat
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
-from riskwright.models.finishing import recalibration
+from riskwright.models.finishing import FLATTEST, recalibration
 from riskwright.models.logistic import Logistic
 from riskwright.models.separation import separating_alone
 from riskwright.models.splitting import can_tune
@@ -70,12 +70,9 @@ class OneLabel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             model: Any = Logistic() if self.estimator is None else clone(self.estimator)
             if isinstance(model, Logistic) and len(separating_alone(X, y * 1.0)):
                 model = Logistic(firth=True)
+            named = {"groups": groups} if has_fit_parameter(model, "groups") else {}
             try:
-                self.model_ = model.fit(
-                    X,
-                    y.astype(int),
-                    **({"groups": groups} if has_fit_parameter(model, "groups") else {}),
-                )
+                self.model_ = model.fit(X, y.astype(int), **named)
             except FitError:  # a rare label separates as a matter of course
                 if not isinstance(model, Logistic):
                     raise
@@ -160,12 +157,8 @@ class CalibratedRanking(_OverABase):
         self.alone_ = [self._one(x, own, groups) for own in table.T]
         self.pairs_ = [self._one(x, a, groups, a != b) for a, b in combinations(table.T, 2)]
         distinct, places = distinct_rows(x)
-        self.links_ = np.array(
-            [
-                link(own, margin)
-                for own, margin in zip(table.T, self._margins(distinct)[places].T, strict=True)
-            ]
-        )
+        margins = self._margins(distinct)[places]
+        self.links_ = np.array([link(*pair) for pair in zip(table.T, margins.T, strict=True)])
 
     def _margins(self, x: Floats) -> Floats:
         votes = np.column_stack([each.risks(x) for each in self.alone_])
@@ -187,7 +180,7 @@ def link(events: Flags, margins: Floats, steepest: float = np.inf) -> tuple[floa
     return recalibration(
         margins,
         Weighted("", events, np.ones(len(events))),
-        (0.01, steepest if rarer >= 10 else 0.01),
+        (FLATTEST, steepest if rarer >= 10 else FLATTEST),
     )
 
 
@@ -207,13 +200,14 @@ class Homer(_OverABase):
             for part in self._split(table[:, labels].T * 1.0):
                 inside = np.asarray(table[:, labels[part]].any(axis=1))
                 self.nodes_.append((labels[part], self._one(x, inside, groups, rows)))
-                waiting += [(labels[part], inside)] * (len(part) > 1)
+                if len(part) > 1:
+                    waiting.append((labels[part], inside))
 
     def _split(self, points: Floats) -> list[Integers]:
         """k-means, with sizes that differ by one at most."""
         seats = np.arange(len(points)) % self.clusters
         owners = np.random.default_rng(self.random_state).permutation(seats)
-        for _ in range(10 * (len(points) > self.clusters)):
+        for _ in range(10 if len(points) > self.clusters else 0):
             centres = np.array([points[owners == k].mean(axis=0) for k in range(self.clusters)])
             costs = np.square(centres).sum(axis=1) - 2 * points @ centres.T
             owners = seats[linear_sum_assignment(costs[:, seats])[1]]

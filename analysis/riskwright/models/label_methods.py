@@ -12,7 +12,7 @@ from riskwright.arrays import Floats, Integers
 from riskwright.errors import suggest
 from riskwright.models import label_estimators as estimators
 from riskwright.models.boosted import BoostedMethod, BoostedTrees
-from riskwright.models.classifier import is_a_classifier, seeded
+from riskwright.models.classifier import in_words, is_a_classifier, seeded
 from riskwright.models.coding import Coding
 from riskwright.models.finishing import log_odds
 from riskwright.models.learners import LEARNERS
@@ -43,10 +43,8 @@ class LocalOptions(Section):
     def words(self) -> str:
         return (
             f"a LocalGLMnet: a layer of {self.units} units gave each patient their own "
-            "coefficients, "
-            f"with an elastic-net penalty on them (lasso share {self.l1_ratio:g}), under the "
-            f"{self.loss} "
-            "log loss, and with early stopping"
+            "coefficients, with an elastic-net penalty on them (lasso share "
+            f"{self.l1_ratio:g}), under the {self.loss} log loss, and with early stopping"
         )
 
 
@@ -87,15 +85,14 @@ class Base:
             return cls(name, LocalOptions.model_validate(options))
         if name == "xgboost":
             return cls(name, BoostedMethod.model_validate(options | {"method": name}))
-        allowed = (
-            [*LEARNERS[name].ladders, *LEARNERS[name].fixed]
-            if name in LEARNERS
-            else ["penalty"] * (name in MIXES)
-        )
-        for key in (key for key in options if key not in allowed):
-            raise ValueError(
-                f"as a base learner, {name} has no option {key!r}. {suggest(key, allowed)}"
-            )
+        allowed = ["penalty"] if name in MIXES else []
+        if name in LEARNERS:
+            allowed = [*LEARNERS[name].ladders, *LEARNERS[name].fixed]
+        for key in options:
+            if key not in allowed:
+                raise ValueError(
+                    f"as a base learner, {name} has no option {key!r}. {suggest(key, allowed)}"
+                )
         return cls(name, {key: _Positive(value=value).value for key, value in options.items()})
 
     @property
@@ -121,29 +118,24 @@ class Base:
             return seeded(self.options, seed)
         if self.name == "xgboost":
             return BoostedTrees(**self.options.settings(seed))
-        return (
-            LocalGLM(**self.options.network(seed))
-            if self.name == "local_glm"
-            else Logistic(self.name == "firth")
-        )
+        if self.name == "local_glm":
+            return LocalGLM(**self.options.network(seed))
+        return Logistic(self.name == "firth")
 
     def __repr__(self) -> str:
-        if self.name in ("local_glm", "xgboost"):
-            return str(
-                self.options.words() if self.name == "local_glm" else self.options.describe()
-            )
-        known = {
-            "logistic": "logistic regression (Firth’s, where that separated)",
-            "firth": "Firth’s regression",
-        }
-        known |= {
-            name: f"logistic regression with the {name.replace('_', '-')} penalty" for name in MIXES
-        }
-        known |= {name: learner.label for name, learner in LEARNERS.items()}
-        return (
-            known.get(self.name)
-            or f"the scikit-learn classifier {' '.join(repr(self.options).split())}"
-        )
+        if self.name == "logistic":
+            return "logistic regression (Firth’s, where that separated)"
+        if self.name == "firth":
+            return "Firth’s regression"
+        if self.name in MIXES:
+            return f"logistic regression with the {self.name.replace('_', '-')} penalty"
+        if self.name in LEARNERS:
+            return LEARNERS[self.name].label
+        if self.name == "local_glm":
+            return str(self.options.words())
+        if self.name == "xgboost":
+            return str(self.options.describe())
+        return in_words(self.options)
 
 
 class _Positive(Section):
@@ -157,11 +149,9 @@ class LabelRisks:
 
     def __call__(self, x: Floats) -> Floats:
         risks: Floats = self.estimator.predict_proba(x)
-        return (
-            risks
-            if self.links is None
-            else expit(self.links[:, 0] + self.links[:, 1] * log_odds(risks))
-        )
+        if self.links is None:
+            return risks
+        return expit(self.links[:, 0] + self.links[:, 1] * log_odds(risks))
 
 
 Sampler = Literal["none", "lp_ros", "lp_rus", "ml_ros", "ml_rus", "remedial"]
@@ -180,17 +170,14 @@ class LabelMethod(Regression):
     @abstractmethod
     def estimator(self, rows: int, terms: int, seed: int) -> Any: ...
 
-    def problem(self, variables: Any) -> tuple[str, str] | None:
-        return Learned.problem(self, variables) or super().problem(variables)
-
     @property
     def distorts(self) -> bool:
         return self.resample != ["none"]
 
     def addenda(self, outcome: Outcome) -> list[str]:
-        return ["Each label’s risks were recalibrated on inner out-of-fold predictions."] * (
-            self.distorts and self.resample == ["none"]
-        )
+        if self.distorts and self.resample == ["none"]:
+            return ["Each label’s risks were recalibrated on inner out-of-fold predictions."]
+        return []
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         table = training.outcome.response() == 1
@@ -278,12 +265,9 @@ class NeighboursMethod(LabelMethod):
         )
 
     def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
-        too_many = len(outcome) > 100_000
-        return (
-            ("method", "ml_knn takes up to 100,000 rows. Use `binary_relevance`.")
-            if too_many
-            else None
-        )
+        if len(outcome) > 100_000:
+            return "method", "ml_knn takes up to 100,000 rows. Use `binary_relevance`."
+        return None
 
     def estimator(self, rows: int, terms: int, seed: int) -> Any:
         return MLkNN(self.neighbours, self.smoothing)

@@ -9,6 +9,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import expit
 
 from riskwright.arrays import Flags, Floats, Integers
+from riskwright.kernels.algebra import chunks
 from riskwright.models.estimator import RiskEstimator
 from riskwright.models.label_estimators import LabelEstimator, distinct_rows
 from riskwright.models.splitting import assign_folds
@@ -65,9 +66,8 @@ def losses(linear: Floats, yes: Floats, no: Floats, focal: bool) -> tuple[Floats
     if not focal:
         return yes * if_yes + no * if_no, no * p - yes * (1 - p)
     yes, no = yes * (1 - p) ** 2, no * p**2
-    return yes * if_yes + no * if_no, no * (p + 2 * (1 - p) * if_no) - yes * (
-        1 - p + 2 * p * if_yes
-    )
+    slopes = no * (p + 2 * (1 - p) * if_no) - yes * (1 - p + 2 * p * if_yes)
+    return yes * if_yes + no * if_no, slopes
 
 
 def _best_shift(linear: Floats, yes: Floats, no: Floats, focal: bool) -> float:
@@ -98,14 +98,10 @@ class _Local:
         self.most_steps, self.random_state = most_steps, random_state
 
     def _train(self, x: Floats, table: Flags, groups: Integers | None) -> None:
-        self.centres_, self.scales_ = (
-            x.mean(axis=0),
-            np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf),
-        )
-        z, self.shape_ = (
-            (x - self.centres_) / self.scales_,
-            (x.shape[1], table.shape[1], self.units),
-        )
+        self.centres_ = x.mean(axis=0)
+        self.scales_ = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
+        self.shape_ = (x.shape[1], table.shape[1], self.units)
+        z = (x - self.centres_) / self.scales_
         rates = (table.sum(axis=0) + 0.5) / (len(x) + 1)
         weights = (
             0.5 / np.array([rates, 1 - rates])
@@ -115,18 +111,22 @@ class _Local:
         yes, no = table * weights[0], ~table * weights[1]
         held = assign_folds(Labels((), table).strata(), groups, 5, self.random_state) == 0
         network, best, self.steps_ = Network(*self.shape_), np.inf, 0
-        test, focal = _pooled(z[held], yes[held], no[held]), self.loss == "focal"
+        test_z, test_yes, test_no, _ = _pooled(z[held], yes[held], no[held])
+        focal = self.loss == "focal"
+
+        def test_losses(linear: Floats) -> Floats:
+            return losses(linear, test_yes, test_no, focal)[0].sum(axis=0)
+
         for step, parts in self._descend(z[~held], yes[~held], no[~held], self.most_steps):
-            linear = network.forward(parts, test[0])[2]
+            linear = network.forward(parts, test_z)[2]
             if step == 0:
-                null, flat = linear, losses(linear, test[1], test[2], focal)[0].sum(axis=0)
+                null, flat = linear, test_losses(linear)
             # A label that has got worse will be scaled down, so it must not stop the others.
-            each = np.minimum(losses(linear, test[1], test[2], focal)[0].sum(axis=0), flat)
-            if (loss := each.sum()) < best:
+            if (loss := np.minimum(test_losses(linear), flat).sum()) < best:
                 best, self.steps_, gains = loss, step, linear - null
             elif step >= self.steps_ + PATIENCE * CHECK:
                 break
-        tried = [losses(null + s * gains, test[1], test[2], focal)[0].sum(axis=0) for s in SCALES]
+        tried = [test_losses(null + scale * gains) for scale in SCALES]
         *_, (_, self.parts_) = self._descend(z, yes, no, self.steps_)
         for part in self.parts_[2:4]:
             part *= np.repeat(SCALES[np.argmin(tried, axis=0)], network.terms)
@@ -138,22 +138,17 @@ class _Local:
         self, z: Floats, yes: Floats, no: Floats, steps: int
     ) -> Iterator[tuple[int, list[Floats]]]:
         """Yields a running mean of the parameters, which smooths Adam's jitter."""
-        network, rng, focal = (
-            Network(*self.shape_),
-            np.random.default_rng(self.random_state),
-            self.loss == "focal",
-        )
+        network, focal = Network(*self.shape_), self.loss == "focal"
+        rng = np.random.default_rng(self.random_state)
         flat, gradient, first, second = np.zeros((4, network.size))
         parts, slopes = network.parts(flat), network.parts(gradient)
         parts[0][:] = rng.normal(size=parts[0].shape) / np.sqrt(network.terms)
         grid = np.linspace(-15, 15, 3001)[:, None]
-        parts[4][:] = grid[
-            losses(grid, yes.sum(axis=0) + 0.5, no.sum(axis=0) + 0.5, focal)[0].argmin(axis=0), 0
-        ]
+        at_grid = losses(grid, yes.sum(axis=0) + 0.5, no.sum(axis=0) + 0.5, focal)[0]
+        parts[4][:] = grid[at_grid.argmin(axis=0), 0]
         noise = 2 * np.sqrt(np.square(losses(parts[4], yes, no, focal)[1]).mean(axis=0) / len(z))
-        penalties = (noise if self.penalty is None else np.full(network.labels, self.penalty))[
-            :, None
-        ]
+        by_label = noise if self.penalty is None else np.full(network.labels, self.penalty)
+        penalties = by_label[:, None]
         z, yes, no, sizes = _pooled(z, yes, no)
         chances, mean = np.cumsum(sizes) / sizes.sum(), flat.copy()
         yield 0, network.parts(mean)
@@ -167,27 +162,13 @@ class _Local:
             pull += penalties * (self.l1_ratio * np.sign(local) + 2 * (1 - self.l1_ratio) * local)
             pull = pull.reshape(BATCH, -1)
             back = pull @ parts[2].T * (1 - hidden**2)
-            for slope, value in zip(
-                slopes,
-                (
-                    own.T @ back,
-                    back.sum(axis=0),
-                    hidden.T @ pull,
-                    pull.sum(axis=0),
-                    residuals.sum(axis=0),
-                ),
-                strict=True,
-            ):
-                slope[:] = value
+            slopes[0][:], slopes[1][:] = own.T @ back, back.sum(axis=0)
+            slopes[2][:], slopes[3][:] = hidden.T @ pull, pull.sum(axis=0)
+            slopes[4][:] = residuals.sum(axis=0)
             first += 0.1 * (gradient - first)
             second += 0.001 * (gradient**2 - second)
-            flat -= (
-                RATE
-                / np.sqrt(1 + step / 100)
-                * first
-                / (1 - 0.9**step)
-                / (np.sqrt(second / (1 - 0.999**step)) + 1e-8)
-            )
+            rate = RATE / np.sqrt(1 + step / 100)
+            flat -= rate * first / (1 - 0.9**step) / (np.sqrt(second / (1 - 0.999**step)) + 1e-8)
             mean += (flat - mean) * max(8 / (step + 7), 0.01)
             if step % CHECK == 0 or step == steps:
                 yield step, network.parts(mean)
@@ -196,7 +177,7 @@ class _Local:
         return Network(*self.shape_).forward(self.parts_, (x - self.centres_) / self.scales_)
 
     def _linear(self, x: Floats) -> Floats:
-        return np.vstack([self._forward(x[i : i + 2048])[2] for i in range(0, len(x), 2048)])
+        return np.vstack([self._forward(x[rows])[2] for rows in chunks(len(x), 2048)])
 
     def local_coefficients(self, x: Floats) -> Floats:
         """By row, label and term: the change in the log odds for one SD of the term."""

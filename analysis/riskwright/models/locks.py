@@ -6,6 +6,7 @@ import json
 import re
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,7 +82,7 @@ def open_lock(path: Path) -> Lock:
         if parts.pop(HASH).decode() != (digest := _digest(parts)):
             raise changed
         terms, patients = Terms.model_validate(json.loads(parts[TERMS])), parts[PATIENTS].decode()
-    except (zipfile.BadZipFile, zipfile.zlib.error, KeyError, ValueError, ValidationError):  # type: ignore[attr-defined]
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, ValidationError):
         raise changed from None
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error

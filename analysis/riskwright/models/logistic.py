@@ -173,8 +173,9 @@ class LogisticMethod(Classical):
 @method("logistic", "firth", outcome=TimeToEvent)
 class TimedLogisticMethod(ByHorizon, LogisticMethod):
     def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
-        for option in (option for option in ("select", "shrink") if getattr(self, option)):
-            return option, "with a timed outcome, this is for `cox` or `fine_gray`."
+        for option in ("select", "shrink"):
+            if getattr(self, option):
+                return option, "with a timed outcome, this is for `cox` or `fine_gray`."
         return None
 
     def merged(
@@ -184,6 +185,7 @@ class TimedLogisticMethod(ByHorizon, LogisticMethod):
         return Fitted(fits[0].coding, Rising([model.risks for model in models], True), models)
 
 
+@method("no_skill", outcome=TimeToEvent)
 @method("no_skill")
 class NoSkillMethod(Method):
     """The baseline that any model must beat."""
@@ -199,9 +201,6 @@ class NoSkillMethod(Method):
     def fit(self, training: Training) -> Fitted:
         kind = TimedLogisticMethod if isinstance(training.outcome, TimeToEvent) else LogisticMethod
         return kind(method="logistic").fit(training)
-
-
-method("no_skill", outcome=TimeToEvent)(NoSkillMethod)
 
 
 def _refuse_wide(x: Floats) -> None:

@@ -17,6 +17,7 @@ from riskwright.measures.base import Scale
 from riskwright.models.coding import Coding, Expected, Interaction, Spline
 from riskwright.models.filling import Filling
 from riskwright.models.finishing import (
+    FLATTEST,
     SCORE,
     Finish,
     RiskMap,
@@ -30,7 +31,7 @@ from riskwright.models.gate import Gate
 from riskwright.models.imputation import impute
 from riskwright.models.neighbours import Neighbours
 from riskwright.models.screening import Screen
-from riskwright.models.splitting import assign_folds, inner_splits
+from riskwright.models.splitting import assign_folds, fold_splits, inner_splits
 from riskwright.outcomes import Binary, Labels, Outcome, Sampled, Weighted
 from riskwright.study import Variable
 from riskwright.study.schema import ModelSpec, Names
@@ -72,9 +73,7 @@ class Training:
     def inner_splits(self, count: int = INNER_FOLDS) -> list[tuple[Integers, Integers]]:
         if isinstance(self.outcome, Labels):  # a set of labels may have only one patient
             folds = assign_folds(self.outcome.strata(), self.groups, count, self.split_seed)
-            return [
-                (np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in np.unique(folds)
-            ]
+            return fold_splits(folds)
         return inner_splits(self.outcome.strata(), self.groups, count, self.split_seed)
 
 
@@ -242,7 +241,7 @@ class Learned(Method):
     def addenda(self, outcome: Outcome) -> list[str]:
         sentences = []
         if screen := self.screen:
-            among = f", among the patients marked by {screen.among}" * bool(screen.among)
+            among = f", among the patients marked by {screen.among}" if screen.among else ""
             sentences.append(
                 f"Each fit first kept the {screen.top:,} terms with the largest t statistic in its "
                 f"own training rows{among}."
@@ -273,20 +272,23 @@ class Learned(Method):
             if held_out is None and (
                 self.to_risk or self.overfits(fitted.coding, training.outcome)
             ):
-                held_out, settled = np.full((len(training.frame), 1), np.nan), self.settled(fitted)
-                for train, test in training.inner_splits():
-                    held_out[test] = settled._unfinished(training.take(train)).unfinished(
-                        training.frame.take(test)
-                    )
+                held_out = self.settled(fitted)._out_of_fold(training)
             own = fitted.unfinished(training.frame) if held_out is None else held_out
-            finish = replace(
-                finish, to_risk=self._risk_map(finish(own, training.frame)[:, 0], training)
-            )
+            adjusted = finish(own, training.frame)[:, 0]
+            finish = replace(finish, to_risk=self._risk_map(adjusted, training))
         return replace(
             fitted,
             finish=finish,
             held_out=None if held_out is None else finish(held_out, training.frame),
         )
+
+    def _out_of_fold(self, training: Training) -> Floats:
+        """Before any `adjust` or `to_risk`. NaN for a row that no inner fold tests."""
+        found = np.full((len(training.frame), 1), np.nan)
+        for train, test in training.inner_splits():
+            inner = self._unfinished(training.take(train))
+            found[test] = inner.unfinished(training.frame.take(test))
+        return found
 
     def _shifts(self, outcome: Outcome) -> bool:
         """Risks that were learned from a sample's mix of cases are wrong for its population."""
@@ -298,12 +300,11 @@ class Learned(Method):
             "", target.outcome.events[rows], target.outcome.weigh(np.ones(len(rows)))[rows]
         )
         if self.adjust or self.own_scale() == "score":
-            flattest = 0.01 / (values[rows].std() or 1)
+            flattest = FLATTEST / (values[rows].std() or 1)
             intercept, slope = recalibration(values[rows], outcome, (flattest, np.inf))
             return RiskMap(of="score", intercept=intercept, slope=slope)
-        intercept, slope = recalibration(
-            log_odds(values[rows]), outcome, *[(1, 1)] * (not self.to_risk)
-        )
+        slopes = (FLATTEST, np.inf) if self.to_risk else (1.0, 1.0)
+        intercept, slope = recalibration(log_odds(values[rows]), outcome, slopes)
         return RiskMap(of="log odds", intercept=intercept, slope=slope)
 
     def _unfinished(self, training: Training) -> Fitted:
@@ -318,9 +319,8 @@ class Learned(Method):
             coding = (method := self.within(kept)).code(training)
         if not coding.terms and not self.regression:
             raise FitError("each of its predictors has only one level. Add one that varies")
-        if not (
-            wanted := [name for name in coding.predictors if name in training.filling.multiple]
-        ):
+        wanted = [name for name in coding.predictors if name in training.filling.multiple]
+        if not wanted:
             return method.learn_from(coding, [training.frame], training)
         frames = _completed(training, coding, wanted, self)
         coding = replace(coding, expected=Expected.learn(coding, frames, wanted), neighbours=None)
@@ -388,6 +388,9 @@ class Regression(Learned):
         return self.model_copy(update={"splines": splines, "interactions": pairs})
 
     def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
+        # Only an unpenalised regression can do with an intercept or a baseline alone.
+        if not self.unpenalised and (found := super().problem(variables)):
+            return found
         named = {"splines": list(self.splines), "interactions": sum(self.interactions, ())}
         for option, names in named.items():
             for name in names:
@@ -417,16 +420,8 @@ def _completed(
         return [frame]
     count = training.filling.imputations
     count = count if method.unpenalised and training.final else min(count, FEW_IMPUTATIONS)
-    return list(
-        impute(
-            frame,
-            variables,
-            training.outcome,
-            count,
-            training.split_seed,
-            method.regression,
-        )
-    )
+    seed = training.split_seed
+    return list(impute(frame, variables, training.outcome, count, seed, method.regression))
 
 
 def with_filling(coding: Coding, training: Training) -> Coding:
@@ -465,8 +460,7 @@ def aliasing(coding: Coding, x: Floats, aliased: Integers) -> FitError:
         reasons = ["constant, or fully determined by the other terms and the strata"]
     return FitError(
         f"{listing(coding.names[index] for index in aliased)} can't be estimated: "
-        f"{'; '.join(reasons[:8])}. Remove a "
-        "predictor or an interaction, or merge levels"
+        f"{'; '.join(reasons[:8])}. Remove a predictor or an interaction, or merge levels"
     )
 
 

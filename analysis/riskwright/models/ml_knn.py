@@ -7,6 +7,7 @@ from scipy.special import gammaln
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
+from riskwright.kernels.algebra import chunks
 from riskwright.models.label_estimators import LabelEstimator, distinct_rows
 
 CELLS, TIED = 2_000_000, 1e-9
@@ -22,10 +23,8 @@ class MLkNN(LabelEstimator):
         k, s = self.neighbours, self.smoothing
         if len(x) <= k:
             raise FitError(f"it needs more than {k} training rows. Use fewer `neighbours`")
-        self.lowest_, self.ranges_ = (
-            x.min(axis=0),
-            np.where(np.ptp(x, axis=0) > 0, np.ptp(x, axis=0), np.inf),
-        )
+        self.lowest_ = x.min(axis=0)
+        self.ranges_ = np.where(np.ptp(x, axis=0) > 0, np.ptp(x, axis=0), np.inf)
         distinct, places = distinct_rows(x)
         self.points_ = (distinct - self.lowest_) / self.ranges_
         # For each distinct row: its patients, and then those with each label.
@@ -56,17 +55,16 @@ class MLkNN(LabelEstimator):
     def _surroundings(self, points: Floats, k: int) -> Iterator[tuple[slice, Floats, Floats]]:
         """The counts of the patients who are nearer than the kth, and of those tied with them."""
         norms, step = np.square(self.points_).sum(axis=1), max(CELLS // len(self.points_), 1)
-        for start in range(0, len(points), step):
-            distances = -2 * points[(rows := slice(start, start + step))] @ self.points_.T
+        last = min(k, len(norms)) - 1
+        for rows in chunks(len(points), step):
+            distances = -2 * points[rows] @ self.points_.T
             distances += norms
-            bound = np.partition(distances, (last := min(k, len(norms)) - 1), axis=1)[:, last, None]
+            bound = np.partition(distances, last, axis=1)[:, last, None]
             owner, near = np.nonzero(distances <= bound + TIED)
-            order = np.lexsort((own := distances[owner, near], owner))
-            own, counts, starts = (
-                own[order],
-                self.counts_[near[order]],
-                np.searchsorted(owner, np.arange(len(bound))),
-            )
+            own = distances[owner, near]
+            order = np.lexsort((own, owner))
+            own, counts = own[order], self.counts_[near[order]]
+            starts = np.searchsorted(owner, np.arange(len(bound)))
             running = np.cumsum(counts[:, 0])
             radius = own[np.searchsorted(running, running[starts] - counts[starts, 0] + k)][owner]
             inner, within = (

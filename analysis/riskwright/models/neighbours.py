@@ -49,12 +49,8 @@ class Neighbours:
         yes_no: Any = (np.isin(self.donors, (0, 1)) | np.isnan(self.donors)).all(axis=0)
         spread = np.nanstd(self.donors, axis=0)
         scale = np.where(yes_no | (spread == 0), 1, spread)
-        found = (
-            knn_imputer()
-            .fit(self.donors / scale)
-            .transform(np.hstack(list(blocks.values())) / scale)
-            * scale
-        )
+        imputer = knn_imputer().fit(self.donors / scale)
+        found = imputer.transform(np.hstack(list(blocks.values())) / scale) * scale
         filled, start = frame.copy(), 0
         for name, block in blocks.items():
             own, start = found[:, start : start + block.shape[1]], start + block.shape[1]
@@ -66,10 +62,8 @@ class Neighbours:
                 )
                 guesses = np.array(self.levels[name], dtype=object)[own.argmax(axis=1)]
             else:
-                column, guesses = (
-                    frame[name].copy(),
-                    (own[:, 0] > 0.5) * 1.0 if yes_no[start - 1] else own[:, 0],
-                )
+                column = frame[name].copy()
+                guesses = (own[:, 0] > 0.5) * 1.0 if yes_no[start - 1] else own[:, 0]
             gaps = column.isna().to_numpy()
             column.iloc[np.flatnonzero(gaps)] = guesses[gaps[gappy]]
             filled[name] = column.array

@@ -21,6 +21,8 @@ FEWEST_EVENTS, FEWEST_TIMES = 10, 4
 NODES = 100
 NARROW = 1e-4  # an exact time's density is the mass within this share of it, over that width
 SHIFTS = {"nearest": 0, "completed": 0.5, "begun": -0.5, "inclusive": -1}
+USUAL_STEPS = (1, 0.5, 0.25, 0.1, 0.01, 0.001)
+CALENDAR_STEPS = (1 / 7, 1 / 12, 1 / 30, 1 / 30.4375, 1 / 365, 1 / 365.25)
 ZERO = np.zeros(1)
 
 
@@ -34,22 +36,8 @@ def family_named(name: str) -> Family:
 
 def resolution_of(times: Floats, day: float | None = None) -> float:
     """The coarsest usual step of which every time is a multiple; 0 if the times are exact."""
-    steps = {
-        1,
-        0.5,
-        0.25,
-        0.1,
-        0.01,
-        0.001,
-        1 / 7,
-        1 / 12,
-        1 / 30,
-        1 / 30.4375,
-        1 / 365,
-        1 / 365.25,
-    }
     distinct = np.unique(times)
-    for step in sorted({*steps, day or 1}, reverse=True):
+    for step in sorted({*USUAL_STEPS, *CALENDAR_STEPS, day or 1}, reverse=True):
         if np.abs(distinct / step - np.round(distinct / step)).max() < 1e-5:
             return float(step)
     return 0.0
@@ -210,9 +198,8 @@ class OnsetFit:
         usual = _starts(events, self.family)[0]
         start = usual + 0.95 * np.clip(self.raw - usual, -5, 5)
         beyond, found = 0, list[dict[str, float]]()
-        for chunk in np.array_split(
-            np.arange(replicates), min(1 + replicates * size // 2_000_000, replicates)
-        ):
+        batches = min(1 + replicates * size // 2_000_000, replicates)
+        for chunk in np.array_split(np.arange(replicates), batches):
             times = np.sort(
                 events.record(self.distribution.time_of(masses * rng.random((len(chunk), size))))
             )
@@ -303,7 +290,6 @@ def _condense(times: Floats, offered: Floats) -> tuple[Floats, Floats]:
     below, width = place.astype(int), len(nodes) + 1
     cells = (below + width * np.arange(len(times))[:, None]).ravel()
     share = (place - below).ravel()
-    counts = np.bincount(cells, 1 - share, width * len(times)) + np.bincount(
-        cells + 1, share, width * len(times)
-    )
+    size = width * len(times)
+    counts = np.bincount(cells, 1 - share, size) + np.bincount(cells + 1, share, size)
     return nodes, counts.reshape(-1, width)[:, :-1].astype(float)

@@ -1,6 +1,5 @@
 """Lasso, ridge and elastic-net regression: logistic, and Cox's."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import ClassVar, Literal, Self
 
@@ -14,11 +13,10 @@ from riskwright.kernels.risk_sets import Ties
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import LinearRisk
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardRegression, Linear
-from riskwright.models.method import Fitted, Learned, Regression, Training, method
+from riskwright.models.method import Fitted, Regression, Training, method
 from riskwright.models.penalty import Rule, at_penalty, tuned
 from riskwright.models.splitting import can_tune, inner_folds
 from riskwright.outcomes import TimeToEvent
-from riskwright.study import Variable
 
 
 class PenalisedLogistic(LinearRisk):
@@ -46,21 +44,13 @@ class PenalisedLogistic(LinearRisk):
 
     def _fit(self, x: Terms, y: Floats, groups: Integers | None) -> None:
         path_of = partial(LogisticPath, x, y, l1_ratio=self.l1_ratio)
-        found = (
-            tuned(
-                path_of,
-                inner_folds(y, groups, self.folds, self.random_state),
-                self.rule,
-                y == 1 if self.measure == "auc" else None,
-            )
-            if self.penalty is None
-            else at_penalty(path_of, len(y), self.penalty)
-        )
-        self.penalty_, self.coefficients_, self.tuning_ = (
-            found.penalty,
-            found.coefficients,
-            found.tuning,
-        )
+        if self.penalty is None:
+            folds = inner_folds(y, groups, self.folds, self.random_state)
+            found = tuned(path_of, folds, self.rule, y == 1 if self.measure == "auc" else None)
+        else:
+            found = at_penalty(path_of, len(y), self.penalty)
+        self.penalty_, self.tuning_ = found.penalty, found.tuning
+        self.coefficients_ = found.coefficients
 
 
 class PenalisedCox(HazardEstimator):
@@ -120,8 +110,8 @@ class _Penalised(Regression):
     def settled(self, fitted: Fitted) -> Self:
         return self.model_copy(update={"penalty": fitted.facts["penalty"]})
 
-    def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
-        return Learned.problem(self, variables) or super().problem(variables)
+    def criterion(self) -> str:
+        return "deviance"
 
     def describe(self) -> str:
         kind = {"lasso": "a lasso", "ridge": "a ridge"}.get(self.method, "an elastic-net")
@@ -131,8 +121,8 @@ class _Penalised(Regression):
             return f"{opening}, fixed at {self.penalty:g} on glmnet’s scale"
         rule = "minimum" if self.rule == "min" else "one-standard-error"
         return (
-            f"{opening}, chosen by {self.folds}-fold cross-validation of the deviance within the "
-            f"training rows (the {rule} rule)"
+            f"{opening}, chosen by {self.folds}-fold cross-validation of the {self.criterion()} "
+            f"within the training rows (the {rule} rule)"
         )
 
 
@@ -141,20 +131,15 @@ class PenalisedMethod(_Penalised):
     kind, piecemeal = "a logistic regression", True
     measure: Literal["deviance", "auc"] = "deviance"
 
-    def describe(self) -> str:
-        return (
-            super()
-            .describe()
-            .replace("the deviance", "the AUC" if self.measure == "auc" else "the deviance")
-        )
+    def criterion(self) -> str:
+        return "AUC" if self.measure == "auc" else "deviance"
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         model = PenalisedLogistic(
             self.mixing, self.penalty, self.rule, self.folds, training.seed, self.measure
         )
         model.fit(x, training.outcome.response(), training.groups)
-        facts = {"penalty": model.penalty_, "terms_kept": float(np.count_nonzero(model.coef_))}
-        return Fitted(coding, model.risks, model, facts)
+        return Fitted(coding, model.risks, model, _facts(model))
 
 
 @method("lasso", "ridge", "elastic_net", outcome=TimeToEvent)
@@ -168,4 +153,8 @@ class PenalisedCoxMethod(_Penalised, HazardRegression):
         return PenalisedCox(self.mixing, self.penalty, self.rule, self.folds, self.ties, seed)
 
     def facts(self, model: PenalisedCox) -> dict[str, float]:
-        return {"penalty": model.penalty_, "terms_kept": float(np.count_nonzero(model.coef_))}
+        return _facts(model)
+
+
+def _facts(model: PenalisedLogistic | PenalisedCox) -> dict[str, float]:
+    return {"penalty": model.penalty_, "terms_kept": float(np.count_nonzero(model.coef_))}

@@ -38,7 +38,8 @@ class Preparer:
     """Candidates of a search that begin with the same steps share them."""
 
     def __init__(self, x: Floats, y: Integers, seed: int) -> None:
-        self.seed, self._done = seed, dict[tuple[bool, ...], Prepared]({(): Prepared(x, y)})
+        self.seed = seed
+        self._done: dict[tuple[bool, ...], Prepared] = {(): Prepared(x, y)}
 
     def __call__(self, switches: Mapping[str, Any]) -> Prepared:
         taken: tuple[bool, ...] = ()
@@ -57,9 +58,8 @@ class Preparer:
             if on
             else StandardScaler()
         )
-        with warnings.catch_warnings(
-            action="ignore", category=RuntimeWarning
-        ):  # of an empty column
+        # An empty column draws a warning.
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             return rows.then(scaler)
 
     def _knn_impute(self, rows: Prepared, on: bool) -> Prepared:
@@ -129,7 +129,6 @@ def minka_rank(spectrum: Floats, rows: int) -> int:
             1,
         )
     )
-    curvature = np.cumsum(gaps.sum(axis=1) + inverse_gaps.sum(axis=0))[:-1] + (
-        size - ranks
-    ) * with_noise.sum(axis=1)
+    among_kept = np.cumsum(gaps.sum(axis=1) + inverse_gaps.sum(axis=0))[:-1]
+    curvature = among_kept + (size - ranks) * with_noise.sum(axis=1)
     return int(ranks[np.argmax(evidence - curvature / 2)])

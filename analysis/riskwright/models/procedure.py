@@ -140,11 +140,8 @@ class Procedure:
     def columns(self) -> list[str]:
         """All that a fit looks at."""
         inherited = [name for member in self.members for name in member.columns]
-        return list(
-            dict.fromkeys(
-                [*self.inputs, *self.filling.sources, *self.method.training_aids(), *inherited]
-            )
-        )
+        own = [*self.inputs, *self.filling.sources, *self.method.training_aids()]
+        return list(dict.fromkeys([*own, *inherited]))
 
     def refit(self, fitted: Fitted, frame: pd.DataFrame, outcome: Outcome) -> Fitted:
         """A regression's own terms, on other rows."""

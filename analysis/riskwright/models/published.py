@@ -84,10 +84,8 @@ class AsPublished(Method):
         return f"{self.source.title}, applied unchanged{ranking}{self.source.assumed}"
 
     def fit(self, training: Training) -> Fitted:
-        fitted, targets = (
-            replace(self.source.fitted, coding=self.source.coding(training)),
-            len(training.outcome.targets()),
-        )
+        fitted = replace(self.source.fitted, coding=self.source.coding(training))
+        targets = len(training.outcome.targets())
         if self.source.scale == "score":  # it serves every horizon
             return replace(fitted, predict_terms=partial(_repeated, fitted.predict_terms, targets))
         return fitted
@@ -164,12 +162,10 @@ class _Rescaled(HazardEstimator):
         linear, slope = x @ self.coefficients, 1.0
         if self.slope and (spread := linear.std()) > 1e-12:
             try:
-                slope = (
-                    fit_cox((linear - linear.mean())[:, None] / spread, cause.sets).coefficients[0]
-                    / spread
-                )
+                fit = fit_cox((linear - linear.mean())[:, None] / spread, cause.sets)
             except NoMaximum:
                 raise FitError("its predictions order the events perfectly") from None
+            slope = fit.coefficients[0] / spread
         return Linear.of(x, slope * self.coefficients)
 
 

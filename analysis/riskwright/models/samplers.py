@@ -1,6 +1,7 @@
 """Resampling for rare labels (Charte and others 2015, 2019). Each gives rows, and their labels."""
 
 from collections.abc import Callable
+from math import ceil
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def _lp_ros(table: Flags, budget: int, rng: Generator) -> Integers:
 def _lp_rus(table: Flags, budget: int, rng: Generator) -> Integers:
     """Drop rows of the commoner sets, down to that size."""
     sets = _label_sets(table)
-    room = (np.array(list(map(len, sets))) + len(table) // -len(sets)).clip(0)
+    room = (np.array(list(map(len, sets))) - ceil(len(table) / len(sets))).clip(0)
     return np.concatenate(
         [rng.permutation(rows)[n:] for rows, n in zip(sets, _evenly(budget, room), strict=True)]
     )

@@ -45,7 +45,7 @@ def dump_model(
     fitted: Fitted, about: Mapping[str, Any], imputed: Collection[str]
 ) -> dict[str, bytes]:
     """The model's files, by suffix. Only the `imputed` variables may have gaps in use."""
-    coding, model = fitted.coding, fitted.estimator
+    coding = fitted.coding
     content = {"format": 1, **about, "predictors": coding.predictors}
     fill, imputed = {**fitted.finish.fill, **coding.fill}, set(imputed)
     content["fill"] = {name: value for name, value in fill.items() if name in imputed}
@@ -59,14 +59,11 @@ def dump_model(
         }
     content |= {"knots": coding.knots, "interactions": list(map(list, coding.interactions))}
     header, files = HEADER, dict[str, bytes]()
-    models = model if isinstance(model, list) else [model]
     if coding.neighbours is not None:
         donors = io.BytesIO()
         np.save(donors, coding.neighbours.donors, allow_pickle=False)
-        content["neighbours"], files[".donors.npy"] = (
-            list(coding.neighbours.wanted),
-            donors.getvalue(),
-        )
+        content["neighbours"] = list(coding.neighbours.wanted)
+        files[".donors.npy"] = donors.getvalue()
     if (expected := coding.expected) and expected.wanted:
         content["expected"] = {
             "variables": list(expected.wanted),
@@ -82,44 +79,52 @@ def dump_model(
                 member, {**about, "name": name, "scale": None, "thresholds": []}, imputed
             )
             files |= {f".member{index}{suffix}": saved for suffix, saved in own.items()}
-    elif isinstance(model, LabelRisks):
-        content["links"] = [] if model.links is None else model.links.tolist()
-        content["learner"], files[".skops"] = "skops", _classifier(model.estimator)
-    elif isinstance(fitted, FittedHazards):
-        header += HAZARD
-        content |= _hazards(fitted.hazards, coding, files)
-    elif isinstance(model, BoostedTrees):
-        content["learner"], files[".json"] = (
-            "xgboost",
-            bytes(model.learner_.booster.save_raw("json")),
-        )
-    elif isinstance(models[0], LinearRisk):
-        linear = getattr(model, "family", "") == "linear"
-        header += LINEAR if linear else LOGISTIC + RISING * (len(models) > 1)
-        content["link"] = "identity" * linear
-        terms = ["intercept", *coding.names]
-        equations = [dict(zip(terms, each.coefficients_.tolist(), strict=True)) for each in models]
-        content |= (
-            {"by_horizon": equations} if about["horizons"] else {"coefficients": equations[0]}
-        )
-    elif isinstance(models[0], Search):
-        content["recalibration"] = [
-            [s.model.intercept, s.model.slope, s.model.padding] for s in models
-        ]
-        content["learner"], files[".skops"] = (
-            "skops",
-            _classifier([s.model.pipeline for s in models]),
-        )
     else:
-        content["learner"], files[".skops"] = "skops", _classifier(model)
-    header += FINISH * bool(content["adjust"] or content["to_risk"])
+        header += _add_estimator(fitted, bool(about.get("horizons")), content, files)
+    if content["adjust"] or content["to_risk"]:
+        header += FINISH
     writer, text = YAML(pure=True), io.StringIO()
     writer.dump({k: v for k, v in content.items() if v or k in ("predictors", "variables")}, text)
     return {".yaml": (header + text.getvalue()).encode(), **files}
 
 
+def _add_estimator(
+    fitted: Fitted, timed: bool, content: dict[str, Any], files: dict[str, bytes]
+) -> str:
+    """Add it to `content` and `files`. Returns the comment that explains its equation, if any."""
+    coding, model = fitted.coding, fitted.estimator
+    models = model if isinstance(model, list) else [model]
+    if isinstance(model, LabelRisks):
+        content["links"] = [] if model.links is None else model.links.tolist()
+        content["learner"], files[".skops"] = "skops", _classifier(model.estimator)
+    elif isinstance(fitted, FittedHazards):
+        content.update(_hazards(fitted.hazards, coding, files))
+        return HAZARD
+    elif isinstance(model, BoostedTrees):
+        content["learner"], files[".json"] = "xgboost", _trees(model.learner_)
+    elif isinstance(models[0], LinearRisk):
+        if linear := getattr(model, "family", "") == "linear":
+            content["link"] = "identity"
+        terms = ["intercept", *coding.names]
+        equations = [dict(zip(terms, each.coefficients_.tolist(), strict=True)) for each in models]
+        if timed:
+            content["by_horizon"] = equations
+        else:
+            content["coefficients"] = equations[0]
+        return LINEAR if linear else LOGISTIC + (RISING if len(models) > 1 else "")
+    elif isinstance(models[0], Search):
+        chosen = [search.model for search in models]
+        content["recalibration"] = [[one.intercept, one.slope, one.padding] for one in chosen]
+        content["learner"] = "skops"
+        files[".skops"] = _classifier([one.pipeline for one in chosen])
+    else:
+        content["learner"], files[".skops"] = "skops", _classifier(model)
+    return ""
+
+
 def _in_a_line(values: list[Any]) -> CommentedSeq:
-    (line := CommentedSeq(values)).fa.set_flow_style()
+    line = CommentedSeq(values)
+    line.fa.set_flow_style()
     return line
 
 
@@ -127,10 +132,7 @@ def _hazards(hazards: Hazards, coding: Coding, files: dict[str, bytes]) -> dict[
     content: dict[str, Any] = {}
     for prefix, cause in zip(("", "competing_"), hazards.causes, strict=False):
         if isinstance(cause, Trees):
-            content["learner"], files[TREES[prefix]] = (
-                "xgboost",
-                bytes(cause.booster.save_raw("json")),
-            )
+            content["learner"], files[TREES[prefix]] = "xgboost", _trees(cause)
         elif isinstance(cause, Linear):
             for key, values in (
                 (f"{prefix}coefficients", cause.coefficients),
@@ -149,6 +151,10 @@ def _hazards(hazards: Hazards, coding: Coding, files: dict[str, bytes]) -> dict[
         "times": hazards.steps.tolist(),
         "baselines": baselines,
     }
+
+
+def _trees(trees: Trees) -> bytes:
+    return bytes(trees.booster.save_raw("json"))
 
 
 def _classifier(model: Any) -> bytes:

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
@@ -85,11 +86,10 @@ class SearchedMethod(TuningSpec, Learned):
         learner, rows = LEARNERS[self.method], len(outcome)
         doubled = self.steps.get("smote", "false") != "false"
         if learner.most_rows and rows * (1 + doubled) > learner.most_rows:
+            smote = ", which SMOTE nearly doubles" if doubled else ""
             return "method", (
                 f"{self.method} takes up to {learner.most_rows:,} rows, as its time grows with "
-                "their square or cube, "
-                f"and there are {rows:,}{', which SMOTE nearly doubles' * doubled}. Use "
-                f"{learner.instead}."
+                f"their square or cube, and there are {rows:,}{smote}. Use {learner.instead}."
             )
         if self.steps.get("knn_impute", "false") != "false" and rows > neighbours.MOST_ROWS:
             return (
@@ -104,15 +104,15 @@ class SearchedMethod(TuningSpec, Learned):
             [STEPS[n] for n, own in self.steps.items() if own == state]
             for state in ("true", "tune")
         )
-        how = [*["balanced class weights"] * bool(self.class_weight), *on]
+        how = ["balanced class weights", *on] if self.class_weight else on
+        extras = f", with {' and '.join(how)}" if how else ""
+        whether = f", and whether to use {', '.join(tuned)}," if tuned else ""
+        grid = " and then a grid around the best" if self.grid else ""
         return (
-            f"{LEARNERS[self.method].label}{', with ' * bool(how)}{' and '.join(how)}. Its settings"
-            f"{', and whether to use ' * bool(tuned)}{', '.join(tuned)}{',' * bool(tuned)} were "
-            "chosen by the "
+            f"{LEARNERS[self.method].label}{extras}. Its settings{whether} were chosen by the "
             f"{MEASURE_NAMES[self.measure]} in {self.folds} inner folds, from {self.random} random "
-            f"candidates{' and then a grid around the best' * self.grid}. Its risks were "
-            "recalibrated, by an "
-            "intercept and a slope, on the inner out-of-fold predictions"
+            f"candidates{grid}. Its risks were recalibrated, by an intercept and a slope, on the "
+            "inner out-of-fold predictions"
         )
 
     def code(self, training: Training) -> Coding:
@@ -134,37 +134,23 @@ class SearchedMethod(TuningSpec, Learned):
 
         def preparer(rows: Integers) -> Preparer:
             """Censoring weights become repeats, which any learner and step can take."""
-            rows = (
-                rows
-                if training.weights is None
-                else rows[in_proportion(weights[rows], training.seed)]
-            )
+            if training.weights is not None:
+                rows = rows[in_proportion(weights[rows], training.seed)]
             return Preparer(x[rows], y[rows].astype(int), training.seed)
 
         def trial(candidates: list[Candidate]) -> Iterator[tuple[float, Candidate, Floats]]:
+            if not candidates:
+                return
             margins = []
-            for train, test in (
-                splits if candidates else []
-            ):  # so one fold's steps are held at a time
-                prepare = preparer(train)
-                margins.append(
-                    [
-                        _margin(
-                            self._fit(prepare, c, training.seed, len(train) / len(y)),
-                            x[test],
-                            padding,
-                        )
-                        for c in candidates
-                    ]
-                )
+            for train, test in splits:  # outermost, so that one fold's steps are held at a time
+                prepare, share = preparer(train), len(train) / len(y)
+                fits = (self._fit(prepare, c, training.seed, share) for c in candidates)
+                margins.append([_margin(fit, x[test], padding) for fit in fits])
             for candidate, each in zip(candidates, zip(*margins, strict=True), strict=True):
                 margin = np.concatenate(each)
                 intercept, slope = recalibration(margin, untouched, slopes)
-                yield (
-                    self._merit(Scored(untouched, expit(intercept + slope * margin))),
-                    candidate,
-                    margin,
-                )
+                risks = expit(intercept + slope * margin)
+                yield self._merit(Scored(untouched, risks)), candidate, margin
 
         ladders = self._ladders(training, bool(np.isnan(x).any()))
         drawn = list(trial(_draw(ladders, self.random, training.model_seed)))
@@ -240,7 +226,7 @@ def _draw(ladders: Mapping[str, list[float]], count: int, seed: int) -> list[Can
     """Each value comes up about equally often. The first candidate has the middle settings."""
     rng, columns = np.random.default_rng(seed), {}
     for name, ladder in ladders.items():
-        column = np.concatenate([rng.permutation(ladder) for _ in range(-(-count // len(ladder)))])
+        column = np.concatenate([rng.permutation(ladder) for _ in range(ceil(count / len(ladder)))])
         columns[name] = (
             column[:count].tolist()
             if name in STEPS

@@ -81,8 +81,17 @@ def inner_splits(
 ) -> list[tuple[Integers, Integers]]:
     """Training and test rows of each inner fold; of one alone, where events are plentiful."""
     folds = inner_folds(y, groups, count, seed)
-    used = 1 if np.unique(y, return_counts=True)[1].min() >= ONE_FOLD_FROM else folds.max() + 1
-    return [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(used)]
+    plentiful = np.unique(y, return_counts=True)[1].min() >= ONE_FOLD_FROM
+    return [_split_at(folds, 0)] if plentiful else fold_splits(folds)
+
+
+def fold_splits(folds: Integers) -> list[tuple[Integers, Integers]]:
+    """Training and test rows of each fold."""
+    return [_split_at(folds, fold) for fold in np.unique(folds).tolist()]
+
+
+def _split_at(folds: Integers, fold: int) -> tuple[Integers, Integers]:
+    return np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
 
 
 def in_proportion(weights: Floats, seed: int) -> Integers:

@@ -54,28 +54,7 @@ def _unfinished(path: Path) -> tuple[ModelFile, Fitted]:
             "results/models/."
         )
     stored = document.parse(ModelFile, document.content)
-    coding = _coding(stored, document)
-    if stored.neighbours:
-        donors = _load_learner(path, ".donors.npy")
-        coding = replace(
-            coding,
-            neighbours=Neighbours(coding.predictors, coding.levels, stored.neighbours, donors),
-        )
-    if own := stored.expected:
-        plain = Coding(coding.predictors, coding.levels, keeps_gaps=True)
-        if {len(plain.terms)} != {
-            len(own.means),
-            len(own.yes_no),
-            len(own.covariance),
-            *map(len, own.covariance),
-        }:
-            raise document.error(
-                ("expected",), "it needs an entry for each number and level of the predictors."
-            )
-        model = Conditional(np.array(own.means), np.array(own.covariance))
-        coding = replace(
-            coding, expected=Expected(plain, model, own.variables, np.array(own.yes_no))
-        )
+    coding = _with_imputers(_coding(stored, document), stored, document, path)
     ordered = partial(_ordered, document, coding)
     if stored.ensemble:
         members = {
@@ -88,25 +67,45 @@ def _unfinished(path: Path) -> tuple[ModelFile, Fitted]:
         links = np.array(stored.links) if stored.links else None
         return stored, Fitted(coding, LabelRisks(_load_learner(path, ".skops"), links))
     if stored.baselines:
-        baseline, centres = (
-            _baseline(stored, document),
-            dict.fromkeys(coding.names, 0.0) | stored.centres,
-        )
-        causes: list[LogHazard] = [
-            _load_learner(path, TREES[prefix])
-            if stored.learner
-            else Linear(
-                ordered(key := f"{prefix}coefficients", getattr(stored, key)),
-                ordered("centres", centres),
-            )
-            for prefix in list(TREES)[: len(baseline)]
-        ]
-        hazards = Hazards(causes, tuple(stored.horizons), np.array(stored.times), baseline)
-        return stored, FittedHazards(coding, causes[0], hazards=hazards)
+        return stored, _hazards(stored, document, path, coding)
     each = _learners(stored, path, coding) if stored.learner else _equations(stored, ordered)
     if len(each) != max(len(stored.horizons), 1):
         raise document.error(("horizons",), "there must be one equation, or learner, for each.")
     return stored, Fitted(coding, Rising(each, stored.own_scale == "risk"))
+
+
+def _with_imputers(coding: Coding, stored: ModelFile, document: Document, path: Path) -> Coding:
+    if stored.neighbours:
+        donors = _load_learner(path, ".donors.npy")
+        neighbours = Neighbours(coding.predictors, coding.levels, stored.neighbours, donors)
+        coding = replace(coding, neighbours=neighbours)
+    if own := stored.expected:
+        plain = Coding(coding.predictors, coding.levels, keeps_gaps=True)
+        sizes = {len(own.means), len(own.yes_no), len(own.covariance), *map(len, own.covariance)}
+        if sizes != {len(plain.terms)}:
+            raise document.error(
+                ("expected",), "it needs an entry for each number and level of the predictors."
+            )
+        model = Conditional(np.array(own.means), np.array(own.covariance))
+        expected = Expected(plain, model, own.variables, np.array(own.yes_no))
+        coding = replace(coding, expected=expected)
+    return coding
+
+
+def _hazards(stored: ModelFile, document: Document, path: Path, coding: Coding) -> FittedHazards:
+    baseline = _baseline(stored, document)
+    centres = dict.fromkeys(coding.names, 0.0) | stored.centres
+
+    def cause(prefix: str) -> LogHazard:
+        if stored.learner:
+            return _load_learner(path, TREES[prefix])
+        key = f"{prefix}coefficients"
+        coefficients = _ordered(document, coding, key, getattr(stored, key))
+        return Linear(coefficients, _ordered(document, coding, "centres", centres))
+
+    causes = [cause(prefix) for prefix in list(TREES)[: len(baseline)]]
+    hazards = Hazards(causes, tuple(stored.horizons), np.array(stored.times), baseline)
+    return FittedHazards(coding, causes[0], hazards=hazards)
 
 
 def _ordered(
@@ -187,9 +186,8 @@ def _baseline(stored: ModelFile, document: Document) -> Floats:
 
 def _coding(stored: ModelFile, document: Document) -> Coding:
     named = [*stored.fill, *stored.knots, *(name for pair in stored.interactions for name in pair)]
-    if odd := set(stored.inputs) - set(stored.variables) - set(stored.derive) or set(named) - set(
-        stored.inputs
-    ):
+    undeclared = set(stored.inputs) - set(stored.variables) - set(stored.derive)
+    if odd := undeclared or set(named) - set(stored.inputs):
         raise document.error(
             (), f"list {listing(sorted(odd))} under both `predictors` and `variables`."
         )

@@ -70,19 +70,15 @@ class Outlook:
     @classmethod
     def of(cls, fitted: Fitted, frame: pd.DataFrame, are_risks: bool) -> "Outlook":
         values = fitted.predict(frame)[:, -1]
-        if not isinstance(fitted, FittedHazards) or len(fitted.hazards.steps) <= len(
-            fitted.hazards.horizons
-        ):
+        if not isinstance(fitted, FittedHazards):
             return cls(values, are_risks)
-        hazards, stratum = fitted.hazards, np.maximum(fitted.coding.stratum(frame), 0)
+        hazards = fitted.hazards
+        if len(hazards.steps) <= len(hazards.horizons):
+            return cls(values, are_risks)
+        stratum = np.maximum(fitted.coding.stratum(frame), 0)
         left = hazards.remaining(fitted.coding.matrix(frame), stratum)
-        return cls(
-            values,
-            True,
-            np.append(0, np.maximum(hazards.steps, 1e-9)),
-            left,
-            len(hazards.causes) > 1,
-        )
+        steps = np.append(0, np.maximum(hazards.steps, 1e-9))
+        return cls(values, True, steps, left, len(hazards.causes) > 1)
 
     def urgency(self, rows: Integers, elapsed: Floats, after: Floats) -> Floats:
         """The chance of the event by the horizon, given none so far. A score has no such thing,
@@ -95,9 +91,8 @@ class Outlook:
         else:
             place = np.interp(elapsed, self.steps, np.arange(len(self.steps)))
             step = np.minimum(place.astype(int), len(self.steps) - 2)
-            ahead = self.left[rows, step] + (place - step) * (
-                self.left[rows, step + 1] - self.left[rows, step]
-            )
+            start, end = self.left[rows, step], self.left[rows, step + 1]
+            ahead = start + (place - step) * (end - start)
             spared = 1 - ahead
         return ahead / np.maximum(
             ahead + spared * (1 if self.competing_known else after[2]), 1e-300

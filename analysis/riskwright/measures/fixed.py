@@ -83,6 +83,10 @@ def estimate(
     arguments = [offered[measure.over]] if measure.over else []
     if None in arguments:
         raise InputError(f"{name} needs `{measure.over}`.")
+    if measure.over == "decile" and decile not in range(1, 11):
+        raise InputError(f"`decile` is a whole number from 1 to 10, not {decile}.")
+    if measure.over in ("sensitivity", "floor") and not 0 <= (arguments[0] or 0) <= 1:
+        raise InputError(f"`{measure.over}` is a share from 0 to 1: 0.9 for 90%.")
     if measure.scale == "risk" and threshold is not None and not 0 < threshold < 1:
         raise InputError(f"The threshold of {name} is a risk: give one between 0 and 1.")
     units = None if ids is None else np.unique(np.asarray(ids), return_inverse=True)[1]

@@ -230,7 +230,7 @@ def _load_learner(path: Path, suffix: str) -> Any:
         import xgboost
 
         return Trees(xgboost.Booster(model_file=bytearray(file.read_bytes())))
-    except (OSError, ValueError, TypeError, KeyError, BadZipFile) as error:
+    except (OSError, EOFError, ValueError, TypeError, KeyError, BadZipFile) as error:
         reason = str(error).splitlines()[0]
         raise InputError(
             f"Can't load {file} ({reason}). Keep it beside {path.name}, unchanged."

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, RootModel, model_validator
 
+from riskwright.results.times import time_unit
 from riskwright.study.document import Level, OneOrMore, Section
 
 MOST_LEVELS = 10_000
@@ -27,6 +28,16 @@ def level_key(text: str) -> str:
     return re.sub(
         r"(?<=[^\W\d])\.$|(?<=^\d)\.000$", "", tidy(unicodedata.normalize("NFKC", text)).casefold()
     )
+
+
+def all_truths(texts: Iterable[str]) -> bool:
+    """Whether each is a way to write yes or no."""
+    return all(level_key(text) in TRUTH for text in texts)
+
+
+def unit_key(unit: str) -> str:
+    """What two spellings of one unit share."""
+    return time_unit(unit) or level_key(unit).replace(" ", "")
 
 
 class Variable(Section):
@@ -56,10 +67,8 @@ class Variable(Section):
         if isinstance(levels := given.get("levels"), dict):
             given = {**given, "levels": list(levels), "labels": levels}
         implied = {"levels": "categorical", "format": "date", "range": "continuous"}
-        return {
-            "type": next((kind for key, kind in implied.items() if key in given), None),
-            **given,
-        }
+        kind = next((kind for key, kind in implied.items() if key in given), None)
+        return {"type": kind, **given}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -68,9 +77,8 @@ class Variable(Section):
                 raise ValueError("only a categorical variable has `levels`. Change its `type`.")
             if not self.levels or len(set(map(level_key, self.levels))) < len(self.levels):
                 raise ValueError("list each level once. Letter case does not tell levels apart.")
-        if self.range is not None and (
-            self.type != "continuous" or self.limits[0] > self.limits[1]
-        ):
+        low, high = self.limits
+        if self.range is not None and (self.type != "continuous" or low > high):
             raise ValueError("`range` is [lowest, highest], for a continuous variable.")
         return self
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from riskwright.errors import suggest
+from riskwright.study.conflicts import refuse_conflicts
 from riskwright.study.dictionary import Dictionary, Variable
 from riskwright.study.document import Document, Key
 from riskwright.study.files import is_file
@@ -72,16 +73,11 @@ class Study:
     def of_other_outcome(self, index: int) -> "Study":
         """Its models are fitted and validated in the same way, and nothing else is repeated."""
         other, key = self.spec.other_outcomes[index], ("other_outcomes", index)
-        alone: dict[str, Any] = {
-            "external": {},
-            "importance": [],
-            "other_outcomes": [],
-            "transport": {},
-            "instability": False,
-            "risk_groups": [],
-        }
-        alone |= {"onset": None, "watch": None, "reference": None, "featured": [], "subgroups": []}
-        alone |= dict.fromkeys(("index_test", "goals", "triage", "arms"))
+        lists = ("importance", "other_outcomes", "risk_groups", "featured", "subgroups")
+        sections = ("onset", "watch", "reference", "index_test", "goals", "triage", "arms")
+        alone: dict[str, Any] = {"external": {}, "transport": {}, "instability": False}
+        alone |= {name: [] for name in lists}
+        alone |= dict.fromkeys(sections)
         alone["choose_threshold"] = [rule for rule in self.spec.choose_threshold if not rule.cohort]
         spec = self.spec.model_copy(update=alone | {"outcome": other.outcome})
         lines = {k: n for k, n in self.document.lines.items() if k[:1] != ("outcome",)}
@@ -95,7 +91,7 @@ class Study:
                 ("outcome",),
                 "another outcome has this column. Derive a copy with a name of its own.",
             )
-        _check_timing(spec, document)
+        refuse_conflicts(spec, document)
         return replace(self, spec=spec, document=document)
 
     def validations(self) -> list[tuple[ValidationSpec, Key]]:
@@ -136,92 +132,11 @@ def load_study(
         if models:
             document.content["models"] = {**(document.content.get("models") or {}), **models}
     spec = document.parse(StudyFile, document.content)
-    for name in spec.external:
-        if name in SAMPLES or not name.strip():
+    for cohort in spec.external:
+        if cohort in SAMPLES or not cohort.strip():
             raise document.error(
-                ("external", name), f"{name!r} already means something in the results. Rename it."
+                ("external", cohort),
+                f"{cohort!r} already means something in the results. Rename it.",
             )
-    _check_timing(spec, document)
+    refuse_conflicts(spec, document)
     return Study(spec, document, folder)
-
-
-def _check_timing(spec: StudyFile, document: Document) -> None:
-    outcome = spec.outcome
-    for section in ("onset", "watch", "risk_groups"):
-        if getattr(spec, section) and not outcome.timed:
-            raise document.error(
-                (section,), "this needs the time to the event. Give `outcome` a `time`."
-            )
-    binary_only: dict[Key, object] = {
-        (key,): getattr(spec, key) for key in ("sampling", "triage", "gate", "arms")
-    }
-    binary_only |= {
-        ("external", n, k): getattr(e, k)
-        for n, e in spec.external.items()
-        for k in ("only", "sampling")
-    }
-    binary_only[("exclude",)] = any(rule.indeterminate for rule in spec.exclude)
-    for key in (key for key, given in binary_only.items() if given and outcome.timed):
-        raise document.error(key, "this is for a binary outcome, and the study's has a time.")
-    single = (
-        "importance",
-        "other_outcomes",
-        "index_test",
-        "goals",
-        "sampling",
-        "triage",
-        "gate",
-        "arms",
-        "tuning",
-        "at_sensitivity",
-        "instability",
-    )
-    for key in (
-        key
-        for key, given in (binary_only | {(k,): getattr(spec, k) for k in single}).items()
-        if given and outcome.labels
-    ):
-        raise document.error(key, "this is for one outcome, and the study has several labels.")
-    for name, other in spec.external.items():
-        if other.outcome and len(other.outcome.labels) != len(outcome.labels):
-            raise document.error(
-                ("external", name, "outcome"),
-                "list as many `columns` as the study has, in the same order.",
-            )
-    if any(each.outcome.labels for each in spec.other_outcomes):
-        raise document.error(("other_outcomes",), "each of these has one `column`.")
-    if spec.sampling and spec.transport:
-        raise document.error(
-            ("transport",), "`sampling` already weights this cohort. Keep one of them."
-        )
-    if spec.sampling and spec.other_outcomes:
-        raise document.error(
-            ("other_outcomes",),
-            "`sampling` describes one outcome. Give the others studies of their own.",
-        )
-    if outcome.timed and not outcome.horizons:
-        raise document.error(
-            ("outcome",),
-            "`horizon` is needed: the time by which risk is predicted, as in `horizon: 365`.",
-        )
-    if outcome.censor_at and outcome.horizons[-1] > round(outcome.censor_at, 10):
-        raise document.error(
-            ("outcome", "horizon"),
-            "it is after `censor_at`, where follow-up ends. Change one of them.",
-        )
-    for name, own in ((name, each.outcome) for name, each in spec.external.items()):
-        key = ("external", name, "outcome")
-        if own and own.timed != outcome.timed:
-            having = "a" if outcome.timed else "no"
-            raise document.error(
-                key, f"the study's outcome has {having} `time`. Make this one agree."
-            )
-        if own and not set(own.horizons) <= set(outcome.horizons):
-            raise document.error(
-                (*key, "horizon"),
-                "list only horizons of the study, in its unit, or leave this out.",
-            )
-        if own and own.has_competing and not outcome.has_competing:
-            raise document.error(
-                key, "the study's own outcome has no `competing` events. Add them there."
-            )

@@ -59,28 +59,28 @@ class OutcomeSpec(Endpoint):
             raise ValueError("with `endpoints`, each of them has its own `column` and values.")
         if self.labels and (self.column or self.endpoints or self.timed):
             raise ValueError("`columns` are several yes-or-no outcomes, with no `column` or time.")
-        if self.labels and len({name.casefold() for name in self.labels}) != max(
-            len(self.labels), 2
-        ):
+        distinct = {name.casefold() for name in self.labels}
+        if len(self.labels) == 1 or len(distinct) < len(self.labels):
             raise ValueError(
                 "list two or more `columns`, each once. For one outcome, use `column`."
             )
         if not self.endpoints and not self.column and not self.labels:
             raise ValueError("`column` is needed. Add it.")
         needing = ("horizon", "censor_at", "competing", "endpoints", "start", "unit")
-        for key in (key for key in needing if getattr(self, key) and not self.timed):
-            raise ValueError(
-                f"`{key}` needs each patient's follow-up, or censored patients would count as "
-                "having no event. Name its column as `time`, or give `start` and `end` dates."
-            )
+        for key in needing:
+            if getattr(self, key) and not self.timed:
+                raise ValueError(
+                    f"`{key}` needs each patient's follow-up, or censored patients would count as "
+                    "having no event. Name its column as `time`, or give `start` and `end` dates."
+                )
         if any(part.end for part in self.sections) and not self.start:
             raise ValueError("an `end` date needs the `start` date of follow-up. Add it.")
         for part in self.endpoints:
             if not (part.column or part.clock) or not (self.clock or (part.column and part.clock)):
                 raise ValueError(
-                    "give each endpoint a `column`, and a `time` or `end`. It may lack one of them "
-                    "only if the outcome has a `time` or `end` of its own, for the end of "
-                    "follow-up."
+                    "give each endpoint a `column`, and a `time` or `end`. "
+                    "It may lack one of them only if the outcome has a `time` or `end` of its own, "
+                    "for the end of follow-up."
                 )
         return self
 

@@ -121,15 +121,13 @@ class CutRule(Section):
     def aim(self) -> str:
         if self.best:
             return f"best {self.best.capitalize()}"
-        return (
-            f"sensitivity {self.sensitivity:g}"
-            if self.sensitivity
-            else f"specificity {self.specificity:g}"
-        )
+        if self.sensitivity:
+            return f"sensitivity {self.sensitivity:g}"
+        return f"specificity {self.specificity:g}"
 
     @property
     def name(self) -> str:
-        return self.aim + f" in {self.cohort}" * bool(self.cohort)
+        return f"{self.aim} in {self.cohort}" if self.cohort else self.aim
 
 
 def _is_share(value: float) -> float:
@@ -169,9 +167,8 @@ class SamplingSpec(Section):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if bool(self.stratum) != bool(self.shares) or not (
-            self.stratum or self.prevalence or self.among
-        ):
+        empty = not (self.stratum or self.prevalence or self.among)
+        if empty or bool(self.stratum) != bool(self.shares):
             raise ValueError("give a `stratum` with its `shares`, a `prevalence`, or both.")
         if self.shares and abs((total := sum(self.shares.values())) - 1) > 0.011:
             raise ValueError(f"the `shares` add up to {total:g}. They must add up to 1.")
@@ -215,7 +212,8 @@ class TransportSpec(Section):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if not (self.data is not None) == bool(self.variables) != bool(self.means):
+        from_file = self.data is not None
+        if from_file != bool(self.variables) or from_file == bool(self.means):
             raise ValueError(
                 "give a file as `data`, with the `variables` to balance; or their `means`."
             )

@@ -30,6 +30,7 @@ from riskwright.study.outcome import OutcomeSpec
 from riskwright.study.schema import Exclusion, SamplingSpec
 
 DEVELOPMENT = "development"
+INCOMPLETE = "A predictor is missing"  # its line in the flow diagram
 MOST_ARMS = 8
 
 
@@ -109,15 +110,18 @@ def load_external(
         _expressions(study, spec.derive, (*key, "derive")),
         study.dictionary(spec.dictionary, (*key, "dictionary")),
     )
+    data = study.source(spec.data, key)
+    if spec.exclude is None:
+        exclusions = _exclusions(study, study.spec.exclude, ())
+    else:
+        exclusions = _exclusions(study, spec.exclude, key)
     source = _Source(
         name,
-        study.source(spec.data, key),
+        data,
         mapping,
         spec.outcome or study.spec.outcome,
         (*key, "outcome") if spec.outcome else key,
-        _exclusions(study, study.spec.exclude, ())
-        if spec.exclude is None
-        else _exclusions(study, spec.exclude, key),
+        exclusions,
         development.unit,
         spec.sampling,
         spec.only,
@@ -192,7 +196,7 @@ def _assemble(
     flow.exclude_missing_outcomes(gaps, sheet.table.name)
     if "complete_case" in spec.missing.values():
         used = [name for name in (*columns.predictors, *columns.given) if name in read]
-        flow.exclude(_incomplete(sheet, spec.missing, used), "A predictor is missing")
+        flow.exclude(_incomplete(sheet, spec.missing, used), INCOMPLETE)
     rows: Integers = np.flatnonzero(flow.kept)
     if not len(rows):
         steps = "; ".join(f"{reason}: {count:,}" for reason, count in flow.steps)
@@ -211,13 +215,13 @@ def _assemble(
     arm = developing and (spec.arms or (sampling and sampling.stratum))
     arm_of = _arms(sheet, arm, where(("arms",)), named=bool(spec.arms)) if arm else None
     unanswered = None
-    if len(lost := np.flatnonzero(flow.unanswered() & ~gaps)) and isinstance(
-        reader, BinaryReader | UniformReader
-    ):
+    lost = np.flatnonzero(flow.unanswered() & ~gaps)
+    if len(lost) and isinstance(reader, BinaryReader | UniformReader):
         events = reader.events(np.append(rows, lost))[len(rows) :]
-        strata = (
-            strata_of(sampling, sheet, lost, events, place, whole=False) if sampling else 0 * lost
-        )
+        if sampling:
+            strata = strata_of(sampling, sheet, lost, events, place, whole=False)
+        else:
+            strata = np.zeros_like(lost)
         unanswered = pd.DataFrame(
             {"event": events, "stratum": strata, "arm": "" if arm_of is None else arm_of[lost]}
         )
@@ -226,10 +230,9 @@ def _assemble(
         with noting(problems):
             cohort = _by_id(cohort, sheet.identifiers(spec.id, where(("id",))).iloc[rows], sheet)
     for name in columns.drawn:  # after sorting, so that the file's order can't matter
-        draws = np.random.default_rng([spec.seed, zlib.crc32(name.encode())]).integers(
-            2, size=len(rows)
-        )
-        cohort = replace(cohort, frame=cohort.frame.assign(**{name: draws.astype(np.int8)}))
+        rng = np.random.default_rng([spec.seed, zlib.crc32(name.encode())])
+        draws = rng.integers(2, size=len(rows)).astype(np.int8)
+        cohort = replace(cohort, frame=cohort.frame.assign(**{name: draws}))
     return Loaded(
         cohort,
         sheet.table,
@@ -261,12 +264,12 @@ def _outcome(
     reader: OutcomeReader, rows: Integers, problems: list[Problem]
 ) -> tuple[Outcome, Integers]:
     """Rows with a bad outcome are set aside, to see what else is wrong."""
-    columns = set(
-        map(reader.sheet.heading, filter(None, [*reader.spec.columns, reader.spec.start]))
-    )
+    names = filter(None, [*reader.spec.columns, reader.spec.start])
+    columns = set(map(reader.sheet.heading, names))
     while True:
-        bad = [p.rows for p in problems if isinstance(p, Fault) and p.column in columns]
-        if not len(rows := np.setdiff1d(rows, np.concatenate(bad)) if bad else rows):
+        if bad := [p.rows for p in problems if isinstance(p, Fault) and p.column in columns]:
+            rows = np.setdiff1d(rows, np.concatenate(bad))
+        if not len(rows):
             raise Refusal([])
         try:
             return reader.read(rows), rows
@@ -276,12 +279,14 @@ def _outcome(
 
 def _check_names(study: Study, source: _Source, columns: Columns, sheet: Sheet) -> list[Finding]:
     where = study.document.where
-    for name in (name for name in study.spec.missing if sheet.strict and name != "default"):
-        sheet.require(name, where(("missing", name)))
-    for name in (name for name in source.outcome.columns if name in sheet.filled):
-        raise study.document.error(
-            ("missing", name), "a missing outcome can't be filled in. Remove this rule."
-        )
+    for name in study.spec.missing:
+        if sheet.strict and name != "default":
+            sheet.require(name, where(("missing", name)))
+    for name in source.outcome.columns:
+        if name in sheet.filled:
+            raise study.document.error(
+                ("missing", name), "a missing outcome can't be filled in. Remove this rule."
+            )
     refusals.refuse_two_spellings(study, sheet, columns.predictors)
     key: Key = ("dictionary",) if sheet.strict else ("external", source.name, "dictionary")
     entries = source.recipe.dictionary if sheet.strict else source.recipe.own

@@ -96,6 +96,10 @@ class Loaded:
     def place(self, row: int, column: str) -> str:
         return self.table.where(row, column)
 
+    def first_place(self, wrong: pd.Series, column: str) -> str:
+        """Of the cohort's rows that are `wrong`, where the first in the file is."""
+        return self.place(wrong.index[wrong].min(), column)
+
     @property
     def faulty(self) -> set[str]:
         """The columns that have gaps in place of bad cells."""

@@ -15,8 +15,9 @@ from riskwright.cohort.faults import Place
 from riskwright.cohort.names import ByName
 from riskwright.cohort.texts import DASHES, NO_VALUE, Texts
 from riskwright.study import Variable
-from riskwright.study.dictionary import TRUTH, level_key
+from riskwright.study.dictionary import TRUTH, all_truths, level_key
 
+DECIMAL = re.compile(r"-?\d*\.?\d+")
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+([.,]\d+)?")
 SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’]\d{3})+([.,]\d+)?")
@@ -46,9 +47,7 @@ def _translation(
 ) -> tuple[ByName[str], Variable]:
     """The file's codes as the study's levels, by the label that each has."""
     by_label = ByName({variable.labels.get(level, level): level for level in variable.levels or []})
-    yes_no = (
-        variable.type == "binary" or set(map(level_key, variable.levels or "?")) <= TRUTH.keys()
-    )
+    yes_no = variable.type == "binary" or (variable.levels and all_truths(variable.levels))
     found, renamed = {}, {}
     for code, label in written.labels.items():
         if label in by_label:
@@ -64,7 +63,7 @@ def _translation(
 
 
 def from_numbers(values: Floats, variable: Variable, place: Place) -> tuple[pd.Series, Variable]:
-    for code in (code for code in variable.missing if re.fullmatch(r"-?\d*\.?\d+", code)):
+    for code in filter(DECIMAL.fullmatch, variable.missing):
         if (coded := values == float(code)).any():
             place.gaps[code] += int(coded.sum())
             values = np.where(coded, np.nan, values)
@@ -105,11 +104,9 @@ def _infer(texts: Texts) -> str:
     # Numbers with a unit or a sign count here, so that they are refused and never become levels.
     numeric = sum(bool(re.match(r"[<>≤≥=~$€£−+\-.,( ]*\d", key)) for key in keys)
     plain = any(NUMBER.fullmatch(key) for key in keys)
-    return (
-        "continuous"
-        if not keys or (plain and numeric >= len(keys) / 2) or numeric > 20
-        else "categorical"
-    )
+    if not keys or (plain and numeric >= len(keys) / 2) or numeric > 20:
+        return "continuous"
+    return "categorical"
 
 
 def _numbers(texts: Texts, variable: Variable, commas_likely: bool) -> Floats:
@@ -164,7 +161,7 @@ def _categories(texts: Texts, variable: Variable) -> pd.Series:
         texts = texts.without(DASHES - set(declared))
     by_label = {level_key(label): level_key(code) for code, label in variable.labels.items()}
     by_label |= {key: key for key in map(level_key, declared)}
-    yes_no = set(map(level_key, declared or texts.keys)) <= TRUTH.keys()
+    yes_no = all_truths(declared or texts.keys)
 
     def identity(text: str) -> object:
         key = by_label.get(level_key(text), level_key(text))
@@ -183,6 +180,6 @@ def _categories(texts: Texts, variable: Variable) -> pd.Series:
 
 def _natural(key: str) -> list[tuple[float, str]]:
     """Order site2 before site10, and -2 before -1."""
-    if re.fullmatch(r"-?\d*\.?\d+", key):
+    if DECIMAL.fullmatch(key):
         return [(float(key), "")]
     return [(float(n), n) if n else (np.inf, w) for n, w in re.findall(r"(\d+)|(\D+)", key)]

@@ -12,6 +12,7 @@ DATE = re.compile(
     r"|[a-z]{3,9}\.? \d\d?(st|nd|rd|th)?,? \d{4}|\d\d?(st|nd|rd|th) [a-z]{3,9},? \d{4})([ t:,].*)?"
 )
 CLOCK = r"[ t:,]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(?:z|utc|[+-]\d\d(?::?\d\d)?)?$"
+ZONE = r" ?(Z|[+-]\d\d:?\d\d)$"
 PLAIN = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d")
 REMEDY = 'Give the column a `format` in the dictionary, such as "%d/%m/%Y".'
 
@@ -22,12 +23,8 @@ def read_dates(texts: Texts, form: str | None) -> pd.Series:
     keys = given.fillna("").str.casefold()
     best, other = _readings(keys)
     if form:
+        local = given.str.replace(ZONE, "", regex=True) if "%z" in form else given
         try:
-            local = (
-                given.str.replace(r" ?(Z|[+-]\d\d:?\d\d)$", "", regex=True)
-                if "%z" in form
-                else given
-            )
             stated = pd.to_datetime(local, format=form.replace("%z", "").strip(), errors="coerce")
         except ValueError as error:
             raise InputError(

@@ -40,6 +40,7 @@ ARITHMETIC: dict[str, Callable[..., Floats]] = {
     "-": lambda a, b=None: -a if b is None else a - b,
     "*": operator.mul,
     "/": operator.truediv,
+    # A bare ufunc would take one argument too many as the array to write in.
     "%": lambda a, b: np.fmod(a, b),
     **dict.fromkeys(("^", "**", "pow", "power"), operator.pow),
     "abs": lambda x: np.abs(x),

@@ -37,9 +37,7 @@ class Flow:
     steps: list[tuple[str, int]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     left: list[Flags] = field(default_factory=list)  # the rows behind each step
-    met: list[tuple[Flags, bool]] = field(
-        default_factory=list
-    )  # by rule; and if it is indeterminate
+    met: list[tuple[Flags, bool]] = field(default_factory=list)  # by rule; and if indeterminate
 
     def among(self, rows: Flags) -> list[tuple[str, int]]:
         pairs = zip(self.steps, self.left, strict=True)
@@ -47,13 +45,13 @@ class Flow:
 
     def unanswered(self) -> Flags:
         """The rows that were left out only because their test gave no result."""
-        none, other = (
-            np.any(
-                [np.zeros_like(self.kept), *(rows for rows, own in self.met if own == kind)], axis=0
-            )
-            for kind in (True, False)
-        )
-        return np.asarray(none & ~other)
+        no_result, other = np.zeros_like(self.kept), np.zeros_like(self.kept)
+        for rows, indeterminate in self.met:
+            if indeterminate:
+                no_result |= rows
+            else:
+                other |= rows
+        return no_result & ~other
 
     def exclude(self, rows: Flags, reason: str) -> None:
         self.left.append(rows & self.kept)
@@ -92,12 +90,9 @@ class Flow:
             raise InputError(f"{condition.where}: {refusal}.") from None
         rows = holds == 1
         if rule.spec.whole:
-            shares = (
-                pd.Series(rows)
-                .groupby(self._groups(rule.spec.whole, rule, sheet))
-                .transform("mean")
-            )
-            rows = (shares >= (rule.spec.share or 1e-300)).to_numpy()
+            groups, least = self._groups(rule.spec.whole, rule, sheet), rule.spec.share
+            shares = pd.Series(rows).groupby(groups).transform("mean")
+            rows = (shares >= least if least else shares > 0).to_numpy()
         if unknown := int((np.isnan(holds) & self.kept & ~rows).sum()):
             message = (
                 f"In {sheet.table.name}, a missing value left the exclusion “{rule.spec.reason}” "
@@ -123,10 +118,8 @@ class Flow:
         if (unclear := several & (each.kept > 0) & ((each["first"] > 1) | (each.gap > 0))).any():
             raise InputError(
                 f"{sheet.table.where(int(unclear.argmax()), name)}: which row of this "
-                f"{rule.spec.after_first} "
-                "came first is unclear, as their order is tied or missing. Use a column that "
-                "tells, "
-                "such as a time or a sequence number."
+                f"{rule.spec.after_first} came first is unclear, as their order is tied or "
+                "missing. Use a column that tells, such as a time or a sequence number."
             )
         return (several & ~first).to_numpy()
 
@@ -135,18 +128,11 @@ class Flow:
         if (gaps := (codes < 0) & self.kept).any():
             raise InputError(
                 f"{sheet.table.where(int(gaps.argmax()), name)}: the exclusion "
-                f"“{rule.spec.reason}” needs "
-                "this value. Fill it in, or exclude such rows first."
+                f"“{rule.spec.reason}” needs this value. Fill it in, or exclude such rows first."
             )
         return pd.Series(np.where(codes < 0, -1 - np.arange(len(codes)), codes))
 
 
 def _share_missing(sheet: Sheet, predictors: Iterable[str], where: str) -> np.ndarray:
-    """Of the file's own columns that the predictors are made from, as they were recorded."""
-    names = [
-        n
-        for n in sheet.recipe.inputs(predictors)
-        if n in sheet.variables and sheet.table.has(sheet.heading(n))
-    ]
-    gaps = [sheet.filled.get(name, sheet.column(name, where).isna().to_numpy()) for name in names]
+    gaps = sheet.recorded_gaps(predictors, where)
     return np.mean(gaps, axis=0) if gaps else np.zeros(sheet.table.rows)

@@ -26,18 +26,20 @@ class Fault:
     remedy: str
 
     def __str__(self) -> str:
-        others = f" ({len(self.rows):,} rows in all)" * (len(self.rows) > 1)
         value = f"{_shown(self.values[0])} {self.problem}".strip()
-        text = f"{self.table.where(int(self.rows[0]), self.column)}: {value}{others}. {self.remedy}"
-        return text + f"\n    Also {self.places(1)}." * bool(others)
+        text = f"{self.table.where(int(self.rows[0]), self.column)}: {value}"
+        if len(self.rows) <= 1:
+            return f"{text}. {self.remedy}"
+        return f"{text} ({len(self.rows):,} rows in all). {self.remedy}\n    Also {self.places(1)}."
 
     def places(self, start: int = 0) -> str:
         shown = [
             f"{self.table.row(int(row))}: {_shown(value)}".removesuffix(": ")
             for row, value in zip(self.rows[start:MOST_SHOWN], self.values[start:], strict=False)
         ]
-        more = len(self.rows) - MOST_SHOWN
-        return "; ".join(shown + [f"and {more:,} more"] * (more > 0))
+        if (more := len(self.rows) - MOST_SHOWN) > 0:
+            shown.append(f"and {more:,} more")
+        return "; ".join(shown)
 
 
 class Remark(str):

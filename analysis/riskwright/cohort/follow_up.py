@@ -37,14 +37,12 @@ class FollowUpReader(OutcomeReader):
         """Keeping only the events among such rows could be as wrong as dropping them all."""
         for part in (part for part in self.spec.endpoints if part.column):
             column = self.sheet.column(str(part.column), self.where).iloc[rows]
-            for row in column.index[matching(column, [*(part.event or ["1"]), *part.competing])][
-                :1
-            ]:
+            happened = column.index[matching(column, [*(part.event or ["1"]), *part.competing])]
+            if len(happened):
                 raise InputError(
-                    f"{self.sheet.table.where(row)}: {part.column!r} happened, and another "
-                    "endpoint is "
-                    "blank. If a blank means that it did not happen, derive a column with "
-                    "coalesce(that, 0). If it is unknown, exclude such rows yourself."
+                    f"{self.sheet.table.where(happened[0])}: {part.column!r} happened, and another "
+                    "endpoint is blank. If a blank means that it did not happen, derive a column "
+                    "with coalesce(that, 0). If it is unknown, exclude such rows yourself."
                 )
 
     def read(self, rows: Integers) -> TimeToEvent:
@@ -60,9 +58,8 @@ class FollowUpReader(OutcomeReader):
         for limit in filter(None, [self.study.censor_at, self.spec.censor_at]):
             outcome = outcome.censored_at(round(limit, 10))
         self._refuse_unusable(rows, outcome, statuses)
-        self.endpoints = np.bincount(
-            first[outcome.status != CENSORED], minlength=len(times)
-        ).tolist()
+        firsts = first[outcome.status != CENSORED]
+        self.endpoints = np.bincount(firsts, minlength=len(times)).tolist()
         if late := np.count_nonzero((outcome.status != CENSORED) & (time > ended)):
             message = (
                 f"In {self.sheet.table.name}, {late:,} events came after follow-up for another "
@@ -128,11 +125,10 @@ class FollowUpReader(OutcomeReader):
     def _times(self, part: Endpoint, rows: Integers) -> Floats:
         name = str(part.clock)
         if part.end:
-            ends = self._typed(
-                name, "date", "`end` must be a column of dates. A duration is a `time`"
-            )
-            pair = ends.iloc[rows], self._starts(rows)
-            last, first = pair if self.unit == "hours" else (dates.dt.normalize() for dates in pair)
+            advice = "`end` must be a column of dates. A duration is a `time`"
+            last, first = self._typed(name, "date", advice).iloc[rows], self._starts(rows)
+            if self.unit != "hours":
+                last, first = last.dt.normalize(), first.dt.normalize()
             time = ((last - first) / DAY).to_numpy(dtype=float)
         else:
             advice = "`time` must be a column of durations. For dates, give `start` and `end`"
@@ -214,13 +210,12 @@ class FollowUpReader(OutcomeReader):
             if horizon > longest:
                 raise InputError(
                     f"{self.where}: the horizon, {when}, is past the follow-up in {file}, which "
-                    "ends "
-                    f"at {duration(longest, self.unit)}. Choose an earlier `horizon`, or check the "
-                    "unit."
+                    f"ends at {duration(longest, self.unit)}. "
+                    "Choose an earlier `horizon`, or check the unit."
                 )
             if not seen.events.any() or seen.events[seen.known].all():
                 raise InputError(
                     f"{self.where}: in {file}, {'every' if seen.events.any() else 'no'} patient "
-                    f"who was followed has the event by {when}. Check `horizon`, `event` and the "
-                    "unit."
+                    f"who was followed has the event by {when}. "
+                    "Check `horizon`, `event` and the unit."
                 )

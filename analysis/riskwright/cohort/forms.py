@@ -14,7 +14,7 @@ def never_filled(table: RawTable, box: str) -> Flags:
     """In an export, a form's fields come just before its `_complete` column."""
     position, blank = table.position(box), np.zeros(table.rows, dtype=bool)
     ends = [i for i, name in enumerate(table.columns) if name.casefold().endswith(FORM_END)]
-    if BOX not in table.columns[position] or not ends or ends[-1] < position:
+    if BOX not in table.columns[position] or not ends or ends[-1] <= position:
         return blank
     first = max([0, *(end for end in ends if end < position)]) + 1  # column 0 is the record's id
     fields = table.columns[first : min(end for end in ends if end > position) + 1]

@@ -8,7 +8,7 @@ import pandas as pd
 from riskwright.cohort.names import ByName
 from riskwright.errors import InputError
 from riskwright.study import Variable
-from riskwright.study.dictionary import TRUTH, level_key
+from riskwright.study.dictionary import TRUTH, all_truths, level_key
 
 if TYPE_CHECKING:
     from riskwright.cohort.sheet import Recipe
@@ -30,16 +30,14 @@ def fill_gaps(
         levels = list(dict.fromkeys([*levels, NOT_RECORDED]))
         ordered = column.cat.set_categories(list(dict.fromkeys([*levels, *categories])))
         return ordered.fillna(NOT_RECORDED), variable.but(levels=levels)
-    if categories is not None and all(level_key(level) in TRUTH for level in categories):
+    if categories is not None and all_truths(categories):
         no = next((level for level in categories if not TRUTH[level_key(level)]), "No")
-        return column.cat.set_categories(list(dict.fromkeys([no, *categories]))).fillna(
-            no
-        ), variable
+        ordered = column.cat.set_categories(list(dict.fromkeys([no, *categories])))
+        return ordered.fillna(no), variable
     kind = "a yes-or-no variable" if variable.if_missing == "no" else "a categorical variable"
     raise InputError(
         f"`missing: {{{name}: {variable.if_missing}}}` is for {kind}, and {name!r} is not one. "
-        "Choose "
-        "another rule, or change its `type` in the dictionary."
+        "Choose another rule, or change its `type` in the dictionary."
     )
 
 

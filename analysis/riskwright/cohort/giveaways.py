@@ -1,5 +1,7 @@
 """Whether a predictor, or its being missing, tells the outcome too well to precede it."""
 
+from math import ceil
+
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
@@ -31,17 +33,16 @@ class Giveaways:
         if is_number and self._times is not None and _is_the_time(values, self._times):
             return "follows the time to the event almost exactly"
         for label, rows, events in self._samples:
-            own, of = values[rows], f" of {label}" * bool(label)
+            own, of = values[rows], f" of {label}" if label else ""
             known = ~np.isnan(own)
-            if found := _by_gaps(~known, events) or _by_values(
-                own[known], events[known], is_number
-            ):
+            found = _by_gaps(~known, events) or _by_values(own[known], events[known], is_number)
+            if found:
                 return found.replace("{of}", of)
         return None
 
 
 def _thinned(rows: Integers) -> Integers:
-    return rows[:: -(-len(rows) // MOST_ROWS)]
+    return rows[:: ceil(len(rows) / MOST_ROWS)]
 
 
 def _is_the_time(values: Floats, times: Floats) -> bool:
@@ -72,7 +73,9 @@ def _by_values(values: Floats, events: Flags, ordered: bool) -> str | None:
     _, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
     with_event = np.bincount(codes, events)
     few = len(sizes) <= min(MOST_LEVELS, len(values) / 10)
-    orders = [np.arange(len(sizes))] * ordered + [np.argsort(with_event / sizes)] * few
+    orders: list[Integers] = [np.arange(len(sizes))] if ordered else []
+    if few:
+        orders.append(np.argsort(with_event / sizes))
     for order in orders:
         yes, no = with_event[order], (sizes - with_event)[order]
         auc = yes @ (np.cumsum(no) - no / 2) / (yes.sum() * no.sum())

@@ -23,11 +23,8 @@ def event_doubt(name: str, labels: Mapping[str, str]) -> str | None:
     """Why a 1 may not be the event."""
     if re.fullmatch(r"cnsr|cens(or|ored|oring)?", name, re.I):
         return f"in a column named {name!r}, 1 often means censored, as it does in CDISC’s files"
-    if (
-        (label := level_key(labels.get("1", "1")))
-        and not TRUTH.get(label)
-        and not AN_EVENT.match(label)
-    ):
+    label = level_key(labels.get("1", "1"))
+    if label and not TRUTH.get(label) and not AN_EVENT.match(label):
         return f"in {name!r}, 1 is labelled {labels['1']!r}"
     return None
 
@@ -49,16 +46,13 @@ def read_status(sheet: Sheet, rows: Integers, spec: Endpoint, where: str) -> Int
     name = str(spec.column)
     column, place = sheet.column(name, where).iloc[rows], sheet.table.where
     held, labels = _held(column), sheet.variables[name].labels
-    for code in (
-        spec.event or []
-        if not sheet.strict and not sheet.recipe.dictionary.get(name, Variable()).labels
-        else []
-    ):
-        if NO_EVENT.match(level_key(label := labels.get(code, ""))):
-            raise InputError(
-                f"{where}: in {sheet.table.name}, the event {code} is labelled {label!r}. Name "
-                "this file's event by its label."
-            )
+    if not sheet.strict and not sheet.recipe.dictionary.get(name, Variable()).labels:
+        for code in spec.event or []:
+            if NO_EVENT.match(level_key(label := labels.get(code, ""))):
+                raise InputError(
+                    f"{where}: in {sheet.table.name}, the event {code} is labelled {label!r}. "
+                    "Name this file's event by its label."
+                )
     codes = {level_key(label): code for code, label in labels.items()}
     spec = spec.model_copy(
         update={
@@ -69,8 +63,8 @@ def read_status(sheet: Sheet, rows: Integers, spec: Endpoint, where: str) -> Int
     )
     if spec.event is None and (doubt := event_doubt(name, labels)):
         raise InputError(
-            f"{where}: {doubt}. Say which value is the event, as in `outcome: {{column: {name}, "
-            "event: 0}`."
+            f"{where}: {doubt}. Say which value is the event, as in "
+            f"`outcome: {{column: {name}, event: 0}}`."
         )
     if spec.event is None and not set(held) <= TRUTH.keys():
         odd = column[~matching(column, ["0", "1"])]

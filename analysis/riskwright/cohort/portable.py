@@ -26,9 +26,8 @@ def portable(
     """Raises `Refused` for what a calculator can't do, such as dates."""
     if any(variables[name].type == "date" for name in expression.columns):
         raise Refused("dates")
-    return _Compiler(variables, list(map(level_key, result.levels or []))).value(
-        expression.tree, last=True
-    )
+    compiler = _Compiler(variables, list(map(level_key, result.levels or [])))
+    return compiler.value(expression.tree, last=True)
 
 
 class _Compiler:
@@ -47,12 +46,8 @@ class _Compiler:
             ]
             found = self.value(node.get("else_expr") or arguments[2], last)
             for check in reversed(checks):
-                found = [
-                    "if",
-                    self.value(check["when_expr"]),
-                    self.value(check["then_expr"], last),
-                    found,
-                ]
+                condition = self.value(check["when_expr"])
+                found = ["if", condition, self.value(check["then_expr"], last), found]
             return found
         if last and self.levels:
             raise Refused("levels that are worked out as numbers")
@@ -83,12 +78,9 @@ class _Compiler:
         with np.errstate(all="ignore"):
             found = Evaluation(columns, prod(sizes), False).value(node, np.ones(prod(sizes), bool))
         if last and self.levels:
-            keys = (
-                found.recode(list(range(len(found.keys)))) if found.kind == "text" else found.data
-            )
             texts = [
                 None if np.isnan(k) else found.keys[int(k)] if found.kind == "text" else f"{k:g}"
-                for k in keys
+                for k in found.data
             ]
             cells: list[Any] = [
                 self.levels.index(text) if text in self.levels else None for text in texts

@@ -29,7 +29,7 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
             continue
         values, (low, high) = sheet.column(name, "").to_numpy()[rows], variable.limits
         named = suspects.labelled_gaps(values, variable.labels)
-        for code in sorted({*suspects.suspected_codes(values, name), *named}):
+        for code in suspects.gap_codes(values, name, variable.labels):
             if np.isfinite(high if code > 0 else low):
                 continue
             remedy = (
@@ -37,10 +37,10 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
                 "that allows the value."
             )
             at = np.sort(rows[values == code])
-            problem = "stands apart from the other values, and looks like a code for a gap"
-            problem = (
-                f"is labelled {variable.labels.get(f'{code:g}')!r}" if code in named else problem
-            )
+            if code in named:
+                problem = f"is labelled {variable.labels.get(f'{code:g}')!r}"
+            else:
+                problem = "stands apart from the other values, and looks like a code for a gap"
             fault = Fault(sheet.table, sheet.heading(name), at, [code] * len(at), problem, remedy)
             if code in (*suspects.SURE_CODES, *named) and name not in times:
                 loaded.problems.append(fault)
@@ -54,8 +54,7 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
         message = (
             f"In {loaded.file}, a form was never filled in for {max(n for _, n in coded):,} of the "
             f"rows. Its checkboxes ({_names([n for n, _ in coded])}) were read as possibly "
-            "missing, "
-            "and not as “no”."
+            "missing, and not as “no”."
         )
         loaded.findings.append(Finding("unfilled_form", "warning", message))
 
@@ -181,8 +180,8 @@ def look_at_external(
         if apart > 0.85 and rescaled < 0.35:
             loaded.problems.append(
                 f"{where}: {seen}, which looks like another unit. Convert it in this cohort's "
-                f"`derive`. If the unit is the same, say so in its `dictionary`: `{name}: "
-                f"{{unit: ...}}`."
+                "`derive`. If the unit is the same, say so in its `dictionary`: "
+                f"`{name}: {{unit: ...}}`."
             )
         elif apart > 0.5 and max(ratio, 1 / ratio) > 4:
             loaded.findings.append(
@@ -204,10 +203,9 @@ def look_at_external(
     if not len(rows := np.sort(theirs.frame.index[shared])):
         return
     values = [None] * len(rows) if theirs.ids is None else theirs.ids[rows].tolist()
-    remedy = (
-        "Exclude them from one."
-        + f" If they are other patients, say `same_ids: false` at {where}." * (not same_ids)
-    )
+    remedy = "Exclude them from one."
+    if not same_ids:
+        remedy += f" If they are other patients, say `same_ids: false` at {where}."
     fault = Fault(
         loaded.table, "", rows, values, "is in both the development and the validation data", remedy
     )
@@ -216,12 +214,12 @@ def look_at_external(
     else:
         message = (
             f"In {loaded.file}, {len(rows):,} of the rows match a development row in every "
-            "predictor "
-            "and the outcome, beyond chance. If they are the same patients, the validation is too "
-            "kind."
+            "predictor and the outcome, beyond chance. "
+            "If they are the same patients, the validation is too kind."
         )
         loaded.doubt(Finding("in_both_cohorts", "warning", message), fault)
 
 
 def _names(names: list[str]) -> str:
-    return ", ".join(names[:8]) + f" and {len(names) - 8:,} more" * (len(names) > 8)
+    more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
+    return ", ".join(names[:8]) + more

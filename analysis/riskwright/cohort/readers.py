@@ -71,8 +71,8 @@ class UniformReader(OutcomeReader):
             if len(odd := column[matching(column, self.spec.event or ["1"]) != self.having]):
                 raise InputError(
                     f"{self.sheet.table.where(odd.index[0], self.spec.name)}: this patient has "
-                    f"{'no' if self.having else 'the'} event, against the cohort's `only`. Exclude "
-                    "them."
+                    f"{'no' if self.having else 'the'} event, against the cohort's `only`. "
+                    "Exclude them."
                 )
         return Binary(self.study.name, self.events(rows))
 
@@ -111,8 +111,8 @@ class BinaryReader(OutcomeReader):
             problem = (
                 f"{short:,} patients with no event have {name} below {late:.3g}, when others were "
                 "still having events. If that is their follow-up, they are censored, and counting "
-                "them as non-events makes every risk too low. Give the outcome a time and a "
-                "horizon."
+                "them as non-events makes every risk too low. "
+                "Give the outcome a time and a horizon."
             )
             if is_source:
                 raise InputError(
@@ -138,21 +138,17 @@ class BinaryReader(OutcomeReader):
         yield from ((name, days, True) for name, days in _between(dates))
         used, dates = {name.casefold() for name in sheet.variables}, {}
         for name in sheet.table.columns:
+            place = Place(sheet.table, name)
             with suppress(InputError):
                 if DATED.search(name) and len(dates) < 8:
-                    column, variable = read_column(
-                        Place(sheet.table, name), sheet.recipe.dictionary.get(name, Variable())
-                    )
-                    dates |= {name: column} if variable.type == "date" else {}
+                    entry = sheet.recipe.dictionary.get(name, Variable())
+                    column, variable = read_column(place, entry)
+                    if variable.type == "date":
+                        dates[name] = column
             with suppress(InputError):
                 if FOLLOW_UP.search(name) and name.casefold() not in used:
-                    yield (
-                        name,
-                        read_column(Place(sheet.table, name), Variable(type="continuous"))[
-                            0
-                        ].to_numpy(),
-                        False,
-                    )
+                    column, _ = read_column(place, Variable(type="continuous"))
+                    yield name, column.to_numpy(), False
         yield from ((name, days, False) for name, days in _between(dates))
 
 

@@ -7,9 +7,8 @@ from riskwright.cohort.names import ByName
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError, listing, suggest
 from riskwright.results import Finding
-from riskwright.results.times import time_unit
 from riskwright.study import Key, Study, Variable
-from riskwright.study.dictionary import level_key
+from riskwright.study.dictionary import level_key, unit_key
 
 
 def refuse_leaks(
@@ -53,10 +52,10 @@ def unused_entries(sheet: Sheet, entries: Mapping[str, object], where: str) -> I
     ]
     undescribed = {level_key(name): name for name in sheet.variables if name not in entries}
     for name in unused:
-        for near in get_close_matches(level_key(name), undescribed, n=1, cutoff=0.8):
+        if near := get_close_matches(level_key(name), undescribed, n=1, cutoff=0.8):
             raise InputError(
                 f"{where}: {sheet.table.name} has no column {name!r}. Did you mean "
-                f"{undescribed[near]!r}? If not, give that an entry of its own."
+                f"{undescribed[near[0]]!r}? If not, give that an entry of its own."
             )
     if unused:
         message = f"The dictionary describes {listing(unused)}, which {sheet.table.name} lacks."
@@ -69,11 +68,12 @@ def refuse_unknown_mappings(study: Study, name: str, mapping: Recipe, known: Ite
     outcome = [*spec.outcome.columns, *filter(None, [spec.outcome.start])] if spec.outcome else []
     valid = ByName(dict.fromkeys([*known, *mapping.derive, *helpers, *outcome], True))
     for section, entries in (("columns", spec.columns), ("derive", spec.derive)):
-        for variable in (variable for variable in entries if variable not in valid):
-            raise study.document.error(
-                ("external", name, section, variable),
-                f"the study has no variable {variable!r}. {suggest(variable, valid)}",
-            )
+        for variable in entries:
+            if variable not in valid:
+                raise study.document.error(
+                    ("external", name, section, variable),
+                    f"the study has no variable {variable!r}. {suggest(variable, valid)}",
+                )
 
 
 def refuse_other_units(
@@ -81,12 +81,9 @@ def refuse_other_units(
 ) -> None:
     for variable, ours in held.items():
         own = mapping.own.get(variable) or mapping.own.get(mapping.columns.get(variable, ""))
-        units = [
-            time_unit(u) or level_key(u).replace(" ", "")
-            for u in (ours.unit, own and own.unit)
-            if u
-        ]
-        if own and len(set(units)) > 1 and variable not in mapping.mapped:
+        if not (own and own.unit and ours.unit) or variable in mapping.mapped:
+            continue
+        if unit_key(own.unit) != unit_key(ours.unit):
             raise study.document.error(
                 ("external", name, "dictionary"),
                 f"{variable!r} is in {own.unit} here, and in {ours.unit} in the study. Convert it "

@@ -42,7 +42,6 @@ def strata_of(
     if left.any():
         raise InputError(
             f"{sheet.table.where(int(rows[left][0]), spec.stratum)}: this stratum is missing, or "
-            "has "
-            f"no share. At {where}, give each of them one, or exclude such rows."
+            f"has no share. At {where}, give each of them one, or exclude such rows."
         )
     return codes

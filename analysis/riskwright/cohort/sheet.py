@@ -53,6 +53,10 @@ class Recipe:
             found += [source for source in sources if source not in found]
         return found
 
+    def sources(self, name: str) -> list[str]:
+        """The variable's inputs that are not derived themselves."""
+        return [source for source in self.inputs([name]) if source not in self.derive]
+
 
 class Sheet:
     def __init__(
@@ -117,6 +121,14 @@ class Sheet:
         columns = {n: self._columns[n].values[rows if some else slice(None)] for n in names}
         index = rows if some else pd.RangeIndex(len(rows))
         return pd.DataFrame(columns, index, copy=len(rows) < LONG)
+
+    def recorded_gaps(self, names: Iterable[str], where: str) -> list[Flags]:
+        """In each column of the file that these were made from, before any gap was filled."""
+        return [
+            self.filled.get(name, self.column(name, where).isna().to_numpy())
+            for name in self.recipe.inputs(names)
+            if name in self.variables and self.table.has(self.heading(name))
+        ]
 
     def groups(self, name: str, where: str) -> Integers:
         """A code for each of the `identifiers`, and -1 for a gap. Serial numbers need no text."""
@@ -207,8 +219,7 @@ class Sheet:
         recipe = self.recipe
         if name not in recipe.derive or name in recipe.columns:
             return False
-        sources = [source for source in recipe.inputs([name]) if source not in recipe.derive]
-        return all(map(self.offers, sources))
+        return all(map(self.offers, recipe.sources(name)))
 
     def _make(self, name: str, where: str) -> tuple[pd.Series, Variable]:
         recipe = self.recipe

@@ -15,7 +15,7 @@ from riskwright.cohort.forms import BOX, FORM_END, never_filled
 from riskwright.cohort.names import ByName
 from riskwright.cohort.table import RawTable
 from riskwright.study import Variable
-from riskwright.study.dictionary import TRUTH, level_key, tidy
+from riskwright.study.dictionary import TRUTH, all_truths, level_key, tidy
 
 MOST_LEVELS, MOST_CODES = 30, 6
 
@@ -34,6 +34,9 @@ class Column:
 
     def leave_out(self, reason: str) -> None:
         self.unfit = self.unfit or reason
+
+    def add_reason(self, reason: str) -> None:
+        self.unfit = f"{self.unfit}; {reason}" if self.unfit else reason
 
 
 def survey(table: RawTable, dictionary: Mapping[str, Variable]) -> dict[str, Column]:
@@ -63,16 +66,12 @@ def _column(table: RawTable, name: str, stated: Variable, position: int | None) 
     if entry.type == "binary":
         column.values = values.mask(never_filled(table, name))
     wrong = [fault for fault in faults if isinstance(fault, Fault)]
-    if (
-        entry.type != "date"
-        and not stated.type
-        and sum(len(f.rows) for f in wrong) > len(column.known)
-    ):
+    mostly_wrong = sum(len(fault.rows) for fault in wrong) > len(column.known)
+    if mostly_wrong and entry.type != "date" and not stated.type:
         codes, texts = table.text(name)  # it only began like numbers, as a telephone's does
         if not any("decimal" in fault.remedy for fault in wrong):
-            column.values = (
-                pd.Series(np.array(texts, dtype=object)[codes]).replace("", None).astype("category")
-            )
+            cells = pd.Series(np.array(texts, dtype=object)[codes])
+            column.values = cells.replace("", None).astype("category")
             column.entry, wrong = entry.but(type="categorical"), []
     if _is_private(column):
         column.entry = Variable(label=entry.label, column=column.entry.column, identifier=True)
@@ -87,10 +86,8 @@ def _column(table: RawTable, name: str, stated: Variable, position: int | None) 
     elif column.entry.type == "date":
         column.leave_out("a date; derive a number from it")
     if not len(column.known) and not wrong:
-        column.unfit, column.entry = (
-            "empty",
-            Variable(label=entry.label, column=column.entry.column),
-        )
+        column.unfit = "empty"
+        column.entry = Variable(label=entry.label, column=column.entry.column)
     elif column.known.nunique() == 1:
         column.leave_out("constant")
     elif (share := column.values.isna().mean()) > 0.5 and not wrong:
@@ -119,12 +116,7 @@ def _is_private(column: Column) -> bool:
 def _numbers(column: Column, typed: bool) -> None:
     entry = column.entry
     values = column.values.to_numpy()
-    if codes := sorted(
-        {
-            *suspects.suspected_codes(values, column.name),
-            *suspects.labelled_gaps(values, entry.labels),
-        }
-    ):
+    if codes := suspects.gap_codes(values, column.name, entry.labels):
         counts = (f"{code:g} ({(column.values == code).sum():,} rows)" for code in codes)
         column.notes.append(
             f"Suspected codes for a gap: {', '.join(counts)}. If real, remove from `missing`."
@@ -139,9 +131,8 @@ def _numbers(column: Column, typed: bool) -> None:
     elif not typed and suspects.looks_coded(known, MOST_CODES) and len(known) > 5 * len(distinct):
         levels = [f"{value:g}" for value in distinct]
         column.entry = entry.with_levels(levels)
-        column.values = column.values.map(dict(zip(distinct, levels, strict=True))).astype(
-            pd.CategoricalDtype(levels)
-        )
+        as_levels = column.values.map(dict(zip(distinct, levels, strict=True)))
+        column.values = as_levels.astype(pd.CategoricalDtype(levels))
         column.notes.append(
             f"Coded {'/'.join(levels)}. Say what each means, as in `levels: "
             f"{{{levels[0]}: ..., {levels[-1]}: ...}}`"
@@ -169,13 +160,10 @@ def _levels(column: Column) -> None:
     counts = column.values.value_counts(sort=False)
     if len(counts) > MOST_LEVELS and not column.entry.labels:
         column.leave_out(f"{len(counts):,} different texts; group them")
-    elif set(map(level_key, counts.index)) <= TRUTH.keys() and not column.entry.labels:
+    elif all_truths(counts.index) and not column.entry.labels:
         column.entry = column.entry.but(type="binary", levels=None)
-        column.values = (
-            column.values.astype(object)
-            .map(lambda v: TRUTH[level_key(v)], na_action="ignore")
-            .astype(float)
-        )
+        texts = column.values.astype(object)
+        column.values = texts.map(lambda v: TRUTH[level_key(v)], na_action="ignore").astype(float)
     elif not column.entry.levels:
         column.entry = column.entry.with_levels(counts.index)
         spellings = Counter(re.sub(r"[\W_]", "", level_key(level)) for level in counts.index)

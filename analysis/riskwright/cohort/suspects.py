@@ -17,7 +17,8 @@ SITE = re.compile(
     r"^((study|trial)_?)?(site|cent(re|er)|hospital|clinic)_?(id|no|name|code)?$", re.I
 )
 NEVER_ZERO = re.compile(
-    r"chol|[sd]bp|sys|dias|bps?$|pressure|pulse|heart|weight|height|bmi|creat|sodium|gluc|alb|h(ae|e)?mo?g|^(hb|hr|age)$",
+    r"chol|[sd]bp|sys|dias|bps?$|pressure|pulse|heart|weight|height|bmi|creat|sodium|gluc|alb|"
+    r"h(ae|e)?mo?g|^(hb|hr|age)$",
     re.I,
 )
 NO_ANSWER = re.compile(
@@ -33,12 +34,16 @@ PERSONAL = re.compile(
 )
 
 
+def gap_codes(values: Floats, name: str, labels: Mapping[str, str]) -> list[float]:
+    """The numbers that may stand for a gap, by their values or by their labels."""
+    return sorted({*suspected_codes(values, name), *labelled_gaps(values, labels)})
+
+
 def labelled_gaps(values: Floats, labels: Mapping[str, str]) -> list[float]:
     """The numbers that the file itself calls no answer, without declaring them missing."""
     codes = (code for code, label in labels.items() if NO_ANSWER.search(label))
-    return [
-        float(code) for code in codes if re.fullmatch(r"-?[\d.]+", code) and float(code) in values
-    ]
+    numbers = (float(code) for code in codes if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", code))
+    return [number for number in numbers if number in values]
 
 
 def suspected_codes(values: Floats, name: str = "") -> list[float]:

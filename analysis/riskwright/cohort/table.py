@@ -138,7 +138,7 @@ class RawTable:
 
     def fingerprints(self, without: str | None = None) -> Integers:
         """A hash of each whole row."""
-        skipped = without and self.position(without)
+        skipped = self.position(without) if without else None
         cells = ", ".join(["0", *(f"c{p}" for p in range(len(self.columns)) if p != skipped)])
         return self._db.sql(f"select hash({cells}) as x from patients").fetchnumpy()["x"]
 

@@ -35,22 +35,21 @@ def variables_of(spec: TransportSpec) -> list[str]:
 def load_population(study: Study, name: str, recipe: Recipe, cohort: Cohort) -> Population:
     spec, key, error = study.spec.transport[name], ("transport", name), study.document.error
     held, rows = {n: cohort.variables[n] for n in recipe.inputs(variables_of(spec))}, None
-    for variable in (
-        v for v in variables_of(spec) if held[v].type == "date" or len(held[v].levels or []) > 30
-    ):
-        raise error(
-            key, f"{variable!r} has too many values to balance. Derive a number or groups from it."
-        )
+    for variable in variables_of(spec):
+        if held[variable].type == "date" or len(held[variable].levels or []) > 30:
+            raise error(
+                key,
+                f"{variable!r} has too many values to balance. Derive a number or groups from it.",
+            )
     outcomes = [target.name for target in cohort.outcome.targets()]
-    for unknown in (each for each in spec.rates if outcomes.count(each) != 1):
-        problem = (
-            "A rate needs a study with one horizon."
-            if unknown in outcomes
-            else suggest(unknown, outcomes)
-        )
-        raise error(
-            (*key, "rates", unknown), f"{unknown!r} is not a single outcome here. {problem}"
-        )
+    for rated in spec.rates:
+        if outcomes.count(rated) != 1:
+            problem = "A rate needs a study with one horizon."
+            if rated not in outcomes:
+                problem = suggest(rated, outcomes)
+            raise error(
+                (*key, "rates", rated), f"{rated!r} is not a single outcome here. {problem}"
+            )
     if spec.means:
         terms = [_term(study, (*key, "means", text), cohort) for text in spec.means]
         means = np.array(list(spec.means.values()))
@@ -65,16 +64,15 @@ def load_population(study: Study, name: str, recipe: Recipe, cohort: Cohort) -> 
         terms = [(v, level or None) for v in spec.variables for level in held[v].levels or [""]]
         means = pd.DataFrame(_values(frame, terms)).mean().to_numpy()
     values = _values(cohort.frame, terms)
-    for (variable, level), mean, own in zip(
-        terms, means, pd.DataFrame(values).agg(["min", "max"]).T.to_numpy(), strict=True
-    ):
-        if not own[0] <= mean <= own[1]:
+    ranges = pd.DataFrame(values).agg(["min", "max"]).T.to_numpy()
+    for (variable, level), mean, (low, high) in zip(terms, means, ranges, strict=True):
+        if not low <= mean <= high:
+            term = variable if level is None else f"{variable}={level}"
             raise error(
                 key,
-                f"the target's mean of {variable}{f'={level}' * (level is not None)} is {mean:g}, "
-                "and the cohort's values run from "
-                f"{own[0]:g} to {own[1]:g}. Weights can only reach what lies between. Check "
-                "the units, and give shares as 0.3.",
+                f"the target's mean of {term} is {mean:g}, and the cohort's values run from "
+                f"{low:g} to {high:g}. Weights can only reach what lies between. "
+                "Check the units, and give shares as 0.3.",
             )
     if balancing_weights(values, means) is None:
         raise error(

@@ -22,7 +22,6 @@ class Checked:
     problems: list[Problem] = field(default_factory=list)
     doubts: dict[Finding, Fault | None] = field(default_factory=dict)
     cohorts: list[str] = field(default_factory=list)
-
     hint: str = ""
 
     @classmethod
@@ -55,13 +54,11 @@ class Checked:
             lines.append(textwrap.fill(said, 100, subsequent_indent="    "))
             if fault := self.doubts[finding]:
                 lines += [f"    At {fault.places()}.", f"    {fault.remedy}"]
-        count = len(self.problems)
-        verdict = (
-            f"{count} problem{'s' * (count > 1)} to put right before a run."
-            if count
-            else "Ready to run."
-        )
-        return "\n".join([*lines, verdict])
+        if count := len(self.problems):
+            lines.append(f"{count} problem{'s' if count > 1 else ''} to put right before a run.")
+        else:
+            lines.append("Ready to run.")
+        return "\n".join(lines)
 
     __repr__ = __str__
 

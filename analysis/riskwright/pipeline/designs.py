@@ -1,6 +1,7 @@
 """Terms that a model can't estimate, found with no fit."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import ceil
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def design_problems(
         method = procedure.method
         if not isinstance(method, Regression) or not method.unpenalised or method.screen:
             continue
-        for step in dict.fromkeys([-(-len(cohort) // GLANCE), 1]):
+        for step in dict.fromkeys([ceil(len(cohort) / GLANCE), 1]):
             try:
                 found = list(method.obstacles(training_of(procedure, cohort, step)))
             except FitError as error:
@@ -47,8 +48,9 @@ def collinear(cohort: Cohort, names: Sequence[str]) -> dict[str, tuple[str, list
     frame, variables = cohort.frame, {name: cohort.variables[name] for name in names}
     if not 0 < len(names) <= min(MOST_TERMS, len(frame) / 2):
         return {}
-    coding = Coding.learn(frame[:: -(-len(frame) // GLANCE)], variables, {}, [])
-    x = coding.matrix(frame[:: -(-len(frame) // GLANCE)])
+    glance = frame[:: ceil(len(frame) / GLANCE)]
+    coding = Coding.learn(glance, variables, {}, [])
+    x = coding.matrix(glance)
     if len(coding.terms) > len(x) / 2:
         return {}
     aliased = whiten(x).aliased

@@ -35,28 +35,19 @@ class Difference:
     unchanged: int
 
     def __str__(self) -> str:
-        lines, rows = [], self.estimates
+        lines: list[str] = []
+        rows = self.estimates
         for heading, own in self.changes.items():
-            more = [f"and {len(own) - MOST_LINES:,} more"] * (len(own) > MOST_LINES)
-            lines += [heading, *(f"  {line}" for line in [*own[:MOST_LINES], *more]), ""] * bool(
-                own
-            )
+            if own:
+                lines += [heading, *(f"  {line}" for line in own[:MOST_LINES])]
+                if len(own) > MOST_LINES:
+                    lines.append(f"  and {len(own) - MOST_LINES:,} more")
+                lines.append("")
         if not lines and rows.empty:
             return f"Nothing changed. All {self.unchanged:,} estimates are the same."
         counts = "".join(f"{n:,} {change}, " for change, n in rows.change.value_counts().items())
         lines.append(f"Estimates: {counts}{self.unchanged:,} the same")
-        plain = rows[
-            (rows.change == "changed")
-            & (rows.group + rows.variant + rows.split == "")
-            & rows.measure.isin(LEADING)
-            & ~(
-                (rows.measure == "calibration_slope") & np.isclose(rows.estimate_a, rows.estimate_b)
-            )
-        ]
-        ranked = plain.assign(
-            rank=plain.measure.map(LEADING.index) + 4.5 * (plain["sample"] == "apparent")
-        )
-        for row in ranked.sort_values("rank", kind="stable")[:MOST_LINES].to_dict("records"):
+        for row in _leading(rows).to_dict("records"):
             name = " ".join(f"{row[k]}" for k in ("model", "sample", "measure", "term") if row[k])
             name += "".join(
                 f" at {row[k]:g}" for k in ("horizon", "threshold") if not np.isnan(row[k])
@@ -67,9 +58,18 @@ class Difference:
     __repr__ = __str__
 
 
+def _leading(rows: pd.DataFrame) -> pd.DataFrame:
+    """The headline estimates that changed. Apparent ones rank four and a half measures lower."""
+    headline = (rows.group + rows.variant + rows.split == "") & rows.measure.isin(LEADING)
+    steady = (rows.measure == "calibration_slope") & np.isclose(rows.estimate_a, rows.estimate_b)
+    plain = rows[(rows.change == "changed") & headline & ~steady]
+    rank = plain.measure.map(LEADING.index) + 4.5 * (plain["sample"] == "apparent")
+    return plain.assign(rank=rank).sort_values("rank", kind="stable")[:MOST_LINES]
+
+
 def _number(row: dict[str, Any], side: str) -> str:
     value, lower, upper = (row[f"{name}_{side}"] for name in NUMBERS[:3])
-    return f"{value:.4g}" + f" ({lower:.3g} to {upper:.3g})" * (not np.isnan(lower))
+    return f"{value:.4g}" if np.isnan(lower) else f"{value:.4g} ({lower:.3g} to {upper:.3g})"
 
 
 def diff(before: str | Path | Results, after: str | Path | Results) -> Difference:
@@ -89,9 +89,8 @@ def diff(before: str | Path | Results, after: str | Path | Results) -> Differenc
     )
     both = pd.merge(*tables, how="outer", on=KEY, suffixes=("_a", "_b"), indicator="change")
     old, new = (both[[f"{name}_{side}" for name in NUMBERS]].to_numpy() for side in "ab")
-    same = np.isclose(old, new, TOLERANCE, 1e-12, equal_nan=True).all(axis=1) & (
-        both.change == "both"
-    )
+    close = np.isclose(old, new, rtol=TOLERANCE, atol=1e-12, equal_nan=True).all(axis=1)
+    same = close & (both.change == "both")
     both["change"] = both.change.astype(str).map(
         {"both": "changed", "left_only": "removed", "right_only": "added"}
     )
@@ -142,19 +141,11 @@ def _changes(path: str, old: Any, new: Any) -> Iterator[str]:
                 f"{path}.{key}".lstrip("."), old.get(key, ABSENT), new.get(key, ABSENT)
             )
     elif old is ABSENT or new is ABSENT:
-        value = new if old is ABSENT else old
-        yield f"{path}: {'added' if old is ABSENT else 'removed'}" + f" ({value})" * (
-            not isinstance(value, dict)
-        )
+        word, value = ("added", new) if old is ABSENT else ("removed", old)
+        yield f"{path}: {word}" if isinstance(value, dict) else f"{path}: {word} ({value})"
     elif old != new:
-        if (
-            isinstance(old, list)
-            and isinstance(new, list)
-            and (
-                moved := [f"+{_flow(x)}" for x in new if x not in old]
-                + [f"-{_flow(x)}" for x in old if x not in new]
-            )
-        ):
-            yield f"{path}: {', '.join(moved)}"
-        else:
-            yield f"{path}: {_flow(old)} -> {_flow(new)}"
+        moved = []
+        if isinstance(old, list) and isinstance(new, list):
+            moved = [f"+{_flow(x)}" for x in new if x not in old]
+            moved += [f"-{_flow(x)}" for x in old if x not in new]
+        yield f"{path}: {', '.join(moved)}" if moved else f"{path}: {_flow(old)} -> {_flow(new)}"

@@ -14,11 +14,12 @@ from riskwright.cohort.survey import Column
 from riskwright.errors import InputError, listing, suggest
 from riskwright.outcomes import Binary, Labels, Outcome, TimeToEvent
 from riskwright.results.times import time_unit
-from riskwright.study.dictionary import TRUTH, level_key
+from riskwright.study.dictionary import all_truths
 
 ROUND_TIMES = (1, 2, 3, 5, 7, 10, 12, 24, 30, 36, 60, 90, 180, 365, 730, 1095, 1825, 3650)
 TIMED = re.compile(
-    r"time(_[a-z]+s)?$|follow|lenfol|surv|(^|_)(fup?|tte)(_|$)|^(aval|days|weeks|months|years)$|^(days|months)_to",
+    r"time(_[a-z]+s)?$|follow|lenfol|surv|(^|_)(fup?|tte)(_|$)|"
+    r"^(aval|days|weeks|months|years)$|^(days|months)_to",
     re.I,
 )
 NOT_FOLLOW_UP = re.compile(
@@ -50,15 +51,15 @@ def draft_outcome(
     time: Column | None,
     horizon: float | None,
 ) -> DraftOutcome:
-    for column in (column for column in chosen if not 2 <= column.known.nunique() <= 12):
-        raise InputError(
-            f"--outcome: {column.name!r} has {column.known.nunique():,} different values. Name a "
-            "column that says whether the event happened. A duration goes in --time."
-        )
+    for column in chosen:
+        if not 2 <= (count := column.known.nunique()) <= 12:
+            raise InputError(
+                f"--outcome: {column.name!r} has {count:,} different values. Name a column that "
+                "says whether the event happened. A duration goes in --time."
+            )
     names, first = [column.name for column in chosen], chosen[0]
-    known = (
-        pd.concat([c.values for c in (*chosen, *filter(None, [time]))], axis=1).notna().all(axis=1)
-    )
+    needed = [*chosen, time] if time else chosen
+    known = pd.concat([column.values for column in needed], axis=1).notna().all(axis=1)
     keys: dict[str, Any] = {"columns": names} if len(chosen) > 1 else {"column": first.name}
     events = np.column_stack([_events(column, known, event) for column in chosen])
     draft = DraftOutcome(keys, names, known, Binary(first.name, events[:, 0]))
@@ -89,9 +90,10 @@ def _held(column: Column) -> dict[str, int]:
 
 def _events(column: Column, known: pd.Series, event: Sequence[str]) -> np.ndarray:
     values, held = column.values[known], _held(column)
-    for value in (v for v in event if not matching(values, _codes(column, [v])).any()):
-        raise InputError(f"--event: {column.name!r} holds {listing(held)}, and not {value!r}.")
-    if event or set(map(level_key, held)) <= TRUTH.keys():
+    for value in event:
+        if not matching(values, _codes(column, [value])).any():
+            raise InputError(f"--event: {column.name!r} holds {listing(held)}, and not {value!r}.")
+    if event or all_truths(held):
         return matching(values, _codes(column, event) or ["1"])
     return ~matching(values, [max(held, key=held.__getitem__)])
 
@@ -113,12 +115,12 @@ def _say_event(
             if len(rest := [v for v in held if not matching(pd.Series([v]), told)[0]]) > 1:
                 draft.keys["non_event"] = rest
             draft.notes["event"] = f"{counts}."
-        elif doubt or not set(map(level_key, held)) <= TRUTH.keys():
+        elif doubt or not all_truths(held):
             draft.keys["event"] = None
-            more = " List the others under `non_event`, or `competing`." * (len(held) > 2)
-            draft.unsettled = (
-                f"Say which value is the `event`: {counts}{f'; {doubt}' * bool(doubt)}.{more}"
-            )
+            why = f"; {doubt}" if doubt else ""
+            draft.unsettled = f"Say which value is the `event`: {counts}{why}."
+            if len(held) > 2:
+                draft.unsettled += " List the others under `non_event`, or `competing`."
             draft.notes["event"] = f"To settle. {draft.unsettled}"
     if competing:
         draft.keys["competing"] = list(competing)
@@ -152,17 +154,16 @@ def _add_time(
         )
     times, events = time.values[draft.known].to_numpy(), draft.outcome.events
     if horizon is None:
-        limit = (
-            np.median(times[~events & ~competing]) if (~events & ~competing).any() else times.max()
-        )
+        censored = ~events & ~competing
+        limit = np.median(times[censored]) if censored.any() else times.max()
         horizon = max((t for t in ROUND_TIMES if t <= limit), default=float(f"{limit:.1g}"))
         draft.notes["horizon"] = (
-            f"When risk is predicted for: choose it by the clinical question. Half of the patients "
+            "When risk is predicted for: choose it by the clinical question. Half of the patients "
             f"with no event were followed to {limit:.4g}."
         )
     unit = time_unit(time.entry.unit) or time_unit(f"{time.name} {time.entry.label or ''}")
     draft.keys |= {"time": time.name, "horizon": float(horizon), "unit": unit}
-    draft.notes["unit"] = "days, weeks, months or years" * (unit is None)
+    draft.notes["unit"] = "" if unit else "days, weeks, months or years"
     draft.columns.append(time.name)
     status = np.where(events, 1, 2 * competing)
     draft.outcome = TimeToEvent(

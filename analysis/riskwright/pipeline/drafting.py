@@ -36,8 +36,8 @@ from riskwright.study.load import read_dictionary
 from riskwright.study.writing import comment, flow, remark
 
 LATER = re.compile(
-    r"(^|[\W_])(death|dead|died|mortality|outcome|vital.status|recur\w*|relapse|censor\w*|cnsr|event|los|"
-    r"^status|discharg\w*|readmi\w*|length of stay|duration of treatment)($|[\W_])",
+    r"(^|[\W_])(death|dead|died|mortality|outcome|vital.status|recur\w*|relapse|censor\w*|cnsr|"
+    r"event|los|^status|discharg\w*|readmi\w*|length of stay|duration of treatment)($|[\W_])",
     re.I,
 )
 EARLIER = re.compile(r"(^|[\W_])(prev\w*|prior|hist\w*|famil\w*|baseline|since)($|[\W_])", re.I)
@@ -57,20 +57,14 @@ class Draft:
         lines = [
             f"Wrote {self.study} and {self.dictionary}, with {len(self.predictors):,} predictors."
         ]
-        lines += ["Left out:", *out[:20]] * bool(out) + [f"  and {len(out) - 20} more"] * (
-            len(out) > 20
-        )
-        lines += ["Check these:", *(f"  {choice}" for choice in self.choices[:20])] * bool(
-            self.choices
-        )
-        return "\n".join(
-            [
-                *lines,
-                "",
-                str(self.checked),
-                f"Read both files, and then: riskwright run {self.study}",
-            ]
-        )
+        if out:
+            lines += ["Left out:", *out[:20]]
+        if len(out) > 20:
+            lines.append(f"  and {len(out) - 20} more")
+        if self.choices:
+            lines += ["Check these:", *(f"  {choice}" for choice in self.choices[:20])]
+        lines += ["", str(self.checked), f"Read both files, and then: riskwright run {self.study}"]
+        return "\n".join(lines)
 
     __repr__ = __str__
 
@@ -88,8 +82,9 @@ def init(
 ) -> Draft:
     """Write study.yaml and dictionary.yaml in the folder `out`. Neither is ever overwritten."""
     study, entries = Path(out, "study.yaml"), Path(out, "dictionary.yaml")
-    for path in (path for path in (study, entries) if path.exists()):
-        raise InputError(f"{path} exists. Move it, or choose another folder with --out.")
+    for path in (study, entries):
+        if path.exists():
+            raise InputError(f"{path} exists. Move it, or choose another folder with --out.")
     source = existing(data) if isinstance(data, str | Path) else data
     stated = read_dictionary(existing(dictionary)) if dictionary else {}
     table = RawTable(source, [*_listed(outcome), *_listed(time), *stated])
@@ -120,11 +115,10 @@ def init(
         raise InputError(
             f"Can't write in {out}: {error.strerror}. Choose another --out."
         ) from error
-    checked = (
-        Checked([drafted.unsettled])
-        if drafted.unsettled
-        else check(study, None if place else source)
-    )
+    if drafted.unsettled:
+        checked = Checked([drafted.unsettled])
+    else:
+        checked = check(study, None if place else source)
     left_out = {column.name: column.unfit for column in candidates if column.unfit}
     choices = [f"{key}: {drafted.keys[key]}" for key in ("time", "horizon") if key in drafted.notes]
     choices += [
@@ -138,11 +132,9 @@ def init(
 
 
 def _listed(given: Any) -> list[str]:
-    return (
-        []
-        if given is None
-        else list(map(str, given if isinstance(given, list | tuple) else [given]))
-    )
+    if given is None:
+        return []
+    return list(map(str, given if isinstance(given, list | tuple) else [given]))
 
 
 def _relative(path: Path, folder: Path) -> str:
@@ -152,48 +144,40 @@ def _relative(path: Path, folder: Path) -> str:
     return Path(os.path.relpath(path, folder) if near else path).as_posix()
 
 
-def _choose_predictors(candidates: list[Column], drafted: DraftOutcome) -> Cohort:
+def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> None:
     giveaways = Giveaways(drafted.outcome)
     site = next((c for c in candidates if suspects.SITE.search(c.name)), None)
     for column in candidates:
         text = f"{column.name} {column.entry.label or ''}"
         if column.entry.type != "date" and (evidence := giveaways.of(column.values[drafted.known])):
-            column.unfit = "; ".join(
-                filter(None, [column.unfit, f"a suspected leak: it {evidence}"])
-            )
+            column.add_reason(f"a suspected leak: it {evidence}")
         timed = TIMED.search(column.name) and not NOT_FOLLOW_UP.search(column.name)
         if (timed or LATER.search(text)) and not EARLIER.search(text):
             column.leave_out("a suspected leak: by its name, it is known only later")
         lacking = site and suspects.sites_without(column.values.isna(), site.values)
         if lacking and 2 * lacking[0] >= lacking[1]:
-            reason = "almost wholly missing at {} of the {} sites".format(*lacking)
-            column.unfit = "; ".join(filter(None, [column.unfit, reason]))
+            column.add_reason("almost wholly missing at {} of the {} sites".format(*lacking))
     if site:
         site.unfit = "the site; a model that needs it can't be used elsewhere"
+
+
+def _choose_predictors(candidates: list[Column], drafted: DraftOutcome) -> Cohort:
+    _leave_out_suspects(candidates, drafted)
     while True:
         kept = {column.name: column for column in candidates if not column.unfit}
-        frame = pd.DataFrame({n: c.values for n, c in kept.items()}, drafted.known.index)[
-            drafted.known
-        ]
+        whole = pd.DataFrame({n: c.values for n, c in kept.items()}, drafted.known.index)
+        frame = whole[drafted.known]
         cohort = Cohort("", frame, drafted.outcome, {n: c.entry for n, c in kept.items()})
         repeats = collinear(cohort, [name for name in kept if frame[name].notna().any()])
         if not repeats:
             return cohort
         for name, (how, others) in repeats.items():
             # Of a category and a flag for one of its levels, the flag tells less.
-            flags = [
-                n for n in others if kept[n].entry.type == "binary" and kept[name].entry.levels
-            ]
-            coarser = (
-                flags[0] if len(flags) == 1 and len(kept[name].entry.levels or []) > 2 else name
-            )
-            kept[coarser].leave_out(
-                f"it repeats {name}"
-                if coarser != name
-                else f"it repeats {', '.join(others) or how}"
-            )
-            if coarser != name:
+            flags = [other for other in others if kept[other].entry.type == "binary"]
+            if len(flags) == 1 and len(kept[name].entry.levels or []) > 2 and flags[0] != name:
+                kept[flags[0]].leave_out(f"it repeats {name}")
                 break
+            kept[name].leave_out(f"it repeats {', '.join(others) or how}")
 
 
 def _models(cohort: Cohort) -> dict[str, str]:
@@ -213,6 +197,25 @@ def _models(cohort: Cohort) -> dict[str, str]:
     return {"lasso": "lasso"}
 
 
+def _id_lines(candidates: list[Column], timed: bool) -> Iterator[str]:
+    def rank(column: Column) -> tuple[bool, int]:
+        return not re.search("pat|subj|person|^p?id$", column.name, re.I), -column.known.nunique()
+
+    ids = [c for c in candidates if c.unfit.startswith("an identifier") and not c.values.hasnans]
+    if not ids:
+        return
+    best = min(ids, key=rank)
+    if 4 * (patients := best.known.nunique()) <= len(best.known):
+        return
+    repeats = "" if best.values.is_unique else f"  # {patients:,} patients, with several rows each"
+    if repeats and timed:
+        yield from comment(
+            "Each row is taken to start at time 0. Keep one row a patient, if these are "
+            "successive intervals."
+        )
+    yield f"id: {flow(best.name)}{repeats}"
+
+
 def _study_lines(
     data: str | None, candidates: list[Column], drafted: DraftOutcome, cohort: Cohort
 ) -> Iterator[str]:
@@ -220,34 +223,21 @@ def _study_lines(
     yield "# title: The title of the report"
     yield f"data: {flow(data)}" if data else "# data: from Python, give the data frame to run()"
     yield "dictionary: dictionary.yaml"
-    ids = [c for c in candidates if c.unfit.startswith("an identifier") and not c.values.hasnans]
-    ids.sort(
-        key=lambda c: (not re.search("pat|subj|person|^p?id$", c.name, re.I), -c.known.nunique())
-    )
-    for column in [c for c in ids[:1] if 4 * c.known.nunique() > len(c.known)]:
-        repeats = f"  # {column.known.nunique():,} patients, with several rows each" * (
-            not column.values.is_unique
-        )
-        if repeats and "time" in drafted.keys:
-            yield from comment(
-                "Each row is taken to start at time 0. Keep one row a patient, if these are "
-                "successive intervals."
-            )
-        yield f"id: {flow(column.name)}{repeats}"
-    for column in (c for c in candidates if c.unfit.startswith("the site")):
-        yield (
-            f"# cluster: {flow(column.name)}  # and then `validation: [cv, cluster]` leaves each "
-            "out"
-        )
+    yield from _id_lines(candidates, timed="time" in drafted.keys)
+    for column in candidates:
+        if column.unfit.startswith("the site"):
+            hint = "and then `validation: [cv, cluster]` leaves each out"
+            yield f"# cluster: {flow(column.name)}  # {hint}"
     yield "\noutcome:"
     for key, value in drafted.keys.items():
-        yield from comment(drafted.notes[key], "  ") if drafted.notes.get(key) else ()
+        if note := drafted.notes.get(key):
+            yield from comment(note, "  ")
         yield f"  {key}:" + ("" if value is None else f" {flow(value)}")
     yield "\n# exclude:\n#   - {when: age < 18, reason: Younger than 18}\n"
     yield from comment(
         "Keep only what is known at the moment of prediction. The data can't show which that is."
     )
-    yield "predictors:" + " []" * (not len(cohort.frame.columns))
+    yield "predictors:" if len(cohort.frame.columns) else "predictors: []"
     for column in (column for column in candidates if not column.unfit):
         label = f"  {remark(column.entry.label)}" if column.entry.label else ""
         yield f"  - {flow(column.name)}{label}"
@@ -256,9 +246,8 @@ def _study_lines(
         yield from (f"  # - {flow(column.name)}  {remark(column.unfit)}" for column in left_out)
     gaps = cohort.frame.isna().any(axis="columns")
     if gaps.any():
-        rule = (
-            "multiple" if cohort.frame.size < 200_000 and cohort.frame.shape[1] <= 30 else "median"
-        )
+        small = cohort.frame.size < 200_000 and cohort.frame.shape[1] <= 30
+        rule = "multiple" if small else "median"
         yield f"\n# {gaps.sum():,} of {len(gaps):,} rows lack some predictor."
         yield f"missing: {rule}  # multiple, median, knn or complete_case"
     yield "\nmodels:"

@@ -78,11 +78,9 @@ def _by_method(forms: dict[str, list[Any]]) -> Schema:
 
 
 def _dictionary() -> Schema:
-    return {
-        "$schema": DRAFT,
-        **(found := _definitions(Dictionary)).pop("Dictionary"),
-        "definitions": found,
-    }
+    found = _definitions(Dictionary)
+    dictionary = found.pop("Dictionary")
+    return {"$schema": DRAFT, **dictionary, "definitions": found}
 
 
 def _study() -> Schema:

@@ -17,10 +17,11 @@ from riskwright.models.method import Learned, Method
 from riskwright.models.published import PublishedSpec
 from riskwright.models.samplers import SAMPLERS
 from riskwright.outcomes import Binary, Labels, Outcome, TimeToEvent
+from riskwright.pipeline.additions import Additions
 from riskwright.pipeline.locking import unlock
-from riskwright.pipeline.published import Additions, Published
+from riskwright.pipeline.published import Published
 from riskwright.study import Key, Study
-from riskwright.study.schema import MOST_MODELS
+from riskwright.study.schema import MOST_MODELS, TuningSpec
 from riskwright.validation.plan import Origin
 
 
@@ -42,9 +43,8 @@ def line_up(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
     for family, given in models.items():
         if not family.strip():
             raise study.document.error(("models", family), "give the model a name.")
-        for name, method, origin in _versions(
-            study, family, _method(study, family, given), recipe, added
-        ):
+        stated = _method(study, family, given)
+        for name, method, origin in _versions(study, family, stated, recipe, added):
             if name in entries or (name != family and name in study.spec.models):
                 raise study.document.error(
                     ("models", family), f"two models would be named {name!r}. Rename one."
@@ -73,16 +73,8 @@ def _method(study: Study, name: str, given: Any) -> Method:
     asked = given.get("method") if isinstance(given, dict) else None
     if study.spec.outcome.labels:
         kind = Labels
-        if (
-            asked in (*BASES, "classifier") and asked != "local_glm"
-        ):  # one such model for each label
-            outer = {key: value for key, value in given.items() if key in OverABase.model_fields}
-            base = (
-                given["estimator"]
-                if asked == "classifier"
-                else {k: v for k, v in given.items() if k == "method" or k not in outer}
-            )
-            given, asked = outer | {"method": "binary_relevance", "base": base}, "binary_relevance"
+        if asked in (*BASES, "classifier") and asked != "local_glm":
+            given, asked = _for_each_label(given), "binary_relevance"
     if isinstance(asked, str) and asked in METHODS and kind not in METHODS[asked]:
         needs = {
             Binary: "one yes-or-no outcome, with no time",
@@ -93,16 +85,30 @@ def _method(study: Study, name: str, given: Any) -> Method:
             ("models", name, "method"), f"`{asked}` needs {needs[next(iter(METHODS[asked]))]}."
         )
     if isinstance(asked, str) and asked in LEARNERS and study.spec.tuning:
-        shared = study.spec.tuning.model_dump(exclude_unset=True)
-        shared |= {} if LEARNERS[asked].weighs else {"class_weight": None}
-        own = given.get("steps") or {}
-        given = (
-            shared
-            | given
-            | {"steps": shared.get("steps", {}) | own if isinstance(own, dict) else own}
-        )
+        given = _with_tuning(given, study.spec.tuning, LEARNERS[asked].weighs)
     suited = {method: forms[kind] for method, forms in METHODS.items() if kind in forms}
     return study.by_method(suited, given, ("models", name))
+
+
+def _for_each_label(given: dict[str, Any]) -> dict[str, Any]:
+    """A binary model, as one such model for each label."""
+    outer = {key: value for key, value in given.items() if key in OverABase.model_fields}
+    if given["method"] == "classifier":
+        base = given["estimator"]
+    else:
+        base = {key: value for key, value in given.items() if key == "method" or key not in outer}
+    return outer | {"method": "binary_relevance", "base": base}
+
+
+def _with_tuning(given: dict[str, Any], tuning: TuningSpec, weighs: bool) -> dict[str, Any]:
+    """The study's `tuning`, where the model is silent."""
+    shared = tuning.model_dump(exclude_unset=True)
+    if not weighs:
+        shared["class_weight"] = None
+    steps = given.get("steps") or {}
+    if isinstance(steps, dict):
+        steps = shared.get("steps", {}) | steps
+    return shared | given | {"steps": steps}
 
 
 def _versions(
@@ -171,11 +177,8 @@ def _variable_sets(study: Study) -> dict[str, list[str]]:
 
 def _inputs(study: Study, family: str, method: Method) -> dict[str, Key]:
     spec, own, sets = study.spec, method.columns(), _variable_sets(study)
-    key: Key = (
-        "models",
-        family,
-        "predictors" if method.learns else "column" if method.method == "given" else "file",
-    )
+    option = "predictors" if method.learns else "column" if method.method == "given" else "file"
+    key: Key = ("models", family, option)
     if own is None:
         if spec.predictors is None:
             raise study.document.error(

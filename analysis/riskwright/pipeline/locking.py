@@ -12,7 +12,7 @@ from riskwright.cohort.expressions import Expression
 from riskwright.cohort.sheet import HOW_WRITTEN, Recipe
 from riskwright.errors import InputError, suggest
 from riskwright.models.locks import LockedMethod, Terms, open_lock, pack
-from riskwright.pipeline.published import Additions
+from riskwright.pipeline.additions import Additions
 from riskwright.results import Finding, Results, read_results
 from riskwright.results.folder import OutputFolder
 from riskwright.study import Study
@@ -85,16 +85,13 @@ def _departures(study: Study, terms: Terms) -> Iterator[Finding]:
     own = [_rule(rule.model_dump()) for rule in study.spec.exclude if rule.indeterminate]
     if dropped := [rule for rule in terms.indeterminate if rule not in own]:
         message = (
-            f"Development gave no result where {' or '.join(dropped)}. This study does not apply "
-            "that."
+            f"Development gave no result where {' or '.join(dropped)}. "
+            "This study does not apply that."
         )
         yield Finding("lock_differs", "warning", message)
     if set(own) - set(terms.indeterminate):
-        yield Finding(
-            "lock_differs",
-            "note",
-            "This study’s rules for an indeterminate result were not all in the lock.",
-        )
+        message = "This study’s rules for an indeterminate result were not all in the lock."
+        yield Finding("lock_differs", "note", message)
 
 
 def _ids(folder: Path, results: Results) -> Iterator[str]:
@@ -190,18 +187,14 @@ def lock_problems(study: Study, name: str, method: LockedMethod, loaded: Loaded)
                 f"{where}: `same_ids` needs an `id` in this study, and in the one that was locked."
             )
     elif method.same_ids is not False and (shared := list(filter(found.knows, ids.unique()))):
+        otherwise = "; or, if the files number their patients apart, say `same_ids: false`"
         yield (
             f"{where}: {len(shared):,} patients of {loaded.file}, such as {shared[0]!r}, were used "
-            "in development. Exclude them"
-            + (
-                "."
-                if method.same_ids
-                else "; or, if the files number their patients apart, say `same_ids: false`."
-            )
+            f"in development. Exclude them{'' if method.same_ids else otherwise}."
         )
     for variable in (name for name in found.stored.needed if name not in found.stored.fill):
         if (gaps := loaded.cohort.frame[variable].isna()).any():
             yield (
-                f"{loaded.place(gaps.index[gaps].min(), variable)}: this is missing, and the lock "
-                "has no value to fill it with. Exclude such rows, with `indeterminate: true`."
+                f"{loaded.first_place(gaps, variable)}: this is missing, and the lock has no "
+                "value to fill it with. Exclude such rows, with `indeterminate: true`."
             )

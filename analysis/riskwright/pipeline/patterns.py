@@ -64,12 +64,9 @@ class _Patterns:
         """What a pattern never takes: outcomes, and the columns that describe the study itself."""
         spec = self.study.spec
         outcomes = (spec.outcome, *(each.outcome for each in spec.other_outcomes))
-        named = [
-            *(c for each in outcomes for c in (*each.columns, each.start)),
-            spec.id,
-            spec.cluster,
-        ]
-        named += [spec.arms, spec.sampling.stratum if spec.sampling else None]
+        named: list[str | None] = [c for each in outcomes for c in (*each.columns, each.start)]
+        named += [spec.id, spec.cluster, spec.arms]
+        named.append(spec.sampling.stratum if spec.sampling else None)
         screens = (model.get("screen") for model in spec.models.values() if isinstance(model, dict))
         named += [screen.get("among") for screen in screens if isinstance(screen, dict)]
         named += [each.get("column") for each in spec.validation]

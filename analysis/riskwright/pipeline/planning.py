@@ -16,12 +16,12 @@ from riskwright.models.given import GivenMethod
 from riskwright.models.locks import LockedMethod
 from riskwright.models.procedure import Procedure
 from riskwright.pipeline import problems
+from riskwright.pipeline.additions import Additions
 from riskwright.pipeline.designs import collinearity, design_problems
 from riskwright.pipeline.lineup import Entry, line_up
 from riskwright.pipeline.locking import lock_problems, under_lock
 from riskwright.pipeline.patterns import spell_out
 from riskwright.pipeline.problems import refuse
-from riskwright.pipeline.published import Additions
 from riskwright.pipeline.sizes import size_findings
 from riskwright.study import Key, Study, Variable
 from riskwright.study.schema import ClusterSpec, HoldoutSpec
@@ -51,22 +51,8 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
     for name, method in locks.items():
         study = under_lock(study, name, method)
     columns = _columns(study, recipe, shown, added)
-    development = load_development(study, recipe, columns)
-    development.findings.extend(added.findings)
-    found: list[Problem]
-    cohorts, found, hint = (
-        [development],
-        list(problems.column_problems(study, development, columns)),
-        "",
-    )
-    unusable = bool(found)
-    for name in study.spec.external:
-        try:
-            cohorts.append(load_external(study, name, recipe, columns, development))
-        except InputError as error:
-            found, hint, unusable = [*found, *problems_of(error)], getattr(error, "hint", ""), True
-    if unusable:
-        _refuse(cohorts, found, hint)
+    cohorts = _cohorts(study, recipe, columns, added)
+    development = cohorts[0]
     fillable = (
         n
         for name, e in shown.items()
@@ -76,12 +62,10 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
     rules = gap_rules(study.spec.missing, recipe, fillable)
     rules |= dict.fromkeys(added.fills.keys() & rules.keys(), "median")
     built = _procedures(study, entries, shown, cohorts, recipe, rules, added)
-    procedures, origins = (
-        [built[name] for name in shown],
-        {name: entries[name].origin for name in built},
-    )
+    procedures = [built[name] for name in shown]
+    origins = {name: entries[name].origin for name in built}
     unsuited = list(problems.model_problems(study, list(built.values()), development, origins))
-    found += unsuited
+    found: list[Problem] = [*unsuited]
     for loaded in cohorts:
         found += problems.value_problems(study, loaded, procedures, rules)
         found += (p for lock in locks.items() for p in lock_problems(study, *lock, loaded))
@@ -100,7 +84,7 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         schemes,
         make_calendar(study, development),
         origins,
-        added.derive.keys() - added.own,
+        added.borrowed,
         {name: "median" for method in locks.values() for name in method.lock.stored.fill} | rules,
         [load_population(study, name, recipe, development.cohort) for name in study.spec.transport],
     )
@@ -112,6 +96,23 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
     )
     development.findings.extend(size_findings(plan))
     return plan
+
+
+def _cohorts(study: Study, recipe: Recipe, columns: Columns, added: Additions) -> list[Loaded]:
+    """Development first. Bad cells are left in their `problems`, unless a cohort is unusable."""
+    development = load_development(study, recipe, columns)
+    development.findings.extend(added.findings)
+    found: list[Problem] = [*problems.column_problems(study, development, columns)]
+    cohorts, hint = [development], ""
+    for name in study.spec.external:
+        try:
+            cohorts.append(load_external(study, name, recipe, columns, development))
+        except InputError as error:
+            found += problems_of(error)
+            hint = error.hint if isinstance(error, Refusal) else ""
+    if found:
+        _refuse(cohorts, found, hint)
+    return cohorts
 
 
 def _refuse(cohorts: list[Loaded], found: Sequence[Problem], hint: str = "") -> None:
@@ -126,12 +127,10 @@ def _columns(
     spec, predictors, given = study.spec, dict[str, Key](), dict[str, Key]()
     design: dict[str, Key] = {spec.cluster: ("cluster",)} if spec.cluster else {}
     for entry in entries.values():
-        (given if isinstance(entry.method, GivenMethod) else predictors).update(
-            entry.further | entry.inputs
-        )
-        design |= dict.fromkeys(
-            entry.method.training_aids(), ("models", entry.origin.family, "screen")
-        )
+        own = given if isinstance(entry.method, GivenMethod) else predictors
+        own.update(entry.further | entry.inputs)
+        for aid in entry.method.training_aids():
+            design[aid] = ("models", entry.origin.family, "screen")
     for name in (spec.gate and spec.gate.predictors) or []:
         predictors.setdefault(name, ("gate", "predictors"))
     for name, population in spec.transport.items():
@@ -141,11 +140,9 @@ def _columns(
             design[validation.column] = (*key, "column")
     optional: dict[str, Key] = {name: ("describe", i) for i, name in enumerate(spec.describe)}
     for name, key in predictors.items():
-        optional |= {
-            source: key
-            for source in recipe.inputs([name])[1:]
-            if source not in recipe.derive and source not in predictors
-        }
+        optional |= {source: key for source in recipe.sources(name) if source not in predictors}
+    learned = {name for entry in entries.values() if entry.method.learns for name in entry.inputs}
+    inspected = learned - added.borrowed
     return Columns(
         predictors,
         given,
@@ -153,12 +150,7 @@ def _columns(
         design | timing_columns(study),
         [name for name in added.drawn if name in predictors],
         optional,
-        [
-            n
-            for n in predictors
-            if n not in added.derive.keys() - added.own
-            and any(e.method.learns and n in e.inputs for e in entries.values())
-        ],
+        [name for name in predictors if name in inspected],
     )
 
 
@@ -176,37 +168,34 @@ def _procedures(
     gate = _gate(study, shown, variables)
     wanted = {rule.cohort for rule in spec.cut_rules}
     kept = {
-        c.name: (c.frame, c.outcome)
-        for c in (each.cohort for each in cohorts[1:])
-        if c.name in wanted
+        each.cohort.name: (each.cohort.frame, each.cohort.outcome)
+        for each in cohorts[1:]
+        if each.cohort.name in wanted
     }
+    members = {member for entry in shown.values() for member in entry.method.member_names()}
     for name, entry in entries.items():
-        if name in shown or any(name in other.method.member_names() for other in shown.values()):
-            for cohort in (
-                cohort for cohort, (frame, _) in kept.items() if entry.inputs.keys() - set(frame)
-            ):
+        if name not in shown and name not in members:
+            continue
+        for cohort, (frame, _) in kept.items():
+            if entry.inputs.keys() - set(frame):
                 raise study.document.error(
                     ("external", cohort),
                     f"a cut point is chosen here, so it needs the column of {name!r}.",
                 )
-            built[name] = Procedure(
-                name,
-                entry.method,
-                {column: variables[column] for column in entry.inputs},
-                spec.seed,
-                [built[member] for member in entry.method.member_names()],
-                replace(
-                    _filling(entry.inputs, rules, recipe, variables, added),
-                    imputations=spec.imputations,
-                ),
-                spec.cut_rules,
-                {
-                    column: variables[column]
-                    for column in (*entry.further, *(gate.names if gate else []))
-                },
-                gate,
-                kept,
-            )
+        filling = _filling(entry.inputs, rules, recipe, variables, added)
+        further = (*entry.further, *(gate.names if gate else []))
+        built[name] = Procedure(
+            name,
+            entry.method,
+            {column: variables[column] for column in entry.inputs},
+            spec.seed,
+            [built[member] for member in entry.method.member_names()],
+            replace(filling, imputations=spec.imputations),
+            spec.cut_rules,
+            {column: variables[column] for column in further},
+            gate,
+            kept,
+        )
     return built
 
 
@@ -229,17 +218,12 @@ def _gate(
 
 
 def _schemes(study: Study, development: Loaded, procedures: list[Procedure]) -> list[Scheme]:
-    learns = study.spec.choose_threshold or any(procedure.method.learns for procedure in procedures)
-    wanted = [
-        (v, key)
-        for v, key in study.validations()
-        if learns or isinstance(v, HoldoutSpec | ClusterSpec)
-    ]
+    spec, where = study.spec, study.document.where
+    learns = spec.choose_threshold or any(procedure.method.learns for procedure in procedures)
     found = (
-        choose_scheme(
-            v, development, study.spec.seed, study.document.where(key), study.spec.cluster
-        )
-        for v, key in wanted
+        choose_scheme(validation, development, spec.seed, where(key), spec.cluster)
+        for validation, key in study.validations()
+        if learns or isinstance(validation, HoldoutSpec | ClusterSpec)
     )
     return [scheme for scheme in found if scheme]
 
@@ -252,15 +236,14 @@ def _filling(
     added: Additions,
 ) -> Filling:
     bands = {}
-    for name in (
-        n for n in names if rules.get(n) == "median" and variables[n].type == "categorical"
-    ):
-        sources = [source for source in recipe.inputs([name]) if source not in recipe.derive]
+    for name in names:
+        if rules.get(name) != "median" or variables[name].type != "categorical":
+            continue
+        sources = recipe.sources(name)
         kinds = {variables[source].type for source in sources}
         if "continuous" in kinds and kinds <= {"continuous", "binary"}:
             bands[name] = sources
     stated = {name: added.fills[name] for name in names if name in added.fills}
-    knn, multiple = (
-        [name for name in names if rules.get(name) == rule] for rule in ("knn", "multiple")
-    )
+    knn = [name for name in names if rules.get(name) == "knn"]
+    multiple = [name for name in names if rules.get(name) == "multiple"]
     return Filling(knn, stated, bands, multiple)

@@ -20,6 +20,8 @@ from riskwright.models.stored import load_model
 from riskwright.study import Variable
 from riskwright.study.files import existing
 
+SIMULATED = "model of simulated data"
+
 
 def predict(model: str | Path, data: Any) -> pd.DataFrame:
     """One row for each of `data`'s (a file or a data frame), with its risks or scores.
@@ -29,7 +31,8 @@ def predict(model: str | Path, data: Any) -> pd.DataFrame:
     """
     path = _model_file(Path(model))
     if path.suffix == ".lock" or zipfile.is_zipfile(path):
-        stored, fitted = (lock := open_lock(path)).stored, lock.fitted
+        lock = open_lock(path)
+        stored, fitted = lock.stored, lock.fitted
     else:
         stored, fitted = load_model(path)
     sheet = open_sheet(
@@ -85,11 +88,7 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
     frame = sheet.checked(stored.inputs, where)
     gaps = frame[list(stored.needed)].isna()
     complete = ~gaps.drop(columns=list(stored.fill)).any(axis="columns")
-    blank = [
-        sheet.filled.get(name, sheet.column(name, where).isna())
-        for name in sheet.recipe.inputs(stored.inputs)
-        if name in sheet.variables and sheet.table.has(name)
-    ]
+    blank = sheet.recorded_gaps(stored.inputs, where)
     nothing = pd.Series(np.all(blank, axis=0) if blank else False, rows)
     strange = complete & (fitted.coding.stratum(frame) < 0)
     values = np.full((len(rows), max(len(stored.horizons), len(stored.labels), 1)), np.nan)
@@ -101,17 +100,16 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
         values[rejected], notes[rejected] = np.nan, "indeterminate: unlike the training patients; "
     for name in gaps.columns[gaps.any()]:
         notes[gaps[name]] += f"{name} {'imputed' if name in stored.fill else 'missing'}; "
-    for name in (
-        n
-        for n in sheet.read_as_missing
-        if sheet.variables[n].type == "continuous" and not sheet.variables[n].range
-    ):
-        notes[sheet.column(name, where).isin(SURE_CODES)] += f"{name} may be a code for a gap; "
+    for name in sheet.read_as_missing:
+        if sheet.variables[name].type == "continuous" and not sheet.variables[name].range:
+            notes[sheet.column(name, where).isin(SURE_CODES)] += f"{name} may be a code for a gap; "
     for name, filled in sheet.filled.items():
         notes[filled] += f"{name} not recorded; "
     notes[strange] += "the model has no such stratum; "
     notes[nothing] = "every predictor missing; "
-    return values, (notes + "model of simulated data" * stored.simulated).str.removesuffix("; ")
+    if stored.simulated:
+        notes += SIMULATED
+    return values, notes.str.removesuffix("; ")
 
 
 def _model_file(path: Path) -> Path:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-import pandas as pd
 
 from riskwright.cohort import Loaded
 from riskwright.cohort.build import DEVELOPMENT, Columns
@@ -40,14 +39,13 @@ def naming_problems(study: Study, entries: dict[str, Entry], only: list[str]) ->
     for key, names in named.items():
         for name in (name for name in names if name not in entries):
             yield f"{where((key,))}: there is no model {name!r}. {suggest(name, entries)}"
-    for rule in (
-        rule for rule in spec.cut_rules if rule.cohort and rule.cohort not in spec.external
-    ):
-        key = "choose_threshold" if rule in spec.choose_threshold else "triage"
-        yield (
-            f"{where((key,))}: there is no external cohort {rule.cohort!r}. "
-            f"{suggest(str(rule.cohort), spec.external)}"
-        )
+    for rule in spec.cut_rules:
+        if rule.cohort and rule.cohort not in spec.external:
+            key = "choose_threshold" if rule in spec.choose_threshold else "triage"
+            yield (
+                f"{where((key,))}: there is no external cohort {rule.cohort!r}. "
+                f"{suggest(rule.cohort, spec.external)}"
+            )
     for validation, place in study.validations():
         if (
             isinstance(validation, HoldoutSpec)
@@ -58,11 +56,8 @@ def naming_problems(study: Study, entries: dict[str, Entry], only: list[str]) ->
                 f"{where(place)}: the report would print these ids. Mark the patients in a column, "
                 "and use that."
             )
-    if spec.id in (
-        *spec.describe,
-        spec.arms or "",
-        spec.sampling.stratum or "" if spec.sampling else "",
-    ):
+    stratum = spec.sampling.stratum if spec.sampling else None
+    if spec.id in (*spec.describe, spec.arms or "", stratum or ""):
         yield (
             f"{where(('id',))}: the report would print these ids. Don't describe or group by them."
         )
@@ -74,13 +69,13 @@ def comparison_problems(plan: Plan) -> Iterator[str]:
         procedure, place = plan.procedure(each.model), where(("importance", index))
         if not procedure.method.learns or not procedure.variables or plan.folds is None:
             yield (
-                f"{place}: this is measured in cross-validation, for a fitted model with "
-                "predictors."
+                f"{place}: this is measured in cross-validation, "
+                "for a fitted model with predictors."
             )
         elif each.forward and (procedure.members or plan.origins[each.model].update):
             yield (
-                f"{place}: `forward` refits a model, which an ensemble or a published one does not "
-                "allow."
+                f"{place}: `forward` refits a model, "
+                "which an ensemble or a published one does not allow."
             )
         elif [other.model for other in spec.importance].count(each.model) > 1:
             yield f"{place}: {each.model!r} is listed twice. Keep one."
@@ -115,15 +110,12 @@ def model_problems(
         for option in ("screen", "adjust", "to_risk") if isinstance(method, Learned) else ():
             if getattr(method, option) and not isinstance(loaded.cohort.outcome, Binary):
                 problem = option, "this is for one yes-or-no outcome, with no time."
-        for aid in (
-            a for a in method.training_aids() if loaded.cohort.variables[a].type != "binary"
-        ):
-            problem = "screen", f"{aid!r} must be yes or no. Derive such a variable."
+        for aid in method.training_aids():
+            if loaded.cohort.variables[aid].type != "binary":
+                problem = "screen", f"{aid!r} must be yes or no. Derive such a variable."
         if problem:
-            yield (
-                f"{study.document.where(('models', origins[procedure.name].family, problem[0]))}: "
-                f"{problem[1]}"
-            )
+            where = study.document.where(("models", origins[procedure.name].family, problem[0]))
+            yield f"{where}: {problem[1]}"
 
 
 def column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator[str]:
@@ -139,8 +131,8 @@ def column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator[
             )
         elif name == "intercept":
             yield (
-                f"{where(key)}: 'intercept' names the constant term. Derive a copy with another "
-                "name."
+                f"{where(key)}: 'intercept' names the constant term. "
+                "Derive a copy with another name."
             )
     for name, key in columns.subgroups.items():
         if frame[name].nunique() > MOST_SUBGROUPS or variables[name].type == "date":
@@ -148,19 +140,17 @@ def column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator[
                 f"{where(key)}: subgroups need a column of up to {MOST_SUBGROUPS} levels, and "
                 f"{name!r} is not one. Derive one, as in `older: age >= 65`."
             )
-    for name in (
-        name
-        for name in study.spec.describe
-        if variables[name].type == "date" or len(variables[name].levels or []) > MOST_SUBGROUPS
-    ):
-        yield (
-            f"{where(('describe',))}: {name!r} has too many values to list. Derive groups from it."
-        )
+    for name in study.spec.describe:
+        if variables[name].type == "date" or len(variables[name].levels or []) > MOST_SUBGROUPS:
+            yield (
+                f"{where(('describe',))}: {name!r} has too many values to list. "
+                "Derive groups from it."
+            )
     if cluster := study.spec.cluster:
         if frame[cluster].hasnans:
             yield (
-                f"{_first(loaded, frame[cluster].isna(), cluster)}: the cluster is missing. Fill "
-                "it in, or exclude such rows."
+                f"{loaded.first_place(frame[cluster].isna(), cluster)}: the cluster is missing. "
+                "Fill it in, or exclude such rows."
             )
         elif frame[cluster].nunique() < 2:
             yield f"{where(('cluster',))}: every row is in one cluster. Remove `cluster`."
@@ -174,45 +164,41 @@ def value_problems(
     if unruled := [name for name in gappy if rules[name] is None and name not in loaded.faulty]:
         first = unruled[0]
         counts = ", ".join(f"{name} {gappy[name]:,}" for name in unruled[:10])
+        default = ", as its `default`" if study.spec.missing else ""
         yield (
-            f"{_first(loaded, frame[first].isna(), first)}: a predictor is missing (rows with "
-            "gaps: "
-            f"{counts}). Add `missing: multiple`, `missing: median` or `missing: complete_case` to "
-            f"{study.document.name}{', as its `default`' * bool(study.spec.missing)}."
+            f"{loaded.first_place(frame[first].isna(), first)}: a predictor is missing "
+            f"(rows with gaps: {counts}). Add `missing: multiple`, `missing: median` or "
+            f"`missing: complete_case` to {study.document.name}{default}."
         )
     for name in (name for name, count in gappy.items() if count == len(frame) and developing):
         yield f"{loaded.file}: {name!r} is missing in every row. Check the column, or leave it out."
     for procedure in (p for p in procedures if isinstance(p.method, GivenMethod)):
         for name in (name for name in procedure.variables if name in frame):
-            values = frame[name]
-            if not holds_numbers(values):
-                yield f"{loaded.file}: {name!r} must hold numbers. Check the column."
-            elif values.hasnans and name not in loaded.faulty:
-                yield (
-                    f"{_first(loaded, values.isna(), name)}: the prediction is missing, and can't "
-                    "be "
-                    "imputed. Leave such rows out with `missing: complete_case` (`--complete-case` "
-                    "for validate)."
-                )
-            elif (
-                procedure.method.output() == "risk" and (wrong := (values < 0) | (values > 1)).any()
-            ):
-                yield (
-                    f"{_first(loaded, wrong, name)}: {values[wrong].sort_index().iloc[0]:g} is not "
-                    "a "
-                    "risk from 0 to 1. Divide percentages by 100. For points, use `scale: score` "
-                    "(`--score` for validate)."
-                )
+            yield from _prediction_problems(loaded, name, procedure.method.output() == "risk")
 
 
-def _first(loaded: Loaded, wrong: pd.Series, column: str) -> str:
-    return loaded.place(wrong.index[wrong].min(), column)
+def _prediction_problems(loaded: Loaded, name: str, are_risks: bool) -> Iterator[str]:
+    values = loaded.cohort.frame[name]
+    if not holds_numbers(values):
+        yield f"{loaded.file}: {name!r} must hold numbers. Check the column."
+    elif values.hasnans and name not in loaded.faulty:
+        yield (
+            f"{loaded.first_place(values.isna(), name)}: the prediction is missing, and can't be "
+            "imputed. Leave such rows out with `missing: complete_case` "
+            "(`--complete-case` for validate)."
+        )
+    elif are_risks and (wrong := (values < 0) | (values > 1)).any():
+        yield (
+            f"{loaded.first_place(wrong, name)}: {values[wrong].sort_index().iloc[0]:g} is not a "
+            "risk from 0 to 1. Divide percentages by 100. "
+            "For points, use `scale: score` (`--score` for validate)."
+        )
 
 
 def validation_problems(plan: Plan) -> Iterator[str]:
     where = plan.study.document.where(("validation",))
     bootstrap = any(isinstance(scheme, Bootstrap) for scheme in plan.schemes)
-    for _ in (scheme for scheme in plan.schemes if isinstance(scheme, LeaveSiteOut)):
+    if any(isinstance(scheme, LeaveSiteOut) for scheme in plan.schemes):
         spec = plan.study.spec
         if spec.outcome.labels or spec.diagnostic:
             yield (
@@ -254,18 +240,17 @@ def diagnosis_problems(plan: Plan) -> Iterator[str]:
     for key, number in numbers.items():
         if index.method.output() == "risk" and not 0 < number < 1:
             yield (
-                f"{where(key)}: {index.name!r} gives risks, so this lies between 0 and 1: 0.1 for "
-                "10%."
+                f"{where(key)}: {index.name!r} gives risks, so this lies between 0 and 1: "
+                "0.1 for 10%."
             )
     files = {each.cohort.name: each.sha256 for each in plan.externals}
     for kept in {rule.cohort for rule in spec.cut_rules if rule.cohort}:
-        for name in (
-            name for name, digest in files.items() if name != kept and digest == files[kept]
-        ):
-            yield (
-                f"{where(('external', name))}: these patients choose the cut point, as {kept!r}, "
-                "so they can't test it."
-            )
+        for name, digest in files.items():
+            if name != kept and digest == files[kept]:
+                yield (
+                    f"{where(('external', name))}: these patients choose the cut point, "
+                    f"as {kept!r}, so they can't test it."
+                )
     if None in ends.values():
         yield f"{where(('triage',))}: give both `rule_out` and `rule_in`."
     if spec.triage and not plan.cohort.outcome.targets()[0].outcome.representative:
@@ -279,12 +264,13 @@ def diagnosis_problems(plan: Plan) -> Iterator[str]:
 
 def disclosure_problems(plan: Plan) -> Iterator[str]:
     """A cohort's own size and events are in every table."""
-    least = plan.study.spec.min_cell or 0
+    if not (least := plan.study.spec.min_cell):
+        return
     parts = [(each.file, each.cohort.outcome) for each in (plan.development, *plan.externals)]
     for scheme in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
         for name, rows in (("the holdout set", scheme.test), ("the training set", scheme.train)):
             parts.append((name, plan.cohort.outcome.take(np.flatnonzero(rows))))
-    for name, outcome in parts if least else []:
+    for name, outcome in parts:
         timed = [t.outcome.events for t in outcome.targets() if t.horizon]
         if any(
             0 < n < least for own in (outcome.events, *timed) for n in (own.sum(), (~own).sum())

@@ -1,6 +1,7 @@
 """What a run used, with no path of the user's machine and no patient's id."""
 
 import platform
+from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path, PureWindowsPath
@@ -9,18 +10,19 @@ from typing import Any
 from riskwright.validation.plan import Plan
 
 LIBRARIES = (
-    *(
-        "riskwright",
-        "numpy",
-        "scipy",
-        "pandas",
-        "statsmodels",
-        "lifelines",
-        "scikit-learn",
-        "imbalanced-learn",
-        "xgboost",
-    ),
-    *("xgboost-cpu", "numba", "duckdb", "matplotlib"),
+    "riskwright",
+    "numpy",
+    "scipy",
+    "pandas",
+    "statsmodels",
+    "lifelines",
+    "scikit-learn",
+    "imbalanced-learn",
+    "xgboost",
+    "xgboost-cpu",
+    "numba",
+    "duckdb",
+    "matplotlib",
 )
 
 
@@ -41,10 +43,8 @@ def provenance(plan: Plan) -> dict[str, Any]:
 def _versions() -> dict[str, str]:
     found = {}
     for name in LIBRARIES:
-        try:
+        with suppress(PackageNotFoundError):  # xgboost has two names
             found[name.removesuffix("-cpu")] = version(name)
-        except PackageNotFoundError:  # xgboost has two names
-            continue
     return found
 
 

@@ -25,18 +25,14 @@ class Publisher:
     def __init__(self, out: Path, to: str | Iterable[str]) -> None:
         names = [name.strip().lower() for name in (to.split(",") if isinstance(to, str) else to)]
         self.formats = [] if names == ["none"] else list(dict.fromkeys(names))
-        for name in (name for name in self.formats if name not in FORMATS):
-            raise InputError(
-                f"--to: {name!r} is not a format. {suggest(name, FORMATS)} Or give `none`."
-            )
+        for name in self.formats:
+            if name not in FORMATS:
+                raise InputError(
+                    f"--to: {name!r} is not a format. {suggest(name, FORMATS)} Or give `none`."
+                )
         self.folder = OutputFolder(out)
-        self.folder.refuse_foreign(
-            [
-                "results/run.json",
-                "results/estimates.csv",
-                *(f"report.{name}" for name in self.formats),
-            ]
-        )
+        reports = [f"report.{name}" for name in self.formats]
+        self.folder.refuse_foreign(["results/run.json", "results/estimates.csv", *reports])
         self.quarto = require_quarto() if self.formats else None
 
     def publish(self, results: Results, store: bool, manuscript: Manuscript) -> None:
@@ -86,14 +82,13 @@ def read_manuscript(text: Path | None, bibliography: Path | None) -> Manuscript:
 def _latest(folder: Path, study: dict[str, Any], given: str | Path | None) -> Manuscript:
     """The author's files if they are beside the output folder, or else the copies in it."""
     beside = Path(given).parent if given else folder.absolute().parent
-    names = (study["manuscript"], study["bibliography"])
-    text, bibliography = (
-        next(
-            (path for path in (beside / Path(name or "").name, folder / copy) if path.is_file()),
-            None,
-        )
-        for name, copy in zip(names, STORED, strict=True)
-    )
+
+    def find(name: str | None, copy: str) -> Path | None:
+        paths = beside / Path(name or "").name, folder / copy
+        return next((path for path in paths if path.is_file()), None)
+
+    text = find(study["manuscript"], STORED[0])
+    bibliography = find(study["bibliography"], STORED[1])
     return read_manuscript(Path(given) if given else text, bibliography)
 
 

@@ -1,7 +1,7 @@
 """From a published model's file to the study's own columns, and to a model for each update."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -23,10 +23,11 @@ from riskwright.models.published import (
     UpdatedLogistic,
 )
 from riskwright.models.stored import load_model
+from riskwright.pipeline.additions import Additions
 from riskwright.results import Finding
 from riskwright.results.times import DAYS_IN, duration, time_unit
 from riskwright.study import Key, Study, Variable
-from riskwright.study.dictionary import TRUTH, level_key
+from riskwright.study.dictionary import TRUTH, level_key, unit_key
 
 SHIPPED = files("riskwright.data_dictionary") / "published"
 UPDATES = {
@@ -42,18 +43,6 @@ SCALES: list[dict[str, float]] = [
     {"g/l": 1, "g/dl": 10, "mg/dl": 0.01, "mg/l": 0.001},
     DAYS_IN,
 ]
-
-
-@dataclass
-class Additions:
-    """What published models add to the study's variables. Their names begin with the model's."""
-
-    dictionary: dict[str, Variable] = field(default_factory=dict)
-    derive: dict[str, Expression] = field(default_factory=dict)
-    drawn: list[str] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    fills: dict[str, float | str] = field(default_factory=dict)
-    own: set[str] = field(default_factory=set)  # a lock's variables keep their names
 
 
 @dataclass
@@ -113,20 +102,14 @@ class Published:
                 yield update, self._refit(as_hazard) | {"label": label}
                 continue
             kind = UpdatedHazards if as_hazard else UpdatedAtHorizons if timed else UpdatedLogistic
-            yield (
-                update,
-                kind(
-                    **common,
-                    source=self._source(self.fitted, updated=True),
-                    slope=update == "recalibrate",
-                ),
-            )
+            source = self._source(self.fitted, updated=True)
+            yield update, kind(**common, source=source, slope=update == "recalibrate")
+
+    def _stored_name(self, name: str) -> str:
+        return name.removeprefix(f"{self.name}.")
 
     def _source(self, fitted: Fitted, updated: bool = False) -> Source:
-        stored, terms = (
-            self.stored,
-            self.fitted.coding.renamed(lambda name: name[len(self.name) + 1 :]).names,
-        )
+        stored, terms = self.stored, self.fitted.coding.renamed(self._stored_name).names
         equation = stored.equation
         coefficients = None if equation is None else np.array([equation[term] for term in terms])
         drawn = [name for name, value in self.spec.assume.items() if value == "random"]
@@ -138,18 +121,20 @@ class Published:
             f"{chance if value == 'random' else f'set to {value}'}"
             for name, value in self.spec.assume.items()
         ]
-        title = f"the published model {stored.name}" + f" ({stored.source})" * bool(stored.source)
+        title = f"the published model {stored.name}"
+        if stored.source:
+            title += f" ({stored.source})"
         thresholds = stored.thresholds if self.spec.thresholds is None else self.spec.thresholds
         if stored.output == "risk" and not all(0 < each < 1 for each in thresholds):
             raise self._error(
                 "thresholds", "this model gives risks, so its thresholds lie between 0 and 1."
             )
-        sentence = f". For want of data, {' and '.join(assumed)}" * bool(assumed)
+        sentence = f". For want of data, {' and '.join(assumed)}" if assumed else ""
         filled = [
             f"{value} for {stored.variables[n].label or n}" for n, value in stored.fill.items()
         ]
         if filled:
-            listed = f": {', '.join(filled)}" * (len(filled) <= 8)
+            listed = f": {', '.join(filled)}" if len(filled) <= 8 else ""
             sentence += f". Gaps took the values that it came with{listed}"
         return Source(
             title,
@@ -165,11 +150,7 @@ class Published:
         """Without the terms that rest on assumptions alone."""
         coding = self.fitted.coding
         recipe = Recipe({}, self.added.derive)
-        kept = [
-            name
-            for name in coding.predictors
-            if any(source not in recipe.derive for source in recipe.inputs([name]))
-        ]
+        kept = [name for name in coding.predictors if recipe.sources(name)]
         return {
             "method": self.spec.refit or ("cox" if as_hazard else "logistic"),
             "predictors": kept,
@@ -197,10 +178,10 @@ class Published:
         if near and all(near) and len(near) == len(stored.horizons):
             return self.fitted
         offered = ", ".join(duration(h, stored.unit) for h in stored.horizons) or "no stated time"
+        among = "among " if isinstance(self.fitted, FittedHazards) else ""
         raise self._error(
             "file",
-            f"its risks are for {offered}, and the study's horizons must be "
-            f"{'among ' * isinstance(self.fitted, FittedHazards)}those. Change "
+            f"its risks are for {offered}, and the study's horizons must be {among}those. Change "
             "`horizon`, give the file its `horizons` and `unit`, or use `update: recalibrate`.",
         )
 
@@ -209,10 +190,11 @@ class Published:
         stated = {"columns": spec.columns_, "derive": spec.derive, "assume": spec.assume}
         inputs = [name for name in stored.variables if name not in stored.derive]
         for section, entries in stated.items():
-            for name in (name for name in entries if name not in stored.variables):
-                raise self._error(
-                    section, f"{stored.name} has no variable {name!r}. {suggest(name, inputs)}"
-                )
+            for name in entries:
+                if name not in stored.variables:
+                    raise self._error(
+                        section, f"{stored.name} has no variable {name!r}. {suggest(name, inputs)}"
+                    )
         if twice := [
             name for name in stored.variables if sum(name in each for each in stated.values()) > 1
         ]:
@@ -229,11 +211,8 @@ class Published:
                 sources = Expression(stored.derive[name], f"{spec.file}, derive.{name}").columns
                 if absent := [source for source in sources if source not in self.own]:
                     raise self._error("file", f"list {listing(absent)} under its `variables`.")
-                needed += [
-                    s
-                    for s in (self.own[s][len(self.name) + 1 :] for s in sources)
-                    if s not in needed
-                ]
+                spelled = [self._stored_name(self.own[source]) for source in sources]
+                needed += [source for source in spelled if source not in needed]
             else:
                 text = self._converted(name, variable)
                 place += (
@@ -250,8 +229,8 @@ class Published:
             if variable.type != "binary" or name not in self.stored.predictors:
                 raise self._error(
                     "assume",
-                    f"only a yes-or-no term of the equation can be `random`. Give {name!r} a "
-                    "value.",
+                    "only a yes-or-no term of the equation can be `random`. "
+                    f"Give {name!r} a value.",
                 )
             self.added.drawn.append(self.own[name])
             return "0.5", variable.but(type="continuous")
@@ -287,16 +266,13 @@ class Published:
                 "so that was assumed."
             )
             self.added.findings.append(Finding("unit_assumed", "note", message))
-        if (
-            not theirs
-            or not ours
-            or (units := [time_unit(u) or level_key(u).replace(" ", "") for u in (ours, theirs)])[0]
-            == units[1]
-        ):
+        if not theirs or not ours or unit_key(ours) == unit_key(theirs):
             return quoted(column)
-        for scale in (scale for scale in SCALES if set(units) <= set(scale)):
-            # Rounded, so that 130 g/L is 13 g/dL exactly where a band ends there.
-            return f"round({quoted(column)} * {scale[units[0]]!r} / {scale[units[1]]!r}, 9)"
+        have, want = unit_key(ours), unit_key(theirs)
+        for scale in SCALES:
+            if have in scale and want in scale:
+                # Rounded, so that 130 g/L is 13 g/dL exactly where a band ends there.
+                return f"round({quoted(column)} * {scale[have]!r} / {scale[want]!r}, 9)"
         raise self._error(
             "derive",
             f"{self.stored.name} takes {name!r} in {theirs}, and {column!r} is in {ours}. "

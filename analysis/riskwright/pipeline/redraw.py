@@ -1,5 +1,6 @@
 """Figures for a journal, from stored results."""
 
+import codecs
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -36,12 +37,9 @@ def figures(
         for form in (formats.split(",") if isinstance(formats, str) else formats)
     ]
     style = style.lower().replace("gray", "grey")
-    for given, valid, option in (
-        (style, journal.STYLES, "--style"),
-        *((f, journal.FORMATS, "--format") for f in forms),
-    ):
-        if given not in valid:
-            raise InputError(f"{option}: there is no {given!r}. {suggest(given, valid)}")
+    _require(style, journal.STYLES, "--style")
+    for form in forms:
+        _require(form, journal.FORMATS, "--format")
     look, results = journal.STYLES[style], read_results(folder)
     inches, simulated = _inches(width, look), results.run["study"]["simulated"]
     fonts = {"pdf.fonttype": 42, "ps.fonttype": 42}
@@ -55,10 +53,10 @@ def figures(
         for name in dict.fromkeys(names or made):
             panels = [own for part in name.split("+") for own in _named(part, made)]
             parts = [made[part]() for part in panels]
-            rows = [row for part in parts for row in journal.plotted(part.figure)] + [
-                [SIMULATED]
-            ] * simulated
-            (target / f"{name}.csv").write_bytes(b"\xef\xbb\xbf" + csv_bytes(COLUMNS, rows))
+            rows = [row for part in parts for row in journal.plotted(part.figure)]
+            if simulated:
+                rows.append([SIMULATED])
+            (target / f"{name}.csv").write_bytes(codecs.BOM_UTF8 + csv_bytes(COLUMNS, rows))
             (target / f"{name}.txt").write_text(
                 "\n".join([*(part.caption for part in parts), ""]), encoding="utf-8"
             )
@@ -72,10 +70,14 @@ def figures(
                 if inches and len(drawn) == 1:
                     journal.fit_width(figure, across)
                 (target / f"{name}.{form}").write_bytes(journal.file_bytes(figure, form))
-                written[Path(folder, "figures", style, f"{name}.{form}")] = (
-                    "too wide for that, so it spans two columns" * (not fits)
-                )
+                remark = "" if fits else "too wide for that, so it spans two columns"
+                written[Path(folder, "figures", style, f"{name}.{form}")] = remark
     return written
+
+
+def _require(given: str, valid: Collection[str], option: str) -> None:
+    if given not in valid:
+        raise InputError(f"{option}: there is no {given!r}. {suggest(given, valid)}")
 
 
 def _named(name: str, made: Collection[str]) -> list[str]:

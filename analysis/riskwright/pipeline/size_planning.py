@@ -39,8 +39,9 @@ def sample_size(
         "threshold": threshold,
         "censored": censored or None,
     }
-    for name in (name for name, value in shares.items() if value is not None and not 0 < value < 1):
-        raise InputError(f"--{name} lies between 0 and 1: 0.1 for 10%.")
+    for name, value in shares.items():
+        if value is not None and not 0 < value < 1:
+            raise InputError(f"--{name} lies between 0 and 1: 0.1 for 10%.")
     if auc is not None and not 0.5 < auc < 1:
         raise InputError("--auc lies between 0.5 and 1.")
     if not prevalence and rate and follow_up and horizon and min(rate, follow_up, horizon) > 0:
@@ -73,7 +74,8 @@ def sample_size(
         sizes = riley.planned_validation(auc, risk, threshold, censored if timed else None)
         found["validate"] = {NAMES[name]: size for name, size in sizes.items()}
     for aim, own in found.items():
-        own |= {"patients": (most := max(own.values())), "events": ceil(most * seen[aim])}
+        most = max(own.values())
+        own |= {"patients": most, "events": ceil(most * seen[aim])}
     return found
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from riskwright.cohort.build import INCOMPLETE
 from riskwright.cohort.cohort import FEWEST_CLUSTERS
 from riskwright.models.method import Regression
 from riskwright.outcomes import TimeToEvent
@@ -75,7 +76,7 @@ def _gaps(plan: Plan) -> Iterator[Finding]:
     for loaded in (plan.development, *plan.externals):
         cohort, external = loaded.cohort, plan.study.spec.external.get(loaded.cohort.name)
         name = external.label or cohort.name if external else "the cohort"
-        dropped = sum(n for reason, n in loaded.excluded if reason == "A predictor is missing")
+        dropped = sum(n for reason, n in loaded.excluded if reason == INCOMPLETE)
         if (share := dropped / (dropped + len(cohort))) > MUCH_MISSING:
             message = (
                 f"Complete-case analysis left out {share:.0%} of the eligible rows of {name}. The "
@@ -89,19 +90,18 @@ def _gaps(plan: Plan) -> Iterator[Finding]:
             if share > MUCH_MISSING
         ]
         if gappy:
-            message = (
-                f"Much is missing in {name}: "
-                f"{', '.join(gappy[:6])}{', and more' * (len(gappy) > 6)}. "
-                "Filling gaps with one value weakens these predictors and narrows their intervals."
-            )
-            if multiple := "multiple" in plan.gap_rules.values() and not {"median", "knn"} & {
-                *plan.gap_rules.values()
-            }:
-                message = (
-                    message.partition(". Filling")[0]
-                    + ". Imputation assumes that the other variables explain the gaps."
+            rules = set(plan.gap_rules.values())
+            more = ", and more" if len(gappy) > 6 else ""
+            message = f"Much is missing in {name}: {', '.join(gappy[:6])}{more}. "
+            if "multiple" in rules and not rules & {"median", "knn"}:
+                message += "Imputation assumes that the other variables explain the gaps."
+                yield Finding("much_imputed", "note", message)
+            else:
+                message += (
+                    "Filling gaps with one value weakens these predictors and narrows their "
+                    "intervals."
                 )
-            yield Finding("much_imputed", "note" if multiple else "warning", message)
+                yield Finding("much_imputed", "warning", message)
 
 
 def _events(plan: Plan) -> Iterator[Finding]:
@@ -116,18 +116,18 @@ def _events(plan: Plan) -> Iterator[Finding]:
             events, when = int(target.outcome.events.sum()), plan.at(target.horizon)
             others = int(target.outcome.known.sum()) - events
             if min(events, others) < FEW_EVENTS:
-                kind = "events" if events <= others else "known " * bool(when) + "non-events"
+                non_events = "known non-events" if when else "non-events"
+                kind = "events" if events <= others else non_events
                 message = (
-                    f"The number of {kind} in {place} is only {min(events, others)}{when}. With "
-                    "fewer than "
-                    f"{FEW_EVENTS}, estimates of performance are imprecise, calibration above all."
+                    f"The number of {kind} in {place} is only {min(events, others)}{when}. "
+                    f"With fewer than {FEW_EVENTS}, estimates of performance are imprecise, "
+                    "calibration above all."
                 )
                 yield Finding("few_events", "warning", message)
             if when and 0 < others < THIN * (len(outcome) - events):
                 message = (
                     f"In {place}, only {others:,} of the {len(outcome) - events:,} patients with "
-                    "no event were "
-                    f"still followed{when}. Estimates there rest on them, and on censoring being "
-                    "unrelated to risk."
+                    f"no event were still followed{when}. Estimates there rest on them, and on "
+                    "censoring being unrelated to risk."
                 )
                 yield Finding("thin_follow_up", "warning", message)

@@ -41,9 +41,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     spec = plan.study.spec
     for sample in (s for s in plan.samples if s.cohort is not plan.cohort):
         cohort, asked = sample.cohort, spec.external[sample.name].update
-        enough = rarest_stratum(cohort.outcome.strata(), cohort.units) >= (
-            FOLDS if asked else FEWEST_EVENTS
-        )
+        fewest = FOLDS if asked else FEWEST_EVENTS
+        enough = rarest_stratum(cohort.outcome.strata(), cohort.units) >= fewest
         if (
             asked is False
             or not enough
@@ -57,13 +56,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         )
         chosen = [e for e in risks if e.procedure.name in (spec.featured or [e.procedure.name])]
         for evaluation in chosen[: None if asked else MOST_MODELS]:
-            yield from _updates(
-                plan,
-                sample,
-                evaluation,
-                fits,
-                refit=bool(asked) or evaluation.procedure.method.regression,
-            )
+            refit = bool(asked) or evaluation.procedure.method.regression
+            yield from _updates(plan, sample, evaluation, fits, refit)
 
 
 def _updates(

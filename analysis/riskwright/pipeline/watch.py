@@ -16,7 +16,7 @@ from riskwright.kernels.families import FAMILIES
 from riskwright.models.hazards import FittedHazards
 from riskwright.models.stored import load_model
 from riskwright.models.watching import Outlook, Timing, rule_problem, staying
-from riskwright.pipeline.predict import identify, open_sheet, score
+from riskwright.pipeline.predict import SIMULATED, identify, open_sheet, score
 from riskwright.results import Results, read_results
 from riskwright.results.spreadsheet import frame_bytes, workbook_bytes
 from riskwright.results.times import DAYS_IN, duration
@@ -123,10 +123,8 @@ def watch(
 def _rule(
     results: Results, on: str | date, given: dict[str, Any]
 ) -> tuple[WatchSpec, dict[str, Any]]:
-    models, rule = (
-        {row["name"]: row for row in results.tables["models"]},
-        results.tables["watch"][0]["rule"],
-    )
+    models = {row["name"]: row for row in results.tables["models"]}
+    rule = results.tables["watch"][0]["rule"]
     if (name := given.get("model", rule["model"])) not in models:
         raise InputError(f"--model: there is no model {name!r}. {suggest(name, models)}")
     are_risks = models[name]["scale"] == "risk"
@@ -158,9 +156,7 @@ def _given(sheet: Sheet, model: dict[str, Any], study: dict[str, Any]) -> tuple[
         raise InputError(
             f"{sheet.table.where(int(wrong.argmax()), name)}: this is not a risk from 0 to 1."
         )
-    notes = np.where(
-        values.isna(), f"{name} missing", "model of simulated data" * study["simulated"]
-    )
+    notes = np.where(values.isna(), f"{name} missing", SIMULATED if study["simulated"] else "")
     return values.to_numpy()[:, None], pd.Series(notes, dtype=object)
 
 
@@ -204,11 +200,12 @@ def _list(
         f"On {rule.dates[0]}, {stays.sum():,} of {len(rows):,} flagged patients stay under close "
         "follow-up."
     ]
-    counts += [f"{len(unknown):,} could not be assessed: see their notes."] * bool(len(unknown))
-    counts += [f"Not listed, of {len(table):,} rows: {others}."] * bool(others)
-    return table.iloc[
-        np.concatenate([order[: stays.sum()], unknown, order[stays.sum() :]])
-    ].copy(), counts
+    if len(unknown):
+        counts.append(f"{len(unknown):,} could not be assessed: see their notes.")
+    if others:
+        counts.append(f"Not listed, of {len(table):,} rows: {others}.")
+    listed = np.concatenate([order[: stays.sum()], unknown, order[stays.sum() :]])
+    return table.iloc[listed].copy(), counts
 
 
 def _method(
@@ -232,12 +229,15 @@ def _method(
         if outlook.left is None
         else "by the model's own hazards"
     )
-    return [
-        f"Outcome: {about['label']}. Model: "
-        f"{model['label']}{' (simulated data)' * results.run['study']['simulated']}.",
+    simulated = " (simulated data)" if results.run["study"]["simulated"] else ""
+    lines = [
+        f"Outcome: {about['label']}. Model: {model['label']}{simulated}.",
         f"Rule: {'; '.join(text.format(v) for text, v in conditions.items() if v is not None)}.",
-        f"share_to_come is the share of all events that come later than this, by {source}. It "
-        "is not a probability.",
-        *[f"remaining_risk is the chance of the event by {by}, given none so far, {basis}."]
-        * outlook.are_risks,
+        f"share_to_come is the share of all events that come later than this, by {source}. "
+        "It is not a probability.",
     ]
+    if outlook.are_risks:
+        lines.append(
+            f"remaining_risk is the chance of the event by {by}, given none so far, {basis}."
+        )
+    return lines

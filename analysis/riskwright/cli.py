@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that --help is instant."""
 
+import io
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -39,15 +40,11 @@ def setup(r: Annotated[bool, Option("--r", help="Set up R too.")] = False) -> No
     from riskwright.tools.quarto import fetch_quarto, find_quarto
     from riskwright.tools.r import fetch_r, find_r
 
-    for name, find, fetch in [("Quarto", find_quarto, fetch_quarto), ("R", find_r, fetch_r)][
-        : 1 + r
-    ]:
+    tools = [("Quarto", find_quarto, fetch_quarto), ("R", find_r, fetch_r)]
+    for name, find, fetch in tools if r else tools[:1]:
         if (program := find()) is None:
-            print(
-                f"{name}: none is ready for use. Fetching what is missing into "
-                f"{cache_folder()} ...",
-                flush=True,
-            )
+            fetching = f"Fetching what is missing into {cache_folder()} ..."
+            print(f"{name}: none is ready for use. {fetching}", flush=True)
             program = fetch()
         print(f"{name} {program.version}: ready, through {program.command[0]}")
 
@@ -121,7 +118,7 @@ def check(
     print(checked, file=sys.stderr if checked.problems else sys.stdout)
     if cells:
         write_table(checked.cells, cells, "a list of cells")
-    raise typer.Exit(2 * bool(checked.problems))
+    raise typer.Exit(2 if checked.problems else 0)
 
 
 @app.command()
@@ -252,10 +249,9 @@ def figures(
     """Redraw figures for a journal, each with its data and caption."""
     from riskwright.pipeline import redraw
 
-    for path, remark in redraw.figures(
-        folder, names or (), style=style, formats=formats, width=width
-    ).items():
-        print(path, *[f"({remark})"] * bool(remark))
+    written = redraw.figures(folder, names or (), style=style, formats=formats, width=width)
+    for path, remark in written.items():
+        print(f"{path} ({remark})" if remark else path)
 
 
 @app.command()
@@ -301,10 +297,8 @@ def sample_size(
     from riskwright.pipeline import size_planning
 
     for aim, sizes in size_planning.sample_size(**given).items():
-        print(
-            f"To {aim}: {sizes.pop('patients'):,} patients, with about {sizes.pop('events'):,} "
-            "events"
-        )
+        patients, events = sizes.pop("patients"), sizes.pop("events")
+        print(f"To {aim}: {patients:,} patients, with about {events:,} events")
         print(*(f"  for {name:18}{size:>9,}" for name, size in sizes.items()), sep="\n")
 
 
@@ -374,14 +368,10 @@ def watch(
     found = watching.watch(folder, data, on, start=start, model=model, capacity=capacity, **rule)
     if out is None:
         sys.stdout.buffer.write(frame_bytes(found.table))
+        print(*found.summary, sep="\n", file=sys.stderr)
     else:
         found.write(out)
-    print(
-        *found.summary,
-        *[f"Wrote {out}"] * bool(out),
-        sep="\n",
-        file=sys.stdout if out else sys.stderr,
-    )
+        print(*found.summary, f"Wrote {out}", sep="\n")
 
 
 def _run(
@@ -416,7 +406,7 @@ def _progress() -> Iterator[Callable[[str, int, int], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
-    console, said = Console(stderr=True), set()
+    console, said = Console(stderr=True), set[tuple[str, int]]()
     columns = ("{task.description}", BarColumn(), "{task.fields[count]}", TimeElapsedColumn())
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
@@ -426,12 +416,10 @@ def _progress() -> Iterator[Callable[[str, int, int], None]]:
         def step(doing: str, done: int, total: int) -> None:
             count = f"{done:,} of {total:,} fits" if total else ""
             bar.update(task, description=doing, completed=done, total=total + 1, count=count)
-            if (
-                not console.is_terminal
-                and (mark := (doing, total and 4 * done // total)) not in said
-            ):
+            mark = doing, (4 * done // total if total else 0)
+            if not console.is_terminal and mark not in said:
                 said.add(mark)
-                print(f"{doing}{count and ': '}{count}", file=sys.stderr, flush=True)
+                print(f"{doing}: {count}" if count else doing, file=sys.stderr, flush=True)
 
         yield step
 
@@ -439,6 +427,9 @@ def _progress() -> Iterator[Callable[[str, int, int], None]]:
 def main() -> None:
     # Unwind on SIGTERM as on Ctrl-C, so that a half-written output is cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows, redirected output is in a code page that lacks many signs and letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except InputError as error:

@@ -8,7 +8,7 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -35,7 +35,7 @@ class OutputFolder:
         for name in names:
             target = self.path / name
             blocked = [p for p in target.parents if p.exists() and not p.is_dir()]
-            if blocked or target.is_dir() or (target.exists() and name not in ours):
+            if blocked or target.is_dir() or (target.exists() and not self._among(name, ours)):
                 raise InputError(
                     f"{blocked[0] if blocked else target} is in the way, and riskwright did not "
                     "write it. Move it, or choose another folder with --out."
@@ -100,6 +100,11 @@ class OutputFolder:
         except OSError as error:
             raise self._unwritable(error) from error
         self.set_aside = edited
+
+    def _among(self, name: str, ours: Collection[str]) -> bool:
+        """On Windows and macOS, a name in another letter case is the same file."""
+        alike = (self.path / own for own in ours if own.casefold() == name.casefold())
+        return name in ours or any(p.exists() and p.samefile(self.path / name) for p in alike)
 
     def _manifest(self) -> dict[str, str]:
         path = self.path / MANIFEST

@@ -1,13 +1,15 @@
 import re
 from collections.abc import Iterable
 
+DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.I)  # Windows allows no file these stems
+
 
 def file_stems(names: Iterable[str]) -> dict[str, str]:
     """A file name for each of a user's names: safe, and distinct even where case is ignored."""
     stems: dict[str, str] = {}
     for name in names:
         stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "model"
-        while stem.casefold() in map(str.casefold, stems.values()):
+        while DEVICE.fullmatch(stem) or stem.casefold() in map(str.casefold, stems.values()):
             stem += "_"
         stems[name] = stem
     return stems

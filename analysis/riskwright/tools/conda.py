@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -74,8 +75,6 @@ def install(packages: Sequence[str], prefix: Path) -> None:
 
 def _activate(prefix: Path) -> dict[str, str]:
     """Run the prefix's activation scripts, and keep the variables that point into it."""
-    import sys
-
     from rattler.shell import ActivationVariables, PathModificationBehavior, Shell, activate
 
     windows = os.name == "nt"

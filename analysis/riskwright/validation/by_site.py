@@ -15,7 +15,7 @@ from riskwright.measures.intervals import variance_of
 from riskwright.measures.meta_analysis import Pooled, pool
 from riskwright.models.forecast import Forecast
 from riskwright.validation.agenda import Cell
-from riskwright.validation.evaluator import Assessment, Evaluation, attempt, traces
+from riskwright.validation.evaluator import Assessment, Evaluation, fixed_evidence, traces
 from riskwright.validation.evidence import Fixed
 from riskwright.validation.predictions import Predictions, predict_test
 from riskwright.validation.runner import Fits
@@ -60,11 +60,9 @@ class OverSites:
             found, back = self.pooled(measure)
         except Undefined as reason:
             same = {round(one.statistic.value, 12) for one in self.each if one}
-            return (
-                Interval(same.pop(), reason=f"no interval: {reason}")
-                if len(same) == 1
-                else Interval(reason=str(reason))
-            )
+            if len(same) == 1:
+                return Interval(same.pop(), reason=f"no interval: {reason}")
+            return Interval(reason=str(reason))
         scale, value = SCALES.get(measure.name, "plain"), float(back(found.mean))
         method = f"REML over {found.count} sites" + f", of the {scale}" * (scale != "plain")
         lower, upper = np.clip(back(found.limits()), *measure.bounds)
@@ -103,8 +101,8 @@ class BySite(Evaluation):
         return self.predictions(fits)
 
     def _forecast(self, fits: Fits) -> Forecast:
-        made, rows = self.predictions(fits), len(self.scheme.sites)
-        whole = made[0].forecast.map(lambda array: np.empty((rows, *array.shape[1:])))
+        made = self.predictions(fits)
+        whole = made[0].blank(len(self.scheme.sites))
         for part in made:
             whole.put(part.rows, part.forecast)
         return whole
@@ -122,15 +120,12 @@ class BySite(Evaluation):
         assessment = Assessment(everyone, sites=within)
         for quantity in self.agenda.quantities(cell):
             if quantity.measure.name in SCALES:
-                each = ((attempt(quantity, scored), scored) for scored in within)
+                each = (fixed_evidence(quantity, scored) for scored in within)
                 assessment.evidence[quantity] = OverSites(
-                    [None if isinstance(one, str) else Fixed(one, s) for one, s in each]
+                    [None if isinstance(one, str) else one for one in each]
                 )
             elif not quantity.ranks:
-                found = attempt(quantity, everyone)
-                assessment.evidence[quantity] = (
-                    found if isinstance(found, str) else Fixed(found, everyone)
-                )
+                assessment.evidence[quantity] = fixed_evidence(quantity, everyone)
         assessment.traces = [
             t for t in traces(self.agenda, cell, everyone) if t.name != "precision_recall"
         ]

@@ -123,9 +123,8 @@ def make_calendar(study: Study, loaded: Loaded) -> Calendar | None:
         DAYS_IN.get(loaded.unit or ""),
     )
     limits = np.minimum(calendar.limits, _stated_limits(study, loaded, calendar, outcome))
-    if (
-        calendar.starts is not None and calendar.days
-    ):  # nobody was seen after the last date in the data
+    if calendar.starts is not None and calendar.days:
+        # Nobody was seen after the last date in the data.
         last = np.ceil((calendar.starts + outcome.time * calendar.days).max() - 1e-6)
         limits = np.minimum(limits, calendar.since_start(last))
         if (outcome.status[outcome.time == outcome.time.max()] == CENSORED).any():
@@ -190,8 +189,8 @@ def _stated_limits(
         raise study.document.error(
             FOLLOW_UP,
             f"at {loaded.place(cohort.frame.index[wrong].min(), '')} the possible follow-up is "
-            "missing, or "
-            f"ends before the event ({wrong.sum():,} such rows). Correct it, or check its unit.",
+            f"missing, or ends before the event ({wrong.sum():,} such rows). Correct it, or check "
+            "its unit.",
         )
     return np.asarray(np.fmax(tidy_times(limits), outcome.time))
 
@@ -213,9 +212,8 @@ def _onset(study: Study, calendar: Calendar, outcome: TimeToEvent) -> Onset | No
         raise study.document.error(
             ("onset", "counted"), "times that are counted so are never 0, and some here are."
         )
-    if np.abs(events.record(events.times + events.shift) - events.times).max() > 0.1 * (
-        events.resolution or np.inf
-    ):
+    off_grid = np.abs(events.record(events.times + events.shift) - events.times).max()
+    if events.resolution and off_grid > 0.1 * events.resolution:
         raise study.document.error(("onset", "resolution"), "the times are not multiples of this.")
     return onset
 
@@ -244,10 +242,9 @@ def _replay(
         raise study.document.error(
             key,
             f"the model is built from what was known on {dates[0]}. By then {events:,} patients "
-            "had had "
-            f"the event and {reached:,} had reached {duration(outcome.horizons[-1], loaded.unit)}; "
-            "10 of each are "
-            "needed. Choose a later first date.",
+            f"had had the event and {reached:,} had reached "
+            f"{duration(outcome.horizons[-1], loaded.unit)}; 10 of each are needed. Choose a later "
+            "first date.",
         )
     folds = np.full(len(outcome), -1)
     folds[rows] = assign_folds(

@@ -30,11 +30,9 @@ def choose_scheme(
     match spec:
         case CrossValidationSpec():
             strata = cohort.outcome.strata()
-            if (
-                rarest := rarest_stratum(
-                    strata * (not isinstance(cohort.outcome, Labels)), cohort.units
-                )
-            ) < spec.folds:
+            # Several labels need only enough patients, whatever their labels.
+            counted = np.zeros_like(strata) if isinstance(cohort.outcome, Labels) else strata
+            if (rarest := rarest_stratum(counted, cohort.units)) < spec.folds:
                 raise InputError(
                     f"{where}: {spec.folds} folds need {spec.folds} patients with each outcome, "
                     f"and the rarer has {rarest}. Use fewer `folds`, or `validation: none`."
@@ -62,8 +60,7 @@ def _by_site(
     if len(levels) > MOST_LEFT_OUT and not spec.folds:
         raise InputError(
             f"{where}: {len(levels):,} sites would take as many fits. Leave them out in groups, as "
-            "in "
-            "`{method: cluster, folds: 10}`. Each is still scored by itself."
+            "in `{method: cluster, folds: 10}`. Each is still scored by itself."
         )
     shown = (level if isinstance(level, str) else f"{level:.10g}" for level in levels)
     names = [cohort.variables[cluster].labels.get(level, level) for level in shown]
@@ -122,12 +119,11 @@ def _by_column(
         for value in spec.values:
             if not matching(column, [value]).any():
                 raise InputError(
-                    f"{where}: no row has {column.name} = {value!r}. "
-                    f"Choose from {listing(sorted(column.unique()))}."
+                    f"{where}: no row has {column.name} = {value!r}. Choose from "
+                    f"{listing(sorted(column.unique()))}."
                 )
-        return matching(
-            column, spec.values
-        ), f"the rows with {label} equal to {' or '.join(spec.values)}"
+        rule = f"the rows with {label} equal to {' or '.join(spec.values)}"
+        return matching(column, spec.values), rule
     if variable.type == "categorical":
         raise InputError(
             f"{where}: {column.name!r} holds levels, not dates or numbers. Use `values`."

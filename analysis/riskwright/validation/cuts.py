@@ -53,7 +53,7 @@ def cuts_of(plan: Plan, procedure: Procedure) -> dict[str, Cut]:
             if isinstance(method, LockedMethod)
             else method.own_thresholds()
         ),
-        *spec.thresholds * (method.output() == "risk"),
+        *(spec.thresholds if method.output() == "risk" else []),
         *spec.choose_threshold,
     ]
     roles = {PRIMARY: next((each for each in stated if each is not None), None)}

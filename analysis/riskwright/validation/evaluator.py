@@ -70,6 +70,11 @@ class Evaluation(ABC):
     agenda: Agenda
     cells: Sequence[Cell]
 
+    @property
+    def main_cell(self) -> Cell:
+        """Everyone, for the last target: with a timed outcome, the last horizon."""
+        return [cell for cell in self.cells if not cell.group][-1]
+
     @abstractmethod
     def needs(self) -> list[Need[Any]]: ...
 
@@ -110,10 +115,7 @@ class Once(Evaluation):
         scored = self.first_scored(fits, cell)
         assessment = Assessment(scored)
         for quantity in self.agenda.quantities(cell):
-            found = attempt(quantity, scored)
-            assessment.evidence[quantity] = (
-                found if isinstance(found, str) else Fixed(found, scored)
-            )
+            assessment.evidence[quantity] = fixed_evidence(quantity, scored)
         assessment.traces = traces(self.agenda, cell, scored)
         return assessment
 
@@ -124,14 +126,8 @@ class OutOfFold(Evaluation):
 
     def needs(self) -> list[Need[Any]]:
         scheme = self.scheme
-        return [
-            Need(
-                self.procedure,
-                scheme,
-                predict_test,
-                scheme.folds * scheme.repeats + 1 if self.procedure.method.costly else None,
-            )
-        ]
+        first = scheme.folds * scheme.repeats + 1 if self.procedure.method.costly else None
+        return [Need(self.procedure, scheme, predict_test, first)]
 
     def predictions(self, fits: Fits) -> list[Predictions]:
         return fits.done(self.needs()[0])[: self.scheme.folds * self.scheme.repeats]
@@ -147,7 +143,7 @@ class OutOfFold(Evaluation):
         """Each partition's predictions and the rows that it scored. The rest keep the first's."""
         made, folds = fits.done(self.needs()[0]), self.scheme.folds
         rows = self.scheme.assignments.shape[1]
-        whole = made[0].forecast.map(lambda array: np.empty((rows, *array.shape[1:])))
+        whole = made[0].blank(rows)
         for start in range(0, len(made), folds):
             whole, scored = whole.map(np.copy), np.zeros(rows, dtype=bool)
             for fold in made[start : start + folds]:
@@ -175,7 +171,7 @@ class OutOfFold(Evaluation):
                 if flat
                 else scored
             )
-            found = [attempt(q, ranked if q.ranks else scored) for q in quantities]
+            found = [_attempt(q, ranked if q.ranks else scored) for q in quantities]
             if index < VARIANCE_REPEATS:
                 kept.append([_over_all(one, predicted, cell) for one in found])
             if index < repeats:
@@ -311,7 +307,12 @@ def traces(agenda: Agenda, cell: Cell, scored: Scored) -> list[Trace]:
     ]
 
 
-def attempt(quantity: Quantity, scored: Scored) -> Statistic | str:
+def fixed_evidence(quantity: Quantity, scored: Scored) -> Fixed | str:
+    found = _attempt(quantity, scored)
+    return found if isinstance(found, str) else Fixed(found, scored)
+
+
+def _attempt(quantity: Quantity, scored: Scored) -> Statistic | str:
     try:
         return quantity.compute(scored) if len(scored) else "no rows"
     except Undefined as reason:

@@ -237,11 +237,8 @@ class Plan:
         """Its threshold is the model's first, unless it has one of its own."""
         spec, method = self.study.spec, self.watched.method
         rule = spec.watch or WatchSpec()
-        stated = [
-            rule.threshold,
-            *method.own_thresholds(),
-            *spec.thresholds * (method.output() == "risk"),
-        ]
+        shared = spec.thresholds if method.output() == "risk" else []
+        stated = [rule.threshold, *method.own_thresholds(), *shared]
         threshold = next((t for t in stated if t is not None), None)
         return rule.model_copy(update={"model": self.watched.name, "threshold": threshold})
 

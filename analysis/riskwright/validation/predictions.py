@@ -35,6 +35,10 @@ class Predictions:
             return self.made
         return replace(self.made, cuts=np.broadcast_to(cuts, (len(self.values), *cuts.shape)))
 
+    def blank(self, rows: int) -> Forecast:
+        """Room for the like forecast of so many rows."""
+        return self.forecast.map(lambda array: np.empty((rows, *array.shape[1:])))
+
 
 def predict_test(fit: Fit) -> Predictions:
     return _predict(fit, fit.cohort, fit.split.test)
@@ -49,8 +53,7 @@ class PredictExternal:
         if strange := int((coding.stratum(self.cohort.frame) < 0).sum()):
             raise FitError(
                 f"Model {name!r} has no baseline for {strange:,} patients of {self.cohort.name}, "
-                "whose "
-                f"{' and '.join(coding.strata.names)} no development patient shares. Merge "
+                f"whose {' and '.join(coding.strata.names)} no development patient shares. Merge "
                 "strata, or exclude them.",
                 name,
             )

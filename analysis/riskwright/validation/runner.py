@@ -1,6 +1,5 @@
 """The one place that has models fitted, caches the fits and reports progress."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -30,14 +29,12 @@ class Record:
 
 @dataclass
 class Fits:
-    extracts: dict[Need[Any], list[Any]] = field(default_factory=lambda: defaultdict(list))
-    records: dict[tuple[Procedure, Scheme], Record] = field(
-        default_factory=lambda: defaultdict(Record)
-    )
+    extracts: dict[Need[Any], list[Any]] = field(default_factory=dict)
+    records: dict[tuple[Procedure, Scheme], Record] = field(default_factory=dict)
 
     def __getitem__(self, need: Need[T]) -> list[T | None]:
         """An extract for each split, in order; None where the fit failed."""
-        return dict(self.extracts)[need]
+        return self.extracts[need]
 
     def done(self, need: Need[T]) -> list[T]:
         return [extract for extract in self[need] if extract is not None]
@@ -57,14 +54,14 @@ class Runner:
             for (procedure, index), (failure, fallback, extracts) in zip(
                 task.wanted(), outcomes, strict=True
             ):
-                record = fits.records[procedure, task.scheme]
+                record = fits.records.setdefault((procedure, task.scheme), Record())
                 record.fits += 1
                 record.failures += filter(None, [failure])
                 record.fallbacks += filter(None, [fallback])
                 _judge(procedure.name, task.scheme, index, record)
                 for position, need in enumerate(task.needs[procedure]):
                     if need.wants(index):
-                        fits.extracts[need].append(extracts.get(position))
+                        fits.extracts.setdefault(need, []).append(extracts.get(position))
         return fits
 
     def _in_order(self, tasks: list[Task], cohort: Cohort) -> Iterator[Done]:

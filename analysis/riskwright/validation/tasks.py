@@ -102,9 +102,8 @@ def _families(procedures: Collection[Procedure]) -> list[list[Procedure]]:
     families: list[set[Procedure]] = []
     for procedure in procedures:
         own = {procedure, *procedure.members}
-        families = [f for f in families if not f & own] + [
-            own.union(*(f for f in families if f & own))
-        ]
+        joined = own.union(*(family for family in families if family & own))
+        families = [*(family for family in families if not family & own), joined]
     return [[procedure for procedure in procedures if procedure in family] for family in families]
 
 

@@ -28,7 +28,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for sample in plan.samples:
         found = {}
         for each in (each for each in sample.evaluations if each.agenda.scale == "risk"):
-            cell = [cell for cell in each.cells if not cell.group][-1]
+            cell = each.main_cell
             if scored := each.first_scored(fits, cell):
                 key: dict[str, Any] = {
                     "model": each.procedure.name,

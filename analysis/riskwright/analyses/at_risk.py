@@ -82,16 +82,13 @@ class _List:
         # A censored patient stays: on the day, nobody knew that they would not be seen again.
         ends = self.starts + np.floor(self.outcome.time * days + 1e-6)
         self.ends = np.where(self.outcome.status == CENSORED, np.inf, ends)
-        self.values, (self.fits, self.places) = (
-            np.empty(len(whole)),
-            np.empty((2, len(whole)), dtype=int),
-        )
+        self.values = np.empty(len(whole))
+        self.fits = np.empty(len(whole), dtype=int)
+        self.places = np.empty(len(whole), dtype=int)
         for index, (rows, outlook, _) in enumerate(scorings):
-            self.values[rows], self.fits[rows], self.places[rows] = (
-                outlook.values,
-                index,
-                np.arange(len(rows)),
-            )
+            self.values[rows] = outlook.values
+            self.fits[rows] = index
+            self.places[rows] = np.arange(len(rows))
         elapsed = np.arange(np.floor(whole.horizons[-1] * days + 1e-6) + 1) / days
         self.after = np.stack([timing.after(elapsed) for *_, timing in scorings], axis=1)
         self.flagged = self.values >= (
@@ -124,11 +121,9 @@ class _List:
 
 
 def _replay(plan: Plan, calendar: Calendar, scorings: list[Scoring]) -> Iterator[Result]:
-    watched, units, dates = (
-        _List(plan, calendar, scorings),
-        plan.cohort.units,
-        plan.watch_rule.dates,
-    )
+    watched = _List(plan, calendar, scorings)
+    units = plan.cohort.units
+    dates = plan.watch_rule.dates
     caught, flagged = watched.caught(), watched.flagged
     families = sorted({timing.onset.family if timing.onset else "" for *_, timing in scorings})
     yield Table(

@@ -54,7 +54,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         (model,), stored = fits.done(need), rows[need.procedure.name]["file"]
         if not model or not stored:
             continue
-        model |= _form(plan, need.procedure, model) | _about(plan, need.procedure, so_far)
+        model |= _form(plan, need.procedure, model) | _about(plan, need.procedure)
         if 0 < len(model["inputs"]) <= MOST_INPUTS:
             rows[need.procedure.name]["calculator"] = path = stored.removesuffix(".yaml") + ".html"
             data = json.dumps(model).replace("<", "\\u003c")
@@ -80,12 +80,13 @@ def _form(plan: Plan, procedure: Procedure, model: dict[str, Any]) -> dict[str, 
                 or variable.labels
                 or plan.recipe.dictionary.get(name, Variable()).type
             )
-            binary = (["No", "Yes"] if stated else ["0", "1"]) * (variable.type == "binary")
+            if not shown and variable.type == "binary":
+                shown = ["No", "Yes"] if stated else ["0", "1"]
             inputs[name] = {
                 "name": name,
                 "label": variable.label or name,
                 "unit": variable.unit,
-                "choices": shown or binary,
+                "choices": shown,
                 "range": variable.range,
             }
             if variable.type == "continuous" and name in plan.cohort.frame:
@@ -100,7 +101,7 @@ def _form(plan: Plan, procedure: Procedure, model: dict[str, Any]) -> dict[str, 
     return {"inputs": list(inputs.values()), "derived": list(derived.items()), "levels": levels}
 
 
-def _about(plan: Plan, procedure: Procedure, so_far: Results) -> dict[str, Any]:
+def _about(plan: Plan, procedure: Procedure) -> dict[str, Any]:
     spec = plan.study.spec
     of = f" of “{spec.title}”" * bool(spec.title)
     return {

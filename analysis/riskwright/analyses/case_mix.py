@@ -39,11 +39,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             if n in sample.cohort.frame and sample.cohort.frame[n].notna().any()
         ]
         for name in names:
-            if np.isfinite(
-                gap := _difference(
-                    plan.cohort.frame[name].dropna(), sample.cohort.frame[name].dropna()
-                )
-            ):
+            gap = _difference(plan.cohort.frame[name].dropna(), sample.cohort.frame[name].dropna())
+            if np.isfinite(gap):
                 yield Estimate(
                     measure="standardised_difference",
                     term=name,
@@ -58,19 +55,13 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 method="of a ridge regression on the predictors, cross-validated",
                 **key,
             )
-        for each in (
-            e
-            for e in sample.evaluations
-            if e.agenda.scale == "risk" and not plan.study.spec.outcome.labels
-        ):
-            theirs, column = (
-                each.predictions(fits)[0].values,
-                len(sample.cohort.outcome.targets()) - 1,
-            )
-            a, b = (
-                log_odds(apparent[each.procedure].predictions(fits)[0].values[:, column]),
-                log_odds(theirs[:, column]),
-            )
+        if plan.study.spec.outcome.labels:
+            continue
+        for each in (e for e in sample.evaluations if e.agenda.scale == "risk"):
+            theirs = each.predictions(fits)[0].values
+            column = len(sample.cohort.outcome.targets()) - 1
+            a = log_odds(apparent[each.procedure].predictions(fits)[0].values[:, column])
+            b = log_odds(theirs[:, column])
             if a.std() > 1e-9:
                 own: dict[str, Any] = key | {
                     "model": each.procedure.name,
@@ -103,10 +94,8 @@ def _membership(plan: Plan, external: Cohort, names: list[str]) -> float | None:
         coding = Coding.learn(
             frames[0], {name: plan.cohort.variables[name] for name in names}, {}, []
         )
-        x, y = (
-            np.vstack([coding.matrix(frame) for frame in frames]),
-            np.repeat([0, 1], list(map(len, frames))),
-        )
+        x = np.vstack([coding.matrix(frame) for frame in frames])
+        y = np.repeat([0, 1], list(map(len, frames)))
         folds, values = assign_folds(y, None, FOLDS, plan.study.spec.seed), np.zeros(len(y))
         for test in (folds == fold for fold in range(FOLDS)):
             values[test] = PenalisedLogistic(0, 1 / len(y)).fit(x[~test], y[~test]).risks(x[test])

@@ -94,11 +94,10 @@ def _performance(plan: Plan, fits: Fits) -> Iterator[Estimate]:
         for each in (e for e in sample.evaluations if e.procedure in imputing):
             if isinstance(each.scheme, Bootstrap | Apparent):
                 continue
-            everyone = [cell for cell in each.cells if not cell.group][-1]
+            everyone = each.main_cell
             cell = replace(everyone, group=VARIANT, members=_complete(plan, each.procedure))
-            assessment = replace(each, agenda=replace(each.agenda, only=MEASURED)).assess(
-                fits, cell
-            )
+            fewer = replace(each, agenda=replace(each.agenda, only=MEASURED))
+            assessment = fewer.assess(fits, cell)
             key = {
                 "analysis": "complete_cases",
                 "model": each.procedure.name,

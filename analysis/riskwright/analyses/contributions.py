@@ -62,10 +62,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         sizes = final.sizes[final.sizes > 0]
         groups = {name: each.group for name, each in plan.cohort.variables.items()}
         families = sizes.groupby(lambda name, groups=groups: groups.get(name) or "Other").sum()
-        for kind, each in (
-            ("", sizes),
-            ("family_", families[: len(families) * any(groups.values())]),
-        ):
+        kinds = {"": sizes, "family_": families} if any(groups.values()) else {"": sizes}
+        for kind, each in kinds.items():
             shares = each.sort_values(ascending=False, kind="stable") / each.sum()
             for measure, values in (
                 ("contribution", shares),

@@ -142,12 +142,8 @@ def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
     cohort = loaded.cohort
     flow: dict[str, Any] = {"cohort": cohort.name, "read": loaded.rows, **_size(cohort)}
     flow["excluded"] = [{"reason": reason, "n": count} for reason, count in loaded.excluded]
-    flow["incomplete"] = int(
-        cohort.frame.filter({*_described(plan), *plan.study.matched})
-        .isna()
-        .any(axis="columns")
-        .sum()
-    )
+    predictors = cohort.frame.filter({*_described(plan), *plan.study.matched})
+    flow["incomplete"] = int(predictors.isna().any(axis="columns").sum())
     if isinstance(cohort.outcome, TimeToEvent):
         flow |= _follow_up(cohort.outcome) | {"endpoints": loaded.endpoints}
     if loaded is plan.development:
@@ -155,10 +151,8 @@ def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
         if cluster := plan.study.spec.cluster:
             flow["clusters"] = int(cohort.frame[cluster].nunique())
         for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
-            flow["training"], flow["holdout"] = (
-                _size(cohort, holdout.train),
-                _size(cohort, holdout.test),
-            )
+            flow["training"] = _size(cohort, holdout.train)
+            flow["holdout"] = _size(cohort, holdout.test)
     return flow
 
 

@@ -59,10 +59,15 @@ def effects(coding: Coding, cohort: Cohort) -> Iterator[Effect]:
             at = dict(zip(partners, setting, strict=True))
             for before, after, per in _steps(coding, cohort, name):
                 pair = pd.DataFrame([coding.fill | at | {name: value} for value in (before, after)])
-                terms = coding.matrix(pair.astype(dict.fromkeys(coding.levels, "category")))
+                terms = terms_of(coding, pair)
                 yield Effect(
                     name, before, after, per, at, name in coding.knots, terms[1] - terms[0]
                 )
+
+
+def terms_of(coding: Coding, patients: pd.DataFrame) -> Floats:
+    """Of made-up patients, whose levels are plain text."""
+    return coding.matrix(patients.astype(dict.fromkeys(coding.levels, "category")))
 
 
 def _quartiles(cohort: Cohort, name: str) -> list[float]:

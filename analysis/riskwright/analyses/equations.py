@@ -109,7 +109,8 @@ def _by_horizon(models: list[Any], fit: Fit, clusterings: list[Integers]) -> Ite
 
 @_equations.register
 def _by_cause(model: HazardEstimator, fit: Fit, clusterings: list[Integers]) -> Iterator[Equation]:
-    x = (coding := fit.fitted.coding).matrix(fit.cohort.frame)
+    coding = fit.fitted.coding
+    x = coding.matrix(fit.cohort.frame)
     for cause, linear in zip(model.causes_, cast(list[Linear], model.log_hazards_), strict=True):
         variant = COMPETING * cause.competing
         if isinstance(model, Cox) and not linear.steadied:
@@ -136,10 +137,8 @@ def _cox(
     clusterings: list[Integers],
     start: Floats | None = None,
 ) -> Equation:
-    inference, lone = (
-        infer_cox(x, cause, clusterings, start),
-        _resting_on_one_cluster(coding, x, clusterings),
-    )
+    inference = infer_cox(x, cause, clusterings, start)
+    lone = _resting_on_one_cluster(coding, x, clusterings)
     return Equation(
         coding, inference.coefficients, int(cause.died.sum()), inference, lone, "hazard_ratio"
     )
@@ -154,21 +153,13 @@ def _resting_on_one_cluster(coding: Coding, x: Floats, clusterings: list[Integer
     def alone(rows: Flags) -> bool:
         return any(len(np.unique(clusters[rows])) == 1 for clusters in clusterings)
 
-    lone = {
-        index for index, column in enumerate(x.T, start=1) if clusterings and alone(column != 0)
-    }
-    for name in coding.predictors if clusterings else []:
-        own = [i for i, term in enumerate(coding.terms) if [p.variable for p in term] == [name]]
-        indicators = x[:, own]
-        if np.isin(indicators, (0, 1)).all() and alone(
-            indicators.sum(axis=1) == 0
-        ):  # the reference
-            lone |= {
-                0,
-                *(
-                    i
-                    for i, term in enumerate(coding.terms, 1)
-                    if any(p.variable == name for p in term)
-                ),
-            }
+    if not clusterings:
+        return []
+    lone = {index for index, column in enumerate(x.T, start=1) if alone(column != 0)}
+    owners = [[part.variable for part in term] for term in coding.terms]
+    for name in coding.predictors:
+        indicators = x[:, [i for i, names in enumerate(owners) if names == [name]]]
+        at_reference = indicators.sum(axis=1) == 0
+        if np.isin(indicators, (0, 1)).all() and alone(at_reference):
+            lone |= {0, *(i for i, names in enumerate(owners, start=1) if name in names)}
     return sorted(index - x.shape[1] - 1 for index in lone)

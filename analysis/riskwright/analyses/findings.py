@@ -81,8 +81,8 @@ def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
             for name, count in unseen.items():
                 message = (
                     f"In {evaluation.scheme.describe()}, the training rows lacked a level of "
-                    f"{name} "
-                    f"that test rows had. The commonest level stood in, in {count:,} predictions."
+                    f"{name} that test rows had. The commonest level stood in, in {count:,} "
+                    "predictions."
                 )
                 serious = count > len(sample.cohort) / 100
                 yield Finding("unseen_level", "warning" if serious else "note", message)
@@ -122,10 +122,8 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
     for auc in (auc for auc in validated if auc.sample not in internal[1:]):
         where = samples[auc.sample]["label"] * (auc.sample != "validation")
         where = (where + plan.at(auc.horizon)).strip()
-        subject, key = (
-            label + f" ({where})" * bool(where),
-            {"sample": auc.sample, "horizon": auc.horizon},
-        )
+        subject = label + f" ({where})" * bool(where)
+        key = {"sample": auc.sample, "horizon": auc.horizon}
         yield from _discrimination(subject, procedure, auc)
         if faults := list(filter(None, map(_miscalibration, mine.select(**key)))):
             yield Finding(
@@ -164,10 +162,9 @@ def _proportionality(plan: Plan, procedure: Procedure, so_far: Results) -> Itera
             if t.p < 0.05
         ]
         message = (
-            f"In the “{procedure.label}” model, hazard ratios change over time"
-            f"{', most clearly for ' * bool(drifting)}{', '.join(drifting[:6])}. Each is an "
-            "average "
-            "over follow-up; judge the risks by their calibration at the horizon."
+            f"In the “{procedure.label}” model, hazard ratios change over "
+            f"time{', most clearly for ' * bool(drifting)}{', '.join(drifting[:6])}. Each is an "
+            "average over follow-up; judge the risks by their calibration at the horizon."
         )
         yield Finding(
             "hazards_not_proportional", "warning" if tests[-1].p < 0.01 else "note", message

@@ -29,14 +29,10 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         e for sample in plan.samples for e in sample.evaluations if isinstance(e, OutOfFold)
     ]
     for evaluation in evaluations:
-        yield from _by_fold(plan, evaluation, fits, _last(evaluation))
+        yield from _by_fold(plan, evaluation, fits, evaluation.main_cell)
     rivals = [e for e in evaluations if e.procedure.method.costly and not e.procedure.members]
     if len(rivals) > 2 and plan.study.spec.choose_threshold:
         yield _f_test(plan, rivals, fits)
-
-
-def _last(evaluation: OutOfFold) -> Cell:
-    return [cell for cell in evaluation.cells if not cell.group][-1]
 
 
 def _by_fold(plan: Plan, evaluation: OutOfFold, fits: Fits, cell: Cell) -> Iterator[Estimate]:
@@ -83,11 +79,10 @@ def _by_fold(plan: Plan, evaluation: OutOfFold, fits: Fits, cell: Cell) -> Itera
 
 
 def _f_test(plan: Plan, rivals: list[OutOfFold], fits: Fits) -> Estimate:
-    cell = _last(rivals[0])
+    cell = rivals[0].main_cell
     scored = [flagged(each.first_scored(fits, cell), 0) for each in rivals]
-    right = np.column_stack([(each.values == 1) == each.events for each in scored])[
-        scored[0].outcome.known
-    ]
+    right = np.column_stack([(each.values == 1) == each.events for each in scored])
+    right = right[scored[0].outcome.known]
     statistic, between, within = looney(right)
     return Estimate(
         analysis="comparison",
@@ -111,8 +106,5 @@ def looney(right: Flags) -> tuple[float, int, int]:
     residuals = right - right.mean(axis=0) - right.mean(axis=1)[:, None] + right.mean()
     between, within = learners - 1, (learners - 1) * (patients - 1)
     error = np.square(residuals).sum() / within
-    return (
-        patients * right.mean(axis=0).var(ddof=1) / error if error > 1e-15 else np.nan,
-        between,
-        within,
-    )
+    statistic = patients * right.mean(axis=0).var(ddof=1) / error if error > 1e-15 else np.nan
+    return statistic, between, within

@@ -28,17 +28,13 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     if not (goals := plan.study.spec.goals):
         return
     for procedure in plan.procedures:
-        cut = cuts_of(plan, procedure).get(PRIMARY)
-        for sample in (
-            s for s in plan.samples if cut and cut.is_tested_in(s) and not plan.confirms(s.name)
-        ):
+        if not (cut := cuts_of(plan, procedure).get(PRIMARY)):
+            continue
+        for sample in plan.samples:
+            if not cut.is_tested_in(sample) or plan.confirms(sample.name):
+                continue
             for measure, goal in goals.each.items():
-                rows = (
-                    [row for row in cut.rows(so_far, sample, measure) if not row.group]
-                    if cut
-                    else []
-                )
-                for row in rows:
+                for row in (row for row in cut.rows(so_far, sample, measure) if not row.group):
                     yield from _tested(replace(row, analysis="goals", variant=""), goal, goals)
 
 
@@ -75,21 +71,10 @@ def _tested(found: Estimate, goal: float, goals: GoalsSpec) -> Iterator[Result]:
             method=f"{names[kind]}; one-sided, at {goals.alpha:g}, against {goal:g}",
             reason="no bound: the estimate has no variance" * math.isnan(bounds[kind].lower),
         )
-    yield Table(
-        "goals",
-        [
-            about
-            | {
-                "met": bool(bounds[deciding].p < goals.alpha),
-                "decided_by": deciding,
-                "exact": names["exact"],
-            }
-        ],
-    )
-    expected, power = (
-        dict[str, float](goals.expected.items()).get(found.measure, share),
-        goals.power ** (1 / len(goals.each)),
-    )
+    met = bool(bounds[deciding].p < goals.alpha)
+    yield Table("goals", [about | {"met": met, "decided_by": deciding, "exact": names["exact"]}])
+    expected = dict[str, float](goals.expected.items()).get(found.measure, share)
+    power = goals.power ** (1 / len(goals.each))
     # Unequal weights would recur in a new study. Resampling noise would not.
     inflation = size / trials if row.sample not in ("cv", "corrected") else 1
     needed = trials_needed(min(expected, 1 - 1e-9), goal, goals.alpha, power) * inflation

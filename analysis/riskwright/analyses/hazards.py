@@ -80,8 +80,7 @@ def _baselines(fit: Fit, fitted: FittedHazards, outcome: str) -> Iterator[Result
     if causes[-1].steadied:
         message = (
             f"In the “{procedure.label}” model, a hazard ratio of the competing event would have "
-            "been "
-            "0 or infinite, so that equation has a weak penalty and no intervals."
+            "been 0 or infinite, so that equation has a weak penalty and no intervals."
         )
         yield Finding("competing_penalised", "note", message)
 

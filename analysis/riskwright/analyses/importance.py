@@ -115,10 +115,8 @@ def needs(plan: Plan) -> list[Need[Any]]:
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for each in plan.study.spec.importance:
         final, folded = _own(plan, plan.procedure(each.model))
-        (whole,), key = (
-            fits.done(final),
-            dict[str, Any](analysis="importance", model=each.model, outcome=plan.outcome_name),
-        )
+        (whole,) = fits.done(final)
+        key = dict[str, Any](analysis="importance", model=each.model, outcome=plan.outcome_name)
         yield Table("dependence", whole.dependence)
         for measure, merits in whole.merits.items():
             for name, merit in merits.items():
@@ -133,10 +131,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         yield from _over_folds(key, fits.done(folded))
     for (model, size), evaluation in _forward(plan).items():
         (cell,) = evaluation.cells
-        assessment, key = (
-            evaluation.assess(fits, cell),
-            {"analysis": "forward", "model": model, "sample": "cv", "variant": f"top {size}"},
-        )
+        assessment = evaluation.assess(fits, cell)
+        key = {"analysis": "forward", "model": model, "sample": "cv", "variant": f"top {size}"}
         for quantity, evidence in assessment.evidence.items():
             if not isinstance(evidence, str):
                 yield estimate_row(
@@ -146,9 +142,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 
 def _over_folds(key: dict[str, Any], folds: list[Merits]) -> Iterator[Estimate]:
     for measure in folds[0]:
-        table = (
-            pd.DataFrame([fold[measure] for fold in folds]).dropna(how="all").fillna(0)
-        )  # screened out
+        # A fold has no merit for a predictor that it screened out.
+        table = pd.DataFrame([fold[measure] for fold in folds]).dropna(how="all").fillna(0)
         if table.empty:
             continue
         ranks, row = table.rank(axis="columns", ascending=False), dict[str, Any](key, sample="cv")

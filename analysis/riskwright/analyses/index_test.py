@@ -53,13 +53,11 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         about["lock"] |= {"goals": bool(method.lock.terms.goals), "ids_checked": checked}
     yield Table("diagnosis", [about | {"gate": index.gate and len(index.gate.names)}])
     cut = cuts_of(plan, index).get(PRIMARY)
-    for sample in plan.samples if cut and isinstance(plan.cohort.outcome, Binary) else []:
+    if not cut or not isinstance(plan.cohort.outcome, Binary):
+        return
+    for sample in (sample for sample in plan.samples if cut.name_in(sample)):
         for evaluation in (each for each in sample.evaluations if each.procedure is index):
-            if (
-                cut
-                and cut.name_in(sample)
-                and len(patients := _patients(plan, sample, evaluation, fits, cut))
-            ):
+            if len(patients := _patients(plan, sample, evaluation, fits, cut)):
                 yield from _cross_table(plan, sample, cut, patients)
 
 

@@ -29,11 +29,8 @@ def _local_sizes(fit: Fit) -> dict[str, Floats]:
     coding, model = fit.fitted.coding, fit.fitted.estimator
     links = model.links if isinstance(model, LabelRisks) else None
     model = model.estimator if isinstance(model, LabelRisks) else model
-    x = coding.matrix(
-        fit.cohort.frame.take(
-            some_rows(len(fit.cohort), fit.procedure.seed)[:: max(len(fit.cohort) // 5000, 1)]
-        )
-    )
+    rows = some_rows(len(fit.cohort), fit.procedure.seed)[:: max(len(fit.cohort) // 5000, 1)]
+    x = coding.matrix(fit.cohort.frame.take(rows))
     networks = (
         [each.model_ for each in model.estimators_]
         if isinstance(model, BinaryRelevance)
@@ -178,8 +175,10 @@ def _cautions(plan: Plan, so_far: Results) -> Iterator[Finding]:
         for target in outcome.targets():
             label, count = cast(Label, target.outcome), int(target.outcome.events.sum())
             named = f"{plan.cohort.variables[target.name].label or target.name} ({count:,})"
-            rare += [named] * int(label.too_rare)
-            few += [named] * (not label.too_rare and count < FEW_EVENTS)
+            if label.too_rare:
+                rare.append(named)
+            elif count < FEW_EVENTS:
+                few.append(named)
         if rare:
             yield Finding(
                 "label_too_rare",

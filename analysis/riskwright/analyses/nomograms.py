@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from riskwright.analyses.effects import Setting, typical
+from riskwright.analyses.effects import Setting, terms_of, typical
 from riskwright.analyses.linear_model import LinearModel
 from riskwright.arrays import Floats
 from riskwright.cohort import Cohort
@@ -35,11 +35,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 
 
 def _nomogram(fit: Fit) -> dict[str, Any]:
-    model, coding, cohort = (
-        LinearModel.of(fit.fitted, getattr(fit.cohort.outcome, "horizons", ())),
-        fit.fitted.coding,
-        fit.cohort,
-    )
+    model = LinearModel.of(fit.fitted, getattr(fit.cohort.outcome, "horizons", ()))
+    coding = fit.fitted.coding
+    cohort = fit.cohort
     paired = [name for pair in coding.interactions for name in pair]
     if (
         not model
@@ -55,12 +53,9 @@ def _nomogram(fit: Fit) -> dict[str, Any]:
     )
     for name in (name for name in coding.predictors if name not in partners.values()):
         columns = sorted({*coding.columns_of(name), *coding.columns_of(partners.get(name, name))})
-        values, own = (
-            _ticks(cohort, name)
-            if cohort.variables[name].type == "continuous"
-            else typical(coding, cohort, name),
-            list[dict[str, Any]](),
-        )
+        continuous = cohort.variables[name].type == "continuous"
+        values = _ticks(cohort, name) if continuous else typical(coding, cohort, name)
+        own: list[dict[str, Any]] = []
         if len(coding.levels.get(name, [])) > MOST_LEVELS:
             return {}
         for at in (
@@ -68,8 +63,7 @@ def _nomogram(fit: Fit) -> dict[str, Any]:
             if name in partners
             else [{}]
         ):
-            patients = pd.DataFrame(coding.fill | at | {name: values})
-            x = coding.matrix(patients.astype(dict.fromkeys(coding.levels, "category")))
+            x = terms_of(coding, pd.DataFrame(coding.fill | at | {name: values}))
             own.append(
                 {
                     "variable": name,
@@ -78,20 +72,15 @@ def _nomogram(fit: Fit) -> dict[str, Any]:
                     "points": x[:, columns] @ beta[columns],
                 }
             )
-        lowest += (least := min(np.min(each["points"]) for each in own))
+        least = min(np.min(each["points"]) for each in own)
+        lowest += least
         scales += [each | {"points": each["points"] - least} for each in own if beta[columns].any()]
-    if not 0 < len(scales) <= MOST_SCALES or not (
-        unit := max(each["points"].max() for each in scales) / 100
-    ):
+    if not 0 < len(scales) <= MOST_SCALES:
         return {}
-    total = (
-        sum(
-            pd.Series([s["points"].max() for s in scales])
-            .groupby([s["variable"] for s in scales])
-            .max()
-        )
-        / unit
-    )
+    tops = [each["points"].max() for each in scales]
+    if not (unit := max(tops) / 100):
+        return {}
+    total = sum(pd.Series(tops).groupby([each["variable"] for each in scales]).max()) / unit
     return {
         "model": fit.procedure.name,
         "scales": [each | {"points": (each["points"] / unit).tolist()} for each in scales],
@@ -108,11 +97,8 @@ def _levels(model: LinearModel) -> Iterator[tuple[float | None, Floats]]:
         yield next(iter(model.horizons), None), logit(RISKS)
         return
     for horizon in hazards.horizons:
-        yield (
-            horizon,
-            cloglog(RISKS)
-            - np.log(hazards.baseline[0, 0, np.searchsorted(hazards.steps, horizon)]),
-        )
+        baseline = hazards.baseline[0, 0, np.searchsorted(hazards.steps, horizon)]
+        yield horizon, cloglog(RISKS) - np.log(baseline)
 
 
 def _risks(horizon: float | None, points: Floats, total: float) -> dict[str, Any]:

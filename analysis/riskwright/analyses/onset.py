@@ -27,7 +27,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         return
     outcome, limits = cast(TimeToEvent, plan.cohort.outcome), calendar.limits
     found = calendar.onset.fit(outcome, limits) if calendar.onset else []
-    yield Table("timing", [timing_of(outcome, limits, found.copy).stored()])
+    yield Table("timing", [timing_of(outcome, limits, lambda: found).stored()])
     if (spec := plan.study.spec.onset) is None:
         return
     events = found[0].events
@@ -42,8 +42,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         if at_zero > 3:
             message = (
                 f"No event has a time of 0, where {at_zero:.0f} were expected. If times are "
-                "counted from 1, "
-                "the onset distribution and its test are off: say so with `counted` under `onset`."
+                "counted from 1, the onset distribution and its test are off: say so with "
+                "`counted` under `onset`."
             )
             yield Finding("onset_counted", "warning", message)
     if (lost := share_lost(outcome, limits)) > MOST_LOST:
@@ -107,10 +107,8 @@ def _fitted(
     )
     yield Curve(name="onset_distribution", x=grid.tolist(), y=expected.tolist(), **key)
     # Each point is the mean of a few events, and of their expected times.
-    ordered, fine = (
-        np.sort(times) + fit.events.shift,
-        np.append(0, np.geomspace(grid[1] / 1000, 100 * grid[-1], 4000)),
-    )
+    ordered = np.sort(times) + fit.events.shift
+    fine = np.append(0, np.geomspace(grid[1] / 1000, 100 * grid[-1], 4000))
     parts = np.array_split(np.arange(len(times)), min(len(times) // 3, 50))
     theory = np.interp((np.arange(len(times)) + 0.5) / len(times), fit.expected(fine), fine)
     x, y = ([float(each[part].mean()) for part in parts] for each in (theory, ordered))
@@ -118,8 +116,7 @@ def _fitted(
     if chosen and p < 0.05:
         message = (
             f"The chosen onset distribution, {fit.family.label}, does not fit well: its "
-            "distribution "
-            f"function is up to {100 * fit.distance:.1f} points from the observed one (p = "
-            f"{p:.2g})."
+            f"distribution function is up to {100 * fit.distance:.1f} points from the observed one "
+            f"(p = {p:.2g})."
         )
         yield Finding("onset_misfit", "warning" if fit.distance > 0.05 else "note", message)

@@ -6,21 +6,18 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from riskwright.arrays import Integers
-from riskwright.cohort import Cohort
+from riskwright.analyses.prediction_file import prediction_tables
 from riskwright.measures import MEASURES, Interval
 from riskwright.measures.base import Scored, suited
 from riskwright.measures.deciles import deciles
 from riskwright.measures.fixed import difference_of, fixed_interval, with_p
 from riskwright.measures.observed import observed_interval
-from riskwright.outcomes import AtHorizon, Labels, Target
+from riskwright.outcomes import Labels
 from riskwright.results import Attachment, Curve, Estimate, Result, Results, Table
 from riskwright.validation.agenda import Agenda, Cell, Quantity
 from riskwright.validation.evaluator import Assessment, Trace
 from riskwright.validation.plan import COMPARED, Plan, Sample
-from riskwright.validation.predictions import Predictions
 from riskwright.validation.runner import Fits
 from riskwright.validation.tasks import Need
 
@@ -36,7 +33,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for sample in plan.samples:
         for cell in sample.evaluations[0].cells if sample.evaluations else []:
             yield from _in_cell(plan, fits, sample, cell)
-    yield Attachment("private/predictions.csv", partial(_predictions, plan, fits))
+    yield Attachment("private/predictions.csv", partial(prediction_tables, plan, fits))
 
 
 def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Result]:
@@ -106,16 +103,11 @@ def _treat_all(plan: Plan, sample: str, cell: Cell, scored: Scored) -> Iterator[
             quantity.measure, quantity.measure.compute(everyone, quantity.argument), everyone
         )
         yield estimate_row(key | {"variant": "treat all"}, cell, quantity, found, everyone)
+    thresholds = [
+        t for p in plan.procedures if p.method.output() == "risk" for t in plan.thresholds_of(p)
+    ]
     for curve in agenda.curves(cell):
-        grid = curve.grid(
-            everyone,
-            [
-                t
-                for p in plan.procedures
-                if p.method.output() == "risk"
-                for t in plan.thresholds_of(p)
-            ],
-        )
+        grid = curve.grid(everyone, thresholds)
         yield curve_row(key, cell, Trace("treat_all", grid, curve.compute(everyone, grid), None))
 
 
@@ -155,58 +147,3 @@ def curve_row(key: dict[str, str], cell: Cell, trace: Trace) -> Curve:
         lower=lower,
         upper=upper,
     )
-
-
-def _seen(target: Target, rows: Integers) -> dict[str, Any]:
-    """The event is left empty where censoring hides it."""
-    outcome = target.outcome
-    event = pd.arrays.IntegerArray(outcome.events[rows].astype(int), ~outcome.known[rows])
-    if not isinstance(outcome, AtHorizon):
-        return {"event": event}
-    timed = {"time": outcome.time[rows], "status": outcome.timeline.status[rows]}
-    return {**timed, "horizon": target.horizon, "event": event}
-
-
-def _by_label(cohort: Cohort, made: Predictions, key: dict[str, str]) -> pd.DataFrame:
-    """One row a patient, as a row for each label too would be millions."""
-    columns: dict[str, Any] = key | {"split": made.split, "row": cohort.frame.index[made.rows] + 1}
-    columns |= {} if cohort.ids is None else {"id": cohort.ids.to_numpy()[made.rows]}
-    risks = zip(cohort.outcome.targets(), made.values.T, strict=True)
-    return pd.DataFrame(columns | {f"risk_{target.name}": values for target, values in risks})
-
-
-def _predictions(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
-    for sample in plan.samples:
-        cohort = sample.cohort
-        for evaluation in sample.evaluations:
-            if (name := sample.name_for(evaluation.procedure)) is None:
-                continue
-            for made in evaluation.predictions(fits):
-                if isinstance(cohort.outcome, Labels):
-                    if name != "apparent" or not plan.schemes:
-                        yield _by_label(
-                            cohort, made, {"model": evaluation.procedure.name, "sample": name}
-                        )
-                    continue
-                for column, target in enumerate(cohort.outcome.targets()):
-                    yield pd.DataFrame(
-                        {
-                            "model": evaluation.procedure.name,
-                            "sample": name,
-                            "split": made.split,
-                            "outcome": target.name,
-                            "row": cohort.frame.index[made.rows] + 1,
-                            **(
-                                {}
-                                if cohort.ids is None
-                                else {"id": cohort.ids.to_numpy()[made.rows]}
-                            ),
-                            **_seen(target, made.rows),
-                            "prediction": made.values[:, column],
-                            **(
-                                {}
-                                if (out := made.forecast.rejected) is None
-                                else {"indeterminate": out[:, 0].astype(int)}
-                            ),
-                        }
-                    )

@@ -22,9 +22,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         ):
             continue
         terms = dict(zip(source.fitted.coding.names, source.coefficients, strict=True))
-        for term, value in (
-            terms if source.intercept is None else {"intercept": source.intercept, **terms}
-        ).items():
+        if source.intercept is not None:
+            terms = {"intercept": source.intercept, **terms}
+        for term, value in terms.items():
             yield Estimate(
                 analysis="published",
                 model=procedure.name,

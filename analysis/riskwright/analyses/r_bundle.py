@@ -126,10 +126,8 @@ def _level(plan: Plan, name: str, level: str) -> int:
 def _data(plan: Plan, columns: dict[str, str]) -> Iterator[pd.DataFrame]:
     """Levels go as their numbers, so that R reads no text of the user's as data."""
     for cohort in (loaded.cohort for loaded in (plan.development, *plan.externals)):
-        frame, outcome = (
-            pd.DataFrame({"cohort": cohort.name, "row": np.arange(len(cohort)) + 1}),
-            cohort.outcome,
-        )
+        frame = pd.DataFrame({"cohort": cohort.name, "row": np.arange(len(cohort)) + 1})
+        outcome = cohort.outcome
         frame["status"] = outcome.status if isinstance(outcome, TimeToEvent) else outcome.events * 1
         if isinstance(outcome, TimeToEvent):
             frame["time"], frame["horizon"] = outcome.time, outcome.horizons[-1]
@@ -174,7 +172,11 @@ def _terms(plan: Plan, fits: Fits, columns: dict[str, str]) -> Iterator[tuple[An
                         str(_level(plan, name, level)) for level in coding.levels.get(name, [])
                     )
                     yield (
-                        *(need.procedure.name, need.scheme.sample, split, term, columns[name]),
+                        need.procedure.name,
+                        need.scheme.sample,
+                        split,
+                        term,
+                        columns[name],
                         np.nan if part.level is None else _level(plan, name, part.level),
                         part.bend,
                         _level(plan, name, fill) if isinstance(fill, str) else fill,
@@ -187,9 +189,9 @@ def _predictions(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
     for sample in plan.samples:
         column = len(sample.cohort.outcome.targets()) - 1
         for each in sample.evaluations:
-            for index, made in enumerate(
-                each.predictions(fits) if (name := sample.name_for(each.procedure)) else []
-            ):
+            if not (name := sample.name_for(each.procedure)):
+                continue
+            for index, made in enumerate(each.predictions(fits)):
                 sites = getattr(each.scheme, "sites", None)
                 yield pd.DataFrame(
                     {

@@ -55,12 +55,9 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
     if getattr(procedure.method, "shrink", None):
         no_interval = "shrunk", "a shrunken coefficient is biased on purpose"
     terms = [("intercept", ()), *zip(coding.names, coding.terms, strict=True)]
-    for index, (name, parts) in enumerate(
-        terms[-len(equation.coefficients) :] if len(equation.coefficients) else []
-    ):
-        found = equation.contrast(
-            (np.arange(len(equation.coefficients)) == index) * 1.0, no_interval
-        )
+    count = len(equation.coefficients)
+    for index, (name, parts) in enumerate(terms[-count:] if count else []):
+        found = equation.contrast((np.arange(count) == index) * 1.0, no_interval)
         yield row(measure="coefficient", term=name, **asdict(found))
         # One term of a spline can't change while the others stay, so it has no ratio.
         if parts and equation.ratio and not any(part.variable in coding.knots for part in parts):

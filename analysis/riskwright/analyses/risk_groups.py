@@ -44,10 +44,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             )
     for sample in plan.samples:
         for evaluation in sample.evaluations:
-            if name := sample.name_for(evaluation.procedure):
-                everyone = [cell for cell in evaluation.cells if not cell.group][-1]
-                if scored := evaluation.first_scored(fits, everyone):
-                    yield from _groups(plan, evaluation.procedure, name, scored)
+            name = sample.name_for(evaluation.procedure)
+            if name and (scored := evaluation.first_scored(fits, evaluation.main_cell)):
+                yield from _groups(plan, evaluation.procedure, name, scored)
 
 
 def _groups(plan: Plan, procedure: Procedure, sample: str, scored: Scored) -> Iterator[Result]:
@@ -60,10 +59,8 @@ def _groups(plan: Plan, procedure: Procedure, sample: str, scored: Scored) -> It
     )
     for number, group in enumerate(np.unique(groups), start=1):
         rows = np.flatnonzero(groups == group)
-        outcome, units = (
-            scored.timed.take(rows),
-            None if scored.units is None else scored.units[rows],
-        )
+        outcome = scored.timed.take(rows)
+        units = None if scored.units is None else scored.units[rows]
         key = {
             "model": procedure.name,
             "outcome": plan.outcome_name,

@@ -47,11 +47,9 @@ def _parameters(plan: Plan, procedure: Procedure) -> int:
 
 def _development(plan: Plan) -> Iterator[Result]:
     outcome, expected, n = plan.cohort.outcome, plan.study.spec.sample_size, len(plan.cohort)
-    timed, events, target = (
-        isinstance(outcome, TimeToEvent),
-        float(outcome.events.mean()),
-        outcome.targets()[-1],
-    )
+    timed = isinstance(outcome, TimeToEvent)
+    events = float(outcome.events.mean())
+    target = outcome.targets()[-1]
     built = [
         p
         for p in plan.learners
@@ -97,9 +95,10 @@ def _development(plan: Plan) -> Iterator[Result]:
         basis = "the expected performance" if stated else "a modest assumed performance"
         message = (
             f"By Riley’s criteria and {basis}, the “{label}” model needs {short[label]:,} "
-            "patients, and "
-            f"had {n:,}." + f" {len(short) - 1} more fell short too." * (len(short) > 1)
+            f"patients, and had {n:,}."
         )
+        if len(short) > 1:
+            message += f" {len(short) - 1} more fell short too."
         yield Finding("too_small_to_develop", "warning" if stated else "note", message)
 
 
@@ -109,7 +108,7 @@ def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
     for sample in (s for s in plan.samples if not plan.confirms(s.name)):
         needed = []
         for each in (e for e in sample.evaluations if e.agenda.scale == "risk"):
-            cell = [cell for cell in each.cells if not cell.group][-1]
+            cell = each.main_cell
             if (
                 not (name := sample.name_for(each.procedure))
                 or (scored := each.first_scored(fits, cell)) is None
@@ -137,18 +136,13 @@ def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
             if name not in ("apparent", "cv", "cluster"):
                 needed.append((max(sizes.values()), len(scored)))
         if needed and min(needed)[0] > min(needed)[1]:
-            external = plan.study.spec.external.get(sample.name)
-            place = (
-                external.label or sample.name
-                if external
-                else "the holdout set"
-                if sample.name == "holdout"
-                else "the cohort"
-            )
+            if external := plan.study.spec.external.get(sample.name):
+                place = external.label or sample.name
+            else:
+                place = "the holdout set" if sample.name == "holdout" else "the cohort"
             message = (
                 f"By Riley’s criteria, a precise validation needs at least {min(needed)[0]:,} "
-                "patients, "
-                f"and {place} had {min(needed)[1]:,}."
+                f"patients, and {place} had {min(needed)[1]:,}."
             )
             yield Finding("too_small_to_validate", "note", message)
 
@@ -158,9 +152,8 @@ def _sizes(scored: Scored, threshold: float | None) -> tuple[dict[str, int], str
         raise Undefined("cases and controls were sampled apart")
     if isinstance(scored.outcome, AtHorizon):
         rows = np.arange(0, len(scored), 1 + len(scored) // MOST_ROWS)
-        return sample_size.by_scaling(
-            Scored(scored.outcome.take(rows), scored.values[rows]), threshold
-        ), "by scaling these rows’ own errors"
+        thinned = Scored(scored.outcome.take(rows), scored.values[rows])
+        return sample_size.by_scaling(thinned, threshold), "by scaling these rows’ own errors"
     weights = np.full(len(scored), 1 / len(scored))
     sizes = sample_size.for_validation(scored.values, weights, auc(scored).value, threshold)
     return sizes, "if these risks are calibrated"

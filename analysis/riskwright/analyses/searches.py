@@ -60,10 +60,8 @@ def needs(plan: Plan) -> list[Need[Any]]:
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for name in _names(plan):
         final, *folds = (found for need in _needs(plan, name) for found in fits.done(need))
-        method, key = (
-            plan.procedure(name).method,
-            {"analysis": "tuning", "model": name, "outcome": plan.outcome_name},
-        )
+        method = plan.procedure(name).method
+        key = {"analysis": "tuning", "model": name, "outcome": plan.outcome_name}
         if not isinstance(method, SearchedMethod):
             yield from _weights(key, ["intercept", *method.member_names()], final, np.array(folds))
             continue

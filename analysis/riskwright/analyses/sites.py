@@ -33,8 +33,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         if len(scheme.names) < 10:
             message = (
                 f"With {len(scheme.names)} sites, their variation is itself poorly known, and so "
-                "are "
-                "the pooled intervals. Read the sites one by one."
+                "are the pooled intervals. Read the sites one by one."
             )
             yield Finding("few_sites", "note", message)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.analyses import regression
+from riskwright.analyses.effects import terms_of
 from riskwright.analyses.equations import Equation
 from riskwright.cohort import Cohort
 from riskwright.models.classical import Classical
@@ -95,18 +96,13 @@ def _curves(equation: Equation, cohort: Cohort, key: dict[str, Any]) -> Iterator
         low, high = cohort.frame[name].quantile([0.01, 0.99])
         grid = np.linspace(low, high, POINTS)
         patients = pd.DataFrame(coding.fill | {name: np.append(coding.fill[name], grid)})
-        middle, *terms = coding.matrix(patients.astype(dict.fromkeys(coding.levels, "category")))
+        middle, *terms = terms_of(coding, patients)
         found = [equation.contrast(each - middle, ("", "")) for each in terms]
-        y, lower, upper = (
-            np.exp(
-                [
-                    [f.estimate if np.isnan(v) else v for v in (f.estimate, f.lower, f.upper)]
-                    for f in found
-                ]
-            )
-            .T.clip(1e-30, 1e30)
-            .tolist()
-        )
+        logs = [
+            [f.estimate if np.isnan(v) else v for v in (f.estimate, f.lower, f.upper)]
+            for f in found
+        ]
+        y, lower, upper = np.exp(logs).T.clip(1e-30, 1e30).tolist()
         yield Curve(
             name="partial_effect", term=name, x=grid.tolist(), y=y, lower=lower, upper=upper, **key
         )

@@ -83,11 +83,9 @@ def _balance(
         population.terms, population.means, population.values.T, strict=True
     ):
         known = ~np.isnan(values)
-        before, after, spread = (
-            values[known].mean(),
-            np.average(values[known], weights=weights[known]),
-            values[known].std() or 1,
-        )
+        before = values[known].mean()
+        after = np.average(values[known], weights=weights[known])
+        spread = values[known].std() or 1
         rows.append(
             {
                 "variable": variable,

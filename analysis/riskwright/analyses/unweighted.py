@@ -12,8 +12,13 @@ from riskwright.validation.plan import Plan, Sample, once_a_plan
 from riskwright.validation.runner import Fits
 from riskwright.validation.tasks import Need
 
-SHOWN = ("auc", "partial_auc", "partial_auc_by_sensitivity", "sensitivity", "specificity", "roc")
-SHOWN_TOO = (
+SHOWN = (
+    "auc",
+    "partial_auc",
+    "partial_auc_by_sensitivity",
+    "sensitivity",
+    "specificity",
+    "roc",
     "positive_likelihood_ratio",
     "negative_likelihood_ratio",
     "true_positives",
@@ -32,11 +37,12 @@ def _evaluations(plan: Plan) -> list[tuple[Sample, Evaluation]]:
             cells = [
                 replace(cell, target=replace(cell.target, outcome=plain)) for cell in each.cells
             ]
-            agenda = replace(each.agenda, only=(*SHOWN, *SHOWN_TOO))
-            agendas = [agenda] * bool(sample.name_for(each.procedure)) + [
-                replace(agenda, rules=rules)
-            ] * bool(rules)
-            found += [(sample, replace(each, agenda=own, cells=cells)) for own in agendas]
+            agenda = replace(each.agenda, only=SHOWN)
+            if sample.name_for(each.procedure):
+                found.append((sample, replace(each, agenda=agenda, cells=cells)))
+            if rules:
+                chosen = replace(agenda, rules=rules)
+                found.append((sample, replace(each, agenda=chosen, cells=cells)))
     return found
 
 
@@ -59,5 +65,5 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 yield estimate_row(
                     key | {"variant": f"{rule}unweighted"}, cell, quantity, found, assessment.scored
                 )
-            for trace in assessment.traces * (not cell.group):
+            for trace in [] if cell.group else assessment.traces:
                 yield replace(curve_row(key, cell, trace), name="unweighted_roc")

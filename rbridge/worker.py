@@ -42,7 +42,8 @@ def main(argument: str) -> None:
         return
     folder = Path(argument)
     answers = [answer(call, folder) for call in json.loads((folder / "calls.json").read_bytes())]
-    (folder / "answers.json").write_text(json.dumps({"versions": versions, "answers": answers}))
+    reply = json.dumps({"versions": versions, "answers": answers})
+    (folder / "answers.json").write_text(reply, encoding="utf-8")
 
 
 if __name__ == "__main__":

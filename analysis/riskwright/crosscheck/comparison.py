@@ -9,6 +9,7 @@ import numpy as np
 from riskwright.arrays import Floats
 from riskwright.crosscheck.session import Call
 from riskwright.kernels.algebra import whiten
+from riskwright.models.splitting import Split
 
 COEFFICIENTS, RANKS, GLMNET = 1e-6, 1e-9, 1e-4  # tolerances
 
@@ -30,6 +31,13 @@ class Check:
     sample: str
     call: Call
     claims: list[Claim]
+
+
+def worst(quantity: str, sample: str, split: Split) -> str:
+    """The one label for many values, of the final model or of another split's."""
+    if sample == "apparent":
+        return f"{quantity[0].upper()}{quantity[1:]}, worst"
+    return f"{split.name.capitalize()}: {quantity}, worst"
 
 
 def compare(

@@ -6,7 +6,14 @@ from typing import Any, cast
 import numpy as np
 
 from riskwright.arrays import Floats
-from riskwright.crosscheck.comparison import COEFFICIENTS, GLMNET, Check, Claim, many_solutions
+from riskwright.crosscheck.comparison import (
+    COEFFICIENTS,
+    GLMNET,
+    Check,
+    Claim,
+    many_solutions,
+    worst,
+)
 from riskwright.models.cox import Cox
 from riskwright.models.hazard_estimator import Cause, Linear
 from riskwright.models.hazards import FittedHazards
@@ -45,11 +52,9 @@ class HazardRefit:
 
     def checks(self, plan: Plan, model: str, sample: str, reported: Results) -> list[Check]:
         cohort, coding, hazards = plan.cohort, self.fitted.coding, self.fitted.hazards
-        causes, train, test = (
-            cast(list[Linear], hazards.causes),
-            self.split.repeated,
-            self.split.test,
-        )
+        causes = cast(list[Linear], hazards.causes)
+        train = self.split.repeated
+        test = self.split.test
         kept = np.setdiff1d(np.arange(len(coding.terms)), self.aliased)
         x = (coding.matrix(cohort.frame) - causes[0].centres)[:, kept]
         stratum = np.maximum(coding.stratum(cohort.frame), 0)
@@ -61,8 +66,6 @@ class HazardRefit:
             "stratum": stratum[train],
             **self.settings,
         }
-        final = sample == "apparent"
-        prefix = "" if final else f"{self.split.name.capitalize()}: "
         checks = [
             self._coefficients(
                 plan,
@@ -78,16 +81,14 @@ class HazardRefit:
         ]
         # From our coefficients, so that this holds to the same tolerance under a penalty.
         linear = np.column_stack([x @ cause.coefficients[kept] for cause in causes])
-        arguments = {k: v for k, v in data.items() if k not in ("x", "alpha")} | {
+        arguments: dict[str, Any] = {k: v for k, v in data.items() if k not in ("x", "alpha")} | {
             "linear": linear[train],
             "new_linear": linear[test],
-        }
-        arguments |= {
             "new_stratum": stratum[test],
             "steps": hazards.steps,
             "horizons": hazards.horizons,
         }
-        label = f"{prefix}{'P' if final else 'p'}redicted risk, worst"
+        label = worst("predicted risk", sample, self.split)
         claim = Claim("risks", [label], self.risks.ravel("F"), COEFFICIENTS, "survfit")
         return [*checks, Check(model, sample, ("hazard_risks", arguments), [claim])]
 
@@ -106,7 +107,7 @@ class HazardRefit:
         call = ("fit_coxnet", data | {"lambda": penalty}) if penalty else ("fit_coxph", data)
         of = f" ({part})" * bool(part)
         if not final:
-            label = f"{self.split.name.capitalize()}: coefficient{of}, worst"
+            label = worst(f"coefficient{of}", sample, self.split)
             claims = [Claim("coefficients", [label], ours, tolerance, source)]
         else:
             rows = reported.select(model=model, measure="coefficient", variant=part)

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
-from riskwright.crosscheck.comparison import COEFFICIENTS, GLMNET, Check, Claim, many_solutions
+from riskwright.crosscheck.comparison import (
+    COEFFICIENTS,
+    GLMNET,
+    Check,
+    Claim,
+    many_solutions,
+    worst,
+)
 from riskwright.crosscheck.hazards import HazardRefit
 from riskwright.models.coding import Coding
 from riskwright.models.grid_net import GridNet
@@ -47,21 +54,13 @@ class WeightedRefit:
 
     def checks(self, plan: Plan, model: str, sample: str, reported: Results) -> list[Check]:
         cohort, train, checks = plan.cohort, self.split.repeated, []
-        x, (time, status) = (
-            self.coding.matrix(cohort.frame)[train],
-            cohort.outcome.response()[train].T,
-        )
+        x = self.coding.matrix(cohort.frame)[train]
+        time, status = cohort.outcome.response()[train].T
         for target, own in zip(cohort.outcome.targets(), self.models, strict=True):
             if not own.firth:
-                opening = "C" if sample == "apparent" else f"{self.split.name.capitalize()}: c"
+                label = worst(f"coefficient{plan.at(target.horizon)}", sample, self.split)
                 ours = np.delete(own.coefficients_, own.aliased_ + 1)
-                claim = Claim(
-                    "coefficients",
-                    [f"{opening}oefficient{plan.at(target.horizon)}, worst"],
-                    ours,
-                    COEFFICIENTS,
-                    "glm",
-                )
+                claim = Claim("coefficients", [label], ours, COEFFICIENTS, "glm")
                 arguments = {
                     "x": np.delete(x, own.aliased_, 1),
                     "time": time,
@@ -155,34 +154,20 @@ def _check(plan: Plan, model: str, sample: str, refit: Refit, reported: Results)
     x = refit.coding.matrix(cohort.frame)[:, refit.columns]
     arguments = {"x": x[train], "y": cohort.outcome.response()[train], "new_x": x[refit.split.test]}
     penalised, final = refit.function == "glmnet", sample == "apparent"
-    source, tolerance = (
-        refit.function.replace("firth", "logistf"),
-        GLMNET if penalised else COEFFICIENTS,
-    )
-    prefix = "" if final else f"{refit.split.name.capitalize()}: "
-    claims = [
-        Claim(
-            "risks",
-            [f"{prefix}{'P' if final else 'p'}redicted risk, worst"],
-            refit.risks,
-            tolerance,
-            source,
-        )
-    ]
+    source = refit.function.replace("firth", "logistf")
+    tolerance = GLMNET if penalised else COEFFICIENTS
+    label = worst("predicted risk", sample, refit.split)
+    claims = [Claim("risks", [label], refit.risks, tolerance, source)]
     estimable = refit.coefficients[np.append(0, refit.columns + 1)]
     if refit.function == "firth":
         arguments["ours"] = estimable
     if final:
         rows = reported.select(model=model, measure="coefficient")
-        labels, values = (
-            [f"Coefficient: {row.term}" for row in rows],
-            [row.estimate for row in rows],
-        )
+        labels = [f"Coefficient: {row.term}" for row in rows]
+        values = [row.estimate for row in rows]
     else:
-        labels, values = (
-            [f"{prefix}coefficient, worst"],
-            list(estimable),
-        )
+        labels = [worst("coefficient", sample, refit.split)]
+        values = list(estimable)
     if not (refit.settings.get("alpha") == 1 and many_solutions(x[train], refit.coefficients)):
         claims.insert(0, Claim("coefficients", labels, values, tolerance, source))
     if final and not penalised and not plan.procedure(model).method.remembers:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, product
+from typing import Any
 
 import numpy as np
 
@@ -48,9 +49,9 @@ def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
                     of = f"{target.name}: " * bool(plan.study.spec.outcome.labels)
                     claims = [replace(claim, labels=[of + claim.labels[0]]) for claim in claims]
                     yield Check(procedure.name, name, call, claims)
-        for earlier, later in (
-            plan.pairs(scored) if not variant and not plan.study.spec.outcome.labels else []
-        ):
+        if variant or plan.study.spec.outcome.labels:
+            continue
+        for earlier, later in plan.pairs(scored):
             if name := sample.name_for(later if later.method.learns else earlier):
                 row = reported.get(
                     "auc_difference", model=later.name, sample=name, term=earlier.name
@@ -121,13 +122,12 @@ def _score(
     for row in (row for row in rows if row.measure.startswith("partial_auc")):
         floor, by_sensitivity = float(row.term.partition("=")[2]), row.measure != "partial_auc"
         claim = Claim("area", [f"Partial AUC from {floor:g}"], [row.estimate], RANKS, "pROC")
-        yield (
-            (
-                "partial_area",
-                data | {"folds": folds, "floor": floor, "by_sensitivity": float(by_sensitivity)},
-            ),
-            [claim],
-        )
+        settings: dict[str, Any] = {
+            "folds": folds,
+            "floor": floor,
+            "by_sensitivity": float(by_sensitivity),
+        }
+        yield ("partial_area", data | settings), [claim]
     for threshold in dict.fromkeys(row.threshold for row in rows if row.measure in COORDINATES):
         claims = [
             Claim(

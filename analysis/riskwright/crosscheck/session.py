@@ -22,7 +22,7 @@ def ask_r(worker: Worker, calls: Iterable[Call]) -> tuple[list[dict[str, Floats]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         listed = [_write(folder, index, *call) for index, call in enumerate(calls)]
-        (folder / "calls.json").write_text(json.dumps(listed))
+        (folder / "calls.json").write_text(json.dumps(listed), encoding="utf-8")
         done = worker(name)
         if done.returncode or not (folder / "answers.json").is_file():
             last = [line for line in done.stderr.splitlines() if line.strip()][-1:]

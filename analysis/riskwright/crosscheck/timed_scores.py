@@ -52,17 +52,13 @@ def _scores(
         folds = evaluation.scheme.assignments[: len(forecasts)].T
     elif isinstance(evaluation, Once):
         (made,) = evaluation.predictions(fits)
-        forecasts, outcome, folds = (
-            [made.forecast],
-            outcome.take(made.rows),
-            np.zeros((len(made.rows), 1), dtype=int),
-        )
+        forecasts = [made.forecast]
+        outcome = outcome.take(made.rows)
+        folds = np.zeros((len(made.rows), 1), dtype=int)
     else:
         return
-    model, labels = (
-        evaluation.procedure.name,
-        {row["name"]: row["label"] for row in reported.tables["measures"]},
-    )
+    model = evaluation.procedure.name
+    labels = {row["name"]: row["label"] for row in reported.tables["measures"]}
     for column, horizon in enumerate(outcome.horizons):
         rows = {
             r.measure: r

@@ -13,14 +13,16 @@ from riskwright.results import Estimate
 from riskwright.results.records import NAN
 from riskwright.results.withheld import REASON
 
-IMBALANCE = ("label_ir", "cardinality", "mean_ir", "max_ir", "scumble")
+BANDED = ("observed_risk", "predicted_risk")
+IMBALANCE = ("cardinality", "mean_ir", "max_ir", "scumble")
 PER_ROW = {
     "unranked": 0,
     "indeterminate": 0,
     "share_over_1_point_apart": 1,
     "share_over_5_points_apart": 1,
+    "events_reclassified": 100_000,
+    "non_events_reclassified": 100_000,
 }
-PER_ROW |= dict.fromkeys(("events_reclassified", "non_events_reclassified"), 100_000)
 ABOUT_THE_CUT = ("threshold", "threshold_sd", "events_needed", "non_events_needed")
 
 
@@ -38,14 +40,8 @@ class Estimates:
         hidden |= {
             id(e) for e in self.records if e.analysis == "fairness" and (e.sample, e.term) in groups
         }
-        blank: dict[str, Any] = dict.fromkeys(("estimate", "se", "lower", "upper", "p"), NAN)
         return [
-            replace(e, **blank, n=None, events=None, method="", reason=REASON)
-            if id(e) in hidden
-            # Two models' numbers of complete rows differ by those who lack one predictor.
-            else replace(e, n=None, events=None)
-            if e.analysis == "complete_cases"
-            else e
+            _as_shown(e, id(e) in hidden)
             for e in self.records
             if e.analysis != "triage" or e.sample not in self.samples_with_hidden_thresholds
         ]
@@ -54,7 +50,7 @@ class Estimates:
         """Subgroups, bands of risk and folds: sets of patients that add up to a known whole."""
 
         def family(e: Estimate) -> Hashable:
-            banded = e.measure in ("observed_risk", "predicted_risk")
+            banded = e.measure in BANDED
             variable = e.group.partition("=")[0]
             return (
                 e.outcome,
@@ -66,7 +62,7 @@ class Estimates:
             )
 
         def member(e: Estimate) -> Hashable:
-            return e.group, e.split, e.term * (e.measure in ("observed_risk", "predicted_risk"))
+            return e.group, e.split, e.term * (e.measure in BANDED)
 
         for rows in _by(self.records, family).values():
             members = _by(rows, member)
@@ -90,7 +86,7 @@ class Estimates:
             for e in self.records
             if e.measure == "label_ir" and self.rule.small(e.events or 0)
         }
-        yield from (e for e in self.records if hidden and e.measure in IMBALANCE[1:])
+        yield from (e for e in self.records if hidden and e.measure in IMBALANCE)
         yield from (e for e in self.records if e.outcome in hidden)
 
     def _level_is_hidden(self, group: str) -> bool:
@@ -118,19 +114,15 @@ class Estimates:
             kept: dict[Hashable, list[list[float]]] = defaultdict(list)
             for own in _by(rows, cut).values():
                 gone = set()
-                for (group, split, _), block in _by(
-                    own, lambda e: (e.group, e.split, e.variant)
-                ).items():
+                blocks = _by(own, lambda e: (e.group, e.split, e.variant))
+                for (group, split, variant), block in blocks.items():
                     cells = _two_by_two(block) if split not in ("mean", "sd") else []
-                    steps = (
-                        a - b
-                        for other in kept[group, split, _ * bool(block[0].threshold)]
-                        for a, b in zip(cells, other, strict=False)
-                    )
+                    shown = kept[group, split, variant if block[0].threshold else ""]
+                    steps = (a - b for other in shown for a, b in zip(cells, other, strict=False))
                     if self.rule.small(*cells, *steps):
                         gone.add((group.partition("=")[0], bool(split)))
                     else:
-                        kept[group, split, _ * bool(block[0].threshold)].append(cells)
+                        shown.append(cells)
                 if whole := ("", False) in gone:
                     self.samples_with_hidden_thresholds.add(own[0].sample)
                 yield from (
@@ -166,6 +158,16 @@ class Estimates:
             crude = "univariable" in e.variant and self.tables.levels[variable] - {GAP, ""}
             if crude or (e.measure == "standardised_difference" and variable in self.tables.terms):
                 yield e
+
+
+def _as_shown(e: Estimate, hidden: bool) -> Estimate:
+    if hidden:
+        blank: dict[str, Any] = dict.fromkeys(("estimate", "se", "lower", "upper", "p"), NAN)
+        return replace(e, **blank, n=None, events=None, method="", reason=REASON)
+    if e.analysis == "complete_cases":
+        # Two models' numbers of complete rows differ by those who lack one predictor.
+        return replace(e, n=None, events=None)
+    return e
 
 
 def _two_by_two(rows: list[Estimate]) -> list[float]:

@@ -14,29 +14,26 @@ from riskwright.results.withheld import WITHHELD
 Row = dict[str, Any]
 GAP = "(missing)"
 NO_COUNTS = {
-    *(
-        "variable_sets",
-        "outcome",
-        "samples",
-        "measures",
-        "effects",
-        "cut_rules",
-        "cut_points",
-        "searches",
-    ),
-    *(
-        "families",
-        "watch",
-        "replay",
-        "diagnosis",
-        "goals",
-        "triage",
-        "tuning_grids",
-        "samplers",
-        "onset",
-    ),
+    "cut_points",
+    "cut_rules",
+    "diagnosis",
+    "effects",
+    "families",
+    "goals",
+    "measures",
+    "nomograms",
+    "onset",
+    "outcome",
+    "replay",
+    "sample_size",
+    "samplers",
+    "samples",
+    "searches",
+    "triage",
+    "tuning_grids",
+    "variable_sets",
+    "watch",
 }
-NO_COUNTS |= {"sample_size", "nomograms"}
 OF_FEW_PATIENTS = ("dependence", "baselines")  # each point may rest on one
 
 
@@ -177,13 +174,11 @@ class Tables:
     def _sites(self, row: Row) -> None:
         """With the cohort's totals, any count here could be the last piece of another."""
         row["events"] = WITHHELD
-        row["n"], row["missing"] = (
-            round(self.rule.rounded(row["n"])) or WITHHELD,
-            {
-                name: WITHHELD if self.rule.small(n) else round(self.rule.rounded(n))
-                for name, n in row["missing"].items()
-            },
-        )
+        row["n"] = round(self.rule.rounded(row["n"])) or WITHHELD
+        row["missing"] = {
+            name: WITHHELD if self.rule.small(n) else round(self.rule.rounded(n))
+            for name, n in row["missing"].items()
+        }
 
     def _cross_table(self, row: Row) -> None:
         if self.rule.small(row["n"]):

@@ -138,6 +138,5 @@ class IndexTest:
         )
         return (
             f"{measure} was {with_interval(self.at(measure, sample), '95% CI ', '%')} against a "
-            "goal "
-            f"of {percent(goal['goal'])} (one-sided P {'= ' * (p[:1] not in '<>')}{p}{also})"
+            f"goal of {percent(goal['goal'])} (one-sided P {'= ' * (p[:1] not in '<>')}{p}{also})"
         )

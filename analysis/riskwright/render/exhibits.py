@@ -1,5 +1,6 @@
 """Figures and tables before they are laid out, and the register of them."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeVar
@@ -80,6 +81,7 @@ def exhibit(place: Place = "main") -> Callable[[M], M]:
 
 def batches(items: Sequence[T], most: int) -> Iterator[Sequence[T]]:
     """As few batches as will do, of about one size."""
-    count = -(-len(items) // most)
+    count = math.ceil(len(items) / most)
     for index in range(count):
-        yield items[-(-index * len(items) // count) : -(-(index + 1) * len(items) // count)]
+        start, stop = (math.ceil(i * len(items) / count) for i in (index, index + 1))
+        yield items[start:stop]

@@ -57,10 +57,9 @@ def restyle(figure: Figure, style: Style, opaque: bool = False) -> None:
     swaps = dict(zip(map(str.lower, COLOURS[:-1]), style.colours, strict=False))  # black stays
 
     def changed(colour: Any, alpha: float | None = None) -> Any:
-        *rgb, a = to_rgba(colour, alpha)
-        rgb = list(
-            to_rgba(swaps.get(to_hex((rgb[0], rgb[1], rgb[2])), (rgb[0], rgb[1], rgb[2])))[:3]
-        )
+        red, green, blue, a = to_rgba(colour, alpha)
+        own = red, green, blue
+        rgb = list(to_rgba(swaps.get(to_hex(own), own))[:3])
         rgb = [float(np.dot(rgb, [0.299, 0.587, 0.114]))] * 3 if style.grey else rgb
         return (
             (*(min(1 - a * (1 - c), 1) for c in rgb), 1.0)
@@ -182,7 +181,9 @@ def file_bytes(figure: Figure, form: str) -> bytes:
     if form == "tiff":
         picture, file = Image.open(file).convert("RGB"), io.BytesIO()
         picture.save(file, "TIFF", compression="tiff_lzw", dpi=(DPI, DPI))
-    return re.sub(rb"%%CreationDate: .*\n", b"", file.getvalue(), count=form == "eps" or -1)
+    if form == "eps":
+        return re.sub(rb"%%CreationDate: .*\n", b"", file.getvalue(), count=1)
+    return file.getvalue()
 
 
 def _quietly(save: Any, *arguments: Any, **options: Any) -> None:

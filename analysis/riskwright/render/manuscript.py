@@ -54,9 +54,8 @@ def template() -> str:
         "as @fig-calibration, and quote a number as {{auc model=NAME sample=cv}}. -->",
     ]
     for number, (_, item) in checklist_items().items():
-        lines += ["", f"# {number}. {item['topic']}"] * (
-            number != "1" and item.get("whole") is not True
-        )
+        if number != "1" and item.get("whole") is not True:
+            lines += ["", f"# {number}. {item['topic']}"]
     return "\n".join([*lines, ""])
 
 
@@ -107,10 +106,9 @@ class Manuscript:
         own = (files("riskwright.reports") / "references.bib").read_text(encoding="utf-8")
         keys = re.findall(r"@\w+\s*\{\s*([^,\s]+)\s*,", own + self.bibliography)
         for line, cited in self.marks("cite"):
-            for key in (
-                key for key in _keys(cited) if key not in keys or re.search(r"[^\w:./+-]", key)
-            ):
-                raise self.error(line, f"the bibliography has no {key!r}. {suggest(key, keys)}")
+            for key in _keys(cited):
+                if key not in keys or re.search(r"[^\w:./+-]", key):
+                    raise self.error(line, f"the bibliography has no {key!r}. {suggest(key, keys)}")
 
     def refuse_unknown_exhibits(self, report: str) -> None:
         labels = re.findall(r"\{#([\w-]+)", report)
@@ -145,7 +143,7 @@ class Manuscript:
                 case "exhibit":
                     pieces.append(f"[@{inner}]")
                 case kind:
-                    stars = "*" * (1 + (kind == "bold"))
+                    stars = "**" if kind == "bold" else "*"
                     pieces.append(stars + self._inline(line, inner, results) + stars)
         # A word joiner keeps two brackets from making a link.
         return "".join([*pieces, _plain(words[start:])]).replace("][", "]\u2060[")

@@ -26,6 +26,14 @@ class View:
     new_patients: bool  # its event rate owes nothing to the fit, so O/E means something
     when: str
 
+    def of(self, models: Collection[str]) -> "View":
+        return replace(self, samples={m: s for m, s in self.samples.items() if m in models})
+
+    @property
+    def row_by_row(self) -> str:
+        """The bootstrap gives no prediction of its own for a patient."""
+        return "apparent" if self.key == "corrected" else self.key
+
     @property
     def phrase(self) -> str:
         return self.where + ("," if self.when and self.key == "corrected" else "") + self.when
@@ -114,10 +122,7 @@ class Reader:
     @cached_property
     def pictured(self) -> list[View]:
         """`views`, of the featured models."""
-        views = (
-            replace(v, samples={m: s for m, s in v.samples.items() if m in self.featured})
-            for v in self.views
-        )
+        views = (view.of(self.featured) for view in self.views)
         return [view for view in views if view.samples]
 
     @property
@@ -176,6 +181,9 @@ class Reader:
 
     def label(self, model: str) -> str:
         return str(self.models[model]["label"])
+
+    def row_by_row_phrase(self, view: View) -> str:
+        return self.all_views[-1].phrase if view.key == "corrected" else view.phrase
 
     def row_label(self, view: View, model: str) -> str:
         """Under a heading such as "Cross-validated", a given model was not."""

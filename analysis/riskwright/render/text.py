@@ -7,32 +7,40 @@ from riskwright.results import Estimate
 from riskwright.results.withheld import MARK, REASON, WITHHELD
 
 NONE = "—"
-DIGITS = {"brier": 3, "net_benefit": 3, "auc_difference": 3, "ici": 3, "e50": 3, "e90": 3, "auc": 3}
-DIGITS |= {"brier_reliability": 4, "brier_resolution": 4, "brier_uncertainty": 4, "scaled_brier": 3}
-DIGITS |= {"harrell_c": 3, "harrell_c_all_times": 3, "uno_c": 3, "integrated_brier": 3}
 RATIOS = ("odds_ratio", "hazard_ratio")
-PERCENTAGES = {"sensitivity", "specificity", "ppv", "npv", "accuracy", "positive_rate"}
-PERCENTAGES |= {"predicted_risk", "observed_risk", "event_rate", "false_discovery_rate"}
-PERCENTAGES |= {
-    "precision_at_sensitivity",
-    "mean_absolute_prediction_error",
+PERCENTAGES = {
+    "accuracy",
     "classification_instability",
+    "event_rate",
+    "false_discovery_rate",
+    "mean_absolute_prediction_error",
+    "npv",
+    "observed_risk",
+    "positive_rate",
+    "ppv",
+    "precision_at_sensitivity",
+    "predicted_risk",
+    "sensitivity",
+    "specificity",
 }
-DIGITS |= {
-    "auc_gap": 3,
-    "net_benefit_gap": 3,
-    "wald_chi2": 1,
-    "patients_to_develop": 0,
-    "patients_to_validate": 0,
+DIGITS = {  # decimal places, where they are not 2
+    measure: digits
+    for digits, measures in (
+        (0, ("true_positives", "true_negatives", "false_positives", "false_negatives")),
+        (0, ("events_reclassified", "non_events_reclassified")),
+        (0, ("patients_to_develop", "patients_to_validate")),
+        (1, ("wald_chi2",)),
+        (3, ("auc", "auc_difference", "auc_gap", "partial_auc", "partial_auc_by_sensitivity")),
+        (3, ("harrell_c", "harrell_c_all_times", "uno_c")),
+        (3, ("brier", "scaled_brier", "integrated_brier", "ici", "e50", "e90")),
+        (3, ("net_benefit", "net_benefit_gap", "f1")),
+        (3, ("micro_auc", "macro_auc", "macro_auc_difference")),
+        (3, ("micro_f1", "macro_f1", "ranking_loss")),
+        (4, ("brier_difference", "brier_reliability", "brier_resolution", "brier_uncertainty")),
+        (4, ("hamming_loss",)),
+    )
+    for measure in measures
 }
-DIGITS |= {"brier_difference": 4, "events_reclassified": 0, "non_events_reclassified": 0, "f1": 3}
-DIGITS |= dict.fromkeys(
-    ("micro_auc", "macro_auc", "micro_f1", "macro_f1", "ranking_loss", "macro_auc_difference"), 3
-) | {"hamming_loss": 4}
-DIGITS |= {"partial_auc": 3, "partial_auc_by_sensitivity": 3}
-DIGITS |= dict.fromkeys(
-    ("true_positives", "true_negatives", "false_positives", "false_negatives"), 0
-)
 
 
 def fixed(value: float, digits: int, whole_from: float = 1000) -> str:
@@ -82,6 +90,10 @@ def plain(found: Estimate) -> str:
     return MARK if found.reason == REASON else number(found.measure, found.estimate)
 
 
+def whole_number(found: Estimate | None) -> str:
+    return f"{found.estimate:,.0f}" if found and not found.reason else NONE
+
+
 def limits(found: Estimate) -> str:
     ends = [number(found.measure, end) for end in (found.lower, found.upper)]
     if found.measure.endswith("_difference") and "0.000" in ends:  # show which side of 0
@@ -123,9 +135,9 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 def joined(items: Iterable[str], last: str = "and", most: int = 40) -> str:
     items = list(items)
-    *others, final = (
-        items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} others"]
-    ) or [""]
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} others"]
+    *others, final = items or [""]
     return f"{', '.join(others)} {last} {final}" if others else final
 
 

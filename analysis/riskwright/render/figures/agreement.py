@@ -6,19 +6,10 @@ import numpy as np
 from matplotlib.colors import LogNorm
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from riskwright.render.exhibits import Drawing, Grid, batches, exhibit
-from riskwright.render.figures.style import GUIDE, line, page, point, title, wrap
-from riskwright.render.reader import Reader, View
-from riskwright.render.text import NONE, fixed, joined
-
-
-def _sample(view: View) -> str:
-    """The bootstrap gives no prediction of its own for a patient."""
-    return "apparent" if view.key == "corrected" else view.key
-
-
-def _phrase(reader: Reader, view: View) -> str:
-    return reader.all_views[-1].phrase if view.key == "corrected" else view.phrase
+from riskwright.render.exhibits import Drawing, batches, exhibit
+from riskwright.render.figures.style import GUIDE, line, page, point, shape, title, wrap
+from riskwright.render.reader import Reader
+from riskwright.render.text import joined
 
 
 @exhibit()
@@ -27,7 +18,7 @@ def top_calibration(reader: Reader) -> Iterator[Drawing]:
         points = {}
         for model in view.samples:
             rows = reader.results.select(
-                analysis="top_calibration", model=model, sample=_sample(view)
+                analysis="top_calibration", model=model, sample=view.row_by_row
             )
             shown = any(not np.isnan(row.estimate) for row in rows)
             if shown and reader.models[model]["method"] != "no_skill":
@@ -36,17 +27,12 @@ def top_calibration(reader: Reader) -> Iterator[Drawing]:
                     100 * np.array([[p.estimate, o.estimate, o.lower, o.upper] for o, p in pairs]).T
                 )
         for models in batches(list(points), 6):
-            columns = min(len(models), 3) if len(models) != 4 else 2
-            rows_ = -(-len(models) // columns)
-            figure, top = (
-                page(2.15 * rows_, min(2.5 * columns, 6.5)),
-                min(1.05 * max(np.nanmax(each) for each in points.values()), 100),
-            )
+            lines, columns = shape(len(models), square_four=True)
+            figure = page(2.15 * lines, min(2.5 * columns, 6.5))
+            top = min(1.05 * max(np.nanmax(each) for each in points.values()), 100)
             for index, model in enumerate(models):
-                axes, (x, y, lower, upper) = (
-                    figure.add_subplot(rows_, columns, index + 1),
-                    points[model],
-                )
+                axes = figure.add_subplot(lines, columns, index + 1)
+                x, y, lower, upper = points[model]
                 axes.axline((0, 0), slope=1, **GUIDE)
                 axes.vlines(x, lower, upper, color=line(reader, model)["color"], linewidth=0.7)
                 axes.plot(x, y, **point(reader, model))
@@ -59,8 +45,8 @@ def top_calibration(reader: Reader) -> Iterator[Drawing]:
                 title(axes, index, len(models), reader.label(model), 24)
             yield Drawing(
                 figure,
-                f"Calibration in the top two tenths of risk, {_phrase(reader, view)}. Points "
-                "are groups of equal size, with 95% intervals.",
+                f"Calibration in the top two tenths of risk, {reader.row_by_row_phrase(view)}. "
+                "Points are groups of equal size, with 95% intervals.",
                 "Observed against predicted risk among the highest risks of "
                 f"{reader.named(*models)}.",
             )
@@ -71,23 +57,18 @@ def agreement(reader: Reader) -> Iterator[Drawing]:
     view = reader.views[0]
     rows = [
         row
-        for row in reader.table("agreement", sample=_sample(view))
+        for row in reader.table("agreement", sample=view.row_by_row)
         if row["model"] in reader.featured
     ]
     for batch in batches(
         [row for row in rows if reader.models[row["model"]]["method"] != "no_skill"], 6
     ):
-        columns = min(len(batch), 3) if len(batch) != 4 else 2
-        lines = -(-len(batch) // columns)
-        figure, most = (
-            page(2.15 * lines, min(2.5 * columns + 0.6, 6.5)),
-            max(np.max(row["counts"]) for row in batch),
-        )
+        lines, columns = shape(len(batch), square_four=True)
+        figure = page(2.15 * lines, min(2.5 * columns + 0.6, 6.5))
+        most = max(np.max(row["counts"]) for row in batch)
         for index, row in enumerate(batch):
-            axes, edges = (
-                figure.add_subplot(lines, columns, index + 1),
-                100 * np.array(row["edges"]),
-            )
+            axes = figure.add_subplot(lines, columns, index + 1)
+            edges = 100 * np.array(row["edges"])
             cells = axes.pcolormesh(
                 edges,
                 edges,
@@ -125,43 +106,8 @@ def agreement(reader: Reader) -> Iterator[Drawing]:
         bar.minorticks_off()
         yield Drawing(
             figure,
-            f"Each patient’s risk from two models, {_phrase(reader, view)}. Both axes are "
+            f"Each patient’s risk from two models, {reader.row_by_row_phrase(view)}. Both axes are "
             "logarithmic; on the dotted line the models agree.",
             f"Densities of the risks of {joined(reader.label(row['model']) for row in batch)} "
             "against another model’s.",
         )
-
-
-@exhibit()
-def agreement_table(reader: Reader) -> Iterator[Grid]:
-    view = reader.views[0]
-    if not (rows := reader.table("agreement", sample=_sample(view))):
-        return
-    header = [
-        "Model",
-        "Mean distance",
-        "Middle 95% of differences",
-        "Over 1 point apart, %",
-        "Over 5 points apart, %",
-    ]
-    grid = Grid(
-        f"How far each patient’s risk lies from that of {reader.named(rows[0]['term'])}, "
-        f"{_phrase(reader, view)}.",
-        header,
-        [1.9, 0.9, 1.3, 1, 1],
-    )
-    grid.note = "Distances and differences are in percentage points."
-    names = [
-        "mean_absolute_risk_difference",
-        "risk_difference_low",
-        "risk_difference_high",
-        "share_over_1_point_apart",
-        "share_over_5_points_apart",
-    ]
-    for row in rows:
-        found = (reader.get(name, row["model"], row["sample"], term=row["term"]) for name in names)
-        mean, low, high, *shares = (
-            fixed(100 * each.estimate, 1) if each else NONE for each in found
-        )
-        grid.rows.append([reader.label(row["model"]), mean, f"{low} to {high}", *shares])
-    yield grid

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import GUIDE, INK, WIDTH, colour, page, point, title
+from riskwright.render.figures.style import GUIDE, INK, WIDTH, colour, page, point, shape, title
 from riskwright.render.reader import Reader, View
 from riskwright.render.text import joined, with_interval
 from riskwright.results import Estimate
@@ -22,6 +22,12 @@ def calibration(reader: Reader) -> Iterator[Drawing]:
             yield _panels(reader, view, models)
 
 
+@exhibit("supplement")
+def earlier_calibration(reader: Reader) -> Iterator[Drawing]:
+    for each in reader.earlier:
+        yield from calibration(each)
+
+
 @exhibit()
 def score_distributions(reader: Reader) -> Iterator[Drawing]:
     scores = [
@@ -29,8 +35,7 @@ def score_distributions(reader: Reader) -> Iterator[Drawing]:
     ]
     scores = [(v, m) for v, m in scores if reader.curve("events_histogram", m, v.samples[m])]
     for batch in batches(scores, 8):
-        columns = min(len(batch), 2)
-        rows = -(-len(batch) // columns)
+        rows, columns = shape(len(batch), 2)
         figure = page(1.7 * rows, 3.25 * columns)
         for index, (view, model) in enumerate(batch):
             axes = figure.add_subplot(rows, columns, index + 1)
@@ -48,13 +53,11 @@ def score_distributions(reader: Reader) -> Iterator[Drawing]:
 
 
 def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
-    columns = 2 if len(models) == 4 else min(len(models), 3)
-    rows, side = -(-len(models) // columns), min(WIDTH / columns, 2.7 if len(models) == 4 else 3.25)
+    rows, columns = shape(len(models), square_four=True)
+    side = min(WIDTH / columns, 2.7 if len(models) == 4 else 3.25)
     figure = page(rows * (side + 0.3), side * columns)
-    grid, top = (
-        figure.add_gridspec(2 * rows, columns, height_ratios=[5, 1.15] * rows),
-        highest_risk(reader, reader.risk_models(view)),
-    )
+    grid = figure.add_gridspec(2 * rows, columns, height_ratios=[5, 1.15] * rows)
+    top = highest_risk(reader, reader.risk_models(view))
     slopes = []
     for index, model in enumerate(models):
         row, column = divmod(index, columns)
@@ -80,11 +83,9 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
     return Drawing(
         figure,
         f"Calibration {view.phrase}.{absent} The line is a smooth curve with its pointwise 95% "
-        "band, from "
-        "the 1st to the 99th percentile of risk. Points are tenths of the predictions, with 95% "
-        "intervals. The dotted diagonal is perfect calibration. Below each plot is the "
-        "distribution "
-        f"of {'apparent ' * (view.key == 'corrected')}risks among events (upward) and "
+        "band, from the 1st to the 99th percentile of risk. Points are tenths of the predictions, "
+        "with 95% intervals. The dotted diagonal is perfect calibration. Below each plot is the "
+        f"distribution of {'apparent ' * (view.key == 'corrected')}risks among events (upward) and "
         "non-events (downward).",
         f"Observed against predicted risk for {joined(slopes)}.",
     )

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import GREY, INK, legend_below, line, page, title
+from riskwright.render.figures.style import GREY, INK, legend_below, line, page, shape, title
 from riskwright.render.reader import Reader
 from riskwright.render.text import joined
 
@@ -66,10 +66,8 @@ def by_threshold(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"What each threshold would do, {view.phrase}. (A) True positives and (B) true "
-            "negatives "
-            f"in 100,000 {reader.unit}s. (C) The share of positives who have the event, where "
-            "there "
-            "are at least 20; the false discovery rate is the rest.",
+            f"negatives in 100,000 {reader.unit}s. (C) The share of positives who have the event, "
+            "where there are at least 20; the false discovery rate is the rest.",
             "True positives, true negatives and predictive value against the risk threshold.",
         )
 
@@ -77,8 +75,7 @@ def by_threshold(reader: Reader) -> Iterator[Drawing]:
 @exhibit()
 def decision(reader: Reader) -> Iterator[Drawing]:
     for views in batches([view for view in reader.pictured if reader.risk_models(view)], 4):
-        columns = min(len(views), 2)
-        rows = -(-len(views) // columns)
+        rows, columns = shape(len(views), 2)
         figure = page(2.7 * rows, 4.8 if columns == 1 else 6.5)
         for index, view in enumerate(views):
             axes = figure.add_subplot(rows, columns, index + 1)
@@ -91,7 +88,13 @@ def decision(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Decision curves{f' {views[0].phrase}' if len(views) == 1 else reader.when}. A model "
-            "is useful "
-            "at the thresholds where its net benefit is above both treating all and treating none.",
+            "is useful at the thresholds where its net benefit is above both treating all and "
+            "treating none.",
             f"Net benefit against the risk threshold for {joined(label for _, label in entries)}.",
         )
+
+
+@exhibit("supplement")
+def earlier_decision(reader: Reader) -> Iterator[Drawing]:
+    for each in reader.earlier:
+        yield from decision(each)

@@ -20,9 +20,11 @@ from riskwright.render.figures.style import (
     INK,
     MARKERS,
     WIDTH,
+    canvas,
     legend_below,
     line,
     page,
+    shape,
     title,
     wrap,
 )
@@ -48,13 +50,8 @@ def test_roc(reader: Reader) -> Iterator[Drawing]:
             (drawn,) = axes.plot(
                 [0, *curve.x], [0, *curve.y], color=GREY, linewidth=0.9, linestyle=DASHES[1]
             )
-            entries.append(
-                (
-                    drawn,
-                    "Unweighted, AUC "
-                    f"{with_interval(reader.get('auc', test.name, sample, variant='unweighted'))}",
-                )
-            )
+            unweighted = reader.get("auc", test.name, sample, variant="unweighted")
+            entries.append((drawn, f"Unweighted, AUC {with_interval(unweighted)}"))
         for (role, cut), marker in zip(test.cuts.items(), MARKERS, strict=False):
             up, across = (
                 test.at(measure, test.sample(view, role), role)
@@ -98,8 +95,7 @@ def subgroup_roc(reader: Reader) -> Iterator[Drawing]:
         if 1 < len(groups := reader.groups(view.samples[test.name], name)) <= 4
     ]
     for batch in batches(panels, 6):
-        columns = min(len(batch), 3) if len(batch) != 4 else 2
-        rows = -(-len(batch) // columns)
+        rows, columns = shape(len(batch), square_four=True)
         figure = page(2.3 * rows, min(2.4 * columns, WIDTH))
         for index, (view, name, groups) in enumerate(batch):
             axes, sample = figure.add_subplot(rows, columns, index + 1), view.samples[test.name]
@@ -107,10 +103,8 @@ def subgroup_roc(reader: Reader) -> Iterator[Drawing]:
             for (group, label), colour, dashes in zip(
                 groups.items(), COLOURS, DASHES, strict=False
             ):
-                curve, auc = (
-                    reader.curve("roc", test.name, sample, group),
-                    reader.defined("auc", test.name, sample, group=group),
-                )
+                curve = reader.curve("roc", test.name, sample, group)
+                auc = reader.defined("auc", test.name, sample, group=group)
                 if curve and auc:
                     axes.plot(
                         [0, *curve.x],
@@ -144,13 +138,6 @@ def subgroup_roc(reader: Reader) -> Iterator[Drawing]:
         )
 
 
-def _canvas() -> tuple[Figure, Axes]:
-    figure = Figure()
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.set_axis_off()
-    return figure, axes
-
-
 def _fitted(figure: Figure, depth: float) -> Figure:
     figure.axes[0].set(xlim=(-0.05, WIDTH - 0.05), ylim=(depth + 0.05, -0.05))
     figure.set_size_inches(WIDTH, depth + 0.1)
@@ -180,16 +167,15 @@ def _fan(
 @exhibit()
 def arm_flow(reader: Reader) -> Iterator[Drawing]:
     """STARD's diagram, for each arm or else for everyone."""
-    view = (
-        next((v for v in test.views if v.key in ("cv", "apparent")), None)
-        if (test := IndexTest.of(reader))
-        else None
-    )
-    if not test or not view or not test.counts(view):
+    if not (test := IndexTest.of(reader)):
+        return
+    view = next((v for v in test.views if v.key in ("cv", "apparent")), None)
+    if not view or not test.counts(view):
         return
     flow, unit, middle = reader.flows[0], reader.unit, (WIDTH - 0.1) / 2
     for arm in flow["arms"] or [flow | {"arm": ""}]:
-        (figure, axes), counts = _canvas(), test.counts(view, arm=arm["arm"])
+        figure, axes = canvas()
+        counts = test.counts(view, arm=arm["arm"])
         top = start = box(axes, middle - 1.15, 0, 2.3, [f"{counted(arm['read'], unit)} enrolled"])
         if left := sum(step["n"] for step in arm["excluded"]):
             lines = [f"{left:,} excluded"]
@@ -208,9 +194,10 @@ def arm_flow(reader: Reader) -> Iterator[Drawing]:
             OPEN[0]: "rejected as outliers",
         }.items():
             ill, well = (counts.get((result, event), 0) for event in (True, False))
-            boxes += [
-                [f"{ill + well:,} {name}", f"With the event: {ill:,}", f"Without it: {well:,}"]
-            ] * bool(result not in OPEN or test.gate)
+            if result not in OPEN or test.gate:
+                boxes.append(
+                    [f"{ill + well:,} {name}", f"With the event: {ill:,}", f"Without it: {well:,}"]
+                )
         where = f" in the arm “{arm['arm']}”" * bool(arm["arm"])
         yield Drawing(
             _fitted(figure, _fan(axes, (middle, top), boxes)[1]),
@@ -226,7 +213,8 @@ def triage(reader: Reader) -> Iterator[Drawing]:
         return
     for view in test.views[-1:]:
         for found in reader.table("triage", sample=view.samples[test.name]):
-            (figure, axes), zones, middle = _canvas(), found["zones"], (WIDTH - 0.1) / 2
+            figure, axes = canvas()
+            zones, middle = found["zones"], (WIDTH - 0.1) / 2
 
             def lines(name: str, ill: float, well: float) -> list[str]:
                 chance = f" ({fixed(100 * ill / (ill + well), 1)}%)" if ill + well else ""

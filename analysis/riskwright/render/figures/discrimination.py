@@ -1,5 +1,6 @@
 """ROC and precision-recall curves."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -42,7 +43,7 @@ def every_curve(reader: Reader) -> Iterator[Drawing]:
     ]
     for batch in batches(models, 25) if set(models) - set(reader.featured) else []:
         columns = 4 if len(batch) <= 16 else 5
-        rows = -(-len(batch) // columns)
+        rows = math.ceil(len(batch) / columns)
         figure = page(6.3 / columns * rows + 0.2 * rows)
         for index, model in enumerate(batch):
             axes, sample = figure.add_subplot(rows, columns, index + 1), view.samples[model]
@@ -93,9 +94,8 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
         precision.set(xlim=(0, 1), ylim=(0, 1), xlabel="Sensitivity (recall)")
         precision.set_ylabel("Positive predictive value (precision)")
         title(precision, 1, 2, "Precision–recall")
-        if not (
-            both := any(reader.curve("precision_recall", *pair) for pair in view.samples.items())
-        ):
+        both = any(reader.curve("precision_recall", *pair) for pair in view.samples.items())
+        if not both:
             precision.remove()
         title(roc, 0, 1 + both, "ROC")
         entries = [
@@ -109,9 +109,7 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Discrimination {view.phrase}. {'(A) ' * both}Receiver operating characteristic (ROC) "
-            "curves. "
-            f"{'(B) Precision–recall curves. ' * both}Dotted lines show a prediction that carries "
-            "no "
-            "information.",
+            f"curves. {'(B) Precision–recall curves. ' * both}Dotted lines show a prediction that "
+            "carries no information.",
             f"ROC and precision-recall curves of {joined(label for _, label in entries)}.",
         )

@@ -34,8 +34,7 @@ def subgroup_curves(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Calibration and net benefit of {reader.named(model)} within subgroups, "
-            f"{view.phrase}. "
-            "Thin lines are for treating everyone in that group.",
+            f"{view.phrase}. Thin lines are for treating everyone in that group.",
             "Calibration and decision curves for each subgroup.",
         )
 

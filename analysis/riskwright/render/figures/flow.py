@@ -4,11 +4,10 @@ import textwrap
 from collections.abc import Iterator
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import GREY, INK, WIDTH, wrap
+from riskwright.render.figures.style import GREY, INK, WIDTH, canvas, wrap
 from riskwright.render.reader import Reader, Row
 from riskwright.render.text import counted, joined, share
 
@@ -26,8 +25,7 @@ def flow(reader: Reader) -> Iterator[Drawing]:
     ):
         return  # the diagram of its arms says all of it
     for number, flows in enumerate(batches(reader.flows, 2)):
-        figure = Figure()
-        axes = figure.add_axes((0, 0, 1, 1))
+        figure, axes = canvas()
         branches = flows[0]["excluded"] or "holdout" in flows[0]
         width = WIDTH / 2 if len(flows) > 1 else 5.0 if branches else 2.4
         depth = max(
@@ -35,7 +33,6 @@ def flow(reader: Reader) -> Iterator[Drawing]:
             for i, each in enumerate(flows)
         )
         axes.set(xlim=(0, width * len(flows)), ylim=(depth + 0.05, -0.05))
-        axes.set_axis_off()
         figure.set_size_inches(width * len(flows), depth + 0.1)
         steps = (
             f"{each['n']:,} of {each['read']:,} rows ({reader.cohort(each['cohort'])})"

@@ -53,11 +53,10 @@ def _forests(reader: Reader, part: str) -> Iterator[Drawing]:
             methods = dict.fromkeys(e.method.split(",")[0] for e in found if e.method)
             both = any(alone for *_, alone in lines)
             caption = [
-                f"{'Univariable (open circles) and adjusted' if both else 'Adjusted'} {kind}s"
-                f"{f' of the {part}' * bool(part)}{reader.when * (ratio == 'odds ratio')} in "
-                f"{reader.named(model)}{' (continued)' * bool(index)}, with 95% confidence "
-                "intervals "
-                f"({'; '.join(['CI', *methods])}). They describe prediction, not cause.",
+                f"{'Univariable (open circles) and adjusted' if both else 'Adjusted'} "
+                f"{kind}s{f' of the {part}' * bool(part)}{reader.when * (ratio == 'odds ratio')} "
+                f"in {reader.named(model)}{' (continued)' * bool(index)}, with 95% confidence "
+                f"intervals ({'; '.join(['CI', *methods])}). They describe prediction, not cause.",
                 *["P is for the adjusted ratio."] * both,
                 *(note for key, note in NOTES.items() if any(effect[key] for effect in effects)),
                 *dict.fromkeys(f"{sentence(e.reason)}." for e in found if e.reason),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from riskwright.render.exhibits import Drawing, exhibit
-from riskwright.render.figures.style import COLOURS, page, wrap
+from riskwright.render.figures.style import COLOURS, page, shape, wrap
 from riskwright.render.reader import Reader
 
 
@@ -11,8 +11,7 @@ from riskwright.render.reader import Reader
 def histograms(reader: Reader) -> Iterator[Drawing]:
     if not (found := reader.table("histograms")):
         return
-    columns = min(len(found), 3)
-    rows = -(-len(found) // columns)
+    rows, columns = shape(len(found))
     figure = page(1.6 * rows, min(1.2 + 2 * columns, 6.5))
     for index, each in enumerate(found):
         axes = figure.add_subplot(rows, columns, index + 1)

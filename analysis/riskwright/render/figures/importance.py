@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from riskwright.render.exhibits import Drawing, exhibit
-from riskwright.render.figures.style import GUIDE, INK, colour, page, title, wrap
+from riskwright.render.figures.style import GUIDE, INK, colour, page, shape, title, wrap
 from riskwright.render.reader import Reader, Row
 from riskwright.render.tables.learners import leading
 from riskwright.render.text import joined
@@ -55,9 +55,8 @@ def importance(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"The {len(names)} leading predictors of {reader.named(model)}.{trees} Permutation is "
-            "the mean "
-            "loss of AUC in held-out folds when a predictor is shuffled. Lines are the range "
-            "over folds.",
+            "the mean loss of AUC in held-out folds when a predictor is shuffled. Lines are the "
+            "range over folds.",
             f"Bars of importance, led by {joined(map(reader.variable, names[:3]))}.",
         )
 
@@ -67,8 +66,7 @@ def dependence(reader: Reader) -> Iterator[Drawing]:
     for model in (each["model"] for each in reader.study["importance"]):
         if not (rows := [row for row in reader.table("dependence", model=model) if row["groups"]]):
             continue
-        columns = min(len(rows), 3)
-        lines = -(-len(rows) // columns)
+        lines, columns = shape(len(rows))
         figure = page(1.65 * lines + 0.1, min(2.4 * columns, 6.5))
         first = None
         for index, row in enumerate(rows):
@@ -80,11 +78,9 @@ def dependence(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"What each leading predictor adds to the log {'hazard' if reader.timed else 'odds'} "
-            f"in {reader.named(model)}: "
-            "the mean SHAP value in groups of patients, with its 5th to 95th percentile. That "
-            "spread "
-            "comes from interactions, and is not a confidence interval. Imputed values are "
-            "left out.",
+            f"in {reader.named(model)}: the mean SHAP value in groups of patients, with its 5th to "
+            "95th percentile. That spread comes from interactions, and is not a confidence "
+            "interval. Imputed values are left out.",
             f"SHAP values against {joined(reader.variable(row['variable']) for row in rows)}.",
         )
 
@@ -111,10 +107,8 @@ def _dependence(axes: Axes, reader: Reader, row: Row) -> None:
 @exhibit()
 def forward(reader: Reader) -> Iterator[Drawing]:
     for model in (each["model"] for each in reader.study["importance"]):
-        rows, whole = (
-            reader.results.select(analysis="forward", model=model),
-            reader.defined("auc", model, "cv"),
-        )
+        rows = reader.results.select(analysis="forward", model=model)
+        whole = reader.defined("auc", model, "cv")
         if not rows or not whole:
             continue
         sizes = [
@@ -140,8 +134,7 @@ def forward(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Cross-validated AUC of {reader.named(model)} with only its top "
-            f"predictors{reader.when}, and its 95% "
-            "interval. The dotted line is the whole model’s.",
+            f"predictors{reader.when}, and its 95% interval. The dotted line is the whole model’s.",
             f"The AUC rises from {estimate[0]:.2f} with {sizes[0]} to {estimate[-1]:.2f} with "
             f"{sizes[-1]} predictors.",
         )

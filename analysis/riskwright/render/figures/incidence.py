@@ -10,7 +10,7 @@ from matplotlib.gridspec import SubplotSpec
 from matplotlib.ticker import MaxNLocator
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import COLOURS, DASHES, GREY, INK, page, title, wrap
+from riskwright.render.figures.style import COLOURS, DASHES, GREY, INK, page, shape, title, wrap
 from riskwright.render.reader import Reader, Row
 from riskwright.render.text import joined, percent, significant
 from riskwright.results import Curve
@@ -87,8 +87,8 @@ def risk_groups(reader: Reader) -> Iterator[Drawing]:
         phrase = reader.all_views[-1].where if view.key == "corrected" else view.where
         top = _top([line for lines in panels.values() for line in lines]) if panels else 0
         for models in batches(list(panels), 4):
-            columns = min(len(models), 2)
-            rows, most = -(-len(models) // columns), max(len(panels[m]) for m in models)
+            rows, columns = shape(len(models), 2)
+            most = max(len(panels[m]) for m in models)
             figure = page(rows * (2.45 + LINE * most), 4.8 if columns == 1 else 6.5)
             grid = figure.add_gridspec(rows, columns, wspace=0.07, hspace=0.07)
             for index, model in enumerate(models):
@@ -102,9 +102,7 @@ def risk_groups(reader: Reader) -> Iterator[Drawing]:
                 figure,
                 f"Observed risk by risk group, {phrase}. {_estimator(reader)}, with its pointwise "
                 f"95% band. Groups are {'quarters' if quarters else 'ranges'} of the "
-                f"prediction{view.when}"
-                f"{'; tied predictions stay together' * quarters}."
-                f"{diamonds}",
+                f"prediction{view.when}{'; tied predictions stay together' * quarters}.{diamonds}",
                 f"Observed risk over time in the risk groups of {reader.named(*models)}.",
             )
 
@@ -133,13 +131,9 @@ def _label(bounds: list[float | None] | None, index: int, count: int, risks: boo
             else "All"
         )
     low, high = (None if b is None else percent(b) if risks else significant(b, 6) for b in bounds)
-    return (
-        f"<{high}"
-        if low is None
-        else f"≥{low}"
-        if high is None
-        else f"{low.rstrip('%')} to <{high}"
-    )
+    if low is None:
+        return f"<{high}"
+    return f"≥{low}" if high is None else f"{low.rstrip('%')} to <{high}"
 
 
 def _top(lines: Sequence[_Line]) -> float:

@@ -18,14 +18,12 @@ def instability(reader: Reader) -> Iterator[Drawing]:
             zip(batch, figure.subplots(len(batch), 3, squeeze=False), strict=True)
         ):
             risks, calibration, classes = panels
-            own, shade = (
-                [
-                    c
-                    for c in reader.results.curves
-                    if c.model == model and c.name.endswith("_instability")
-                ],
-                colour(reader, model),
-            )
+            shade = colour(reader, model)
+            own = [
+                c
+                for c in reader.results.curves
+                if c.model == model and c.name.endswith("_instability")
+            ]
             for curve in own:
                 x, y = 100 * np.array(curve.x), 100 * np.array(curve.y)
                 if curve.name == "prediction_instability":
@@ -80,10 +78,9 @@ def instability(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Instability of the risks{reader.when}. Left: the range of 95% of the bootstrap "
-            "models’ risks "
-            "for a patient, averaged over patients of like risk. Middle: the calibration of 20 "
-            "bootstrap "
-            "models (grey) and of the model itself, in the development data. Right: the share of "
-            "bootstrap models that put a patient on the other side of each threshold.",
+            "models’ risks for a patient, averaged over patients of like risk. Middle: the "
+            "calibration of 20 bootstrap models (grey) and of the model itself, in the development "
+            "data. Right: the share of bootstrap models that put a patient on the other side of "
+            "each threshold.",
             "Prediction, calibration and classification instability plots.",
         )

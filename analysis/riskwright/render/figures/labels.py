@@ -20,6 +20,7 @@ from riskwright.render.figures.style import (
     legend_below,
     line,
     page,
+    shape,
     title,
     wrap,
 )
@@ -33,6 +34,8 @@ MOST_SETS, MOST_PREDICTORS = 24, 25
 def upset(reader: Reader) -> Iterator[Drawing]:
     (found,) = reader.table("label_sets")
     sets, totals = found["sets"][:MOST_SETS], np.diag(found["together"])
+    if not sets:  # `min_cell` withheld them all
+        return
     order, depth = np.argsort(-totals, kind="stable"), 0.17 * len(totals)
     figure, places = page(1.9 + depth), np.argsort(order)
     (corner, bars), (sizes, dots) = figure.subplots(
@@ -75,8 +78,7 @@ def upset(reader: Reader) -> Iterator[Drawing]:
     yield Drawing(
         figure,
         f"{shown} of labels. Each upper bar, on a log scale, counts the patients with exactly the "
-        "labels that are "
-        "marked under it. The bars at the left are each label’s total.",
+        "labels that are marked under it. The bars at the left are each label’s total.",
         "UpSet plot of the combinations of labels.",
     )
 
@@ -101,14 +103,11 @@ def chord(reader: Reader) -> Iterator[Drawing]:
     gap = min(9.0, 150 / len(used))
     widths *= (360 - gap * len(used)) / widths.sum()
     starts = np.zeros_like(widths)
-    starts[used] = (np.cumsum(widths[used]) - widths[used].ravel()).reshape(
-        len(used), -1
-    ) + gap * np.arange(len(used))[:, None]
+    before = (np.cumsum(widths[used]) - widths[used].ravel()).reshape(len(used), -1)
+    starts[used] = before + gap * np.arange(len(used))[:, None]
     figure = page(4.6)
-    axes, tints = (
-        figure.add_axes((0, 0, 1, 1), aspect=1),
-        colormaps["tab10" if len(counts) <= 10 else "tab20"],
-    )
+    axes = figure.add_axes((0, 0, 1, 1), aspect=1)
+    tints = colormaps["tab10" if len(counts) <= 10 else "tab20"]
     for i in used:
         first, last = starts[i, 0], starts[i, 0] + widths[i].sum()
         axes.add_patch(
@@ -148,9 +147,8 @@ def chord(reader: Reader) -> Iterator[Drawing]:
     a, b = (reader.by_label[i].outcome for i in np.unravel_index(counts.argmax(), counts.shape))
     yield Drawing(
         figure,
-        "Labels that occur together. A ribbon’s width is the square root of the number of "
-        "patients with both labels, so that "
-        f"rare pairs show. The widest joins “{a}” and “{b}”, in "
+        "Labels that occur together. A ribbon’s width is the square root of the number of patients "
+        f"with both labels, so that rare pairs show. The widest joins “{a}” and “{b}”, in "
         f"{counted(int(counts.max()), 'patient')}.",
         "Chord diagram of pairs of labels.",
     )
@@ -163,10 +161,8 @@ def importance_map(reader: Reader) -> Iterator[Drawing]:
         if not (rows := reader.results.select(measure="local_importance", model=model["name"])):
             continue
         labels = [one.outcome for one in reader.by_label] or [reader.outcome]
-        sizes, names = (
-            np.reshape([row.estimate for row in rows], (-1, len(labels))),
-            [row.term for row in rows[:: len(labels)]],
-        )
+        sizes = np.reshape([row.estimate for row in rows], (-1, len(labels)))
+        names = [row.term for row in rows[:: len(labels)]]
         top = np.argsort(-sizes.sum(axis=1), kind="stable")[:MOST_PREDICTORS]
         figure = page(1.2 + 0.2 * len(top), min(2.4 + 0.5 * len(labels), 6.5))
         axes = figure.add_subplot()
@@ -203,8 +199,7 @@ def importance_map(reader: Reader) -> Iterator[Drawing]:
 def _panels(reader: Reader, kind: str) -> Iterator[Drawing]:
     for view in reader.pictured:
         for batch in batches(reader.by_label, 12):
-            columns = 4 if len(batch) > 6 else min(len(batch), 3)
-            rows = -(-len(batch) // columns)
+            rows, columns = shape(len(batch), 4 if len(batch) > 6 else 3)
             figure, defaults = page(1.75 * rows, min(2.2 * columns, 6.5)), []
             for index, one in enumerate(batch):
                 axes = figure.add_subplot(rows, columns, index + 1)

@@ -3,11 +3,9 @@
 import textwrap
 from collections.abc import Iterator
 
-from matplotlib.figure import Figure
-
 from riskwright.render.exhibits import Drawing, exhibit
 from riskwright.render.figures.flow import GAP, arrow, box
-from riskwright.render.figures.style import GREY, WIDTH
+from riskwright.render.figures.style import GREY, WIDTH, canvas
 from riskwright.render.reader import Reader
 from riskwright.render.text import joined, sentence
 
@@ -16,10 +14,8 @@ LEFT, LETTERS = 1.25, 84
 
 @exhibit()
 def process(reader: Reader) -> Iterator[Drawing]:
-    searches, ensembles = (
-        reader.table("searches"),
-        [m for m in reader.models.values() if m["members"]],
-    )
+    searches = reader.table("searches")
+    ensembles = [m for m in reader.models.values() if m["members"]]
     if not searches or not ensembles:
         return
     steps = [
@@ -53,11 +49,12 @@ def process(reader: Reader) -> Iterator[Drawing]:
                 "Flag at entry; remove as the remaining risk falls, by the timing of events",
             )
         )
-    figure, top = Figure(), 0.0
-    axes = figure.add_axes((0, 0, 1, 1))
+    figure, axes = canvas()
+    top = 0.0
     for index, (where, heading, words) in enumerate(stages):
         if index:
-            arrow(axes, (LEFT + 0.4, top), (LEFT + 0.4, top := top + GAP))
+            arrow(axes, (LEFT + 0.4, top), (LEFT + 0.4, top + GAP))
+            top += GAP
         bottom = box(
             axes,
             LEFT,
@@ -76,7 +73,6 @@ def process(reader: Reader) -> Iterator[Drawing]:
         )
         top = bottom
     axes.set(xlim=(0, WIDTH), ylim=(top + 0.05, -0.05))
-    axes.set_axis_off()
     figure.set_size_inches(WIDTH, top + 0.1)
     yield Drawing(
         figure,

@@ -43,7 +43,8 @@ def ratio_axis(axes: Axes, found: Sequence[Estimate], widest: float, few: bool =
     if few:  # a narrow axis has room for a label in each sixth
         kept, gap = [1.0], math.log(high / low) / 6
         for tick in sorted(ticks, key=lambda tick: abs(math.log(tick))):
-            kept += [tick] * all(abs(math.log(tick / other)) >= gap for other in kept)
+            if all(abs(math.log(tick / other)) >= gap for other in kept):
+                kept.append(tick)
         ticks = sorted(kept)
     axes.set(xscale="log", xlim=(low, high))
     axes.xaxis.set_major_locator(FixedLocator(ticks))

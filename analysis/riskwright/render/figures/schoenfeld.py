@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import GREY, GUIDE, colour, page, title
+from riskwright.render.figures.style import GREY, GUIDE, colour, page, shape, title
 from riskwright.render.reader import Reader, Row
 from riskwright.render.text import p_value
 
@@ -20,8 +20,7 @@ def schoenfeld(reader: Reader) -> Iterator[Drawing]:
             if reader.curve("schoenfeld", name, "apparent", term=t["name"])
         ]
         for batch in batches(terms, 12):
-            columns = min(len(batch), 3)
-            rows = -(-len(batch) // columns)
+            rows, columns = shape(len(batch))
             figure = page(1.85 * rows + 0.1, min(2.6 * columns + 0.4, 6.5))
             for index, term in enumerate(batch):
                 axes = figure.add_subplot(rows, columns, index + 1)
@@ -33,10 +32,8 @@ def schoenfeld(reader: Reader) -> Iterator[Drawing]:
                 figure,
                 f"Proportional hazards in {reader.named(name)}. The line is a smooth curve through "
                 "the scaled Schoenfeld residuals, with its pointwise 95% band; points are their "
-                "means "
-                "in groups of events. If hazards are proportional it stays near the dashed line, "
-                "the "
-                "model’s coefficient. Time is spaced by the share of events that had "
+                "means in groups of events. If hazards are proportional it stays near the dashed "
+                "line, the model’s coefficient. Time is spaced by the share of events that had "
                 "occurred. P is for the whole predictor.",
                 f"Log hazard ratios over time for {len(batch)} terms.",
             )

@@ -11,6 +11,7 @@ from riskwright.render.figures.style import GREY, legend_below, page, point, wra
 from riskwright.render.figures.subgroups import measure_axis
 from riskwright.render.reader import Reader
 from riskwright.results import Estimate
+from riskwright.results.withheld import MARK
 
 MOST_SITES, MOST_MODELS = 40, 3
 POOLED, NEW = "Pooled", "A new site"
@@ -20,11 +21,9 @@ POOLED, NEW = "Pooled", "A new site"
 def site_forest(reader: Reader) -> Iterator[Drawing]:
     view = next((view for view in reader.pictured if view.key == "cluster"), None)
     for models in batches(list(view.samples), MOST_MODELS) if view else []:
-        measures = [
-            "auc",
-            *["calibration_slope", "oe_ratio"]
-            * any(reader.models[m]["scale"] == "risk" for m in models),
-        ]
+        measures = ["auc"]
+        if any(reader.models[m]["scale"] == "risk" for m in models):
+            measures += ["calibration_slope", "oe_ratio"]
         rows = reader.results.select(analysis="sites", horizon=reader.horizon)
         found = {
             (e.model, e.measure, e.split or NEW): e
@@ -40,7 +39,8 @@ def site_forest(reader: Reader) -> Iterator[Drawing]:
         sizes = {e.split: e for e in rows if e.split and e.measure == "auc"}
         largest = sorted(sizes, key=lambda site: -float(sizes[site].n or 0))[:MOST_SITES]
         sites = [site for site in sizes if site in largest]
-        figure = page((row := 0.1 + 0.065 * len(models)) * (len(sites) + 2) + 0.55)
+        row = 0.1 + 0.065 * len(models)
+        figure = page(row * (len(sites) + 2) + 0.55)
         labels, *panels = figure.subplots(
             1, 1 + len(measures), width_ratios=[1.5] + [3 / len(measures)] * len(measures)
         )
@@ -110,7 +110,7 @@ def site_gaps(reader: Reader) -> Iterator[Drawing]:
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     for (y, x), share in np.ndenumerate(shares if len(sites) <= 20 else []):
-        said = "[c]" if np.isnan(share) else f"{share:.0f}"
+        said = MARK if np.isnan(share) else f"{share:.0f}"
         axes.text(
             x + 0.5,
             y + 0.5,

@@ -1,5 +1,6 @@
 """The look that all figures share."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -46,6 +47,20 @@ def page(height: float, width: float = WIDTH) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
+def shape(panels: int, most_across: int = 3, square_four: bool = False) -> tuple[int, int]:
+    """Rows and columns."""
+    columns = 2 if square_four and panels == 4 else min(panels, most_across)
+    return math.ceil(panels / columns), columns
+
+
+def canvas() -> tuple[Figure, Axes]:
+    """For a diagram: bare axes that fill their figure."""
+    figure = Figure()
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.set_axis_off()
+    return figure, axes
+
+
 def _place(reader: Reader, model: str) -> int:
     return list(dict.fromkeys([*reader.featured, *reader.models])).index(model)
 
@@ -82,7 +97,7 @@ def legend_below(figure: Figure, entries: Sequence[tuple[Any, str]]) -> None:
     """The figure grows to make room."""
     labels = [wrap(label, 70, 1) for _, label in entries]
     fit = int(figure.get_figwidth() * 16 // (max(map(len, labels)) + 10))
-    rows = -(-len(labels) // max(fit, 1))
+    rows = math.ceil(len(labels) / max(fit, 1))
     figure.set_figheight(figure.get_figheight() + 0.18 * rows + 0.1)
     handles = [handle for handle, _ in entries]
-    figure.legend(handles, labels, loc="outside lower center", ncols=-(-len(labels) // rows))
+    figure.legend(handles, labels, loc="outside lower center", ncols=math.ceil(len(labels) / rows))

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import GUIDE, INK, colour, page, title, wrap
+from riskwright.render.figures.style import GUIDE, INK, colour, page, shape, title, wrap
 from riskwright.render.reader import Reader, Row
 from riskwright.render.text import significant
 
@@ -23,8 +23,8 @@ def partial_effects(reader: Reader) -> Iterator[Drawing]:
         ]
         ratio = "Hazard ratio" if about["method"] in ("cox", "fine_gray") else "Odds ratio"
         for batch in batches(curves, 9):
-            columns = 2 if len(batch) == 4 else min(len(batch), 3)
-            figure = page(2.0 * (rows := -(-len(batch) // columns)), min(2.9 * columns, 6.5))
+            rows, columns = shape(len(batch), square_four=True)
+            figure = page(2.0 * rows, min(2.9 * columns, 6.5))
             for index, curve in enumerate(batch):
                 axes = figure.add_subplot(rows, columns, index + 1)
                 axes.fill_between(
@@ -58,8 +58,7 @@ def partial_effects(reader: Reader) -> Iterator[Drawing]:
             yield Drawing(
                 figure,
                 f"Adjusted {ratio.lower()}s in {reader.named(model)} against each predictor’s "
-                "median, with "
-                "95% confidence bands, over the middle 98% of its values."
+                "median, with 95% confidence bands, over the middle 98% of its values."
                 + " Other predictors are at their typical values."
                 * bool(about["interactions"]),
                 "A curve for each predictor that has a spline.",
@@ -125,11 +124,13 @@ def _scale(axes: Axes, y: int, places: Sequence[float], labels: Sequence[str]) -
     taken: dict[int, list[tuple[float, float]]] = {-1: [], 1: []}
     turns = np.sign(np.diff(places, append=np.nan))
     for index, (place, label) in enumerate(zip(places, labels, strict=True)):
-        half, back = (
-            0.62 * len(label := wrap(label, 22, 1)) + 0.5,
-            len(places) > 5 and turns[max(index - 1, 0)] != turns[0],
-        )
-        for side in (1, -1) if back else (-1, 1)[: 1 + (len(places) < 9 or not label[0].isdigit())]:
+        label = wrap(label, 22, 1)
+        half = 0.62 * len(label) + 0.5
+        if len(places) > 5 and turns[max(index - 1, 0)] != turns[0]:
+            sides = [1, -1]
+        else:
+            sides = [-1, 1] if len(places) < 9 or not label[0].isdigit() else [-1]
+        for side in sides:
             if all(abs(place - other) > half + own for other, own in taken[side]):
                 taken[side].append((place, half))
                 axes.plot([place, place], [y, y + 0.11 * side], color=INK, linewidth=0.6)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.patches import Rectangle
 
-from riskwright.render.exhibits import Drawing, Grid, exhibit
+from riskwright.render.exhibits import Drawing, exhibit
 from riskwright.render.figures.style import GUIDE, colour, page, title, wrap
 from riskwright.render.reader import Reader
 from riskwright.render.text import fixed, significant
@@ -57,9 +57,8 @@ def tuning_grid(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Tuning of {reader.named(grid['model'])}: the mean {'AUC' if by_auc else 'deviance'} "
-            "in its inner folds, before any "
-            "adjustment. The chosen pair is outlined. Its figure is the best of many, and so "
-            "is no validation.",
+            "in its inner folds, before any adjustment. The chosen pair is outlined. Its figure is "
+            "the best of many, and so is no validation.",
             "Heat map over the penalty and the lasso share.",
         )
 
@@ -69,11 +68,9 @@ def contributions(reader: Reader) -> Iterator[Drawing]:
     for model in reader.models:
         if not (rows := reader.results.select(measure="contribution", model=model)):
             continue
-        shares, figure, tint = (
-            100 * np.array([row.estimate for row in rows]),
-            page(2.7),
-            colour(reader, model),
-        )
+        shares = 100 * np.array([row.estimate for row in rows])
+        figure = page(2.7)
+        tint = colour(reader, model)
         running, leading = figure.subplots(1, 2)
         most = int(np.argmax(shares.cumsum() >= 90 - 1e-9)) + 1
         running.plot(np.append(0, shares.cumsum()), color=tint)
@@ -98,34 +95,7 @@ def contributions(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Contributions to {reader.named(model)}: each coefficient’s size times its term’s "
-            "standard deviation, as a "
-            f"share of their sum. Of {len(rows):,} predictors with a coefficient, {most:,} "
-            "make up 90%.",
+            f"standard deviation, as a share of their sum. Of {len(rows):,} predictors with a "
+            f"coefficient, {most:,} make up 90%.",
             "Cumulative and leading contributions of predictors.",
-        )
-
-
-@exhibit()
-def families(reader: Reader) -> Iterator[Grid]:
-    for model in reader.models:
-        if len(rows := reader.results.select(measure="family_contribution", model=model)) < 2:
-            continue
-        used = [
-            reader.variables.get(row.term, {}).get("group") or "Other"
-            for row in reader.results.select(measure="contribution", model=model)
-        ]
-        running = reader.results.select(measure="family_cumulative_contribution", model=model)
-        yield Grid(
-            f"Contributions to {reader.named(model)}, by family of predictors.",
-            ["Family", "Predictors used", "Share, %", "Cumulative, %"],
-            [2.4, 1, 1, 1],
-            [
-                [
-                    row.term,
-                    f"{used.count(row.term):,}",
-                    fixed(100 * row.estimate, 1),
-                    fixed(100 * total.estimate, 1),
-                ]
-                for row, total in zip(rows, running, strict=True)
-            ],
         )

@@ -1,6 +1,7 @@
 """A file of tables is registered by importing it here."""
 
 from riskwright.render.tables import (  # noqa: F401
+    agreement,
     checklist,
     chosen,
     codebook,
@@ -8,6 +9,8 @@ from riskwright.render.tables import (  # noqa: F401
     comparison,
     diagnosis,
     equations,
+    external,
+    fairness,
     hazards,
     horizons,
     labels,
@@ -17,7 +20,11 @@ from riskwright.render.tables import (  # noqa: F401
     provenance,
     published,
     review,
-    scrutiny,
+    robustness,
+    sample_size,
+    sites,
+    terms,
     thresholds,
     transport,
+    wide,
 )

@@ -13,8 +13,6 @@ WRITTEN = {
     "Title and abstract": "[Abstract](#abstract)",
     "Introduction": "@sec-introduction",
     "Methods": "@sec-design",
-}
-WRITTEN |= {
     "Results": "@sec-remarks",
     "Discussion": "@sec-discussion",
     "Open science": "@sec-declarations",

@@ -63,17 +63,13 @@ def _at(reader: Reader, model: str, cut: float) -> str:
 def _fixed(reader: Reader) -> Iterator[tuple[str, str, float, str]]:
     """Label, model, threshold and sample, for the reference's threshold and each score's own."""
     stated = (reader.study["reference"] or {}).get("threshold")
-    for model, sample in (
-        reader.views[0].samples.items()
-        if reader.table("cut_rules", asked=True) and _needed(reader)
-        else []
-    ):
+    if not reader.table("cut_rules", asked=True) or not _needed(reader):
+        return
+    for model, sample in reader.views[0].samples.items():
         rows = reader.results.select(measure="f1", model=model, sample=sample, group="", variant="")
         for cut in dict.fromkeys(row.threshold for row in rows if row.threshold is not None):
-            if reader.models[model]["scale"] == "score" or (model, cut) == (
-                reader.reference,
-                stated,
-            ):
+            is_reference = (model, cut) == (reader.reference, stated)
+            if reader.models[model]["scale"] == "score" or is_reference:
                 yield _at(reader, model, cut), model, cut, sample
 
 
@@ -121,9 +117,8 @@ def chosen_rates(reader: Reader) -> Iterator[Grid]:
     )
     grid.note = (
         f"{INTERVALS} FDR, false discovery rate. Precision is 100 less the FDR, and the false "
-        "positive and "
-        "false negative rates are 100 less specificity and sensitivity. F1 is the harmonic mean "
-        "of precision and sensitivity."
+        "positive and false negative rates are 100 less specificity and sensitivity. F1 is the "
+        "harmonic mean of precision and sensitivity."
     )
     for label, model, cut, sample in _fixed(reader):
         grid.rows.append(

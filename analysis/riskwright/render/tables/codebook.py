@@ -74,19 +74,19 @@ def _coding(variable: Row) -> str:
             "date": "Date",
             "categorical": "Category",
         }
-        told = kinds.get(variable["type"], "Number") + f", in {variable['unit']}" * bool(
-            variable["unit"]
-        )
+        told = kinds.get(variable["type"], "Number")
+        if variable["unit"]:
+            told += f", in {variable['unit']}"
     ends = (
         f"{word} {significant(end, 6)}"
         for word, end in (("from", low), ("up to", high))
         if end is not None
     )
-    allowed = " ".join(ends)
-    told += f"; allowed {allowed}" * bool(allowed)
-    return told + f"; missing if {joined(variable['missing'], 'or', most=6)}" * bool(
-        variable["missing"]
-    )
+    if allowed := " ".join(ends):
+        told += f"; allowed {allowed}"
+    if variable["missing"]:
+        told += f"; missing if {joined(variable['missing'], 'or', most=6)}"
+    return told
 
 
 @exhibit("supplement")

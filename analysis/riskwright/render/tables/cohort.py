@@ -54,7 +54,8 @@ def _describe(reader: Reader, caption: str, columns: list[Column]) -> Grid:
     for variable in described[:MOST_VARIABLES]:
         name = variable["name"]
         if variable["group"] != group:
-            grid.heading((group := variable["group"]) or "Other")
+            group = variable["group"]
+            grid.heading(group or "Other")
         rows = [summaries.get(name) for _, summaries in columns]
         label = reader.variable(name, unit=True)
         if variable["type"] == "categorical":
@@ -120,21 +121,7 @@ def missing(reader: Reader) -> Iterator[Grid]:
     for name in gappy[:MOST_VARIABLES]:
         rows = [summaries.get(name) for _, summaries in columns]
         cells = [f"{r['missing']:,} ({share(r['missing'], r['n'])})" if r else NONE for r in rows]
-        fill = fills.get(name)
-        shown = (
-            ("Its median" if reader.variables[name]["type"] == "continuous" else "The commonest")
-            if fill is None
-            else reader.level(name, fill)
-            if reader.variables[name]["type"] != "continuous"
-            else significant(fill, 10)
-        )
-        shown = NONE if fill is None and name in reader.study["subgroups"] else shown
-        shown = "From neighbours" if rules.get(name, reader.study["missing"]) == "knn" else shown
-        shown = (
-            "Multiply imputed"
-            if rules.get(name, reader.study["missing"]) == "multiple" and shown != NONE
-            else shown
-        )
+        shown = _imputed(reader, name, fills.get(name))
         grid.rows.append([reader.variable(name, unit=True), *cells, *[shown] * imputed])
     totals = (
         f"{flow['incomplete']:,} ({share(flow['incomplete'], flow['n'])})" for flow in reader.flows
@@ -147,6 +134,20 @@ def missing(reader: Reader) -> Iterator[Grid]:
             [variable["label"], *cells, "Taken as no" if rule == "no" else "Its own category"]
         )
     yield grid
+
+
+def _imputed(reader: Reader, name: str, fill: str | float | None) -> str:
+    rule = reader.study["missing_by_variable"].get(name, reader.study["missing"])
+    continuous = reader.variables[name]["type"] == "continuous"
+    if rule == "knn":
+        return "From neighbours"
+    if fill is None and name in reader.study["subgroups"]:
+        return NONE
+    if rule == "multiple":
+        return "Multiply imputed"
+    if fill is None:
+        return "Its median" if continuous else "The commonest"
+    return significant(float(fill), 10) if continuous else reader.level(name, fill)
 
 
 @exhibit("supplement")

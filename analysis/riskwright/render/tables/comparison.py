@@ -104,9 +104,8 @@ def folds(reader: Reader) -> Iterator[Grid]:
     ]
     grid = Grid(f"AUC in each fold{reader.when}.", header, [2.4, *[0.8] * len(splits), 2.3, 0.7])
     grid.note = (
-        "The mean and SD are over every fold of every repeat, up to 50. Folds share training "
-        "rows, so this t "
-        "interval is descriptive: use the intervals of the main tables."
+        "The mean and SD are over every fold of every repeat, up to 50. Folds share training rows, "
+        "so this t interval is descriptive: use the intervals of the main tables."
     )
     for model in dict.fromkeys(row.model for row in rows):
         *each, sd = (

@@ -8,6 +8,7 @@ from riskwright.render.exhibits import INDENT, Grid, exhibit
 from riskwright.render.reader import Reader
 from riskwright.render.tables.performance import INTERVALS
 from riskwright.render.text import NONE, PERCENTAGES, fixed, p_value, percent, sentence
+from riskwright.results.withheld import MARK
 
 RATES = ("sensitivity", "specificity")
 PARTIAL = {"partial_auc": "specificity", "partial_auc_by_sensitivity": "sensitivity"}
@@ -48,13 +49,10 @@ def cut_points(reader: Reader) -> Iterator[Grid]:
 
 @exhibit()
 def goals(reader: Reader) -> Iterator[Grid]:
-    if not (
-        rows := [
-            g
-            for g in reader.table("goals")
-            if g["horizon"] in (None, reader.horizon_in(g["sample"]))
-        ]
-    ):
+    rows = [
+        g for g in reader.table("goals") if g["horizon"] in (None, reader.horizon_in(g["sample"]))
+    ]
+    if not rows:
         return
     header = [
         "Measure",
@@ -73,23 +71,19 @@ def goals(reader: Reader) -> Iterator[Grid]:
     spec = reader.study["goals"]
     grid.note = (
         f"Bounds are one-sided {percent(1 - spec['alpha'])} lower limits, in percent. The exact "
-        "one is by "
-        f"{' or '.join(sorted({row['exact'] for row in rows if 'exact' in row}))}. ‡ The test that "
-        "decides. The last "
-        "column is how many patients with the event (for sensitivity) or without it a study "
-        "needs, for "
-        f"{percent(spec['power'])} power to meet every goal by the exact test, if "
+        f"one is by {' or '.join(sorted({row['exact'] for row in rows if 'exact' in row}))}. ‡ The "
+        "test that decides. The last column is how many patients with the event (for sensitivity) "
+        f"or without it a study needs, for {percent(spec['power'])} power to meet every goal by "
+        "the exact test, if "
         f"{'the expected values are' if spec['expected'] else 'these estimates are'} true."
     )
     heading = ""
     for goal in rows:
         model, sample, key = goal["model"], goal["sample"], {"threshold": goal["threshold"]}
         place = reader.samples[sample]["label"] * (sample != "validation")
-        if heading != (
-            heading := ", ".join(
-                filter(None, [reader.label(model) * (len(reader.models) > 1), place])
-            )
-        ):
+        own = ", ".join(filter(None, [reader.label(model) * (len(reader.models) > 1), place]))
+        if own != heading:
+            heading = own
             grid.heading(heading)
         tests = {
             kind: reader.get(f"{goal['measure']}_goal", model, sample, variant=kind, **key)
@@ -141,9 +135,8 @@ def cross_table(reader: Reader) -> Iterator[Grid]:
         grid.heading(view.title)
         for result, name in names.items():
             pair = [counts.get((result, event), 0) for event in (True, False)]
-            grid.rows += [[name, *(f"{n:,}" for n in (*pair, sum(pair)))]] * (
-                result not in OPEN or any(pair)
-            )
+            if result not in OPEN or any(pair):
+                grid.rows.append([name, *(f"{n:,}" for n in (*pair, sum(pair)))])
     if grid.rows:
         yield grid
 
@@ -165,9 +158,8 @@ def test_accuracy(reader: Reader) -> Iterator[Grid]:
             f"{INTERVALS} PPV and NPV, positive and negative predictive value; LR, likelihood "
             "ratio."
         )
-        if (
-            rate := reader.get("event_rate", "", view.key * (view.key in reader.study["external"]))
-        ) and rate.method == "as stated":
+        rate = reader.get("event_rate", "", view.key * (view.key in reader.study["external"]))
+        if rate and rate.method == "as stated":
             grid.note += f" Predictive values are for a prevalence of {percent(rate.estimate)}."
         grid.rows.append(
             ["AUC", *(grid.cell(reader.get("auc", test.name, own, variant=v)) for v in variants)]
@@ -294,20 +286,23 @@ def confirmation(reader: Reader) -> Iterator[Grid]:
     )
     for sample in reader.table("samples", kind="confirmation"):
         name, rows = sample["name"], reader.table("cross_table", sample=sample["name"])
-        found = test.at(RATES[reader.study["external"][name]["only"] == "non_events"], name)
-        counts = (
-            sum(row["n"] for row in rows if row["result"] in OPEN or not only_open)
-            for only_open in (False, True)
-        )
-        grid.rows.append([sample["label"], *(f"{n:,}" for n in counts), grid.cell(found)])
+        only = reader.study["external"][name]["only"]
+        found = test.at("specificity" if only == "non_events" else "sensitivity", name)
+        patients = sum(row["n"] for row in rows)
+        indeterminate = sum(row["n"] for row in rows if row["result"] in OPEN)
+        withheld = not rows and reader.study["min_cell"]
+        counts = [MARK, MARK] if withheld else [f"{patients:,}", f"{indeterminate:,}"]
+        grid.rows.append([sample["label"], *counts, grid.cell(found)])
     if grid.rows:
         yield grid
 
 
 @exhibit()
 def triage_table(reader: Reader) -> Iterator[Grid]:
-    for view in test.views if (test := IndexTest.of(reader)) else []:
-        for found in reader.table("triage", sample=view.samples[test.name if test else ""]):
+    if not (test := IndexTest.of(reader)):
+        return
+    for view in test.views:
+        for found in reader.table("triage", sample=view.samples[test.name]):
             caption = (
                 f"{reader.study['triage']['patients']:,} hypothetical patients at a prevalence of "
                 f"{percent(round(found['prevalence'], 4))}, by the accuracy {view.phrase}."

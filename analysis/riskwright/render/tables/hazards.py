@@ -70,7 +70,7 @@ def baseline_steps(reader: Reader) -> Iterator[Grid]:
                     strict=True,
                 )
             )
-            half = -(-len(steps) // 2)
+            half = math.ceil(len(steps) / 2)
             grid.rows += [
                 [*a, *b] for a, b in zip(steps[:half], [*steps[half:], ("", "", "")], strict=False)
             ]
@@ -86,8 +86,7 @@ def proportionality_table(reader: Reader) -> Iterator[Grid]:
     )
     grid.note = (
         "Score tests of a log hazard ratio that changes with the Kaplan–Meier scale of time. They "
-        "take "
-        "patients as independent. A small P is evidence of change, but not of its importance."
+        "take patients as independent. A small P is evidence of change, but not of its importance."
     )
     for (model, part), grouped in groupby(
         reader.results.select(measure="ph_chi2"), lambda e: (e.model, e.variant)

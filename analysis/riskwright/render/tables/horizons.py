@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from riskwright.render.exhibits import INDENT, Drawing, Grid, exhibit
-from riskwright.render.figures.calibration import calibration
-from riskwright.render.figures.decision import decision
+from riskwright.render.exhibits import INDENT, Grid, exhibit
 from riskwright.render.reader import Reader
 from riskwright.render.tables.performance import INTERVALS
 from riskwright.render.tables.thresholds import thresholds
@@ -15,10 +13,8 @@ from riskwright.render.text import sentence
 def horizons(reader: Reader) -> Iterator[Grid]:
     for view in reader.views if reader.earlier else []:
         measures = ["harrell_c", "auc"]
-        measures += [
-            "calibration_slope",
-            "oe_ratio" if view.new_patients else "scaled_brier",
-        ] * bool(reader.risk_models(view))
+        if reader.risk_models(view):
+            measures += ["calibration_slope", "oe_ratio" if view.new_patients else "scaled_brier"]
         header = ["Model", *(reader.measures[name] for name in measures)]
         grid = Grid(
             f"Performance at each horizon, {view.where}.", header, [1] * len(header), note=INTERVALS
@@ -29,18 +25,6 @@ def horizons(reader: Reader) -> Iterator[Grid]:
                 cells = (grid.cell(each.get(name, model, sample)) for name in measures)
                 grid.rows.append([INDENT + reader.row_label(view, model), *cells])
         yield grid
-
-
-@exhibit("supplement")
-def earlier_calibration(reader: Reader) -> Iterator[Drawing]:
-    for each in reader.earlier:
-        yield from calibration(each)
-
-
-@exhibit("supplement")
-def earlier_decision(reader: Reader) -> Iterator[Drawing]:
-    for each in reader.earlier:
-        yield from decision(each)
 
 
 @exhibit("supplement")

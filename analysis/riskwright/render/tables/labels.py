@@ -42,8 +42,8 @@ def imbalance(reader: Reader) -> Iterator[Grid]:
     )
     grid.note = (
         "Cardinality is the mean number of labels. MeanIR and MaxIR are the mean and largest "
-        "imbalance ratios, with "
-        "any change in brackets. SCUMBLE is from 0 to 1, as rare and common labels go together."
+        "imbalance ratios, with any change in brackets. SCUMBLE is from 0 to 1, as rare and common "
+        "labels go together."
     )
     grid.note += (
         " Here each sampler is applied to the whole cohort; in validation, to training rows."

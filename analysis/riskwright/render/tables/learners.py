@@ -58,17 +58,13 @@ def step_tests(reader: Reader) -> Iterator[Grid]:
     )
     grid.note = (
         f"The median gain in {' or '.join(dict.fromkeys(row['measure'] for row in tested))} over "
-        "the outer folds, where more is better, with "
-        "Wilcoxon’s P. The last column is the Kruskal–Wallis test of all combinations of steps. "
-        "These "
-        "are descriptive: folds overlap, candidates differ in other ways too, and five folds "
-        "can’t give a P below 0.06."
+        "the outer folds, where more is better, with Wilcoxon’s P. The last column is the "
+        "Kruskal–Wallis test of all combinations of steps. These are descriptive: folds overlap, "
+        "candidates differ in other ways too, and five folds can’t give a P below 0.06."
     )
     for model in (row["model"] for row in tested):
-        gains, overall = (
-            (reader.get("step_gain", model, "cv", term=name) for name in steps),
-            reader.get("kruskal_wallis", model, "cv"),
-        )
+        gains = (reader.get("step_gain", model, "cv", term=name) for name in steps)
+        overall = reader.get("kruskal_wallis", model, "cv")
         cells = (f"{fixed(g.estimate, 4)} ({p_value(g.p)})" if g else NONE for g in gains)
         grid.rows.append([reader.label(model), *cells, p_value(overall.p) if overall else NONE])
     yield grid

@@ -48,14 +48,13 @@ def onset_table(reader: Reader) -> Iterator[Grid]:
             )
         grid.note = (
             "D, the Kolmogorov–Smirnov distance; P is from "
-            f"{reader.study['onset']['replicates']:,} bootstrap "
-            "replicates, and a small one means a poor fit. AIC, Akaike’s information criterion; "
-            "ΔAIC is its "
-            "excess over the lowest. Parameters are as in SciPy, where a negative shape gives the "
-            "extreme value distribution a heavy tail."
-            + " ∞ marks a fit at the limit of its family."
-            * any("∞" in row for row in grid.rows)
+            f"{reader.study['onset']['replicates']:,} bootstrap replicates, and a small one means "
+            "a poor fit. AIC, Akaike’s information criterion; ΔAIC is its excess over the lowest. "
+            "Parameters are as in SciPy, where a negative shape gives the extreme value "
+            "distribution a heavy tail."
         )
+        if any("∞" in row for row in grid.rows):
+            grid.note += " ∞ marks a fit at the limit of its family."
         grid.note += f" Location and scale are in {reader.time_unit or 'the study’s unit of time'}."
         yield grid
 
@@ -92,11 +91,8 @@ def replay(reader: Reader) -> Iterator[Grid]:
             )
         grid.note = (
             "Counts are from the start of the study to each date. Sensitivity is the share of "
-            "events "
-            "that came while the patient was on the list. Specificity is the share of patients "
-            "with no "
-            "event so far who were off it; it rises as patients leave, so read it beside the "
-            "events "
-            "that were missed after removal."
+            "events that came while the patient was on the list. Specificity is the share of "
+            "patients with no event so far who were off it; it rises as patients leave, so read it "
+            "beside the events that were missed after removal."
         )
         yield grid

@@ -1,7 +1,6 @@
 """Discrimination, calibration and overall accuracy."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from riskwright.render.exhibits import Grid, batches, exhibit
 from riskwright.render.reader import Reader, View
@@ -40,9 +39,8 @@ def _by_view(
         for model, sample in view.samples.items():
             found = [reader.get(measure, model, sample) for measure in used]
             spared = sample == "apparent" and reader.schemes and model not in reader.featured
-            if (
-                any(found) and not spared and (model, sample) not in shown
-            ):  # a given model has one result
+            # A given model has one result, whichever views it is in.
+            if any(found) and not spared and (model, sample) not in shown:
                 shown.add((model, sample))
                 own_cohort = not view.new_patients and sample != "validation"
                 cells = (
@@ -80,9 +78,7 @@ def headline(reader: Reader) -> Iterator[Grid]:
     if len(reader.models) > most and (
         leaders := {e.model for e in reader.across("auc", views[0])[-most:]}
     ):
-        views = [
-            replace(v, samples={m: s for m, s in v.samples.items() if m in leaders}) for v in views
-        ]
+        views = [view.of(leaders) for view in views]
         note += (
             f" Only the {counted(len(leaders), 'leading model')} of {len(reader.models)} can be "
             "shown here."
@@ -98,14 +94,10 @@ def _label_headline(reader: Reader) -> Iterator[Grid]:
         for e in reader.across("macro_auc", reader.views[0])[-max(6 // len(reader.views), 1) :]
     }
     leaders |= {name for name, model in reader.models.items() if model["method"] == "no_skill"}
-    views = [
-        replace(v, samples={m: s for m, s in v.samples.items() if m in leaders})
-        for v in reader.views
-    ]
+    views = [view.of(leaders) for view in reader.views]
     note = "An AUC of 1 is perfect, and so is a ranking loss of 0."
-    note += f" Only the leading models of {len(reader.models)} are shown." * (
-        len(leaders) < len(reader.models)
-    )
+    if len(leaders) < len(reader.models):
+        note += f" Only the leading models of {len(reader.models)} are shown."
     yield from _by_view(
         reader, views, "Performance at a glance", ["macro_auc", "micro_auc", "ranking_loss"], note
     )
@@ -128,8 +120,7 @@ def discrimination_table(reader: Reader) -> Iterator[Grid]:
 def _timed_discrimination(reader: Reader) -> Iterator[Grid]:
     note = (
         "C compares pairs of patients over the events up to the horizon; Uno’s allows for "
-        "censoring. "
-        "The AUC compares those who had the event by the horizon with those who had not."
+        "censoring. The AUC compares those who had the event by the horizon with those who had not."
     )
     later = any(flow["events"] > (reader.event_rate(flow).events or 0) for flow in reader.flows)
     measures = ["harrell_c", "uno_c", "auc", *["harrell_c_all_times"] * later]
@@ -158,8 +149,7 @@ def calibration_detail(reader: Reader) -> Iterator[Grid]:
     note = (
         "ICI, E50 and E90 are the mean, median and 90th percentile of the gap between a predicted "
         "risk and the smooth calibration curve. Noise alone makes them positive; a lower limit of "
-        "0 "
-        "means that it could explain the whole gap."
+        "0 means that it could explain the whole gap."
     )
     measures = ["calibration_slope", "ici", "e50", "e90"]
     yield from _by_view(reader, reader.all_views, "Calibration in every sample", measures, note)

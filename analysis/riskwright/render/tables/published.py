@@ -25,15 +25,13 @@ def published(reader: Reader) -> Iterator[Grid]:
     caption = f"Coefficients of the published models, for “{reader.outcome}”{reader.when}."
     grid = Grid(caption, ["Term", *(UPDATES[update] for update in used)], [2.3] + [1] * len(used))
     grid.note = (
-        "A points model’s published values are its points. A dash marks what was not published, "
-        "or a "
-        "term that the data lacked. Reference levels add nothing."
+        "A points model’s published values are its points. A dash marks what was not published, or "
+        "a term that the data lacked. Reference levels add nothing."
     )
     if reader.competing and {"intercept", "recalibrate"} & set(used):
         grid.note += (
             " A Cox model’s updates are of the subdistribution hazard; its refit is "
-            "cause-specific, "
-            "unless by Fine and Gray’s method."
+            "cause-specific, unless by Fine and Gray’s method."
         )
     for _, grouped in groupby(models, lambda model: model["origin"]["family"]):
         versions = {model["origin"]["update"]: model for model in grouped}

@@ -134,12 +134,13 @@ def _development(reader: Reader) -> list[Answer]:
         if m["method"] in ("logistic", "cox", "fine_gray")
         and not reader.study["models"][m["name"]].get("shrink")
     ]
-    control = f"Used: {joined(k for k, used in guards.items() if used)}. " * any(
-        guards.values()
-    ) + f"Not shrunk: {joined(free, most=6)}. " * bool(free)
-    control += "Predictors were selected from the data." * any(
-        s.get("select") is not None or s.get("screen") for s in specs
-    )
+    control = ""
+    if any(guards.values()):
+        control += f"Used: {joined(k for k, used in guards.items() if used)}. "
+    if free:
+        control += f"Not shrunk: {joined(free, most=6)}. "
+    if any(s.get("select") is not None or s.get("screen") for s in specs):
+        control += "Predictors were selected from the data."
     return [
         (
             "4.1",
@@ -172,9 +173,9 @@ def _development(reader: Reader) -> list[Answer]:
 
 
 def _evaluation(reader: Reader) -> list[Answer]:
-    how = [s["description"] for s in reader.schemes] + [
-        counted(len(reader.externals), "external cohort")
-    ] * bool(reader.externals)
+    how = [s["description"] for s in reader.schemes]
+    if reader.externals:
+        how.append(counted(len(reader.externals), "external cohort"))
     sizes = (
         f"{view.title or 'The cohort'}: {e.events:,} events in {e.n:,}."
         for view in reader.views

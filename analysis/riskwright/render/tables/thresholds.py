@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.reader import Reader
+from riskwright.render.tables.performance import INTERVALS
 from riskwright.render.text import PERCENTAGES, percent, significant
 
 
@@ -43,10 +44,7 @@ def _said_already(reader: Reader) -> bool:
 
 
 def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> Iterator[Grid]:
-    note = (
-        "Values are estimates (95% confidence intervals). A patient is positive at or above the "
-        f"threshold. {note}"
-    )
+    note = f"{INTERVALS} A patient is positive at or above the threshold. {note}"
     if not reader.study["thresholds"] and any(map(reader.risk_models, reader.pictured)):
         note += " The study chose no risk threshold: those near the event rate are illustrations."
     for view in reader.pictured if not _said_already(reader) else []:
@@ -67,9 +65,8 @@ def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> 
                 else f"Risk of {percent(cut)} or more"
             )
             for model, sample in view.samples.items():
-                if (reader.models[model]["scale"] == "score") == is_score and cut in reader.models[
-                    model
-                ]["thresholds"]:
+                about = reader.models[model]
+                if (about["scale"] == "score") == is_score and cut in about["thresholds"]:
                     cells = (grid.cell(reader.get(m, model, sample, threshold=cut)) for m in used)
                     grid.rows.append([reader.label(model), *cells])
             if "net_benefit" in used and not is_score:

@@ -30,6 +30,11 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(names[:most]) + more
 
 
+def typed(path: object) -> str:
+    """A path as one would type it in a command."""
+    return f'"{path}"' if set(str(path)) & set(" &()'") else str(path)
+
+
 def suggest(name: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid name, or else lists them."""
     by_case = {option.casefold(): option for option in valid}

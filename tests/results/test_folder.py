@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from helpers import run, snapshot
 from riskwright import InputError, read_results
+from riskwright.results.names import file_stems
 from riskwright.results.spreadsheet import protect, unprotect
 
 HEADER = (
@@ -107,3 +108,14 @@ def test_a_newer_or_damaged_folder_is_refused(cohort, here):
         Path("out/results/run.json").write_text(text)
         with pytest.raises(InputError, match=message):
             read_results("out")
+
+
+def test_file_names_are_distinct_and_allowed_on_windows():
+    stems = file_stems(["a b", "a-b", "A-B", "aux", "COM1"])
+    assert list(stems.values()) == ["a-b", "a-b_", "A-B__", "aux_", "COM1_"]
+
+
+def test_outcomes_with_like_names_keep_their_own_models(cohort, tmp_path):
+    frame = cohort.assign(**{"a b": 1 - cohort.y, "a-b": cohort.y[::-1].to_numpy()})
+    run(frame, tmp_path, other_outcomes=[{"outcome": "a b"}, {"outcome": "a-b"}])
+    assert len({path.read_bytes() for path in tmp_path.glob("results/models/**/m.yaml")}) == 3

@@ -10,8 +10,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from helpers import simulate
 from riskwright.cohort import Cohort
-from riskwright.models.method import Fitted, Learned
+from riskwright.models.learned import Learned
 from riskwright.models.procedure import Procedure
+from riskwright.models.training import Fitted
 from riskwright.outcomes import Binary, Outcome, Target
 from riskwright.study import Variable
 from riskwright.validation.agenda import Agenda, cells_of

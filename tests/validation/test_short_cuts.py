@@ -1,7 +1,6 @@
 """What long cohorts do to save time gives the answers of the plain way."""
 
 import gc
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from riskwright.kernels import paths, skinny
 from riskwright.kernels.algebra import identical_rows
 from riskwright.measures import estimate, tallies
 from riskwright.measures.base import Scored
-from riskwright.models import BoostedTrees, Logistic, PenalisedLogistic, boosted, logistic
+from riskwright.models import BoostedTrees, Logistic, PenalisedLogistic, boosted, learned, logistic
 from riskwright.validation.schemes import Bootstrap
 
 
@@ -161,7 +160,7 @@ def test_a_design_read_in_parts_gives_the_fit_to_the_whole_matrix(model, monkeyp
     frame.loc[::7, ["a", "d"]] = np.nan
     keys = {"predictors": list("abcdefg"), "missing": "median", "models": {"m": model}}
     in_parts = run(frame, **keys).get("brier", sample="apparent").estimate
-    monkeypatch.setattr(import_module("riskwright.models.method"), "LONG", 10**9)
+    monkeypatch.setattr(learned, "LONG", 10**9)
     assert in_parts == pytest.approx(run(frame, **keys).get("brier").estimate, rel=1e-9)
 
 

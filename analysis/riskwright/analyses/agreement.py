@@ -13,13 +13,8 @@ from riskwright.measures.observed import observed_interval
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
-from riskwright.validation.tasks import Need
 
 TOP, BINS = 0.2, 40
-
-
-def needs(plan: Plan) -> list[Need[Any]]:
-    return []  # the predictions that `performance` needs
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
@@ -28,7 +23,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for sample in plan.samples:
         found = {}
         for each in (each for each in sample.evaluations if each.agenda.scale == "risk"):
-            cell = [cell for cell in each.cells if not cell.group][-1]
+            cell = each.main_cell
             if scored := each.first_scored(fits, cell):
                 key: dict[str, Any] = {
                     "model": each.procedure.name,

@@ -17,14 +17,9 @@ from riskwright.study import Variable
 from riskwright.validation.plan import UNFITTED, Plan
 from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import Holdout
-from riskwright.validation.tasks import Need
 
 MOST_DESCRIBED = 100  # predictors; so many are signals, not characteristics
 MOST_HISTOGRAMS = 12
-
-
-def needs(plan: Plan) -> list[Need[Any]]:
-    return []
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
@@ -142,12 +137,8 @@ def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
     cohort = loaded.cohort
     flow: dict[str, Any] = {"cohort": cohort.name, "read": loaded.rows, **_size(cohort)}
     flow["excluded"] = [{"reason": reason, "n": count} for reason, count in loaded.excluded]
-    flow["incomplete"] = int(
-        cohort.frame.filter({*_described(plan), *plan.study.matched})
-        .isna()
-        .any(axis="columns")
-        .sum()
-    )
+    predictors = cohort.frame.filter({*_described(plan), *plan.study.matched})
+    flow["incomplete"] = int(predictors.isna().any(axis="columns").sum())
     if isinstance(cohort.outcome, TimeToEvent):
         flow |= _follow_up(cohort.outcome) | {"endpoints": loaded.endpoints}
     if loaded is plan.development:
@@ -155,10 +146,8 @@ def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
         if cluster := plan.study.spec.cluster:
             flow["clusters"] = int(cohort.frame[cluster].nunique())
         for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
-            flow["training"], flow["holdout"] = (
-                _size(cohort, holdout.train),
-                _size(cohort, holdout.test),
-            )
+            flow["training"] = _size(cohort, holdout.train)
+            flow["holdout"] = _size(cohort, holdout.test)
     return flow
 
 

@@ -4,19 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from riskwright.results import Estimate, Result, Results
 from riskwright.validation.agenda import GAP
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
-from riskwright.validation.tasks import Need
 
 COMPARED = ("auc", "calibration_slope", "oe_ratio", "net_benefit")
-
-
-def needs(plan: Plan) -> list[Need[Any]]:
-    return []
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:

@@ -7,7 +7,7 @@ from riskwright.arrays import Floats
 from riskwright.models.estimator import LinearRisk
 from riskwright.models.hazard_estimator import Linear
 from riskwright.models.hazards import FittedHazards, Hazards
-from riskwright.models.method import Fitted
+from riskwright.models.training import Fitted
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,17 +1,11 @@
 """The coefficients of published models, as they were published."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from riskwright.models.published import AsPublished
 from riskwright.results import Estimate, Result, Results
 from riskwright.validation.plan import UNFITTED, Plan
 from riskwright.validation.runner import Fits
-from riskwright.validation.tasks import Need
-
-
-def needs(plan: Plan) -> list[Need[Any]]:
-    return []
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
@@ -22,9 +16,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         ):
             continue
         terms = dict(zip(source.fitted.coding.names, source.coefficients, strict=True))
-        for term, value in (
-            terms if source.intercept is None else {"intercept": source.intercept, **terms}
-        ).items():
+        if source.intercept is not None:
+            terms = {"intercept": source.intercept, **terms}
+        for term, value in terms.items():
             yield Estimate(
                 analysis="published",
                 model=procedure.name,

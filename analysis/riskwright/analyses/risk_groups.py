@@ -16,13 +16,8 @@ from riskwright.outcomes.timeline import COMPETING
 from riskwright.results import Curve, Estimate, Result, Results, Table
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
-from riskwright.validation.tasks import Need
 
 POINTS = 101
-
-
-def needs(plan: Plan) -> list[Need[Any]]:
-    return []  # the predictions that `performance` needs
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
@@ -44,10 +39,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             )
     for sample in plan.samples:
         for evaluation in sample.evaluations:
-            if name := sample.name_for(evaluation.procedure):
-                everyone = [cell for cell in evaluation.cells if not cell.group][-1]
-                if scored := evaluation.first_scored(fits, everyone):
-                    yield from _groups(plan, evaluation.procedure, name, scored)
+            name = sample.name_for(evaluation.procedure)
+            if name and (scored := evaluation.first_scored(fits, evaluation.main_cell)):
+                yield from _groups(plan, evaluation.procedure, name, scored)
 
 
 def _groups(plan: Plan, procedure: Procedure, sample: str, scored: Scored) -> Iterator[Result]:
@@ -60,10 +54,8 @@ def _groups(plan: Plan, procedure: Procedure, sample: str, scored: Scored) -> It
     )
     for number, group in enumerate(np.unique(groups), start=1):
         rows = np.flatnonzero(groups == group)
-        outcome, units = (
-            scored.timed.take(rows),
-            None if scored.units is None else scored.units[rows],
-        )
+        outcome = scored.timed.take(rows)
+        units = None if scored.units is None else scored.units[rows]
         key = {
             "model": procedure.name,
             "outcome": plan.outcome_name,

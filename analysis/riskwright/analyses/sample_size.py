@@ -10,19 +10,15 @@ from riskwright.measures import sample_size
 from riskwright.measures.base import Scored
 from riskwright.measures.discrimination import auc
 from riskwright.models.coding import Coding
-from riskwright.models.method import Regression, Training
+from riskwright.models.learned import Regression
 from riskwright.models.procedure import Procedure
+from riskwright.models.training import Training
 from riskwright.outcomes import AtHorizon, Sampled, TimeToEvent
 from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
-from riskwright.validation.tasks import Need
 
 MOST_ROWS = 50_000
-
-
-def needs(plan: Plan) -> list[Need[Any]]:
-    return []  # the predictions that `performance` needs
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
@@ -47,11 +43,9 @@ def _parameters(plan: Plan, procedure: Procedure) -> int:
 
 def _development(plan: Plan) -> Iterator[Result]:
     outcome, expected, n = plan.cohort.outcome, plan.study.spec.sample_size, len(plan.cohort)
-    timed, events, target = (
-        isinstance(outcome, TimeToEvent),
-        float(outcome.events.mean()),
-        outcome.targets()[-1],
-    )
+    timed = isinstance(outcome, TimeToEvent)
+    events = float(outcome.events.mean())
+    target = outcome.targets()[-1]
     built = [
         p
         for p in plan.learners
@@ -97,9 +91,10 @@ def _development(plan: Plan) -> Iterator[Result]:
         basis = "the expected performance" if stated else "a modest assumed performance"
         message = (
             f"By Riley’s criteria and {basis}, the “{label}” model needs {short[label]:,} "
-            "patients, and "
-            f"had {n:,}." + f" {len(short) - 1} more fell short too." * (len(short) > 1)
+            f"patients, and had {n:,}."
         )
+        if len(short) > 1:
+            message += f" {len(short) - 1} more fell short too."
         yield Finding("too_small_to_develop", "warning" if stated else "note", message)
 
 
@@ -109,7 +104,7 @@ def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
     for sample in (s for s in plan.samples if not plan.confirms(s.name)):
         needed = []
         for each in (e for e in sample.evaluations if e.agenda.scale == "risk"):
-            cell = [cell for cell in each.cells if not cell.group][-1]
+            cell = each.main_cell
             if (
                 not (name := sample.name_for(each.procedure))
                 or (scored := each.first_scored(fits, cell)) is None
@@ -137,18 +132,13 @@ def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
             if name not in ("apparent", "cv", "cluster"):
                 needed.append((max(sizes.values()), len(scored)))
         if needed and min(needed)[0] > min(needed)[1]:
-            external = plan.study.spec.external.get(sample.name)
-            place = (
-                external.label or sample.name
-                if external
-                else "the holdout set"
-                if sample.name == "holdout"
-                else "the cohort"
-            )
+            if external := plan.study.spec.external.get(sample.name):
+                place = external.label or sample.name
+            else:
+                place = "the holdout set" if sample.name == "holdout" else "the cohort"
             message = (
                 f"By Riley’s criteria, a precise validation needs at least {min(needed)[0]:,} "
-                "patients, "
-                f"and {place} had {min(needed)[1]:,}."
+                f"patients, and {place} had {min(needed)[1]:,}."
             )
             yield Finding("too_small_to_validate", "note", message)
 
@@ -158,9 +148,8 @@ def _sizes(scored: Scored, threshold: float | None) -> tuple[dict[str, int], str
         raise Undefined("cases and controls were sampled apart")
     if isinstance(scored.outcome, AtHorizon):
         rows = np.arange(0, len(scored), 1 + len(scored) // MOST_ROWS)
-        return sample_size.by_scaling(
-            Scored(scored.outcome.take(rows), scored.values[rows]), threshold
-        ), "by scaling these rows’ own errors"
+        thinned = Scored(scored.outcome.take(rows), scored.values[rows])
+        return sample_size.by_scaling(thinned, threshold), "by scaling these rows’ own errors"
     weights = np.full(len(scored), 1 / len(scored))
     sizes = sample_size.for_validation(scored.values, weights, auc(scored).value, threshold)
     return sizes, "if these risks are calibrated"

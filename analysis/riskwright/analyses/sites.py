@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -15,14 +14,9 @@ from riskwright.validation.by_site import SCALES, BySite, OverSites
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import LeaveSiteOut
-from riskwright.validation.tasks import Need
 
 MOST_LISTED = 60  # sites
 PREDICTION = "prediction interval"
-
-
-def needs(plan: Plan) -> list[Need[Any]]:
-    return []  # the predictions that `performance` needs
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
@@ -33,8 +27,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         if len(scheme.names) < 10:
             message = (
                 f"With {len(scheme.names)} sites, their variation is itself poorly known, and so "
-                "are "
-                "the pooled intervals. Read the sites one by one."
+                "are the pooled intervals. Read the sites one by one."
             )
             yield Finding("few_sites", "note", message)
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc
@@ -16,11 +15,6 @@ from riskwright.validation.agenda import GAP
 from riskwright.validation.cuts import PRIMARY, cuts_of
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
-from riskwright.validation.tasks import Need
-
-
-def needs(plan: Plan) -> list[Need[Any]]:
-    return []
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:

@@ -25,7 +25,6 @@ from riskwright.validation.agenda import Agenda, Cell
 from riskwright.validation.evaluator import Evaluation
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
-from riskwright.validation.tasks import Need
 
 MEASURED = (
     "auc",
@@ -39,10 +38,6 @@ MEASURED = (
     "net_benefit",
 )
 THIN, FEWEST = 0.25, 5
-
-
-def needs(plan: Plan) -> list[Need[Any]]:
-    return []  # the predictions that `performance` needs
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
@@ -83,11 +78,9 @@ def _balance(
         population.terms, population.means, population.values.T, strict=True
     ):
         known = ~np.isnan(values)
-        before, after, spread = (
-            values[known].mean(),
-            np.average(values[known], weights=weights[known]),
-            values[known].std() or 1,
-        )
+        before = values[known].mean()
+        after = np.average(values[known], weights=weights[known])
+        spread = values[known].std() or 1
         rows.append(
             {
                 "variable": variable,

@@ -9,13 +9,8 @@ from riskwright.study.schema import TriageSpec
 from riskwright.validation.cuts import RULE_IN, RULE_OUT, cuts_of
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
-from riskwright.validation.tasks import Need
 
 Counts = tuple[float, float]  # with the event, and without
-
-
-def needs(plan: Plan) -> list[Need[Any]]:
-    return []
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:

@@ -19,7 +19,7 @@ def chunks(rows: int, size: int = CHUNK) -> Iterator[slice]:
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class LeanMatrix:
     """A matrix whose columns each keep their own type, so that an indicator takes a byte a row.
 
     Indexing gives those rows as floats.
@@ -43,7 +43,7 @@ class Design:
         return block
 
 
-Terms = Floats | Design
+Matrix = Floats | LeanMatrix
 
 
 class NoMaximum(ArithmeticError):

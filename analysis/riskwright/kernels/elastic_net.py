@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.kernels.algebra import NoMaximum, Terms, chunks
+from riskwright.kernels.algebra import Matrix, NoMaximum, chunks
 from riskwright.kernels.quadratic import proximal_steps
 from riskwright.kernels.skinny import Packed
 from riskwright.kernels.wide import WideSteps
@@ -31,7 +31,7 @@ class Path(ABC):
 
     def __init__(
         self,
-        x: Terms,
+        x: Matrix,
         subsets: Floats,
         l1_ratio: float,
         intercepts: Floats | None,
@@ -189,17 +189,15 @@ class Path(ABC):
             scale = np.append(1, np.where(self.constant[k], np.inf, self.spread[k])[1:])
             if k not in self._wide:
                 self._wide[k] = WideSteps(np.ascontiguousarray((self.z[rows, 1:] / scale[1:]).T))
-            moved[k] = (
-                self._wide[k].step(
-                    np.sqrt(variances[k, rows] / self.sizes[k]),
-                    gradients[k] / scale,
-                    self.beta[k] * np.append(1, self.spread[k, 1:]),
-                    penalty * self.l1_ratio,
-                    penalty * (1 - self.l1_ratio) * ridges[k],
-                    tolerance,
-                )
-                / scale
+            standardised = self._wide[k].step(
+                np.sqrt(variances[k, rows] / self.sizes[k]),
+                gradients[k] / scale,
+                self.beta[k] * np.append(1, self.spread[k, 1:]),
+                penalty * self.l1_ratio,
+                penalty * (1 - self.l1_ratio) * ridges[k],
+                tolerance,
             )
+            moved[k] = standardised / scale
         return moved
 
     def _admit(self, violation: Floats, near: Flags, tolerance: float) -> bool:
@@ -218,7 +216,7 @@ class Path(ABC):
         return np.asarray(total)
 
 
-def _centres_and_scales(x: Terms) -> tuple[Floats, Floats]:
+def _centres_and_scales(x: Matrix) -> tuple[Floats, Floats]:
     """A constant column's scale is infinite."""
     first, varies = x[:1][0], np.zeros(x.shape[1], dtype=bool)
     centres = sum(x[rows].sum(axis=0) for rows in chunks(len(x))) / len(x)

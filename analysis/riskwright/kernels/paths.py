@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.kernels import skinny
-from riskwright.kernels.algebra import CHUNK, Terms, chunks
+from riskwright.kernels.algebra import CHUNK, Matrix, chunks
 from riskwright.kernels.cox import Partial, relative_hazards
 from riskwright.kernels.elastic_net import FINEST, Path
 from riskwright.kernels.risk_sets import RiskSets
@@ -43,7 +43,7 @@ class LogisticPath(Path):
     _known_risks: Floats = np.empty((0, 0))
     _known_scores: Floats
 
-    def __init__(self, x: Terms, y: Floats, subsets: Floats, l1_ratio: float) -> None:
+    def __init__(self, x: Matrix, y: Floats, subsets: Floats, l1_ratio: float) -> None:
         single = len(x) >= max(MANY_ROWS, 10 * x.shape[1])
         self.y = y.astype(np.float32) if single else y
         self._at: Floats | None = None
@@ -115,10 +115,12 @@ class LogisticPath(Path):
             for hessian, root in zip(total, roots, strict=False):
                 weighted = z * root
                 hessian += weighted @ weighted.T
-            for hessian, subset in zip(total[1:], subsets[1:], strict=True) if close else ():
-                lacked = weighted.compress(subset == 0, axis=1)
-                hessian -= lacked @ lacked.T
-        total[1:] += total[0] * close
+            if close:
+                for hessian, subset in zip(total[1:], subsets[1:], strict=True):
+                    lacked = weighted.compress(subset == 0, axis=1)
+                    hessian -= lacked @ lacked.T
+        if close:
+            total[1:] += total[0]
         return total
 
 

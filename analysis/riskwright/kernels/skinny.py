@@ -7,14 +7,14 @@ sums in the processor's registers.
 import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.kernels.algebra import Terms, chunks
+from riskwright.kernels.algebra import Matrix, chunks
 from riskwright.kernels.compiled import reordered
 
 
 class Packed:
     """An intercept and standardised columns, in single precision. A 0-or-1 column takes a byte."""
 
-    def __init__(self, x: Terms, centres: Floats, scales: Floats) -> None:
+    def __init__(self, x: Matrix, centres: Floats, scales: Floats) -> None:
         flags = np.ones(x.shape[1], dtype=bool)
         for block in (x[rows] for rows in chunks(len(x))):
             flags &= ((block == 0) | (block == 1)).all(axis=0)

@@ -9,12 +9,14 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat
 
 from riskwright.arrays import Floats, Integers
-from riskwright.kernels.algebra import CHUNK, Terms, chunks
+from riskwright.kernels.algebra import CHUNK, Matrix, chunks
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import RiskEstimator
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardMethod
-from riskwright.models.method import Fitted, Learned, Training, method
+from riskwright.models.learned import Learned
+from riskwright.models.method import method
 from riskwright.models.splitting import can_tune, inner_splits
+from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
 
 MOST_TREES, PATIENCE, FOLDS = 3000, 20, 5
@@ -67,7 +69,7 @@ class _Boosting:
 
     def _grow(
         self,
-        x: Terms,
+        x: Matrix,
         labels: Floats,
         strata: Integers,
         groups: Integers | None,
@@ -87,9 +89,10 @@ class _Boosting:
         if rarer >= MANY_EVENTS:
             train, test = inner_splits(strata, groups, 10, self.random_state)[0]
             stop = xgboost.callback.EarlyStopping(rounds=PATIENCE, min_delta=LEAST_GAIN)
+            grown = _binned(x, labels, train)
             booster = xgboost.train(
                 settings,
-                grown := _binned(x, labels, train),
+                grown,
                 MOST_TREES,
                 evals=[(_binned(x, labels, test, grown), "inner")],
                 callbacks=[stop],
@@ -111,14 +114,11 @@ class _Boosting:
         return Trees(xgboost.train(settings, _binned(x, labels, np.arange(len(x))), trees))
 
 
-def _binned(x: Terms, labels: Floats, rows: Integers, like: Any = None) -> Any:
+def _binned(x: Matrix, labels: Floats, rows: Integers, like: Any = None) -> Any:
     """XGBoost's own form of these rows, made a part at a time."""
     import xgboost
 
-    parts = _parts_class()()
-    parts.whole = x, labels, rows
-    parts.reset()
-    return xgboost.QuantileDMatrix(parts, ref=like, nthread=1)
+    return xgboost.QuantileDMatrix(_parts_class()(x, labels, rows), ref=like, nthread=1)
 
 
 @cache
@@ -126,7 +126,10 @@ def _parts_class() -> Any:
     import xgboost
 
     class Parts(xgboost.DataIter):
-        whole: tuple[Terms, Floats, Integers]
+        def __init__(self, x: Matrix, labels: Floats, rows: Integers) -> None:
+            super().__init__()
+            self.whole = x, labels, rows
+            self.reset()
 
         def reset(self) -> None:
             self.left = chunks(len(self.whole[2]), 16 * CHUNK)
@@ -143,7 +146,7 @@ def _parts_class() -> Any:
 class BoostedTrees(_Boosting, RiskEstimator):
     """For a binary outcome, by the log loss."""
 
-    def _fit(self, x: Terms, y: Floats, groups: Integers | None) -> None:
+    def _fit(self, x: Matrix, y: Floats, groups: Integers | None) -> None:
         self.learner_ = self._grow(x, y, y.astype(int), groups, objective="binary:logistic")
         self.trees_ = self.learner_.booster.num_boosted_rounds()
 
@@ -159,9 +162,9 @@ class BoostedCox(_Boosting, HazardEstimator):
         labels = (cause.timeline.ticks + 1.0) * np.where(cause.died, 1, -1)
         strata = cause.strata_for_folds
         untunable = cause.competing and self.trees is None and not can_tune(strata, cause.groups)
-        fixed = {"objective": "survival:cox", "base_score": 1.0} | (
-            {"trees": 1} if untunable else {}
-        )
+        fixed: dict[str, Any] = {"objective": "survival:cox", "base_score": 1.0}
+        if untunable:
+            fixed["trees"] = 1
         grown = self._grow(x, labels, strata, cause.groups, not cause.competing, **fixed)
         if not cause.competing:
             self.trees_ = grown.booster.num_boosted_rounds()

@@ -9,7 +9,8 @@ import numpy as np
 from riskwright.arrays import Floats
 from riskwright.errors import FitError
 from riskwright.models.coding import Coding
-from riskwright.models.method import Fitted, Learned, Training
+from riskwright.models.learned import Learned
+from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Binary, TimeToEvent
 
 

@@ -12,15 +12,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError
-from riskwright.kernels.algebra import Design
+from riskwright.kernels.algebra import LeanMatrix
 
 
 class RiskEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A scikit-learn classifier of two classes, whose `decision_function` is the log odds."""
 
-    def fit(self, X: ArrayLike | Design, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: ArrayLike | LeanMatrix, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Rows that share one of `groups` stay together in any inner split."""
-        if isinstance(X, Design):
+        if isinstance(X, LeanMatrix):
             x, labels, self.n_features_in_ = cast(Any, X), np.asarray(y), X.shape[1]
         else:
             x, labels = validate_data(self, X, y, dtype=np.float64, ensure_min_features=0)

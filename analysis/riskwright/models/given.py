@@ -9,7 +9,8 @@ from pydantic import AfterValidator, model_validator
 
 from riskwright.measures.base import Scale
 from riskwright.models.coding import Coding
-from riskwright.models.method import Fitted, Method, Training, method
+from riskwright.models.method import Method, method
+from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, TimeToEvent
 from riskwright.study import Variable
 from riskwright.study.document import OneOrMore
@@ -58,10 +59,8 @@ class GivenMethod(Method):
 
     def describe(self) -> str:
         kind = "risk" if self.scale == "risk" else "score (higher meaning a higher risk)"
-        return (
-            f"an existing {kind}, taken unchanged from the column{'s' * (len(self.columns()) > 1)} "
-            + ", ".join(self.columns())
-        )
+        noun = "columns" if len(self.columns()) > 1 else "column"
+        return f"an existing {kind}, taken unchanged from the {noun} {', '.join(self.columns())}"
 
     def fit(self, training: Training) -> Fitted:
         return Fitted(Coding(list(training.variables)), np.asarray)

@@ -10,7 +10,7 @@ from riskwright.errors import Undefined
 from riskwright.measures.base import Scored
 from riskwright.measures.discrimination import auc
 from riskwright.models.boosted import BoostedCox, BoostedTrees, Trees
-from riskwright.models.method import Fitted
+from riskwright.models.training import Fitted
 from riskwright.outcomes import Outcome
 
 MOST_ROWS = 20_000
@@ -23,14 +23,11 @@ def some_rows(count: int, seed: int) -> Integers:
 
 def _booster(fitted: Fitted) -> Any:
     model = fitted.estimator
-    trees = (
-        model.learner_
-        if isinstance(model, BoostedTrees)
-        else model.log_hazards_[0]
-        if isinstance(model, BoostedCox)
-        else None
-    )
-    return trees.booster if isinstance(trees, Trees) else None
+    if isinstance(model, BoostedTrees):
+        return model.learner_.booster
+    if isinstance(model, BoostedCox) and isinstance(trees := model.log_hazards_[0], Trees):
+        return trees.booster
+    return None
 
 
 def gain(fitted: Fitted) -> dict[str, float] | None:

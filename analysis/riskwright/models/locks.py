@@ -6,6 +6,7 @@ import json
 import re
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +16,10 @@ from pydantic import Field, ValidationError
 
 from riskwright.errors import InputError
 from riskwright.measures.base import Scale
-from riskwright.models.method import Fitted, Method, Training, method
+from riskwright.models.method import Method, method
 from riskwright.models.model_file import ModelFile
 from riskwright.models.stored import load_model
+from riskwright.models.training import Fitted, Training
 from riskwright.study import Section
 from riskwright.study.document import OneOrMore
 from riskwright.study.schema import GoalsSpec
@@ -81,7 +83,7 @@ def open_lock(path: Path) -> Lock:
         if parts.pop(HASH).decode() != (digest := _digest(parts)):
             raise changed
         terms, patients = Terms.model_validate(json.loads(parts[TERMS])), parts[PATIENTS].decode()
-    except (zipfile.BadZipFile, zipfile.zlib.error, KeyError, ValueError, ValidationError):  # type: ignore[attr-defined]
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, ValidationError):
         raise changed from None
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error

@@ -10,14 +10,16 @@ from scipy.special import logit, xlogy
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
-from riskwright.kernels.algebra import Design, NoMaximum, identical_rows, whiten
+from riskwright.kernels.algebra import LeanMatrix, NoMaximum, identical_rows, whiten
 from riskwright.kernels.logistic import first_guess, fit_logistic, log_likelihood
+from riskwright.models.aliasing import aliasing
 from riskwright.models.by_horizon import ByHorizon, Rising
 from riskwright.models.classical import Classical
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import LinearRisk
-from riskwright.models.method import Fitted, Method, Training, aliasing, method
+from riskwright.models.method import Method, method
 from riskwright.models.separation import separating_alone, separating_columns
+from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Binary, Outcome, TimeToEvent
 
 SEPARATED = "met separation and were refitted with Firth’s correction"
@@ -38,7 +40,7 @@ class Logistic(LinearRisk):
 
     def fit(
         self,
-        X: ArrayLike | Design,
+        X: ArrayLike | LeanMatrix,
         y: ArrayLike,
         groups: ArrayLike | None = None,
         weights: Floats | None = None,
@@ -173,8 +175,9 @@ class LogisticMethod(Classical):
 @method("logistic", "firth", outcome=TimeToEvent)
 class TimedLogisticMethod(ByHorizon, LogisticMethod):
     def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
-        for option in (option for option in ("select", "shrink") if getattr(self, option)):
-            return option, "with a timed outcome, this is for `cox` or `fine_gray`."
+        for option in ("select", "shrink"):
+            if getattr(self, option):
+                return option, "with a timed outcome, this is for `cox` or `fine_gray`."
         return None
 
     def merged(
@@ -184,6 +187,7 @@ class TimedLogisticMethod(ByHorizon, LogisticMethod):
         return Fitted(fits[0].coding, Rising([model.risks for model in models], True), models)
 
 
+@method("no_skill", outcome=TimeToEvent)
 @method("no_skill")
 class NoSkillMethod(Method):
     """The baseline that any model must beat."""
@@ -199,9 +203,6 @@ class NoSkillMethod(Method):
     def fit(self, training: Training) -> Fitted:
         kind = TimedLogisticMethod if isinstance(training.outcome, TimeToEvent) else LogisticMethod
         return kind(method="logistic").fit(training)
-
-
-method("no_skill", outcome=TimeToEvent)(NoSkillMethod)
 
 
 def _refuse_wide(x: Floats) -> None:

@@ -16,8 +16,10 @@ from riskwright.measures.cut_points import best_cut, cut_for_sensitivity, cut_fo
 from riskwright.models.filling import Filling
 from riskwright.models.gate import Gate, GateRule
 from riskwright.models.importance import gain, permutation
-from riskwright.models.method import Fitted, Learned, Method, Training
+from riskwright.models.learned import Learned
+from riskwright.models.method import Method
 from riskwright.models.splitting import Split, seed_for
+from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, Target, Weighted
 from riskwright.study import Variable
 from riskwright.study.schema import CutRule
@@ -140,11 +142,8 @@ class Procedure:
     def columns(self) -> list[str]:
         """All that a fit looks at."""
         inherited = [name for member in self.members for name in member.columns]
-        return list(
-            dict.fromkeys(
-                [*self.inputs, *self.filling.sources, *self.method.training_aids(), *inherited]
-            )
-        )
+        own = [*self.inputs, *self.filling.sources, *self.method.training_aids()]
+        return list(dict.fromkeys([*own, *inherited]))
 
     def refit(self, fitted: Fitted, frame: pd.DataFrame, outcome: Outcome) -> Fitted:
         """A regression's own terms, on other rows."""

@@ -8,8 +8,8 @@ import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.models.hazards import FittedHazards
-from riskwright.models.method import Fitted
 from riskwright.models.onset import Distribution
+from riskwright.models.training import Fitted
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timeline import COMPETING
 from riskwright.study.schema import WatchSpec
@@ -32,7 +32,7 @@ class Timing:
         horizon, timeline = outcome.horizons[-1], outcome.timeline
         before = np.append(np.nextafter(SHARES[:-1] * horizon, -np.inf), horizon)
         incidence = timeline.incidence(before)
-        competing = timeline.incidence(before, COMPETING) / (1 - incidence[-1])
+        competing = timeline.incidence(before, COMPETING) / max(1 - incidence[-1], 1e-12)
         limit = longest if np.isfinite(longest) else None
         return cls(horizon, incidence.tolist(), competing.tolist(), onset, limit)
 
@@ -70,19 +70,15 @@ class Outlook:
     @classmethod
     def of(cls, fitted: Fitted, frame: pd.DataFrame, are_risks: bool) -> "Outlook":
         values = fitted.predict(frame)[:, -1]
-        if not isinstance(fitted, FittedHazards) or len(fitted.hazards.steps) <= len(
-            fitted.hazards.horizons
-        ):
+        if not isinstance(fitted, FittedHazards):
             return cls(values, are_risks)
-        hazards, stratum = fitted.hazards, np.maximum(fitted.coding.stratum(frame), 0)
+        hazards = fitted.hazards
+        if len(hazards.steps) <= len(hazards.horizons):
+            return cls(values, are_risks)
+        stratum = np.maximum(fitted.coding.stratum(frame), 0)
         left = hazards.remaining(fitted.coding.matrix(frame), stratum)
-        return cls(
-            values,
-            True,
-            np.append(0, np.maximum(hazards.steps, 1e-9)),
-            left,
-            len(hazards.causes) > 1,
-        )
+        steps = np.append(0, np.maximum(hazards.steps, 1e-9))
+        return cls(values, True, steps, left, len(hazards.causes) > 1)
 
     def urgency(self, rows: Integers, elapsed: Floats, after: Floats) -> Floats:
         """The chance of the event by the horizon, given none so far. A score has no such thing,
@@ -95,9 +91,8 @@ class Outlook:
         else:
             place = np.interp(elapsed, self.steps, np.arange(len(self.steps)))
             step = np.minimum(place.astype(int), len(self.steps) - 2)
-            ahead = self.left[rows, step] + (place - step) * (
-                self.left[rows, step + 1] - self.left[rows, step]
-            )
+            start, end = self.left[rows, step], self.left[rows, step + 1]
+            ahead = start + (place - step) * (end - start)
             spared = 1 - ahead
         return ahead / np.maximum(
             ahead + spared * (1 if self.competing_known else after[2]), 1e-300

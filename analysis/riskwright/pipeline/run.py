@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from riskwright.analyses import ANALYSES, FOR_EACH_OUTCOME, FOR_LABELS
 from riskwright.crosscheck import RCheck
 from riskwright.disclosure import suppress
-from riskwright.errors import FitError
+from riskwright.errors import FitError, InputError
 from riskwright.pipeline import updating
 from riskwright.pipeline.planning import make_plans
 from riskwright.pipeline.provenance import provenance
@@ -43,7 +43,10 @@ def run(
     `to`) are written there, and finished fits are kept there for the next run. `scheduler` is a
     Dask cluster's address. With `r`, `results.run["r_check"]` says whether R agrees.
     """
-    study = study if isinstance(study, Study) else load_study(study, data, models)
+    if not isinstance(study, Study):
+        study = load_study(study, data, models)
+    elif data is not None or models:
+        raise InputError("This study is already loaded. Give `data` and `models` to `load_study`.")
     step = progress or (lambda *_: None)
     step("Reading the data", 0, 0)
     texts = {key: getattr(study.spec, key) for key in ("manuscript", "bibliography")}
@@ -74,7 +77,7 @@ def run(
 
 
 def analyse(plan: Plan, analyses: list[Analysis], runner: Runner) -> Results:
-    needs = [need for analysis in analyses for need in analysis.needs(plan)]
+    needs = [need for each in analyses if hasattr(each, "needs") for need in each.needs(plan)]
     try:
         fits = runner.run(plan.cohort, needs)
     except FitError as error:

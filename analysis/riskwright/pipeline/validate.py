@@ -20,6 +20,8 @@ def existing_predictions(
     """Thresholds are the risks', or the scores' where there are only scores."""
     if not risks and not scores:
         raise InputError("Name the column of predictions with --risk, or with --score for points.")
+    if both := set(risks) & set(scores):
+        raise InputError(f"{min(both)!r} is given as both --risk and --score. Keep one.")
     models: dict[str, Any] = {name: {"method": "given", "column": name} for name in risks}
     for name in scores:
         own = [] if risks else list(thresholds)

@@ -115,7 +115,8 @@ class Results:
 
     def add_outcome(self, name: str, other: "Results") -> None:
         """Another outcome's tables are kept apart, and its files get folders of their own."""
-        label, stem = other.tables["outcome"][0]["label"], file_stems([name])[name]
+        earlier = [row["name"] for row in self.tables.get("other_outcomes", [])]
+        label, stem = other.tables["outcome"][0]["label"], file_stems([*earlier, name])[name]
         self.records += other.records
         self.curves += other.curves
         for finding in (finding for finding in other.findings if finding not in self.findings):

@@ -43,7 +43,7 @@ def software() -> str:
         with suppress(PackageNotFoundError):
             digest.update(f"{name} {version(name)}".encode())
     for path in sorted(Path(riskwright.__file__).parent.rglob("*.py")):
-        digest.update(path.read_bytes())
+        digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()
 
 

@@ -30,7 +30,6 @@ from riskwright.validation.schemes import (
     LeaveSiteOut,
     Scheme,
 )
-from riskwright.validation.tasks import Need
 
 COMPARED = ("auc", "harrell_c", "uno_c", "brier", "macro_auc", "micro_auc", "ranking_loss")
 EVALUATIONS: dict[type[Scheme], Any] = {
@@ -237,11 +236,8 @@ class Plan:
         """Its threshold is the model's first, unless it has one of its own."""
         spec, method = self.study.spec, self.watched.method
         rule = spec.watch or WatchSpec()
-        stated = [
-            rule.threshold,
-            *method.own_thresholds(),
-            *spec.thresholds * (method.output() == "risk"),
-        ]
+        shared = spec.thresholds if method.output() == "risk" else []
+        stated = [rule.threshold, *method.own_thresholds(), *shared]
         threshold = next((t for t in stated if t is not None), None)
         return rule.model_copy(update={"model": self.watched.name, "threshold": threshold})
 
@@ -306,8 +302,9 @@ def once_a_plan(make: Callable[[Plan], T]) -> Callable[[Plan], T]:
 
 
 class Analysis(Protocol):
-    """A module that answers one question. It says which fits it needs, and never fits."""
+    """A module that answers one question. It never fits.
 
-    def needs(self, plan: Plan) -> Iterable[Need[Any]]: ...
+    If it wants more than the predictions that `performance` asks for, its `needs(plan)` says what.
+    """
 
     def results(self, plan: Plan, fits: Fits, so_far: Results) -> Iterable[Result]: ...

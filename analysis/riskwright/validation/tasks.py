@@ -8,9 +8,9 @@ from typing import Any, Generic, TypeVar
 
 from riskwright.cohort import Cohort
 from riskwright.errors import FitError
-from riskwright.models.method import Fitted
 from riskwright.models.procedure import Procedure, Shared
 from riskwright.models.splitting import Split
+from riskwright.models.training import Fitted
 from riskwright.validation.schemes import Apparent, Scheme
 
 T = TypeVar("T", covariant=True)
@@ -102,9 +102,8 @@ def _families(procedures: Collection[Procedure]) -> list[list[Procedure]]:
     families: list[set[Procedure]] = []
     for procedure in procedures:
         own = {procedure, *procedure.members}
-        families = [f for f in families if not f & own] + [
-            own.union(*(f for f in families if f & own))
-        ]
+        joined = own.union(*(family for family in families if family & own))
+        families = [*(family for family in families if not family & own), joined]
     return [[procedure for procedure in procedures if procedure in family] for family in families]
 
 

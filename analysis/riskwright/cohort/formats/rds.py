@@ -57,7 +57,12 @@ def _column(values: Any, attributes: Any) -> tuple[pd.Series, Variable]:
         column = pd.to_datetime(column, unit="D", errors="coerce")
     elif "POSIXct" in classes:
         moments = pd.to_datetime(column, unit="s", utc=True, errors="coerce")
-        column = moments.dt.tz_convert(first("tzone") or "UTC").dt.tz_localize(None)
+        try:
+            column = moments.dt.tz_convert(first("tzone") or "UTC").dt.tz_localize(None)
+        except KeyError:
+            raise InputError(
+                f"The time zone {first('tzone')!r} of an .rds file is unknown. In R, set another."
+            ) from None
     labels = attributes.get("labels")
     named = (
         dict(zip(labels.values, labels.dim_0.values, strict=True))

@@ -1,0 +1,286 @@
+"""What the methods that learn from predictors share: coding, imputation and finishing."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import AfterValidator, BeforeValidator
+
+from riskwright.arrays import Flags, Floats
+from riskwright.cohort.cohort import LONG
+from riskwright.errors import FitError, InputError
+from riskwright.measures.base import Scale
+from riskwright.models.coding import Coding, Expected, Interaction, Spline
+from riskwright.models.finishing import (
+    FLATTEST,
+    SCORE,
+    Finish,
+    RiskMap,
+    adjusted_by,
+    adjustment,
+    log_odds,
+    recalibration,
+)
+from riskwright.models.imputation import impute
+from riskwright.models.method import Method
+from riskwright.models.neighbours import Neighbours
+from riskwright.models.screening import Screen
+from riskwright.models.training import Fitted, Training
+from riskwright.outcomes import Outcome, Sampled, Weighted
+from riskwright.study import Variable
+from riskwright.study.schema import Names
+
+FEW_IMPUTATIONS = 5  # in a resample, and for a learner that is fitted to them all at once
+
+
+def _uses_the_score(text: str) -> str:
+    try:
+        if SCORE not in adjustment(text).columns:
+            raise ValueError("this must use the model's own `score`, as in `score * age / 100`.")
+    except InputError as error:
+        raise ValueError(str(error).partition(": ")[2]) from None
+    return text
+
+
+class Learned(Method):
+    screens_itself: ClassVar[bool] = False  # in inner folds of its own
+    piecemeal: ClassVar[bool] = (
+        False  # it reads rows in parts, so it takes a `LeanMatrix`
+    )
+    predictors: Names | None = None
+    variable_sets: Names = []  # one model for each
+    screen: (
+        Annotated[
+            Screen, BeforeValidator(lambda v: v if isinstance(v, dict | Screen) else {"top": v})
+        ]
+        | None
+    ) = None
+    adjust: Annotated[str, AfterValidator(_uses_the_score)] | None = None
+    to_risk: bool = False
+
+    def columns(self) -> list[str] | None:
+        return self.predictors
+
+    def further_inputs(self) -> list[str]:
+        return adjusted_by(self.adjust)
+
+    def training_aids(self) -> list[str]:
+        return [self.screen.among] if self.screen and self.screen.among else []
+
+    @property
+    def remembers(self) -> bool:
+        return bool(self.screen) or not self.regression
+
+    def own_scale(self) -> Scale:
+        """Before any `adjust` or `to_risk`."""
+        return "risk"
+
+    def output(self) -> Scale:
+        return "risk" if self.to_risk else "score" if self.adjust else self.own_scale()
+
+    def addenda(self, outcome: Outcome) -> list[str]:
+        sentences = []
+        if screen := self.screen:
+            among = f", among the patients marked by {screen.among}" if screen.among else ""
+            sentences.append(
+                f"Each fit first kept the {screen.top:,} terms with the largest t statistic in its "
+                f"own training rows{among}."
+            )
+        if self.adjust:
+            sentences.append(f"Its output was then adjusted, as {self.adjust}.")
+        if self.to_risk:
+            sentences.append(
+                "That was mapped to a risk by a logistic regression on inner out-of-fold "
+                "predictions."
+            )
+        elif self._shifts(outcome):
+            sentences.append("Its log odds were shifted to the intended population’s prevalence.")
+        return sentences
+
+    def clearest(self, training: Training) -> Flags:
+        marks = (training.frame[name].to_numpy() == 1 for name in self.training_aids())
+        return next(marks, np.ones(len(training.frame), dtype=bool))
+
+    def fit(self, training: Training) -> Fitted:
+        fitted = self._unfinished(training)
+        if not (self.adjust or self.to_risk or self._shifts(training.outcome)):
+            return fitted
+        further = {name: training.further[name] for name in self.further_inputs()}
+        finish = Finish(self.adjust, Coding.learn(training.frame, further, {}, []).fill)
+        held_out = fitted.held_out
+        if self.to_risk or self._shifts(training.outcome):
+            if held_out is None and (
+                self.to_risk or self.overfits(fitted.coding, training.outcome)
+            ):
+                held_out = self.settled(fitted)._out_of_fold(training)
+            own = fitted.unfinished(training.frame) if held_out is None else held_out
+            adjusted = finish(own, training.frame)[:, 0]
+            finish = replace(finish, to_risk=self._risk_map(adjusted, training))
+        return replace(
+            fitted,
+            finish=finish,
+            held_out=None if held_out is None else finish(held_out, training.frame),
+        )
+
+    def _out_of_fold(self, training: Training) -> Floats:
+        """Before any `adjust` or `to_risk`. NaN for a row that no inner fold tests."""
+        found = np.full((len(training.frame), 1), np.nan)
+        for train, test in training.inner_splits():
+            inner = self._unfinished(training.take(train))
+            found[test] = inner.unfinished(training.frame.take(test))
+        return found
+
+    def _shifts(self, outcome: Outcome) -> bool:
+        """Risks that were learned from a sample's mix of cases are wrong for its population."""
+        return isinstance(outcome, Sampled) and outcome.representative and self.output() == "risk"
+
+    def _risk_map(self, values: Floats, training: Training) -> RiskMap:
+        rows, (target,) = np.isfinite(values) & ~training.rejected, training.outcome.targets()
+        outcome = Weighted(
+            "", target.outcome.events[rows], target.outcome.weigh(np.ones(len(rows)))[rows]
+        )
+        if self.adjust or self.own_scale() == "score":
+            flattest = FLATTEST / (values[rows].std() or 1)
+            intercept, slope = recalibration(values[rows], outcome, (flattest, np.inf))
+            return RiskMap(of="score", intercept=intercept, slope=slope)
+        slopes = (FLATTEST, np.inf) if self.to_risk else (1.0, 1.0)
+        intercept, slope = recalibration(log_odds(values[rows]), outcome, slopes)
+        return RiskMap(of="log odds", intercept=intercept, slope=slope)
+
+    def _unfinished(self, training: Training) -> Fitted:
+        method, coding = self, self.code(training)
+        if self.screen and not self.screens_itself:
+            x = replace(coding, keeps_gaps=False).matrix(training.frame)
+            best = self.screen.strongest(x, training.outcome.events, self.clearest(training))
+            kept = {part.variable for index in best for part in coding.terms[index]}
+            training = replace(
+                training, variables={n: v for n, v in training.variables.items() if n in kept}
+            )
+            coding = (method := self.within(kept)).code(training)
+        if not coding.terms and not self.regression:
+            raise FitError("each of its predictors has only one level. Add one that varies")
+        wanted = [name for name in coding.predictors if name in training.filling.multiple]
+        if not wanted:
+            return method.learn_from(coding, [training.frame], training)
+        frames = _completed(training, coding, wanted, self)
+        coding = replace(coding, expected=Expected.learn(coding, frames, wanted), neighbours=None)
+        return method.learn_from(coding, frames, training)
+
+    def learn_from(
+        self, coding: Coding, frames: Sequence[pd.DataFrame], training: Training
+    ) -> Fitted:
+        """Imputations are stacked, and a patient's copies stay together in any inner split."""
+        if len(frames) == 1:
+            x: Any = coding.design(frames[0])
+            return self.learn(coding, x if self.piecemeal and len(x) >= LONG else x[:], training)
+        rows = np.arange(len(training.frame))
+        grouped = replace(training, groups=rows if training.groups is None else training.groups)
+        stacked = replace(
+            grouped.take(np.tile(rows, len(frames))), frame=pd.concat(frames), final=training.final
+        )
+        return replace(
+            self.learn(coding, coding.matrix(stacked.frame), stacked), held_out=None, spared=None
+        )
+
+    def code(self, training: Training) -> Coding:
+        return with_filling(
+            Coding.learn(training.frame, training.variables, {}, [], (), training.complete),
+            training,
+        )
+
+    @abstractmethod
+    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted: ...
+
+    def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
+        return None if variables else ("predictors", "this method needs a predictor. Name some.")
+
+
+class Regression(Learned):
+    regression = True
+    splines: dict[str, Spline] = {}
+    interactions: list[Interaction] = []
+
+    def code(self, training: Training) -> Coding:
+        strata = self.extra_columns().get("strata", [])
+        coding = Coding.learn(
+            training.frame,
+            training.variables,
+            self.splines,
+            self.interactions,
+            strata,
+            training.complete,
+        )
+        for name in self.splines if training.final else []:
+            if name not in coding.knots:
+                raise FitError(
+                    f"{name!r} has too many tied values to place spline knots. Give them yourself, "
+                    f"as in `splines: {{{name}: {{knots: [0, 1, 9]}}}}`, or leave it linear"
+                )
+        return with_filling(coding, training)
+
+    def obstacles(self, training: Training) -> Iterator[FitError]:
+        """What would stop its fit, and can be seen beforehand."""
+        return iter(())
+
+    def within(self, names: Collection[str]) -> Self:
+        splines = {name: spline for name, spline in self.splines.items() if name in names}
+        pairs = [pair for pair in self.interactions if set(pair) <= set(names)]
+        return self.model_copy(update={"splines": splines, "interactions": pairs})
+
+    def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
+        # Only an unpenalised regression can do with an intercept or a baseline alone.
+        if not self.unpenalised and (found := super().problem(variables)):
+            return found
+        named = {"splines": list(self.splines), "interactions": sum(self.interactions, ())}
+        for option, names in named.items():
+            for name in names:
+                if name not in variables or name in self.extra_columns().get("strata", []):
+                    return (
+                        option,
+                        f"{name!r} is not one of this model's predictors. Add it to them.",
+                    )
+        for name in self.splines:
+            if (kind := variables[name].type) != "continuous":
+                return "splines", f"{name!r} is {kind}. Only a continuous predictor takes a spline."
+        if len(set(map(frozenset, self.interactions))) < len(self.interactions):
+            return "interactions", "a pair is listed twice. Keep one."
+        return None
+
+
+def _completed(
+    training: Training, coding: Coding, wanted: list[str], method: Method
+) -> list[pd.DataFrame]:
+    """Variables with another rule are filled by it first, and then inform the imputations."""
+    frame, variables = training.frame, training.variables
+    frame = frame if coding.neighbours is None else coding.neighbours.fill(frame)
+    frame = frame.fillna(
+        {n: value for n, value in coding.fill.items() if n not in wanted and frame[n].hasnans}
+    )
+    if not frame[wanted].isna().any(axis=None):
+        return [frame]
+    count = training.filling.imputations
+    count = count if method.unpenalised and training.final else min(count, FEW_IMPUTATIONS)
+    seed = training.split_seed
+    return list(impute(frame, variables, training.outcome, count, seed, method.regression))
+
+
+def with_filling(coding: Coding, training: Training) -> Coding:
+    filling = training.filling
+    special = {
+        name: value
+        for name, value in filling.values(training.frame).items()
+        if name in coding.predictors and value in coding.levels.get(name, [value])
+    }
+    coding = replace(coding, fill=coding.fill | special)
+    wanted = [
+        n for n in coding.predictors if n in filling.by_neighbours and n not in training.complete
+    ]
+    if not wanted:
+        return coding
+    return replace(
+        coding,
+        neighbours=Neighbours.learn(training.frame, coding.predictors, coding.levels, wanted),
+    )

@@ -35,7 +35,8 @@ def takes(schema):
             "boolean" in each.get("type", "") and "null" in each["type"] for each in others
         )
         forms = [first] if shorthand else [e for e in schema["anyOf"] if e.get("type") != "null"]
-        return ", or ".join(dict.fromkeys(map(takes, forms)))
+        texts = list(dict.fromkeys(map(takes, forms)))
+        return ", or ".join(text for text in texts if f"list of {text}" not in texts)
     if "const" in schema:
         return f"`{schema['const']}`"
     if "enum" in schema:

@@ -11,7 +11,6 @@ from riskwright.examples import write_example
 from riskwright.models.splitting import inner_folds, seed_for
 from riskwright.pipeline.planning import make_plans
 from riskwright.study import load_study
-from riskwright.validation.schemes import CrossValidation
 
 REPEATS = 10
 
@@ -77,5 +76,4 @@ def registry():
         x = pd.get_dummies(frame[variables], drop_first=True, dtype=float)
         x = x.fillna(x.median())
         columns |= {f"{name}_{j}": column for j, (_, column) in enumerate(x.items())}
-    folds = CrossValidation.of(plan.cohort.outcome.strata(), None, 5, 1, 1).assignments[0]
-    return pd.DataFrame(columns).assign(y=plan.cohort.outcome.events * 1, fold0=folds + 1)
+    return held_out(pd.DataFrame(columns).assign(y=plan.cohort.outcome.events * 1))

@@ -110,9 +110,9 @@ def bleeding(frame, **trees):
         own = {"predictors": [f"{name}_*"]}
         models[f"lasso_{name}"] = own | {"method": "lasso", "measure": "auc", "rule": "1se"}
         models[f"trees_{name}"] = own | {"method": "xgboost"} | trees
-    study = {"outcome": "y", "models": models, "validation": {"method": "cv", "repeats": 1}}
+    study = {"outcome": "y", "models": models, "validation": HOLDOUT}
     results = riskwright.run(study, "data.csv", out="out", to="none")
-    return results.get("auc", model="trees_blended", sample="cv").estimate
+    return results.get("auc", model="trees_blended", sample="holdout").estimate
 
 
 def bleeding_with_equal_trees(frame):

@@ -47,7 +47,7 @@ elastic_net <- function() {
   }))
 }
 
-# Five folds, and no final models. The answer is the last model's AUC.
+# Each model is fitted to all rows, and again with some held out. The answer is the last model's AUC.
 bleeding <- function() {
   rows <- as.matrix(data.table::fread("data.csv"))
   fitters <- list(
@@ -67,11 +67,10 @@ bleeding <- function() {
   for (set in c("bedside", "full", "blended")) {
     x <- rows[, startsWith(colnames(rows), set)]
     for (fit in fitters[c(set != "blended", TRUE, TRUE)]) {
-      risks <- numeric(nrow(x))
-      for (test in split(seq_along(risks), rows[, "fold0"])) {
-        risks[test] <- fit(x[-test, ], rows[-test, "y"], x[test, ])
-      }
-      auc <- pROC::ci.auc(rows[, "y"], risks, direction = "<", quiet = TRUE)[2]
+      test <- rows[, "test"] == 1
+      fit(x, rows[, "y"], x)
+      risks <- fit(x[!test, ], rows[!test, "y"], x[test, ])
+      auc <- pROC::ci.auc(rows[test, "y"], risks, direction = "<", quiet = TRUE)[2]
     }
   }
   auc

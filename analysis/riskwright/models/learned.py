@@ -47,9 +47,7 @@ def _uses_the_score(text: str) -> str:
 
 class Learned(Method):
     screens_itself: ClassVar[bool] = False  # in inner folds of its own
-    piecemeal: ClassVar[bool] = (
-        False  # it reads rows in parts, so it takes a `LeanMatrix`
-    )
+    piecemeal: ClassVar[bool] = False  # it takes a `LeanMatrix`
     predictors: Names | None = None
     variable_sets: Names = []  # one model for each
     screen: (

@@ -196,9 +196,17 @@ class Procedure:
         if (self, split.name) in shared:
             return shared[self, split.name]
         rows, final = split.repeated, split.name == FINAL
-        own = select(frame, self.columns)
+        members = [
+            member._learn(frame, outcome, units, split, complete, shared) for member in self.members
+        ]
+        taken = (m.training.frame for m in members if set(self.columns) <= set(m.training.frame))
+        if (own := next(taken, None)) is not None:  # a registry's rows are too many to copy again
+            own = select(own, self.columns)
+        else:
+            own = select(frame, self.columns)
+            own = own if final and len(rows) == len(own) else own.take(rows)
         training = Training(
-            own if final and len(rows) == len(own) else own.take(rows),
+            own,
             split.as_known(outcome).take(rows),
             self.variables,
             units[rows] if units is not None else None if split.counts is None else rows,
@@ -206,10 +214,7 @@ class Procedure:
             final,
             () if final else complete,
             filling=self.filling,
-            members=[
-                member._learn(frame, outcome, units, split, complete, shared)
-                for member in self.members
-            ],
+            members=members,
             split_seed=seed_for(self.seed, "", split.name),
             model_seed=seed_for(self.seed, self.name),
             further={**self.variables, **self.further},

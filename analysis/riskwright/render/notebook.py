@@ -39,7 +39,6 @@ class ShownTable:
         return f"<p><b>{caption}</b></p>{cells}<p><small>{note}</small></p>"
 
 
-@dataclass(frozen=True, repr=False)
 class ShownFigure(Drawing):
     def __repr__(self) -> str:
         return f"<Figure: {self.caption}>"

@@ -14,8 +14,6 @@ from typing import Any
 
 import numpy as np
 
-import riskwright
-
 # What computes a result: the name that is imported, and those that are installed.
 LIBRARIES = {
     "imblearn": ["imbalanced-learn"],
@@ -42,7 +40,7 @@ def software() -> str:
     for name in (name for names in LIBRARIES.values() for name in names):
         with suppress(PackageNotFoundError):
             digest.update(f"{name} {version(name)}".encode())
-    for path in sorted(Path(riskwright.__file__).parent.rglob("*.py")):
+    for path in sorted(Path(__file__).parent.parent.rglob("*.py")):
         digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()
 

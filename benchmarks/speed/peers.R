@@ -69,7 +69,7 @@ bleeding <- function() {
     for (fit in fitters[c(set != "blended", TRUE, TRUE)]) {
       test <- rows[, "test"] == 1
       fit(x, rows[, "y"], x)
-      risks <- fit(x[!test, ], rows[!test, "y"], x[test, ])
+      risks <- drop(fit(x[!test, ], rows[!test, "y"], x[test, ]))
       auc <- pROC::ci.auc(rows[test, "y"], risks, direction = "<", quiet = TRUE)[2]
     }
   }

@@ -124,7 +124,7 @@ class TestCache:
     def test_a_change_of_source_or_library_refits_everything(self, here, data, monkeypatch):
         prints = {fingerprint.software()}
         Path("__init__.py").write_text("x = 1")
-        monkeypatch.setattr(riskwright, "__file__", str(here / "__init__.py"))
+        monkeypatch.setattr(fingerprint, "__file__", str(here / "validation" / "fingerprint.py"))
         prints.add(fingerprint.software.__wrapped__())
         Path("__init__.py").write_text("x = 2")
         prints.add(fingerprint.software.__wrapped__())

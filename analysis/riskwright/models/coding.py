@@ -163,8 +163,10 @@ class Coding:
             values = values.astype(float, copy=False)
             if name in self.fill and not self.keeps_gaps and (gaps := np.isnan(values)).any():
                 values = np.where(gaps, self.fill[name], values)
+                if np.isin(values[:100], (0, 1)).all() and ((values == 0) | (values == 1)).all():
+                    values = values.astype(np.int8)
         if name in self.knots:
-            return list(spline_basis(values, np.array(self.knots[name])).T)
+            return list(spline_basis(values.astype(float), np.array(self.knots[name])).T)
         return [values]
 
     def _indicators(self, name: str, column: pd.Series) -> list[np.ndarray]:

@@ -10,7 +10,7 @@ from typing import Protocol
 
 import cloudpickle
 import psutil
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from riskwright.cohort import Cohort
@@ -60,7 +60,10 @@ class Local:
             # joblib replaces a worker whose memory has grown, which is no news to the user.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             shown = _shown(cohort, tasks)  # as one object, so that joblib shares one copy of it
-            yield from Parallel(workers, return_as="generator_unordered", batch_size=1)(
+            # Idle workers would hold a long cohort's memory while it is being measured.
+            with parallel_config("loky", idle_worker_timeout=3 if len(cohort) >= 5 * LONG else 300):
+                pool = Parallel(workers, return_as="generator_unordered", batch_size=1)
+            yield from pool(
                 delayed(_work_alone)(place, task, shown)
                 for place, task in enumerate(tasks[started:], started)
             )

@@ -1,6 +1,8 @@
 """The manual's examples run, and its lists are whole."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -67,6 +69,19 @@ def test_the_tutorial_runs(here):
         Path("study.yaml").write_text(blocks("docs/tutorial.md", "yaml")[0])
     assert len(Path("risks.csv").read_text().splitlines()) == 1630
     assert list(Path("study-output/figures/jama").glob("*.tif*"))
+
+
+def test_the_added_measure_and_model_work(here):
+    """In a process of their own, as they register themselves."""
+    command("example", "nhefs", ".")
+    use = """
+import riskwright
+study = {"data": "nhefs.csv", "outcome": "death", "predictors": ["age"]}
+results = riskwright.run(study | {"models": {"m": "naive_bayes"}}, out="out", to="none", jobs=1)
+assert 0.2 < results.get("mean_absolute_error", sample="cv").estimate < 0.3
+"""
+    code = "\n".join([*blocks("docs/architecture.md", "python"), use])
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_the_reference_is_current():

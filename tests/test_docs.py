@@ -79,6 +79,7 @@ import riskwright
 study = {"data": "nhefs.csv", "outcome": "death", "predictors": ["age"]}
 results = riskwright.run(study | {"models": {"m": "naive_bayes"}}, out="out", to="none", jobs=1)
 assert 0.2 < results.get("mean_absolute_error", sample="cv").estimate < 0.3
+assert not list(__import__("pathlib").Path("out").glob("private/cache/*"))
 """
     code = "\n".join([*blocks("docs/architecture.md", "python"), use])
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -221,3 +221,9 @@ def test_r_agrees_on_each_of_several_labels(cohort):
     results = run(cohort, r=True, outcome={"columns": ["y", "z"]}, models={"m": "binary_relevance"})
     assert results.run["r_check"] == "agrees"
     assert {"y: AUC", "z: AUC"} <= {row["quantity"] for row in results.tables["r_check"]}
+
+
+def test_r_agrees_on_replicates_that_were_fitted_by_reweighting(cohort):
+    results = run(cohort, r=True, validation={"method": "bootstrap", "replicates": 80})
+    assert results.run["r_check"] == "agrees"
+    assert any("replicate" in str(row) for row in results.tables["r_check"])

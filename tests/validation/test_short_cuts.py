@@ -186,3 +186,18 @@ def test_scored_rows_are_freed_without_the_garbage_collector():
         assert sum(type(each) is Scored for each in gc.get_objects()) == before
     finally:
         gc.enable()
+
+
+def test_copies_of_a_patient_are_not_counted_as_more_events(monkeypatch):
+    monkeypatch.setattr(boosted, "MANY_EVENTS", 200)
+    frame = pd.concat([patients(600)] * 5)
+    x, y = frame.iloc[:, :-1], frame.y
+    assert hasattr(BoostedTrees().fit(x, y), "spared_")
+    assert not hasattr(BoostedTrees().fit(x, y, groups=frame.index), "spared_")
+
+
+def test_a_slow_rate_is_not_stopped_early(monkeypatch):
+    monkeypatch.setattr(boosted, "MANY_EVENTS", 200)
+    frame = patients(8000)
+    slow, usual = (BoostedTrees(learning_rate=r).fit(frame[["a"]], frame.y) for r in (0.01, 0.1))
+    assert slow.trees_ > 5 * usual.trees_

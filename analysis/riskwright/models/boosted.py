@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
+from scipy.special import entr
 
 from riskwright.arrays import Floats, Integers
 from riskwright.kernels.algebra import CHUNK, Matrix, chunks
@@ -15,7 +16,7 @@ from riskwright.models.estimator import RiskEstimator
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardMethod
 from riskwright.models.learned import Learned
 from riskwright.models.method import method
-from riskwright.models.splitting import can_tune, inner_splits
+from riskwright.models.splitting import can_tune, inner_splits, rarest_stratum
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
 
@@ -23,7 +24,7 @@ MOST_TREES, PATIENCE, FOLDS = 3000, 20, 5
 MANY_EVENTS = 5000
 SLOW, QUICK = 0.1, 0.3  # learning rates
 QUICK_FROM = 50_000  # events
-LEAST_GAIN = 2e-5  # in the loss a row; without it, the trees would grow in number with the rows
+LEAST_GAIN = 1e-4  # of the loss with no trees; else their number would grow with the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,13 +83,15 @@ class _Boosting:
         # One thread: sums then have one order, and the runner shares out the cores.
         settings = {**self.get_params(), "nthread": 1, **fixed}
         trees = settings.pop("trees")
-        rarer = 0 if trees else min(np.sum(strata == 0), np.sum(strata == 1))
+        rarer = 0 if trees else rarest_stratum(np.equal(strata, 1) * 1, groups)
         settings["learning_rate"] = self.learning_rate or (QUICK if rarer >= QUICK_FROM else SLOW)
         if own:
             self.rate_ = settings["learning_rate"]
         if rarer >= MANY_EVENTS:
             train, test = inner_splits(strata, groups, 10, self.random_state)[0]
-            stop = xgboost.callback.EarlyStopping(rounds=PATIENCE, min_delta=LEAST_GAIN)
+            share, step = np.mean(strata == 1), min(settings["learning_rate"] / SLOW, 1)
+            least = LEAST_GAIN * step * float(entr(share) + entr(1 - share))
+            stop = xgboost.callback.EarlyStopping(rounds=PATIENCE, min_delta=least)
             grown = _binned(x, labels, train)
             booster = xgboost.train(
                 settings,
@@ -186,7 +189,8 @@ class _Boosted(Learned):
             f"{self.trees} trees"
             if self.trees
             else f"the number of trees chosen by early stopping on the {self.loss} in inner folds "
-            f"of the training rows (from {MANY_EVENTS:,} events, in one tenth, which grew no trees)"
+            f"of the training rows (from {MANY_EVENTS:,} events, in one tenth, which grew no trees "
+            "and chose any threshold)"
         )
         rate = f"{self.learning_rate or SLOW:g}"
         if not (self.learning_rate or self.trees):

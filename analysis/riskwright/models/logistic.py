@@ -147,7 +147,7 @@ class LogisticMethod(Classical):
             except NoMaximum:
                 return None
             model = Logistic()
-            model.coefficients_ = design.back @ fit.coefficients
+            model.coefficients_, model.aliased_ = design.back @ fit.coefficients, design.aliased
             return Fitted(coding, model.risks, model)
 
         return None if len(design.aliased) else refit

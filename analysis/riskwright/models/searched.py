@@ -24,7 +24,7 @@ from riskwright.models.learned import Learned
 from riskwright.models.learners import LEARNERS
 from riskwright.models.method import method
 from riskwright.models.preparation import STEPS, Preparer
-from riskwright.models.splitting import in_proportion
+from riskwright.models.splitting import ONE_FOLD_FROM, in_proportion
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, TimeToEvent, Weighted
 from riskwright.study.document import OneOrMore
@@ -112,7 +112,8 @@ class SearchedMethod(TuningSpec, Learned):
         grid = " and then a grid around the best" if self.grid else ""
         return (
             f"{LEARNERS[self.method].label}{extras}. Its settings{whether} were chosen by the "
-            f"{MEASURE_NAMES[self.measure]} in {self.folds} inner folds, from {self.random} random "
+            f"{MEASURE_NAMES[self.measure]} in {self.folds} inner folds (one of them, from "
+            f"{ONE_FOLD_FROM:,} events), from {self.random} random "
             f"candidates{grid}. Its risks were recalibrated, by an intercept and a slope, on the "
             "inner out-of-fold predictions"
         )

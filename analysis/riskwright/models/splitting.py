@@ -81,7 +81,7 @@ def inner_splits(
 ) -> list[tuple[Integers, Integers]]:
     """Training and test rows of each inner fold; of one alone, where events are plentiful."""
     folds = inner_folds(y, groups, count, seed)
-    plentiful = np.unique(y, return_counts=True)[1].min() >= ONE_FOLD_FROM
+    plentiful = rarest_stratum(y, groups) >= ONE_FOLD_FROM
     return [_split_at(folds, 0)] if plentiful else fold_splits(folds)
 
 

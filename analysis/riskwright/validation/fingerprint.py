@@ -22,6 +22,7 @@ LIBRARIES = {
     "numpy": ["numpy"],
     "pandas": ["pandas"],
     "scipy": ["scipy"],
+    "skops": ["skops"],
     "sklearn": ["scikit-learn"],
     "statsmodels": ["statsmodels"],
     "xgboost": ["xgboost", "xgboost-cpu"],

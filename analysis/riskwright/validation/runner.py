@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from riskwright.cohort import Cohort
 from riskwright.errors import FitError
+from riskwright.measures import MEASURES
 from riskwright.models.procedure import Procedure
 from riskwright.validation.cache import Cache
 from riskwright.validation.fingerprint import Fingerprints, ForeignCode, software
@@ -88,7 +89,11 @@ class Runner:
 
 
 def _keys(tasks: Sequence[Task], cohort: Cohort) -> Iterator[tuple[int, str]]:
-    """A model that holds the user's own code has none."""
+    """A model that holds the user's own code has none, nor has any beside a measure of theirs."""
+    measures = (each.compute for forms in MEASURES.values() for each in forms.values())
+    homes = {getattr(compute, "func", compute).__module__ for compute in measures}
+    if any(not home.startswith("riskwright.") for home in homes):
+        return
     prints, families = Fingerprints(), dict[int, str]()
     column = cache(lambda name: prints.of(cohort.frame[name].array))
     rows = prints.of([cohort.name, cohort.frame.index, cohort.outcome, cohort.ids, cohort.units])

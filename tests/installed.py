@@ -28,7 +28,7 @@ with tempfile.TemporaryDirectory(prefix="mes études ") as name:
         shutil.copytree(ROOT, folder / "clone", ignore=others)
         call("python", "-m", "pip", "wheel", "--quiet", "--no-deps", "./clone")
         shutil.rmtree(folder / "clone")
-        wanted = [f"{next(folder.glob('*.whl')).name}[examples]"]
+        wanted = [f"{next(folder.glob('*.whl')).name}[examples]", "-c", ROOT / "constraints.txt"]
     call("python", "-m", "pip", "install", "--quiet", "--no-compile", *wanted)
     (folder / "analysis.py").write_text("raise SystemExit('analysis.py was imported')\n")
     call("riskwright", "setup")

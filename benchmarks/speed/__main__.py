@@ -180,5 +180,7 @@ for case in (case for case in CASES if wanted(case.work)):
         compare(case, folder)
 for work, floor, theirs, seconds in everyday.rows() if wanted("everyday") else ():
     print(f"{work}: {seconds:.3g} s, {seconds / theirs:.1f} times {floor}", flush=True)
+for name, (short, long) in everyday.commands().items() if wanted("commands") else ():
+    print(f"| `{name}` | {short:.1f} | {long:.1f} |", flush=True)
 for line in registry.lines() if "registry" in sys.argv else ():
     print(line, flush=True)

@@ -226,4 +226,4 @@ def test_r_agrees_on_each_of_several_labels(cohort):
 def test_r_agrees_on_replicates_that_were_fitted_by_reweighting(cohort):
     results = run(cohort, r=True, validation={"method": "bootstrap", "replicates": 80})
     assert results.run["r_check"] == "agrees"
-    assert any("replicate" in str(row) for row in results.tables["r_check"])
+    assert any(row["quantity"].startswith("Replicate 5") for row in results.tables["r_check"])

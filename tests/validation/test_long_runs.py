@@ -171,7 +171,7 @@ class TestCluster:
             LocalCluster(
                 n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
             ) as cluster,
-            Client(cluster) as client,
+            Client(cluster, set_as_default=False) as client,
         ):
             first = set(client.run(os.getpid).values())
 

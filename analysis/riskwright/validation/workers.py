@@ -111,10 +111,12 @@ class Cluster:
         with client:
             shown = _shown(cohort, tasks)
             sent = client.submit(_unpack, cloudpickle.dumps((tasks, shown)), software(), pure=False)
-            futures = as_completed(
+            submitted = [
                 client.submit(_work_at, place, sent, priority=-place, pure=False)
                 for place in range(len(tasks))
-            )
+            ]
+            futures = as_completed(submitted, loop=client.loop)
+            del submitted  # so that the cluster can forget each result once it is fetched
             try:
                 for future in futures:
                     yield future.result()

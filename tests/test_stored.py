@@ -24,6 +24,7 @@ def test_a_results_folder_gives_its_estimates_and_its_report(name, tmp_path):
 
 
 @each_format
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 def test_models_and_locks_give_the_risks_that_they_gave(name):
     risks = pd.read_csv(STORED / name / "risks.csv")
     assert risks.shape == (10, 5) and risks.notna().all(axis=None)

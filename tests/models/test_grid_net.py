@@ -50,6 +50,18 @@ def test_a_wide_solution_meets_the_optimality_conditions(
     assert (np.abs(pull[beta == 0]) <= penalty * l1_ratio + 1e-7).all()
 
 
+@pytest.mark.parametrize("penalty", [1, 1e-2, 1e-5])
+def test_a_wide_ridge_of_near_copies_is_the_closed_form(penalty):
+    """The last is too slight for single precision."""
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(40, 1)) + 0.05 * rng.normal(size=(40, 5000)), rng.normal(size=40)
+    path = GaussianPath(x, y, np.ones((1, 40)), 0)
+    path.solve(penalty, 1e-9)
+    z = (x - x.mean(axis=0)) / x.std(axis=0)
+    dual = np.linalg.solve(z @ z.T + 40 * penalty / y.std() * np.eye(40), y - y.mean())
+    assert_allclose(path.coefficients()[1:] * x.std(axis=0), dual @ z, atol=1e-6)
+
+
 def test_the_grid_and_its_average_are_a_loop_over_scikit_learn():
     frame = simulate(90, columns=120, signal=2).assign(clear=lambda f: f.index % 4 > 0)
     model = NET | {"family": "linear", "screen": {"top": 70, "among": "clear"}}

@@ -1,23 +1,32 @@
 """The inner problem of a proximal Newton step, where more columns are in play than there are rows.
 
 With a ridge part, each coefficient is a function of the change in the rows' fitted values. So
-Newton's method can work on those (Li, Sun and Toh 2018), with a matrix of rows by rows.
+Newton's method can work on those (Li, Sun and Toh 2018), with a matrix of rows by rows. A step
+need not be exact, as the next starts from the exact gradient: it is found in single precision,
+unless the ridge is too slight for that.
 """
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
+from scipy.optimize import brentq
 
 from riskwright.arrays import Flags, Floats
 from riskwright.kernels.algebra import NoMaximum
+
+SLIGHT = 5e-7  # a ridge below this share of the information's trace is lost in single precision
 
 
 class WideSteps:
     """For one set of rows. `columns` are standardised on them, one to a row, with no intercept."""
 
     def __init__(self, columns: Floats) -> None:
-        self.columns = columns
-        self._active = np.zeros(len(columns), dtype=bool)
-        self._gram = np.zeros((columns.shape[1],) * 2)
+        self._exact = columns
+        self._work_in(np.float32)
+
+    def _work_in(self, precision: type) -> None:
+        self.columns: Floats = np.ascontiguousarray(self._exact, precision)
+        self._active = np.zeros(len(self.columns), dtype=bool)
+        self._gram: Floats = np.zeros((self.columns.shape[1],) * 2, precision, order="F")
 
     def step(
         self, roots: Floats, gradient: Floats, start: Floats, l1: float, l2: float, tolerance: float
@@ -26,53 +35,66 @@ class WideSteps:
 
         The first entry is the intercept, which is projected out.
         """
-        z, unit = self.columns, roots / np.linalg.norm(roots)
-        means = z @ unit**2
+        total, before = roots @ roots, start[1:]
+        if l2 < SLIGHT * total * len(before) and self.columns.itemsize == 4:
+            self._work_in(np.float64)
+        z, unit = self.columns, roots / np.sqrt(total)
+        means = (z @ (unit**2).astype(z.dtype)).astype(float)
         pull = means * gradient[0] - gradient[1:]
 
-        def forward(slopes: Floats) -> Floats:
-            return roots * (slopes @ z - slopes @ means)
+        def forward(moves: Floats) -> Floats:
+            fitted = roots * (moves.astype(z.dtype) @ z)
+            return np.asarray(fitted - unit * (unit @ fitted))
 
         def backward(change: Floats) -> Floats:
-            return z @ (weighted := roots * change) - means * weighted.sum()
+            return np.asarray(z @ (roots * change).astype(z.dtype), dtype=float)
 
         def slopes_at(pulls: Floats) -> Floats:
             return (pulls - pulls.clip(-l1, l1)) / l2
 
-        def height(change: Floats, slopes: Floats) -> float:
-            return float(change @ (change / 2 + before) + l2 * slopes @ slopes / 2)
+        def rise(size: float, moved: Floats, length: float, fall: float) -> float:
+            """The dual's slope, that far along a step."""
+            return float((slopes - slopes_at(pull - size * moved)) @ moved + size * length - fall)
 
-        before, change = forward(start[1:]), np.zeros(len(roots))
+        change: Floats = np.zeros(len(roots))
+        if (kept := before != 0).any():  # a first guess: no term comes, goes or changes sign
+            gap = forward(kept * ((pull - l1 * np.sign(before)) / l2 - before))
+            change = self._solve(kept, roots, l2, gap)
+            pull = pull - backward(change)
+        rounding = 100 * np.finfo(z.dtype).eps
         for _ in range(200):
             slopes = slopes_at(pull)
-            gap = forward(slopes) - before - change
-            if np.linalg.norm(gap) * np.linalg.norm(roots) < tolerance:
-                level = start[0] - gradient[0] / (roots @ roots) - means @ (slopes - start[1:])
+            gap = forward(slopes - before) - change
+            if np.linalg.norm(gap) < tolerance / np.sqrt(total) + rounding * np.linalg.norm(change):
+                level = start[0] - gradient[0] / total - means @ (slopes - before)
                 return np.append(level, slopes)
-            direction = l2 * cho_solve(
-                self._factor(slopes != 0, roots, unit, l2), gap, check_finite=False
-            )
-            moved, size, now = backward(direction), 1.0, height(change, slopes)
-            while size > 1e-9 and (
-                height(change + size * direction, slopes_at(pull - size * moved))
-                > now - 1e-4 * size * (gap @ direction) + 1e-15 * abs(now)
-            ):
-                size /= 2
-            change, pull = change + size * direction, pull - size * moved
+            direction = self._solve(slopes != 0, roots, l2, gap)
+            along = backward(direction), float(direction @ direction), float(gap @ direction)
+            size = 1.0
+            if rise(1, *along) > 0.1 * along[2] > 0:
+                size = brentq(rise, 0, 1, along, rtol=0.01)
+            change, pull = change + size * direction, pull - size * along[0]
         raise NoMaximum
 
-    def _factor(self, active: Flags, roots: Floats, unit: Floats, l2: float) -> tuple[Floats, bool]:
-        """Of l2 + RR', with R the active columns. Few come or go between steps."""
+    def _solve(self, active: Flags, roots: Floats, l2: float, gap: Floats) -> Floats:
+        """Newton's step for this gap, at right angles to the intercept's column."""
+        self._admit(active)
+        system = self._gram.copy(order="F")
+        system.flat[:: len(roots) + 1] += l2 / roots**2
+        (solve,) = get_lapack_funcs(["posv"], [system])
+        sides = np.array([gap / roots, np.ones(len(roots))], system.dtype).T
+        _, found, failed = solve(system, sides, lower=True, overwrite_a=True, overwrite_b=True)
+        if failed:
+            raise NoMaximum
+        free, level = found.T.astype(float)
+        return np.asarray(l2 * (free - level * free.sum() / level.sum()) / roots)
+
+    def _admit(self, active: Flags) -> None:
+        """Keeps the lower half of RR', with R the active columns. Few come or go between steps."""
         if np.count_nonzero(active != self._active) > np.count_nonzero(active):
             self._active, self._gram = np.zeros_like(active), np.zeros_like(self._gram)
-        for sign, which in ((np.add, active > self._active), (np.subtract, active < self._active)):
+        (add,) = get_blas_funcs(["syrk"], [self._gram])
+        for sign, which in ((1, active > self._active), (-1, active < self._active)):
             if len(part := self.columns[which]):
-                sign(self._gram, part.T @ part, out=self._gram)
+                self._gram = add(sign, part.T, 1, self._gram, lower=True, overwrite_c=True)
         self._active = active
-        system = self._gram * roots
-        system *= roots[:, None]
-        half = system @ unit
-        half -= unit * (unit @ half) / 2
-        system -= np.column_stack([half, unit]) @ np.vstack([unit, half])
-        system.flat[:: len(unit) + 1] += l2
-        return cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)

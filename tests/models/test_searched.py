@@ -10,13 +10,14 @@ from pytest import approx
 from scipy.special import expit, logit
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 import riskwright
 from helpers import codes, plan, run, run_timed, simulate, simulate_timed, values, xs
 from riskwright.errors import InputError
 from riskwright.models.derived import _weights
 from riskwright.models.learners import LEARNERS
-from riskwright.models.preparation import STEPS, minka_rank
+from riskwright.models.preparation import STEPS, Preparer, minka_rank
 from riskwright.models.searched import _around, _draw
 from riskwright.outcomes import Binary
 
@@ -177,3 +178,12 @@ def test_a_search_finds_the_better_setting_and_its_steps_are_tested():
 def test_what_cannot_work_is_refused_before_the_run(models, message):
     with pytest.raises(InputError, match=message):
         plan(simulate(6000), predictors=["x0"], models=models)
+
+
+@pytest.mark.parametrize("seed", [0, 0, 1])
+def test_shared_steps_give_unseen_rows_what_the_stored_pipeline_gives(seed):
+    """The second finds its gaps filled already, and the third must not."""
+    rng = np.random.default_rng(seed)
+    x = np.where(np.arange(400).reshape(80, 5) % 7, rng.normal(size=(80, 5)), np.nan)
+    rows = Preparer(x[:60], np.arange(60) % 3 // 2, 0, x[60:])(dict.fromkeys(STEPS, True))
+    assert_allclose(rows.unseen, make_pipeline(*rows.transformers).transform(x[60:]), atol=1e-12)

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 import riskwright
 from helpers import plan, run, run_timed, simulate_timed
 from riskwright.kernels import paths, skinny
-from riskwright.kernels.algebra import identical_rows
+from riskwright.kernels.algebra import distinct_rows
 from riskwright.measures import estimate, tallies
 from riskwright.measures.base import Scored
 from riskwright.models import BoostedTrees, Logistic, PenalisedLogistic, boosted, learned, logistic
@@ -115,9 +115,10 @@ def test_identical_rows_as_weights_give_the_same_fit(firth, offset, monkeypatch)
     """A huge column makes unlike rows' sums equal."""
     frame = patients(6000).assign(a=lambda d: (d.a > 0) * (offset or 1))
     x, y = frame[list("adef")].to_numpy(), frame.y.to_numpy()
-    assert (identical_rows(x, y) is None) == bool(offset)
+    distinct, places = distinct_rows(x)
+    assert len(distinct) == len(np.unique(x, axis=0)) and (distinct[places] == x).all()
     quick = Logistic(firth).fit(x, y)
-    monkeypatch.setattr(logistic, "identical_rows", lambda *_: None)
+    monkeypatch.setattr(logistic, "often_repeats", lambda _: False)
     plain = Logistic(firth).fit(x, y)
     for name in ("coefficients_", "covariance_", "likelihood_ratio_"):
         assert_allclose(getattr(quick, name), getattr(plain, name), rtol=1e-6)

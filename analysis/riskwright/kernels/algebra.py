@@ -57,18 +57,23 @@ def inverse_root(information: Floats) -> Floats:
     return np.asarray(dtrtri(factor)[0])
 
 
-def identical_rows(x: Floats, y: Floats) -> tuple[Integers, Integers] | None:
-    """One row of each kind, and each row's kind; where that leaves far fewer rows."""
-    mixture = np.sqrt(np.arange(2, x.shape[1] + 2) + np.pi)
-    if len(x) < CHUNK or len(np.unique(x[:1000] @ mixture)) > 900:
-        return None
-    kinds, distinct = pd.factorize(x @ mixture + y * np.e)
-    rows = np.empty(len(distinct), dtype=int)
-    rows[kinds] = np.arange(len(x))
-    same = rows[kinds]
-    if len(rows) > 0.7 * len(x) or any((column[same] != column).any() for column in (y, *x.T)):
-        return None
-    return rows, kinds
+def distinct_rows(x: Floats) -> tuple[Floats, Integers]:
+    """In an order that does not depend on that of `x`; and each row's place among them."""
+    key = np.zeros(len(x))
+    for index, column in enumerate(x.T):  # BLAS can round equal rows differently
+        key += column * np.sqrt(index + np.pi)
+    places, keys = pd.factorize(key, sort=True, use_na_sentinel=False)
+    rows = np.empty(len(keys), dtype=int)
+    rows[places] = np.arange(len(x))
+    same = rows[places]
+    if any((column[same] != column).any() for column in x.T):
+        _, rows, places = np.unique(x + 0.0, axis=0, return_index=True, return_inverse=True)
+    return np.asfortranarray(x[rows]), places.ravel()
+
+
+def often_repeats(x: Floats) -> bool:
+    """Whether a look at the first of many rows finds enough alike to be worth gathering."""
+    return len(x) >= CHUNK and len(distinct_rows(x[:1000])[0]) <= 900
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,8 @@ def recalibration(
     if spread > 1e-12 and slopes[0] < slopes[1]:
         x = np.column_stack([ones, (margins - centre) / spread])
         try:
-            slope = fit_logistic(x, y, weights=weights).coefficients[1] / spread
+            start = np.append(logit([outcome.risk]), 0)
+            slope = fit_logistic(x, y, weights=weights, start=start).coefficients[1] / spread
         except NoMaximum:
             slope = fit_logistic(x, y, weights=weights, firth=True).coefficients[1] / spread
     slope = float(np.clip(slope, *slopes))

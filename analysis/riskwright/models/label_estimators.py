@@ -1,6 +1,9 @@
 """scikit-learn estimators of several labels, over any classifier. Each gives their risks."""
 
 from abc import abstractmethod
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Any, ClassVar, Self
 
@@ -15,11 +18,14 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validat
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
+from riskwright.kernels.algebra import Whitened, distinct_rows, whiten
 from riskwright.models.finishing import FLATTEST, recalibration
 from riskwright.models.logistic import Logistic
 from riskwright.models.separation import separating_alone
 from riskwright.models.splitting import can_tune
 from riskwright.outcomes import Weighted
+
+Rows = Flags | slice
 
 
 class LabelEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -49,11 +55,33 @@ class LabelEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return (self.predict_proba(X) >= np.asarray(thresholds)).astype(int)
 
 
-def distinct_rows(x: Floats) -> tuple[Floats, Integers]:
-    """In an order that does not depend on that of `x`; and each row's place among them."""
-    rows = np.ascontiguousarray(x + 0.0).view(f"V{8 * x.shape[1]}").ravel()
-    _, first, places = np.unique(rows, return_index=True, return_inverse=True)
-    return x[first], places
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """The training rows, with what all questions about them share."""
+
+    x: Floats
+    groups: Integers | None
+
+    @cached_property
+    def distinct(self) -> tuple[Floats, Integers]:
+        return distinct_rows(self.x)
+
+    @cached_property
+    def _design(self) -> Whitened:
+        return whiten(self.distinct[0])
+
+    def logistic(self, y: NDArray[Any], rows: Rows, firth: bool) -> Logistic:
+        """Patients with equal predictors are fitted as one row."""
+        x, places = self.distinct
+        events, patients = (np.bincount(places[rows], w, len(x)) * 1.0 for w in (y[rows], None))
+        if (seen := patients > 0).all():
+            design = self._design
+        else:
+            design, events, patients = whiten(x := x[seen]), events[seen], patients[seen]
+        if not firth and not len(separating_alone(x, events / patients)):
+            with suppress(FitError):  # a rare label separates as a matter of course
+                return Logistic().fit_counts(design, events, patients)
+        return Logistic(firth=True).fit_counts(design, events, patients)
 
 
 class OneLabel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -65,23 +93,27 @@ class OneLabel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.estimator = estimator
 
     def fit(self, X: Floats, y: NDArray[Any], groups: Integers | None = None) -> Self:
-        self.classes_, self.rate_, self.model_ = np.arange(2), (y.sum() + 0.5) / (len(y) + 1), None
-        if 0 < y.sum() < len(y) and can_tune(y, groups):
-            model: Any = Logistic() if self.estimator is None else clone(self.estimator)
-            if isinstance(model, Logistic) and len(separating_alone(X, y * 1.0)):
-                model = Logistic(firth=True)
+        return self.ask(Patients(X, groups), y)
+
+    def ask(self, patients: Patients, y: NDArray[Any], rows: Rows = slice(None)) -> Self:
+        own, groups = y[rows], None if patients.groups is None else patients.groups[rows]
+        self.classes_, self.rate_ = np.arange(2), (own.sum() + 0.5) / (len(own) + 1)
+        model: Any = Logistic() if self.estimator is None else self.estimator
+        self.model_ = None
+        if not (0 < own.sum() < len(own) and can_tune(own, groups)):
+            return self
+        if type(model) is Logistic:
+            self.model_ = patients.logistic(y, rows, model.firth)
+        else:
             named = {"groups": groups} if has_fit_parameter(model, "groups") else {}
-            try:
-                self.model_ = model.fit(X, y.astype(int), **named)
-            except FitError:  # a rare label separates as a matter of course
-                if not isinstance(model, Logistic):
-                    raise
-                self.model_ = Logistic(firth=True).fit(X, y.astype(int))
+            self.model_ = clone(model).fit(patients.x[rows], own.astype(int), **named)
         return self
 
     def risks(self, x: Floats) -> Floats:
         if self.model_ is None:
             return np.full(len(x), self.rate_)
+        if isinstance(self.model_, Logistic):
+            return self.model_.risks(x)
         if hasattr(self.model_, "predict_proba"):
             return np.asarray(self.model_.predict_proba(x)[:, 1], dtype=float)
         return expit(self.model_.decision_function(x))
@@ -99,14 +131,14 @@ class _OverABase(LabelEstimator):
     def __init__(self, estimator: Any = None) -> None:
         self.estimator = estimator
 
-    def _one(
-        self, x: Floats, y: Flags, groups: Integers, rows: Flags | slice = slice(None)
-    ) -> OneLabel:
-        return OneLabel(self.estimator).fit(x[rows], y[rows], groups[rows])
+    def _one(self, patients: Patients, y: Flags, rows: Rows = slice(None)) -> OneLabel:
+        return OneLabel(self.estimator).ask(patients, y, rows)
 
     def _routed(self, make: Any, x: Floats, table: Flags, groups: Integers) -> Any:
         with config_context(enable_metadata_routing=True):
-            return make(OneLabel(self.estimator)).fit(x, table * 1, groups=groups)
+            return make(OneLabel(self.estimator)).fit(
+                np.asfortranarray(x), table * 1, groups=groups
+            )
 
 
 class BinaryRelevance(_OverABase):
@@ -140,7 +172,8 @@ class LabelPowerset(_OverABase):
 
     def _fit(self, x: Floats, table: Flags, groups: Integers) -> None:
         self.sets_, codes = distinct_rows(table * 1.0)
-        self.estimators_ = [self._one(x, codes == code, groups) for code in range(len(self.sets_))]
+        patients = Patients(x, groups)
+        self.estimators_ = [self._one(patients, codes == code) for code in range(len(self.sets_))]
 
     def _risks(self, x: Floats) -> Floats:
         chances = np.column_stack([each.risks(x) for each in self.estimators_]).clip(1e-300)
@@ -154,9 +187,10 @@ class CalibratedRanking(_OverABase):
     """
 
     def _fit(self, x: Floats, table: Flags, groups: Integers) -> None:
-        self.alone_ = [self._one(x, own, groups) for own in table.T]
-        self.pairs_ = [self._one(x, a, groups, a != b) for a, b in combinations(table.T, 2)]
-        distinct, places = distinct_rows(x)
+        patients = Patients(x, groups)
+        self.alone_ = [self._one(patients, own) for own in table.T]
+        self.pairs_ = [self._one(patients, a, a != b) for a, b in combinations(table.T, 2)]
+        distinct, places = patients.distinct
         margins = self._margins(distinct)[places]
         self.links_ = np.array([link(*pair) for pair in zip(table.T, margins.T, strict=True)])
 
@@ -195,11 +229,12 @@ class Homer(_OverABase):
 
     def _fit(self, x: Floats, table: Flags, groups: Integers) -> None:
         self.nodes_, waiting = [], [(np.arange(table.shape[1]), np.ones(len(x), dtype=bool))]
+        patients = Patients(x, groups)
         while waiting:
             labels, rows = waiting.pop()
             for part in self._split(table[:, labels].T * 1.0):
                 inside = np.asarray(table[:, labels[part]].any(axis=1))
-                self.nodes_.append((labels[part], self._one(x, inside, groups, rows)))
+                self.nodes_.append((labels[part], self._one(patients, inside, rows)))
                 if len(part) > 1:
                     waiting.append((labels[part], inside))
 

@@ -9,9 +9,9 @@ from scipy.optimize import minimize_scalar
 from scipy.special import expit
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.kernels.algebra import chunks
+from riskwright.kernels.algebra import chunks, distinct_rows
 from riskwright.models.estimator import RiskEstimator
-from riskwright.models.label_estimators import LabelEstimator, distinct_rows
+from riskwright.models.label_estimators import LabelEstimator
 from riskwright.models.splitting import assign_folds
 from riskwright.outcomes import Labels
 

@@ -10,7 +10,14 @@ from scipy.special import logit, xlogy
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
-from riskwright.kernels.algebra import LeanMatrix, NoMaximum, identical_rows, whiten
+from riskwright.kernels.algebra import (
+    LeanMatrix,
+    NoMaximum,
+    Whitened,
+    distinct_rows,
+    often_repeats,
+    whiten,
+)
 from riskwright.kernels.logistic import first_guess, fit_logistic, log_likelihood
 from riskwright.models.aliasing import aliasing
 from riskwright.models.by_horizon import ByHorizon, Rising
@@ -51,15 +58,27 @@ class Logistic(LinearRisk):
         return self
 
     def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
-        null = len(y) * (xlogy(y.mean(), y.mean()) + xlogy(1 - y.mean(), 1 - y.mean()))
-        level, weights, counts = logit(y.mean()), self._weights, None
-        if weights is None and (found := identical_rows(x, y)):
-            x, y = x[found[0]], y[found[0]]
-            weights = counts = np.bincount(found[1]).astype(float)
-        design = whiten(x)
+        if self._weights is None and often_repeats(x):
+            x, places = distinct_rows(x)
+            self.fit_counts(whiten(x), np.bincount(places, y) * 1.0, np.bincount(places) * 1.0)
+        else:
+            self._maximise(whiten(x), y, self._weights, None)
+
+    def fit_counts(self, design: Whitened, events: Floats, patients: Floats) -> Self:
+        """Each row stands for so many patients, of whom so many had the event."""
+        self.classes_ = getattr(self, "classes_", np.arange(2))
+        self.n_features_in_ = len(design.back) - 1
+        self._maximise(design, events / patients, patients, patients)
+        return self
+
+    def _maximise(
+        self, design: Whitened, y: Floats, weights: Floats | None, counts: Floats | None
+    ) -> None:
+        rate, size = np.average(y, weights=counts), len(y) if counts is None else counts.sum()
+        null = size * (xlogy(rate, rate) + xlogy(1 - rate, 1 - rate))
         self.aliased_ = design.aliased
         if self.firth:  # its penalty keeps a step from running off
-            start = np.append(level, np.zeros(design.x.shape[1] - 1))
+            start = np.append(logit(rate), np.zeros(design.x.shape[1] - 1))
         else:
             start = first_guess(design.x, y, weights)
         try:

@@ -7,10 +7,10 @@ from scipy.special import gammaln
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
-from riskwright.kernels.algebra import chunks
-from riskwright.models.label_estimators import LabelEstimator, distinct_rows
+from riskwright.kernels.algebra import chunks, distinct_rows
+from riskwright.models.label_estimators import LabelEstimator
 
-CELLS, TIED = 2_000_000, 1e-9
+CELLS, TIED = 500_000, 1e-9
 
 
 class MLkNN(LabelEstimator):
@@ -54,13 +54,18 @@ class MLkNN(LabelEstimator):
 
     def _surroundings(self, points: Floats, k: int) -> Iterator[tuple[slice, Floats, Floats]]:
         """The counts of the patients who are nearer than the kth, and of those tied with them."""
-        norms, step = np.square(self.points_).sum(axis=1), max(CELLS // len(self.points_), 1)
-        last = min(k, len(norms)) - 1
-        for rows in chunks(len(points), step):
-            distances = -2 * points[rows] @ self.points_.T
-            distances += norms
-            bound = np.partition(distances, last, axis=1)[:, last, None]
-            owner, near = np.nonzero(distances <= bound + TIED)
+        # Squared distances, less the point's own squared length, in one product.
+        others = np.vstack([-2 * self.points_.T, np.square(self.points_).sum(axis=1)])
+        size, points = len(self.points_), np.column_stack([points, np.ones(len(points))])
+        width = min(size, 16 * k)
+        for rows in chunks(len(points), max(CELLS // size, 1)):
+            distances = points[rows] @ others
+            # The kth least of some groups' nearest is at least the kth distance, and quick to find.
+            least = (
+                distances[:, : size - size % width].reshape(len(distances), -1, width).min(axis=1)
+            )
+            bound = np.sort(least, axis=1)[:, min(k, width) - 1, None]
+            owner, near = np.divmod(np.flatnonzero(distances <= bound + TIED), size)
             own = distances[owner, near]
             order = np.lexsort((own, owner))
             own, counts = own[order], self.counts_[near[order]]

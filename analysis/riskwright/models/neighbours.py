@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -11,12 +12,26 @@ from riskwright.arrays import Floats
 
 NEIGHBOURS = 5
 MOST_ROWS = 50_000  # its time grows with their square
+REMEMBERED = 128
+_FILLED: dict[str, Floats] = {}  # the gaps' values alone, by a digest of both tables
 
 
 def knn_imputer() -> Any:
     from sklearn.impute import KNNImputer
 
     return KNNImputer(n_neighbors=NEIGHBOURS, weights="distance", keep_empty_features=True)
+
+
+def fill_once(imputer: Any, donors: Floats, x: Floats) -> Floats:
+    """`imputer` is fitted to `donors`. A study's learners share folds, and so share this work."""
+    gaps, key = np.isnan(x), joblib.hash([donors, x], "sha1")
+    if (values := _FILLED.get(key)) is None:
+        if len(_FILLED) >= REMEMBERED:
+            _FILLED.clear()
+        values = _FILLED[key] = imputer.transform(x)[gaps]
+    filled = x.copy()
+    filled[gaps] = values
+    return filled
 
 
 @dataclass(frozen=True, eq=False)

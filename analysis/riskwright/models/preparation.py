@@ -1,15 +1,16 @@
 """The steps that may come before a learner, in the order in which they are taken."""
 
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.special import gammaln
 
 from riskwright.arrays import Floats, Integers
-from riskwright.models.neighbours import knn_imputer
+from riskwright.models.neighbours import fill_once, knn_imputer
 
 STEPS = {
     "quantile": "quantile transform",
@@ -26,20 +27,25 @@ class Prepared:
 
     x: Floats
     y: Integers
+    unseen: Floats  # rows to score, which nothing is learned from
     transformers: tuple[Any, ...] = ()
 
     def then(self, transformer: Any) -> "Prepared":
-        return Prepared(
-            transformer.fit_transform(self.x), self.y, (*self.transformers, transformer)
-        )
+        """After one more, which is fitted."""
+        return self.after(transformer, transformer.transform)
+
+    def after(self, transformer: Any, transform: Callable[[Floats], Floats]) -> "Prepared":
+        x = transform(self.x)
+        unseen = transform(self.unseen) if len(self.unseen) else x[:0]
+        return Prepared(x, self.y, unseen, (*self.transformers, transformer))
 
 
 class Preparer:
     """Candidates of a search that begin with the same steps share them."""
 
-    def __init__(self, x: Floats, y: Integers, seed: int) -> None:
+    def __init__(self, x: Floats, y: Integers, seed: int, unseen: Floats) -> None:
         self.seed = seed
-        self._done: dict[tuple[bool, ...], Prepared] = {(): Prepared(x, y)}
+        self._done: dict[tuple[bool, ...], Prepared] = {(): Prepared(x, y, unseen)}
 
     def __call__(self, switches: Mapping[str, Any]) -> Prepared:
         taken: tuple[bool, ...] = ()
@@ -60,20 +66,21 @@ class Preparer:
         )
         # An empty column draws a warning.
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            return rows.then(scaler)
+            return rows.then(scaler.fit(rows.x))
 
     def _knn_impute(self, rows: Prepared, on: bool) -> Prepared:
         """Otherwise a gap takes the median."""
         from sklearn.impute import SimpleImputer
 
-        return rows.then(
-            knn_imputer() if on else SimpleImputer(strategy="median", keep_empty_features=True)
-        )
+        if not on:
+            return rows.then(SimpleImputer(strategy="median", keep_empty_features=True).fit(rows.x))
+        imputer = knn_imputer().fit(rows.x)
+        return rows.after(imputer, partial(fill_once, imputer, rows.x))
 
     def _normalise(self, rows: Prepared, on: bool) -> Prepared:
         from sklearn.preprocessing import Normalizer
 
-        return rows.then(Normalizer()) if on else rows
+        return rows.then(Normalizer().fit(rows.x)) if on else rows
 
     def _smote(self, rows: Prepared, on: bool) -> Prepared:
         if not on or (rarer := np.bincount(rows.y).min()) < 2:
@@ -83,7 +90,7 @@ class Preparer:
         x, y = SMOTE(k_neighbors=min(5, rarer - 1), random_state=self.seed).fit_resample(
             rows.x, rows.y
         )
-        return Prepared(x, y, rows.transformers)
+        return replace(rows, x=x, y=y)
 
     def _pca(self, rows: Prepared, on: bool) -> Prepared:
         if not on:
@@ -91,7 +98,8 @@ class Preparer:
         from sklearn.decomposition import PCA
 
         spectrum = np.linalg.eigvalsh(np.atleast_2d(np.cov(rows.x.T)))[::-1]
-        return rows.then(PCA(minka_rank(spectrum, len(rows.x)), svd_solver="covariance_eigh"))
+        components = PCA(minka_rank(spectrum, len(rows.x)), svd_solver="covariance_eigh")
+        return rows.then(components.fit(rows.x))
 
     def _rescale(self, rows: Prepared, _: bool) -> Prepared:
         """By one factor, so that a learner's settings mean the same after any steps."""
@@ -99,7 +107,7 @@ class Preparer:
 
         scaler = StandardScaler().fit(rows.x)
         scaler.scale_[:] = np.sqrt(scaler.var_.mean()) or 1
-        return Prepared(scaler.transform(rows.x), rows.y, (*rows.transformers, scaler))
+        return rows.then(scaler)
 
 
 def minka_rank(spectrum: Floats, rows: int) -> int:

@@ -135,20 +135,20 @@ class SearchedMethod(TuningSpec, Learned):
         slopes = FLATTEST, LEARNERS[self.method].steepest
         padding = min(untouched.risk, 1 - untouched.risk) / 10
 
-        def preparer(rows: Integers) -> Preparer:
+        def preparer(rows: Integers, unseen: Floats) -> Preparer:
             """Censoring weights become repeats, which any learner and step can take."""
             if training.weights is not None:
                 rows = rows[in_proportion(weights[rows], training.seed)]
-            return Preparer(x[rows], y[rows].astype(int), training.seed)
+            return Preparer(x[rows], y[rows].astype(int), training.seed, unseen)
 
         def trial(candidates: list[Candidate]) -> Iterator[tuple[float, Candidate, Floats]]:
             if not candidates:
                 return
             margins = []
             for train, test in splits:  # outermost, so that one fold's steps are held at a time
-                prepare, share = preparer(train), len(train) / len(y)
-                fits = (self._fit(prepare, c, training.seed, share) for c in candidates)
-                margins.append([_margin(fit, x[test], padding) for fit in fits])
+                prepare, share = preparer(train, x[test]), len(train) / len(y)
+                fits = ((self._fit(prepare, c, training.seed, share), c) for c in candidates)
+                margins.append([_margin(fit[-1], prepare(c).unseen, padding) for fit, c in fits])
             for candidate, each in zip(candidates, zip(*margins, strict=True), strict=True):
                 margin = np.concatenate(each)
                 intercept, slope = recalibration(margin, untouched, slopes)
@@ -162,7 +162,10 @@ class SearchedMethod(TuningSpec, Learned):
         _, chosen, margin = max(tried, key=lambda each: each[0])
         intercept, slope = recalibration(margin, untouched, slopes)
         model = Recalibrated(
-            self._fit(preparer(np.arange(len(y))), chosen, training.seed), intercept, slope, padding
+            self._fit(preparer(np.arange(len(y)), x[:0]), chosen, training.seed),
+            intercept,
+            slope,
+            padding,
         )
         held_out = np.full((len(y), 1), np.nan)
         held_out[scored, 0] = expit(intercept + slope * margin)

@@ -18,11 +18,16 @@ def separating_columns(x: Floats, y: Floats) -> list[int]:
 
 
 def separating_alone(x: Floats, y: Floats) -> Integers:
-    events, others = x[y == 1], x[y == 0]
-    if not len(events) or not len(others):
+    """`y` is between 0 and 1 where a row stands for patients of both kinds."""
+    if not (y > 0).any() or not (y < 1).any():
         return np.arange(x.shape[1])
-    apart = (events.min(axis=0) >= others.max(axis=0)) | (events.max(axis=0) <= others.min(axis=0))
-    return np.flatnonzero(apart & (np.ptp(x, axis=0) > 0))
+    ends = [
+        (part.min(axis=1), part.max(axis=1))
+        for part in (x.T.compress(r, axis=1) for r in (y > 0, y < 1))
+    ]
+    (low, high), (others_low, others_high) = ends
+    varies = np.maximum(high, others_high) > np.minimum(low, others_low)
+    return np.flatnonzero(((low >= others_high) | (high <= others_low)) & varies)
 
 
 def _together(x: Floats, y: Floats) -> list[int]:

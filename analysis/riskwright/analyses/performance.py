@@ -1,7 +1,6 @@
 """How well each model predicts: every measure, in every sample and subgroup, and in pairs."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -115,7 +114,7 @@ def estimate_row(
     key: dict[str, str], cell: Cell, quantity: Quantity, found: Interval, scored: Scored
 ) -> Estimate:
     measure = quantity.measure
-    fields: dict[str, Any] = {"analysis": "performance", **key, **asdict(found)}
+    fields: dict[str, Any] = {"analysis": "performance", **key, **vars(found)}
     if measure.over in ("decile", "sensitivity", "floor"):
         fields["term"] = f"{measure.over}={quantity.argument:g}"
     events = scored.events
@@ -128,7 +127,7 @@ def estimate_row(
         horizon=cell.target.horizon,
         threshold=quantity.argument if measure.over == "threshold" else None,
         n=len(events),
-        events=int(events.sum()),
+        events=int(np.count_nonzero(events)),
         **fields,
     )
 

@@ -47,10 +47,10 @@ class RiskSets:
         stratum = np.zeros(len(died), dtype=int) if strata is None else strata
         keys = stratum * size + timeline.ticks
         events = np.flatnonzero(died)
-        events = events[np.argsort(keys[events], kind="stable")]
-        distinct, first, slots, tied = np.unique(
-            keys[events], return_index=True, return_inverse=True, return_counts=True
-        )
+        events = np.sort(keys[events] * len(died) + events) % len(died)
+        opens = np.diff(keys[events], prepend=-1) != 0
+        first, slots = np.flatnonzero(opens), np.cumsum(opens) - 1
+        distinct, tied = keys[events[first]], np.bincount(slots)
         owners, ticks = np.divmod(distinct, size)
         if strata is None:
             passed = np.cumsum(np.bincount(distinct, minlength=size))[keys]

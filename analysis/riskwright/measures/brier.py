@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from riskwright.arrays import Floats
+from riskwright.arrays import Floats, Integers
 from riskwright.errors import Undefined
+from riskwright.kernels.compiled import reordered
 from riskwright.measures.base import Scored, Statistic, both_classes, mean_of, measure, once
 from riskwright.measures.deciles import deciles
 from riskwright.measures.intervals import distance_limits, normal_draws
 from riskwright.outcomes import AtHorizon, Binary
 from riskwright.outcomes.timed import EARLIER
+from riskwright.outcomes.timeline import CENSORED, EVENT
 
 
 @measure("Brier score", direction=-1)
@@ -50,9 +52,35 @@ def integrated_brier(scored: Scored) -> Statistic:
             yield mean_of(np.square(outcome.events - risks), outcome)
 
     return Statistic(
-        sum(one.value for one in each()) / len(EARLIER),
+        _mean_square(
+            np.ascontiguousarray(earlier),
+            timeline.ticks,
+            timeline.status,
+            np.searchsorted(timeline.times, EARLIER * horizon, side="left"),
+            np.searchsorted(timeline.times, EARLIER * horizon, side="right"),
+            1 / np.maximum(timeline.uncensored, 1e-300),
+        ),
         lambda: np.asarray(sum(one.influence() for one in each())) / len(EARLIER),
     )
+
+
+@reordered
+def _mean_square(
+    risks: Floats,
+    ticks: Integers,
+    status: Integers,
+    before: Integers,
+    by: Integers,
+    weights: Floats,
+) -> float:
+    """`before` and `by` count the distinct times before each column's, and up to it."""
+    total = 0.0
+    for i, tick in enumerate(ticks):
+        ended, counted = status[i] != CENSORED, status[i] == EVENT
+        for k in range(len(by)):
+            known, event = ended | (tick >= before[k]), counted & (tick < by[k])
+            total += known * weights[min(tick, before[k])] * (event - risks[i, k]) ** 2
+    return total / risks.size
 
 
 @measure("Reliability", outcome=Binary, variance="simulation", direction=-1)

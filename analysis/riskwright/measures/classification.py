@@ -61,7 +61,8 @@ def cell_ratio(
     value = float(counts @ top) / total
 
     def of_rows(by_cell: Floats) -> Floats:
-        return np.asarray(by_cell[2 * (scored.values >= threshold) + scored.events])
+        positive = (scored.values >= threshold).view(np.uint8)
+        return by_cell.take(positive + positive + scored.events)
 
     def influence() -> Floats:
         return scored.outcome.influence(of_rows((np.array(top) - value * np.array(bottom)) / total))

@@ -14,7 +14,7 @@ from riskwright.errors import Undefined
 from riskwright.kernels.concordance import pairs_with_later
 from riskwright.measures.base import Scored, Statistic, by_fold, measure, once
 from riskwright.outcomes import AtHorizon
-from riskwright.outcomes.timeline import COMPETING, EVENT
+from riskwright.outcomes.timeline import COMPETING, EVENT, Timeline
 
 DECLARED = {"variance": "infinitesimal jackknife", "outcome": AtHorizon, "scale": "score"}
 
@@ -33,6 +33,18 @@ def _ranks(scored: Scored) -> Integers:
     return np.unique(ordering, return_inverse=True)[1]
 
 
+def _places(timeline: Timeline) -> Integers:
+    return np.asarray(2 * timeline.ticks + (timeline.status != EVENT))
+
+
+@once
+def _with_later(scored: Scored) -> Floats:
+    """Each event's concordant and comparable pairs with the rows that outlast it."""
+    timeline, ones = scored.timed.timeline, np.ones(len(scored))
+    asks = timeline.status == EVENT
+    return np.array(pairs_with_later(_ranks(scored), _places(timeline), asks, ones))
+
+
 def _pairs(scored: Scored, weighted: bool, limited: bool) -> _Pairs:
     if (key := (_pairs, weighted, limited)) not in scored.memo:
         scored.memo[key] = _count_pairs(scored, weighted, limited)
@@ -43,15 +55,13 @@ def _count_pairs(scored: Scored, weighted: bool, limited: bool) -> _Pairs:
     timeline, ranks = scored.timed.timeline, _ranks(scored)
     leads = scored.events if limited else timeline.status == EVENT
     weight = 1 / timeline.uncensored[timeline.ticks] if weighted else np.ones(len(scored))
-    places = 2 * timeline.ticks + (timeline.status != EVENT)
     # For the leader and for the other: the weight of a pair is their product.
-    kinds = [(places, leads * weight**2, np.ones(len(scored)))]
+    kinds = [(_places(timeline), leads * weight**2, np.ones(len(scored)))]
+    led = kinds[0][1] * _with_later(scored)
     if (competing := timeline.status == COMPETING).any():
         kinds.append((len(timeline.times) - timeline.ticks, leads * weight, competing * weight))
-    led = sum(
-        (lead * np.array(pairs_with_later(ranks, at, leads, other)) for at, lead, other in kinds),
-        np.zeros((2, len(scored))),
-    )
+        at, lead, other = kinds[1]
+        led += lead * np.array(pairs_with_later(ranks, at, leads, other))
 
     def by_row() -> Floats:
         flipped = ranks.max() - ranks

@@ -1,5 +1,7 @@
 """The calibration slope and intercept at a horizon, on the complementary log-log scale."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from riskwright.arrays import Flags, Floats
@@ -13,6 +15,7 @@ from riskwright.measures.observed import observed
 from riskwright.outcomes import AtHorizon, CompetingAtHorizon
 
 PSEUDO = "sandwich, on pseudo-values"
+_RISK_SETS: WeakKeyDictionary[AtHorizon, RiskSets] = WeakKeyDictionary()
 
 
 def cloglog(risks: Floats) -> Floats:
@@ -44,7 +47,9 @@ def _inside(scored: Scored) -> Flags:
 
 def secondary_model(outcome: AtHorizon, x: Floats, start: Floats | None = None) -> CoxFit:
     """Cox's model of follow-up to the horizon; with competing events, Fine and Gray's."""
-    sets = RiskSets.of(outcome.timeline, outcome.events, subdistribution=True)
+    if (sets := _RISK_SETS.get(outcome)) is None:
+        sets = RiskSets.of(outcome.timeline, outcome.events, subdistribution=True)
+        _RISK_SETS[outcome] = sets
     try:
         return fit_cox(x, sets, start)
     except NoMaximum:

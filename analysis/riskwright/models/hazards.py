@@ -1,7 +1,7 @@
 """From relative hazards and their baselines to absolute risks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -84,9 +84,11 @@ class FittedHazards(Fitted):
     hazards: Hazards
 
     def forecast(self, frame: pd.DataFrame) -> Forecast:
-        """A stratum that training lacked is scored as the largest."""
-        stratum = np.maximum(self.coding.stratum(frame), 0)
-        return self.hazards.forecast(self.coding.matrix(frame), stratum)
+        return self.hazards.forecast(*self._coded(frame))
 
     def predict(self, frame: pd.DataFrame) -> Floats:
-        return self.forecast(frame).values
+        return replace(self.hazards, earlier=None).forecast(*self._coded(frame)).values
+
+    def _coded(self, frame: pd.DataFrame) -> tuple[Floats, Integers]:
+        """A stratum that training lacked is scored as the largest."""
+        return self.coding.matrix(frame), np.maximum(self.coding.stratum(frame), 0)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -57,7 +58,7 @@ class YesOrNo(ABC):
         """Whether the share with the event is the population's."""
         return True
 
-    @property
+    @cached_property
     def risk(self) -> float:
         """The share that had the event."""
         return min(float(self.weigh(self.events).mean()), 1.0)

@@ -1,6 +1,7 @@
 """Several yes-or-no outcomes at once. A patient with none of them is an ordinary row."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,7 +15,7 @@ FEWEST_TO_EVALUATE = 5
 
 @dataclass(frozen=True, eq=False)
 class Label(Binary):
-    @property
+    @cached_property
     def too_rare(self) -> bool:
         return min(self.happened.sum(), (~self.happened).sum()) < FEWEST_TO_EVALUATE
 

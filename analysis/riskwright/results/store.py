@@ -3,7 +3,8 @@
 import csv
 import json
 from collections import Counter
-from dataclasses import asdict, astuple
+from dataclasses import asdict
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ _PARSERS: dict[str, Any] = {**_NUMBERS, "n": int, "events": int}
 
 
 def write_results(results: Results, folder: Path) -> None:
-    rows = [astuple(estimate) for estimate in results.records]
+    rows = list(map(attrgetter(*COLUMNS), results.records))
     repeated = [key for key, count in Counter(r[: len(KEY)] for r in rows).items() if count > 1]
     if repeated:
         raise RuntimeError(f"two estimates share the key {repeated[0]}")

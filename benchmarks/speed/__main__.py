@@ -30,8 +30,7 @@ class Case:
     data: object  # makes the cohort
     name: str  # of the function on each side
     tolerance: float  # within which the answers must agree
-    peers: dict  # by name, the numbers of cores to time it on
-    also: tuple = ()  # other functions of ours, against the same peer
+    peers: dict  # by name, the numbers of cores to time it on; and its function, if that differs
 
 
 ONE, BOTH = [1], [1, CORES]
@@ -69,7 +68,7 @@ CASES = [
         lambda: followed(10_000, 20),
         "cox_bootstrap",
         0.002,
-        {"rms::validate": ONE},
+        {"rms::validate": ONE, "rms::validate and calibrate": [1, "cox_bootstrap_with_curve"]},
     ),
     Case("Cox fit, 300,000 × 20", lambda: followed(300_000, 20), "cox", 1e-6, {"coxph": ONE}),
     Case(
@@ -115,22 +114,32 @@ CASES = [
         {"cv.glmnet": BOTH, "scikit-learn": BOTH},
     ),
     Case(
-        "nine learners' search, 1,975 × 88", cohorts.stents, "search", 0.03, {"scikit-learn": BOTH}
+        "nine learners' nested search, 1,975 × 88",
+        cohorts.stents,
+        "search",
+        0.03,
+        {"scikit-learn": BOTH},
     ),
     Case(
         "multi-label grid, 25,965 rows",
         cohorts.admissions,
         "label_grid",
         0.005,
-        {"scikit-learn": BOTH},
+        {"scikit-learn": BOTH, "scikit-learn, recalibrating": [*BOTH, "label_grid_recalibrated"]},
     ),
     Case(
         "eight bleeding models, 300,000 rows",
         cohorts.registry,
         "bleeding",
         0.002,
+        {"an R script that stops its trees": [CORES]},
+    ),
+    Case(
+        "the same with equal trees",
+        cohorts.registry,
+        "bleeding_with_equal_trees",
+        0.002,
         {"an R script": [CORES]},
-        ("bleeding_with_equal_trees",),
     ),
 ]
 
@@ -150,23 +159,22 @@ def compare(case, folder):
     frame.to_pickle(Path(folder, "data.pickle"))
     Path(folder, "names").write_text("\n".join([*frame, ""]))
     Path(folder, "data").write_bytes(frame.to_numpy(float).tobytes(order="F"))
-    if case.name == "bleeding":
+    if case.name.startswith("bleeding"):
         frame.to_csv(Path(folder, "data.csv"), index=False, float_format="%.6g")
-    own = {name: side(folder, *python, "ours", name) for name in (case.name, *case.also)}
+    seconds, answer, peak = side(folder, *python, "ours", case.name)
     for peer, cores in case.peers.items():
-        start = [*python, "peers"] if peer == "scikit-learn" else ["Rscript", HERE / "peers.R"]
-        theirs = [side(folder, *start, case.name, count) for count in cores]
-        for name, (seconds, answer, peak) in own.items():
-            work = case.work + name.removeprefix(case.name).replace("_", " ")
-            gap = max(abs(answer - each[1]) for each in theirs)
-            cells = [
-                " / ".join(f"{each[0]:.3g}" for each in theirs),
-                f"{seconds:.3g}",
-                " / ".join(f"{each[0] / seconds:.1f}" for each in theirs),
-                f"{theirs[0][2]:,.0f} / {peak:,.0f}",
-                "yes" if gap <= case.tolerance else f"NO: {answer:.4g}, and {theirs[0][1]:.4g}",
-            ]
-            print("|", " | ".join([work, peer, *cells]), "|", flush=True)
+        *cores, name = cores if isinstance(cores[-1], str) else [*cores, case.name]
+        start = [*python, "peers"] if "scikit-learn" in peer else ["Rscript", HERE / "peers.R"]
+        theirs = [side(folder, *start, name, count) for count in cores]
+        gap = max(abs(answer - each[1]) for each in theirs)
+        cells = [
+            " / ".join(f"{each[0]:.3g}" for each in theirs),
+            f"{seconds:.3g}",
+            " / ".join(f"{each[0] / seconds:.1f}" for each in theirs),
+            f"{theirs[0][2]:,.0f} / {peak:,.0f}",
+            f"{'yes' if gap <= case.tolerance else 'NO'}: {answer:.4g}, and {theirs[0][1]:.4g}",
+        ]
+        print("|", " | ".join([case.work, peer, *cells]), "|", flush=True)
 
 
 def wanted(name):
@@ -180,7 +188,7 @@ for case in (case for case in CASES if wanted(case.work)):
         compare(case, folder)
 for work, floor, theirs, seconds in everyday.rows() if wanted("everyday") else ():
     print(f"{work}: {seconds:.3g} s, {seconds / theirs:.1f} times {floor}", flush=True)
-for name, (short, long) in everyday.commands().items() if wanted("commands") else ():
-    print(f"| `{name}` | {short:.1f} | {long:.1f} |", flush=True)
+for name, times in everyday.commands().items() if wanted("commands") else ():
+    print(f"| `{name}` |", " | ".join(f"{each:.2f}" for each in times), "|", flush=True)
 for line in registry.lines() if "registry" in sys.argv else ():
     print(line, flush=True)

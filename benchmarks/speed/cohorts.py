@@ -53,7 +53,7 @@ def stents():
     frame = patients(1975, 88, -3.2)
     gappy = frame.columns[:22]
     frame[gappy] = frame[gappy].mask(np.random.default_rng(3).random((len(frame), 22)) < 0.05)
-    return held_out(frame)
+    return frame
 
 
 def _example(name, rows=None):

@@ -4,9 +4,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import chdir
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 
+import riskwright
 from riskwright.tools.quarto import require_quarto
 from speed.cohorts import followed, patients
 
@@ -45,31 +48,46 @@ def rows():
         yield "a logistic study of 2,000 rows, to HTML", "Quarto alone", theirs, ours
 
 
-COMMANDS = [
-    "init data.csv --outcome y --time time --horizon 365 --out draft",
-    "check s.yaml",
-    "run s.yaml --to none",
-    "validate data.csv --outcome y --score x0 --to none",
-    "predict s-output data.csv --out risks.csv",
-    "watch s-output data.csv --on 2021-01-01 --threshold 0.1 --out list.csv",
-    "report s-output",
-    "figures s-output",
-    "diff s-output data-output",
-    "sample-size --prevalence 0.1 --parameters 20 --auc 0.8",
-]
+COMMANDS = {  # and the same from Python
+    "init data.csv --outcome y --time time --horizon 365 --out draft": lambda frame: (
+        riskwright.init("data.csv", "y", time="time", horizon=365, out="draft2")
+    ),
+    "check s.yaml": lambda frame: riskwright.check("s.yaml", frame),
+    "run s.yaml --to none": lambda frame: riskwright.run("s.yaml", frame),
+    "validate data.csv --outcome y --score x0 --to none": lambda frame: riskwright.run(
+        {"outcome": "y", "models": {"m": {"method": "given", "column": "x0", "scale": "score"}}},
+        frame,
+    ),
+    "predict s-output data.csv --out risks.csv": lambda frame: riskwright.predict(
+        "s-output", frame
+    ),
+    "watch s-output data.csv --on 2021-01-01 --threshold 0.1 --out list.csv": lambda frame: (
+        riskwright.watch("s-output", frame, "2021-01-01", threshold=0.1)
+    ),
+    "lock s-output --out first.lock": lambda _: riskwright.lock("s-output", "second.lock"),
+    "report s-output": lambda _: riskwright.report("s-output"),
+    "figures s-output": lambda _: riskwright.figures("s-output"),
+    "diff s-output data-output": lambda _: riskwright.diff("s-output", "data-output"),
+    "sample-size --prevalence 0.1 --parameters 20 --auc 0.8": lambda _: riskwright.sample_size(
+        prevalence=0.1, parameters=20, auc=0.8
+    ),
+}
 
 
 def commands():
-    """Each command's seconds, on a short and a long cohort with a Cox model of 20 terms."""
-    found = {line.split()[0]: [] for line in COMMANDS}
-    for size in (2000, 200_000):
-        with tempfile.TemporaryDirectory() as folder:
+    """Seconds for a short and a long cohort: by the command, and from Python once it is loaded."""
+    found = {line.split()[0]: [0.0] * 4 for line in COMMANDS}
+    # The first round only loads this process's libraries.
+    for place, size in ((0, 500), (0, 2000), (1, 200_000)):
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
             frame = followed(size, 20).assign(start="2020-06-01")
-            frame.to_csv(Path(folder, "data.csv"), index=False, float_format="%.5g")
+            frame.to_csv("data.csv", index=False, float_format="%.5g")
             outcome = "{column: y, time: time, start: start, unit: days, horizon: 365}"
-            Path(folder, "s.yaml").write_text(
+            Path("s.yaml").write_text(
                 f"{{data: data.csv, outcome: {outcome}, predictors: ['x*'], models: {{m: cox}}}}"
             )
-            for words in map(str.split, COMMANDS):
-                found[words[0]].append(seconds(command(folder, *OURS, *words), 1))
+            for line, call in COMMANDS.items():
+                times = found[line.split()[0]]
+                times[place] = seconds(command(folder, *OURS, *line.split()), 1)
+                times[2 + place] = timeit(partial(call, frame), number=1)
     return found

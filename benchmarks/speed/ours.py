@@ -85,12 +85,12 @@ def search_study():
     models = {name: {"method": name, "parameters": own or {}} for name, own in LEARNERS.items()}
     models["gaussian_process"]["steps"] = {"smote": False}
     study = {"outcome": "y", "predictors": ["x*"], "missing": "median", "tuning": TUNING}
-    return study | {"models": models, "validation": HOLDOUT}
+    return study | {"models": models, "validation": "cv"}
 
 
 def search(frame):
     results = riskwright.run(search_study(), frame)
-    found = (results.get("auc", model=name, sample="holdout") for name in LEARNERS)
+    found = (results.get("auc", model=name, sample="cv") for name in LEARNERS)
     return np.mean([each.estimate for each in found])
 
 

@@ -21,6 +21,11 @@ timed <- Surv(time, y) ~ x
 corrected_c <- function(fit) rms::validate(fit, B = 200)["Dxy", 5] / 2 + 0.5
 bootstrap <- function() corrected_c(rms::lrm(binary, x = TRUE, y = TRUE))
 cox_bootstrap <- function() corrected_c(rms::cph(timed, x = TRUE, y = TRUE))
+cox_bootstrap_with_curve <- function() {
+  fit <- rms::cph(timed, x = TRUE, y = TRUE, surv = TRUE, time.inc = 1500)
+  rms::calibrate(fit, cmethod = "KM", u = 1500, m = nrow(x) / 10, B = 200)
+  corrected_c(fit)
+}
 lasso <- function() {
   min(glmnet::cv.glmnet(x, y, family = "binomial", foldid = folds[, 1], parallel = cores > 1)$cvm)
 }
@@ -48,7 +53,7 @@ elastic_net <- function() {
 }
 
 # Each model is fitted to all rows, and again with some held out. The answer is the last model's AUC.
-bleeding <- function() {
+bleeding <- function(stopped = TRUE) {
   rows <- as.matrix(data.table::fread("data.csv"))
   fitters <- list(
     logistic = function(x, y, new) {
@@ -61,7 +66,14 @@ bleeding <- function() {
     },
     trees = function(x, y, new) {
       settings <- list(objective = "binary:logistic", max_depth = 6, learning_rate = 0.1, nthread = cores)
-      predict(xgboost::xgb.train(settings, xgboost::xgb.DMatrix(x, label = y, nthread = cores), 1000), new)
+      part <- function(rows) xgboost::xgb.DMatrix(x[rows, ], label = y[rows], nthread = cores)
+      if (!stopped) return(predict(xgboost::xgb.train(settings, part(TRUE), 1000), new))
+      tenth <- seq_along(y) %% 10 == 0
+      fit <- xgboost::xgb.train(
+        modifyList(settings, list(max_depth = 3)), part(!tenth), 3000, evals = list(tenth = part(tenth)),
+        early_stopping_rounds = 20, verbose = 0
+      )
+      predict(fit, new)
     }
   )
   for (set in c("bedside", "full", "blended")) {
@@ -75,6 +87,7 @@ bleeding <- function() {
   }
   auc
 }
+bleeding_with_equal_trees <- function() bleeding(stopped = FALSE)
 
 seconds <- system.time(answer <- get(given[1])())[3]
 cat("\n", seconds, format(answer, digits = 15))

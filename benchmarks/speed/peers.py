@@ -6,12 +6,13 @@ import numpy as np
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import Pipeline
 from joblib import Parallel, delayed
+from scipy.special import logit
 from sklearn import metrics
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.linear_model import ElasticNet, LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.multioutput import ClassifierChain
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import Normalizer, QuantileTransformer, StandardScaler
@@ -20,6 +21,7 @@ from riskwright.models import searched
 from riskwright.models.learners import LEARNERS
 from riskwright.models.samplers import resample
 from riskwright.models.splitting import inner_splits, seed_for
+from riskwright.validation.schemes import Apparent, CrossValidation
 from speed import ours
 
 
@@ -51,8 +53,9 @@ def _pipeline_settings(name, candidate, shape):
 
 
 def search(frame, jobs):
-    """Our candidates and inner folds, chosen among by the AUC, as an SVM gives no risks."""
-    x, y, test, found = ours.terms(frame).to_numpy(), frame.y.to_numpy(int), frame.test == 1, []
+    """Our candidates and folds, chosen among by the AUC, as an SVM gives no risks."""
+    x, y, found = ours.terms(frame).to_numpy(), frame.y.to_numpy(int), []
+    outer = [Apparent(len(y)).split(0), *map(CrossValidation.of(y, None, 5, 1, 1).split, range(5))]
     empty = [(step, "passthrough") for step in ours.STEPS]
     pipeline = Pipeline([*empty, ("rescale", StandardScaler()), ("learner", LogisticRegression())])
     for name, own in ours.LEARNERS.items():
@@ -62,11 +65,12 @@ def search(frame, jobs):
         ladders |= LEARNERS[name].ladders | {key: [value] for key, value in (own or {}).items()}
         candidates = searched._draw(ladders, ours.TUNING["random"], seed_for(1, name))
         grid = [_pipeline_settings(name, candidate, x.shape) for candidate in candidates]
-        for split, rows in (("final", slice(None)), ("holdout", ~test)):
-            splits = inner_splits(y[rows], None, 3, seed_for(1, "", split))
+        for split in outer:
+            splits = inner_splits(y[split.train], None, 3, seed_for(1, "", split.name))
             model = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=splits, n_jobs=jobs)
-            model.fit(x[rows], y[rows])
-        found.append(model.score(x[test], y[test]))
+            model.fit(x[split.train], y[split.train])
+            if split is not outer[0]:
+                found.append(model.score(x[split.test], y[split.test]))
     return np.mean(found)
 
 
@@ -107,10 +111,26 @@ def _label_risks(method, x, y, new):
     return votes
 
 
-def _cell(method, sampler, x, y, test):
+def _sampled_risks(method, sampler, x, y, new):
+    drawn, labels = resample(sampler, y)
+    return _label_risks(method, x[drawn], labels, new)
+
+
+def _recalibrated_risks(method, sampler, x, y, new):
+    def margins(rows, others):
+        risks = _sampled_risks(method, sampler, x[rows], y[rows], others)
+        return risks if method == "label_ranking" else logit(risks.clip(1e-6, 1 - 1e-6))
+
+    inner, outer = np.empty(y.shape), margins(slice(None), new)
+    for train, test in KFold(3, shuffle=True, random_state=0).split(x):
+        inner[test] = margins(train, x[test])
+    return np.column_stack([_risks(inner[:, [k]], own, outer[:, [k]]) for k, own in enumerate(y.T)])
+
+
+def _cell(method, sampler, x, y, test, recalibrated):
+    fit = _recalibrated_risks if recalibrated and sampler != "none" else _sampled_risks
     for rows in (np.ones(len(x), bool), ~test):
-        drawn, labels = resample(sampler, y[rows])
-        risks = _label_risks(method, x[rows][drawn], labels, x[test])
+        risks = fit(method, sampler, x[rows], y[rows], x[test])
     return [
         metrics.roc_auc_score(y[test], risks, average="macro"),
         metrics.roc_auc_score(y[test], risks, average="micro"),
@@ -120,13 +140,18 @@ def _cell(method, sampler, x, y, test):
     ]
 
 
-def label_grid(frame, jobs):
-    """With our samplers. It recalibrates nothing, and gives no intervals or results by label."""
+def label_grid(frame, jobs, recalibrated=False):
+    """With our samplers. It gives no intervals or results by label."""
     x, y = (
         StandardScaler().fit_transform(ours.terms(frame)),
         frame.filter(regex=r"^y\d").to_numpy() == 1,
     )
     cells = product(ours.METHODS, ours.SAMPLERS)
     return Parallel(jobs)(
-        delayed(_cell)(*cell, x, y, frame.test.to_numpy() == 1) for cell in cells
+        delayed(_cell)(*cell, x, y, frame.test.to_numpy() == 1, recalibrated) for cell in cells
     )[0][0]
+
+
+def label_grid_recalibrated(frame, jobs):
+    """As ours is after a sampler, which distorts the risks."""
+    return label_grid(frame, jobs, recalibrated=True)

@@ -15,6 +15,7 @@ from riskwright import cli
 from riskwright.measures.base import CURVES, MEASURES, suited
 from riskwright.outcomes import Binary
 from riskwright.pipeline.planning import make_plan
+from riskwright.render.document import write_source
 from riskwright.study import load_study
 
 BINARY_MEASURES, BINARY_CURVES = suited(MEASURES, Binary), suited(CURVES, Binary)
@@ -130,3 +131,9 @@ def run_reference(data, column="dead", outcome=None, **keys):
     basics = {"column": column, "event": 1, "time": "months", "horizon": 24.5}
     basics |= {"competing": 2} if column == "status" else {}
     return run(data, outcome=basics | (outcome or {}), **({"models": {"m": "cox"}} | keys))
+
+
+def source_text(results, folder):
+    """The report before Quarto sees it. Its tables are written too."""
+    write_source(results, folder)
+    return (folder / "source" / "report.qmd").read_text(encoding="utf-8")

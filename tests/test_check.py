@@ -13,7 +13,7 @@ import riskwright
 from helpers import codes, command, run, simulate, simulate_timed, study, write_study, xs
 from riskwright.cohort.suspects import suspected_codes
 from riskwright.pipeline.json_schema import schema_text
-from riskwright.study import Document
+from riskwright.study import Document, load_study
 from riskwright.study.writing import flow, remark
 
 ROOT = Path(__file__).parent.parent
@@ -222,3 +222,11 @@ def test_the_published_schema_is_current_and_takes_the_examples(kind):
         validator.validate(json.loads(json.dumps(YAML(typ="safe").load(path), default=str)))
     wrong = {"data": "a", "outcome": "y", "models": {"m": {"method": "lasso", "penalti": 1}}}
     assert not validator.is_valid(wrong if kind == "study" else {"age": {"lable": "Age"}})
+
+
+def test_a_draft_takes_several_horizons(here):
+    simulate_timed(300).to_csv("d.csv", index=False)
+    times = simulate_timed(300).days.quantile([0.5, 0.2]).round(1).tolist()
+    horizons = (word for time in times for word in ("--horizon", time))
+    command("init", "d.csv", "--outcome", "status", "--event", 1, "--time", "days", *horizons)
+    assert load_study("study.yaml").spec.outcome.horizons == sorted(times)

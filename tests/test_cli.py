@@ -55,6 +55,7 @@ def test_a_missing_tool_is_found_out_before_any_fit(cohort, here, bare_machine, 
     assert "Fitting" not in ran.err
 
 
+@pytest.mark.skipif(os.name == "nt", reason="its stand-in is a shell script")
 def test_setup_uses_a_quarto_that_is_there_unless_it_is_old(tmp_path, bare_machine, monkeypatch):
     asked = []
     monkeypatch.setattr(quarto, "install", lambda *arguments: asked.append(arguments))
@@ -107,6 +108,7 @@ def test_a_failure_of_quarto_leaves_the_previous_output_whole(cohort, here, monk
     assert snapshot(here / "out") == before
 
 
+@pytest.mark.skipif(os.name == "nt", reason="a process there can't catch its termination")
 def test_a_terminated_run_leaves_the_previous_output_whole(cohort, here):
     command("run", write_study(cohort), "--out", "out", "--to", "none")
     before = snapshot(here / "out")

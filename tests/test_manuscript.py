@@ -22,7 +22,7 @@ TEXT = """\
 Costs > $5 & {{< env HOME >}} <!-- a note --> *matter* [@mine; @tripod]. See @fig-flow.
 
 # 25. Meaning
-Among {{event_rate show=n}} patients the AUC was {{auc model=m sample=cv}}.
+Among {{patients}} patients the AUC was {{auc model=m sample=cv}}.
 """.replace("{{< env HOME >}}", "`{r} 1`")
 BIB = "@article{mine, author = {Kaplan, E. L.}, title = {Incomplete observations}, year = 1958}"
 
@@ -45,16 +45,16 @@ def test_the_authors_text_quotes_results_and_is_never_overwritten(cohort, here):
             assert squeeze(part) in text, (name, part)
     assert {row[0]: row[2:] for row in table(out, "checklist")}["3a"] == [
         "Reported",
-        "introduction",
+        "Introduction",
     ]
     sheet = load_workbook(out / "tables/tables.xlsx").get_sheet_by_name(
         "Table 1", load_merged_cells=False
     )
     assert sheet.to_python()[2:5] == table(out, "characteristics")[:3]
     with zipfile.ZipFile(out / "tables/tables.docx") as word:
-        assert word.read("word/document.xml").count(b"<w:tbl>") == len(
-            list(out.glob("tables/*.csv"))
-        )
+        tables = word.read("word/document.xml")
+    assert tables.count(b"<w:tbl>") == len(list(out.glob("tables/*.csv")))
+    assert b"w:gridSpan" in tables  # a heading spans its row
     Path("text.md").write_text(TEXT + "A second thought.")
     assert command("report", out, "--to", "html").status == 0
     assert "A second thought." in (out / "report.html").read_text(encoding="utf-8")
@@ -68,6 +68,7 @@ def test_the_authors_text_quotes_results_and_is_never_overwritten(cohort, here):
         ("# Aims", "starts with its TRIPOD", False),
         ("{{auc}}", "Add its `sample=`: 'apparent', 'cv'", True),
         ("{{auc model=n}}", "`model` can be 'm'", True),
+        ("{{slope}} {{auc model=n}}", "Did you mean 'calibration_slope'?\ntext.md, line 2", True),
         ("@fig-flo", "Did you mean 'fig-flow'", True),
     ],
 )

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from python_calamine import load_workbook
 
 import riskwright
-from helpers import command, run, run_timed, simulate_timed
+from helpers import command, run, run_timed, simulate_timed, source_text
 from reading import table
 from riskwright.disclosure.cells import Rule
 from riskwright.render.document import write_source
@@ -129,7 +129,7 @@ def test_no_table_or_curve_shows_a_small_count(withheld, here):
     (flow,) = (shown := withheld[1]).tables["flow"]
     assert [step["n"] for step in flow["excluded"]] == [WITHHELD] * 2
     assert flow["read"] is flow["incomplete"] is shown.run["data"][0]["rows"] is WITHHELD
-    source = (write_source(shown, here) / "report.qmd").read_text(encoding="utf-8")
+    source = source_text(shown, here)
     assert not re.search(r"\bnan\b|for 4 of", source)
     rows = {row[0].strip(): row[1:] for row in table(here, "characteristics")}
     assert rows["IV"] == ["[c]"] * 3
@@ -148,7 +148,7 @@ def test_a_hazard_models_steps_stay_private(here):
     assert not Path("out/results/models").exists()
     assert len(riskwright.predict("out", frame)) == 600
     assert all(n % 10 == 0 for row in results.tables["at_risk"] for n in row["at_risk"])
-    write_source(riskwright.read_results("out"), here)
+    write_source(riskwright.read_results("out"), here).write_figures(here / "figures", "svg")
 
 
 def test_a_cohort_that_is_itself_a_small_count_is_refused(cohort):
@@ -160,7 +160,7 @@ def test_a_few_competing_events_cannot_be_worked_out(here):
     frame = simulate_timed(500)
     frame.loc[frame.index[frame.status == 0][:5], "status"] = 2
     results = run_timed(frame, out="out", min_cell=11, predictors=["x0", "x1"])
-    source = (write_source(results, here) / "report.qmd").read_text(encoding="utf-8")
+    source = source_text(results, here)
     assert not re.search(
         rf"5 competing|2.5 a term|\b{(frame.status == 0).sum()}\b", source.replace("\\", "")
     )

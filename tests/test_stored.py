@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import riskwright
-from riskwright.render.document import write_source
+from helpers import source_text
 from riskwright.results.records import FORMAT
 
 STORED = Path(__file__).parent / "stored"
@@ -19,7 +19,7 @@ def test_a_results_folder_gives_its_estimates_and_its_report(name, tmp_path):
     results = riskwright.read_results(STORED / name / "output")
     written = pd.read_csv(STORED / name / "output" / "results" / "estimates.csv")
     assert_allclose(results.estimates.estimate, written.estimate, rtol=1e-12)
-    report = (write_source(results, tmp_path) / "report.qmd").read_text(encoding="utf-8")
+    report = source_text(results, tmp_path)
     assert f"{results.get('auc', sample='cv').estimate:.3f}" in report
 
 

@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that --help is instant."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -74,7 +76,7 @@ def init(
         str | None, Option(help="The column of times to the event or censoring.")
     ] = None,
     horizon: Annotated[
-        float | None, Option(help="With a time: when risk is predicted for.")
+        list[float] | None, Option(help="With a time: when risk is predicted for. May be repeated.")
     ] = None,
     competing: Annotated[
         list[str] | None, Option(help="The outcome's value for a competing event.")
@@ -430,6 +432,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # On Windows, redirected output is in a code page that lacks many signs and letters.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Libraries make a great many lasting objects as they load, and to search those is slow.
+    gc.set_threshold(20_000, 2, 20)
+    atexit.register(gc.freeze)
     try:
         app()
     except InputError as error:

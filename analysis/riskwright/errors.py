@@ -40,4 +40,6 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     by_case = {option.casefold(): option for option in valid}
     if nearest := get_close_matches(name.casefold(), by_case, n=1):
         return f"Did you mean {by_case[nearest[0]]!r}?"
+    if len(name) > 2 and (within := [by_case[key] for key in by_case if name.casefold() in key]):
+        return f"Did you mean {listing(sorted(within, key=len), 4)}?"
     return f"Choose from {listing(by_case.values(), 20)}." if by_case else "None is defined."

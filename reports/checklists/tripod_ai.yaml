@@ -17,7 +17,7 @@ Methods:
   6a: {topic: Setting and centres}
   6b: {topic: Eligibility, section: data, needs: exclusions}
   6c: {topic: Treatments received}
-  7: {topic: Preparation and checking of the data, section: variables}
+  7: {topic: Preparation and checking of the data, section: data}
   8a: {topic: The outcome and its time horizon, section: variables}
   8b: {topic: Who assessed the outcome}
   8c: {topic: Blinding of that assessment}
@@ -31,7 +31,7 @@ Methods:
   12c: {topic: Model building and internal validation, section: models, applies: development}
   12d: {topic: Methods for differences between clusters, section: models, needs: development, applies: clusters}
   12e: {topic: Measures and plots of performance, section: measures}
-  12f: {topic: Methods of model updating, section: models, applies: updating}
+  12f: {topic: Methods of model updating, section: models, applies: updating, instead: {updated: validation}}
   12g: {topic: How predictions were calculated, section: validation, whole: development, applies: evaluation}
   13: {topic: Class imbalance, section: models, needs: development}
   14: {topic: Fairness, section: measures, needs: subgroups}

@@ -88,3 +88,12 @@ def test_undefined_is_missing_with_its_reason():
 def test_bad_arrays_are_refused(name, y, values, message):
     with pytest.raises(InputError, match=message):
         estimate(name, y, values)
+
+
+def test_the_folds_mean_roc_has_their_area_and_no_specificity_that_one_lacks():
+    y = np.array([1, 1, 0, 0, 0, 1, 1, 0]) == 1  # from the highest: AUCs of 1 and 0.5
+    scored = Scored(Binary("y", y), -np.arange(8.0), folds=np.repeat([0, 1], 4))
+    rates = np.linspace(0, 1, 2001)
+    curve = BINARY_CURVES["roc"].compute(scored, rates)
+    assert np.trapezoid(curve, rates) == approx(0.75, abs=1e-3)
+    assert_allclose(curve[[0, 250, 750]], [0, 0.125, 0.875], atol=1e-9)

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from pypdf import PdfReader
 
 import riskwright
-from helpers import command, run
+from helpers import command, run, source_text
 from reading import squeeze, table, texts
 from riskwright.render.document import write_source
 from riskwright.tools.quarto import require_quarto
@@ -99,7 +99,7 @@ class TestDemo:
     def test_the_checklist_is_whole_and_honest(self, demo):
         status = {row[0]: row[2:] for row in table(demo, "checklist")[1:] if row[1]}
         assert len(status) == 52
-        assert status["20a"] == ["Reported", "participants"]
+        assert status["20a"] == ["Reported", "Participants"]
         assert status["17"] == ["Waiting for the author", ""]
         assert status["22"][0].startswith("In part")  # the trees have no equation
         assert all(
@@ -117,10 +117,10 @@ class TestDemo:
 
 def test_the_printed_equation_gives_the_predicted_risks(cohort, here):
     model = {"method": "logistic", "splines": {"age": 3}, "interactions": [["marker", "sex"]]}
-    source = write_source(run(cohort, out="out", models={"m": model}), here) / "report.qmd"
+    source = source_text(run(cohort, out="out", models={"m": model}), here)
     knots = re.search(
         r"knots of age are ([\d.]+), ([\d.]+) and ([\d.]*\d)",
-        source.read_text(encoding="utf-8").replace("\\", ""),
+        source.replace("\\", ""),
     )
     t1, t2, t3 = map(float, knots.groups())
     a, b, c = (np.maximum(cohort.age - knot, 0) ** 3 for knot in (t1, t2, t3))
@@ -220,8 +220,8 @@ def test_the_text_follows_what_ran(cohort, here, name):
 
 
 def test_simulated_data_are_marked_in_every_figure_and_table(cohort, here):
-    source = write_source(run(cohort), here)
-    assert "subtitle: Simulated data" in (source / "report.qmd").read_text(encoding="utf-8")
+    write_source(run(cohort), here).write_figures(here / "figures", "svg")
+    assert "subtitle: Simulated data" in (here / "source/report.qmd").read_text(encoding="utf-8")
     figures, tables = list(here.glob("figures/*.svg")), list(here.glob("tables/*.csv"))
     assert min(len(figures), len(tables)) > 4
     assert all("SIMULATED DATA" in path.read_text(encoding="utf-8") for path in figures)

@@ -10,6 +10,9 @@ import riskwright
 from helpers import BINARY_MEASURES, PREDICTORS, codes, plan, run, simulate, study, xs
 from riskwright import InputError
 from riskwright.measures import estimate
+from riskwright.measures.base import Scored
+from riskwright.outcomes import Binary
+from riskwright.validation.evidence import Crossed
 
 BOOTSTRAP = {"method": "bootstrap", "replicates": 30}
 
@@ -245,3 +248,23 @@ def test_estimates_do_not_depend_on_workers_row_order_or_other_models(cohort):
     )
     assert_allclose(alone.estimate, first.query("model == 'lasso'").estimate, rtol=0)
     assert not first.equals(run(cohort, models=models, seed=2, **keys).estimates)
+
+
+def test_a_threshold_that_a_score_never_reaches_is_a_finding(cohort):
+    def found(threshold):
+        score = {"method": "given", "column": "age", "scale": "score", "thresholds": threshold}
+        return "idle_threshold" in codes(run(cohort, models={"m": score}))
+
+    assert [found(each) for each in (0.5, 60, 500)] == [True, False, True]
+
+
+def test_one_extra_fold_in_which_nobody_crosses_a_threshold_still_widens_it():
+    scored = Scored(Binary("y", np.arange(200) < 100), np.resize([0.9, 0.1], 200))
+    measure = BINARY_MEASURES["sensitivity"]
+    same = [measure.compute(scored, 0.5)] * 2
+    whole, part = (
+        Crossed(np.array([0.5]), same, np.arange(200) % step == 0, scored, 5).interval(measure).se
+        for step in (1, 5)
+    )
+    assert whole == approx(0.05)
+    assert part**2 == approx(0.05**2 + 5 * 5 * 0.01**2 / 2)

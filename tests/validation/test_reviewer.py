@@ -19,6 +19,7 @@ from helpers import (
     run_timed,
     simulate,
     simulate_timed,
+    source_text,
     values,
     xs,
 )
@@ -27,7 +28,6 @@ from riskwright.measures.meta_analysis import pool
 from riskwright.measures.sample_size import _binormal
 from riskwright.models.conditional import Conditional
 from riskwright.models.inference import Inference
-from riskwright.render.document import write_source
 
 
 @pytest.fixture(params=["logistic", "cox"])
@@ -137,9 +137,7 @@ def test_telling_sites_apart_is_no_discrimination(here):
     found = results.get("auc", sample="cluster")
     assert found.estimate == 0.5
     assert "12 sites" in results.get("oe_ratio", sample="cluster").method
-    assert "fig-site-forest" in (write_source(results, here) / "report.qmd").read_text(
-        encoding="utf-8"
-    )
+    assert "fig-site-forest" in source_text(results, here)
 
 
 @pytest.mark.parametrize(

@@ -213,10 +213,10 @@ def _histograms(plan: Plan) -> Iterator[dict[str, Any]]:
         values = cohort.frame[name].dropna().to_numpy(dtype=float)
         if len(values) and (span := np.ptp(ends := np.quantile(values, [0.005, 0.995]))):
             width = float(f"{span / 20:.0e}")
-            if (values % 1 == 0).all():
+            if whole := (values % 1 == 0).all():
                 width = max(width, 1)
             first, last = np.floor(ends / width)
-            edges = np.arange(first, last + 2) * width
+            edges = np.arange(first, last + 2) * width - 0.5 * whole
             counts = np.diff(np.searchsorted(np.sort(values), edges - 1e-9 * width))
             yield {"variable": name, "edges": edges.tolist(), "counts": counts.tolist()}
 

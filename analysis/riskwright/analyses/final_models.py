@@ -1,9 +1,11 @@
 """What each final model is, and the files that store it."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from riskwright.cohort import Cohort
 from riskwright.models.coding import Coding
 from riskwright.models.procedure import Procedure
 from riskwright.models.saving import Unsafe, dump_model
@@ -12,6 +14,8 @@ from riskwright.results.names import file_stems
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
 from riskwright.validation.tasks import Fit, Need
+
+MOST_BOUNDED = 100
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,7 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
         "labels": spec.outcome.labels,
         "label_thresholds": plan.label_thresholds[:1] * len(spec.outcome.labels),
         **plan.definitions(procedure.inputs),
+        "seen": dict(_bounds(plan.cohort, procedure.inputs)),
     }
     return Need(
         procedure,
@@ -75,6 +80,17 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
             [n for n in procedure.inputs if plan.gap_rules.get(n) in ("multiple", "median", "knn")],
         ),
     )
+
+
+def _bounds(cohort: Cohort, names: Collection[str]) -> Iterator[tuple[str, list[float]]]:
+    """Rounded outward, to hide patients' values. Among many predictors, some always stray."""
+    for name in names if len(names) <= MOST_BOUNDED else ():
+        if cohort.variables[name].type == "continuous":
+            low, high = float(cohort.frame[name].min()), float(cohort.frame[name].max())
+            if high > low:
+                step = float(f"{(high - low) / 10:.0e}")
+                ends = math.floor(low / step), math.ceil(high / step)
+                yield name, [float(f"{end * step:.12g}") for end in ends]
 
 
 def needs(plan: Plan) -> Iterator[Need[Any]]:

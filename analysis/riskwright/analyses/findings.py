@@ -54,16 +54,15 @@ def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
     for (procedure, scheme), record in fits.records.items():
         if not (failed := len(record.failures + record.fallbacks)):
             continue
-        fates = []
-        if record.fallbacks:
-            fates.append(f"{len(record.fallbacks)} {record.fallbacks[0]}")
-        if record.failures:
-            fates.append(
-                f"{len(record.failures)} were left out ({record.failures[0].split('. ')[0]})"
-            )
+        fates = [f"{len(record.fallbacks)} {reason}" for reason in record.fallbacks[:1]]
+        fates += [
+            f"{len(record.failures)} failed, and were left out ({reason.split('. ')[0]})"
+            for reason in record.failures[:1]
+        ]
+        extra = " and its intervals" * bool(getattr(scheme, "probes", 0))
         message = (
-            f"{procedure.title}: {failed} of {record.fits} fits failed ({scheme.describe()}). "
-            f"Of these, {' and '.join(fates)}."
+            f"{procedure.title}: of {record.fits} fits for {scheme.describe()}{extra}, "
+            f"{'; and '.join(fates)}."
         )
         yield Finding("failed_fits", "warning" if failed > record.fits / 20 else "note", message)
         yield Estimate(
@@ -76,16 +75,20 @@ def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
             method=f"of {record.fits} fits",
         )
     for sample in plan.samples:
-        for evaluation in sample.evaluations:
-            unseen = sum((Counter(made.unseen) for made in evaluation.predictions(fits)), Counter())
-            for name, count in unseen.items():
-                message = (
-                    f"In {evaluation.scheme.describe()}, the training rows lacked a level of "
-                    f"{name} that test rows had. The commonest level stood in, in {count:,} "
-                    "predictions."
-                )
-                serious = count > len(sample.cohort) / 100
-                yield Finding("unseen_level", "warning" if serious else "note", message)
+        unseen = Counter[str]()
+        for evaluation in sample.evaluations:  # the most in any one model
+            unseen |= sum(
+                (Counter(made.unseen) for made in evaluation.predictions(fits)), Counter()
+            )
+        if unseen:
+            counts = ", ".join(f"{name} ({count:,})" for name, count in unseen.most_common())
+            message = (
+                f"In {sample.evaluations[0].scheme.describe()}, the training rows lacked a level "
+                "that test rows had, and the commonest level stood in. The predictors, with their "
+                f"numbers of predictions: {counts}."
+            )
+            serious = max(unseen.values()) > len(sample.cohort) / 100
+            yield Finding("unseen_level", "warning" if serious else "note", message)
 
 
 def _unstable_tuning(procedure: Procedure, folds: list[dict[str, float]]) -> Iterator[Finding]:
@@ -112,6 +115,8 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
             f"of the “{procedure.label}” model: it gives everyone the same risk."
         )
         yield Finding("empty_model", "warning", message)
+    if procedure.method.output() == "score" and not procedure.method.learns:
+        yield from _idle_thresholds(procedure, mine)
     validated = [auc for auc in mine.select(measure="auc") if auc.sample != "apparent"]
     if not validated and procedure.method.learns:
         message = f"{label} was not validated. Its apparent performance flatters it."
@@ -148,6 +153,16 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
                 "evaluated there."
             )
             yield Finding("not_evaluated", "note", message)
+
+
+def _idle_thresholds(procedure: Procedure, mine: Results) -> Iterator[Finding]:
+    rates = mine.select(measure="positive_rate", sample="validation", analysis="performance")
+    for cut, rate in {e.threshold: e.estimate for e in rates if e.estimate in (0, 1)}.items():
+        message = (
+            f"{procedure.title} calls {'everyone' if rate else 'nobody'} positive at its threshold "
+            f"of {cut:g}. Check that the threshold is on this score’s scale."
+        )
+        yield Finding("idle_threshold", "warning", message)
 
 
 def _proportionality(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Finding]:

@@ -173,8 +173,10 @@ def _cautions(plan: Plan, so_far: Results) -> Iterator[Finding]:
     for place, outcome in places.items():
         rare, few = [], []
         for target in outcome.targets():
-            label, count = cast(Label, target.outcome), int(target.outcome.events.sum())
-            named = f"{plan.cohort.variables[target.name].label or target.name} ({count:,})"
+            label, having = cast(Label, target.outcome), int(target.outcome.events.sum())
+            count = min(having, len(label) - having)
+            name = plan.cohort.variables[target.name].label or target.name
+            named = f"{name} ({count:,}{' without' * (count < having)})"
             if label.too_rare:
                 rare.append(named)
             elif count < FEW_EVENTS:
@@ -190,8 +192,8 @@ def _cautions(plan: Plan, so_far: Results) -> Iterator[Finding]:
             yield Finding(
                 "few_events",
                 "warning",
-                f"In {place}, these labels have under {FEW_EVENTS} events, so their estimates "
-                f"are imprecise: {', '.join(few)}.",
+                f"In {place}, these labels have under {FEW_EVENTS} events or non-events, so their "
+                f"estimates are imprecise: {', '.join(few)}.",
             )
     validated = [
         row

@@ -94,7 +94,7 @@ def _development(plan: Plan) -> Iterator[Result]:
             f"patients, and had {n:,}."
         )
         if len(short) > 1:
-            message += f" {len(short) - 1} more fell short too."
+            message += f" There were too few for {len(short) - 1} of the other models too."
         yield Finding("too_small_to_develop", "warning" if stated else "note", message)
 
 

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -161,6 +162,8 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     named = [*source.outcome.columns, *filter(None, [source.outcome.start, study.spec.id, stratum])]
     developing = source.name == DEVELOPMENT
     sheet = Sheet(source.data, source.recipe, [*columns.all, *named, *conditions], developing)
+    if not (developing or isinstance(source.data, Path)):
+        sheet.table.name += f" of {source.name}"
     sheet.problems = problems = list[Problem]()
     with noting(problems):
         loaded = _assemble(study, source, columns, sheet, problems)

@@ -210,7 +210,7 @@ class Sheet:
             rows,
             [None] * len(rows),
             f"`{expression.text}` ({expression.where}) has no finite value, as after a "
-            "division by 0",
+            "division by 0 or the log of 0",
             "Exclude such rows, or make them missing, as with nullif(x, 0).",
         )
 

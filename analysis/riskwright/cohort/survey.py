@@ -126,9 +126,10 @@ def _numbers(column: Column, typed: bool) -> None:
     if not len(known := column.known.to_numpy()) or entry.range:
         return
     distinct = np.unique(known)
+    coded = suspects.looks_coded(known, MOST_CODES) or set(distinct) == {0, 0.5, 1}
     if not typed and set(distinct) <= {0, 1}:
         column.entry = entry.but(type="binary")
-    elif not typed and suspects.looks_coded(known, MOST_CODES) and len(known) > 5 * len(distinct):
+    elif not typed and coded and len(known) > 5 * len(distinct):
         levels = [f"{value:g}" for value in distinct]
         column.entry = entry.with_levels(levels)
         as_levels = column.values.map(dict(zip(distinct, levels, strict=True)))

@@ -121,13 +121,24 @@ def average_precision(scored: Scored) -> Statistic:
 
 
 def roc_curve(scored: Scored, false_positive_rates: Floats) -> Floats:
-    events, non_events = both_classes(scored)
-    if scored.folds is not None:
-        return within_folds(scored, lambda fold: roc_curve(fold, false_positive_rates))
-    ranks = ranking(scored)
+    if scored.folds is None:
+        return np.asarray(np.interp(false_positive_rates, *_roc_points(scored)))
+    # A mean along diagonals has the folds' mean area. So has a vertical one, but that credits each
+    # fold's top few patients with perfect specificity.
+    sums = np.linspace(0, 2, 2001)
+
+    def along_diagonals(fold: Scored) -> Floats:
+        rates, sensitivity = _roc_points(fold)
+        return np.asarray(np.interp(sums, rates + sensitivity, rates))
+
+    rates = within_folds(scored, along_diagonals)
+    return np.asarray(np.interp(false_positive_rates, rates, sums - rates).clip(0, 1))
+
+
+def _roc_points(scored: Scored) -> tuple[Floats, Floats]:
+    (events, non_events), ranks = both_classes(scored), ranking(scored)
     rates = np.append(0, np.cumsum(ranks.non_events[::-1])) / non_events
-    sensitivity = np.append(0, np.cumsum(ranks.events[::-1])) / events
-    return np.asarray(np.interp(false_positive_rates, rates, sensitivity))
+    return rates, np.append(0, np.cumsum(ranks.events[::-1])) / events
 
 
 def precision_recall_curve(scored: Scored, recalls: Floats) -> Floats:

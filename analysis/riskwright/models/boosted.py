@@ -18,7 +18,7 @@ from riskwright.models.learned import Learned
 from riskwright.models.method import method
 from riskwright.models.splitting import can_tune, inner_splits, rarest_stratum
 from riskwright.models.training import Fitted, Training
-from riskwright.outcomes import TimeToEvent
+from riskwright.outcomes import Outcome, TimeToEvent
 
 MOST_TREES, PATIENCE, FOLDS = 3000, 20, 5
 MANY_EVENTS = 5000
@@ -189,18 +189,27 @@ class _Boosted(Learned):
             f"{self.trees} trees"
             if self.trees
             else f"the number of trees chosen by early stopping on the {self.loss} in inner folds "
-            f"of the training rows (from {MANY_EVENTS:,} events, in one tenth, which grew no trees "
-            "and chose any threshold)"
+            "of the training rows"
         )
         rate = f"{self.learning_rate or SLOW:g}"
-        if not (self.learning_rate or self.trees):
-            rate += f", or {QUICK:g} from {QUICK_FROM:,} events"
         return (
             f"a gradient-boosted ensemble of trees (XGBoost; depth {self.max_depth}, learning rate "
             f"{rate}, minimum child weight {self.min_child_weight:g}, L2 penalty "
             f"{self.reg_lambda:g}, {self.subsample:.0%} of rows and {self.colsample_bytree:.0%} "
             f"of columns a tree), with {number}"
         )
+
+    def addenda(self, outcome: Outcome) -> list[str]:
+        fates, own = outcome.fates(), []
+        events = max(np.count_nonzero(fates.get(kind, False)) for kind in ("events", "competing"))
+        if not self.trees and events >= MANY_EVENTS:
+            own.append(
+                f"In a fit with {MANY_EVENTS:,} events or more, one tenth of the rows took the "
+                "folds’ place: it grew no trees, but stopped them and chose any threshold."
+            )
+        if not (self.trees or self.learning_rate) and events >= QUICK_FROM:
+            own.append(f"From {QUICK_FROM:,} events, the learning rate was {QUICK:g}.")
+        return [*own, *super().addenda(outcome)]
 
     def settled(self, fitted: Fitted) -> Self:
         trees = int(fitted.facts["trees"])

@@ -77,6 +77,13 @@ class LinearRisk(RiskEstimator):
         return linear_predictor(self.coefficients_, x)
 
 
+class Equation(LinearRisk):
+    """Its coefficients are set, and not fitted."""
+
+    def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
+        raise FitError("this equation can't be refitted. Run its study again")
+
+
 def linear_predictor(coefficients: Floats, x: Floats) -> Floats:
     """Summed a column at a time. BLAS can round equal rows differently, which would break ties."""
     total = np.full(len(x), coefficients[0])

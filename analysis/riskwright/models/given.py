@@ -54,7 +54,10 @@ class GivenMethod(Method):
     def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
         for name, variable in variables.items():
             if variable.type not in ("continuous", "binary"):
-                return "column", f"{name!r} must be one column of numbers. Derive one from it."
+                return "column", (
+                    f"{name!r} must be one column of numbers. If its levels are points, give it "
+                    "`type: continuous` and no `levels` in the dictionary."
+                )
         return None
 
     def describe(self) -> str:

@@ -16,7 +16,7 @@ from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.paths import GaussianPath, LogisticPath
 from riskwright.measures.base import Scale
 from riskwright.models.coding import Coding
-from riskwright.models.estimator import LinearRisk, linear_predictor
+from riskwright.models.estimator import Equation, linear_predictor
 from riskwright.models.learned import Regression
 from riskwright.models.method import method
 from riskwright.models.splitting import inner_folds, seed_for
@@ -33,7 +33,7 @@ class OneFit:
     coefficients: Floats  # by mixing share and penalty; the intercept, and then those columns'
 
 
-class GridNet(LinearRisk):
+class GridNet(Equation):
     """What `GridNetMethod` fitted."""
 
     family: str
@@ -41,9 +41,6 @@ class GridNet(LinearRisk):
     penalty_: float
     merits_: Floats  # by mixing share and penalty
     example_: OneFit  # at the chosen settings, for R to repeat
-
-    def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
-        raise NotImplementedError
 
 
 @method("grid_net")

@@ -22,7 +22,7 @@ from riskwright.models.logistic import Logistic
 from riskwright.models.method import Method, method
 from riskwright.models.ml_knn import MLkNN
 from riskwright.models.penalised import PenalisedLogistic
-from riskwright.models.samplers import resample
+from riskwright.models.samplers import RANDOM, resample
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Labels, Outcome
 from riskwright.study import Section
@@ -130,7 +130,8 @@ class Base:
         if self.name == "firth":
             return "Firth’s regression"
         if self.name in MIXES:
-            return f"logistic regression with the {self.name.replace('_', '-')} penalty"
+            how = "as given" if self.options.get("penalty") else "tuned in 5 inner folds"
+            return f"logistic regression with the {self.name.replace('_', '-')} penalty, {how}"
         if self.name in LEARNERS:
             return LEARNERS[self.name].label
         if self.name == "local_glm":
@@ -179,6 +180,8 @@ class LabelMethod(Regression):
     def addenda(self, outcome: Outcome) -> list[str]:
         if self.distorts and self.resample == ["none"]:
             return ["Each label’s risks were recalibrated on inner out-of-fold predictions."]
+        if self.resample[0] in RANDOM:
+            return [f"A random sampler added or dropped up to {self.share:.0%} of the rows."]
         return []
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
@@ -227,6 +230,10 @@ class OverABase(LabelMethod):
     base: Annotated[Any, AfterValidator(Base.of)] = Base("logistic", {})
     clusters: int = Field(3, ge=2, le=10)
 
+    def addenda(self, outcome: Outcome) -> list[str]:
+        own = self.base.options.addenda(outcome) if self.base.name == "xgboost" else []
+        return [*own, *super().addenda(outcome)]
+
     @property
     def distorts(self) -> bool:
         """A ranking's own link is fitted to the rows that its models saw."""
@@ -263,7 +270,8 @@ class NeighboursMethod(LabelMethod):
 
     def describe(self) -> str:
         return (
-            f"ML-kNN with {self.neighbours} neighbours, averaged over every way to break their ties"
+            f"multi-label nearest neighbours (ML-kNN), with {self.neighbours} neighbours and an "
+            "average over every way to break their ties"
         )
 
     def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:

@@ -86,6 +86,7 @@ class ModelFile(Section):
     predictors: list[str]
     variables: dict[str, Variable]
     derive: dict[str, str] = {}
+    seen: dict[str, tuple[float, float]] = {}  # bounds of the development values
     fill: dict[str, str] = {}
     neighbours: list[str] = []
     expected: ExpectedFile | None = None

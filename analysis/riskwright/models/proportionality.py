@@ -56,7 +56,9 @@ class Proportionality:
         """A spline through the scaled Schoenfeld residuals, and their means in groups of events."""
         events, order = len(self.times), np.argsort(self.times, kind="stable")
         scaled = self.coefficients + events * self.residuals @ self.covariance / self.spread
-        grid = np.linspace(self.scale.min(), self.scale.max(), POINTS)
+        # The last few events can take up much of the scale.
+        low, high = self.scale.min(), np.quantile(self.scale, 0.98)
+        grid = np.linspace(low, high if high > low else self.scale.max(), POINTS)
         knots = place_knots(self.scale, 4 if events >= 30 else 3)
         smooth = len(knots) >= 3 and len(np.unique(self.scale)) > len(knots)
         terms, along = (

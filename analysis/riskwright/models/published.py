@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 from scipy.special import logit
 
-from riskwright.arrays import Floats, Integers
+from riskwright.arrays import Floats
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.cox import fit_cox
@@ -16,7 +16,7 @@ from riskwright.kernels.logistic import fit_logistic
 from riskwright.measures.base import Scale
 from riskwright.models.by_horizon import ByHorizon
 from riskwright.models.coding import Coding
-from riskwright.models.estimator import LinearRisk
+from riskwright.models.estimator import Equation
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardMethod, Linear
 from riskwright.models.learned import Learned, with_filling
 from riskwright.models.method import Method, method
@@ -43,10 +43,10 @@ class PublishedSpec(Method):
     thresholds: OneOrMore[float] | None = None
 
     def describe(self) -> str:
-        raise NotImplementedError
+        raise TypeError("planning replaces it first")
 
     def fit(self, training: Training) -> Fitted:
-        raise NotImplementedError
+        raise TypeError("planning replaces it first")
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,11 +118,6 @@ class _Updated(Learned):
         return f"{self.source.title}, {what}{self.source.assumed}"
 
 
-class _Equation(LinearRisk):
-    def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
-        raise NotImplementedError
-
-
 class UpdatedLogistic(_Updated):
     def describe(self) -> str:
         return self._described("an intercept")
@@ -143,7 +138,7 @@ class UpdatedLogistic(_Updated):
             )
         except NoMaximum:
             raise FitError("its predictions separate events from non-events") from None
-        model, slope = _Equation(), found.coefficients[1] / spread if free else 1.0
+        model, slope = Equation(), found.coefficients[1] / spread if free else 1.0
         model.coefficients_ = np.append(
             found.coefficients[0] - slope * centre, slope * self.source.coefficients
         )

@@ -55,7 +55,7 @@ class Checked:
             if fault := self.doubts[finding]:
                 lines += [f"    At {fault.places()}.", f"    {fault.remedy}"]
         if count := len(self.problems):
-            lines.append(f"{count} problem{'s' if count > 1 else ''} to put right before a run.")
+            lines.append(f"{count} problem{'s' if count > 1 else ''} to put right.")
         else:
             lines.append("Ready to run.")
         return "\n".join(lines)
@@ -70,9 +70,10 @@ def check(study: str | Path | Mapping[str, Any], data: Any = None) -> Checked:
     except InputError as error:
         return Checked.of(error)
     cohorts = [each for plan in plans for each in (plan.development, *plan.externals)]
+    what = "at least one label" if plans[0].study.spec.outcome.labels else "the event"
     sizes = [
         f"{each.file}: {len(each.cohort):,} of {each.rows:,} rows are analysed, and "
-        f"{each.cohort.outcome.events.sum():,} have the event."
+        f"{each.cohort.outcome.events.sum():,} have {what}."
         for each in (plans[0].development, *plans[0].externals)
     ]
     return Checked([], {f: fault for each in cohorts for f, fault in each.doubts.items()}, sizes)

@@ -49,7 +49,7 @@ def draft_outcome(
     event: Sequence[str],
     competing: Sequence[str],
     time: Column | None,
-    horizon: float | None,
+    horizons: list[float],
 ) -> DraftOutcome:
     for column in chosen:
         if not 2 <= (count := column.known.nunique()) <= 12:
@@ -72,8 +72,8 @@ def draft_outcome(
             "This looks like each patient's follow-up. If it is not, remove `time` and `horizon`."
         )
     if time:
-        _add_time(draft, time, horizon, matching(first.values[known], _codes(first, competing)))
-    elif horizon or competing:
+        _add_time(draft, time, horizons, matching(first.values[known], _codes(first, competing)))
+    elif horizons or competing:
         raise InputError("--horizon and --competing need the column of times. Name it with --time.")
     return draft
 
@@ -145,7 +145,7 @@ def _follow_up(columns: Mapping[str, Column], draft: DraftOutcome) -> Column | N
 
 
 def _add_time(
-    draft: DraftOutcome, time: Column, horizon: float | None, competing: np.ndarray
+    draft: DraftOutcome, time: Column, horizons: list[float], competing: np.ndarray
 ) -> None:
     if time.values.dtype.kind != "f":
         raise InputError(
@@ -153,19 +153,23 @@ def _add_time(
             "draft's outcome a `start` and an `end`."
         )
     times, events = time.values[draft.known].to_numpy(), draft.outcome.events
-    if horizon is None:
+    if not horizons:
         censored = ~events & ~competing
         limit = np.median(times[censored]) if censored.any() else times.max()
-        horizon = max((t for t in ROUND_TIMES if t <= limit), default=float(f"{limit:.1g}"))
+        horizons = [float(max((t for t in ROUND_TIMES if t <= limit), default=f"{limit:.1g}"))]
         draft.notes["horizon"] = (
             "When risk is predicted for: choose it by the clinical question. Half of the patients "
             f"with no event were followed to {limit:.4g}."
         )
     unit = time_unit(time.entry.unit) or time_unit(f"{time.name} {time.entry.label or ''}")
-    draft.keys |= {"time": time.name, "horizon": float(horizon), "unit": unit}
+    draft.keys |= {
+        "time": time.name,
+        "horizon": horizons if horizons[1:] else horizons[0],
+        "unit": unit,
+    }
     draft.notes["unit"] = "" if unit else "days, weeks, months or years"
     draft.columns.append(time.name)
     status = np.where(events, 1, 2 * competing)
     draft.outcome = TimeToEvent(
-        draft.columns[0], np.abs(times), status, (float(horizon),), bool(competing.any())
+        draft.columns[0], np.abs(times), status, tuple(horizons), bool(competing.any())
     )

@@ -79,7 +79,7 @@ def init(
     *,
     event: str | Sequence[str] | None = None,
     time: str | None = None,
-    horizon: float | None = None,
+    horizon: float | Sequence[float] | None = None,
     competing: str | Sequence[str] | None = None,
     dictionary: str | Path | None = None,
     out: str | Path = ".",
@@ -99,7 +99,7 @@ def init(
         _listed(event),
         _listed(competing),
         named(columns, time, "--time", table.name) if time else None,
-        horizon,
+        [] if horizon is None else np.unique(horizon).astype(float).tolist(),
     )
     candidates = [column for name, column in columns.items() if name not in drafted.columns]
     cohort = _choose_predictors(candidates, drafted)

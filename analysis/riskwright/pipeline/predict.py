@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats
+from riskwright.cohort.cohort import holds_numbers
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.cohort.suspects import SURE_CODES
@@ -103,6 +104,10 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
     for name in sheet.read_as_missing:
         if sheet.variables[name].type == "continuous" and not sheet.variables[name].range:
             notes[sheet.column(name, where).isin(SURE_CODES)] += f"{name} may be a code for a gap; "
+    for name, (low, high) in stored.seen.items():
+        if name in frame and holds_numbers(column := frame[name]):
+            beyond = scorable & ((column < low) | (column > high))
+            notes[beyond] += f"{name} outside the development range, {low:g} to {high:g}; "
     for name, filled in sheet.filled.items():
         notes[filled] += f"{name} not recorded; "
     notes[strange] += "the model has no such stratum; "

@@ -180,7 +180,8 @@ def value_problems(
 def _prediction_problems(loaded: Loaded, name: str, are_risks: bool) -> Iterator[str]:
     values = loaded.cohort.frame[name]
     if not holds_numbers(values):
-        yield f"{loaded.file}: {name!r} must hold numbers. Check the column."
+        if loaded.cohort.name != DEVELOPMENT:  # there, the model has said so
+            yield f"{loaded.file}: {name!r} must hold numbers. Check the column."
     elif values.hasnans and name not in loaded.faulty:
         yield (
             f"{loaded.first_place(values.isna(), name)}: the prediction is missing, and can't be "

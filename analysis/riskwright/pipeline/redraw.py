@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Collection, Iterable
+from itertools import groupby
 from pathlib import Path
 
 import matplotlib.style
@@ -60,18 +61,21 @@ def figures(
             (target / f"{name}.txt").write_text(
                 "\n".join([*(part.caption for part in parts), ""]), encoding="utf-8"
             )
-            for form in forms:
-                drawn = [made[part]().figure for part in panels]
+            for opaque, own in groupby(sorted(forms, key="eps".__eq__), "eps".__eq__):
+                drawn = [part.figure for part in parts or (made[name]() for name in panels)]
+                parts = []
                 for each in drawn:
-                    journal.restyle(each, look, opaque=form == "eps")
+                    journal.restyle(each, look, opaque)
                 fits = not inches or all(journal.can_narrow(each, inches) for each in drawn)
                 across = inches if inches and fits else look.double / journal.MM
                 figure = drawn[0] if len(drawn) == 1 else journal.lettered(drawn, across)
                 if inches and len(drawn) == 1:
                     journal.fit_width(figure, across)
-                (target / f"{name}.{form}").write_bytes(journal.file_bytes(figure, form))
-                remark = "" if fits else "too wide for that, so it spans two columns"
-                written[Path(folder, "figures", style, f"{name}.{form}")] = remark
+                journal.settle(figure)
+                for form in own:
+                    (target / f"{name}.{form}").write_bytes(journal.file_bytes(figure, form))
+                    remark = "" if fits else "too wide for that, so it spans two columns"
+                    written[Path(folder, "figures", style, f"{name}.{form}")] = remark
     return written
 
 

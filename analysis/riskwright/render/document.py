@@ -5,14 +5,12 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.resources import as_file, files
 from pathlib import Path
 from subprocess import CompletedProcess
-from typing import Any
 
 import jinja2
 
@@ -25,9 +23,9 @@ from riskwright.render.layout import Layout, made
 from riskwright.render.manuscript import Manuscript
 from riskwright.render.markdown import Markdown, escape
 from riskwright.render.reader import Reader
-from riskwright.render.summary import verdict_on
+from riskwright.render.summary import subgroup_gaps, verdict_on
+from riskwright.render.table_files import standing_alone, write_tables
 from riskwright.results import Results
-from riskwright.results.spreadsheet import sheets_bytes
 
 WRITERS = {"html": "html", "pdf": "typst", "docx": "docx"}
 FILTERS = (
@@ -53,60 +51,72 @@ def render(
     manuscript: Manuscript,
 ) -> None:
     """Fill an empty `folder` with source/, figures/, tables/ and the report in each format."""
-    source = write_source(results, folder, manuscript)
+    layout = write_source(results, folder, manuscript)
 
-    def lay_out(name: str) -> None:
-        """In a copy, so that formats can run side by side and leave nothing behind."""
-        with tempfile.TemporaryDirectory() as scratch:
-            copy = shutil.copytree(source, Path(scratch, "source"))
-            done = quarto("render", "report.qmd", "--to", WRITERS[name], cwd=copy)
-            if done.returncode or "Unable to resolve crossref" in done.stderr:
-                said = re.sub(r"\x1b\[[\d;]*m", "", done.stderr).split("Stack trace")[0].strip()
-                raise ToolError(
-                    f"Quarto could not render the report as {name}:\n{said[-1000:]}\n"
-                    "`--to none` saves the results with no report."
-                )
-            shutil.copyfile(copy / f"report.{name}", folder / f"report.{name}")
-            if name == "docx":
-                styles = "--reference-doc=themes/reference.docx"
-                quarto("pandoc", "tables.md", styles, "--output=tables.docx", cwd=copy)
-                shutil.copyfile(copy / "tables.docx", folder / "tables" / "tables.docx")
+    def lay_out(name: str, copy: Path) -> None:
+        done = quarto("render", "report.qmd", "--to", WRITERS[name], cwd=copy)
+        if done.returncode or "Unable to resolve crossref" in done.stderr:
+            said = re.sub(r"\x1b\[[\d;]*m", "", done.stderr).split("Stack trace")[0].strip()
+            raise ToolError(
+                f"Quarto could not render the report as {name}:\n{said[-1000:]}\n"
+                "`--to none` saves the results with no report."
+            )
+        shutil.copyfile(copy / f"report.{name}", folder / f"report.{name}")
+        if name == "docx":
+            styles = "--reference-doc=themes/reference.docx", "--lua-filter=themes/exhibits.lua"
+            quarto("pandoc", "tables.md", *styles, "--output=tables.docx", cwd=copy)
+            shutil.copyfile(copy / "tables.docx", folder / "tables" / "tables.docx")
 
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(lay_out, formats))
+    # Each format has a copy of the source, so that they run side by side and leave nothing behind.
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
+        started = []
+        for form, names in (("svg", {"html", "pdf"}), ("png", {"docx"})):
+            layout.write_figures(folder / "figures", form)
+            shutil.copytree(folder / "figures", folder / "source" / "figures", dirs_exist_ok=True)
+            for name in (name for name in formats if name in names):
+                copy = shutil.copytree(folder / "source", Path(scratch, name))
+                started.append(pool.submit(lay_out, name, copy))
+        for each in started:
+            each.result()
 
 
 def _survey(results: Results) -> Layout:
-    layout = Layout(reader := Reader(results), None)
-    with as_file(files("riskwright.reports")) as reports:
-        _compose(reader, reports, layout, Manuscript())
+    layout = Layout(reader := Reader(results))
+    with as_file(files("riskwright.reports")) as reports, styled():
+        layout.tables = standing_alone(layout, _compose(reader, reports, layout, Manuscript()))
     return layout
 
 
-def _one(reader: Reader, exhibit: str, stem: str) -> Any:
-    return made(reader, exhibit)[stem]
+def _fresh(layout: Layout, stem: str) -> Drawing:
+    """A figure that nobody has had yet. Its exhibit is drawn again once that is used up."""
+    if stem not in layout.figures:
+        with styled():
+            again = made(layout.reader, layout.origins[stem, False])
+        layout.figures |= {k: each for k, each in again.items() if isinstance(each, Drawing)}
+    return layout.figures.pop(stem)
 
 
 def drawings(results: Results) -> dict[str, Callable[[], Drawing]]:
-    """The report's figures, by name. Each call draws one afresh."""
+    """The report's figures, by name. Each call gives a new one."""
     layout = _survey(results)
-    return {stem: partial(_one, layout.reader, name, stem) for stem, name in layout.drawn.items()}
+    return {stem: partial(_fresh, layout, stem) for stem in layout.figures}
 
 
 def makers(results: Results) -> dict[str, Callable[[], Drawing | Grid]]:
     """The same, after its tables. One that shares a figure's name has `-table` added."""
     layout = _survey(results)
     return {
-        stem + suffix * (stem in layout.drawn): partial(_one, layout.reader, name, stem)
-        for stems, suffix in ((layout.tabled, "-table"), (layout.drawn, ""))
-        for stem, name in stems.items()
-    }
+        stem + "-table" * (stem in layout.figures): partial(layout.tables.__getitem__, stem)
+        for stem in layout.tables
+    } | {stem: partial(_fresh, layout, stem) for stem in layout.figures}
 
 
-def write_source(results: Results, folder: Path, manuscript: Manuscript | None = None) -> Path:
+def write_source(results: Results, folder: Path, manuscript: Manuscript | None = None) -> Layout:
+    """source/ and tables/. The figures are left to write."""
     source, manuscript = folder / "source", manuscript or Manuscript()
-    layout = Layout(reader := Reader(results), folder)
+    layout = Layout(reader := Reader(results))
     reader.written = manuscript.parts
+    manuscript.refuse_unknown_quotes(results)
     with as_file(files("riskwright.reports")) as reports:
         shutil.copytree(
             reports / "themes", source / "themes", ignore=shutil.ignore_patterns("word")
@@ -119,26 +129,8 @@ def write_source(results: Results, folder: Path, manuscript: Manuscript | None =
     manuscript.refuse_unknown_exhibits(report)
     (source / "report.qmd").write_text(report, encoding="utf-8")
     (source / "references.bib").write_text(cited, encoding="utf-8")
-    _collect_tables(layout, report, folder)
-    (folder / "figures").mkdir(exist_ok=True)
-    shutil.copytree(folder / "figures", source / "figures")
-    return source
-
-
-def _collect_tables(layout: Layout, report: str, folder: Path) -> None:
-    """All in one workbook, and in one file for Word, numbered as in the report."""
-    sheets, pages, counts = {}, [], Counter[str]()
-    for label in (
-        label for label in re.findall(r"::: \{#([\w-]+)\}", report) if label in layout.tables
-    ):
-        grid, cells, table = layout.tables[label]
-        counts[kind := label.partition("-")[0]] += 1
-        name = {"box": "Box ", "tbl": "Table ", "supptbl": "Table S"}[kind] + str(counts[kind])
-        sheets[name] = f"{name}. {grid.caption}", cells, grid.full_note
-        table = re.sub(r"@sec-([\w-]+)", r"\1", table)
-        pages += [f"**{name}.** {escape(grid.caption)}", table, escape(grid.full_note)]
-    (folder / "tables" / "tables.xlsx").write_bytes(sheets_bytes(sheets))
-    (folder / "source" / "tables.md").write_text("\n\n".join(pages), encoding="utf-8")
+    write_tables(layout, report, folder)
+    return layout
 
 
 def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscript) -> str:
@@ -157,6 +149,7 @@ def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscri
     )
     environment.filters |= {"variable": reader.variable, "duration": reader.duration}
     environment.filters["markdown"] = Markdown  # for a macro's output, whose parts are escaped
+    environment.globals["subgroup_gaps"] = subgroup_gaps
     environment.tests["exhibit"] = layout.has
     return environment.get_template("report.qmd").render(
         r=reader,

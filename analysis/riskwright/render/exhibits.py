@@ -74,8 +74,7 @@ class Grid:
 
 def _unmarked(cell: str) -> str:
     if isinstance(cell, Markdown):
-        cell = cell.strip("*").removeprefix("@sec-").replace("@sec-", "")
-        cell = re.sub(r"\[\w+\]\(#(\w+)\)", r"\1", cell)
+        cell = cell.strip("*")
     return cell.replace("\u00a0", " ")
 
 

@@ -116,13 +116,21 @@ def fit_width(figure: Figure, inches: float) -> None:
     figure.set_size_inches(inches, height * max(inches / width, 0.85))
 
 
+def settle(figure: Figure) -> None:
+    """Lay it out, once for all formats. A fine grid keeps the text's measures true."""
+    if engine := figure.get_layout_engine():
+        dpi, figure.dpi = figure.dpi, DPI / 2
+        _quietly(engine.execute, figure)
+        figure.dpi = dpi
+        figure.set_layout_engine("none")
+
+
 class _Inset(Artist):
     """Another figure, drawn in this one."""
 
     def __init__(self, inner: Figure, left: float, bottom: float) -> None:
         super().__init__()
-        _quietly(inner.savefig, io.BytesIO(), format="svg")  # which lays it out
-        inner.set_layout_engine("none")
+        settle(inner)
         corner = np.array([left, bottom])
         inner.bbox_inches.set_points(np.array([corner, corner + inner.get_size_inches()]))
         inner.patch.set_visible(False)
@@ -176,6 +184,7 @@ def file_bytes(figure: Figure, form: str) -> bytes:
         format=form.replace("tiff", "png"),
         dpi=DPI,
         metadata=undated.get(form),
+        **({"pil_kwargs": {"compress_level": 3}} if form in ("png", "tiff") else {}),
     )
     if form == "tiff":
         picture, file = Image.open(file).convert("RGB"), io.BytesIO()

@@ -1,15 +1,15 @@
-"""Exhibits as numbered, captioned Markdown, with their own files in figures/ and tables/."""
+"""Exhibits as numbered, captioned Markdown."""
 
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from riskwright.render.exhibits import EXHIBITS, Drawing, Grid
 from riskwright.render.figures.style import styled
 from riskwright.render.markdown import Markdown, attribute, escape
 from riskwright.render.reader import Reader
 from riskwright.render.text import joined
-from riskwright.results.spreadsheet import csv_bytes
 
 KINDS = {"main": ("fig", "tbl"), "supplement": ("suppfig", "supptbl"), "summary": ("box", "box")}
 UNBROKEN = 24  # rows; a longer table may run over pages
@@ -31,15 +31,15 @@ def made(reader: Reader, name: str) -> dict[str, Drawing | Grid]:
 class Layout:
     """What a template calls: `has(name)`, `ref(name)` and `place(name)`.
 
-    With no folder it writes nothing, and only finds out which exhibits there are.
+    It writes nothing until it is told to.
     """
 
-    def __init__(self, reader: Reader, folder: Path | None) -> None:
-        self.reader, self.folder = reader, folder
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
         self._made = cache(self._make)
-        self.drawn: dict[str, str] = {}  # each figure's exhibit
-        self.tabled: dict[str, str] = {}  # and each table's
-        self.tables: dict[str, tuple[Grid, list[list[str]], str]] = {}  # with cells and Markdown
+        self.figures: dict[str, Drawing] = {}  # these three by the names of their files
+        self.tables: dict[str, Grid] = {}
+        self.origins: dict[tuple[str, bool], str] = {}  # with whether it is a table
 
     def has(self, name: str) -> bool:
         return bool(self._made(name))
@@ -57,55 +57,49 @@ class Layout:
         placed = {}
         for stem, exhibit in made(self.reader, name).items():
             label = f"{KINDS[EXHIBITS[name][1]][isinstance(exhibit, Grid)]}-{stem}"
+            self.origins[stem, isinstance(exhibit, Grid)] = name
             if isinstance(exhibit, Grid):
-                placed[label] = self._table(exhibit, label, stem)
-                self.tabled[stem] = name
+                self.tables[stem] = exhibit
+                placed[label] = exhibited(
+                    exhibit, f"::: {{#{label}}}\n{pipes(exhibit)}\n\n{escape(exhibit.caption)}\n:::"
+                )
             else:
-                placed[label] = self._figure(exhibit, label, stem)
-                self.drawn[stem] = name
+                self.figures[stem], placed[label] = exhibit, _figure(exhibit, label, stem)
         return placed
 
-    def _figure(self, drawing: Drawing, label: str, stem: str) -> str:
-        figure = drawing.figure
-        if self.folder is None:
-            return ""
-        (self.folder / "figures").mkdir(exist_ok=True)
+    def write_figures(self, folder: Path, form: str) -> None:
+        """The first format fixes the layout for the others."""
+        options: Any = {"metadata": {"Date": None}}
+        if form == "png":
+            options = {"dpi": 300, "pil_kwargs": {"compress_level": 3}}
+        folder.mkdir(exist_ok=True)
         with styled():
-            figure.savefig(self.folder / "figures" / f"{stem}.svg", metadata={"Date": None})
-            figure.set_layout_engine("none")
-            figure.savefig(
-                self.folder / "figures" / f"{stem}.png", dpi=300, pil_kwargs={"compress_level": 3}
-            )
-        size, alt = f"width={figure.get_figwidth():.2f}in", f'fig-alt="{attribute(drawing.alt)}"'
-        image = f"![](figures/{stem}){{{size} {alt}}}"
-        return f"::: {{#{label}}}\n{image}\n\n{escape(drawing.caption)}\n:::"
+            for stem, drawing in self.figures.items():
+                drawing.figure.savefig(folder / f"{stem}.{form}", **options)
+                drawing.figure.set_layout_engine("none")
 
-    def _table(self, grid: Grid, label: str, stem: str) -> str:
-        if self.folder is None:
-            return ""
-        padded, plain = grid.padded(), grid.plain()
-        plain += [[SIMULATED]] * self.reader.study["simulated"]
-        (self.folder / "tables").mkdir(exist_ok=True)
-        # The mark makes Excel read it as UTF-8.
-        (self.folder / "tables" / f"{stem}.csv").write_bytes(
-            b"\xef\xbb\xbf" + csv_bytes(plain[0], plain[1:])
+
+def _figure(drawing: Drawing, label: str, stem: str) -> str:
+    size = f"width={drawing.figure.get_figwidth():.2f}in"
+    image = f'![](figures/{stem}){{{size} fig-alt="{attribute(drawing.alt)}"}}'
+    return f"::: {{#{label}}}\n{image}\n\n{escape(drawing.caption)}\n:::"
+
+
+def pipes(grid: Grid) -> str:
+    """Its cells, as a table in Markdown."""
+    # Pandoc takes widths from the dashes, if the line is long.
+    dashes = ["-" * round(160 * width / sum(grid.widths)) for width in grid.widths]
+    rule = [f":{d}" if i < grid.text_columns else f":{d}:" for i, d in enumerate(dashes)]
+    lines: list[Sequence[str]] = [list(map(escape, grid.header)), rule]
+    for row, cells in zip(grid.rows, grid.padded(), strict=True):
+        lines.append(
+            [f"**{escape(row[0])}**", *cells[1:]] if len(row) == 1 else list(map(escape, cells))
         )
-        # Pandoc takes widths from the dashes, if the line is long.
-        dashes = ["-" * round(160 * width / sum(grid.widths)) for width in grid.widths]
-        rule = [f":{d}" if i < grid.text_columns else f":{d}:" for i, d in enumerate(dashes)]
-        lines: list[Sequence[str]] = [list(map(escape, grid.header)), rule]
-        for row, cells in zip(grid.rows, padded, strict=True):
-            lines.append(
-                [f"**{escape(row[0])}**", *cells[1:]] if len(row) == 1 else list(map(escape, cells))
-            )
-        table = "\n".join("| " + " | ".join(line) + " |" for line in lines)
-        self.tables[label] = grid, plain, table
-        note = (
-            f'\n\n::: {{.table-note custom-style="Table Note"}}\n{escape(grid.full_note)}\n:::'
-            * bool(grid.full_note)
-        )
-        length = "long" if len(grid.rows) > UNBROKEN else "short"
-        return (
-            f":::: {{.exhibit .{length}}}\n::: "
-            f"{{#{label}}}\n{table}\n\n{escape(grid.caption)}\n:::{note}\n::::"
-        )
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+
+
+def exhibited(grid: Grid, captioned: str) -> str:
+    """A captioned table with its note, to be kept on one page unless it is long."""
+    note = f'\n\n::: {{.table-note custom-style="Table Note"}}\n{escape(grid.full_note)}\n:::'
+    length = "long" if len(grid.rows) > UNBROKEN else "short"
+    return f":::: {{.exhibit .{length}}}\n{captioned}{note * bool(grid.full_note)}\n::::"

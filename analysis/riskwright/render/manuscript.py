@@ -32,6 +32,7 @@ SHOWN: dict[str, Callable[[Estimate, str], str]] = {
     "n": lambda e, _: text.NONE if e.n is None else f"{e.n:,}",
     "events": lambda e, _: text.NONE if e.events is None else f"{e.events:,}",
 }
+COUNTS = ("patients", "n", "events")  # of the analysed cohort
 # These describe the sites, and are not on their measure's scale.
 SPREADS = {"I2": "{:.0%}", "tau": "{:.2f}", "sites": "{:.0f}"}
 
@@ -49,9 +50,10 @@ def checklist_items() -> dict[str, tuple[str, dict[str, Any]]]:
 
 def template() -> str:
     lines = [
-        "<!-- Write under the headings. Empty ones are left out. Cite as [@key], point to an "
-        "exhibit",
-        "as @fig-calibration, and quote a number as {{auc model=NAME sample=cv}}. -->",
+        "<!-- Write under the headings. Empty ones are left out. Cite as [@key], and point to an",
+        "exhibit as @fig-calibration. Quote the cohort's {{patients}} and {{events}}, or a row of",
+        "results/estimates.csv by its measure and other columns: {{auc model=NAME sample=cv}},",
+        "{{calibration_slope model=NAME sample=cv group=sex=F show=estimate}}. -->",
     ]
     for number, (_, item) in checklist_items().items():
         if number != "1" and item.get("whole") is not True:
@@ -96,11 +98,8 @@ class Manuscript:
 
     def marks(self, kind: str) -> Iterator[tuple[int, str]]:
         for line, paragraph in (each for paragraphs in self.parts.values() for each in paragraphs):
-            yield from (
-                (line, mark[kind])
-                for mark in MARKUP.finditer(paragraph.replace("*", ""))
-                if mark[kind]
-            )
+            unstarred = re.sub(r"(\{\{.*?\}\})|\*", r"\1", paragraph)
+            yield from ((line, mark[kind]) for mark in MARKUP.finditer(unstarred) if mark[kind])
 
     def _refuse_unknown_citations(self) -> None:
         own = (files("riskwright.reports") / "references.bib").read_text(encoding="utf-8")
@@ -115,6 +114,17 @@ class Manuscript:
         for line, label in self.marks("exhibit"):
             if label not in labels:
                 raise self.error(line, f"the report has no @{label}. {suggest(label, labels)}")
+
+    def refuse_unknown_quotes(self, results: Results) -> None:
+        """All of them at once."""
+        slips = []
+        for line, asked in self.marks("quote"):
+            try:
+                self._quote(line, asked, results)
+            except ManuscriptError as slip:
+                slips.append(str(slip))
+        if slips:
+            raise ManuscriptError("\n".join(dict.fromkeys(slips)))
 
     def under(self, part: str, results: Results) -> list[tuple[str, Markdown]]:
         """The topic and the text of each item that the author wrote in this part."""
@@ -149,6 +159,8 @@ class Manuscript:
         return "".join([*pieces, _plain(words[start:])]).replace("][", "]\u2060[")
 
     def _quote(self, line: int, asked: str, results: Results) -> str:
+        if asked.strip() in COUNTS:
+            return f"{results.tables['flow'][0][asked.strip()]:,}"
         try:
             measure, *pairs = shlex.split(asked)
             key: dict[str, Any] = dict(pair.split("=", 1) for pair in pairs)

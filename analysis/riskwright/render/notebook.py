@@ -33,8 +33,21 @@ class ShownTable:
         return f"{self.grid.caption}\n{self.frame.to_string(index=False)}\n{self.grid.full_note}"
 
     def _repr_html_(self) -> str:
-        cells = self.frame.to_html(index=False, justify="left", border=0)
-        cells = cells.replace("<td>", '<td style="text-align: left">')
+        header, *rows = self.grid.plain()
+
+        def line(cells: list[str], tag: str) -> str:
+            sides = ["left"] * self.grid.text_columns + ["center"] * len(cells)
+            each = (
+                f'<{tag} style="text-align: {side}">{escape(cell)}</{tag}>'
+                for cell, side in zip(cells, sides, strict=False)
+            )
+            return f"<tr>{''.join(each)}</tr>"
+
+        body = (
+            line(cells, "th" if len(row) == 1 else "td")
+            for row, cells in zip(self.grid.rows, rows, strict=True)
+        )
+        cells = f"<table><thead>{line(header, 'th')}</thead><tbody>{''.join(body)}</tbody></table>"
         caption, note = escape(self.grid.caption), escape(self.grid.full_note)
         return f"<p><b>{caption}</b></p>{cells}<p><small>{note}</small></p>"
 

@@ -1,6 +1,7 @@
 """The answer to "how good is it?", in words for the first page and in lines for the terminal."""
 
 import textwrap
+from itertools import product
 
 from riskwright.render.diagnosis import IndexTest
 from riskwright.render.reader import Reader, View
@@ -11,6 +12,7 @@ FAULTS = {  # below 1, and above it
     "oe_ratio": ("too high on average", "too low on average"),
     "calibration_slope": ("too extreme", "too close to the average"),
 }
+GAPS = {"auc": "the AUC", "calibration_slope": "the calibration slope", "oe_ratio": "O/E"}
 
 
 def verdict_on(reader: Reader) -> list[str]:
@@ -24,12 +26,13 @@ def verdict(reader: Reader) -> list[str]:
         return ["No model’s performance could be estimated."]
     model, auc = aucs[-1].model, aucs[-1]
     label, several = reader.named(model), len(view.samples) > 1
+    tied = len(aucs) > 1 and plain(aucs[-2]) == plain(auc)
+    rank = "the joint highest AUC," if tied else "the highest AUC,"
     sentences = [
-        f"{sentence(view.phrase)}, {label} had {'the highest AUC,' if several else 'an AUC of'} "
+        f"{sentence(view.phrase)}, {label} had {rank if several else 'an AUC of'} "
         f"{with_interval(auc, '95% CI ')}: in {100 * auc.estimate:.0f} of 100 pairs of a "
         f"{reader.unit} with the event{' by then' * reader.timed} and one without, it ranked the "
-        "former higher (a tie "
-        "counts half).",
+        "former higher (a tie counts half).",
         _rivals(reader, view, model) if several else "",
         _calibration(reader, view, model),
         _usefulness(reader, view, model),
@@ -104,6 +107,8 @@ def _rivals(reader: Reader, view: View, model: str) -> str:
     beaten = [o for o in others if (gap := reader.difference(view, model, o)) and gap.lower > 0]
     close = [other for other in others if other not in beaten]
     ahead = f"clearly ahead of {reader.named(*beaten)}" if beaten else ""
+    if len(beaten) == 1:
+        ahead += f", by {with_interval(reader.difference(view, model, beaten[0]))}"
     level = f"not clearly ahead of {reader.named(*close, last='or')}" if close else ""
     return f"In paired comparisons it was {', but '.join(filter(None, [ahead, level]))}."
 
@@ -153,6 +158,28 @@ def _usefulness(reader: Reader, view: View, model: str) -> str:
     exceptions = f", but not at {joined(worse, 'or')}" if better and worse else ""
     how = "above" if better else "no better than"
     return f"Its estimated net benefit was {how} that of treating all or none {place}{exceptions}."
+
+
+def subgroup_gaps(reader: Reader) -> str:
+    """For the leading model: the differences whose intervals leave out 0."""
+    if not reader.leading_risks:
+        return ""
+    (view, model, sample), clear, judged = reader.leading_risks, [], False
+    for variable, (measure, name) in product(reader.study["subgroups"], GAPS.items()):
+        groups = list(reader.groups(sample, variable).items())
+        for (first, base), (group, label) in product(groups[:1], groups[1:]):
+            if gap := reader.defined(f"{measure}_gap", model, sample, group=group, term=first):
+                judged |= not gap.reason
+                if gap.lower > 0 or gap.upper < 0:
+                    where = f"{reader.variable(variable)}, {label} less {base}"
+                    clear.append(f"{name} by {where}: {with_interval(gap)}")
+    start = f"For {reader.named(model)}, {view.phrase},"
+    if not clear:
+        return f"{start} each difference in the AUC, slope and O/E could be 0." * judged
+    more = f"; and {len(clear) - 4} more" * (len(clear) > 4)
+    return (
+        f"{start} these differences’ intervals exclude 0. {sentence('; '.join(clear[:4]))}{more}."
+    )
 
 
 def summary(results: Results) -> str:

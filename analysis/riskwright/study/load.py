@@ -67,6 +67,8 @@ class Study:
         if not isinstance(method, str) or method not in schemas:
             problem = "`method` is needed" if method is None else f"unknown method {method!r}"
             hint = suggest(str(method or ""), schemas)
+            if "given" in schemas and method in ("score", "risk", "existing", "marker", "column"):
+                hint = "For a risk or score in the data: `{method: given, column: NAME}`."
             raise self.document.error((*key, "method"), f"{problem}. {hint}")
         return self.document.parse(schemas[method], given, key)
 
@@ -136,7 +138,8 @@ def load_study(
         if cohort in SAMPLES or not cohort.strip():
             raise document.error(
                 ("external", cohort),
-                f"{cohort!r} already means something in the results. Rename it.",
+                f"{cohort!r} already means something in the results. Name the cohort for its "
+                "source, as `registry` or `second_hospital`.",
             )
     refuse_conflicts(spec, document)
     return Study(spec, document, folder)

@@ -74,7 +74,7 @@ class Crossed:
         except Undefined:
             return replace(first, estimate=value)
         if measure.over != "decile":
-            shared = min(variance, self.folds * self._model_noise(variance))
+            shared = min(variance, self.folds * self._model_noise(measure, variance))
             variance += shared * (1 - 2 / self.folds * (1 - 1 / repeats))
             method += "; widened for the overlap of training sets"
         interval = replace(limits(measure, value, variance, own[0].trials), method=method)
@@ -83,13 +83,17 @@ class Crossed:
         # The final model has more rows than a fold's, and so lies nearer to the limit.
         return _extend(interval, (measure.limit - value) / self.folds, measure)
 
-    def _model_noise(self, otherwise: float) -> float:
+    def _model_noise(self, measure: Measure, otherwise: float) -> float:
         """The variance that comes from which rows a patient's model was trained on."""
         influences = [statistic.influence() for statistic in self.statistics if statistic]
         if len(influences) < 2 or not self.refitted.any():
             return otherwise
         by_unit = [self.scored.by_unit(influence * self.refitted) for influence in influences]
-        return float(np.var(by_unit, axis=0, ddof=1).sum() / self.refitted.mean())
+        noise = np.var(by_unit, axis=0, ddof=1).sum()
+        if measure.over == "threshold" and not self.refitted.all():
+            # Few patients cross a threshold, so that a part of them may show none. Add one.
+            noise += np.ptp(influences[0]) ** 2 / 2
+        return float(noise / self.refitted.mean())
 
 
 @dataclass(frozen=True, eq=False)

@@ -131,6 +131,11 @@ class Plan:
         )
         if outcome.labels:
             return outcome.label or f"{len(outcome.labels)} labels"
+        column = variables.get(outcome.column or "")
+        if not outcome.label and column and not column.label and not outcome.timed:
+            worded = [str(level) for level in outcome.event or () if str(level).isalpha()]
+            if worded and not {word.lower() for word in worded} & {"yes", "y", "true"}:
+                return f"{' or '.join(outcome.event or ())} ({outcome.column})"
         return outcome.label or " or ".join(variables[name].label or name for name in names)
 
     @property

@@ -109,7 +109,8 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Discrimination {view.phrase}. {'(A) ' * both}Receiver operating characteristic (ROC) "
-            f"curves. {'(B) Precision–recall curves. ' * both}Dotted lines show a prediction that "
+            f"curves{'; a fitted model’s is the mean of its folds’' * (view.key == 'cv')}. "
+            f"{'(B) Precision–recall curves. ' * both}Dotted lines show a prediction that "
             "carries no information.",
             f"ROC and precision-recall curves of {joined(label for _, label in entries)}.",
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
@@ -13,6 +14,7 @@ from riskwright.render.reader import Reader, Row
 from riskwright.render.text import joined, p_value, sentence, significant, with_interval
 from riskwright.results import Estimate
 
+SIZES = (("medium", 17.3), ("small", 20.5), ("x-small", 24.0))  # with letters to an inch
 ROW = 0.185  # inches
 # The variable, the label, and the adjusted and univariable estimates; none for a heading.
 Line = tuple[str, str, Estimate | None, Estimate | None]
@@ -109,7 +111,13 @@ def _change(reader: Reader, effect: Row) -> str:
 
 def _draw(reader: Reader, model: str, lines: Sequence[Line], ratio: str) -> Figure:
     both = any(alone for *_, alone in lines)
-    height, numbered = (ROW + 0.04 * both) * len(lines) + 0.7, 3.0 if both else 1.85
+    # Long numbers widen their columns by so many inches.
+    after, before = (
+        np.clip(max(len(with_interval(found)) for found in column) - 20, 0, 6) * 0.06
+        for column in list(zip(*lines, strict=True))[2:]
+    )
+    height = (ROW + 0.04 * both) * len(lines) + 0.7
+    numbered = (3.0 + before if both else 1.85) + after
     figure = Figure(figsize=(WIDTH, height))
     labelled = min(max(max(len(line[1]) for line in lines) / 16.5, 1.4), 2.1 if both else 3.0)
     edges = {"left": 0.005, "right": 0.995, "bottom": 0.42 / height, "top": 1 - 0.28 / height}
@@ -125,19 +133,12 @@ def _draw(reader: Reader, model: str, lines: Sequence[Line], ratio: str) -> Figu
     ratio_axis(plot, [found for line in lines for found in line[2:] if found], widest=100, few=both)
     plot.set_xlabel(f"{ratio} (log scale)")
     open_circle = point(reader, model) | {"color": GREY, "marker": "o", "markerfacecolor": "white"}
-    first, last = 0.13 / numbered, 1 - 1.64 / numbered if both else 0.07
+    first, last = 0.13 / numbered, 1 - (1.64 + after) / numbered if both else 0.07
+    longest = max(len(line[1]) for line in lines) / labelled
+    size, letters = next((s for s in SIZES if longest <= s[1]), SIZES[1 if both else 2])
     for y, (_, label, found, alone) in enumerate(lines):
-        if len(label) <= labelled * 17.3:
-            labels.text(0.015, y, label, va="center")
-        else:
-            labels.text(
-                0.015,
-                y,
-                wrap(label, int(labelled * 24), 1 + both),
-                va="center",
-                fontsize="x-small",
-                linespacing=0.95,
-            )
+        shown = wrap(label, int(labelled * letters), 1 + both)
+        labels.text(0.015, y, shown, va="center", fontsize=size, linespacing=0.95)
         if alone:
             mark(plot, y - 0.18, alone, open_circle)
             numbers.text(first, y, with_interval(alone), va="center")

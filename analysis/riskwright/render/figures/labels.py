@@ -61,13 +61,13 @@ def upset(reader: Reader) -> Iterator[Drawing]:
     dots.set(xticks=[], ylim=(len(totals) - 0.5, -0.5), xlim=(-0.7, len(sets) - 0.3))
     dots.set_yticks(range(len(totals)), [wrap(reader.by_label[i].outcome, 26, 1) for i in order])
     dots.tick_params(length=0)
+    sizes.set(ylim=dots.get_ylim(), xlim=(2.2 * totals.max(), 0), xticks=[], yticks=[])
     sizes.bar_label(
         sizes.barh(range(len(totals)), totals[order], color=GREY),
         fmt="{:,.0f}",
         size="x-small",
         padding=2,
     )
-    sizes.set(ylim=dots.get_ylim(), xlim=(2.2 * totals.max(), 0), xticks=[], yticks=[])
     for axes in (dots, sizes):
         axes.spines[:].set_visible(False)
     shown = (

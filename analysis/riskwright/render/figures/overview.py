@@ -12,8 +12,16 @@ from riskwright.render.reader import Reader
 
 @exhibit()
 def overview(reader: Reader) -> Iterator[Drawing]:
-    view = reader.views[0]
-    for auc in reader.across("auc", view)[-1:]:
+    """In the first external cohort that scored it, if there is one."""
+    outside = [view for view in reader.views if reader.samples[view.key]["kind"] == "external"]
+    for leader in reader.across("auc", reader.views[0])[-1:]:
+        view, auc = next(
+            (view, auc)
+            for view in (*outside * bool(reader.fitted), reader.views[0])
+            for auc in reader.across("auc", view)
+            if auc.model == leader.model
+            and (view is reader.views[0] or auc.model in reader.risk_models(view))
+        )
         if auc.model not in reader.risk_models(view):
             return
         figure, samples = page(2.1), {auc.model: auc.sample}

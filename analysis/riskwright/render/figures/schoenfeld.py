@@ -33,8 +33,8 @@ def schoenfeld(reader: Reader) -> Iterator[Drawing]:
                 f"Proportional hazards in {reader.named(name)}. The line is a smooth curve through "
                 "the scaled Schoenfeld residuals, with its pointwise 95% band; points are their "
                 "means in groups of events. If hazards are proportional it stays near the dashed "
-                "line, the model’s coefficient. Time is spaced by the share of events that had "
-                "occurred. P is for the whole predictor.",
+                "line, the model’s coefficient. Time is on the Kaplan–Meier scale, up to the last "
+                "2% of events. P is for the whole predictor.",
                 f"Log hazard ratios over time for {len(batch)} terms.",
             )
 
@@ -58,6 +58,7 @@ def _draw(axes: Axes, reader: Reader, model: str, term: Row) -> None:
     ticks = sorted(
         {float(f"{time:.2g}") for time in np.interp([0.05, 0.35, 0.65, 0.93], places, curve.x)}
     )
+    ticks = [tick for tick in ticks if curve.x[0] <= tick <= curve.x[-1]]
     axes.set_xticks(np.interp(ticks, curve.x, places), [f"{tick:g}" for tick in ticks])
     axes.set_xlim(0, 1)
     axes.margins(y=0.18)

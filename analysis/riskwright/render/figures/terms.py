@@ -95,7 +95,14 @@ def nomogram(reader: Reader) -> Iterator[Drawing]:
         axes = figure.add_subplot()
         for y, (_, places, labels) in enumerate(lines):
             _scale(axes, y, places, labels)
-        axes.set(xlim=(-4, 104), ylim=(len(lines) - 0.4, -0.7), xticks=[])
+        # A label is centred on its tick, so one near an end needs room.
+        ticks = [
+            (x, 0.6 * len(word)) for _, *scale in lines for x, word in zip(*scale, strict=True)
+        ]
+        left, right = min(x - half for x, half in ticks), max(x + half for x, half in ticks)
+        axes.set(
+            xlim=(min(left - 1, -4), max(right, 104)), ylim=(len(lines) - 0.4, -0.7), xticks=[]
+        )
         axes.set_yticks(range(len(lines)), [wrap(name, 28) for name, *_ in lines])
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)

@@ -36,7 +36,7 @@ def _filled(reader: Reader, file: str, name: str, citation: str) -> Grid:
     grid = Grid(
         f"{name} checklist.",
         ["Item", "Topic", "Status", "Where"],
-        [0.5, 3.2, 1.9, 1.1],
+        [0.5, 2.9, 1.8, 1.5],
         text_columns=4,
     )
     grid.note = f"Topics are paraphrased. Journals ask for the official form ({citation})."

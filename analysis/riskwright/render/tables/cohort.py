@@ -27,9 +27,11 @@ def characteristics(reader: Reader) -> Iterator[Grid]:
     parts |= {"events": "Any label", "non_events": "No label"} if reader.labels else {}
     parts |= {"competing": "Competing", "censored": "Censored"}
     columns = [_column(reader, title, "development", part) for part, title in parts.items()]
+    by = ", by how their follow-up ended" if reader.timed else ", by outcome"
+    if reader.labels and reader.flows[0]["events"] == reader.flows[0]["n"]:
+        columns, by = columns[:1], ""
     if columns := [column for column in columns if column[1]]:
-        by = "how their follow-up ended" if reader.timed else "outcome"
-        yield _describe(reader, f"Characteristics of the {reader.unit}s, by {by}.", columns)
+        yield _describe(reader, f"Characteristics of the {reader.unit}s{by}.", columns)
 
 
 @exhibit()

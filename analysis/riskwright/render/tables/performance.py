@@ -6,6 +6,8 @@ from riskwright.render.exhibits import Grid, batches, exhibit
 from riskwright.render.reader import Reader, View
 from riskwright.render.text import NONE, counted, number
 
+UNTESTED = "Not tested"
+WHY_UNTESTED = f" {UNTESTED}: fitting makes it about right in the same cohort."
 BOX_ROWS = 10
 INTERVALS = "Values are estimates (95% confidence intervals)."
 IN_THE_LARGE = (
@@ -44,10 +46,12 @@ def _by_view(
                 shown.add((model, sample))
                 own_cohort = not view.new_patients and sample != "validation"
                 cells = (
-                    "Not tested" if e and e.measure == untested and own_cohort else grid.cell(e)
+                    UNTESTED if e and e.measure == untested and own_cohort else grid.cell(e)
                     for e in found
                 )
                 rows.append([reader.row_label(view, model), *cells])
+                if UNTESTED in rows[-1] and WHY_UNTESTED not in grid.note:
+                    grid.note += WHY_UNTESTED
         if rows:
             grid.heading(view.title)
             grid.rows += rows

@@ -60,6 +60,13 @@ def finding_codes(reader: Reader) -> Iterator[Grid]:
         )
 
 
+def _events(reader: Reader) -> str:
+    found = [e.events for one in reader.by_label if (e := one.get("label_ir", "", ""))]
+    if counts := [count for count in found if isinstance(count, int)]:
+        return f"{min(counts):,} to {max(counts):,} events a label"
+    return counted(reader.flows[0]["events"], "event")
+
+
 def _gaps(reader: Reader) -> str:
     flow, study = reader.flows[0], reader.study
     dropped = sum(s["n"] for s in flow["excluded"] if s["reason"].endswith("is missing"))
@@ -75,6 +82,7 @@ def _gaps(reader: Reader) -> str:
     said = said if flow["incomplete"] else "No analysed row had a gap."
     said += f" {dropped:,} were left out for missing values." * bool(dropped)
     said += f" Gaps were met by {joined(rules)}." * bool(rules and (dropped or flow["incomplete"]))
+    said += " No scored row’s outcome informed its gaps." * bool(flow["incomplete"])
     competing = ", and competing events were allowed for" * reader.competing
     return (
         said
@@ -145,7 +153,7 @@ def _development(reader: Reader) -> list[Answer]:
         (
             "4.1",
             "Was the sample large enough?",
-            f"{counted(flow['n'], reader.unit)} and {counted(flow['events'], 'event')}."
+            f"{counted(flow['n'], reader.unit)} and {_events(reader)}."
             + _needed(reader, "patients_to_develop", {"apparent"}),
             ("too_small_to_develop", "few_events_per_term", "few_events"),
         ),
@@ -177,7 +185,8 @@ def _evaluation(reader: Reader) -> list[Answer]:
     if reader.externals:
         how.append(counted(len(reader.externals), "external cohort"))
     sizes = (
-        f"{view.title or 'The cohort'}: {e.events:,} events in {e.n:,}."
+        f"{view.title or 'The cohort'}: "
+        + (f"{e.n:,} {reader.unit}s." if reader.labels else f"{e.events:,} events in {e.n:,}.")
         for view in reader.views
         for e in reader.across(reader.lead, view)[:1]
     )
@@ -198,8 +207,8 @@ def _evaluation(reader: Reader) -> list[Answer]:
         else "Discrimination and classification only, as there were no risks to judge"
     )
     repeated = (
-        "Imputation, selection, tuning and shrinkage were repeated in every resample. Choices "
-        "made before the study file was written were not."
+        "Every step in the study file was repeated in every resample. Choices made before that "
+        "was written were not."
     )
     return [
         (
@@ -221,7 +230,7 @@ def _evaluation(reader: Reader) -> list[Answer]:
         (
             "4.3",
             "Were missing and censored data handled well?",
-            _gaps(reader) + " No scored row’s outcome informed its gaps.",
+            _gaps(reader),
             GAPS,
         ),
         (

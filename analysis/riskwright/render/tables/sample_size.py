@@ -79,5 +79,8 @@ def validation_size(reader: Reader) -> Iterator[Grid]:
             grid.rows += rows
             if later:
                 break
+    if all(row[-1] == NONE for row in grid.rows if len(row) > 1):
+        grid.header, grid.widths = header[:-1], grid.widths[:-1]
+        grid.rows = [row[: len(grid.header)] for row in grid.rows]
     if grid.rows:
         yield grid

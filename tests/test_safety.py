@@ -166,3 +166,18 @@ def test_a_few_competing_events_cannot_be_worked_out(here):
     )
     assert results.tables["flow"][0]["endpoints"] == [WITHHELD]
     assert not Rule(11).small(*results.estimates.events.dropna())
+
+
+def test_findings_hide_a_rare_level_and_a_label_that_few_lack(cohort):
+    cohort = cohort.assign(most=1 * (cohort.index > 2), y=np.maximum(cohort.y, cohort.index < 3))
+    cohort.loc[cohort.index[5], "stage"] = "rare"
+    results = run(
+        cohort,
+        outcome={"columns": ["y", "most"]},
+        models={"m": "binary_relevance"},
+        validation={"method": "cv", "repeats": 12, "folds": 2},
+        min_cell=11,
+    )
+    said = {finding.code: finding.message for finding in results.findings}
+    assert "most ([c] without)" in said["label_too_rare"]
+    assert "stage ([c])" in said["unseen_level"]

@@ -27,7 +27,7 @@ def test_a_results_folder_gives_its_estimates_and_its_report(name, tmp_path):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 def test_models_and_locks_give_the_risks_that_they_gave(name):
     risks = pd.read_csv(STORED / name / "risks.csv")
-    assert risks.shape == (10, 5) and risks.notna().all(axis=None)
+    assert risks.shape == (10, 6) and risks.notna().all(axis=None)
     for file, expected in risks.items():
         found = riskwright.predict(STORED / name / file, STORED / name / "simulated.csv")
-        assert_allclose(found.risk, expected, rtol=1e-6, err_msg=file)
+        assert_allclose(found.filter(like="risk").iloc[:, 0], expected, rtol=1e-6, err_msg=file)

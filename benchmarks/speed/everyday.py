@@ -10,6 +10,7 @@ from pathlib import Path
 from timeit import timeit
 
 import riskwright
+from riskwright.examples import write_example
 from riskwright.tools.quarto import require_quarto
 from speed.cohorts import followed, patients
 
@@ -64,10 +65,11 @@ COMMANDS = {  # and the same from Python
     "watch s-output data.csv --on 2021-01-01 --threshold 0.1 --out list.csv": lambda frame: (
         riskwright.watch("s-output", frame, "2021-01-01", threshold=0.1)
     ),
-    "lock s-output --out first.lock": lambda _: riskwright.lock("s-output", "second.lock"),
+    "lock binary --out first.lock": lambda _: riskwright.lock("binary", "second.lock"),
     "report s-output": lambda _: riskwright.report("s-output"),
     "figures s-output": lambda _: riskwright.figures("s-output"),
     "diff s-output data-output": lambda _: riskwright.diff("s-output", "data-output"),
+    "example stent example": lambda _: write_example("stent", Path("example2")),
     "sample-size --prevalence 0.1 --parameters 20 --auc 0.8": lambda _: riskwright.sample_size(
         prevalence=0.1, parameters=20, auc=0.8
     ),
@@ -86,8 +88,10 @@ def commands():
             Path("s.yaml").write_text(
                 f"{{data: data.csv, outcome: {outcome}, predictors: ['x*'], models: {{m: cox}}}}"
             )
+            binary = {"outcome": "y", "predictors": ["x*"], "models": {"m": "logistic"}}
+            riskwright.run(binary, "data.csv", out="binary", to="none")
             for line, call in COMMANDS.items():
                 times = found[line.split()[0]]
                 times[place] = seconds(command(folder, *OURS, *line.split()), 1)
-                times[2 + place] = timeit(partial(call, frame), number=1)
+                times[2 + place] = timeit(partial(call, frame), "gc.enable()", number=1)
     return found

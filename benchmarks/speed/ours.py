@@ -98,7 +98,8 @@ def label_grid(frame):
     models = {name: {"method": name, "resample": SAMPLERS} for name in METHODS}
     study = {"outcome": {"columns": list(frame.filter(regex=r"^y\d"))}, "predictors": ["x*"]}
     results = riskwright.run(study | {"models": models, "validation": HOLDOUT}, frame)
-    return results.select(measure="macro_auc", sample="holdout")[0].estimate
+    found = results.select(measure="macro_auc", sample="holdout")
+    return np.mean([each.estimate for each in found[: 3 * len(SAMPLERS)]])
 
 
 def bleeding(frame, **trees):

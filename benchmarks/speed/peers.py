@@ -141,15 +141,19 @@ def _cell(method, sampler, x, y, test, recalibrated):
 
 
 def label_grid(frame, jobs, recalibrated=False):
-    """With our samplers. It gives no intervals or results by label."""
+    """With our samplers. It gives no intervals or results by label.
+
+    The answer is over the first three methods: the others differ in their details.
+    """
     x, y = (
         StandardScaler().fit_transform(ours.terms(frame)),
         frame.filter(regex=r"^y\d").to_numpy() == 1,
     )
     cells = product(ours.METHODS, ours.SAMPLERS)
-    return Parallel(jobs)(
+    found = Parallel(jobs)(
         delayed(_cell)(*cell, x, y, frame.test.to_numpy() == 1, recalibrated) for cell in cells
-    )[0][0]
+    )
+    return np.mean([measures[0] for measures in found[: 3 * len(ours.SAMPLERS)]])
 
 
 def label_grid_recalibrated(frame, jobs):

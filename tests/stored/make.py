@@ -27,6 +27,10 @@ with tempfile.TemporaryDirectory() as scratch:
     run(patients, "binary", models=model, validation="cv", thresholds=[0.3], **keys)
     run(patients, "others", models=others, **keys)
     run_timed(patients, out="timed", **keys)
+    labels = {"columns": ["y", "rival"]}
+    patients["rival"] = 1 * (patients.status == 2)
+    run(patients, "labels", outcome=labels, models={"chain": "classifier_chain"}, **keys)
+    shutil.copytree("labels/private/models", target / "labels")
     shutil.copytree("binary/results", target / "output" / "results")
     shutil.copytree("others/private/models", target / "models")
     shutil.copyfile("timed/results/models/m.yaml", target / "models" / "cox.yaml")
@@ -38,5 +42,6 @@ new = patients[:10][["id", *keys["predictors"]]]
 files = ["output/results/models/m.yaml", "model.lock"]
 files += [f"models/{name}.yaml" for name in ("cox", *others)]
 risks = pd.DataFrame({file: riskwright.predict(file, new).risk for file in files})
+risks["labels/chain.yaml"] = riskwright.predict("labels/chain.yaml", new).risk_y
 new.to_csv("simulated.csv", index=False)
 risks.to_csv("risks.csv", index=False)

@@ -17,8 +17,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+import helpers
 import riskwright
-from helpers import plan
+from helpers import plan, run_timed, simulate_timed
 from riskwright.analyses import performance
 from riskwright.errors import InputError
 from riskwright.validation import cache, fingerprint, runner, workers
@@ -197,3 +198,20 @@ def test_no_more_workers_start_than_memory_holds(free, room, cohort, monkeypatch
     made = plan(cohort)
     tasks = list(tasks_for(performance.needs(made)))
     assert workers._room_for(tasks, made.cohort) == room
+
+
+@pytest.mark.parametrize("timed", [False, True])
+def test_workers_measure_what_one_process_does(cohort, timed, monkeypatch):
+    def found(jobs):
+        keys = {"validation": ["cv", {"method": "bootstrap", "replicates": 20}], "jobs": jobs}
+        if timed:
+            frame = simulate_timed(300)
+            return run_timed(frame, subgroups=["stage"], external={"e": frame[:200]}, **keys)
+        models = {"m": "logistic", "r": "ridge"}
+        return helpers.run(cohort, models=models, subgroups=["sex", "stage"], **keys)
+
+    alone = found(1)
+    monkeypatch.setattr(workers, "WORTH_WORKERS", 0)
+    shared = found(2)
+    pd.testing.assert_frame_equal(shared.estimates, alone.estimates, check_exact=True)
+    assert [c.name for c in shared.curves] == [c.name for c in alone.curves]

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from riskwright.cohort import Cohort
 from riskwright.models.coding import Coding
 from riskwright.models.procedure import Procedure
 from riskwright.models.saving import Unsafe, dump_model
@@ -70,7 +69,7 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
         "labels": spec.outcome.labels,
         "label_thresholds": plan.label_thresholds[:1] * len(spec.outcome.labels),
         **plan.definitions(procedure.inputs),
-        "seen": dict(_bounds(plan.cohort, procedure.inputs)),
+        "seen": dict(_bounds(plan, procedure.inputs)),
     }
     return Need(
         procedure,
@@ -82,14 +81,19 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
     )
 
 
-def _bounds(cohort: Cohort, names: Collection[str]) -> Iterator[tuple[str, list[float]]]:
-    """Rounded outward, to hide patients' values. Among many predictors, some always stray."""
-    for name in names if len(names) <= MOST_BOUNDED else ():
+def _bounds(plan: Plan, names: Collection[str]) -> Iterator[tuple[str, list[float]]]:
+    """Round numbers beyond the extremes, so that no patient's value shows.
+
+    Among many predictors some always stray, and are not worth a note.
+    """
+    cohort = plan.cohort
+    for name in names if len(names) <= MOST_BOUNDED and not plan.study.spec.min_cell else ():
         if cohort.variables[name].type == "continuous":
             low, high = float(cohort.frame[name].min()), float(cohort.frame[name].max())
             if high > low:
-                step = float(f"{(high - low) / 10:.0e}")
-                ends = math.floor(low / step), math.ceil(high / step)
+                step = float(f"{(high - low) / 5:.0e}")
+                ends = math.ceil(low / step - 1e-9) - 1, math.floor(high / step + 1e-9) + 1
+                ends = max(ends[0], 0) if low >= 0 else ends[0], ends[1]
                 yield name, [float(f"{end * step:.12g}") for end in ends]
 
 

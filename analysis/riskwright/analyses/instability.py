@@ -29,6 +29,8 @@ class _Risks:
     rows: Integers
 
     def __call__(self, fit: Fit) -> Floats:
+        if fit.tested and len(fit.tested[0]) == len(fit.cohort):
+            return fit.tested[0][self.rows, -1]
         return fit.fitted.predict(fit.cohort.frame.take(self.rows))[:, -1]
 
 

@@ -1,6 +1,7 @@
 """How well each model predicts: every measure, in every sample and subgroup, and in pairs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from riskwright.measures.base import Scored, suited
 from riskwright.measures.deciles import deciles
 from riskwright.measures.fixed import difference_of, fixed_interval, with_p
 from riskwright.measures.observed import observed_interval
+from riskwright.models.procedure import Procedure
 from riskwright.outcomes import Labels
 from riskwright.results import Attachment, Curve, Estimate, Result, Results, Table
 from riskwright.validation.agenda import Agenda, Cell, Quantity
@@ -29,13 +31,40 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     measures = suited(MEASURES, type(plan.cohort.outcome.targets()[0].outcome))
     measures |= suited(MEASURES, Labels)
     yield Table("measures", [{"name": m.name, "label": m.label} for m in measures.values()])
-    for sample in plan.samples:
-        for cell in sample.evaluations[0].cells if sample.evaluations else []:
-            yield from _in_cell(plan, fits, sample, cell)
+    cuts = [
+        t for p in plan.procedures if p.method.output() == "risk" for t in plan.thresholds_of(p)
+    ]
+    parts = [
+        _Part(sample, cell, pairs, not plan.confirms(sample.name), plan.thresholds, cuts)
+        for sample in plan.samples
+        if sample.evaluations
+        for pairs in [list(plan.pairs([each.procedure for each in sample.evaluations]))]
+        for cell in sample.evaluations[0].cells
+    ]
+    own = Fits({need: fits[need] for need in needs(plan)})
+    for found in fits.workers.map(partial(_measured, own), parts):
+        yield from found
     yield Attachment("private/predictions.csv", partial(prediction_tables, plan, fits))
 
 
-def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Result]:
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """What a worker needs of the plan, to measure every model in one cell."""
+
+    sample: Sample
+    cell: Cell
+    pairs: list[tuple[Procedure, Procedure]]
+    treats_all: bool
+    thresholds: Sequence[float]
+    cuts: list[float]  # of all the models
+
+
+def _measured(fits: Fits, part: _Part) -> list[Result]:
+    return list(_in_cell(fits, part))
+
+
+def _in_cell(fits: Fits, part: _Part) -> Iterator[Result]:
+    sample, cell = part.sample, part.cell
     compared, references = {}, {}
     for evaluation in sample.evaluations:
         procedure, assessment = evaluation.procedure, evaluation.assess(fits, cell)
@@ -49,13 +78,13 @@ def _in_cell(plan: Plan, fits: Fits, sample: Sample, cell: Cell) -> Iterator[Res
             name
             and procedure.method.output() == "risk"
             and not cell.whole
-            and not plan.confirms(name)
+            and part.treats_all
             and _reaches(assessment.scored)
         ):
             references[name] = assessment.scored
     for name, scored in references.items():
-        yield from _treat_all(plan, name, cell, scored)
-    for earlier, later in plan.pairs(compared):
+        yield from _treat_all(part, name, scored)
+    for earlier, later in part.pairs:
         if name := sample.name_for(later if later.method.learns else earlier):
             key = {
                 "analysis": "comparison",
@@ -93,20 +122,18 @@ def _differences(
         yield estimate_row(key, cell, Quantity(measure, quantity.argument), found, one.scored)
 
 
-def _treat_all(plan: Plan, sample: str, cell: Cell, scored: Scored) -> Iterator[Result]:
+def _treat_all(part: _Part, sample: str, scored: Scored) -> Iterator[Result]:
     """What a model's net benefit must beat."""
+    cell = part.cell
     everyone = Scored(scored.outcome, np.ones(len(scored)), scored.units)
-    agenda, key = Agenda("risk", plan.thresholds, ("net_benefit", "decision")), {"sample": sample}
+    agenda, key = Agenda("risk", part.thresholds, ("net_benefit", "decision")), {"sample": sample}
     for quantity in agenda.quantities(cell):
         found = fixed_interval(
             quantity.measure, quantity.measure.compute(everyone, quantity.argument), everyone
         )
         yield estimate_row(key | {"variant": "treat all"}, cell, quantity, found, everyone)
-    thresholds = [
-        t for p in plan.procedures if p.method.output() == "risk" for t in plan.thresholds_of(p)
-    ]
     for curve in agenda.curves(cell):
-        grid = curve.grid(everyone, thresholds)
+        grid = curve.grid(everyone, part.cuts)
         yield curve_row(key, cell, Trace("treat_all", grid, curve.compute(everyone, grid), None))
 
 

@@ -14,10 +14,11 @@ from riskwright.results import Finding, Results
 from riskwright.results.withheld import MARK
 
 COUNTED = r"\d[\d,]*(?= (of the rows|events came|predictions))|(?<=of the rows \()[\d.]+%"
-SMALL = r"(?<=only )\d+\b(?![.,]\d)|(?<=\()\d+(?=\))"
+SMALL = r"(?<=only )\d+\b(?![.,]\d)|(?<=\()\d+(?=( without)?\))"
 ABOUT_GROUPS = {
     "few_events_per_term": r"[\d,]+(?= competing)|(?<=competing events, or )[\d.]+",
     "subgroup_miscalibrated": r"(?<=\()[\d.]+(?=\))",
+    "unseen_level": r"(?<=\()[\d,]+(?=\))",
     "many_incomplete": r"\d+%",
     "much_imputed": r"\d+%",
     "gives_outcome_away": r"\d+%",

@@ -6,6 +6,8 @@ need not be exact, as the next starts from the exact gradient: it is found in si
 unless the ridge is too slight for that.
 """
 
+from contextlib import suppress
+
 import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 from scipy.optimize import brentq
@@ -35,9 +37,17 @@ class WideSteps:
 
         The first entry is the intercept, which is projected out.
         """
-        total, before = roots @ roots, start[1:]
-        if l2 < SLIGHT * total * len(before) and self.columns.itemsize == 4:
+        if self.columns.itemsize == 4:
+            if l2 >= SLIGHT * (roots @ roots) * len(self.columns):
+                with suppress(NoMaximum):
+                    return self._step(roots, gradient, start, l1, l2, tolerance)
             self._work_in(np.float64)
+        return self._step(roots, gradient, start, l1, l2, tolerance)
+
+    def _step(
+        self, roots: Floats, gradient: Floats, start: Floats, l1: float, l2: float, tolerance: float
+    ) -> Floats:
+        total, before = roots @ roots, start[1:]
         z, unit = self.columns, roots / np.sqrt(total)
         means = (z @ (unit**2).astype(z.dtype)).astype(float)
         pull = means * gradient[0] - gradient[1:]

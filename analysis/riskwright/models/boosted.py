@@ -204,11 +204,12 @@ class _Boosted(Learned):
         events = max(np.count_nonzero(fates.get(kind, False)) for kind in ("events", "competing"))
         if not self.trees and events >= MANY_EVENTS:
             own.append(
-                f"In a fit with {MANY_EVENTS:,} events or more, one tenth of the rows took the "
-                "folds’ place: it grew no trees, but stopped them and chose any threshold."
+                f"In any fit to {MANY_EVENTS:,} or more patients with the event and as many "
+                "without, one tenth of the rows took the folds’ place: it grew no trees, but "
+                "stopped them and chose any threshold."
             )
         if not (self.trees or self.learning_rate) and events >= QUICK_FROM:
-            own.append(f"From {QUICK_FROM:,} events, the learning rate was {QUICK:g}.")
+            own.append(f"From {QUICK_FROM:,} of each, the learning rate was {QUICK:g}.")
         return [*own, *super().addenda(outcome)]
 
     def settled(self, fitted: Fitted) -> Self:

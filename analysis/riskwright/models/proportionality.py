@@ -56,8 +56,10 @@ class Proportionality:
         """A spline through the scaled Schoenfeld residuals, and their means in groups of events."""
         events, order = len(self.times), np.argsort(self.times, kind="stable")
         scaled = self.coefficients + events * self.residuals @ self.covariance / self.spread
+        groups = quantile_groups(self.scale, max(min(GROUPS, events // FEWEST_IN_GROUP), 1))
         # The last few events can take up much of the scale.
-        low, high = self.scale.min(), np.quantile(self.scale, 0.98)
+        low = self.scale.min()
+        high = max(np.quantile(self.scale, 0.98), self.scale[groups == groups.max()].mean())
         grid = np.linspace(low, high if high > low else self.scale.max(), POINTS)
         knots = place_knots(self.scale, 4 if events >= 30 else 3)
         smooth = len(knots) >= 3 and len(np.unique(self.scale)) > len(knots)
@@ -67,7 +69,6 @@ class Proportionality:
         design = whiten(terms)
         basis = along @ design.back[1:] + design.back[0]
         errors = np.sqrt(np.diag(self.covariance)) / self.spread
-        groups = quantile_groups(self.scale, max(min(GROUPS, events // FEWEST_IN_GROUP), 1))
         sizes = np.bincount(groups)
         shown = sizes >= FEWEST_IN_GROUP
         means = np.array(

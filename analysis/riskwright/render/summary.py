@@ -12,6 +12,7 @@ FAULTS = {  # below 1, and above it
     "oe_ratio": ("too high on average", "too low on average"),
     "calibration_slope": ("too extreme", "too close to the average"),
 }
+NO_GAP = "no interval of a difference from the first group, in the AUC, slope or O/E, excluded 0."
 GAPS = {"auc": "the AUC", "calibration_slope": "the calibration slope", "oe_ratio": "O/E"}
 
 
@@ -27,6 +28,7 @@ def verdict(reader: Reader) -> list[str]:
     model, auc = aucs[-1].model, aucs[-1]
     label, several = reader.named(model), len(view.samples) > 1
     tied = len(aucs) > 1 and plain(aucs[-2]) == plain(auc)
+    tied = tied and not _beats(reader, view, model, aucs[-2].model)
     rank = "the joint highest AUC," if tied else "the highest AUC,"
     sentences = [
         f"{sentence(view.phrase)}, {label} had {rank if several else 'an AUC of'} "
@@ -102,9 +104,13 @@ def _elsewhere(reader: Reader, view: View, model: str) -> str:
     )
 
 
+def _beats(reader: Reader, view: View, model: str, other: str) -> bool:
+    return bool((gap := reader.difference(view, model, other)) and gap.lower > 0)
+
+
 def _rivals(reader: Reader, view: View, model: str) -> str:
     others = [other for other in view.samples if other != model]
-    beaten = [o for o in others if (gap := reader.difference(view, model, o)) and gap.lower > 0]
+    beaten = [other for other in others if _beats(reader, view, model, other)]
     close = [other for other in others if other not in beaten]
     ahead = f"clearly ahead of {reader.named(*beaten)}" if beaten else ""
     if len(beaten) == 1:
@@ -175,7 +181,7 @@ def subgroup_gaps(reader: Reader) -> str:
                     clear.append(f"{name} by {where}: {with_interval(gap)}")
     start = f"For {reader.named(model)}, {view.phrase},"
     if not clear:
-        return f"{start} each difference in the AUC, slope and O/E could be 0." * judged
+        return f"{start} {NO_GAP}" * judged
     more = f"; and {len(clear) - 4} more" * (len(clear) > 4)
     return (
         f"{start} these differences’ intervals exclude 0. {sentence('; '.join(clear[:4]))}{more}."

@@ -92,7 +92,8 @@ class Crossed:
         noise = np.var(by_unit, axis=0, ddof=1).sum()
         if measure.over == "threshold" and not self.refitted.all():
             # Few patients cross a threshold, so that a part of them may show none. Add one.
-            noise += np.ptp(influences[0]) ** 2 / 2
+            sides = 2 if measure.name.endswith("_difference") else 1
+            noise += (np.ptp(influences[0]) / sides) ** 2 / 2
         return float(noise / self.refitted.mean())
 
 

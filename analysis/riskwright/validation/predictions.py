@@ -41,7 +41,9 @@ class Predictions:
 
 
 def predict_test(fit: Fit) -> Predictions:
-    return _predict(fit, fit.cohort, fit.split.test)
+    made = _predict(fit, fit.cohort, fit.split.test)
+    fit.tested[:] = [made.values]
+    return made
 
 
 @dataclass(frozen=True)

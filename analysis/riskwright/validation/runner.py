@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from riskwright.cohort import Cohort
+from riskwright.cohort.cohort import LONG
 from riskwright.errors import FitError
 from riskwright.measures import MEASURES
 from riskwright.models.procedure import Procedure
@@ -32,6 +33,7 @@ class Record:
 class Fits:
     extracts: dict[Need[Any], list[Any]] = field(default_factory=dict)
     records: dict[tuple[Procedure, Scheme], Record] = field(default_factory=dict)
+    workers: Workers = field(default_factory=Local)  # for an analysis with many like parts
 
     def __getitem__(self, need: Need[T]) -> list[T | None]:
         """An extract for each split, in order; None where the fit failed."""
@@ -50,7 +52,9 @@ class Runner:
 
     def run(self, cohort: Cohort, needs: Iterable[Need[Any]]) -> Fits:
         """Fit each model once on each split, however many needs there are for it."""
-        tasks, fits = list(tasks_for(needs)), Fits()
+        # A long cohort's predictions are too many to copy.
+        shares = len(cohort) < 5 * LONG and _own_measures_only()
+        tasks, fits = list(tasks_for(needs)), Fits(workers=self.workers if shares else Local())
         for task, outcomes in zip(tasks, self._in_order(tasks, cohort), strict=True):
             for (procedure, index), (failure, fallback, extracts) in zip(
                 task.wanted(), outcomes, strict=True
@@ -88,11 +92,15 @@ class Runner:
         next(running, None)  # so that the workers are let go
 
 
-def _keys(tasks: Sequence[Task], cohort: Cohort) -> Iterator[tuple[int, str]]:
-    """A model that holds the user's own code has none, nor has any beside a measure of theirs."""
+def _own_measures_only() -> bool:
     measures = (each.compute for forms in MEASURES.values() for each in forms.values())
     homes = {getattr(compute, "func", compute).__module__ for compute in measures}
-    if any(not home.startswith("riskwright.") for home in homes):
+    return all(home.startswith("riskwright.") for home in homes)
+
+
+def _keys(tasks: Sequence[Task], cohort: Cohort) -> Iterator[tuple[int, str]]:
+    """A model that holds the user's own code has none, nor has any beside a measure of theirs."""
+    if not _own_measures_only():
         return
     prints, families = Fingerprints(), dict[int, str]()
     column = cache(lambda name: prints.of(cohort.frame[name].array))

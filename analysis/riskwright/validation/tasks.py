@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Generic, TypeVar
 
+from riskwright.arrays import Floats
 from riskwright.cohort import Cohort
 from riskwright.errors import FitError
 from riskwright.models.procedure import Procedure, Shared
@@ -24,6 +25,7 @@ class Fit:
     fitted: Fitted
     split: Split
     cohort: Cohort
+    tested: list[Floats] = field(default_factory=list, init=False)  # once test rows are predicted
 
     def parts(self) -> list["Fit"]:
         """A final model's maximum-likelihood fits, each on its own completed rows."""

@@ -4,9 +4,9 @@ import ctypes
 import sys
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import cloudpickle
 import psutil
@@ -22,12 +22,19 @@ from riskwright.validation.tasks import Done, Task, work
 
 WORTH_WORKERS = 8.0  # seconds of work that is left; starting workers takes two or three
 WORKER_BYTES, CELL_BYTES = 400e6, 24  # a worker at rest; and for each row and term of a fit
+MOST_MEASURING = 6  # workers, each of which is sent every prediction
+T = TypeVar("T")
+R = TypeVar("R")
 PATIENCE = 300  # seconds, for a cluster's first worker
 Finished = Iterator[tuple[int, Done]]  # each with its place among the tasks, in any order
 
 
 class Workers(Protocol):
     def run(self, tasks: Sequence[Task], cohort: Cohort) -> Finished: ...
+
+    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """For work on fits that are finished. `function` may hold much, and is sent seldom."""
+        ...
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,21 @@ class Local:
                 delayed(_work_alone)(place, task, shown)
                 for place, task in enumerate(tasks[started:], started)
             )
+
+    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        workers, clock = min(self.jobs or cpu_count(), MOST_MEASURING), time.perf_counter()
+        done = list(map(function, items[:1]))
+        left = (time.perf_counter() - clock) * (len(items) - 1)
+        if workers == 1 or left < WORTH_WORKERS or len(items) < 3:
+            return [*done, *map(function, items[1:])]
+        hands = [items[first::workers] for first in range(1, min(workers + 1, len(items)))]
+        dealt = Parallel(workers)(delayed(_map_alone)(function, hand) for hand in hands)
+        return [*done, *(dealt[i % workers][i // workers] for i in range(len(items) - 1))]
+
+
+def _map_alone(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    with threadpool_limits(1):
+        return list(map(function, items))
 
 
 def _give_back_memory() -> None:
@@ -125,6 +147,10 @@ class Cluster:
                     "--scheduler: several workers died on the same fit. Give each more memory, "
                     "and run again: the finished fits are kept."
                 ) from None
+
+    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """Here, as this may be a cluster's shared login node."""
+        return list(map(function, items))
 
 
 def _unpack(packed: bytes, sender: str) -> tuple[Sequence[Task], Cohort, str]:

@@ -33,8 +33,8 @@ def schoenfeld(reader: Reader) -> Iterator[Drawing]:
                 f"Proportional hazards in {reader.named(name)}. The line is a smooth curve through "
                 "the scaled Schoenfeld residuals, with its pointwise 95% band; points are their "
                 "means in groups of events. If hazards are proportional it stays near the dashed "
-                "line, the model’s coefficient. Time is on the Kaplan–Meier scale, up to the last "
-                "2% of events. P is for the whole predictor.",
+                "line, the model’s coefficient. Time is on the Kaplan–Meier scale, and may stop "
+                "short of the last few events. P is for the whole predictor.",
                 f"Log hazard ratios over time for {len(batch)} terms.",
             )
 
@@ -60,7 +60,7 @@ def _draw(axes: Axes, reader: Reader, model: str, term: Row) -> None:
     )
     ticks = [tick for tick in ticks if curve.x[0] <= tick <= curve.x[-1]]
     axes.set_xticks(np.interp(ticks, curve.x, places), [f"{tick:g}" for tick in ticks])
-    axes.set_xlim(0, 1)
+    axes.set_xlim(0, 1.02)
     axes.margins(y=0.18)
     owner = ":".join(part["variable"] for part in term["parts"])
     if test := reader.defined("ph_chi2", model, "apparent", term=owner):

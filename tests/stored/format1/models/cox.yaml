@@ -23,6 +23,13 @@ variables:
     - I
     - II
     - III
+seen:
+  x0:
+  - -4.0
+  - 4.0
+  x1:
+  - -4.0
+  - 3.0
 predictors:
 - x0
 - x1

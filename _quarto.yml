@@ -30,3 +30,5 @@ website:
 format:
   html:
     toc: true
+    toc-expand: true
+    tbl-colwidths: false

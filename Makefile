@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-slow test-wheel site lint tools bench coverage reference
+.PHONY: demo test test-slow test-wheel test-oldest site lint tools bench coverage reference
 
 demo: $(INSTALLED)
 	$(BIN)/riskwright setup
@@ -17,6 +17,14 @@ test-slow: tools
 
 test-wheel:
 	$(PYTHON) tests/installed.py
+
+# Old libraries call what their own dependencies have since deprecated, which is no fault of ours.
+test-oldest: tools
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/oldest
+	$(BIN)/uv pip install --quiet --python build/oldest --resolution lowest-direct --editable ".[examples,cluster]"
+	$(BIN)/uv pip install --quiet --python build/oldest pip hypothesis jsonschema pypdf pytest pytest-xdist
+	build/oldest/bin/pytest -n auto --maxprocesses 4 --dist loadgroup -W ignore::DeprecationWarning
 
 site: $(INSTALLED)
 	$(BIN)/riskwright setup

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from riskwright.results import Estimate, Result, Results
-from riskwright.validation.agenda import GAP
+from riskwright.results.names import GAP
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
 

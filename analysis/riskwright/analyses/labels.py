@@ -11,7 +11,8 @@ from riskwright.errors import listing
 from riskwright.measures.imbalance import imbalance_ratios, summary
 from riskwright.models.importance import some_rows
 from riskwright.models.label_estimators import BinaryRelevance
-from riskwright.models.label_methods import LabelMethod, LabelRisks, LocalOptions, OverABase
+from riskwright.models.label_methods import LabelMethod, LabelRisks, OverABase
+from riskwright.models.local_method import LocalOptions
 from riskwright.models.procedure import Procedure
 from riskwright.models.samplers import SAMPLERS, resample
 from riskwright.outcomes import Label, Labels

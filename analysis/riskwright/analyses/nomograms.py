@@ -11,7 +11,7 @@ from riskwright.analyses.effects import Setting, terms_of, typical
 from riskwright.analyses.linear_model import LinearModel
 from riskwright.arrays import Floats
 from riskwright.cohort import Cohort
-from riskwright.measures.hazard_calibration import cloglog
+from riskwright.kernels.links import cloglog
 from riskwright.results import Result, Results, Table
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits

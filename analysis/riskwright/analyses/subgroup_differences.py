@@ -11,7 +11,7 @@ from scipy.special import chdtrc
 from riskwright.analyses.fairness import apart
 from riskwright.measures.goals import effective_trials
 from riskwright.results import Estimate, Result, Results
-from riskwright.validation.agenda import GAP
+from riskwright.results.names import GAP
 from riskwright.validation.cuts import PRIMARY, cuts_of
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits

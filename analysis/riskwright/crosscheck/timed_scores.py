@@ -8,7 +8,7 @@ import numpy as np
 
 from riskwright.crosscheck.comparison import COEFFICIENTS, Check, Claim
 from riskwright.kernels.families import FAMILIES
-from riskwright.measures.hazard_calibration import cloglog
+from riskwright.kernels.links import cloglog
 from riskwright.models.forecast import Forecast
 from riskwright.outcomes import TimeToEvent
 from riskwright.results import Estimate, Results

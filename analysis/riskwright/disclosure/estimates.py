@@ -8,8 +8,9 @@ from math import isnan
 from typing import Any
 
 from riskwright.disclosure.cells import Rule
-from riskwright.disclosure.tables import GAP, Tables
+from riskwright.disclosure.tables import Tables
 from riskwright.results import Estimate
+from riskwright.results.names import GAP
 from riskwright.results.records import NAN
 from riskwright.results.withheld import REASON
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from riskwright.disclosure.cells import Rule
 from riskwright.results import Results
+from riskwright.results.names import GAP
 from riskwright.results.withheld import WITHHELD
 
 Row = dict[str, Any]
-GAP = "(missing)"
 NO_COUNTS = {
     "cut_points",
     "cut_rules",

@@ -1,4 +1,4 @@
-"""The logit and its inverse, for hot loops: numpy's exp and log are far quicker than scipy's."""
+"""Links and their inverses. In hot loops, numpy's exp and log are far quicker than scipy's."""
 
 import numpy as np
 
@@ -18,3 +18,12 @@ def logit(risks: Floats) -> Floats:
 def softplus(linear: Floats) -> Floats:
     """log(1 + exp(linear))."""
     return np.asarray(np.maximum(linear, 0) + np.log1p(np.exp(-np.abs(linear))))
+
+
+def cloglog(risks: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(-np.log1p(-risks)))
+
+
+def inverse_cloglog(linear: Floats) -> Floats:
+    return np.asarray(-np.expm1(-np.exp(np.minimum(linear, 300))))

@@ -8,6 +8,7 @@ from riskwright.arrays import Flags, Floats
 from riskwright.errors import Undefined
 from riskwright.kernels.algebra import NoMaximum, inverse_root
 from riskwright.kernels.cox import CoxFit, fit_cox
+from riskwright.kernels.links import cloglog, inverse_cloglog
 from riskwright.kernels.risk_sets import RiskSets
 from riskwright.measures.base import ANY, Scored, Statistic, both_classes, measure, once
 from riskwright.measures.calibration import standardised
@@ -16,15 +17,6 @@ from riskwright.outcomes import AtHorizon, CompetingAtHorizon
 
 PSEUDO = "sandwich, on pseudo-values"
 _RISK_SETS: WeakKeyDictionary[AtHorizon, RiskSets] = WeakKeyDictionary()
-
-
-def cloglog(risks: Floats) -> Floats:
-    with np.errstate(divide="ignore"):
-        return np.asarray(np.log(-np.log1p(-risks)))
-
-
-def inverse_cloglog(linear: Floats) -> Floats:
-    return np.asarray(-np.expm1(-np.exp(np.minimum(linear, 300))))
 
 
 @once

@@ -14,7 +14,7 @@ import numpy as np
 from riskwright.arrays import Floats
 from riskwright.errors import Undefined
 from riskwright.kernels.algebra import Whitened, whiten
-from riskwright.kernels.links import expit, logit
+from riskwright.kernels.links import cloglog, expit, inverse_cloglog, logit
 from riskwright.kernels.splines import place_knots, spline_basis
 from riskwright.measures.base import (
     CurveMeasure,
@@ -28,7 +28,7 @@ from riskwright.measures.base import (
     typical,
 )
 from riskwright.measures.calibration import recalibrate, sampling_weights, unweighted_effects
-from riskwright.measures.hazard_calibration import cloglog, inverse_cloglog, secondary_model
+from riskwright.measures.hazard_calibration import secondary_model
 from riskwright.measures.intervals import Z, distance_limits, normal_draws
 from riskwright.outcomes import AtHorizon, YesOrNo
 

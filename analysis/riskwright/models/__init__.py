@@ -6,6 +6,7 @@ from riskwright.models import (  # noqa: F401
     given,
     grid_net,
     label_methods,
+    local_method,
     locks,
     published,
     searched,

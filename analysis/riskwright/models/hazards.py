@@ -8,7 +8,7 @@ import pandas as pd
 
 from riskwright.arrays import Floats, Integers
 from riskwright.kernels.cox import relative_hazards
-from riskwright.measures.hazard_calibration import cloglog, inverse_cloglog
+from riskwright.kernels.links import cloglog, inverse_cloglog
 from riskwright.models.forecast import Forecast
 from riskwright.models.training import Fitted
 

@@ -5,144 +5,26 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, PositiveFloat
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat
 from scipy.special import expit
 
 from riskwright.arrays import Floats, Integers
-from riskwright.errors import suggest
 from riskwright.models import label_estimators as estimators
-from riskwright.models.boosted import BoostedMethod, BoostedTrees
-from riskwright.models.classifier import in_words, is_a_classifier, seeded
 from riskwright.models.coding import Coding
 from riskwright.models.finishing import log_odds
-from riskwright.models.learned import Learned, Regression
+from riskwright.models.label_base import Base
+from riskwright.models.learned import Regression
 from riskwright.models.learners import LEARNERS
-from riskwright.models.local_glm import LocalGLM, LocalGLMLabels, Loss
-from riskwright.models.logistic import Logistic
+from riskwright.models.local_glm import LocalGLMLabels
+from riskwright.models.local_method import LocalOptions
 from riskwright.models.method import Method, method
 from riskwright.models.ml_knn import MLkNN
-from riskwright.models.penalised import PenalisedLogistic
 from riskwright.models.samplers import RANDOM, resample
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Labels, Outcome
-from riskwright.study import Section
 from riskwright.study.document import OneOrMore
 
 RECALIBRATION_FOLDS, STEEPEST, MOST_SETS = 3, 3.0, 500
-MIXES = {"lasso": 1.0, "elastic_net": 0.5, "ridge": 0.0}
-BASES = ("logistic", "firth", *MIXES, "xgboost", "local_glm", *LEARNERS)
-
-
-class LocalOptions(Section):
-    units: int = Field(16, ge=1, le=512)
-    penalty: NonNegativeFloat | None = None
-    l1_ratio: float = Field(0.9, ge=0, le=1)
-    loss: Loss = "plain"
-
-    def network(self, seed: int) -> dict[str, Any]:
-        return self.model_dump(include=set(LocalOptions.model_fields)) | {"random_state": seed}
-
-    def words(self) -> str:
-        return (
-            f"a LocalGLMnet: a layer of {self.units} units gave each patient their own "
-            "coefficients, with an elastic-net penalty on them (lasso share "
-            f"{self.l1_ratio:g}), under the {self.loss} log loss, and with early stopping"
-        )
-
-
-@method("local_glm")
-class LocalMethod(LocalOptions, Learned):
-    """A weighted or focal loss distorts risks, so they are then mapped back."""
-
-    costly = True
-
-    def model_post_init(self, _: Any) -> None:
-        self.__dict__["to_risk"] = self.to_risk or (self.loss != "plain" and not self.adjust)
-
-    def describe(self) -> str:
-        return self.words()
-
-    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
-        model = LocalGLM(**self.network(training.seed)).fit(
-            x, training.outcome.response(), training.groups
-        )
-        return Fitted(coding, model.risks, model)
-
-
-@dataclass(frozen=True)
-class Base:
-    """The classifier that answers each yes-or-no question."""
-
-    name: str
-    options: Any = None
-
-    @classmethod
-    def of(cls, given: Any) -> "Base":
-        if hasattr(given, "fit"):
-            return cls("classifier", is_a_classifier(given))
-        options = dict(given) if isinstance(given, dict) else {"method": given}
-        if (name := str(options.pop("method", ""))) not in BASES:
-            raise ValueError(f"unknown base learner {name!r}. {suggest(name, BASES)}")
-        if name == "local_glm":
-            return cls(name, LocalOptions.model_validate(options))
-        if name == "xgboost":
-            return cls(name, BoostedMethod.model_validate(options | {"method": name}))
-        allowed = ["penalty"] if name in MIXES else []
-        if name in LEARNERS:
-            allowed = [*LEARNERS[name].ladders, *LEARNERS[name].fixed]
-        for key in options:
-            if key not in allowed:
-                raise ValueError(
-                    f"as a base learner, {name} has no option {key!r}. {suggest(key, allowed)}"
-                )
-        return cls(name, {key: _Positive(value=value).value for key, value in options.items()})
-
-    @property
-    def calibrated(self) -> bool:
-        """Whether its risks can stand as they are."""
-        return self.name in ("logistic", "firth", *MIXES, "xgboost") or (
-            self.name == "local_glm" and self.options.loss == "plain"
-        )
-
-    def build(self, rows: int, terms: int, seed: int) -> Any:
-        if self.name in MIXES:
-            return PenalisedLogistic(MIXES[self.name], folds=5, random_state=seed, **self.options)
-        if learner := LEARNERS.get(self.name):
-            from sklearn.pipeline import make_pipeline
-            from sklearn.preprocessing import StandardScaler
-
-            middle = {key: ladder[len(ladder) // 2] for key, ladder in learner.ladders.items()}
-            return make_pipeline(
-                StandardScaler(),
-                learner.build(rows, terms, seed, **{**learner.fixed, **middle, **self.options}),
-            )
-        if self.name == "classifier":
-            return seeded(self.options, seed)
-        if self.name == "xgboost":
-            return BoostedTrees(**self.options.settings(seed))
-        if self.name == "local_glm":
-            return LocalGLM(**self.options.network(seed))
-        return Logistic(self.name == "firth")
-
-    def __repr__(self) -> str:
-        if self.name == "logistic":
-            return "logistic regression (Firth’s, where that separated)"
-        if self.name == "firth":
-            return "Firth’s regression"
-        if self.name in MIXES:
-            how = "as given" if self.options.get("penalty") else "tuned in 5 inner folds"
-            return f"logistic regression with the {self.name.replace('_', '-')} penalty, {how}"
-        if self.name in LEARNERS:
-            return LEARNERS[self.name].label
-        if self.name == "local_glm":
-            return str(self.options.words())
-        if self.name == "xgboost":
-            return str(self.options.describe())
-        return in_words(self.options)
-
-
-class _Positive(Section):
-    value: PositiveFloat
 
 
 @dataclass(frozen=True, eq=False)

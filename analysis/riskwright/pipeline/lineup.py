@@ -10,7 +10,8 @@ from ruamel.yaml import YAML
 from riskwright.cohort.sheet import Recipe
 from riskwright.errors import suggest
 from riskwright.models import METHODS
-from riskwright.models.label_methods import BASES, LabelMethod, OverABase
+from riskwright.models.label_base import BASES
+from riskwright.models.label_methods import LabelMethod, OverABase
 from riskwright.models.learned import Learned
 from riskwright.models.learners import LEARNERS
 from riskwright.models.locks import LockedMethod

@@ -1,6 +1,5 @@
 """Figures for a journal, from stored results."""
 
-import codecs
 import re
 from collections.abc import Collection, Iterable
 from itertools import groupby
@@ -15,7 +14,7 @@ from riskwright.render.figures.style import settings
 from riskwright.render.layout import SIMULATED
 from riskwright.results import read_results
 from riskwright.results.folder import OutputFolder
-from riskwright.results.spreadsheet import csv_bytes
+from riskwright.results.spreadsheet import excel_csv_bytes
 
 COLUMNS = ["panel", "series", "element", "kind", "x", "y", "value"]
 
@@ -57,7 +56,7 @@ def figures(
             rows = [row for part in parts for row in journal.plotted(part.figure)]
             if simulated:
                 rows.append([SIMULATED])
-            (target / f"{name}.csv").write_bytes(codecs.BOM_UTF8 + csv_bytes(COLUMNS, rows))
+            (target / f"{name}.csv").write_bytes(excel_csv_bytes(COLUMNS, rows))
             (target / f"{name}.txt").write_text(
                 "\n".join([*(part.caption for part in parts), ""]), encoding="utf-8"
             )

@@ -11,7 +11,7 @@ from scipy.special import expit
 from riskwright.analyses.performance import estimate_row
 from riskwright.arrays import Floats
 from riskwright.errors import FitError
-from riskwright.measures.hazard_calibration import cloglog
+from riskwright.kernels.links import cloglog
 from riskwright.models.coding import Coding
 from riskwright.models.finishing import log_odds
 from riskwright.models.procedure import Procedure

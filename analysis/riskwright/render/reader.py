@@ -8,6 +8,7 @@ from typing import Any
 
 from riskwright.render import text
 from riskwright.results import Curve, Estimate, Results
+from riskwright.results.names import GAP
 from riskwright.results.times import duration
 from riskwright.results.withheld import REASON, WITHHELD
 
@@ -203,10 +204,10 @@ class Reader:
 
     def level(self, name: str, level: str | float) -> str:
         row = self.variables[name]
-        if row["type"] == "binary" and row["yes_no"] and level != "(missing)":
+        if row["type"] == "binary" and row["yes_no"] and level != GAP:
             return "Yes" if float(level) else "No"
         shown = level if isinstance(level, str) else text.significant(level, 6)
-        return str(row["labels"].get(shown, "Missing" if shown == "(missing)" else shown))
+        return str(row["labels"].get(shown, "Missing" if shown == GAP else shown))
 
     def term(self, parts: list[Row]) -> str:
         def one(name: str, level: str | None, bend: int) -> str:

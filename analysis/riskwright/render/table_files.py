@@ -1,6 +1,5 @@
 """The report's tables by themselves: a CSV file each, one workbook, and one text for Word."""
 
-import codecs
 import re
 from collections import Counter
 from dataclasses import replace
@@ -9,7 +8,7 @@ from pathlib import Path
 from riskwright.render.exhibits import Grid
 from riskwright.render.layout import SIMULATED, Layout, exhibited, pipes
 from riskwright.render.markdown import Markdown, escape
-from riskwright.results.spreadsheet import csv_bytes, sheets_bytes
+from riskwright.results.spreadsheet import excel_csv_bytes, sheets_bytes
 
 NAMES = {"box": "Box ", "tbl": "Table ", "supptbl": "Table S"}
 
@@ -21,8 +20,7 @@ def write_tables(layout: Layout, report: str, folder: Path) -> None:
     (folder / "tables").mkdir(exist_ok=True)
     for stem, grid in grids.items():
         header, *rows = grid.plain() + marked
-        # The mark makes Excel read it as UTF-8.
-        (folder / "tables" / f"{stem}.csv").write_bytes(codecs.BOM_UTF8 + csv_bytes(header, rows))
+        (folder / "tables" / f"{stem}.csv").write_bytes(excel_csv_bytes(header, rows))
     sheets, pages, counts = {}, [], Counter[str]()
     for kind, stem in re.findall(rf"^::: \{{#({'|'.join(NAMES)})-([\w-]+)\}}$", report, re.M):
         grid = grids[stem]

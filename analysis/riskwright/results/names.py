@@ -3,6 +3,8 @@ from collections.abc import Iterable
 
 DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.I)  # Windows allows no file these stems
 
+GAP = "(missing)"  # as a level of a variable
+
 
 def file_stems(names: Iterable[str]) -> dict[str, str]:
     """A file name for each of a user's names: safe, and distinct even where case is ignored."""

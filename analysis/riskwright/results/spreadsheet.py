@@ -1,5 +1,6 @@
 """CSV and Excel files in which text stays text when a spreadsheet opens them."""
 
+import codecs
 import csv
 import io
 import math
@@ -38,6 +39,11 @@ def _cell(value: object) -> object:
 def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     """Numbers at full precision; what is missing is an empty cell."""
     return _written(header, (map(_cell, row) for row in rows))
+
+
+def excel_csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """With the mark that makes Excel read it as UTF-8."""
+    return codecs.BOM_UTF8 + csv_bytes(header, rows)
 
 
 def frame_bytes(frame: pd.DataFrame) -> bytes:

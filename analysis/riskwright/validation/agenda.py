@@ -23,8 +23,8 @@ from riskwright.measures.base import (
 from riskwright.models.forecast import Forecast
 from riskwright.outcomes import Label, Labels, Sampled, Target, YesOrNo
 from riskwright.outcomes.labels import FEWEST_TO_EVALUATE
+from riskwright.results.names import GAP
 
-GAP = "(missing)"
 TOO_RARE = f"too rare to evaluate: under {FEWEST_TO_EVALUATE} patients have it, or lack it"
 NO_PREVALENCE = "cases and controls were sampled apart, so this needs a stated prevalence"
 

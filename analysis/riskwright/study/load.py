@@ -138,7 +138,7 @@ def load_study(
         if cohort in SAMPLES or not cohort.strip():
             raise document.error(
                 ("external", cohort),
-                f"{cohort!r} already means something in the results. Name the cohort for its "
+                f"{cohort!r} already means something in the results. Rename it for its "
                 "source, as `registry` or `second_hospital`.",
             )
     refuse_conflicts(spec, document)

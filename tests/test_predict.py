@@ -105,6 +105,6 @@ def test_a_value_beyond_the_development_range_is_noted(cohort, here):
     cohort["age"] = np.linspace(31.7, 78.2, len(cohort))
     run(cohort, out="out")
     found = predict("out", cohort[:3].assign(age=[27, 81, 105]))
-    noted = found.note.str.contains("age outside the development range, 27 to 81")
+    noted = found.note.str.contains("age beyond 27 to 81")
     assert noted.tolist() == [False, False, True]
     assert found.risk.notna().all()

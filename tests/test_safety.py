@@ -168,7 +168,7 @@ def test_a_few_competing_events_cannot_be_worked_out(here):
     assert not Rule(11).small(*results.estimates.events.dropna())
 
 
-def test_findings_hide_a_rare_level_and_a_label_that_few_lack(cohort):
+def test_findings_hide_a_rare_level_and_a_label_that_few_lack(cohort, here):
     cohort = cohort.assign(most=1 * (cohort.index > 2), y=np.maximum(cohort.y, cohort.index < 3))
     cohort.loc[cohort.index[5], "stage"] = "rare"
     results = run(
@@ -181,3 +181,6 @@ def test_findings_hide_a_rare_level_and_a_label_that_few_lack(cohort):
     said = {finding.code: finding.message for finding in results.findings}
     assert "most ([c] without)" in said["label_too_rare"]
     assert "stage ([c])" in said["unseen_level"]
+    ratios = results.estimates.query("measure in ['label_ir', 'max_ir', 'cardinality']")
+    assert len(ratios) == 4 and ratios.estimate.isna().all()
+    assert "events by label are withheld" in source_text(results, here)

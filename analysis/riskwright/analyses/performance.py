@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from riskwright.analyses.prediction_file import prediction_tables
+from riskwright.cohort.cohort import LONG
 from riskwright.measures import MEASURES, Interval
 from riskwright.measures.base import Scored, suited
 from riskwright.measures.deciles import deciles
@@ -42,7 +43,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         for cell in sample.evaluations[0].cells
     ]
     own = Fits({need: fits[need] for need in needs(plan)})
-    for found in fits.workers.map(partial(_measured, own), parts):
+    # A long cohort's predictions are too many to copy.
+    long = any(len(sample.cohort) >= 5 * LONG for sample in plan.samples)
+    for found in (map if long else fits.workers.map)(partial(_measured, own), parts):
         yield from found
     yield Attachment("private/predictions.csv", partial(prediction_tables, plan, fits))
 

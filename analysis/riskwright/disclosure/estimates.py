@@ -82,11 +82,10 @@ class Estimates:
             in_table = [key for key in sizes if self._level_is_hidden(members[key][0].group)]
             for key in self.rule.concealed(sizes, in_table):
                 yield from members[key]
-        hidden = {
-            e.outcome
-            for e in self.records
-            if e.measure == "label_ir" and self.rule.small(e.events or 0)
-        }
+        ratios = [e for e in self.records if e.measure == "label_ir"]
+        common = {e.outcome for e in ratios if self.rule.small((e.n or 0) - (e.events or 0))}
+        hidden = common | {e.outcome for e in ratios if self.rule.small(e.events or 0)}
+        yield from ratios if common else ()  # each is a multiple of the commonest label's count
         yield from (e for e in self.records if hidden and e.measure in IMBALANCE)
         yield from (e for e in self.records if e.outcome in hidden)
 

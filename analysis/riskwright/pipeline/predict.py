@@ -107,7 +107,9 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
     for name, (low, high) in stored.seen.items():
         if name in frame and holds_numbers(column := frame[name]):
             beyond = scorable & ((column < low) | (column > high))
-            notes[beyond] += f"{name} outside the development range, {low:g} to {high:g}; "
+            notes[beyond] += (
+                f"{name} beyond {low:g} to {high:g}, and so outside the development data; "
+            )
     for name, filled in sheet.filled.items():
         notes[filled] += f"{name} not recorded; "
     notes[strange] += "the model has no such stratum; "

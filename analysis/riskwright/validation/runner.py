@@ -6,9 +6,8 @@ from functools import cache
 from typing import Any, TypeVar
 
 from riskwright.cohort import Cohort
-from riskwright.cohort.cohort import LONG
 from riskwright.errors import FitError
-from riskwright.measures import MEASURES
+from riskwright.measures.base import CURVES, MEASURES
 from riskwright.models.procedure import Procedure
 from riskwright.validation.cache import Cache
 from riskwright.validation.fingerprint import Fingerprints, ForeignCode, software
@@ -52,9 +51,8 @@ class Runner:
 
     def run(self, cohort: Cohort, needs: Iterable[Need[Any]]) -> Fits:
         """Fit each model once on each split, however many needs there are for it."""
-        # A long cohort's predictions are too many to copy.
-        shares = len(cohort) < 5 * LONG and _own_measures_only()
-        tasks, fits = list(tasks_for(needs)), Fits(workers=self.workers if shares else Local())
+        tasks = list(tasks_for(needs))
+        fits = Fits(workers=self.workers if _own_measures_only() else Local())
         for task, outcomes in zip(tasks, self._in_order(tasks, cohort), strict=True):
             for (procedure, index), (failure, fallback, extracts) in zip(
                 task.wanted(), outcomes, strict=True
@@ -93,7 +91,8 @@ class Runner:
 
 
 def _own_measures_only() -> bool:
-    measures = (each.compute for forms in MEASURES.values() for each in forms.values())
+    declared: list[Any] = [*MEASURES.values(), *CURVES.values()]
+    measures = (each.compute for forms in declared for each in forms.values())
     homes = {getattr(compute, "func", compute).__module__ for compute in measures}
     return all(home.startswith("riskwright.") for home in homes)
 

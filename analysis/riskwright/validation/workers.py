@@ -22,7 +22,7 @@ from riskwright.validation.tasks import Done, Task, work
 
 WORTH_WORKERS = 8.0  # seconds of work that is left; starting workers takes two or three
 WORKER_BYTES, CELL_BYTES = 400e6, 24  # a worker at rest; and for each row and term of a fit
-MOST_MEASURING = 6  # workers, each of which is sent every prediction
+MOST_MEASURING, MEASURING_BYTES = 6, 1e9  # workers, each of which is sent every prediction
 T = TypeVar("T")
 R = TypeVar("R")
 PATIENCE = 300  # seconds, for a cluster's first worker
@@ -76,13 +76,16 @@ class Local:
             )
 
     def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        workers, clock = min(self.jobs or cpu_count(), MOST_MEASURING), time.perf_counter()
+        room = max(int(psutil.virtual_memory().available // MEASURING_BYTES), 1)
+        workers = min(self.jobs or min(cpu_count(), room), MOST_MEASURING)
+        clock = time.perf_counter()
         done = list(map(function, items[:1]))
         left = (time.perf_counter() - clock) * (len(items) - 1)
         if workers == 1 or left < WORTH_WORKERS or len(items) < 3:
             return [*done, *map(function, items[1:])]
         hands = [items[first::workers] for first in range(1, min(workers + 1, len(items)))]
-        dealt = Parallel(workers)(delayed(_map_alone)(function, hand) for hand in hands)
+        with parallel_config("loky"):
+            dealt = Parallel(workers)(delayed(_map_alone)(function, hand) for hand in hands)
         return [*done, *(dealt[i % workers][i // workers] for i in range(len(items) - 1))]
 
 

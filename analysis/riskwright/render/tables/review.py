@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.reader import Reader
 from riskwright.render.text import counted, joined, share
-from riskwright.results.withheld import MARK
 
 Answer = tuple[str, str, str, tuple[str, ...]]  # number, topic, evidence, codes of findings
 GAPS = (
@@ -62,11 +61,12 @@ def finding_codes(reader: Reader) -> Iterator[Grid]:
 
 
 def _events(reader: Reader) -> str:
+    if not reader.labels:
+        return counted(reader.flows[0]["events"], "event")
     found = [e.events for one in reader.by_label if (e := one.get("label_ir", "", ""))]
-    if counts := [count for count in found if isinstance(count, int)]:
-        fewest = f"{min(counts):,}" if len(counts) == len(reader.labels) else MARK
-        return f"{fewest} to {max(counts):,} events a label"
-    return counted(reader.flows[0]["events"], "event")
+    if len(counts := [count for count in found if isinstance(count, int)]) < len(reader.labels):
+        return f"{len(reader.labels)} labels; some events by label are withheld"
+    return f"{min(counts):,} to {max(counts):,} events a label"
 
 
 def _gaps(reader: Reader) -> str:

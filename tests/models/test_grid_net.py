@@ -193,3 +193,16 @@ def test_a_model_from_cases_and_controls_is_shifted_to_the_stated_prevalence(tmp
 def test_mistakes_are_named(cohort, options, message):
     with pytest.raises(InputError, match=message):
         plan(cohort, models={"m": {"method": "logistic"} | options})
+
+
+def test_a_long_step_among_rare_indicators_does_not_cycle():
+    rng = np.random.default_rng(0)
+    shared = rng.normal(size=(100, 3)) @ rng.normal(size=(3, 400))
+    x = 1.0 * (shared + rng.normal(size=(100, 400)) > 2.5)
+    y = 1.0 * (x[:, :3].sum(axis=1) > 1)
+    y[:2] = 0, 1
+    direct, stepwise = (LogisticPath(x, y, np.ones((1, 100)), 0.5) for _ in range(2))
+    direct.solve(0.1, 1e-9)
+    for penalty in np.geomspace(0.5, 0.1, 10):
+        stepwise.solve(penalty, 1e-9)
+    assert_allclose(direct.coefficients(), stepwise.coefficients(), atol=1e-6)

@@ -21,6 +21,7 @@ from riskwright.kernels.skinny import Packed
 from riskwright.kernels.wide import WideSteps
 
 FINEST, FINEST_IN_SINGLE = 1e-13, 3e-7  # the least gradients that rounding lets a fit reach
+CYCLING = 20  # steps, after which even short ones must lower the objective
 WIDE = 0.7  # working columns to a row, from which a step is found in the space of the rows
 
 
@@ -122,8 +123,8 @@ class Path(ABC):
         l2 = penalty * (1 - self.l1_ratio) * self.ridge_scale * self.spread**2
         # A small penalty is a flat objective: the gradient must be smaller still.
         tolerance = max(min(tolerance, tolerance * penalty * 1e3), self.finest)
-        previous, step = np.full(len(self.beta), np.inf), np.zeros_like(self.beta)
-        for _ in range(500):
+        previous = np.full(len(self.beta), np.inf)
+        for turn in range(500):
             gradient = np.where(
                 self.constant, 0, l2 * self.beta - self._scores() / self.sizes[:, None]
             )
@@ -135,18 +136,15 @@ class Path(ABC):
             worst = violation.max(axis=1)
             if worst.max() < tolerance:
                 return
-            overshot = (worst > 2 * previous) & (np.abs(step).max(axis=1) > 0.1)
-            if overshot.any():
-                step[overshot] /= 2
-                self.beta = self.beta - step * overshot[:, None]
-                continue
+            trusted = 0.1 if turn < CYCLING else 1e-3
             grown = self._admit(violation, np.abs(gradient) > 0.8 * l1, tolerance)
             wide = self.l1_ratio < 1 and len(self.working) > WIDE * self.sizes.min()
             if wide and (variances := self._variances()) is not None:
                 moved = self._wide_steps(
                     variances, gradient - l2 * self.beta, penalty, tolerance / 2
                 )
-                step, self.beta, previous = moved - self.beta, moved, np.maximum(worst, tolerance)
+                self._go_toward(moved, l1, l2, trusted)
+                previous = np.maximum(worst, tolerance)
                 continue
             if (
                 grown
@@ -161,8 +159,28 @@ class Path(ABC):
             moved[:, self.working] = proximal_steps(
                 self.hessians, g, b, lasso, ridge, tolerance / 10
             )
-            step, self.beta, previous = moved - self.beta, moved, np.maximum(worst, tolerance)
+            self._go_toward(moved, l1, l2, trusted)
+            previous = np.maximum(worst, tolerance)
         raise NoMaximum
+
+    def _go_toward(self, target: Floats, l1: Floats, l2: Floats, trusted: float) -> None:
+        """Halve each fit's step until it lowers the objective, or is short enough to trust."""
+
+        def losses() -> Floats:
+            penalties = (l1 * np.abs(self.beta) + l2 * self.beta**2 / 2).sum(axis=1)
+            return np.asarray(self.deviances()[0] / 2 / self.sizes + penalties)
+
+        if not np.isfinite(target).all():
+            raise NoMaximum
+        start, step = self.beta, target - self.beta
+        before = losses() if np.abs(step).max() > trusted else None
+        self.beta = target
+        while (
+            before is not None
+            and (rose := (np.abs(step).max(axis=1) > trusted) & ~(losses() <= before + 1e-6)).any()
+        ):
+            step[rose] /= 2
+            self.beta = start + step
 
     def finish(self, start: Floats, penalty: float) -> Floats:
         """Solve the first subset alone, tightly, from a row of `beta` that the path passed.

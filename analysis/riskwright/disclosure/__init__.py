@@ -13,7 +13,7 @@ from riskwright.disclosure.tables import Tables
 from riskwright.results import Finding, Results
 from riskwright.results.withheld import MARK
 
-COUNTED = r"\d[\d,]*(?= (of the rows|events came|predictions))|(?<=of the rows \()[\d.]+%"
+COUNTED = r"\d[\d,]*(?= (of the rows|events came))|(?<=of the rows \()[\d.]+%"
 SMALL = r"(?<=only )\d+\b(?![.,]\d)|(?<=\()\d+(?=( without)?\))"
 ABOUT_GROUPS = {
     "few_events_per_term": r"[\d,]+(?= competing)|(?<=competing events, or )[\d.]+",

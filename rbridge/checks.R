@@ -9,11 +9,6 @@ versions <- function() {
   c(R = as.character(getRversion()), sapply(packages, function(p) as.character(packageVersion(p))))
 }
 
-read_doubles <- function(file, shape) {
-  values <- readBin(file, "double", prod(shape))
-  if (length(shape) == 2) matrix(values, shape[1], shape[2]) else values
-}
-
 with_risks <- function(coefficients, new_x, ...) {
   risks <- if (!is.null(new_x)) list(risks = plogis(drop(cbind(1, new_x) %*% coefficients)))
   c(list(coefficients = coefficients, ...), risks)

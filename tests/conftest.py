@@ -44,3 +44,9 @@ def here(tmp_path):
 @pytest.fixture(scope="session")
 def r_review():
     return json.loads((REFERENCE / "review_values.json").read_text())
+
+
+@pytest.fixture
+def bare_machine(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("RISKWRIGHT_CACHE", str(tmp_path / "cache"))

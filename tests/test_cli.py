@@ -10,16 +10,8 @@ from pytest import approx
 
 from helpers import command, run, snapshot, write_study
 from riskwright import read_results
-from riskwright.tools import quarto, r
-from riskwright.tools.conda import Program
 
 PYTHON = [sys.executable, "-m", "riskwright"]
-
-
-@pytest.fixture
-def bare_machine(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-    monkeypatch.setenv("RISKWRIGHT_CACHE", str(tmp_path / "cache"))
 
 
 def test_help_loads_no_numerical_library():
@@ -55,28 +47,6 @@ def test_a_missing_tool_is_found_out_before_any_fit(cohort, here, bare_machine, 
     assert "Fitting" not in ran.err
 
 
-@pytest.mark.skipif(os.name == "nt", reason="its stand-in is a shell script")
-def test_setup_uses_a_quarto_that_is_there_unless_it_is_old(tmp_path, bare_machine, monkeypatch):
-    asked = []
-    monkeypatch.setattr(quarto, "install", lambda *arguments: asked.append(arguments))
-    (tmp_path / "bin").mkdir()
-    for version, status in (("1.9.1", 0), ("1.3.0", 2)):
-        (tmp_path / "bin" / "quarto").write_text(f"#!/bin/sh\necho {version}\n")
-        (tmp_path / "bin" / "quarto").chmod(0o755)
-        assert command("setup").status == status
-        assert asked == [(["quarto>=1.8"], tmp_path / "cache" / "quarto")] * bool(status)
-
-
-def test_setup_uses_an_r_that_is_there(tmp_path, monkeypatch):
-    found = r.require_r()
-    monkeypatch.setenv(
-        "PATH", os.pathsep.join([str(Path(found.command[0]).parent), os.environ["PATH"]])
-    )
-    if "PYTHONPATH" not in found.variables:  # else its rpy2 is in the cache
-        monkeypatch.setenv("RISKWRIGHT_CACHE", str(tmp_path))
-    assert r.find_r().version == found.version
-
-
 def test_validate_reports_on_existing_predictions(cohort, r_values, here):
     cohort.assign(y=cohort.y.map({0: "Good", 1: "Poor"})).to_csv("risks.csv", index=False)
     arguments = ["validate", "risks.csv", "--outcome", "y", "--risk", "risk", "--to", "none"]
@@ -98,14 +68,70 @@ def test_report_needs_only_the_stored_results(cohort, here):
     assert command("report", ".").status == 2
 
 
-def test_a_failure_of_quarto_leaves_the_previous_output_whole(cohort, here, monkeypatch):
-    command("run", write_study(cohort), "--out", "out", "--to", "none")
-    before = snapshot(here / "out")
-    broken = Program([sys.executable, "-c", "raise SystemExit('out of paper')"])
-    monkeypatch.setattr("riskwright.pipeline.publish.require_quarto", lambda: broken)
-    ran = command("run", write_study(cohort[:300]), "--out", "out")
-    assert (ran.status, "out of paper" in ran.err) == (2, True)
-    assert snapshot(here / "out") == before
+TYPST_FAILS = """
+\x1b[1mpandoc \x1b[22m
+  to: typst-citations
+[typst]: Compiling report.typ to report.pdf...error: label `<a>` does not exist in the document
+     ┌─ report.typ:1654:92
+error: label `<a>` does not exist in the document
+"""
+DENO_FAILS = """
+\x1b[91mERROR: PermissionDenied: Permission denied (os error 13): mkdir
+
+Stack trace:
+    at readAnnotatedYamlFromMappedString (file:///quarto/bin/quarto.js:14486:54)
+    at async file:///quarto/bin/quarto.js:187670:3\x1b[39m
+"""
+
+
+@pytest.mark.parametrize(
+    ("status", "said", "cause"),
+    [
+        (1, TYPST_FAILS, "label `<a>` does not exist in the document"),
+        (1, DENO_FAILS, "PermissionDenied: Permission denied (os error 13): mkdir"),
+        (0, "\x1b[31mERROR (exhibits.lua:1) boom\nOutput created", "(exhibits.lua:1) boom"),
+        (-9, "", "it stopped with status -9."),
+    ],
+    ids=["typst", "deno", "filter", "killed"],
+)
+def test_a_failure_of_quarto_gives_its_cause_and_loses_nothing(
+    cohort, here, monkeypatch, status, said, cause
+):
+    def quarto(*arguments, cwd):
+        if "typst" in arguments:
+            return subprocess.CompletedProcess(arguments, status, "", said)
+        (cwd / "report.html").write_text("new")
+        return subprocess.CompletedProcess(arguments, 0, "", "")
+
+    quarto.version = "1.9.38"
+    monkeypatch.setattr("riskwright.pipeline.publish.require_quarto", lambda: quarto)
+    monkeypatch.setattr("riskwright.render.layout.Layout.write_figures", make_folder)
+    study = write_study(cohort, models={"m": {"method": "given", "column": "risk"}})
+    ran = command("run", study, "--out", "out", "--to", "pdf,html")
+    assert ran.status == 2
+    assert ran.err.splitlines()[-2:] == [
+        f"Error: Quarto could not write report.pdf: {cause}",
+        "The results and report.html were saved. Once that is mended, run: riskwright report out",
+    ]
+    assert read_results("out").get("auc").n == len(cohort)
+    assert [path.name for path in Path("out").glob("report.*")] == ["report.html"]
+
+
+def make_folder(layout, folder, form):
+    folder.mkdir(exist_ok=True)
+
+
+def test_a_bug_in_the_report_loses_no_results_and_leaves_no_stale_report(cohort, here, monkeypatch):
+    def render(results, folder, *others):
+        (folder / "report.html").write_text("first")
+        monkeypatch.setattr("riskwright.render.document.render", lambda *_: 1 / 0)
+
+    monkeypatch.setattr("riskwright.render.document.render", render)
+    run(cohort, out="out", to="html")
+    with pytest.raises(ZeroDivisionError, match="The results were saved"):
+        run(cohort[:300], out="out", to="html")
+    assert read_results("out").get("auc").n == 300
+    assert not Path("out/report.html").exists()
 
 
 @pytest.mark.skipif(os.name == "nt", reason="a process there can't catch its termination")

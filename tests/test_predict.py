@@ -3,14 +3,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import skops.io
 from numpy.testing import assert_allclose
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
 
-from helpers import codes, command, run
+from helpers import command, run
 from riskwright import InputError, predict
 
 MODELS = {
@@ -86,19 +82,6 @@ def test_an_equation_with_a_term_missing_is_refused(cohort, here):
     path.write_text(path.read_text().replace("sex=M:", "sex=X:"))
     with pytest.raises(InputError, match="'sex=M', 'sex=X'"):
         predict(path, cohort)
-
-
-def halve(x):
-    return x / 2
-
-
-def test_learners_are_stored_and_loaded_only_against_the_allow_list(cohort, here):
-    custom = make_pipeline(FunctionTransformer(halve), LogisticRegression(max_iter=999))
-    results = run(cohort, out="out", models={"custom": custom, "m": RandomForestClassifier(2)})
-    assert "model_not_stored" in codes(results)
-    skops.io.dump(custom.fit(np.eye(2), [0, 1]), "out/private/models/m.skops")
-    with pytest.raises(InputError, match="Untrusted"):
-        predict("out", cohort)
 
 
 def test_a_value_beyond_the_development_range_is_noted(cohort, here):

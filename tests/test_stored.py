@@ -1,5 +1,6 @@
 """What an earlier release stored still opens, whole."""
 
+import hashlib
 from pathlib import Path
 
 import pandas as pd
@@ -7,11 +8,25 @@ import pytest
 from numpy.testing import assert_allclose
 
 import riskwright
+from every_method import risks, studies
 from helpers import source_text
+from riskwright.models import METHODS
+from riskwright.models.stored import classifiers
 from riskwright.results.records import FORMAT
 
 STORED = Path(__file__).parent / "stored"
-each_format = pytest.mark.parametrize("name", [f"format{n}" for n in range(1, FORMAT + 1)])
+FORMATS = [f"format{n}" for n in range(1, FORMAT + 1)]
+RELEASED = {"format1": "5bed420bf9d27dad76d54e9cd3bd1916ac0d5988a800b9490c3a9a64d868c868"}
+each_format = pytest.mark.parametrize("name", FORMATS)
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_releases_samples_never_change(name):
+    files = {path.relative_to(STORED).as_posix(): path for path in (STORED / name).rglob("*.*")}
+    digest = hashlib.sha256()
+    for place in sorted(files):
+        digest.update(place.encode() + files[place].read_bytes())
+    assert digest.hexdigest() == RELEASED[name]
 
 
 @each_format
@@ -24,10 +39,39 @@ def test_a_results_folder_gives_its_estimates_and_its_report(name, tmp_path):
 
 
 @each_format
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 def test_models_and_locks_give_the_risks_that_they_gave(name):
-    risks = pd.read_csv(STORED / name / "risks.csv")
-    assert risks.shape == (10, 6) and risks.notna().all(axis=None)
-    for file, expected in risks.items():
+    expected = pd.read_csv(STORED / name / "risks.csv")
+    assert expected.shape == (10, 6) and expected.notna().all(axis=None)
+    for file, own in expected.items():
         found = riskwright.predict(STORED / name / file, STORED / name / "simulated.csv")
-        assert_allclose(found.filter(like="risk").iloc[:, 0], expected, rtol=1e-6, err_msg=file)
+        assert_allclose(found.filter(like="risk").iloc[:, 0], own, rtol=1e-6, err_msg=file)
+
+
+@each_format
+def test_every_method_gives_the_risks_that_it_gave(name):
+    """Only a user's own classifier may ask for the scikit-learn that stored it."""
+    folder, refused = STORED / name / "methods", []
+    new, installed = pd.read_csv(folder / "simulated.csv"), classifiers.installed_versions
+    for file, expected in pd.read_csv(folder / "risks.csv").groupby("file"):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(classifiers, "installed_versions", lambda _: {"scikit-learn": "99"})
+            try:
+                found = risks(folder / file, new)
+            except riskwright.InputError as error:
+                assert str(error).endswith("-m pip install scikit-learn==1.9.1"), file
+                refused.append(Path(file).stem)
+                if installed(["scikit-learn"]) != {"scikit-learn": "1.9.1"}:
+                    continue
+                patch.undo()
+                found = risks(folder / file, new)
+        assert list(found.column) == list(expected.column), file
+        assert_allclose(found.value, expected.value, rtol=0, atol=1e-10, err_msg=file)
+    own = {"own_bayes", "of_own_bayes", "own_calibrated", "own_score"}
+    # Format 1 recorded no versions of its own, so all that has a plain form is given one.
+    assert set(refused) == own | (set() if name == "format1" else {"own_forest", "own_pipeline"})
+
+
+def test_the_samples_leave_out_no_method():
+    models = [model for keys in studies().values() for model in keys["models"].values()]
+    named = {m["method"] if isinstance(m, dict) else m for m in models if not hasattr(m, "fit")}
+    assert set(METHODS) - named == {"classifier", "given", "locked"}  # the first has no name there

@@ -79,7 +79,7 @@ def test_the_remaining_risk_is_what_those_patients_go_on_to_have(tmp_path, compe
     """With losses to follow-up and no `onset`, so by the cumulative incidence."""
     frame = simulate_timed(20_000, 1, competing, signal=0.1)
     run_timed(frame, DATES, models=TRUE, out=tmp_path)
-    entered = frame.assign(start=ON - pd.Timedelta(days=200))[
+    entered = frame.assign(start=ON - pd.Timedelta(200, "D"))[
         ["start", "risk", "x0", "x1", "stage"]
     ]
     listed = riskwright.watch(tmp_path, entered, ON, threshold=0.001).table
@@ -100,7 +100,7 @@ def test_a_hazard_model_gives_its_own_remaining_risk(tmp_path, method, competing
     frame = simulate_timed(20_000, 2, competing, signal=1.2)
     run_timed(frame, DATES, models={"m": method}, out=tmp_path)
     patients = pd.DataFrame(
-        {"x0": [0, 1, 2], "x1": 0.0, "stage": "I", "start": ON - pd.Timedelta(days=300)}
+        {"x0": [0, 1, 2], "x1": 0.0, "stage": "I", "start": ON - pd.Timedelta(300, "D")}
     )
     listed = riskwright.watch(tmp_path, patients, ON, threshold=0.01).table.sort_values("row")
     own, other = np.exp(1.2 * patients.x0) / 1500, competing / 1500
@@ -111,7 +111,7 @@ def test_a_hazard_model_gives_its_own_remaining_risk(tmp_path, method, competing
 
 def test_an_event_late_on_the_day_is_known_on_that_day(frame, folder):
     clocked = frame.assign(
-        start=frame.start + pd.Timedelta(hours=9), end=frame.end + pd.Timedelta(hours=20)
+        start=frame.start + pd.Timedelta(9, "h"), end=frame.end + pd.Timedelta(20, "h")
     )
     day = frame.end[(frame.status == 1) & (frame.risk > 0.4)].iloc[0].date()
     assert riskwright.watch(folder, clocked, day).table.equals(
@@ -136,7 +136,7 @@ def test_a_patient_who_cannot_be_assessed_is_listed_and_later_events_are_unknown
         riskwright.watch(folder, frame, ON).table
     )
     first, second = frame.index[
-        (frame.status == 0) & frame.start.between(ON - pd.Timedelta(days=90), ON)
+        (frame.status == 0) & frame.start.between(ON - pd.Timedelta(90, "D"), ON)
     ][:2]
     today.loc[[first, second], "x0"], today.loc[second, "start"] = [np.nan, 2], pd.NaT
     listed = riskwright.watch(folder, today, ON).table

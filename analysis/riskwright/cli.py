@@ -377,7 +377,7 @@ def watch(
 
 
 def _run(
-    study: "Study", out: Path, to: str, r: bool, jobs: int | None, scheduler: str | None = None
+    study: Study, out: Path, to: str, r: bool, jobs: int | None, scheduler: str | None = None
 ) -> None:
     with _progress() as step:
         from riskwright.pipeline import run as running
@@ -394,7 +394,7 @@ def _run(
         raise typer.Exit(3)
 
 
-def _say_where(results: "Results", folder: Path, to: str) -> None:
+def _say_where(results: Results, folder: Path, to: str) -> None:
     print(f"Estimates: {folder / 'results' / 'estimates.csv'}")
     for name in (name for name in ALL.split(",") if name in to.lower()):
         print(f"Report:    {folder / f'report.{name}'}")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pytest import approx
@@ -17,6 +17,7 @@ from helpers import codes, plan, run, run_timed, simulate, simulate_timed, value
 from riskwright.errors import InputError
 from riskwright.models.derived import _weights
 from riskwright.models.learners import LEARNERS
+from riskwright.models.penalised import L1Logistic
 from riskwright.models.preparation import STEPS, Preparer, minka_rank
 from riskwright.models.searched import _around, _draw
 from riskwright.outcomes import Binary
@@ -99,7 +100,7 @@ def test_a_super_learner_gives_no_weight_to_a_member_that_only_remembers():
     frame = simulate(1500)
     models = {
         "honest": {"method": "logistic", "predictors": ["x0"]},
-        "parrot": {"method": "xgboost", "predictors": ["x1", "x2"], "trees": 200, "max_depth": 6},
+        "parrot": {"method": "xgboost", "predictors": ["x1", "x2"], "trees": 250, "max_depth": 6},
         "both": {"method": "super_learner", "members": ["honest", "parrot"]},
     }
     results = run(frame, models=models, predictors=xs(frame))
@@ -187,3 +188,19 @@ def test_shared_steps_give_unseen_rows_what_the_stored_pipeline_gives(seed):
     x = np.where(np.arange(400).reshape(80, 5) % 7, rng.normal(size=(80, 5)), np.nan)
     rows = Preparer(x[:60], np.arange(60) % 3 // 2, 0, x[60:])(dict.fromkeys(STEPS, True))
     assert_allclose(rows.unseen, make_pipeline(*rows.transformers).transform(x[60:]), atol=1e-12)
+
+
+@pytest.mark.parametrize("columns", [4, 90])
+@given(st.integers(0, 999), st.sampled_from(LEARNERS["l1_logistic"].ladders["C"]), st.booleans())
+@settings(max_examples=8)
+def test_the_l1_learner_is_at_the_minimum_of_its_objective(columns, seed, C, weighted):
+    """By the conditions of Karush, Kuhn and Tucker, on columns of unequal spread."""
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(60, columns)) * rng.uniform(0.2, 3, columns) + 1
+    y = 1 * (x[:, 0] + rng.logistic(size=60) > 1)
+    weights = np.where(y & weighted, 3.5, 1.0)
+    model = L1Logistic(C).fit(x, y, sample_weight=weights if weighted else None)
+    residuals, kept = C * weights * (y - model.risks(x)), model.coef_ != 0
+    assert residuals.sum() == approx(0, abs=1e-6)
+    assert_allclose((residuals @ x)[kept], np.sign(model.coef_[kept]), atol=1e-6)
+    assert (np.abs(residuals @ x)[~kept] <= 1 + 1e-6).all()

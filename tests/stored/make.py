@@ -12,6 +12,7 @@ import riskwright
 from riskwright.results.records import FORMAT
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
+from every_method import store
 from helpers import run, run_timed, simulate_timed
 
 target = Path(__file__).resolve().parent / f"format{FORMAT}"
@@ -45,3 +46,4 @@ risks = pd.DataFrame({file: riskwright.predict(file, new).risk for file in files
 risks["labels/chain.yaml"] = riskwright.predict("labels/chain.yaml", new).risk_y
 new.to_csv("simulated.csv", index=False)
 risks.to_csv("risks.csv", index=False)
+store(target / "methods")

@@ -129,7 +129,7 @@ class TestCache:
         prints.add(fingerprint.software.__wrapped__())
         Path("__init__.py").write_text("x = 2")
         prints.add(fingerprint.software.__wrapped__())
-        monkeypatch.setattr(fingerprint, "version", lambda name: "0.1")
+        monkeypatch.setattr("riskwright.tools.libraries.version", lambda name: "0.1")
         prints.add(fingerprint.software.__wrapped__())
         assert len(prints) == 4
         monkeypatch.undo()

@@ -7,7 +7,8 @@ from typing import Any
 
 from riskwright.models.coding import Coding
 from riskwright.models.procedure import Procedure
-from riskwright.models.saving import Unsafe, dump_model
+from riskwright.models.stored.classifiers import Unsafe
+from riskwright.models.stored.saving import dump_model
 from riskwright.results import Attachment, Estimate, Finding, Result, Results, Table
 from riskwright.results.names import file_stems
 from riskwright.validation.plan import Plan
@@ -15,6 +16,7 @@ from riskwright.validation.runner import Fits
 from riskwright.validation.tasks import Fit, Need
 
 MOST_BOUNDED = 100
+CHECKED_ROWS = 200  # on which a stored learner is compared with the fitted one
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class _Store:
         if about["labels"] and cuts is not None:
             about["label_thresholds"] = cuts[:, 0].tolist()
         try:
-            return dump_model(fit.fitted, about, self.imputed)
+            some = fit.cohort.frame.iloc[:: len(fit.cohort) // CHECKED_ROWS + 1]
+            return dump_model(fit.fitted, about, self.imputed, some)
         except Unsafe:
             return {}
 
@@ -120,8 +123,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             path = f"{stem}.yaml" if files else None
             if not files:
                 message = (
-                    f"{procedure.label} holds objects that can’t be loaded safely, so it was not "
-                    "stored."
+                    f"{procedure.label} was not stored, because it could not be loaded again "
+                    "safely and with the same predictions."
                 )
                 yield Finding("model_not_stored", "note", message)
         for name, value in summary.facts.items():

@@ -11,7 +11,7 @@ from riskwright.arrays import Flags
 from riskwright.cohort import Loaded
 from riskwright.measures.base import MEASURES, Scored, suited
 from riskwright.measures.fixed import fixed_interval
-from riskwright.models.locks import LockedMethod
+from riskwright.models.stored.locks import LockedMethod
 from riskwright.outcomes import Binary, Sampled
 from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.validation.cuts import PRIMARY, Cut, cuts_of, origin

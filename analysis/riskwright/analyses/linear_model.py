@@ -26,7 +26,7 @@ class LinearModel:
         )
 
     @classmethod
-    def of(cls, fitted: Fitted, horizons: tuple[float, ...] = ()) -> "LinearModel | None":
+    def of(cls, fitted: Fitted, horizons: tuple[float, ...] = ()) -> LinearModel | None:
         """None, unless it gives risks by such equations alone."""
         if isinstance(fitted, FittedHazards):
             causes = cast(list[Linear], fitted.hazards.causes)

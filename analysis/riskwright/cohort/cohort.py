@@ -45,14 +45,14 @@ class Cohort:
     def __len__(self) -> int:
         return len(self.frame)
 
-    def take(self, rows: Integers) -> "Cohort":
+    def take(self, rows: Integers) -> Cohort:
         ids = None if self.ids is None else self.ids.take(rows)
         units = None if self.units is None else np.unique(self.units[rows], return_inverse=True)[1]
         return Cohort(
             self.name, self.frame.take(rows), self.outcome.take(rows), self.variables, ids, units
         )
 
-    def narrowed(self, columns: Sequence[str]) -> "Cohort":
+    def narrowed(self, columns: Sequence[str]) -> Cohort:
         variables = {c: self.variables[c] for c in columns if c in self.variables}
         return replace(self, frame=select(self.frame, columns), variables=variables)
 

@@ -22,7 +22,7 @@ class Rule:
     condition: Expression | None
 
     @classmethod
-    def of(cls, spec: Exclusion, where: str) -> "Rule":
+    def of(cls, spec: Exclusion, where: str) -> Rule:
         return cls(spec, where, None if spec.when is None else Expression(spec.when, where))
 
     @property

@@ -42,7 +42,7 @@ def fill_gaps(
 
 
 def gap_rules(
-    stated: Mapping[str, str], recipe: "Recipe", names: Iterable[str]
+    stated: Mapping[str, str], recipe: Recipe, names: Iterable[str]
 ) -> dict[str, str | None]:
     """The rule for the gaps that are left in each variable."""
     found = {name: set(by_source(stated, recipe, name).values()) for name in names}
@@ -54,7 +54,7 @@ def gap_rules(
     }
 
 
-def by_source(stated: Mapping[str, str], recipe: "Recipe", name: str) -> dict[str, str | None]:
+def by_source(stated: Mapping[str, str], recipe: Recipe, name: str) -> dict[str, str | None]:
     """A derived variable follows its sources, if any of them has a rule of its own."""
     rules = ByName(
         {n: r for n, r in stated.items() if n != "default" and r not in ("no", "category")}

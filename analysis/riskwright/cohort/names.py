@@ -1,12 +1,9 @@
 from collections.abc import Iterator, Mapping
-from typing import TypeVar
 
 from riskwright.study.dictionary import level_key
 
-T = TypeVar("T")
 
-
-class ByName(Mapping[str, T]):
+class ByName[T](Mapping[str, T]):
     """Looks a variable up as a file's columns are: exactly, or else in another letter case."""
 
     def __init__(self, entries: Mapping[str, T]) -> None:

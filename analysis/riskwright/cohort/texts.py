@@ -26,7 +26,7 @@ class Texts:
     place: Place
 
     @classmethod
-    def of(cls, codes: Integers, texts: list[str], variable: Variable, place: Place) -> "Texts":
+    def of(cls, codes: Integers, texts: list[str], variable: Variable, place: Place) -> Texts:
         recode = {level_key(old): new for old, new in variable.recode.items()}
         tidied = [recode.get(level_key(t), tidy(t)) for t in texts] if recode else map(tidy, texts)
         levels = set(map(level_key, [*(variable.levels or []), *variable.labels.values()]))
@@ -37,7 +37,7 @@ class Texts:
     def keys(self) -> list[str]:
         return [text.casefold() for text in self.texts if text is not None]
 
-    def without(self, keys: Collection[str]) -> "Texts":
+    def without(self, keys: Collection[str]) -> Texts:
         gone = [
             text is None or (text if text.endswith("000") else level_key(text)) in keys
             for text in self.texts
@@ -50,7 +50,7 @@ class Texts:
             self, texts=[None if g else t for g, t in zip(gone, self.texts, strict=True)]
         )
 
-    def reject(self, keys: Collection[str], problem: str, remedy: str) -> "Texts":
+    def reject(self, keys: Collection[str], problem: str, remedy: str) -> Texts:
         """Report these, and go on without them."""
         keys = set(keys)
         wrong = np.array([text is not None and text.casefold() in keys for text in self.texts])

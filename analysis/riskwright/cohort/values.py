@@ -31,7 +31,7 @@ class Value:
     labels: Mapping[str, str] = field(default_factory=dict)  # of the levels
 
     @classmethod
-    def of(cls, column: pd.Series, variable: Variable) -> "Value":
+    def of(cls, column: pd.Series, variable: Variable) -> Value:
         if isinstance(column.dtype, pd.CategoricalDtype):
             codes = column.cat.codes.to_numpy()
             data = np.where(codes < 0, np.nan, codes)
@@ -40,7 +40,7 @@ class Value:
             return cls("date", (column.to_numpy() - EPOCH) / DAY)
         return cls("truth" if variable.type == "binary" else "number", column.to_numpy(float))
 
-    def in_codes_of(self, other: "Value") -> "Value":
+    def in_codes_of(self, other: Value) -> Value:
         """A quoted text may name a level of the other by its label."""
         if not self.literal or self.keys[0] in other.keys:
             return self

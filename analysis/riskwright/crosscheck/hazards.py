@@ -35,7 +35,7 @@ class HazardRefit:
     aliased: list[int]
 
     @classmethod
-    def of(cls, fit: Fit) -> "HazardRefit":
+    def of(cls, fit: Fit) -> HazardRefit:
         fitted = cast(FittedHazards, fit.fitted)
         model = fitted.estimator
         cause: Cause = model.causes_[0]

@@ -1,11 +1,9 @@
 """Questions for R, asked all at once."""
 
-import json
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from subprocess import CompletedProcess
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,27 +16,36 @@ Worker = Callable[[str], CompletedProcess[str]]
 
 
 def ask_r(worker: Worker, calls: Iterable[Call]) -> tuple[list[dict[str, Floats]], dict[str, str]]:
-    """R's answer to each call, and the versions that gave them."""
+    """R's answer to each call, and the versions that gave them. worker.R describes the files."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         listed = [_write(folder, index, *call) for index, call in enumerate(calls)]
-        (folder / "calls.json").write_text(json.dumps(listed), encoding="utf-8")
+        lines = ["call\tcode\targument\trows\tcolumns\n", *listed]
+        (folder / "calls.tsv").write_text("".join(lines), encoding="utf-8")
         done = worker(name)
-        if done.returncode or not (folder / "answers.json").is_file():
-            last = [line for line in done.stderr.splitlines() if line.strip()][-1:]
-            raise ToolError(f"R stopped with status {done.returncode}. {''.join(last)}".strip())
-        reply = json.loads((folder / "answers.json").read_bytes())
-    answers = [{k: np.array(v, dtype=float) for k, v in each.items()} for each in reply["answers"]]
-    return answers, reply["versions"]
+        if done.returncode or not (folder / "answers.tsv").is_file():
+            said = [line.strip() for line in done.stderr.splitlines()]
+            cause = [line for line in said if line not in ("", "Execution halted")][-2:]
+            raise ToolError(f"R stopped with status {done.returncode}. {' '.join(cause)}".strip())
+        values, start = np.fromfile(folder / "answers.bin"), 0
+        values[~np.isfinite(values)] = np.nan
+        answers: list[dict[str, Floats]] = [{} for _ in listed]
+        for index, entry, size in _rows(folder / "answers.tsv"):
+            answers[int(index)][entry] = values[start : (start := start + int(size))]
+        return answers, {row[0]: row[1] for row in _rows(folder / "versions.tsv")}
 
 
-def _write(
-    folder: Path, index: int, function: str, arguments: Mapping[str, ArrayLike | None]
-) -> dict[str, Any]:
-    described = {}
+def _rows(file: Path) -> list[list[str]]:
+    return [line.split("\t") for line in file.read_text(encoding="utf-8").splitlines()]
+
+
+def _write(folder: Path, index: int, code: str, arguments: Mapping[str, ArrayLike | None]) -> str:
+    """Write the call's arguments, and give its lines of calls.tsv."""
+    lines = []
     for name, given in arguments.items():
         if given is not None:
             array = np.atleast_1d(np.asarray(given, dtype=float))
             (folder / f"{index}-{name}").write_bytes(array.tobytes(order="F"))
-            described[name] = {"file": f"{index}-{name}", "shape": array.shape}
-    return {"function": function, "arguments": described}
+            columns = array.shape[1] if array.ndim == 2 else ""
+            lines.append(f"{index}\t{code}\t{name}\t{len(array)}\t{columns}\n")
+    return "".join(lines)

@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-
-K = TypeVar("K")
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Rule:
         step = self.least / per
         return (np.round(np.asarray(values, float) / step) * step).tolist()
 
-    def concealed(self, rows: Mapping[K, Sequence[float]], also: Sequence[K] = ()) -> set[K]:
+    def concealed[K](self, rows: Mapping[K, Sequence[float]], also: Sequence[K] = ()) -> set[K]:
         """The rows to withhold from a table whose column totals are shown.
 
         Those with a small cell, and then the least of the others, until two or more are withheld

@@ -57,6 +57,14 @@ def inverse_root(information: Floats) -> Floats:
     return np.asarray(dtrtri(factor)[0])
 
 
+def linear_predictor(coefficients: Floats, x: Floats) -> Floats:
+    """Summed a column at a time. BLAS can round equal rows differently, which would break ties."""
+    total = np.full(len(x), coefficients[0])
+    for column, coefficient in zip(x.T, coefficients[1:], strict=True):
+        total += column * coefficient
+    return total
+
+
 def distinct_rows(x: Floats) -> tuple[Floats, Integers]:
     """In an order that does not depend on that of `x`; and each row's place among them."""
     key = np.zeros(len(x))

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from functools import cache, wraps
-from typing import ParamSpec, TypeVar, cast
-
-P = ParamSpec("P")
-T = TypeVar("T")
+from typing import cast
 
 
-def compiled(function: Callable[P, T], **options: object) -> Callable[P, T]:
+def compiled[**P, T](function: Callable[P, T], **options: object) -> Callable[P, T]:
     @cache
     def machine_code() -> Callable[P, T]:
         import numba
 
-        return cast(Callable[P, T], numba.njit(cache=True, nogil=True, **options)(function))
+        try:
+            code = numba.njit(cache=True, nogil=True, **options)(function)
+        except RuntimeError:  # it has nowhere to keep a cache, so each process compiles afresh
+            code = numba.njit(nogil=True, **options)(function)
+        return cast(Callable[P, T], code)
 
     @wraps(function)
     def call(*arguments: P.args, **named: P.kwargs) -> T:
@@ -22,6 +23,6 @@ def compiled(function: Callable[P, T], **options: object) -> Callable[P, T]:
     return call
 
 
-def reordered(function: Callable[P, T]) -> Callable[P, T]:
+def reordered[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Compiled with leave to add in any order, so that sums run in vector registers."""
     return compiled(function, fastmath={"reassoc", "contract", "nsz"})

@@ -97,6 +97,10 @@ class Path(ABC):
         """Each fit's weight for each row, where its information is a weighted sum of squares."""
         return None
 
+    def penalise_as_given(self) -> None:
+        """Put the penalty on the coefficients of the columns as they came, not standardised."""
+        self.spread = np.where(self.constant, 0, np.append(0, 1 / self.scale))
+
     def restart(self, l1_ratio: float, beta: Floats) -> None:
         self.l1_ratio, self.beta, self.working = l1_ratio, beta, np.zeros(1, dtype=int)
         self.hessians = self._hessians()

@@ -40,11 +40,13 @@ class GaussianPath(Path):
 
 
 class LogisticPath(Path):
+    """A lasso's `subsets` may hold weights, in place of 0s and 1s."""
+
     _known_risks: Floats = np.empty((0, 0))
     _known_scores: Floats
 
     def __init__(self, x: Matrix, y: Floats, subsets: Floats, l1_ratio: float) -> None:
-        single = len(x) >= max(MANY_ROWS, 10 * x.shape[1])
+        single = len(x) >= max(MANY_ROWS, 10 * x.shape[1]) and np.array_equal(subsets, subsets > 0)
         self.y = y.astype(np.float32) if single else y
         self._at: Floats | None = None
         shares = np.array([y @ subset / subset.sum() for subset in subsets])
@@ -148,7 +150,8 @@ class CoxPath(Path):
     def _partials(self) -> list[Partial]:
         if self._at is not self.beta:
             self._at, self._relative = self.beta, relative_hazards(self.beta @ self.z.T)
-            self._known = list(map(Partial, self.sets, self._relative * self.subsets))
+            own = self._relative * self.subsets  # of the first fit alone, once it is being finished
+            self._known = list(map(Partial, self.sets, own, strict=False))
         return self._known
 
     def _scores(self) -> Floats:

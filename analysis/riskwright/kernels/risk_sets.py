@@ -41,7 +41,7 @@ class RiskSets:
         ties: Ties = "efron",
         strata: Integers | None = None,
         subdistribution: bool = False,
-    ) -> "RiskSets":
+    ) -> RiskSets:
         """With `subdistribution`, a competing event leaves a row at risk, with a fading weight."""
         size = len(timeline.times)
         stratum = np.zeros(len(died), dtype=int) if strata is None else strata

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from riskwright.errors import Undefined
 from riskwright.outcomes import AtHorizon, Sampled, Tally, YesOrNo
 
 Scale = Literal["risk", "score"]
-T = TypeVar("T")
 ANY = (-np.inf, np.inf)
 
 
@@ -50,7 +49,7 @@ class Scored:
         return np.bincount(self.units, influence).astype(float)
 
 
-def once(function: Callable[[Scored], T]) -> Callable[[Scored], T]:
+def once[T](function: Callable[[Scored], T]) -> Callable[[Scored], T]:
     """Share a costly step, or its failure, among the measures of one sample.
 
     What it returns must not hold the sample, or neither would be freed when it is done with.
@@ -126,16 +125,16 @@ class Statistic:
     trials: Callable[[], float] | None = None  # the denominator of a proportion
     limits: Callable[[], tuple[float, float]] | None = None  # where no standard error will do
 
-    def __sub__(self, other: "Statistic") -> "Statistic":
+    def __sub__(self, other: Statistic) -> Statistic:
         return Statistic(self.value - other.value, lambda: self.influence() - other.influence())
 
-    def __truediv__(self, other: "Statistic") -> "Statistic":
+    def __truediv__(self, other: Statistic) -> Statistic:
         ratio = self.value / other.value
         return Statistic(
             ratio, lambda: (self.influence() - ratio * other.influence()) / other.value
         )
 
-    def bare(self) -> "Statistic":
+    def bare(self) -> Statistic:
         """With its influence worked out, and the working let go."""
         try:
             effects = self.influence()
@@ -209,7 +208,7 @@ MEASURES: dict[str, dict[type[YesOrNo], Measure]] = {}
 CURVES: dict[str, dict[type[YesOrNo], CurveMeasure]] = {}
 
 
-def suited(register: Mapping[str, Mapping[type[YesOrNo], T]], kind: type[Any]) -> dict[str, T]:
+def suited[T](register: Mapping[str, Mapping[type[YesOrNo], T]], kind: type[Any]) -> dict[str, T]:
     """Of each name, the form that was written for the nearest kind of outcome."""
     return {
         name: forms[nearest]

@@ -45,7 +45,7 @@ class _Spline:
     knots: Floats
 
     @classmethod
-    def of(cls, risks: Floats, link: Link, count: int) -> "_Spline":
+    def of(cls, risks: Floats, link: Link, count: int) -> _Spline:
         inside = risks[(risks > 0) & (risks < 1)]
         if not len(inside):
             raise Undefined("every risk is exactly 0 or 1")

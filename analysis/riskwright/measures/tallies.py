@@ -17,7 +17,7 @@ def tallied(whole: Scored, counts: Integers) -> tuple[Scored, Scored] | None:
         return None
     linear = logit(whole.values)
     lowest = linear.min()
-    if not (lowest > -30 and linear.max() < 30 and (spread := min(linear.std(), 1)) > 1e-6):
+    if not (lowest > -30 and linear.max() < 30 and (spread := min(float(linear.std()), 1)) > 1e-6):
         return None
     bins = ((linear - lowest) * (BINS / spread)).astype(int)
     if np.bincount(bins).max() > len(bins) / 100:  # common ties, which no neighbour may join

@@ -7,7 +7,6 @@ from riskwright.models import (  # noqa: F401
     grid_net,
     label_methods,
     local_method,
-    locks,
     published,
     searched,
 )
@@ -25,6 +24,7 @@ from riskwright.models.logistic import Logistic
 from riskwright.models.method import METHODS
 from riskwright.models.ml_knn import MLkNN
 from riskwright.models.penalised import PenalisedCox, PenalisedLogistic
+from riskwright.models.stored import locks  # noqa: F401
 
 __all__ = [
     "METHODS",

@@ -41,8 +41,8 @@ def seeded(estimator: Any, seed: int) -> Any:
     return clone(estimator).set_params(**dict.fromkeys(unset, seed))
 
 
-def predict_classifier(estimator: Any, names: list[str], x: Floats) -> Floats:
-    terms = pd.DataFrame(x, columns=names)
+def predict_classifier(estimator: Any, names: list[str] | None, x: Floats) -> Floats:
+    terms = x if names is None else pd.DataFrame(x, columns=names)
     if isinstance(estimator, RiskEstimator) and not hasattr(estimator, "feature_names_in_"):
         return estimator.risks(x)
     if hasattr(estimator, "predict_proba"):

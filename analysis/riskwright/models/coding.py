@@ -80,7 +80,7 @@ class Coding:
     strata: Strata = field(default_factory=Strata)
     neighbours: Neighbours | None = None  # they fill some variables' gaps, in place of `fill`
     keeps_gaps: bool = False  # for a learner that imputes by itself
-    expected: "Expected | None" = None  # it fills gaps, in place of `fill`
+    expected: Expected | None = None  # it fills gaps, in place of `fill`
 
     @classmethod
     def learn(
@@ -91,7 +91,7 @@ class Coding:
         interactions: Sequence[tuple[str, str]],
         strata: Sequence[str] = (),
         complete: Collection[str] = (),
-    ) -> "Coding":
+    ) -> Coding:
         """Gaps will take the median, or the commonest level. Knots come from observed values;
         if ties leave fewer than three, the predictor stays linear. `complete` ones need no fill.
         """
@@ -198,7 +198,7 @@ class Coding:
                 found[part.variable].append(index)
         return found
 
-    def within(self, names: Sequence[str], interactions: Sequence[tuple[str, str]]) -> "Coding":
+    def within(self, names: Sequence[str], interactions: Sequence[tuple[str, str]]) -> Coding:
         """With fewer predictors, and nothing learned again."""
         kept = {*names, *self.strata.names}
         return replace(
@@ -211,7 +211,7 @@ class Coding:
             expected=self.expected and self.expected.within(names),
         )
 
-    def renamed(self, new: Callable[[str], str]) -> "Coding":
+    def renamed(self, new: Callable[[str], str]) -> Coding:
         return Coding(
             list(map(new, self.predictors)),
             {new(name): levels for name, levels in self.levels.items()},
@@ -249,14 +249,14 @@ class Expected:
     @classmethod
     def learn(
         cls, coding: Coding, completed: Sequence[pd.DataFrame], wanted: Sequence[str]
-    ) -> "Expected":
+    ) -> Expected:
         plain = Coding(coding.predictors, coding.levels, keeps_gaps=True)
         xs = [plain.matrix(frame) for frame in completed]
         return cls(
             plain, Conditional.learn(xs), wanted, np.asarray(np.isin(xs[0], (0, 1)).all(axis=0))
         )
 
-    def within(self, names: Sequence[str]) -> "Expected":
+    def within(self, names: Sequence[str]) -> Expected:
         own = [index for name in names for index in self.plain.columns_of(name)]
         model = Conditional(self.model.means[own], self.model.covariance[np.ix_(own, own)])
         return Expected(

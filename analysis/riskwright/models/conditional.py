@@ -21,7 +21,7 @@ class Conditional:
     covariance: Floats
 
     @classmethod
-    def learn(cls, completed: Sequence[Floats]) -> "Conditional":
+    def learn(cls, completed: Sequence[Floats]) -> Conditional:
         means = np.mean([x.mean(axis=0) for x in completed], axis=0)
         covariance = np.mean([(x - means).T @ (x - means) / len(x) for x in completed], axis=0)
         return cls(means, covariance)

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError
-from riskwright.kernels.algebra import LeanMatrix
+from riskwright.kernels.algebra import LeanMatrix, linear_predictor
 
 
 class RiskEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -82,11 +82,3 @@ class Equation(LinearRisk):
 
     def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
         raise FitError("this equation can't be refitted. Run its study again")
-
-
-def linear_predictor(coefficients: Floats, x: Floats) -> Floats:
-    """Summed a column at a time. BLAS can round equal rows differently, which would break ties."""
-    total = np.full(len(x), coefficients[0])
-    for column, coefficient in zip(x.T, coefficients[1:], strict=True):
-        total += column * coefficient
-    return total

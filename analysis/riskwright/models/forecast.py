@@ -14,13 +14,13 @@ class Forecast:
     cuts: Floats | None = None  # the thresholds that its fit chose, one for each rule
     rejected: Floats | None = None  # 1 where a gate gave no result
 
-    def map(self, change: Callable[[Floats], Floats]) -> "Forecast":
+    def map(self, change: Callable[[Floats], Floats]) -> Forecast:
         return replace(self, **{k: change(a) for k, a in vars(self).items() if a is not None})
 
-    def take(self, rows: Integers | Flags) -> "Forecast":
+    def take(self, rows: Integers | Flags) -> Forecast:
         return self.map(lambda array: array[rows])
 
-    def put(self, rows: Integers, part: "Forecast") -> None:
+    def put(self, rows: Integers, part: Forecast) -> None:
         for name, array in vars(self).items():
             if array is not None:
                 array[rows] = getattr(part, name)

@@ -26,7 +26,7 @@ class Gate:
         x = frame[list(self.names)].to_numpy(dtype=float)
         return _distances(x, self.centres, self.spreads) > self.limit
 
-    def learn(self, frame: pd.DataFrame, groups: Integers | None, seed: int) -> "Gate":
+    def learn(self, frame: pd.DataFrame, groups: Integers | None, seed: int) -> Gate:
         """One that is already set, as a lock's is, learns nothing."""
         return self
 

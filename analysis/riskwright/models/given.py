@@ -21,7 +21,7 @@ def _columns_by_horizon(given: object) -> str | dict[float, str]:
         return given.strip()
     try:
         return dict(sorted((round(float(h), 10), str(name)) for h, name in given.items()))  # type: ignore[attr-defined]
-    except (AttributeError, ValueError):
+    except AttributeError, ValueError:
         raise ValueError(
             "give a column, or one for each horizon, as in {1: risk_1, 5: risk_5}."
         ) from None

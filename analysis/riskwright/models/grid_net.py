@@ -12,11 +12,11 @@ from scipy.stats import rankdata
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
-from riskwright.kernels.algebra import NoMaximum
+from riskwright.kernels.algebra import NoMaximum, linear_predictor
 from riskwright.kernels.paths import GaussianPath, LogisticPath
 from riskwright.measures.base import Scale
 from riskwright.models.coding import Coding
-from riskwright.models.estimator import Equation, linear_predictor
+from riskwright.models.estimator import Equation
 from riskwright.models.learned import Regression
 from riskwright.models.method import method
 from riskwright.models.splitting import inner_folds, seed_for

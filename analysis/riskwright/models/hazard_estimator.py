@@ -12,11 +12,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError, InputError
+from riskwright.kernels.algebra import linear_predictor
 from riskwright.kernels.cox import Partial, relative_hazards
 from riskwright.kernels.risk_sets import RiskSets, Ties
 from riskwright.models.by_horizon import require_follow_up
 from riskwright.models.coding import Coding
-from riskwright.models.estimator import linear_predictor
 from riskwright.models.hazards import FittedHazards, Hazards, LogHazard
 from riskwright.models.learned import Learned, Regression
 from riskwright.models.strata import MOST_STRATA
@@ -73,7 +73,7 @@ class Linear:
     steadied: bool = False  # by a weak prior, for want of a finite maximum
 
     @classmethod
-    def of(cls, x: Floats, coefficients: Floats, **facts: Any) -> "Linear":
+    def of(cls, x: Floats, coefficients: Floats, **facts: Any) -> Linear:
         """Centres are rounded means, so that they print exactly; 0 for indicators."""
         centres = np.zeros(x.shape[1])
         for index, column in enumerate(x.T):

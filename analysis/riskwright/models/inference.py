@@ -29,11 +29,11 @@ class Inference:
     robust: Floats | None = None
     clusters: int = 0
     method: str = "Wald"  # of `covariance`
-    imputed: Sequence["Inference"] = ()  # those that it pools
+    imputed: Sequence[Inference] = ()  # those that it pools
     rows_left: float = np.inf  # the degrees of freedom of each
 
     @classmethod
-    def pooled(cls, each: Sequence["Inference"], rows_left: float) -> "Inference":
+    def pooled(cls, each: Sequence[Inference], rows_left: float) -> Inference:
         """By Rubin's rules, from each imputation's robust covariance if it has one."""
         plain = [
             replace(one, covariance=one.sampling_covariance, robust=None, profiles=None)

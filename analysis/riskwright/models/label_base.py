@@ -27,7 +27,7 @@ class Base:
     options: Any = None
 
     @classmethod
-    def of(cls, given: Any) -> "Base":
+    def of(cls, given: Any) -> Base:
         if hasattr(given, "fit"):
             return cls("classifier", is_a_classifier(given))
         options = dict(given) if isinstance(given, dict) else {"method": given}

@@ -1,6 +1,8 @@
 """scikit-learn estimators of several labels, over any classifier. Each gives their risks."""
 
+import warnings
 from abc import abstractmethod
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +15,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import expit
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
@@ -21,6 +24,16 @@ from riskwright.errors import FitError
 from riskwright.kernels.algebra import Whitened, distinct_rows, whiten
 from riskwright.models.finishing import FLATTEST, recalibration
 from riskwright.models.logistic import Logistic
+from riskwright.models.scorers.base import Scorer
+from riskwright.models.scorers.labels import (
+    ChainOfLabels,
+    DistinctRows,
+    EachLabel,
+    RankedLabels,
+    SetsOfLabels,
+    TreeOfLabels,
+    ranking_margins,
+)
 from riskwright.models.separation import separating_alone
 from riskwright.models.splitting import can_tune
 from riskwright.outcomes import Weighted
@@ -47,8 +60,7 @@ class LabelEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Equal rows get equal risks."""
         check_is_fitted(self)
-        distinct, places = distinct_rows(validate_data(self, X, dtype=np.float64, reset=False))
-        return self._risks(distinct)[places].clip(0, 1)
+        return DistinctRows(self._risks)(validate_data(self, X, dtype=np.float64, reset=False))
 
     def predict(self, X: ArrayLike, thresholds: ArrayLike = 0.5) -> NDArray[Any]:
         """A patient may get no label."""
@@ -106,7 +118,9 @@ class OneLabel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.model_ = patients.logistic(y, rows, model.firth)
         else:
             named = {"groups": groups} if has_fit_parameter(model, "groups") else {}
-            self.model_ = clone(model).fit(patients.x[rows], own.astype(int), **named)
+            # Stopping early is one more way to shrink, and validation judges the result.
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                self.model_ = clone(model).fit(patients.x[rows], own.astype(int), **named)
         return self
 
     def risks(self, x: Floats) -> Floats:
@@ -123,6 +137,10 @@ class OneLabel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Floats) -> Integers:
         return (self.risks(X) >= 0.5).astype(int)
+
+
+def _risks_of(members: Iterable[OneLabel]) -> list[Scorer]:
+    return [member.risks for member in members]
 
 
 class _OverABase(LabelEstimator):
@@ -148,7 +166,7 @@ class BinaryRelevance(_OverABase):
         self.estimators_ = self._routed(MultiOutputClassifier, x, table, groups).estimators_
 
     def _risks(self, x: Floats) -> Floats:
-        return np.column_stack([each.risks(x) for each in self.estimators_])
+        return EachLabel(_risks_of(self.estimators_))(x)
 
 
 class Chain(_OverABase):
@@ -164,7 +182,7 @@ class Chain(_OverABase):
         )
 
     def _risks(self, x: Floats) -> Floats:
-        return np.asarray(self.chain_.predict_proba(x))
+        return ChainOfLabels(_risks_of(self.chain_.estimators_), self.chain_.order_)(x)
 
 
 class LabelPowerset(_OverABase):
@@ -176,8 +194,7 @@ class LabelPowerset(_OverABase):
         self.estimators_ = [self._one(patients, codes == code) for code in range(len(self.sets_))]
 
     def _risks(self, x: Floats) -> Floats:
-        chances = np.column_stack([each.risks(x) for each in self.estimators_]).clip(1e-300)
-        return np.asarray(chances / chances.sum(axis=1, keepdims=True) @ self.sets_)
+        return SetsOfLabels(_risks_of(self.estimators_), self.sets_)(x)
 
 
 class CalibratedRanking(_OverABase):
@@ -191,19 +208,11 @@ class CalibratedRanking(_OverABase):
         self.alone_ = [self._one(patients, own) for own in table.T]
         self.pairs_ = [self._one(patients, a, a != b) for a, b in combinations(table.T, 2)]
         distinct, places = patients.distinct
-        margins = self._margins(distinct)[places]
+        margins = ranking_margins(_risks_of(self.alone_), _risks_of(self.pairs_), distinct)[places]
         self.links_ = np.array([link(*pair) for pair in zip(table.T, margins.T, strict=True)])
 
-    def _margins(self, x: Floats) -> Floats:
-        votes = np.column_stack([each.risks(x) for each in self.alone_])
-        artificial = (1 - votes).sum(axis=1, keepdims=True)
-        for (a, b), model in zip(combinations(range(votes.shape[1]), 2), self.pairs_, strict=True):
-            votes[:, a] += (preferred := model.risks(x))
-            votes[:, b] += 1 - preferred
-        return np.asarray(votes - artificial)
-
     def _risks(self, x: Floats) -> Floats:
-        return expit(self.links_[:, 0] + self.links_[:, 1] * self._margins(x))
+        return RankedLabels(_risks_of(self.alone_), _risks_of(self.pairs_), self.links_)(x)
 
 
 def link(events: Flags, margins: Floats, steepest: float = np.inf) -> tuple[float, float]:
@@ -249,7 +258,5 @@ class Homer(_OverABase):
         return [np.flatnonzero(owners == k) for k in np.unique(owners)]
 
     def _risks(self, x: Floats) -> Floats:
-        risks = np.ones((len(x), len(self.classes_)))
-        for labels, model in self.nodes_:
-            risks[:, labels] *= model.risks(x)[:, None]
-        return risks
+        labels, members = zip(*self.nodes_, strict=True)
+        return TreeOfLabels(_risks_of(members), labels)(x)

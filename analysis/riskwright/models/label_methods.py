@@ -20,6 +20,7 @@ from riskwright.models.local_method import LocalOptions
 from riskwright.models.method import Method, method
 from riskwright.models.ml_knn import MLkNN
 from riskwright.models.samplers import RANDOM, resample
+from riskwright.models.scorers.base import Scorer
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Labels, Outcome
 from riskwright.study.document import OneOrMore
@@ -29,14 +30,14 @@ RECALIBRATION_FOLDS, STEEPEST, MOST_SETS = 3, 3.0, 500
 
 @dataclass(frozen=True, eq=False)
 class LabelRisks:
-    estimator: Any
+    risks: Scorer
     links: Floats | None  # by label, an intercept and a slope
+    estimator: Any = None  # a stored model has none
 
     def __call__(self, x: Floats) -> Floats:
-        risks: Floats = self.estimator.predict_proba(x)
         if self.links is None:
-            return risks
-        return expit(self.links[:, 0] + self.links[:, 1] * log_odds(risks))
+            return self.risks(x)
+        return expit(self.links[:, 0] + self.links[:, 1] * log_odds(self.risks(x)))
 
 
 Sampler = Literal["none", "lp_ros", "lp_rus", "ml_ros", "ml_rus", "remedial"]
@@ -85,7 +86,8 @@ class LabelMethod(Regression):
                 [estimators.link(*pair, STEEPEST) for pair in zip(table.T, margins.T, strict=True)]
             )
             held_out = expit(links[:, 0] + links[:, 1] * margins)
-        model = LabelRisks(fit(np.arange(len(x))), links)
+        estimator = fit(np.arange(len(x)))
+        model = LabelRisks(estimator.predict_proba, links, estimator)
         return Fitted(coding, model, model, held_out=held_out)
 
 

@@ -1,4 +1,4 @@
-"""scikit-learn's classifiers that a study file can name, and the settings that are searched.
+"""The classifiers that a study file can name, and the settings that are searched.
 
 Each ladder of settings has its default in the middle. Terms arrive with a mean variance of 1.
 """
@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from math import inf
 from typing import Any
+
+from riskwright.models.neighbours import NearestNeighbours
+from riskwright.models.penalised import L1Logistic
 
 
 @dataclass(frozen=True)
@@ -67,17 +70,17 @@ def _gaussian_process(
 
 
 def _neighbours(rows: int, terms: int, seed: int, neighbours: float) -> Any:
-    from sklearn.neighbors import KNeighborsClassifier
-
-    return KNeighborsClassifier(max(min(int(neighbours), rows // 2), 1), algorithm="brute")
+    return NearestNeighbours(max(min(int(neighbours), rows // 2), 1))
 
 
-def _logistic(l1_ratio: int, rows: int, terms: int, seed: int, C: float) -> Any:
+def _l1_logistic(rows: int, terms: int, seed: int, C: float) -> Any:
+    return L1Logistic(C)
+
+
+def _l2_logistic(rows: int, terms: int, seed: int, C: float) -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    # liblinear penalises the intercept too, unless that is scaled up.
-    solver = {"solver": "liblinear", "intercept_scaling": 10} if l1_ratio else {}
-    return LogisticRegression(C=C, l1_ratio=l1_ratio, max_iter=300, random_state=seed, **solver)
+    return LogisticRegression(C=C, max_iter=300, random_state=seed)
 
 
 def _perceptron(rows: int, terms: int, seed: int, units: float, alpha: float, epochs: float) -> Any:
@@ -137,13 +140,13 @@ LEARNERS = {
     ),
     "l1_logistic": Learner(
         "a logistic regression with an L1 penalty",
-        partial(_logistic, 1),
+        _l1_logistic,
         {"C": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 10]},
         steepest=3,  # inner fits that keep almost no term would magnify a final one that does
     ),
     "l2_logistic": Learner(
         "a logistic regression with an L2 penalty",
-        partial(_logistic, 0),
+        _l2_logistic,
         {"C": [1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1, 1]},
     ),
     "mlp": Learner(

@@ -9,9 +9,10 @@ from scipy.optimize import minimize_scalar
 from scipy.special import expit
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.kernels.algebra import chunks, distinct_rows
+from riskwright.kernels.algebra import distinct_rows
 from riskwright.models.estimator import RiskEstimator
 from riskwright.models.label_estimators import LabelEstimator
+from riskwright.models.scorers.learners import LocalNetwork, local_network
 from riskwright.models.splitting import assign_folds
 from riskwright.outcomes import Labels
 
@@ -51,13 +52,6 @@ class Network:
             + (self.units + 1) * self.labels * self.terms
             + self.labels
         )
-
-    def forward(self, parts: list[Floats], z: Floats) -> tuple[Floats, Floats, Floats]:
-        """The hidden layer, the coefficients by row, label and term, and the log odds."""
-        w, a, v, b, intercepts = parts
-        hidden = np.tanh(z @ w + a)
-        local = (hidden @ v + b).reshape(len(z), self.labels, self.terms)
-        return hidden, local, intercepts + np.einsum("ilk,ik->il", local, z)
 
 
 def losses(linear: Floats, yes: Floats, no: Floats, focal: bool) -> tuple[Floats, Floats]:
@@ -118,7 +112,7 @@ class _Local:
             return losses(linear, test_yes, test_no, focal)[0].sum(axis=0)
 
         for step, parts in self._descend(z[~held], yes[~held], no[~held], self.most_steps):
-            linear = network.forward(parts, test_z)[2]
+            linear = local_network(parts, test_z)[2]
             if step == 0:
                 null, flat = linear, test_losses(linear)
             # A label that has got worse will be scaled down, so it must not stop the others.
@@ -156,7 +150,7 @@ class _Local:
             rows = np.searchsorted(
                 chances, (np.arange(BATCH) + rng.random(BATCH)) / BATCH * chances[-1]
             )
-            hidden, local, linear = network.forward(parts, own := z[rows])
+            hidden, local, linear = local_network(parts, own := z[rows])
             residuals = losses(linear, yes[rows], no[rows], focal)[1] / sizes[rows, None]
             pull = residuals[..., None] * own[:, None]
             pull += penalties * (self.l1_ratio * np.sign(local) + 2 * (1 - self.l1_ratio) * local)
@@ -173,15 +167,12 @@ class _Local:
             if step % CHECK == 0 or step == steps:
                 yield step, network.parts(mean)
 
-    def _forward(self, x: Floats) -> tuple[Floats, Floats, Floats]:
-        return Network(*self.shape_).forward(self.parts_, (x - self.centres_) / self.scales_)
-
     def _linear(self, x: Floats) -> Floats:
-        return np.vstack([self._forward(x[rows])[2] for rows in chunks(len(x), 2048)])
+        return LocalNetwork(self.centres_, self.scales_, self.parts_, labelled=True)(x)
 
     def local_coefficients(self, x: Floats) -> Floats:
         """By row, label and term: the change in the log odds for one SD of the term."""
-        return self._forward(np.asarray(x, dtype=float))[1]
+        return local_network(self.parts_, (np.asarray(x, float) - self.centres_) / self.scales_)[1]
 
 
 def _pooled(z: Floats, yes: Floats, no: Floats) -> tuple[Floats, Floats, Floats, Floats]:
@@ -201,8 +192,7 @@ class LocalGLM(_Local, RiskEstimator):
         self._train(x, y[:, None] == 1, groups)
 
     def _log_odds(self, x: Floats) -> Floats:
-        distinct, places = distinct_rows(x)
-        return self._linear(distinct)[places, 0]
+        return self._linear(x)[:, 0]
 
 
 class LocalGLMLabels(_Local, LabelEstimator):

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, Self
 
 from riskwright.arrays import Floats
 from riskwright.measures.base import Scale
@@ -102,10 +102,9 @@ class Method(ModelSpec):
 
 # By name, and then by kind of outcome.
 METHODS: dict[str, dict[type[Outcome], type[Method]]] = {}
-M = TypeVar("M", bound=type[Method])
 
 
-def method(*names: str, outcome: type[Outcome] = Binary) -> Callable[[M], M]:
+def method[M: type[Method]](*names: str, outcome: type[Outcome] = Binary) -> Callable[[M], M]:
     """Register a class of options under its names in the study file."""
 
     def register(options: M) -> M:

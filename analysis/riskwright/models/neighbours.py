@@ -1,14 +1,19 @@
-"""Filling gaps from the most similar training patients, by scikit-learn's KNNImputer."""
+"""Learning from the most similar training patients: their vote, and their values for a gap."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import joblib
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 
-from riskwright.arrays import Floats
+from riskwright.arrays import Floats, Integers
+from riskwright.kernels.algebra import distinct_rows
+from riskwright.models.scorers.base import Scorer
+from riskwright.models.scorers.learners import NeighbourVote
+from riskwright.models.scorers.steps import FillFromNeighbours
 
 NEIGHBOURS = 5
 MOST_ROWS = 50_000  # its time grows with their square
@@ -16,22 +21,46 @@ REMEMBERED = 128
 _FILLED: dict[str, Floats] = {}  # the gaps' values alone, by a digest of both tables
 
 
-def knn_imputer() -> Any:
-    from sklearn.impute import KNNImputer
+class NearestNeighbours(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """The share of events among the nearest patients.
 
-    return KNNImputer(n_neighbors=NEIGHBOURS, weights="distance", keep_empty_features=True)
+    scikit-learn's breaks ties by the order of the rows, which a sorted file turns into a bias.
+    """
+
+    def __init__(self, neighbours: int = 5) -> None:
+        self.neighbours = neighbours
+
+    def fit(self, X: Floats, y: Integers) -> Self:
+        points, places = distinct_rows(X)
+        counts = np.column_stack([np.bincount(places), np.bincount(places, y)]).astype(float)
+        self.classes_ = np.arange(2)
+        self.scorer_ = NeighbourVote(points, counts, min(self.neighbours, len(X)))
+        return self
+
+    def predict_proba(self, X: Floats) -> Floats:
+        return np.column_stack([1 - (share := self.scorer_(X)), share])
 
 
-def fill_once(imputer: Any, donors: Floats, x: Floats) -> Floats:
-    """`imputer` is fitted to `donors`. A study's learners share folds, and so share this work."""
-    gaps, key = np.isnan(x), joblib.hash([donors, x], "sha1")
-    if (values := _FILLED.get(key)) is None:
-        if len(_FILLED) >= REMEMBERED:
-            _FILLED.clear()
-        values = _FILLED[key] = imputer.transform(x)[gaps]
-    filled = x.copy()
-    filled[gaps] = values
-    return filled
+class NeighbourImputer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """A study's learners share folds, and so they share this work."""
+
+    def fit(self, X: Floats, y: None = None) -> Self:
+        self.scorer_ = FillFromNeighbours(X, NEIGHBOURS)
+        return self
+
+    def transform(self, X: Floats) -> Floats:
+        gaps, key = np.isnan(X), joblib.hash([self.scorer_.donors, X], "sha1")
+        if (values := _FILLED.get(key)) is None:
+            if len(_FILLED) >= REMEMBERED:
+                _FILLED.clear()
+            values = _FILLED[key] = self.scorer_(X)[gaps]
+        filled = X.copy()
+        filled[gaps] = values
+        return filled
+
+
+def _imputer(donors: Floats) -> Scorer:
+    return FillFromNeighbours(donors, NEIGHBOURS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +71,7 @@ class Neighbours:
     levels: Mapping[str, Sequence[str]]
     wanted: Sequence[str]
     donors: Floats
+    imputer: Callable[[Floats], Scorer] = _imputer
 
     @classmethod
     def learn(
@@ -50,7 +80,7 @@ class Neighbours:
         predictors: Sequence[str],
         levels: Mapping[str, Sequence[str]],
         wanted: Sequence[str],
-    ) -> "Neighbours":
+    ) -> Neighbours:
         return cls(
             predictors, levels, wanted, np.hstack(list(_blocks(frame, predictors, levels).values()))
         )
@@ -64,8 +94,7 @@ class Neighbours:
         yes_no: Any = (np.isin(self.donors, (0, 1)) | np.isnan(self.donors)).all(axis=0)
         spread = np.nanstd(self.donors, axis=0)
         scale = np.where(yes_no | (spread == 0), 1, spread)
-        imputer = knn_imputer().fit(self.donors / scale)
-        found = imputer.transform(np.hstack(list(blocks.values())) / scale) * scale
+        found = self.imputer(self.donors / scale)(np.hstack(list(blocks.values())) / scale) * scale
         filled, start = frame.copy(), 0
         for name, block in blocks.items():
             own, start = found[:, start : start + block.shape[1]], start + block.shape[1]

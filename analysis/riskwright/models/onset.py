@@ -134,7 +134,7 @@ class OnsetFit:
     log_likelihood: float
 
     @classmethod
-    def of(cls, events: EventTimes, family: Family) -> "OnsetFit":
+    def of(cls, events: EventTimes, family: Family) -> OnsetFit:
         """Maximum likelihood, from each of the family's starts."""
         times, counts = np.unique(events.times, return_counts=True)
         ends, ending = np.unique(events.ends, return_counts=True)

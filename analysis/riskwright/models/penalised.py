@@ -4,10 +4,11 @@ from functools import partial
 from typing import ClassVar, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field, PositiveFloat, model_validator
 
 from riskwright.arrays import Floats, Integers
-from riskwright.kernels.algebra import Matrix
+from riskwright.kernels.algebra import LeanMatrix, Matrix
 from riskwright.kernels.paths import CoxPath, LogisticPath
 from riskwright.kernels.risk_sets import Ties
 from riskwright.models.coding import Coding
@@ -52,6 +53,35 @@ class PenalisedLogistic(LinearRisk):
         else:
             found = at_penalty(path_of, len(y), self.penalty)
         self.penalty_, self.tuning_ = found.penalty, found.tuning
+        self.coefficients_ = found.coefficients
+
+
+class L1Logistic(LinearRisk):
+    """Minimises `C` times the summed log loss, plus the sum of the slopes' sizes.
+
+    This is the lasso as scikit-learn scales it: the terms are not standardised.
+    """
+
+    def __init__(self, C: float = 1.0) -> None:
+        self.C = C
+
+    def fit(
+        self,
+        X: ArrayLike | LeanMatrix,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: Floats | None = None,
+    ) -> Self:
+        self._weights = sample_weight
+        super().fit(X, y, groups)
+        del self._weights
+        return self
+
+    def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
+        weights = np.ones(len(y)) if self._weights is None else self._weights
+        path = LogisticPath(x, y, weights[None], l1_ratio=1.0)
+        path.penalise_as_given()
+        found = at_penalty(lambda _: path, len(y), 1 / (self.C * weights.sum()))
         self.coefficients_ = found.coefficients
 
 

@@ -1,16 +1,15 @@
 """The steps that may come before a learner, in the order in which they are taken."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.special import gammaln
 
 from riskwright.arrays import Floats, Integers
-from riskwright.models.neighbours import fill_once, knn_imputer
+from riskwright.models.neighbours import NeighbourImputer
 
 STEPS = {
     "quantile": "quantile transform",
@@ -30,13 +29,10 @@ class Prepared:
     unseen: Floats  # rows to score, which nothing is learned from
     transformers: tuple[Any, ...] = ()
 
-    def then(self, transformer: Any) -> "Prepared":
+    def then(self, transformer: Any) -> Prepared:
         """After one more, which is fitted."""
-        return self.after(transformer, transformer.transform)
-
-    def after(self, transformer: Any, transform: Callable[[Floats], Floats]) -> "Prepared":
-        x = transform(self.x)
-        unseen = transform(self.unseen) if len(self.unseen) else x[:0]
+        x = transformer.transform(self.x)
+        unseen = transformer.transform(self.unseen) if len(self.unseen) else x[:0]
         return Prepared(x, self.y, unseen, (*self.transformers, transformer))
 
 
@@ -74,8 +70,7 @@ class Preparer:
 
         if not on:
             return rows.then(SimpleImputer(strategy="median", keep_empty_features=True).fit(rows.x))
-        imputer = knn_imputer().fit(rows.x)
-        return rows.after(imputer, partial(fill_once, imputer, rows.x))
+        return rows.then(NeighbourImputer().fit(rows.x))
 
     def _normalise(self, rows: Prepared, on: bool) -> Prepared:
         from sklearn.preprocessing import Normalizer

@@ -78,7 +78,7 @@ class Learnt:
         values = self.fitted.predict(frame) if values is None else values
         if gate := self.training.gate:
             values = np.where(gate.rejects(frame)[:, None], np.nan, values)
-        return list(map(scorable, outcome.targets(), values.T))
+        return list(map(scorable, outcome.targets(), values.T, strict=True))
 
     @cached_property
     def ranking(self) -> list[str]:
@@ -117,7 +117,7 @@ class Procedure:
     method: Method
     variables: dict[str, Variable]
     seed: int
-    members: Sequence["Procedure"] = ()
+    members: Sequence[Procedure] = ()
     filling: Filling = field(default_factory=Filling)
     cut_rules: Sequence[CutRule] = ()
     further: Mapping[str, Variable] = field(default_factory=dict)  # inputs that are not terms

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from math import ceil
 from typing import Any, Self
@@ -24,6 +25,7 @@ from riskwright.models.learned import Learned
 from riskwright.models.learners import LEARNERS
 from riskwright.models.method import method
 from riskwright.models.preparation import STEPS, Preparer
+from riskwright.models.scorers.base import Scorer
 from riskwright.models.splitting import ONE_FOLD_FROM, in_proportion
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, TimeToEvent, Weighted
@@ -42,26 +44,31 @@ MEASURE_NAMES = {
 
 @dataclass(frozen=True, eq=False)
 class Recalibrated:
-    pipeline: Any
+    margin: Scorer
     intercept: float
     slope: float
-    padding: float  # keeps the log odds of a vote of 0 finite
 
     def __call__(self, x: Floats) -> Floats:
-        return expit(self.intercept + self.slope * _margin(self.pipeline, x, self.padding))
+        return expit(self.intercept + self.slope * self.margin(x))
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    model: Recalibrated
+    pipeline: Any
+    recalibration: tuple[float, float, float]  # an intercept, a slope and a padding
     chosen: Candidate
     trials: list[tuple[Candidate, float]]  # of the random search, with their inner scores
 
 
-def _margin(pipeline: Any, x: Floats, padding: float) -> Floats:
+def padded_log_odds(risks: Floats, padding: float) -> Floats:
+    """The padding keeps the log odds of a vote of 0 finite."""
+    return logit((risks + padding) / (1 + 2 * padding))
+
+
+def margin(pipeline: Any, x: Floats, padding: float) -> Floats:
     if hasattr(pipeline, "decision_function"):
         return np.asarray(pipeline.decision_function(x), dtype=float)
-    return logit((pipeline.predict_proba(x)[:, 1] + padding) / (1 + 2 * padding))
+    return padded_log_odds(pipeline.predict_proba(x)[:, 1], padding)
 
 
 @method(*LEARNERS)
@@ -148,31 +155,28 @@ class SearchedMethod(TuningSpec, Learned):
             for train, test in splits:  # outermost, so that one fold's steps are held at a time
                 prepare, share = preparer(train, x[test]), len(train) / len(y)
                 fits = ((self._fit(prepare, c, training.seed, share), c) for c in candidates)
-                margins.append([_margin(fit[-1], prepare(c).unseen, padding) for fit, c in fits])
+                margins.append([margin(fit[-1], prepare(c).unseen, padding) for fit, c in fits])
             for candidate, each in zip(candidates, zip(*margins, strict=True), strict=True):
-                margin = np.concatenate(each)
-                intercept, slope = recalibration(margin, untouched, slopes)
-                risks = expit(intercept + slope * margin)
-                yield self._merit(Scored(untouched, risks)), candidate, margin
+                own = np.concatenate(each)
+                intercept, slope = recalibration(own, untouched, slopes)
+                risks = expit(intercept + slope * own)
+                yield self._merit(Scored(untouched, risks)), candidate, own
 
         ladders = self._ladders(training, bool(np.isnan(x).any()))
         drawn = list(trial(_draw(ladders, self.random, training.model_seed)))
         near = _around(max(drawn, key=lambda each: each[0])[1], ladders) if self.grid else []
         tried = drawn + list(trial([c for c in near if c not in (each[1] for each in drawn)]))
-        _, chosen, margin = max(tried, key=lambda each: each[0])
-        intercept, slope = recalibration(margin, untouched, slopes)
-        model = Recalibrated(
-            self._fit(preparer(np.arange(len(y)), x[:0]), chosen, training.seed),
-            intercept,
-            slope,
-            padding,
-        )
+        _, chosen, margins = max(tried, key=lambda each: each[0])
+        intercept, slope = recalibration(margins, untouched, slopes)
+        pipeline = self._fit(preparer(np.arange(len(y)), x[:0]), chosen, training.seed)
         held_out = np.full((len(y), 1), np.nan)
-        held_out[scored, 0] = expit(intercept + slope * margin)
+        held_out[scored, 0] = expit(intercept + slope * margins)
         return Fitted(
             coding,
-            model,
-            Search(model, chosen, [(c, merit) for merit, c, _ in drawn]),
+            Recalibrated(partial(margin, pipeline, padding=padding), intercept, slope),
+            Search(
+                pipeline, (intercept, slope, padding), chosen, [(c, merit) for merit, c, _ in drawn]
+            ),
             held_out=held_out,
         )
 

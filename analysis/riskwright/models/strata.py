@@ -22,7 +22,7 @@ class Strata:
     @classmethod
     def learn(
         cls, frame: pd.DataFrame, names: Sequence[str], fill: Mapping[str, float | str]
-    ) -> "Strata":
+    ) -> Strata:
         cells, codes = _cells(frame, names, fill)
         sizes = np.bincount(codes)
         order = sorted(range(len(cells)), key=lambda index: (-sizes[index], cells[index]))

@@ -37,7 +37,7 @@ class Training:
     complete: Collection[str] = ()  # variables with no gap in any row that this fit will score
     weights: Floats | None = None  # against censoring; never counts
     filling: Filling = field(default_factory=Filling)
-    members: Sequence["Learnt"] = ()  # other models, fitted to these same rows
+    members: Sequence[Learnt] = ()  # other models, fitted to these same rows
     split_seed: int = 0  # the same for every model, so that they share inner folds
     model_seed: int = 0  # the same in every split
     further: Mapping[str, Variable] = field(default_factory=dict)  # inputs that are not terms
@@ -47,7 +47,7 @@ class Training:
     def rejected(self) -> Flags:
         return self.gate.rejects(self.frame) if self.gate else np.zeros(len(self.frame), dtype=bool)
 
-    def take(self, rows: Integers) -> "Training":
+    def take(self, rows: Integers) -> Training:
         groups = None if self.groups is None else self.groups[rows]
         weights = None if self.weights is None else self.weights[rows]
         part = {"frame": self.frame.take(rows), "outcome": self.outcome.take(rows)}
@@ -73,7 +73,7 @@ class Fitted:
     finish: Finish = field(default_factory=Finish)
     gate: Gate | None = None
     # The maximum-likelihood fits that a final model was pooled or shrunk from, with their rows.
-    parts: Sequence[tuple[pd.DataFrame, "Fitted"]] = ()
+    parts: Sequence[tuple[pd.DataFrame, Fitted]] = ()
 
     def unseen(self, frame: pd.DataFrame) -> dict[str, int]:
         return self.coding.unseen(frame)

@@ -28,7 +28,7 @@ class Timing:
     longest: float | None = None  # the follow-up past which that distribution says nothing
 
     @classmethod
-    def of(cls, outcome: TimeToEvent, onset: Distribution | None, longest: float) -> "Timing":
+    def of(cls, outcome: TimeToEvent, onset: Distribution | None, longest: float) -> Timing:
         horizon, timeline = outcome.horizons[-1], outcome.timeline
         before = np.append(np.nextafter(SHARES[:-1] * horizon, -np.inf), horizon)
         incidence = timeline.incidence(before)
@@ -37,7 +37,7 @@ class Timing:
         return cls(horizon, incidence.tolist(), competing.tolist(), onset, limit)
 
     @classmethod
-    def read(cls, stored: dict[str, Any]) -> "Timing":
+    def read(cls, stored: dict[str, Any]) -> Timing:
         return cls(**{**stored, "onset": stored["onset"] and Distribution(**stored["onset"])})
 
     def stored(self) -> dict[str, Any]:
@@ -68,7 +68,7 @@ class Outlook:
     competing_known: bool = False  # whether `left` already allows for competing events
 
     @classmethod
-    def of(cls, fitted: Fitted, frame: pd.DataFrame, are_risks: bool) -> "Outlook":
+    def of(cls, fitted: Fitted, frame: pd.DataFrame, are_risks: bool) -> Outlook:
         values = fitted.predict(frame)[:, -1]
         if not isinstance(fitted, FittedHazards):
             return cls(values, are_risks)

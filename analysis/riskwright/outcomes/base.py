@@ -49,7 +49,7 @@ class YesOrNo(ABC):
         """How many equally weighted patients these rows are worth."""
         return float(np.count_nonzero(rows & self.known))
 
-    def as_sample(self) -> "YesOrNo":
+    def as_sample(self) -> YesOrNo:
         """These rows as a sample of the population, and not as a subgroup of one."""
         return self
 

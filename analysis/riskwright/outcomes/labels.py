@@ -17,7 +17,7 @@ FEWEST_TO_EVALUATE = 5
 class Label(Binary):
     @cached_property
     def too_rare(self) -> bool:
-        return min(self.happened.sum(), (~self.happened).sum()) < FEWEST_TO_EVALUATE
+        return bool(min(self.happened.sum(), (~self.happened).sum()) < FEWEST_TO_EVALUATE)
 
 
 @dataclass(frozen=True, eq=False)

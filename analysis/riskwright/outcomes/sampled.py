@@ -19,7 +19,7 @@ class Design:
     prevalence: float | None = None
     stratum: str | None = None
 
-    def weigh(self, name: str, events: Flags, levels: Integers) -> "Sampled":
+    def weigh(self, name: str, events: Flags, levels: Integers) -> Sampled:
         """A row's weight is its stratum's share over its size."""
         inside = np.ones(len(events), bool) if self.among is None else events == self.among
         codes = np.where(inside, levels, len(self.shares))
@@ -48,7 +48,7 @@ class Sampled(Weighted):
     def lacks_a_stratum(self) -> bool:
         return len(self.design.shares) > 1 and not self.sizes[:-1].all()
 
-    def within(self, variable: str) -> "Sampled":
+    def within(self, variable: str) -> Sampled:
         """In one of its own strata, weights on one outcome alone make the prevalence up."""
         if variable != self.design.stratum or self.design.among is None:
             return self
@@ -57,7 +57,7 @@ class Sampled(Weighted):
     def take(self, rows: Integers) -> Self:
         return replace(super().take(rows), codes=self.codes[rows])
 
-    def as_sample(self) -> "Sampled":
+    def as_sample(self) -> Sampled:
         return self.design.weigh(self.name, self.happened, self.codes)
 
     def stand(self, values: NDArray[Any]) -> Floats:

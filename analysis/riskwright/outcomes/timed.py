@@ -30,7 +30,7 @@ class TimeToEvent(Outcome):
     competing: bool = False  # whether the study has competing events, even if these rows have none
 
     @classmethod
-    def checked(cls, time: ArrayLike, status: ArrayLike, horizons: ArrayLike) -> "TimeToEvent":
+    def checked(cls, time: ArrayLike, status: ArrayLike, horizons: ArrayLike) -> TimeToEvent:
         """From a user's arrays."""
         times, codes = tidy_times(np.asarray(time, dtype=float)), np.asarray(status)
         ends = np.unique(tidy_times(np.asarray(horizons, dtype=float)))
@@ -61,7 +61,7 @@ class TimeToEvent(Outcome):
         status = np.where(self.time > limit, CENSORED, self.status)
         return replace(self, time=np.minimum(self.time, limit), status=status)
 
-    def at(self, horizon: float) -> "AtHorizon":
+    def at(self, horizon: float) -> AtHorizon:
         return (CompetingAtHorizon if self.competing else AtHorizon)(self.timeline, horizon)
 
     def targets(self) -> list[Target]:

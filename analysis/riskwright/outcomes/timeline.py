@@ -20,11 +20,11 @@ class Timeline:
     status: Integers
 
     @classmethod
-    def of(cls, time: Floats, status: Integers) -> "Timeline":
+    def of(cls, time: Floats, status: Integers) -> Timeline:
         times, ticks = np.unique(time, return_inverse=True)
         return cls(times, ticks, status)
 
-    def take(self, rows: Integers) -> "Timeline":
+    def take(self, rows: Integers) -> Timeline:
         """With no second sort."""
         ticks = self.ticks[rows]
         used = np.bincount(ticks, minlength=len(self.times)) > 0

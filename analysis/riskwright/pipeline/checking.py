@@ -25,7 +25,7 @@ class Checked:
     hint: str = ""
 
     @classmethod
-    def of(cls, error: InputError) -> "Checked":
+    def of(cls, error: InputError) -> Checked:
         if isinstance(error, Refusal):
             return cls(error.problems, error.doubts, hint=error.hint)
         return cls(list(str(error).splitlines()))

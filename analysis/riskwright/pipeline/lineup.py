@@ -14,10 +14,10 @@ from riskwright.models.label_base import BASES
 from riskwright.models.label_methods import LabelMethod, OverABase
 from riskwright.models.learned import Learned
 from riskwright.models.learners import LEARNERS
-from riskwright.models.locks import LockedMethod
 from riskwright.models.method import Method
 from riskwright.models.published import PublishedSpec
 from riskwright.models.samplers import SAMPLERS
+from riskwright.models.stored.locks import LockedMethod
 from riskwright.outcomes import Binary, Labels, Outcome, TimeToEvent
 from riskwright.pipeline.additions import Additions
 from riskwright.pipeline.locking import unlock

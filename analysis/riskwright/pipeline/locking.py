@@ -11,7 +11,7 @@ from riskwright.cohort import Loaded
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.sheet import HOW_WRITTEN, Recipe
 from riskwright.errors import InputError, suggest
-from riskwright.models.locks import LockedMethod, Terms, open_lock, pack
+from riskwright.models.stored.locks import LockedMethod, Terms, open_lock, pack
 from riskwright.pipeline.additions import Additions
 from riskwright.results import Finding, Results, read_results
 from riskwright.results.folder import OutputFolder

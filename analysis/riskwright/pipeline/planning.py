@@ -13,8 +13,8 @@ from riskwright.errors import InputError
 from riskwright.models.filling import Filling
 from riskwright.models.gate import Gate, GateRule
 from riskwright.models.given import GivenMethod
-from riskwright.models.locks import LockedMethod
 from riskwright.models.procedure import Procedure
+from riskwright.models.stored.locks import LockedMethod
 from riskwright.pipeline import problems
 from riskwright.pipeline.additions import Additions
 from riskwright.pipeline.designs import collinearity, design_problems

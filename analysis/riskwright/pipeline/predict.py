@@ -14,9 +14,9 @@ from riskwright.cohort.expressions import Expression
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.cohort.suspects import SURE_CODES
 from riskwright.errors import InputError, listing
-from riskwright.models.locks import open_lock
-from riskwright.models.model_file import ModelFile
-from riskwright.models.stored import load_model
+from riskwright.models.stored.loading import load_model
+from riskwright.models.stored.locks import open_lock
+from riskwright.models.stored.model_file import ModelFile
 from riskwright.models.training import Fitted
 from riskwright.study import Variable
 from riskwright.study.files import existing

@@ -1,12 +1,11 @@
 """What a run used, with no path of the user's machine and no patient's id."""
 
 import platform
-from contextlib import suppress
 from datetime import UTC, datetime
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from riskwright.tools.libraries import installed_versions
 from riskwright.validation.plan import Plan
 
 LIBRARIES = (
@@ -41,11 +40,8 @@ def provenance(plan: Plan) -> dict[str, Any]:
 
 
 def _versions() -> dict[str, str]:
-    found = {}
-    for name in LIBRARIES:
-        with suppress(PackageNotFoundError):  # xgboost has two names
-            found[name.removesuffix("-cpu")] = version(name)
-    return found
+    """XGBoost has two names."""
+    return {name.removesuffix("-cpu"): own for name, own in installed_versions(LIBRARIES).items()}
 
 
 def _study(plan: Plan) -> dict[str, Any]:

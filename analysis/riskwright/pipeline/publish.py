@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from jinja2 import UndefinedError
 
 from riskwright.errors import InputError, suggest, typed
-from riskwright.render.manuscript import Manuscript, ManuscriptError
+from riskwright.render.manuscript import Manuscript
 from riskwright.results import Results, read_results, write_results
 from riskwright.results.folder import OutputFolder
 from riskwright.study.document import MOST_BYTES, read_text
@@ -36,21 +36,11 @@ class Publisher:
         self.quarto = require_quarto() if self.formats else None
 
     def publish(self, results: Results, store: bool, manuscript: Manuscript) -> None:
-        """A slip in the author's text loses no results."""
-        try:
-            self._publish(results, store, manuscript)
-        except ManuscriptError as error:
-            if not store:
-                raise
-            self.quarto = None
-            self._publish(results, store, manuscript)
-            raise InputError(
-                f"{error}\nThe results were saved. Mend that, and then: riskwright report "
-                f"{typed(self.folder.path)}"
-            ) from None
+        """Write the report and, with `store`, the results. No failure of the report loses them.
 
-    def _publish(self, results: Results, store: bool, manuscript: Manuscript) -> None:
-        """New results make every earlier file stale. Rendering again leaves other formats alone."""
+        New results make every earlier file stale. Rendering again leaves other formats alone.
+        """
+        failure = None
         with self.folder.replacing(*([""] if store else RENDERED)) as staging:
             if manuscript.name:
                 (staging / "results").mkdir()
@@ -63,10 +53,29 @@ class Publisher:
             if self.quarto:
                 from riskwright.render.document import render  # matplotlib is slow to import
 
-                render(results, staging, self.formats, self.quarto, manuscript)
+                try:
+                    render(results, staging, self.formats, self.quarto, manuscript)
+                except Exception as error:  # it is raised again, once the results are in place
+                    if not store:
+                        raise
+                    failure = error
         results.notices += [
             f"Your edited file was kept as {path}" for path in self.folder.set_aside
         ]
+        if failure:
+            self._raise_after_saving(failure, results.notices)
+
+    def _raise_after_saving(self, failure: Exception, notices: list[str]) -> NoReturn:
+        reports = [f"report.{name}" for name in self.formats]
+        saved = " and ".join(
+            ["The results", *(name for name in reports if (self.folder.path / name).is_file())]
+        )
+        again = f"Once that is mended, run: riskwright report {typed(self.folder.path)}"
+        advice = "\n".join([*notices, f"{saved} were saved. {again}"])
+        if isinstance(failure, InputError):
+            raise InputError(f"{failure}\n{advice}") from None
+        failure.add_note(advice)
+        raise failure
 
 
 def read_manuscript(text: Path | None, bibliography: Path | None) -> Manuscript:
@@ -102,7 +111,7 @@ def report(
             publisher.publish(
                 results, False, _latest(Path(folder), results.run["study"], manuscript)
             )
-        except (LookupError, TypeError, AttributeError, UndefinedError):
+        except LookupError, TypeError, AttributeError, UndefinedError:
             publisher.folder.unchanged("results/")  # it is our fault only if nobody edited them
             raise
     return results

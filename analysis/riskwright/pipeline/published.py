@@ -22,7 +22,7 @@ from riskwright.models.published import (
     UpdatedHazards,
     UpdatedLogistic,
 )
-from riskwright.models.stored import load_model
+from riskwright.models.stored.loading import load_model
 from riskwright.models.training import Fitted
 from riskwright.pipeline.additions import Additions
 from riskwright.results import Finding

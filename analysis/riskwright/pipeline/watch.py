@@ -14,7 +14,7 @@ from riskwright.cohort.sheet import Sheet
 from riskwright.errors import InputError, listing, suggest
 from riskwright.kernels.families import FAMILIES
 from riskwright.models.hazards import FittedHazards
-from riskwright.models.stored import load_model
+from riskwright.models.stored.loading import load_model
 from riskwright.models.watching import Outlook, Timing, rule_problem, staying
 from riskwright.pipeline.predict import SIMULATED, identify, open_sheet, score
 from riskwright.results import Results, read_results

@@ -26,7 +26,7 @@ class IndexTest:
     gate: int | None  # how many variables it looks at
 
     @classmethod
-    def of(cls, reader: Reader) -> "IndexTest | None":
+    def of(cls, reader: Reader) -> IndexTest | None:
         rows = reader.table("diagnosis")
         return (
             cls(reader, rows[0]["index_test"], rows[0]["lock"], rows[0]["gate"]) if rows else None

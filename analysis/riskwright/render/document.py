@@ -50,21 +50,26 @@ def render(
     quarto: Callable[..., CompletedProcess[str]],
     manuscript: Manuscript,
 ) -> None:
-    """Fill an empty `folder` with source/, figures/, tables/ and the report in each format."""
+    """Fill an empty `folder` with source/, figures/, tables/ and the report in each format.
+
+    If Quarto fails on a format, the others are finished before ToolError is raised.
+    """
     layout = write_source(results, folder, manuscript)
 
+    def call(name: str, copy: Path, *arguments: str) -> None:
+        done = quarto(*arguments, cwd=copy)
+        said = re.sub(r"\x1b\[[\d;]*m", "", done.stderr)
+        # Quarto only warns of a broken reference, and goes on after a filter's error.
+        if done.returncode or re.search("Unable to resolve crossref|^ERROR", said, re.M):
+            cause = cause_of_failure(said) or f"it stopped with status {done.returncode}."
+            raise ToolError(f"Quarto could not write report.{name}: {cause}")
+
     def lay_out(name: str, copy: Path) -> None:
-        done = quarto("render", "report.qmd", "--to", WRITERS[name], cwd=copy)
-        if done.returncode or "Unable to resolve crossref" in done.stderr:
-            said = re.sub(r"\x1b\[[\d;]*m", "", done.stderr).split("Stack trace")[0].strip()
-            raise ToolError(
-                f"Quarto could not render the report as {name}:\n{said[-1000:]}\n"
-                "`--to none` saves the results with no report."
-            )
+        call(name, copy, "render", "report.qmd", "--to", WRITERS[name])
         shutil.copyfile(copy / f"report.{name}", folder / f"report.{name}")
         if name == "docx":
             styles = "--reference-doc=themes/reference.docx", "--lua-filter=themes/exhibits.lua"
-            quarto("pandoc", "tables.md", *styles, "--output=tables.docx", cwd=copy)
+            call(name, copy, "pandoc", "tables.md", *styles, "--output=tables.docx")
             shutil.copyfile(copy / "tables.docx", folder / "tables" / "tables.docx")
 
     # Each format has a copy of the source, so that they run side by side and leave nothing behind.
@@ -78,6 +83,15 @@ def render(
                 started.append(pool.submit(lay_out, name, copy))
         for each in started:
             each.result()
+
+
+def cause_of_failure(output: str) -> str:
+    """The errors in what Quarto printed, without its settings, its progress and Deno's stack."""
+    lines = [line.strip() for line in output.splitlines() if not re.match(r"\s+at ", line)]
+    lines = [line for line in lines if line and line != "Stack trace:"]
+    marked = r"(?:\berror:|^ERROR:?|^(?=Error)|(?=Unable to resolve crossref))\s*(.+)"
+    errors = [found[1] for line in lines if (found := re.search(marked, line))]
+    return "; ".join(list(dict.fromkeys(errors))[:3] or lines[-2:])[:1000]
 
 
 def _survey(results: Results) -> Layout:

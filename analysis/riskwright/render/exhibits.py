@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 
 from riskwright.render import text
 from riskwright.render.markdown import Markdown
@@ -15,14 +15,13 @@ from riskwright.results.withheld import MARK, REASON
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-T = TypeVar("T")
 INDENT = "\u2003"
 Place = Literal["main", "supplement", "summary"]
 
 
 @dataclass
 class Drawing:
-    figure: "Figure"
+    figure: Figure
     caption: str
     alt: str
 
@@ -86,10 +85,7 @@ Maker = Callable[[Reader], Iterable[Drawing | Grid]]
 EXHIBITS: dict[str, tuple[Maker, Place]] = {}
 
 
-M = TypeVar("M", bound=Maker)
-
-
-def exhibit(place: Place = "main") -> Callable[[M], M]:
+def exhibit[M: Maker](place: Place = "main") -> Callable[[M], M]:
     """Register a function that yields figures or tables: none, where there is nothing to show."""
 
     def register(make: M) -> M:
@@ -99,7 +95,7 @@ def exhibit(place: Place = "main") -> Callable[[M], M]:
     return register
 
 
-def batches(items: Sequence[T], most: int) -> Iterator[Sequence[T]]:
+def batches[T](items: Sequence[T], most: int) -> Iterator[Sequence[T]]:
     """As few batches as will do, of about one size."""
     count = math.ceil(len(items) / most)
     for index in range(count):

@@ -37,10 +37,6 @@ COUNTS = ("patients", "n", "events")  # of the analysed cohort
 SPREADS = {"I2": "{:.0%}", "tau": "{:.2f}", "sites": "{:.0f}"}
 
 
-class ManuscriptError(InputError):
-    """The results are sound, and only the author's text needs mending."""
-
-
 def checklist_items() -> dict[str, tuple[str, dict[str, Any]]]:
     """Each item of TRIPOD+AI, with its part."""
     source = files("riskwright.reports") / "checklists" / "tripod_ai.yaml"
@@ -69,7 +65,7 @@ class Manuscript:
     parts: dict[str, list[tuple[int, str]]] = field(default_factory=dict)  # paragraphs, with lines
 
     @classmethod
-    def parse(cls, name: str, source: str, bibliography: str) -> "Manuscript":
+    def parse(cls, name: str, source: str, bibliography: str) -> Manuscript:
         found, items, item, fresh = cls(name, source, bibliography), checklist_items(), "", True
         source = re.sub(
             r"<!--.*?-->", lambda comment: "\n" * comment[0].count("\n"), source, flags=re.S
@@ -93,8 +89,8 @@ class Manuscript:
         found._refuse_unknown_citations()
         return found
 
-    def error(self, line: int, message: str) -> ManuscriptError:
-        return ManuscriptError(f"{self.name}, line {line}: {message}")
+    def error(self, line: int, message: str) -> InputError:
+        return InputError(f"{self.name}, line {line}: {message}")
 
     def marks(self, kind: str) -> Iterator[tuple[int, str]]:
         for line, paragraph in (each for paragraphs in self.parts.values() for each in paragraphs):
@@ -121,10 +117,10 @@ class Manuscript:
         for line, asked in self.marks("quote"):
             try:
                 self._quote(line, asked, results)
-            except ManuscriptError as slip:
+            except InputError as slip:
                 slips.append(str(slip))
         if slips:
-            raise ManuscriptError("\n".join(dict.fromkeys(slips)))
+            raise InputError("\n".join(dict.fromkeys(slips)))
 
     def under(self, part: str, results: Results) -> list[tuple[str, Markdown]]:
         """The topic and the text of each item that the author wrote in this part."""

@@ -27,7 +27,7 @@ class View:
     new_patients: bool  # its event rate owes nothing to the fit, so O/E means something
     when: str
 
-    def of(self, models: Collection[str]) -> "View":
+    def of(self, models: Collection[str]) -> View:
         return replace(self, samples={m: s for m, s in self.samples.items() if m in models})
 
     @property
@@ -95,18 +95,18 @@ class Reader:
         return min(filter(None, [self.horizon, *own]), default=None)
 
     @cached_property
-    def earlier(self) -> list["Reader"]:
+    def earlier(self) -> list[Reader]:
         return [Reader(self.results, horizon) for horizon in self.horizons[:-1]]
 
     @cached_property
-    def by_label(self) -> list["Reader"]:
+    def by_label(self) -> list[Reader]:
         readers = [Reader(self.results, label=label) for label in self.labels]
         for reader in readers:
             reader.featured = self.featured
         return readers
 
     @cached_property
-    def others(self) -> list["Reader"]:
+    def others(self) -> list[Reader]:
         """Of the study's other outcomes."""
         return [Reader(self.whole, outcome=row["name"]) for row in self.table("other_outcomes")]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from riskwright.results.names import file_stems
 
 NAN = float("nan")
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,7 +113,7 @@ class Results:
             case Attachment():
                 self.attachments.append(result)
 
-    def add_outcome(self, name: str, other: "Results") -> None:
+    def add_outcome(self, name: str, other: Results) -> None:
         """Another outcome's tables are kept apart, and its files get folders of their own."""
         earlier = [row["name"] for row in self.tables.get("other_outcomes", [])]
         label, stem = other.tables["outcome"][0]["label"], file_stems([*earlier, name])[name]
@@ -133,7 +133,7 @@ class Results:
             model["file"] = model["file"] and moved(model["file"])
         self.add(Table("other_outcomes", [{"name": name, "tables": other.tables}]))
 
-    def of_outcome(self, name: str | None = None) -> "Results":
+    def of_outcome(self, name: str | None = None) -> Results:
         """The results of one outcome: by default, the study's main one."""
         others = {row["name"]: row["tables"] for row in self.tables.get("other_outcomes", [])}
 

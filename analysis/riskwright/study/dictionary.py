@@ -82,7 +82,7 @@ class Variable(Section):
             raise ValueError("`range` is [lowest, highest], for a continuous variable.")
         return self
 
-    def but(self, **changes: object) -> "Variable":
+    def but(self, **changes: object) -> Variable:
         return self.model_copy(update=changes)
 
     @property
@@ -90,12 +90,12 @@ class Variable(Section):
         low, high = self.range or (None, None)
         return -math.inf if low is None else low, math.inf if high is None else high
 
-    def with_levels(self, levels: Iterable[str]) -> "Variable":
+    def with_levels(self, levels: Iterable[str]) -> Variable:
         spelled = {level_key(level): tidy(level) for level in reversed(list(levels))}
         distinct = [level for level in reversed(spelled.values()) if level]
         return self.but(type="categorical", levels=distinct or None)
 
-    def under(self, stated: "Variable") -> "Variable":
+    def under(self, stated: Variable) -> Variable:
         """This entry, where the `stated` one is silent. Both give codes for a gap."""
         if self == _SILENT:
             return stated

@@ -32,21 +32,24 @@ def _as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
-S = TypeVar("S", bound=BaseModel)
-T = TypeVar("T")
+T = TypeVar("T")  # a `type` statement would give the JSON Schema a definition for each use
 OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
 Level = Annotated[str, BeforeValidator(lambda v: str(v).lower() if isinstance(v, bool) else v)]
 
 
 def read_text(path: Path) -> str:
-    """A file's text, from UTF-8, UTF-16 or Windows-1252, with plain line ends."""
+    """A file's text, as `decode` gives it."""
     try:
-        content = path.read_bytes()
+        return decode(path.read_bytes(), path.name)
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
+
+
+def decode(content: bytes, name: str) -> str:
+    """The text of the file `name`, from UTF-8, UTF-16 or Windows-1252, with plain line ends."""
     match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if match is None or "\0" in (text := str(match)):
-        raise InputError(f"{path.name} is not a text file. Save it as CSV or YAML, in UTF-8.")
+        raise InputError(f"{name} is not a text file. Save it as CSV or YAML, in UTF-8.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -59,17 +62,21 @@ class Document:
     lines: dict[Key, int] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path) -> "Document":
-        document = cls(path.name)
+    def read(cls, path: Path) -> Document:
         refuse_larger(path, MOST_BYTES)
+        return cls.of(path.name, read_text(path))
+
+    @classmethod
+    def of(cls, name: str, text: str) -> Document:
+        document = cls(name)
         try:
-            root = YAML(typ="safe", pure=True).compose(read_text(path))
+            root = YAML(typ="safe", pure=True).compose(text)
         except RecursionError:
-            raise InputError(f"{path.name} is nested too deeply to read.") from None
+            raise InputError(f"{name} is nested too deeply to read.") from None
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             raise InputError(
-                f"{path.name}{f', line {mark.line + 1}' if mark else ''}: this is not valid YAML "
+                f"{name}{f', line {mark.line + 1}' if mark else ''}: this is not valid YAML "
                 f"({getattr(error, 'problem', None) or error}). Indent with spaces, close every "
                 "bracket, and put quotes around text that holds a colon or starts with a quote."
             ) from None
@@ -102,7 +109,7 @@ class Document:
     def error(self, key: Key, message: str) -> InputError:
         return InputError(f"{self.where(key)}: {message}")
 
-    def parse(self, schema: type[S], value: object, at: Key = ()) -> S:
+    def parse[S: BaseModel](self, schema: type[S], value: object, at: Key = ()) -> S:
         """`value`, which stands at `at`, as a `schema`. All its mistakes are reported at once."""
         try:
             return schema.model_validate(value)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -15,7 +15,6 @@ from riskwright.study.files import is_file
 from riskwright.study.redcap import read_redcap
 from riskwright.study.schema import VALIDATIONS, StudyFile, ValidationSpec
 
-S = TypeVar("S", bound=BaseModel)
 SAMPLES = (
     "apparent",
     "cv",
@@ -61,7 +60,7 @@ class Study:
             return self.document.parse(Dictionary, given or {}, key).root
         return read_dictionary(self.source(given, key))
 
-    def by_method(self, schemas: Mapping[str, type[S]], given: Any, key: Key) -> S:
+    def by_method[S: BaseModel](self, schemas: Mapping[str, type[S]], given: Any, key: Key) -> S:
         """A section whose keys depend on its `method`."""
         method = given.get("method") if isinstance(given, dict) else None
         if not isinstance(method, str) or method not in schemas:
@@ -72,7 +71,7 @@ class Study:
             raise self.document.error((*key, "method"), f"{problem}. {hint}")
         return self.document.parse(schemas[method], given, key)
 
-    def of_other_outcome(self, index: int) -> "Study":
+    def of_other_outcome(self, index: int) -> Study:
         """Its models are fitted and validated in the same way, and nothing else is repeated."""
         other, key = self.spec.other_outcomes[index], ("other_outcomes", index)
         lists = ("importance", "other_outcomes", "risk_groups", "featured", "subgroups")

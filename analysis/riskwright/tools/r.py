@@ -1,8 +1,7 @@
-"""The R worker: a Python that has rpy2, beside an R that has the packages."""
+"""Finding an R that has the packages for the check, and fetching one."""
 
 import os
 import shutil
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
@@ -11,15 +10,15 @@ from pathlib import Path
 from riskwright.errors import ToolError
 from riskwright.tools.conda import Program, activation, cache_folder, install
 
-PACKAGES = ["r-base>=4.2", "rpy2>=3.5", "r-glmnet>=4.1", "r-proc", "r-sandwich", "r-logistf"]
-PACKAGES += ["r-survival", "r-riskregression"]
-OWN_RPY2 = f"rpy2-python{sys.version_info.major}.{sys.version_info.minor}"
+PACKAGES = ["r-base>=4.2", "r-glmnet>=4.1", "r-proc", "r-survival"]
+# conda-forge builds some of these for only some kinds of machine. The check does without them.
+OPTIONAL = ["r-riskregression", "r-sandwich", "r-logistf", "rpy2>=3.5"]
 
 
 def find_r() -> Program | None:
     """The user's own R if it has glmnet and pROC, else the one that `setup --r` fetched."""
     for worker in _workers():
-        if (answer := worker("--version")).returncode == 0:
+        if (answer := worker("versions")).returncode == 0:
             return replace(worker, version=answer.stdout.strip().splitlines()[-1])
     return None
 
@@ -27,38 +26,30 @@ def find_r() -> Program | None:
 def require_r() -> Program:
     if (worker := find_r()) is None:
         raise ToolError(
-            "The R check needs R with glmnet, pROC and rpy2, and none was found. Run "
+            "The R check needs R with glmnet and pROC, and none was found. Run "
             "`riskwright setup --r`, or leave out `--r`."
         )
     return worker
 
 
 def fetch_r() -> Program:
-    """An R that has the packages lacks only rpy2. The user's own R library is never changed."""
-    rscript = shutil.which("Rscript")
-    if rscript and Program([rscript])("-e", "library(glmnet); library(pROC)").returncode == 0:
-        # In ABI mode rpy2 needs no compiler.
-        pip = Program([sys.executable, "-m", "pip"], variables={"RPY2_CFFI_MODE": "ABI"})
-        pip("install", "--upgrade", "--target", str(cache_folder() / OWN_RPY2), "rpy2")
-        if worker := find_r():
-            return worker
-    install(PACKAGES, cache_folder() / "r")
+    """Into the cache folder. The user's own R is never changed."""
+    install(PACKAGES, cache_folder() / "r", OPTIONAL)
     return require_r()
 
 
 def _workers() -> Iterator[Program]:
-    script = str(files("riskwright.rbridge") / "worker.py")
-    if r := shutil.which("R"):
-        if beside := shutil.which("python", path=Path(r).parent):
-            yield Program([beside, script])
-        variables = {}
-        if (own := cache_folder() / OWN_RPY2).is_dir():
-            variables = {"PYTHONPATH": str(own), "RPY2_CFFI_MODE": "ABI"}
-        yield Program([sys.executable, script], variables=variables)
+    """R runs inside the rpy2 that was fetched with it. Any other R runs through its Rscript."""
+    bridge = Path(str(files("riskwright.rbridge")))
+    if rscript := shutil.which("Rscript"):
+        yield Program([rscript, str(bridge / "worker.R"), str(bridge)])
     prefix = cache_folder() / "r"
-    if (fetched := activation(prefix, PACKAGES)) and (
-        python := shutil.which("python", path=fetched["PATH"])
-    ):
+    if fetched := activation(prefix):
         # Packages built for another R must not be picked up.
         apart = {"R_HOME": str(prefix / "lib" / "R"), "R_LIBS_USER": os.devnull, "R_LIBS": ""}
-        yield Program([python, "-I", script], variables=fetched | apart)
+        for program, *script in (
+            ("python", "-I", str(bridge / "worker.py")),
+            ("Rscript", "--vanilla", str(bridge / "worker.R"), str(bridge)),
+        ):
+            if path := shutil.which(program, path=fetched["PATH"]):
+                yield Program([path, *script], variables=fetched | apart)

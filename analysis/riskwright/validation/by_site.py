@@ -37,10 +37,10 @@ LINKS: dict[str, tuple[Callable[[Any], Any], ...]] = {
 class OverSites:
     each: Sequence[Fixed | None]  # by site; None where it is undefined
 
-    def bare(self) -> "OverSites":
+    def bare(self) -> OverSites:
         return self
 
-    def __sub__(self, other: "OverSites") -> "OverSites":
+    def __sub__(self, other: OverSites) -> OverSites:
         return OverSites([a and b and a - b for a, b in zip(self.each, other.each, strict=True)])
 
     def pooled(self, measure: Measure) -> tuple[Pooled, Callable[[Any], Any]]:

@@ -132,7 +132,7 @@ def _by_column(
     try:
         start = pd.to_datetime(spec.start, format="ISO8601") if is_date else float(spec.start or "")
         test = (column >= start).to_numpy()
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         wanted = "a date, written as 2020-01-31" if is_date else "a number"
         raise InputError(f"{where}: `from` must be {wanted}, as {column.name!r} is.") from None
     return test, f"the rows with {label} from {spec.start} onward"

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from riskwright.models.locks import LockedMethod
 from riskwright.models.procedure import Procedure
+from riskwright.models.stored.locks import LockedMethod
 from riskwright.results import Estimate, Results
 from riskwright.study.schema import CutRule
 from riskwright.validation.plan import Plan, Sample

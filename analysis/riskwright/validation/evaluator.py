@@ -44,7 +44,7 @@ class Assessment:
     traces: list[Trace] = field(default_factory=list)
     sites: list[Scored] = field(default_factory=list)
 
-    def bare(self, names: Collection[str]) -> "Assessment":
+    def bare(self, names: Collection[str]) -> Assessment:
         """What a comparison with another model needs of these measures."""
         evidence = {
             quantity: each if isinstance(each, str) else each.bare()

@@ -22,10 +22,10 @@ class Fixed:
     statistic: Statistic
     scored: Scored
 
-    def __sub__(self, other: "Fixed") -> "Fixed":
+    def __sub__(self, other: Fixed) -> Fixed:
         return Fixed(self.statistic - other.statistic, self.scored)
 
-    def bare(self) -> "Fixed":
+    def bare(self) -> Fixed:
         return Fixed(self.statistic.bare(), replace(self.scored, memo={}))
 
     def interval(self, measure: Measure) -> Interval:
@@ -42,7 +42,7 @@ class Crossed:
     scored: Scored
     folds: int
 
-    def __sub__(self, other: "Crossed") -> "Crossed":
+    def __sub__(self, other: Crossed) -> Crossed:
         pairs = zip(self.statistics, other.statistics, strict=True)
         statistics = [a - b if a and b else None for a, b in pairs]
         return replace(
@@ -52,7 +52,7 @@ class Crossed:
             refitted=self.refitted & other.refitted,
         )
 
-    def bare(self) -> "Crossed":
+    def bare(self) -> Crossed:
         statistics = [statistic and statistic.bare() for statistic in self.statistics]
         return replace(self, statistics=statistics, scored=replace(self.scored, memo={}))
 
@@ -105,10 +105,10 @@ class Corrected:
     optimisms: Floats
     paired: bool = False
 
-    def __sub__(self, other: "Corrected") -> "Corrected":
+    def __sub__(self, other: Corrected) -> Corrected:
         return Corrected(self.apparent - other.apparent, self.optimisms - other.optimisms, True)
 
-    def bare(self) -> "Corrected":
+    def bare(self) -> Corrected:
         return replace(self, apparent=self.apparent.bare())
 
     def interval(self, measure: Measure) -> Interval:
@@ -137,7 +137,7 @@ class Corrected:
 class Evidence(Protocol):
     def interval(self, measure: Measure) -> Interval: ...
 
-    def bare(self) -> "Evidence":
+    def bare(self) -> Evidence:
         """Only what a difference from another model's needs, which takes far less memory."""
 
 

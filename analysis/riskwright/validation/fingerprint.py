@@ -5,14 +5,14 @@ import io
 import pickle
 import platform
 import sys
-from contextlib import suppress
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numpy as np
+
+from riskwright.tools.libraries import installed_versions
 
 # What computes a result: the name that is imported, and those that are installed.
 LIBRARIES = {
@@ -38,9 +38,8 @@ class ForeignCode(Exception):
 def software() -> str:
     """riskwright's own source, since a checkout changes under one version, and its libraries."""
     digest = hashlib.sha256(platform.python_version().encode())
-    for name in (name for names in LIBRARIES.values() for name in names):
-        with suppress(PackageNotFoundError):
-            digest.update(f"{name} {version(name)}".encode())
+    installed = installed_versions(name for names in LIBRARIES.values() for name in names)
+    digest.update(repr(installed).encode())
     for path in sorted(Path(__file__).parent.parent.rglob("*.py")):
         digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from itertools import combinations, islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -37,7 +37,6 @@ EVALUATIONS: dict[type[Scheme], Any] = {
     Bootstrap: Optimism,
     LeaveSiteOut: BySite,
 }
-T = TypeVar("T")
 UNFITTED = "validation"
 ROUND_RISKS = (
     0.001,
@@ -294,7 +293,7 @@ def evaluation_of(
     return EVALUATIONS.get(type(scheme), Once)(procedure, scheme, agenda, cells)
 
 
-def once_a_plan(make: Callable[[Plan], T]) -> Callable[[Plan], T]:
+def once_a_plan[T](make: Callable[[Plan], T]) -> Callable[[Plan], T]:
     """So that an analysis's `needs` and `results` speak of the very same models and extracts."""
 
     @wraps(make)

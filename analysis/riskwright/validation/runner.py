@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from riskwright.cohort import Cohort
 from riskwright.errors import FitError
@@ -15,7 +15,6 @@ from riskwright.validation.schemes import Apparent, Scheme
 from riskwright.validation.tasks import Done, Need, Task, tasks_for
 from riskwright.validation.workers import Local, Workers
 
-T = TypeVar("T")
 Progress = Callable[[str, int, int], None]  # what is being done, steps done, steps in all
 
 
@@ -34,11 +33,11 @@ class Fits:
     records: dict[tuple[Procedure, Scheme], Record] = field(default_factory=dict)
     workers: Workers = field(default_factory=Local)  # for an analysis with many like parts
 
-    def __getitem__(self, need: Need[T]) -> list[T | None]:
+    def __getitem__[T](self, need: Need[T]) -> list[T | None]:
         """An extract for each split, in order; None where the fit failed."""
         return self.extracts[need]
 
-    def done(self, need: Need[T]) -> list[T]:
+    def done[T](self, need: Need[T]) -> list[T]:
         return [extract for extract in self[need] if extract is not None]
 
 

@@ -63,7 +63,7 @@ class CrossValidation(Scheme):
     @classmethod
     def of(
         cls, strata: Integers, units: Integers | None, folds: int, repeats: int, seed: int
-    ) -> "CrossValidation":
+    ) -> CrossValidation:
         seeds = [seed_for(seed, "cv", str(repeat)) for repeat in range(max(repeats, 2))]
         assignments = np.array(
             [assign_folds(strata, units, folds, s).astype(np.int8) for s in seeds]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from riskwright.arrays import Floats
 from riskwright.cohort import Cohort
@@ -13,8 +13,6 @@ from riskwright.models.procedure import Procedure, Shared
 from riskwright.models.splitting import Split
 from riskwright.models.training import Fitted
 from riskwright.validation.schemes import Apparent, Scheme
-
-T = TypeVar("T", covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +25,7 @@ class Fit:
     cohort: Cohort
     tested: list[Floats] = field(default_factory=list, init=False)  # once test rows are predicted
 
-    def parts(self) -> list["Fit"]:
+    def parts(self) -> list[Fit]:
         """A final model's maximum-likelihood fits, each on its own completed rows."""
         return [
             replace(
@@ -40,7 +38,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Need(Generic[T]):
+class Need[T]:
     """A model's fits on a scheme's splits, and what to bring back from each."""
 
     procedure: Procedure

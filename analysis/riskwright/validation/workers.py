@@ -6,7 +6,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import cloudpickle
 import psutil
@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from riskwright.cohort import Cohort
 from riskwright.cohort.cohort import LONG
 from riskwright.errors import InputError
+from riskwright.tools.libraries import how_to_add
 from riskwright.validation.fingerprint import software
 from riskwright.validation.schemes import Apparent
 from riskwright.validation.tasks import Done, Task, work
@@ -23,8 +24,6 @@ from riskwright.validation.tasks import Done, Task, work
 WORTH_WORKERS = 8.0  # seconds of work that is left; starting workers takes two or three
 WORKER_BYTES, CELL_BYTES = 400e6, 24  # a worker at rest; and for each row and term of a fit
 MOST_MEASURING, MEASURING_BYTES = 6, 1e9  # workers, each of which is sent every prediction
-T = TypeVar("T")
-R = TypeVar("R")
 PATIENCE = 300  # seconds, for a cluster's first worker
 Finished = Iterator[tuple[int, Done]]  # each with its place among the tasks, in any order
 
@@ -32,7 +31,7 @@ Finished = Iterator[tuple[int, Done]]  # each with its place among the tasks, in
 class Workers(Protocol):
     def run(self, tasks: Sequence[Task], cohort: Cohort) -> Finished: ...
 
-    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    def map[T, R](self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """For work on fits that are finished. `function` may hold much, and is sent seldom."""
         ...
 
@@ -75,7 +74,7 @@ class Local:
                 for place, task in enumerate(tasks[started:], started)
             )
 
-    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    def map[T, R](self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         room = max(int(psutil.virtual_memory().available // MEASURING_BYTES), 1)
         workers = min(self.jobs or min(cpu_count(), room), MOST_MEASURING)
         clock = time.perf_counter()
@@ -89,7 +88,7 @@ class Local:
         return [*done, *(dealt[i % workers][i // workers] for i in range(len(items) - 1))]
 
 
-def _map_alone(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def _map_alone[T, R](function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     with threadpool_limits(1):
         return list(map(function, items))
 
@@ -124,7 +123,7 @@ class Cluster:
         try:
             from distributed import Client, KilledWorker, as_completed
         except ImportError:
-            raise InputError("--scheduler needs Dask: pip install 'riskwright[cluster]'") from None
+            raise InputError(f"--scheduler needs Dask. {how_to_add('cluster')}") from None
         try:
             client = Client(self.address, set_as_default=False)
             client.wait_for_workers(1, PATIENCE)
@@ -151,7 +150,7 @@ class Cluster:
                     "and run again: the finished fits are kept."
                 ) from None
 
-    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    def map[T, R](self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """Here, as this may be a cluster's shared login node."""
         return list(map(function, items))
 

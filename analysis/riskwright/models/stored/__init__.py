@@ -1,0 +1,1 @@
+"""Fitted models as files: their format, saving, loading, and locks."""

@@ -1,0 +1,287 @@
+"""From a model's files to a model that predicts."""
+
+import hashlib
+import io
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from riskwright.arrays import Floats
+from riskwright.errors import InputError, listing
+from riskwright.kernels.algebra import linear_predictor
+from riskwright.models.by_horizon import Rising
+from riskwright.models.coding import Coding, Expected
+from riskwright.models.conditional import Conditional
+from riskwright.models.derived import Combination, FittedEnsemble
+from riskwright.models.finishing import Finish, adjusted_by
+from riskwright.models.gate import Gate
+from riskwright.models.hazard_estimator import Linear
+from riskwright.models.hazards import FittedHazards, Hazards
+from riskwright.models.label_methods import LabelRisks
+from riskwright.models.neighbours import Neighbours
+from riskwright.models.scorers.base import InverseLogit, Pipeline, Scorer
+from riskwright.models.searched import Recalibrated
+from riskwright.models.stored import format1
+from riskwright.models.stored.arrays import read_scorers
+from riskwright.models.stored.classifiers import load_classifiers
+from riskwright.models.stored.conversion import margin_of, xgboost_trees
+from riskwright.models.stored.model_file import ModelFile
+from riskwright.models.strata import Strata
+from riskwright.models.training import Fitted
+from riskwright.results.records import FORMAT
+from riskwright.study import Document, Variable
+from riskwright.study.document import decode
+
+CAUSES = ("", "competing_")
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    """A model's YAML file and those beside it: on disk, or the `packed` ones of a lock."""
+
+    path: Path
+    packed: Mapping[str, bytes] | None = None
+
+    def document(self) -> Document:
+        if self.packed is None:
+            return Document.read(self.path)
+        with self.reading(".yaml") as content:
+            return Document.of(self.path.name, decode(content, self.path.name))
+
+    def member(self, number: int) -> ModelFiles:
+        return replace(self, path=self.path.with_suffix(f".member{number}.yaml"))
+
+    @contextmanager
+    def reading(self, suffix: str, hashes: Mapping[str, str] | None = None) -> Iterator[bytes]:
+        """The file's bytes. A failure to read or to understand them is put down to the file."""
+        file = self.path.with_suffix(suffix)
+        try:
+            content = file.read_bytes() if self.packed is None else self.packed[file.name]
+            if hashes and hashes.get(suffix) != hashlib.sha256(content).hexdigest():
+                raise ValueError("it is not the file that was stored with this model")
+            yield content
+        except InputError:
+            raise
+        except (
+            OSError,
+            EOFError,
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            BadZipFile,
+            zlib.error,
+            RecursionError,
+        ) as error:
+            reason = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+            raise InputError(
+                f"Can't load {file} ({reason}). Keep it beside {self.path.name}, unchanged."
+            ) from error
+
+
+def load_model(source: Path | ModelFiles) -> tuple[ModelFile, Fitted]:
+    """What a model's YAML file says, and the model, ready to predict. It may be of any format."""
+    stored, fitted = _unfinished(ModelFiles(source) if isinstance(source, Path) else source)
+    fill = {
+        name: fitted.coding.fill[name] for name in adjusted_by(stored.adjust) if name in stored.fill
+    }
+    fitted = replace(fitted, finish=Finish(stored.adjust, fill, stored.to_risk))
+    if gate := stored.gate:
+        centres, spreads = np.array(list(gate.typical.values())).T
+        fitted = replace(fitted, gate=Gate(list(gate.typical), centres, spreads, gate.limit))
+    return stored, fitted
+
+
+def _unfinished(files: ModelFiles) -> tuple[ModelFile, Fitted]:
+    document = files.document()
+    if not isinstance(document.content, dict) or "format" not in document.content:
+        raise InputError(
+            f"{document.name} is not a model file, which starts with `format:`. Give one from "
+            "results/models/."
+        )
+    if (number := str(document.content["format"])).isdecimal() and int(number) > FORMAT:
+        raise InputError(f"{document.name} was written by a newer riskwright. Upgrade to open it.")
+    stored = document.parse(ModelFile, document.content)
+    coding = _with_imputers(_coding(stored, document), stored, document, files)
+    ordered = partial(_ordered, document, coding)
+    if stored.ensemble:
+        members = {n: load_model(files.member(i))[1] for i, n in enumerate(stored.members, 1)}
+        combination = Combination(stored.ensemble, np.array(stored.combination))
+        return stored, FittedEnsemble(coding, combination, members=members, combination=combination)
+    learners = _learners(stored, files, coding)
+    if stored.labels:
+        if len(learners) != 1:
+            raise document.error(("labels",), "a model of several labels needs its `learner`.")
+        links = np.array(stored.links) if stored.links else None
+        return stored, Fitted(coding, LabelRisks(learners[0], links))
+    if stored.baselines:
+        return stored, _hazards(stored, document, learners, coding)
+    each = learners or _equations(stored, ordered)
+    if stored.recalibration:
+        each = [
+            Recalibrated(margin_of(one, padding), intercept, slope)
+            for one, (intercept, slope, padding) in zip(each, stored.recalibration, strict=False)
+        ]
+    if len(each) != max(len(stored.horizons), 1):
+        raise document.error(("horizons",), "there must be one equation, or learner, for each.")
+    return stored, Fitted(coding, Rising(each, stored.own_scale == "risk"))
+
+
+def _with_imputers(
+    coding: Coding, stored: ModelFile, document: Document, files: ModelFiles
+) -> Coding:
+    if stored.neighbours:
+        with files.reading(".donors.npy", stored.sha256) as content:
+            donors = np.load(io.BytesIO(content), allow_pickle=False)
+        neighbours = Neighbours(coding.predictors, coding.levels, stored.neighbours, donors)
+        if stored.format == "1":
+            neighbours = replace(neighbours, imputer=format1.imputer)
+        coding = replace(coding, neighbours=neighbours)
+    if own := stored.expected:
+        plain = Coding(coding.predictors, coding.levels, keeps_gaps=True)
+        sizes = {len(own.means), len(own.yes_no), len(own.covariance), *map(len, own.covariance)}
+        if sizes != {len(plain.terms)}:
+            raise document.error(
+                ("expected",), "it needs an entry for each number and level of the predictors."
+            )
+        model = Conditional(np.array(own.means), np.array(own.covariance))
+        expected = Expected(plain, model, own.variables, np.array(own.yes_no))
+        coding = replace(coding, expected=expected)
+    return coding
+
+
+def _hazards(
+    stored: ModelFile, document: Document, learners: list[Scorer], coding: Coding
+) -> FittedHazards:
+    baseline = _baseline(stored, document)
+    centres = dict.fromkeys(coding.names, 0.0) | stored.centres
+
+    def cause(prefix: str) -> Scorer:
+        key = f"{prefix}coefficients"
+        coefficients = _ordered(document, coding, key, getattr(stored, key))
+        return Linear(coefficients, _ordered(document, coding, "centres", centres))
+
+    causes = learners or [cause(prefix) for prefix in CAUSES[: len(baseline)]]
+    if len(causes) != len(baseline):
+        raise document.error(("baselines",), "there must be a hazard for each of its learners.")
+    hazards = Hazards(causes, tuple(stored.horizons), np.array(stored.times), baseline)
+    return FittedHazards(coding, causes[0], hazards=hazards)
+
+
+def _ordered(
+    document: Document, coding: Coding, key: str, given: Mapping[str, float] | None, *first: str
+) -> Floats:
+    terms = [*first, *coding.names]
+    if odd := sorted(set(terms) ^ set(given or {})):
+        raise document.error(
+            (key,), f"{listing(odd)} must be added or removed, to match the predictors."
+        )
+    return np.array([(given or {})[term] for term in terms])
+
+
+def _equations(stored: ModelFile, ordered: Callable[..., Floats]) -> list[Scorer]:
+    if stored.points is not None or stored.own_scale == "score":
+        key = "coefficients" if stored.points is None else "points"
+        total: Scorer = partial(
+            linear_predictor,
+            ordered(key, {"intercept": 0.0, **(stored.equation or {})}, "intercept"),
+        )
+        return [
+            partial(_looked_up, total, stored.risk_by_points) if stored.risk_by_points else total
+        ]
+    key, equations = (
+        ("by_horizon", stored.by_horizon)
+        if stored.by_horizon
+        else ("coefficients", [stored.coefficients or {}])
+    )
+    return [
+        Pipeline([partial(linear_predictor, ordered(key, each, "intercept")), InverseLogit()])
+        for each in equations
+    ]
+
+
+def _learners(stored: ModelFile, files: ModelFiles, coding: Coding) -> list[Scorer]:
+    """One for each horizon, or for each cause of a hazard model. An equation has none."""
+    name, learners = files.path.with_suffix(".skops").name, list[Scorer]()
+    if stored.learner == "arrays":
+        classifiers = []
+        if stored.versions:
+            with files.reading(".skops", stored.sha256) as content:
+                classifiers = load_classifiers(content, stored.versions, name)
+        with files.reading(".npz", stored.sha256) as content:
+            learners = read_scorers(content, classifiers)
+    elif stored.learner == "skops":
+        with files.reading(".skops") as content:
+            learners = format1.read_skops(content, name, coding.names)
+    elif stored.learner == "xgboost":
+        competing = any(baseline.competing_hazard for baseline in stored.baselines)
+        for suffix in (".json", ".competing.json") if competing else (".json",):
+            with files.reading(suffix) as content:
+                trees = xgboost_trees(content)
+            learners.append(trees if stored.baselines else Pipeline([trees, InverseLogit()]))
+    return learners
+
+
+def _looked_up(total: Scorer, table: Mapping[float, float], x: Floats) -> Floats:
+    """Between two of the table's totals, by a straight line; beyond it, as at its end."""
+    points = sorted(table)
+    return np.interp(total(x), points, [table[each] for each in points])
+
+
+def _baseline(stored: ModelFile, document: Document) -> Floats:
+    """By cause, stratum and time."""
+    if (
+        not stored.horizons
+        or not set(stored.horizons) <= set(stored.times)
+        or sorted(set(stored.times)) != stored.times
+    ):
+        raise document.error(("times",), "list them in rising order, with each of the `horizons`.")
+    curves = [[b.hazard, *filter(None, [b.competing_hazard])] for b in stored.baselines]
+    for baseline, own in zip(stored.baselines, curves, strict=True):
+        rising = all(len(curve) == len(stored.times) and sorted(curve) == curve for curve in own)
+        if not rising or len(own) != len(curves[0]) or len(baseline.stratum) != len(stored.strata):
+            raise document.error(
+                ("baselines",),
+                "each needs its `stratum`, and a rising hazard at each of the `times`.",
+            )
+    return np.array(curves).swapaxes(0, 1)
+
+
+def _coding(stored: ModelFile, document: Document) -> Coding:
+    named = [*stored.fill, *stored.knots, *(name for pair in stored.interactions for name in pair)]
+    undeclared = set(stored.inputs) - set(stored.variables) - set(stored.derive)
+    if odd := undeclared or set(named) - set(stored.inputs):
+        raise document.error(
+            (), f"list {listing(sorted(odd))} under both `predictors` and `variables`."
+        )
+    levels = {
+        n: found for n in stored.inputs if (found := stored.variables.get(n, Variable()).levels)
+    }
+    fill: dict[str, float | str] = {}
+    for name, value in stored.fill.items():
+        try:
+            fill[name] = levels[name][levels[name].index(value)] if name in levels else float(value)
+        except ValueError:
+            raise document.error(("fill", name), f"{value!r} is not one of its values.") from None
+    for name, knots in stored.knots.items():
+        if len(knots) < 3 or sorted(set(knots)) != knots:
+            raise document.error(("knots", name), "give three or more knots, in rising order.")
+    strata = Strata(
+        tuple(stored.strata), tuple(tuple(b.stratum) for b in stored.baselines) or ((),)
+    )
+    coded = {name: own for name, own in levels.items() if name in stored.predictors}
+    return Coding(
+        stored.predictors,
+        coded,
+        stored.knots,
+        stored.interactions,
+        fill,
+        strata,
+        keeps_gaps=bool(stored.recalibration),
+    )

@@ -1,0 +1,55 @@
+# A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
+# x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
+# product.
+# risk = 1 / (1 + exp(-sum of coefficient * term))
+format: 1
+name: firth
+outcome: y
+simulated: true
+scale: risk
+id: id
+variables:
+  x0:
+    type: continuous
+  x1:
+    type: continuous
+  sex:
+    type: binary
+  stage:
+    type: categorical
+    levels:
+    - I
+    - II
+    - III
+  grade:
+    type: continuous
+seen:
+  x0:
+  - -3.0
+  - 3.0
+  x1:
+  - -3.6
+  - 2.7
+  grade:
+  - 0.0
+  - 14.0
+predictors:
+- x0
+- x1
+- sex
+- stage
+- grade
+fill:
+  x0: -0.135
+  x1: 0.005
+  sex: 0.0
+  stage: II
+  grade: 6.0
+coefficients:
+  intercept: -0.8569327293112372
+  x0: 1.012963399463285
+  x1: 0.00043226583290520426
+  sex: 0.9897474260302845
+  stage=II: -0.10771565162895125
+  stage=III: 1.0408315414603162
+  grade: -0.0063934566008399755

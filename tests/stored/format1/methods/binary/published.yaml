@@ -1,0 +1,29 @@
+# A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
+# x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
+# product.
+# risk = 1 / (1 + exp(-sum of coefficient * term))
+format: 1
+name: published
+outcome: y
+simulated: true
+scale: risk
+id: id
+variables:
+  published.x0:
+    label: x0
+    type: continuous
+  x0:
+    type: continuous
+derive:
+  published.x0: '"x0"'
+seen:
+  published.x0:
+  - -3.0
+  - 3.0
+predictors:
+- published.x0
+fill:
+  published.x0: -0.135
+coefficients:
+  intercept: -0.143993109903676
+  published.x0: 0.9434381165477248

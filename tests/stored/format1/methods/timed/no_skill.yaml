@@ -1,0 +1,20 @@
+# A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
+# x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
+# product.
+# risk = 1 / (1 + exp(-sum of coefficient * term))
+# A risk is at least that of any earlier horizon.
+format: 1
+name: no_skill
+outcome: status
+horizons:
+- 100.0
+- 300.0
+unit: days
+simulated: true
+scale: risk
+id: id
+variables: {}
+predictors: []
+by_horizon:
+- intercept: -2.0172453332652087
+- intercept: -0.7934526529457583

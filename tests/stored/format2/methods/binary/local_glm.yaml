@@ -1,0 +1,49 @@
+# A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
+# x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
+# product.
+format: 2
+name: local_glm
+outcome: y
+simulated: true
+scale: risk
+id: id
+variables:
+  x0:
+    type: continuous
+  x1:
+    type: continuous
+  sex:
+    type: binary
+  stage:
+    type: categorical
+    levels:
+    - I
+    - II
+    - III
+  grade:
+    type: continuous
+seen:
+  x0:
+  - -3.0
+  - 3.0
+  x1:
+  - -3.6
+  - 2.7
+  grade:
+  - 0.0
+  - 14.0
+predictors:
+- x0
+- x1
+- sex
+- stage
+- grade
+fill:
+  x0: -0.135
+  x1: 0.005
+  sex: 0.0
+  stage: II
+  grade: 6.0
+learner: arrays
+sha256:
+  .npz: 2d91c03027c5a030892b0d1c0483db3424c814eb5b9fd6dd41915954018b72a9

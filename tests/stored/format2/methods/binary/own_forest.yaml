@@ -1,0 +1,56 @@
+# A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
+# x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
+# product.
+format: 2
+name: own_forest
+outcome: y
+simulated: true
+scale: risk
+id: id
+variables:
+  x0:
+    type: continuous
+  x1:
+    type: continuous
+  sex:
+    type: binary
+  stage:
+    type: categorical
+    levels:
+    - I
+    - II
+    - III
+  grade:
+    type: continuous
+seen:
+  x0:
+  - -3.0
+  - 3.0
+  x1:
+  - -3.6
+  - 2.7
+  grade:
+  - 0.0
+  - 14.0
+predictors:
+- x0
+- x1
+- sex
+- stage
+- grade
+fill:
+  x0: -0.135
+  x1: 0.005
+  sex: 0.0
+  stage: II
+  grade: 6.0
+learner: arrays
+versions:
+  scikit-learn: 1.9.1
+  skops: 0.16.0
+  numpy: 2.5.5
+  scipy: 1.18.1
+  xgboost-cpu: 3.4.1
+sha256:
+  .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
+  .skops: 8f7a7d7cfd4beb274d9ae51779928140137d26b4f73cbe19901d85ff99004e1a

@@ -1,0 +1,68 @@
+# A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
+# x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
+# product.
+format: 2
+name: of_knn
+outcome: 4 labels
+simulated: true
+scale: risk
+id: id
+labels:
+- y
+- b
+- c
+- d
+label_thresholds:
+- 0.5
+- 0.5
+- 0.5
+- 0.5
+variables:
+  x0:
+    type: continuous
+  x1:
+    type: continuous
+  sex:
+    type: binary
+  stage:
+    type: categorical
+    levels:
+    - I
+    - II
+    - III
+  grade:
+    type: continuous
+seen:
+  x0:
+  - -3.0
+  - 3.0
+  x1:
+  - -3.6
+  - 2.7
+  grade:
+  - 0.0
+  - 14.0
+predictors:
+- x0
+- x1
+- sex
+- stage
+- grade
+fill:
+  x0: -0.135
+  x1: 0.005
+  sex: 0.0
+  stage: II
+  grade: 6.0
+links:
+- - -0.18138412915978444
+  - 0.12744596673715966
+- - -0.002337238231740174
+  - 0.5179813494777502
+- - -0.16107508427908537
+  - 0.38271714826266584
+- - -0.09849835382794533
+  - 0.01
+learner: arrays
+sha256:
+  .npz: 19377485c26c238d7c5f68b6144d6e4b4af565e2a1ab4db43f6aaf7ee370912e

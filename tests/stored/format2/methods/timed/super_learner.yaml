@@ -1,0 +1,64 @@
+# A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
+# x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
+# product.
+format: 2
+name: super_learner
+outcome: status
+horizons:
+- 100.0
+- 300.0
+unit: days
+simulated: true
+scale: risk
+id: id
+variables:
+  x0:
+    type: continuous
+  x1:
+    type: continuous
+  sex:
+    type: binary
+  stage:
+    type: categorical
+    levels:
+    - I
+    - II
+    - III
+  grade:
+    type: continuous
+seen:
+  x0:
+  - -3.0
+  - 3.0
+  x1:
+  - -3.6
+  - 2.7
+  grade:
+  - 0.0
+  - 14.0
+predictors:
+- x0
+- x1
+- sex
+- stage
+- grade
+fill:
+  x0: -0.135
+  x1: 0.005
+  sex: 0.0
+  stage: II
+  grade: 6.0
+ensemble: super_learner
+members:
+- logistic
+- random_forest
+- xgboost
+combination:
+- - -0.8823522350307693
+  - 0.5099433756826283
+  - 0.0
+  - 0.0
+- - -0.2555791173915656
+  - 0.34344036042429404
+  - 0.28460364043588543
+  - 0.0

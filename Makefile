@@ -1,8 +1,14 @@
-PYTHON ?= python3
+# Asked outside the clone: inside it, pyenv's python3 fails if it lacks the version in .python-version.
+PYTHON ?= $(shell cd / && python3 -c "import sys; print(sys.executable)")
 BIN := .venv/bin
 INSTALLED := .venv/installed
+DEVELOP := .venv/installed-dev
+TESTS := -n auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: demo test test-slow test-wheel test-oldest site lint tools bench coverage reference
+# Without byte code, each new process takes seconds longer to start.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-slow test-wheel test-newest site lint tools bench coverage reference
 
 demo: $(INSTALLED)
 	$(BIN)/riskwright setup
@@ -10,35 +16,35 @@ demo: $(INSTALLED)
 	$(BIN)/riskwright run demo/study.yaml
 
 test: tools
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest $(TESTS)
 
 test-slow: tools
 	$(BIN)/pytest -m slow
 
-test-wheel:
-	$(PYTHON) tests/installed.py
+test-wheel: $(INSTALLED)
+	$(BIN)/python tests/installed.py
 
-# Old libraries call what their own dependencies have since deprecated, which is no fault of ours.
-test-oldest: tools
-	$(BIN)/pip install --quiet uv
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/oldest
-	$(BIN)/uv pip install --quiet --python build/oldest --resolution lowest-direct --editable ".[examples,cluster]"
-	$(BIN)/uv pip install --quiet --python build/oldest pip hypothesis jsonschema pypdf pytest pytest-xdist
-	build/oldest/bin/pytest -n auto --maxprocesses 4 --dist loadgroup -W ignore::DeprecationWarning
+# With the releases that other libraries keep us from: constraints.txt says which, and why.
+test-newest: tools
+	$(BIN)/python -m venv --clear build/newest
+	sed -E "/^(pandas|scikit-learn)==/d" constraints.txt > build/newest/constraints.txt
+	build/newest/bin/pip install --quiet --only-binary=:all: -c build/newest/constraints.txt --editable ".[examples,dev]"
+	build/newest/bin/pip install --quiet --only-binary=:all: --upgrade --no-deps pandas scikit-learn
+	build/newest/bin/pytest $(TESTS)
 
 site: $(INSTALLED)
 	$(BIN)/riskwright setup
 	$(BIN)/python docs/make_reference.py
 	$(BIN)/python docs/make_site.py $(ARGS)
 
-lint: $(INSTALLED)
+lint: $(DEVELOP)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy analysis/riskwright
-	$(BIN)/mypy rbridge/worker.py
+	$(BIN)/mypy install.py rbridge/worker.py
 	$(BIN)/lint-imports
 
-tools: $(INSTALLED)
+tools: $(DEVELOP)
 	$(BIN)/riskwright setup --r
 
 # These two need an Rscript on the PATH, with the packages that the scripts name.
@@ -52,8 +58,10 @@ reference:
 coverage: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/interval_coverage.py $(ARGS)
 
-$(INSTALLED): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=/path/to/python")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[examples,dev]"
+$(INSTALLED): pyproject.toml constraints.txt .python-version
+	"$(PYTHON)" install.py
 	touch $@
+
+$(DEVELOP): pyproject.toml constraints.txt .python-version
+	"$(PYTHON)" install.py dev
+	touch $@ $(INSTALLED)

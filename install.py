@@ -77,7 +77,7 @@ def main() -> None:
         call(f"make {VENV}", find_python(), "-m", "venv", "--clear", VENV)
     print(f"Installing riskwright and its libraries into {VENV} ...", flush=True)
     editable = f"--editable=.[{extras}]"
-    call("install the libraries", PROGRAMS / "python", *PIP, "--no-compile", editable)
+    call("install the libraries", PROGRAMS / "python", *PIP, editable)
     print(f"Installed. The command is {PROGRAMS / 'riskwright'}")
 
 

@@ -63,7 +63,8 @@ def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loa
     """Many copies are kept together like one patient's rows, or they would leak between folds."""
     cohort = loaded.cohort
     own = [sheet.heading(n) for n in cohort.frame if n in sheet.read_as_missing]
-    renamed = replace(cohort, frame=cohort.frame.rename(columns=sheet.heading, copy=False))
+    renamed = replace(cohort, frame=cohort.frame.copy(deep=False))
+    renamed.frame.columns = list(map(sheet.heading, cohort.frame))
     named = identifier and sheet.table.has(heading := sheet.heading(identifier))
     first = duplicates.originals(sheet.table, renamed, own, heading if named else None)
     if not len(copies := np.flatnonzero(first != np.arange(len(first)))):

@@ -80,7 +80,9 @@ def _l1_logistic(rows: int, terms: int, seed: int, C: float) -> Any:
 def _l2_logistic(rows: int, terms: int, seed: int, C: float) -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    return LogisticRegression(C=C, max_iter=300, random_state=seed)
+    model = LogisticRegression(max_iter=300, random_state=seed)
+    # scikit-learn 1.10 deprecates `C`, and takes its inverse.
+    return model.set_params(**({"alpha": 1 / C} if hasattr(model, "alpha") else {"C": C}))
 
 
 def _perceptron(rows: int, terms: int, seed: int, units: float, alpha: float, epochs: float) -> Any:

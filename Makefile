@@ -16,7 +16,7 @@ demo: $(INSTALLED)
 	$(BIN)/riskwright run demo/study.yaml
 
 test: tools
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest $(TESTS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest $(TESTS) $(ARGS)
 
 test-slow: tools
 	$(BIN)/pytest -m slow

@@ -38,10 +38,10 @@ def event_times(family, design, events, seed):
     return EventTimes(times[seen], limits[seen].astype(float), resolution_of(times[seen]))
 
 
-def rejects(family, design, events, seed):
-    """With 39 replicates, p <= 0.05 is a test at exactly that level."""
+def rejects(family, design, events, seed, replicates=39):
+    """With 19 or 39 replicates, p <= 0.05 is a test at exactly that level."""
     fit = OnsetFit.of(event_times(family, design, events, seed), FAMILIES[family])
-    return fit.bootstrap(39, seed + 10**6)[0] <= 0.05
+    return fit.bootstrap(replicates, seed + 10**6)[0] <= 0.05
 
 
 def simulate(families, designs, events, studies, jobs=None):

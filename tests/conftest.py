@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from pathlib import Path
@@ -6,9 +7,35 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
+import stand_in
+from riskwright.render.layout import Layout
+
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+gc.set_threshold(100_000)  # with so many libraries loaded, collecting often is slow
 REFERENCE = Path(__file__).parent / "reference"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--every-render", action="store_true", help="use Quarto where its stand-in would do"
+    )
+
+
+@pytest.fixture
+def every_render(request):
+    return request.config.getoption("--every-render")
+
+
+@pytest.fixture
+def source_only(every_render, monkeypatch):
+    """For a test of what a report says, and not of its layout. Figures are drawn as SVG alone."""
+    if not every_render:
+        write = Layout.write_figures
+        monkeypatch.setattr("riskwright.pipeline.publish.require_quarto", lambda: stand_in.quarto)
+        monkeypatch.setattr(
+            Layout, "write_figures", lambda *given: given[-1] == "png" or write(*given)
+        )
 
 
 @pytest.fixture(scope="session")

@@ -8,18 +8,20 @@ import zipfile
 from pypdf import PdfReader
 
 
-def texts(folder):
+def texts(folder, formats=("html", "docx", "pdf")):
     """Each format's text, with white space taken out, since lines break anywhere."""
-    page = (folder / "report.html").read_text(encoding="utf-8")
-    page = re.sub(r"<(script|style).*?</\1>", "", page, flags=re.S)
-    with zipfile.ZipFile(folder / "report.docx") as archive:
-        word = archive.read("word/document.xml").decode()
-    found = {
-        name: html.unescape(re.sub("<[^>]*>", "", source))
-        for name, source in (("html", page), ("docx", word))
-    }
-    found["pdf"] = "".join(each.extract_text() for each in PdfReader(folder / "report.pdf").pages)
-    return {name: squeeze(text) for name, text in found.items()}
+    return {name: squeeze(_text(folder / f"report.{name}")) for name in formats}
+
+
+def _text(path):
+    if path.suffix == ".pdf":
+        return "".join(each.extract_text() for each in PdfReader(path).pages)
+    if path.suffix == ".html":
+        source = re.sub(r"<(script|style).*?</\1>", "", path.read_text("utf-8"), flags=re.S)
+    else:
+        with zipfile.ZipFile(path) as archive:
+            source = archive.read("word/document.xml").decode()
+    return html.unescape(re.sub("<[^>]*>", "", source))
 
 
 def squeeze(text):

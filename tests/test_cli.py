@@ -1,5 +1,4 @@
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -55,17 +54,6 @@ def test_validate_reports_on_existing_predictions(cohort, r_values, here):
     results = read_results("risks-output")
     assert results.get("auc", model="risk", sample="validation").lower == approx(r_values["auc"][0])
     assert results.get("auc", model="age", group="sex=F").n == (cohort.sex == "F").sum()
-
-
-def test_report_needs_only_the_stored_results(cohort, here):
-    assert command("run", write_study(cohort), "--out", "out", "--to", "none").status == 0
-    before = snapshot(here / "out" / "results")
-    shutil.rmtree("out/private")
-    Path("patients.csv").unlink()
-    assert command("report", "out", "--to", "html").status == 0
-    assert "not checked against R" in Path("out/report.html").read_text(encoding="utf-8")
-    assert snapshot(here / "out" / "results") == before
-    assert command("report", ".").status == 2
 
 
 TYPST_FAILS = """

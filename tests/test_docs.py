@@ -57,14 +57,15 @@ def blocks(name, language):
 def test_the_example_study_runs(here, name):
     command("example", "nhefs", ".")
     Path("mine.yaml").write_text(blocks(name, "yaml")[0].replace("patients.csv", "nhefs.csv"))
-    assert command("run", "mine.yaml", "--to", "none").status == 0
+    assert command("run", "mine.yaml", "--to", "none", "--jobs", 1).status == 0
 
 
-def test_the_tutorial_runs(here):
+def test_the_tutorial_runs(here, source_only):
     draft, *later = blocks("docs/tutorial.md", "sh")
     for steps in (draft, "".join(later)):
         for line in steps.splitlines():
-            quickly = ["--to", "html"] * (line.split()[1] in ("run", "report"))
+            options = {"run": ["--to", "html", "--jobs", 1], "report": ["--to", "html"]}
+            quickly = options.get(line.split()[1], [])
             assert (ran := command(*line.split()[1:], *quickly)).status == 0, ran.err
         Path("study.yaml").write_text(blocks("docs/tutorial.md", "yaml")[0])
     assert len(Path("risks.csv").read_text().splitlines()) == 1630

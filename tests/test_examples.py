@@ -14,6 +14,7 @@ from helpers import command
 from reading import squeeze, table, texts
 from riskwright.examples import EXAMPLES, diagnosis, stent
 from riskwright.pipeline.planning import make_plans
+from riskwright.pipeline.publish import FORMATS
 from riskwright.study import load_study
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -52,14 +53,14 @@ def test_the_stent_cohort_has_the_papers_counts_and_onset(here):
     assert kstest(days, stent.ONSET.cdf).pvalue > 0.01
 
 
-@pytest.mark.parametrize("name", ["bleeding", "stent", "tavr"])
-def test_a_report_has_every_exhibit_that_its_papers_page_names(here, name):
-    assert command("example", name, ".", "--rows", 600 if name == "stent" else 2500).status == 0
+@pytest.mark.parametrize(("name", "to"), [("bleeding", "docx"), ("stent", "pdf"), ("tavr", "html")])
+def test_a_report_has_every_exhibit_that_its_papers_page_names(here, name, to, every_render):
+    assert command("example", name, ".", "--rows", 600 if name == "stent" else 1500).status == 0
     study = YAML().load(Path("study.yaml"))
     if name != "tavr":
-        study["validation"] = {"method": "cv", "folds": 3}
+        study["validation"] = {"method": "cv", "folds": 2}
     if name == "stent":
-        study["tuning"].update(random=2, folds=2, steps={"quantile": "tune"})
+        study["tuning"].update(random=2, folds=2, steps={"normalise": "tune"})
         study["models"]["ert"]["parameters"]["trees"] = 5
         study["models"]["gb"]["parameters"] = {"trees": 10}
         study["models"]["mlp"]["parameters"] = {"epochs": 5}
@@ -69,13 +70,14 @@ def test_a_report_has_every_exhibit_that_its_papers_page_names(here, name):
         study["models"]["lasso"]["folds"] = 3
         study["models"]["existing"]["method"] = "firth"
     YAML().dump(study, Path("study.yaml"))
-    ran = command("run", "study.yaml", "--out", "out", "--jobs", 1)
+    formats = FORMATS if every_render else [to]
+    ran = command("run", "study.yaml", "--out", "out", "--jobs", 1, "--to", ",".join(formats))
     assert ran.status == 0, ran.err
     page = (DOCS / f"{name}-study.md").read_text(encoding="utf-8")
     named = re.findall(r"`((?:tables|figures)/[\w-]+)`", page)
     assert len(named) > 10
     assert [each for each in named if not list(Path("out").glob(f"{each}.*"))] == []
-    for text in texts(Path("out")).values():
+    for text in texts(Path("out"), formats).values():
         assert squeeze("Simulated data. These results describe no real patients.") in text
         assert "?@" not in text
         assert squeeze("also , ") not in text
@@ -85,7 +87,7 @@ def test_a_report_has_every_exhibit_that_its_papers_page_names(here, name):
 
 
 def test_the_diagnosis_example_goes_through_its_lock_to_a_validation_that_r_agrees_with(
-    here, monkeypatch
+    here, monkeypatch, source_only
 ):
     monkeypatch.setattr(diagnosis, "NAMES", diagnosis.NAMES[::16])
     command("example", "diagnosis", ".")

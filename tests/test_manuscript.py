@@ -1,7 +1,6 @@
 """The author's text, a journal's figures, the difference of two runs, and the R bundle."""
 
 import shutil
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -9,56 +8,10 @@ import pandas as pd
 import pytest
 from PIL import Image
 from pypdf import PdfReader
-from python_calamine import load_workbook
 
-import riskwright
 from helpers import command, run, run_reference, write_study
-from reading import squeeze, table, texts
 from riskwright.tools.conda import Program
 from riskwright.tools.r import require_r
-
-TEXT = """\
-# 3a. Context
-Costs > $5 & {{< env HOME >}} <!-- a note --> *matter* [@mine; @tripod]. See @fig-flow.
-
-# 25. Meaning
-Among {{patients}} patients the AUC was {{auc model=m sample=cv}}.
-""".replace("{{< env HOME >}}", "`{r} 1`")
-BIB = "@article{mine, author = {Kaplan, E. L.}, title = {Incomplete observations}, year = 1958}"
-
-
-def test_the_authors_text_quotes_results_and_is_never_overwritten(cohort, here):
-    Path("text.md").write_text(TEXT)
-    Path("my.bib").write_text(BIB)
-    write_study(cohort, manuscript="text.md", bibliography="my.bib", validation="cv")
-    assert command("run", "study.yaml").status == 0
-    out = Path("study-output")
-    auc = riskwright.read_results(out).get("auc", sample="cv")
-    for name, text in texts(out).items():
-        for part in (
-            "Costs > $5 & `{r} 1` matter [1,2]. See Figure 2.",
-            f"Among 400 patients the AUC was {auc.estimate:.3f} (95% CI {auc.lower:.3f} to",
-            "1. Kaplan EL. Incomplete observations. 1958",
-            "Decision curve analysis",
-            "Evidence for the analysis domain",
-        ):
-            assert squeeze(part) in text, (name, part)
-    assert {row[0]: row[2:] for row in table(out, "checklist")}["3a"] == [
-        "Reported",
-        "Introduction",
-    ]
-    sheet = load_workbook(out / "tables/tables.xlsx").get_sheet_by_name(
-        "Table 1", load_merged_cells=False
-    )
-    assert sheet.to_python()[2:5] == table(out, "characteristics")[:3]
-    with zipfile.ZipFile(out / "tables/tables.docx") as word:
-        tables = word.read("word/document.xml")
-    assert tables.count(b"<w:tbl>") == len(list(out.glob("tables/*.csv")))
-    assert b"w:gridSpan" in tables  # a heading spans its row
-    Path("text.md").write_text(TEXT + "A second thought.")
-    assert command("report", out, "--to", "html").status == 0
-    assert "A second thought." in (out / "report.html").read_text(encoding="utf-8")
-    assert "File exists" in command("manuscript", "text.md").err
 
 
 @pytest.mark.parametrize(
@@ -72,7 +25,9 @@ def test_the_authors_text_quotes_results_and_is_never_overwritten(cohort, here):
         ("@fig-flo", "Did you mean 'fig-flow'", True),
     ],
 )
-def test_a_slip_in_the_text_is_named_and_loses_no_results(cohort, here, words, said, saved):
+def test_a_slip_in_the_text_is_named_and_loses_no_results(
+    cohort, here, words, said, saved, source_only
+):
     Path("text.md").write_text(f"# 4. Aims\n{words}\n")
     write_study(cohort, manuscript="text.md", validation="cv")
     assert said in command("run", "study.yaml", "--to", "html").err

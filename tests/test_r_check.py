@@ -122,42 +122,28 @@ def plant_in_penalty(monkeypatch):
     monkeypatch.setattr(penalised, "at_penalty", stronger)
 
 
-@pytest.mark.parametrize(
-    ("plant", "quantity"),
-    [
-        (plant_in_auc, "AUC"),
-        (plant_in_standard_errors, "Standard error: intercept"),
-        (plant_in_penalty, "Coefficient: intercept"),
-    ],
-)
-def test_a_planted_error_gives_status_3_and_a_report_that_says_so(
-    cohort, here, monkeypatch, plant, quantity
+def test_planted_errors_give_status_3_and_a_report_that_says_so(
+    cohort, here, monkeypatch, source_only
 ):
     study = write_study(cohort, models={"m": "logistic", "l": {"method": "lasso", "penalty": 0.02}})
-    plant(monkeypatch)
-    ran = command(
-        "run",
-        study,
-        "--r",
-        "--out",
-        "out",
-        "--jobs",
-        1,
-        "--to",
-        "html" if quantity == "AUC" else "none",
-    )
+    for plant in (plant_in_auc, plant_in_standard_errors, plant_in_penalty):
+        plant(monkeypatch)
+    ran = command("run", study, "--r", "--out", "out", "--jobs", 1, "--to", "html")
     assert ran.status == 3
     assert "R disagrees" in ran.out
-    assert quantity in {
-        row["quantity"] for row in read_results("out").tables["r_check"] if not row["agrees"]
-    }
-    if quantity == "AUC":
-        assert "R disagrees with some of these numbers" in Path("out/report.html").read_text(
-            encoding="utf-8"
-        )
+    rows = read_results("out").tables["r_check"]
+    wrong = {(row["model"], row["quantity"]) for row in rows if not row["agrees"]}
+    assert {
+        ("m", "AUC"),
+        ("m", "Standard error: intercept"),
+        ("l", "Coefficient: intercept"),
+    } <= wrong
+    assert ("m", "Coefficient: intercept") not in wrong
+    page = Path("out/report.html").read_text(encoding="utf-8")
+    assert "R disagrees with some of these numbers" in page
 
 
-def test_a_crash_of_r_loses_no_results(cohort, here, monkeypatch):
+def test_a_crash_of_r_loses_no_results(cohort, here, monkeypatch, source_only):
     monkeypatch.setattr(
         running, "require_r", lambda: Program([sys.executable, "-c", "import os; os.abort()"])
     )

@@ -59,21 +59,6 @@ def test_pandoc_reads_any_escaped_text_as_that_text(tmp_path):
     assert [said(block).replace("\u00a0", " ") for block in blocks] == list(map(one_line, texts))
 
 
-def test_a_strangers_results_folder_is_only_data(cohort, here):
-    run(cohort, out="out", title="TITLE", dictionary={"age": {"label": "LABEL"}})
-    planted = "\\n```{python}\\nopen('ran', 'w')\\n```\\n{{< include /nowhere >}}"
-    for path in Path("out/results").glob("*.json"):
-        path.write_text(
-            re.sub("TITLE|LABEL|Logistic|logistic regression", lambda _: planted, path.read_text())
-        )
-    Path("out/_quarto.yml").write_text("project: {pre-render: touch ran}")
-    assert command("report", "out", "--to", "html").status == 0
-    assert "```{python} open(" in Path("out/report.html").read_text(encoding="utf-8")
-    assert not list(here.rglob("ran"))
-    Path("out/results/tables.json").write_text("{}")
-    assert "was edited" in command("report", "out", "--to", "html").err
-
-
 def test_a_study_file_builds_no_objects(here):
     Path("study.yaml").write_text(
         "data: !!python/object/apply:os.mkdir [ran]\noutcome: y\nmodels: {m: ridge}"

@@ -12,9 +12,13 @@ WITH_ERRORS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def frames():
+    return [simulate(1500, seed=seed) for seed in range(250)]
+
+
 @pytest.mark.parametrize("name", WITH_ERRORS)
-def test_standard_error_matches_the_spread_over_new_samples(name):
-    frames = (simulate(1500, seed=seed) for seed in range(250))
+def test_standard_error_matches_the_spread_over_new_samples(name, frames):
     found = [
         estimate(name, frame.y, frame.risk * 0.9, threshold=0.25, sensitivity=0.8, floor=0.7)
         for frame in frames

@@ -179,7 +179,7 @@ def test_every_learner_is_calibrated_in_spite_of_censoring(competing):
     }
     models["weighted"] = RandomForestClassifier(30, min_samples_leaf=40)
     models["repeated"] = KNeighborsClassifier(120)
-    results = run_timed(frame, models=models, external={"new": new})
+    results = run_timed(frame, models=models, external={"new": {"data": new, "update": False}})
     for name in models:
         assert results.get("oe_ratio", model=name, sample="new").estimate == approx(1, abs=0.1), (
             name

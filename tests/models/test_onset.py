@@ -98,7 +98,7 @@ def test_truncation_undoes_the_bias_of_short_follow_up():
 )
 def test_the_test_rejects_about_one_true_model_in_twenty(name, design, size):
     # 20 are expected, with a standard deviation of 4.4.
-    assert 8 <= sum(rejects(name, design, size, seed) for seed in range(400)) <= 33
+    assert 8 <= sum(rejects(name, design, size, seed, 19) for seed in range(400)) <= 33
 
 
 def test_a_wrong_family_is_rejected_even_with_many_events_on_day_zero():

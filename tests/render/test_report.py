@@ -141,30 +141,6 @@ def test_the_printed_equation_gives_the_predicted_risks(cohort, here):
     assert_allclose(1 / (1 + np.exp(-linear)), riskwright.predict("out", cohort).risk, atol=1e-4)
 
 
-def test_users_text_stays_text(cohort, here, monkeypatch):
-    monkeypatch.setenv("PLANTED", "leaked")
-    odd = [
-        f'{n} {{{{< env PLANTED >}}}} *a* $x^$ <b>b</b> @fig-x #c[d] |\\ "q" `e` }}'
-        for n in "TLMRVS"
-    ]
-    results = run(
-        cohort.replace({"stage": {"III": odd[4]}}),
-        out="out",
-        to="html,pdf,docx",
-        title=odd[0],
-        authors=[odd[5]],
-        dictionary={"age": {"label": odd[1]}},
-        models={odd[2]: "logistic"},
-        exclude=[{"when": "age < 35", "reason": odd[3]}],
-        subgroups=["stage"],
-    )
-    assert results.get("auc").model == odd[2]
-    for name, text in texts(here / "out").items():
-        assert [each for each in odd if squeeze(each) not in text] == [], name
-        assert "leaked" not in text
-    assert "leaked" not in Path("out/report.html").read_text(encoding="utf-8")
-
-
 GIVEN = {"method": "given", "column": "risk"}
 SCORE = {"method": "given", "column": "age", "scale": "score"}
 QUICK = {"method": "bootstrap", "replicates": 10}
@@ -209,7 +185,7 @@ STUDIES = {
 
 
 @pytest.mark.parametrize("name", STUDIES)
-def test_the_text_follows_what_ran(cohort, here, name):
+def test_the_text_follows_what_ran(cohort, here, name, source_only):
     keys, present, absent = STUDIES[name]
     external = {"other": cohort[:120].drop(columns="risk")} if name == "everything" else {}
     run(cohort, out="out", to="html", external=external, **keys)

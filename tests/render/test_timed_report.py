@@ -107,7 +107,7 @@ def test_a_study_with_everything_renders_in_three_formats_from_its_shareable_res
     assert not any(b"secret" in p.read_bytes() for p in tmp_path.rglob("*.*"))
 
 
-def test_validate_takes_a_time(here):
+def test_validate_takes_a_time(here, source_only):
     frame = simulate_timed(300, competing=1)
     frame.to_csv("a.csv", index=False)
     options = (

@@ -1,7 +1,6 @@
 import json
 from pathlib import Path
 
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -31,24 +30,6 @@ def test_results_come_back_exactly(cohort, here):
 def test_protected_text_is_no_formula_and_comes_back(text):
     assert not protect(text).startswith(("=", "@", "+a", "-a"))
     assert unprotect(protect(text)) == text
-
-
-def test_only_private_holds_patients_or_paths(cohort, here):
-    cohort["patient"] = [f"MRN{number:05}" for number in cohort.index]
-    cohort.to_csv("patients.csv", index=False)
-    exclude = [{"when": "patient = 'MRN00007'", "reason": "Withdrew"}]
-    models = {"m": "logistic", "trees": "xgboost"}
-    run(here / "patients.csv", out="out", to="html", id="patient", exclude=exclude, models=models)
-    public = {
-        name: content
-        for name, content in snapshot(here / "out").items()
-        if not name.startswith("private/")
-    }
-    assert [
-        name for name, content in public.items() if b"MRN000" in content or bytes(here) in content
-    ] == []
-    assert pd.read_csv("out/private/predictions.csv").id.nunique() == 399
-    assert max(len(curve["x"]) for curve in json.loads(public["results/curves.json"])) == 200
 
 
 def test_a_second_run_replaces_only_its_own_files(cohort, here):

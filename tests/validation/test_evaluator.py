@@ -232,13 +232,17 @@ def test_a_level_that_a_fold_lacks_is_reported(cohort):
     assert "unseen_level" in codes(run(cohort, models={"m": "ridge"}, validation="cv"))
 
 
+@pytest.mark.xdist_group("workers")
 def test_estimates_do_not_depend_on_workers_row_order_or_other_models(cohort):
     cohort["patient"] = cohort.index // 2
     models = {
         "lasso": {"method": "lasso", "folds": 3},
         "trees": {"method": "xgboost", "subsample": 0.7},
     }
-    keys = {"id": "patient", "validation": ["cv", {"method": "bootstrap", "replicates": 10}]}
+    keys = {
+        "id": "patient",
+        "validation": [{"method": "cv", "folds": 3}, {"method": "bootstrap", "replicates": 10}],
+    }
     first = run(cohort, models=models, **keys).estimates
     assert first.equals(
         run(cohort.sample(frac=1, random_state=0), models=models, jobs=2, **keys).estimates

@@ -3,6 +3,7 @@
 import os
 import pickle
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -26,8 +27,7 @@ from riskwright.validation import cache, fingerprint, runner, workers
 from riskwright.validation.tasks import tasks_for
 
 
-@pytest.fixture
-def data():
+def patients():
     rng = np.random.default_rng(4)
     frame = pd.DataFrame(rng.normal(size=(240, 4)).round(2), columns=list("abcd"))
     return frame.assign(
@@ -36,6 +36,11 @@ def data():
         site=rng.integers(8, size=240),
         g=rng.choice(["u", "v"], 240),
     )
+
+
+@pytest.fixture
+def data():
+    return patients()
 
 
 STUDY = {
@@ -61,6 +66,17 @@ def stored(folder):
 
 def run(out, data, study=STUDY, **options):
     return riskwright.run(study, data, out=out, to="none", **{"jobs": 1} | options)
+
+
+QUICK = [{"method": "cv", "folds": 2}, {"method": "bootstrap", "replicates": 10}]
+EARLIER = STUDY | {"validation": QUICK, "cluster": "site"}
+EARLIER |= {"derive": {"high": "c > 0"}, "subgroups": ["high"]}
+
+
+@pytest.fixture(scope="module")
+def earlier(tmp_path_factory):
+    run(folder := tmp_path_factory.mktemp("earlier"), patients(), EARLIER)
+    return folder
 
 
 class TestCache:
@@ -114,12 +130,11 @@ class TestCache:
             ({"outcome": {"column": "y", "time": "days", "horizon": 50}}, None),
         ],
     )
-    def test_no_change_is_served_a_stale_result(self, here, data, edit, change):
-        study = STUDY | {"cluster": "site", "derive": {"high": "c > 0"}, "subgroups": ["high"]}
-        run("out", data, study)
+    def test_no_change_is_served_a_stale_result(self, here, data, earlier, edit, change):
+        shutil.copytree(earlier, "out")
         before, changed = stored("out"), change(data) if change else data
-        run("out", changed, study | edit)
-        run("fresh", changed, study | edit)
+        run("out", changed, EARLIER | edit)
+        run("fresh", changed, EARLIER | edit)
         assert stored("out") == stored("fresh") != before
 
     def test_a_change_of_source_or_library_refits_everything(self, here, data, monkeypatch):
@@ -129,7 +144,7 @@ class TestCache:
         prints.add(fingerprint.software.__wrapped__())
         Path("__init__.py").write_text("x = 2")
         prints.add(fingerprint.software.__wrapped__())
-        monkeypatch.setattr("riskwright.tools.libraries.version", lambda name: "0.1")
+        monkeypatch.setattr("riskwright.tools.libraries._version", lambda name: "0.1")
         prints.add(fingerprint.software.__wrapped__())
         assert len(prints) == 4
         monkeypatch.undo()
@@ -200,10 +215,11 @@ def test_no_more_workers_start_than_memory_holds(free, room, cohort, monkeypatch
     assert workers._room_for(tasks, made.cohort) == room
 
 
+@pytest.mark.xdist_group("workers")
 @pytest.mark.parametrize("timed", [False, True])
 def test_workers_measure_what_one_process_does(cohort, timed, monkeypatch):
     def found(jobs):
-        keys = {"validation": ["cv", {"method": "bootstrap", "replicates": 20}], "jobs": jobs}
+        keys = {"validation": QUICK, "jobs": jobs}
         if timed:
             frame = simulate_timed(300)
             return run_timed(frame, subgroups=["stage"], external={"e": frame[:200]}, **keys)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats, Integers
+from riskwright.cohort.database import connect
 from riskwright.cohort.formats import delimited
 from riskwright.cohort.formats.contents import Contents, refuse_size
 from riskwright.errors import InputError, listing, suggest
@@ -39,7 +40,7 @@ class RawTable:
     """
 
     def __init__(self, source: Any, wanted: Collection[str], keep_empty: bool = False) -> None:
-        self._db = duckdb.connect(config={"autoinstall_known_extensions": False})
+        self._db = connect()
         self.name = source.name if isinstance(source, Path) else "the data frame"
         try:
             if isinstance(source, Path):
@@ -218,7 +219,9 @@ class RawTable:
 
     def _store(self, relation: duckdb.DuckDBPyRelation) -> None:
         renamed = ", ".join(f"#{i + 1} as c{i}" for i in range(len(relation.columns)))
-        relation.project(renamed).to_table("patients")
+        self._db.register("source", relation.project(renamed))
+        self._db.execute("create temp table patients as from source").fetchall()
+        self._db.unregister("source")
 
 
 def _with_index(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:

@@ -147,6 +147,18 @@ def write_source(results: Results, folder: Path, manuscript: Manuscript | None =
     return layout
 
 
+class _Compiled(jinja2.BytecodeCache):
+    """A notebook composes the report for each thing that it shows. Templates are compiled once."""
+
+    held: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        bucket.bytecode_from_string(self.held.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        self.held[bucket.key] = bucket.bytecode_to_string()
+
+
 def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscript) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(reports),
@@ -155,6 +167,7 @@ def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscri
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        bytecode_cache=_Compiled(),
         comment_start_string="{##",  # Quarto's labels begin with {#
     )
     environment.filters |= {function.__name__: function for function in FILTERS}
@@ -164,7 +177,8 @@ def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscri
     environment.filters |= {"variable": reader.variable, "duration": reader.duration}
     environment.filters["markdown"] = Markdown  # for a macro's output, whose parts are escaped
     environment.globals["subgroup_gaps"] = subgroup_gaps
-    environment.tests["exhibit"] = layout.has
+    # Jinja would otherwise answer for a fixed name as it compiles, and keep that answer.
+    environment.tests["exhibit"] = jinja2.pass_context(lambda _, name: layout.has(name))
     return environment.get_template("report.qmd").render(
         r=reader,
         study=reader.study,

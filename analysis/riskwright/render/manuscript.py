@@ -7,6 +7,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -37,6 +38,7 @@ COUNTS = ("patients", "n", "events")  # of the analysed cohort
 SPREADS = {"I2": "{:.0%}", "tau": "{:.2f}", "sites": "{:.0f}"}
 
 
+@cache
 def checklist_items() -> dict[str, tuple[str, dict[str, Any]]]:
     """Each item of TRIPOD+AI, with its part."""
     source = files("riskwright.reports") / "checklists" / "tripod_ai.yaml"

@@ -3,8 +3,8 @@
 import json
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, distribution, version
+from functools import cache
+from importlib.metadata import PackageNotFoundError, distributions, version
 from pathlib import Path
 
 from riskwright.errors import typed
@@ -12,11 +12,15 @@ from riskwright.errors import typed
 
 def installed_versions(names: Iterable[str]) -> dict[str, str]:
     """The version of each of these libraries that is installed."""
-    found = {}
-    for name in names:
-        with suppress(PackageNotFoundError):
-            found[name] = version(name)
-    return found
+    return {name: found for name in names if (found := _version(name))}
+
+
+@cache
+def _version(name: str) -> str | None:
+    try:
+        return version(name)
+    except PackageNotFoundError:
+        return None
 
 
 def pip_command(*arguments: str) -> str:
@@ -29,7 +33,9 @@ def how_to_add(extra: str) -> str:
 
     It gives the project's path. riskwright is on no registry, so its name could fetch anything.
     """
-    origin = json.loads(distribution("riskwright").read_text("direct_url.json") or "{}")
+    # A clone's own egg-info, which has no origin, may come first.
+    origins = (each.read_text("direct_url.json") for each in distributions(name="riskwright"))
+    origin = json.loads(next(filter(None, origins), "{}"))
     if "dir_info" in origin and (folder := Path.from_uri(origin["url"])).is_dir():
         editable = ["--editable"] if origin["dir_info"].get("editable") else []
         return "Install it with: " + pip_command(*editable, f'"{folder}[{extra}]"')

@@ -31,7 +31,7 @@ def load(
         body.write_bytes(text.split("\n", header_line)[-1].encode())
         del text
         db.execute(
-            "create table patients as from read_csv($1, auto_detect = false, header = false, "
+            "create temp table patients as from read_csv($1, auto_detect = false, header = false, "
             "columns = $2, delim = $3, quote = '\"', escape = '\"', store_rejects = true)",
             [str(body), columns, delimiter],
         ).fetchall()

@@ -1,4 +1,3 @@
-import gc
 import json
 import os
 from pathlib import Path
@@ -12,7 +11,6 @@ from riskwright.render.layout import Layout
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
-gc.set_threshold(100_000)  # with so many libraries loaded, collecting often is slow
 REFERENCE = Path(__file__).parent / "reference"
 
 

@@ -104,7 +104,7 @@ def test_every_page_is_in_the_site_and_every_link_leads_somewhere():
 def test_the_timed_examples_run(here):
     command("example", "breast", ".")
     Path("mine.yaml").write_text(blocks("docs/time-to-event.md", "yaml")[0])
-    assert command("run", "mine.yaml", "--to", "none").status == 0
+    assert command("run", "mine.yaml", "--to", "none", "--jobs", 1).status == 0
     for name, index in (("docs/time-to-event.md", 1), ("docs/onset.md", 0)):
         Path("part.yaml").write_text(blocks(name, "yaml")[index] + "data: a.csv\nmodels: {m: cox}")
         assert load_study("part.yaml").spec.outcome.timed

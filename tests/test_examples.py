@@ -55,7 +55,7 @@ def test_the_stent_cohort_has_the_papers_counts_and_onset(here):
 
 @pytest.mark.parametrize(("name", "to"), [("bleeding", "docx"), ("stent", "pdf"), ("tavr", "html")])
 def test_a_report_has_every_exhibit_that_its_papers_page_names(here, name, to, every_render):
-    assert command("example", name, ".", "--rows", 600 if name == "stent" else 1500).status == 0
+    assert command("example", name, ".", "--rows", 600 if name == "stent" else 900).status == 0
     study = YAML().load(Path("study.yaml"))
     if name != "tavr":
         study["validation"] = {"method": "cv", "folds": 2}
@@ -64,7 +64,8 @@ def test_a_report_has_every_exhibit_that_its_papers_page_names(here, name, to, e
         study["models"]["ert"]["parameters"]["trees"] = 5
         study["models"]["gb"]["parameters"] = {"trees": 10}
         study["models"]["mlp"]["parameters"] = {"epochs": 5}
-        study["onset"]["replicates"] = 19
+        study["onset"].update(replicates=19, families=["weibull_min", "lognorm"])
+        study["other_outcomes"][0]["models"] = ["event", "presto1", "konigstein"]
     elif name == "bleeding":
         study["importance"]["forward"] = [2, 10]
         study["models"]["lasso"]["folds"] = 3

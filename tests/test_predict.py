@@ -35,7 +35,7 @@ def test_a_stored_model_gives_the_studys_own_predictions(cohort, here, path, mod
     }
     run(cohort, out="out", models={"m": model}, missing="median", **keys)
     found = predict(here / "out" / path, cohort.drop(columns="y"))
-    own = pd.read_csv("out/private/predictions.csv", float_precision="round_trip").prediction
+    own = pd.read_csv("out/private/predictions.csv", dtype=str).prediction.map(float)
     assert list(found.risk) == list(own)
     assert found.note[0].startswith("log_marker imputed; stage imputed")
     assert_allclose(predict("out", cohort[7:8]).risk, own[7], rtol=1e-14)

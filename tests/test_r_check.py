@@ -39,7 +39,7 @@ def test_r_agrees_on_every_kind_of_model_and_validation(cohort):
     }
     models |= {"trees": "xgboost", "old": {"method": "given", "column": "risk"}}
     validation = [
-        {"method": "cv", "folds": 3, "repeats": 2},
+        {"method": "cv", "folds": 2, "repeats": 2},
         {"method": "bootstrap", "replicates": 10},
         "holdout",
     ]

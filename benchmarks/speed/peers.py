@@ -18,7 +18,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import Normalizer, QuantileTransformer, StandardScaler
 
 from riskwright.models import searched
-from riskwright.models.learners import LEARNERS
+from riskwright.models.learners import LEARNERS, sklearn_logistic
 from riskwright.models.samplers import resample
 from riskwright.models.splitting import inner_splits, seed_for
 from riskwright.validation.schemes import Apparent, CrossValidation
@@ -77,7 +77,7 @@ def search(frame, jobs):
 def _risks(x, y, new):
     if len(set(y)) < 2:
         return np.full(len(new), y.mean())
-    return LogisticRegression(C=np.inf, max_iter=500).fit(x, y).predict_proba(new)[:, 1]
+    return sklearn_logistic(C=np.inf, max_iter=500).fit(x, y).predict_proba(new)[:, 1]
 
 
 def _label_risks(method, x, y, new):
@@ -87,7 +87,7 @@ def _label_risks(method, x, y, new):
         return chances / chances.sum(axis=1, keepdims=True) @ sets
     if method == "classifier_chain":
         return (
-            ClassifierChain(LogisticRegression(C=np.inf, max_iter=500)).fit(x, y).predict_proba(new)
+            ClassifierChain(sklearn_logistic(C=np.inf, max_iter=500)).fit(x, y).predict_proba(new)
         )
     if method == "ml_knn":
         return np.column_stack(

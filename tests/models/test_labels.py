@@ -25,6 +25,7 @@ from riskwright.models import (
     LocalGLMLabels,
     MLkNN,
 )
+from riskwright.models.learners import sklearn_logistic
 from riskwright.models.local_glm import losses
 from riskwright.outcomes import Labels
 
@@ -240,7 +241,7 @@ def test_an_external_cohort_is_scored_by_the_final_model():
     frame = patients(500)
     results = study(frame, {"m": "logistic"}, external=external)
     risks = (
-        LogisticRegression(C=1e12, tol=1e-10)
+        sklearn_logistic(C=1e12, tol=1e-10)
         .fit(frame.iloc[:, :3], frame.a)
         .predict_proba(new.iloc[:, :3])[:, 1]
     )

@@ -4,7 +4,7 @@ import xgboost
 from numpy.testing import assert_allclose
 from pytest import approx
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
@@ -13,6 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from helpers import codes, run, simulate, xs
 from riskwright import InputError
 from riskwright.models import BoostedTrees, Logistic, PenalisedLogistic
+from riskwright.models.learners import sklearn_logistic
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_nothing_is_found_in_noise():
 
 
 def test_a_classifier_sees_the_same_terms_as_our_own(cohort):
-    theirs = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12)
+    theirs = sklearn_logistic(C=1e12, solver="newton-cholesky", tol=1e-12)
     results = run(cohort, models={"ours": "logistic", "theirs": theirs}, validation="cv")
     briers = [
         results.get("brier", model=model, sample="cv").estimate for model in ("ours", "theirs")

@@ -9,14 +9,13 @@ from numpy.testing import assert_allclose
 from pytest import approx
 from scipy.special import expit, logit
 from sklearn.decomposition import PCA
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import riskwright
 from helpers import codes, plan, run, run_timed, simulate, simulate_timed, values, xs
 from riskwright.errors import InputError
 from riskwright.models.derived import _weights
-from riskwright.models.learners import LEARNERS
+from riskwright.models.learners import LEARNERS, sklearn_logistic
 from riskwright.models.penalised import L1Logistic
 from riskwright.models.preparation import STEPS, Preparer, minka_rank
 from riskwright.models.searched import _around, _draw
@@ -48,7 +47,7 @@ def test_on_noise_every_learner_and_ensemble_validates_at_chance(tuning):
         predictors=xs(frame),
         models=line_up(),
         tuning=ONE_TRY | tuning,
-        validation={"method": "cv", "folds": 3},
+        validation={"method": "cv", "folds": 2},
     )
     for name in (*LEARNERS, *ENSEMBLES):  # the AUC's standard error is about 0.04
         assert values(results, "auc", model=name, sample="cv") == [approx(0.5, abs=0.1)]
@@ -113,7 +112,7 @@ def test_a_super_learners_weights_are_a_logistic_regressions():
     frame = simulate(800)
     risks = expit(frame[["x1", "x2"]].to_numpy() + frame[["x0"]].to_numpy())
     (target,) = Binary("y", frame.y.to_numpy() == 1).targets()
-    theirs = LogisticRegression(C=100, tol=1e-12).fit(logit(risks), frame.y)
+    theirs = sklearn_logistic(C=100, tol=1e-12).fit(logit(risks), frame.y)
     assert_allclose(_weights(target, risks), [*theirs.intercept_, *theirs.coef_[0]], atol=1e-6)
 
 

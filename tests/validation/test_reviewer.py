@@ -6,7 +6,6 @@ import pytest
 from numpy.testing import assert_allclose
 from pytest import approx
 from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
 
 import riskwright
 from helpers import (
@@ -28,6 +27,7 @@ from riskwright.measures.meta_analysis import pool
 from riskwright.measures.sample_size import _binormal
 from riskwright.models.conditional import Conditional
 from riskwright.models.inference import Inference
+from riskwright.models.learners import sklearn_logistic
 
 
 @pytest.fixture(params=["logistic", "cox"])
@@ -291,7 +291,7 @@ def test_instability_is_that_of_refits_by_hand():
     (scheme,), results = plan(frame, **keys).schemes, run(frame, **keys)
 
     def risks(rows):
-        model = LogisticRegression(C=1e12, tol=1e-10).fit(
+        model = sklearn_logistic(C=1e12, tol=1e-10).fit(
             frame[xs(frame)].iloc[rows], frame.y.iloc[rows]
         )
         return model.predict_proba(frame[xs(frame)])[:, 1]
@@ -330,7 +330,7 @@ def test_updating_to_an_external_cohort():
         results.get("coefficient", term="intercept").estimate
         + new[xs(frame)] @ values(results, "coefficient")[1:]
     )
-    by_hand = LogisticRegression(C=1e12, tol=1e-10).fit(old.to_frame(), new.y)
+    by_hand = sklearn_logistic(C=1e12, tol=1e-10).fit(old.to_frame(), new.y)
     line = [
         results.get(f"update_{part}", variant="updated: recalibrate").estimate
         for part in ("intercept", "slope")

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 import riskwright
 from helpers import plan, run, run_timed, simulate_timed
@@ -16,6 +15,7 @@ from riskwright.kernels.algebra import distinct_rows
 from riskwright.measures import estimate, tallies
 from riskwright.measures.base import Scored
 from riskwright.models import BoostedTrees, Logistic, PenalisedLogistic, boosted, learned, logistic
+from riskwright.models.learners import sklearn_logistic
 from riskwright.validation.schemes import Bootstrap
 
 
@@ -82,7 +82,7 @@ def test_binning_moves_optimism_less_than_another_seed_does(predictors, monkeypa
 def test_a_long_logistic_fit_is_scikit_learns():
     frame = patients(30_000)
     x, y = frame.iloc[:, :-1], frame.y
-    theirs = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(x, y)
+    theirs = sklearn_logistic(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(x, y)
     assert_allclose(Logistic().fit(x, y).coef_, theirs.coef_[0], atol=1e-8)
 
 

@@ -78,9 +78,14 @@ def _l1_logistic(rows: int, terms: int, seed: int, C: float) -> Any:
 
 
 def _l2_logistic(rows: int, terms: int, seed: int, C: float) -> Any:
+    return sklearn_logistic(C, max_iter=300, random_state=seed)
+
+
+def sklearn_logistic(C: float, **settings: Any) -> Any:
+    """scikit-learn's `LogisticRegression`, with an L2 penalty whose inverse is `C`."""
     from sklearn.linear_model import LogisticRegression
 
-    model = LogisticRegression(max_iter=300, random_state=seed)
+    model = LogisticRegression(**settings)
     # scikit-learn 1.10 deprecates `C`, and takes its inverse.
     return model.set_params(**({"alpha": 1 / C} if hasattr(model, "alpha") else {"C": C}))
 

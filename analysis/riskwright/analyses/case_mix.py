@@ -63,8 +63,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                     "outcome": plan.outcome_name,
                     "method": "of the predicted log odds",
                 }
-                yield Estimate(measure="mean_shift", estimate=b.mean() - a.mean(), **own)
-                yield Estimate(measure="spread_ratio", estimate=b.std() / a.std(), **own)
+                yield Estimate(measure="mean_shift", estimate=float(b.mean() - a.mean()), **own)
+                yield Estimate(measure="spread_ratio", estimate=float(b.std() / a.std()), **own)
 
 
 def _difference(ours: pd.Series, theirs: pd.Series) -> float:

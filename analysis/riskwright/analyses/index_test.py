@@ -136,7 +136,7 @@ def _cross_table(plan: Plan, sample: Sample, cut: Cut, patients: pd.DataFrame) -
         "n": len(events),
         "events": int(events.sum()),
     }
-    yield Estimate(measure="indeterminate", estimate=open_.sum(), method="a count", **key)
+    yield Estimate(measure="indeterminate", estimate=int(open_.sum()), method="a count", **key)
     outcome = Binary(plan.outcome_name, events)
     if isinstance(sampled := sample.cohort.outcome, Sampled):
         outcome = sampled.design.weigh(outcome.name, events, patients.stratum.to_numpy())

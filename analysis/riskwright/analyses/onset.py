@@ -28,7 +28,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     events = found[0].events
     # Far enough to show 99% of the events, and no one patient's time.
     top = float(f"{np.quantile(events.edges(events.times)[1], 0.99) * 1.05:.2g}")
-    grid = np.linspace(0, min(top, events.ends.max()), 200)
+    grid = np.linspace(0, min(top, float(events.ends.max())), 200)
     yield from _observed(plan, found[0], grid)
     for fit in found:
         yield from _fitted(plan, spec, fit, grid, chosen=fit is found[0])

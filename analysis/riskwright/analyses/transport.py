@@ -102,7 +102,11 @@ def _balance(
         )
     label = plan.study.spec.transport[population.name].label or population.name
     yield Estimate(
-        measure="effective_sample_size", estimate=size, method="Kish’s", n=len(weights), **key
+        measure="effective_sample_size",
+        estimate=float(size),
+        method="Kish’s",
+        n=len(weights),
+        **key,
     )
     yield Table(
         "transport",
@@ -173,7 +177,7 @@ def _performance(
         yield Estimate(
             model=procedure.name,
             measure="effective_rows_scored",
-            estimate=size,
+            estimate=float(size),
             method="Kish’s",
             n=len(rows),
             **key,

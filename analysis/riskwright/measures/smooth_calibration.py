@@ -50,7 +50,8 @@ class _Spline:
         if not len(inside):
             raise Undefined("every risk is exactly 0 or 1")
         # A risk of 0 is put half way to the lowest other risk, and likewise at 1.
-        risk_range = max(inside.min() / 2, 1e-300), min((1 + inside.max()) / 2, 1 - 1e-16)
+        lowest, highest = float(inside.min()), float(inside.max())
+        risk_range = max(lowest / 2, 1e-300), min((1 + highest) / 2, 1 - 1e-16)
         return cls(link, risk_range, place_knots(link(np.clip(risks, *risk_range)), count))
 
     def terms(self, risks: Floats) -> Floats:

@@ -141,7 +141,7 @@ class Learned(Method):
             "", target.outcome.events[rows], target.outcome.weigh(np.ones(len(rows)))[rows]
         )
         if self.adjust or self.own_scale() == "score":
-            flattest = FLATTEST / (values[rows].std() or 1)
+            flattest = FLATTEST / float(values[rows].std() or 1)
             intercept, slope = recalibration(values[rows], outcome, (flattest, np.inf))
             return RiskMap(of="score", intercept=intercept, slope=slope)
         slopes = (FLATTEST, np.inf) if self.to_risk else (1.0, 1.0)

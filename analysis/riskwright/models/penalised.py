@@ -81,7 +81,7 @@ class L1Logistic(LinearRisk):
         weights = np.ones(len(y)) if self._weights is None else self._weights
         path = LogisticPath(x, y, weights[None], l1_ratio=1.0)
         path.penalise_as_given()
-        found = at_penalty(lambda _: path, len(y), 1 / (self.C * weights.sum()))
+        found = at_penalty(lambda _: path, len(y), 1 / float(self.C * weights.sum()))
         self.coefficients_ = found.coefficients
 
 

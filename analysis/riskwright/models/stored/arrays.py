@@ -30,7 +30,8 @@ def read_array(archive: zipfile.ZipFile, name: str) -> Any:
 
 def write_scorers(scorers: Sequence[Scorer]) -> tuple[bytes, list[Any]]:
     """The file, and the user's own classifiers, to which it refers by their places in that list."""
-    kinds, file, classifiers = {own: kind for kind, own in SCORERS.items()}, io.BytesIO(), []
+    kinds, file = {own: kind for kind, own in SCORERS.items()}, io.BytesIO()
+    classifiers: list[Any] = []
 
     def put(name: str, content: bytes | memoryview) -> str:
         archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)

@@ -205,7 +205,7 @@ age,entry,,text,<b>Age</b>,,,number,18,,
 y,entry,,yesno,Died,,,,,,
 pain,history,,radio,Pain,"0, None | 1, Mild, or less | 2, Severe",,,,,
 drug,history,,checkbox,Drugs,"1, Aspirin | -9, Other",,,,,
-"""  # noqa: E501
+"""
 EXPORT = """\
 record_id,age,y,entry_complete,pain,drug___1,drug____9,history_complete
 1,50,0,2,0,1,0,2

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +19,19 @@ from riskwright.cohort.expressions import Expression
 from riskwright.cohort.faults import Fault, Problem, Refusal, noting, problems_of
 from riskwright.cohort.follow_up import FollowUpReader
 from riskwright.cohort.gaps import by_source, gap_rules
+from riskwright.cohort.intervals import refuse_intervals
 from riskwright.cohort.names import ByName
 from riskwright.cohort.readers import BinaryReader, LabelsReader, OutcomeReader, UniformReader
+from riskwright.cohort.repeats import find_repeats
 from riskwright.cohort.sampling import design_of, strata_of
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError
 from riskwright.outcomes import Outcome
 from riskwright.results import Finding
 from riskwright.study import Key, Study, Variable
-from riskwright.study.dictionary import level_key, tidy
 from riskwright.study.outcome import OutcomeSpec
 from riskwright.study.schema import Exclusion, SamplingSpec
+from riskwright.study.spelling import level_key, tidy
 
 DEVELOPMENT = "development"
 INCOMPLETE = "A predictor is missing"  # its line in the flow diagram
@@ -63,6 +66,12 @@ class _Source:
     unit: str | None = None  # of time, as the development data settled it
     sampling: SamplingSpec | None = None
     only: str | None = None
+    id: str | None = None
+    independent_rows: bool = False
+
+    @property
+    def key(self) -> Key:
+        return () if self.name == DEVELOPMENT else ("external", self.name)
 
 
 def study_recipe(study: Study) -> Recipe:
@@ -88,7 +97,15 @@ def load_development(study: Study, recipe: Recipe, columns: Columns) -> Loaded:
     refusals.refuse_leaks(study, recipe, {**columns.predictors, **columns.given}, columns.subgroups)
     data, exclusions = study.source(spec.data, ("data",)), _exclusions(study, spec.exclude, ())
     source = _Source(
-        DEVELOPMENT, data, recipe, spec.outcome, ("outcome",), exclusions, sampling=spec.sampling
+        DEVELOPMENT,
+        data,
+        recipe,
+        spec.outcome,
+        ("outcome",),
+        exclusions,
+        sampling=spec.sampling,
+        id=spec.id,
+        independent_rows=spec.independent_rows,
     )
     return _load(study, source, columns)
 
@@ -126,6 +143,8 @@ def load_external(
         development.unit,
         spec.sampling,
         spec.only,
+        spec.id or study.spec.id,
+        spec.independent_rows or study.spec.independent_rows,
     )
     conditions = [column for rule in source.exclusions for column in rule.columns]
     refusals.refuse_unknown_mappings(
@@ -159,7 +178,7 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     """Bad cells are set aside as `problems`. It raises only when it can't go on, with them all."""
     conditions = [name for rule in source.exclusions for name in rule.columns]
     stratum = source.sampling.stratum if source.sampling else None
-    named = [*source.outcome.columns, *filter(None, [source.outcome.start, study.spec.id, stratum])]
+    named = [*source.outcome.columns, *filter(None, [source.outcome.start, source.id, stratum])]
     developing = source.name == DEVELOPMENT
     sheet = Sheet(source.data, source.recipe, [*columns.all, *named, *conditions], developing)
     if not (developing or isinstance(source.data, Path)):
@@ -170,7 +189,10 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         quality.look_at_values(loaded, sheet, source.outcome.columns)
         if developing:
             quality.look_at_predictors(loaded, sheet, columns.inspected, study.spec.cluster)
-        loaded = quality.look_for_copies(loaded, sheet, study.spec.id)
+        if developing and study.spec.draft:
+            loaded.findings.append(quality.UNREAD)
+        _look_at_rows(study, source, loaded, sheet)
+        loaded = quality.look_for_copies(loaded, sheet, source.id)
         sheet.table.close()
         return loaded
     raise Refusal(problems)
@@ -229,9 +251,10 @@ def _assemble(
             {"event": events, "stratum": strata, "arm": "" if arm_of is None else arm_of[lost]}
         )
     cohort = Cohort(source.name, frame, outcome, _settled(sheet, frame))
-    if spec.id and (developing or sheet.offers(spec.id)):
+    if source.id and (developing or source.id != spec.id or sheet.offers(source.id)):
         with noting(problems):
-            cohort = _by_id(cohort, sheet.identifiers(spec.id, where(("id",))).iloc[rows], sheet)
+            ids = sheet.identifiers(source.id, where((*source.key, "id")))
+            cohort = _by_id(cohort, ids.iloc[rows], sheet)
     for name in columns.drawn:  # after sorting, so that the file's order can't matter
         rng = np.random.default_rng([spec.seed, zlib.crc32(name.encode())])
         draws = rng.integers(2, size=len(rows)).astype(np.int8)
@@ -250,6 +273,31 @@ def _assemble(
         sheet.read_as_missing,
         problems,
     )
+
+
+def _look_at_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -> None:
+    """Refuse rows that would be taken for independent patients, or whole follow-ups, and are not."""
+    cohort, table, where = loaded.cohort, sheet.table, study.document.where
+    if table.joined_from:
+        message = (
+            f"{table.name} is a REDCap export with several rows for each record. They were joined "
+            "into one row a patient."
+        )
+        loaded.findings.append(Finding("events_joined", "note", message))
+    with noting(loaded.problems):
+        refuse_intervals(cohort, sheet, source.outcome, where(source.outcome_key))
+    named = source.id if source.id and sheet.offers(source.id) else None
+    if source.independent_rows or (named and cohort.ids is None):
+        return
+    rows = cohort.frame.index if cohort.ids is None else cohort.ids.drop_duplicates().index
+    own = list(map(sheet.heading, source.recipe.inputs(filter(None, [named]))))
+    sites = list(map(sheet.heading, source.recipe.inputs(filter(None, [study.spec.cluster]))))
+    record = next(
+        (name for name, entry in islice(source.recipe.dictionary.items(), 1) if entry.identifier),
+        None,
+    )
+    if repeats := find_repeats(table, np.sort(rows), own, sites, record):
+        loaded.problems.append(repeats.message(table, where(source.key), named))
 
 
 def _reader(study: Study, source: _Source, sheet: Sheet) -> OutcomeReader:

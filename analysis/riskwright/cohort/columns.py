@@ -10,14 +10,27 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats
+from riskwright.cohort import redcap
 from riskwright.cohort.dates import DATE, read_dates
+from riskwright.cohort.durations import DURATION, are_durations, read_durations
 from riskwright.cohort.faults import Place
 from riskwright.cohort.names import ByName
-from riskwright.cohort.texts import DASHES, NO_VALUE, Texts
+from riskwright.cohort.texts import Texts
+from riskwright.cohort.values import LARGEST
+from riskwright.errors import listing
 from riskwright.study import Variable
-from riskwright.study.dictionary import TRUTH, all_truths, level_key
+from riskwright.study.spelling import (
+    DASHES,
+    NO_VALUE,
+    TRUTH,
+    all_truths,
+    case_may_matter,
+    key_among,
+    level_key,
+)
 
 DECIMAL = re.compile(r"-?\d*\.?\d+")
+CODE = re.compile(r"-?\d*\.?\d+([eE][+-]?\d+)?")
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+([.,]\d+)?")
 SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’]\d{3})+([.,]\d+)?")
@@ -31,15 +44,34 @@ def read_column(
     `written` describes this file alone. Only a `defining` file's codes are the study's own.
     """
     table, name = place.table, place.column
+    zone = variable.timezone or (written and written.timezone)
     written = table.declared(name).under(written or Variable())
     translation, variable = _translation(written, variable, defining)
     variable = written.under(variable)
+    column, variable = _typed(place, variable, translation)
+    if variable.type == "binary":
+        for reason, rows in redcap.unanswered(table, name, variable).items():
+            if count := int((rows := rows & (column == 0)).sum()):
+                column, place.gaps[reason] = column.mask(rows), count
+    # The zone in which one file stored its times says nothing of the next file's.
+    return column, variable.but(timezone=zone) if variable.timezone else variable
+
+
+def _typed(
+    place: Place, variable: Variable, translation: ByName[str]
+) -> tuple[pd.Series, Variable]:
+    table, name = place.table, place.column
     plain = variable.type in (None, "continuous", "binary") and variable.decimal != ","
     if plain and not (translation or variable.recode) and (x := table.numbers(name)) is not None:
         return from_numbers(x, variable, place)
-    codes, texts = table.text(name)
-    texts = [translation.get(text, text) for text in texts] if translation else texts
-    return from_texts(Texts.of(codes, texts, variable, place), variable, table.decimal_commas)
+    codes, cells = table.text(name)
+    cells = [translation.get(text, text) for text in cells] if translation else cells
+    texts = Texts.of(codes, cells, variable, place)
+    if (coded := set(cells).intersection(redcap.MISSING_CODES)) and redcap.is_export(table):
+        texts = texts.without(
+            set(map(level_key, coded)) - set(map(level_key, variable.levels or []))
+        )
+    return from_texts(texts, variable, table.decimal_commas, table.in_utc(name))
 
 
 def _translation(
@@ -63,10 +95,25 @@ def _translation(
 
 
 def from_numbers(values: Floats, variable: Variable, place: Place) -> tuple[pd.Series, Variable]:
-    for code in filter(DECIMAL.fullmatch, variable.missing):
+    for code in filter(CODE.fullmatch, variable.missing):
         if (coded := values == float(code)).any():
             place.gaps[code] += int(coded.sum())
             values = np.where(coded, np.nan, values)
+    if variable.out_of_range == "missing" and variable.range:
+        low, high = variable.limits
+        for outside, said in ((values < low, f"below {low:g}"), (values > high, f"above {high:g}")):
+            if outside.any():
+                place.gaps[said] += int(outside.sum())
+                values = np.where(outside, np.nan, values)
+    if len(huge := np.flatnonzero(np.abs(values) > LARGEST)):
+        remedy = "Correct it, or list it under `missing`. If it is real, use a larger unit."
+        place.reject(
+            huge,
+            values[huge],
+            f"is too large to be a measurement (the limit is {LARGEST:g})",
+            remedy,
+        )
+        values = np.where(np.abs(values) > LARGEST, np.nan, values)
     binary = bool(((values == 0) | (values == 1) | np.isnan(values)).all())
     if variable.type in (None, "continuous") or (variable.type == "binary" and binary):
         kind = variable.type or ("binary" if binary else "continuous")
@@ -77,15 +124,18 @@ def from_numbers(values: Floats, variable: Variable, place: Place) -> tuple[pd.S
 
 
 def from_texts(
-    texts: Texts, variable: Variable, commas_likely: bool = False
+    texts: Texts, variable: Variable, commas_likely: bool = False, in_utc: bool = False
 ) -> tuple[pd.Series, Variable]:
     if (kind := variable.type or _infer(texts)) == "categorical":
         return _categories(texts, variable), variable.but(type=kind)
     texts = texts.without(NO_VALUE)
+    if kind == "continuous" and are_durations(texts):
+        numbers, unit = read_durations(texts, variable.unit)
+        return from_numbers(numbers, variable.but(type=kind, unit=unit), texts.place)
     if kind == "continuous":
         return from_numbers(_numbers(texts, variable, commas_likely), variable, texts.place)
     if kind == "date":
-        return read_dates(texts, variable.format), variable.but(type=kind)
+        return read_dates(texts, variable, in_utc), variable.but(type=kind)
     texts = texts.reject(
         [key for key in texts.keys if level_key(key) not in TRUTH],
         "is not 0/1, yes/no or true/false",
@@ -101,6 +151,8 @@ def _infer(texts: Texts) -> str:
     keys = (keys - NO_VALUE) or keys
     if keys and sum(bool(DATE.fullmatch(key)) for key in keys) > len(keys) / 2:
         return "date"
+    if keys and all(":" in key and DURATION.fullmatch(key) for key in keys):
+        return "continuous"
     # Numbers with a unit or a sign count here, so that they are refused and never become levels.
     numeric = sum(bool(re.match(r"[<>≤≥=~$€£−+\-.,( ]*\d", key)) for key in keys)
     plain = any(NUMBER.fullmatch(key) for key in keys)
@@ -122,6 +174,11 @@ def _numbers(texts: Texts, variable: Variable, commas_likely: bool) -> Floats:
         is_number = grouping not in plain and NUMBER.fullmatch(plain)
         return float(plain.replace(",", ".")) if is_number else np.nan
 
+    texts = texts.reject(
+        [key for key in texts.keys if key.endswith("%") and np.isfinite(convert(key[:-1].strip()))],
+        "is written as a percentage, so it could stand for that number or for a hundredth of it",
+        "Write the whole column as plain numbers, on one scale.",
+    )
     numbers = {key: convert(key) for key in texts.keys}
     if wrong := [key for key, number in numbers.items() if not np.isfinite(number)]:
         texts = texts.reject(
@@ -159,12 +216,21 @@ def _categories(texts: Texts, variable: Variable) -> pd.Series:
     declared = variable.levels or []
     if not any("+" in key for key in texts.keys):  # beside a plus, a dash is a negative test
         texts = texts.without(DASHES - set(declared))
-    by_label = {level_key(label): level_key(code) for code, label in variable.labels.items()}
-    by_label |= {key: key for key in map(level_key, declared)}
+    if not declared and (unclear := case_may_matter([text for text in texts.texts if text])):
+        texts = texts.reject(
+            map(str.casefold, unclear),
+            f"may or may not be a level of its own, as {listing(unclear)} differ only in letter case",
+            "List the `levels` in the dictionary: each spelling if they differ, as genotypes do, or "
+            "one spelling if they are the same.",
+        )
+    of_code, of_label = key_among(declared), key_among(variable.labels.values())
+    by_label = {of_label(label): of_code(code) for code, label in variable.labels.items()}
+    codes_known = set(map(of_code, declared))
     yes_no = all_truths(declared or texts.keys)
 
     def identity(text: str) -> object:
-        key = by_label.get(level_key(text), level_key(text))
+        if (key := of_code(text)) not in codes_known:
+            key = by_label.get(of_label(text), key)
         return TRUTH.get(key, key) if yes_no else key
 
     levels = {identity(level): level for level in declared}

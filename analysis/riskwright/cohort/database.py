@@ -8,7 +8,9 @@ import duckdb
 @cache
 def _database() -> duckdb.DuckDBPyConnection:
     # With no temporary directory, DuckDB can't spill patients' rows to the disk.
-    return duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
+    db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
+    db.execute("set global TimeZone = 'UTC'").fetchall()  # and not the machine's
+    return db
 
 
 def connect() -> duckdb.DuckDBPyConnection:

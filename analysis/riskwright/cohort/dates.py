@@ -2,64 +2,84 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from riskwright.cohort.texts import Texts
+from riskwright.cohort.values import MOMENT
 from riskwright.errors import InputError
+from riskwright.study import Variable
 
 DATE = re.compile(
     r"(\d{1,4}[-/. ]+(\d{1,2}|[a-z]{3,9})[-/., ]+\d{1,4}|\d\d?[a-z]{3}\d{2,4}"
     r"|[a-z]{3,9}\.? \d\d?(st|nd|rd|th)?,? \d{4}|\d\d?(st|nd|rd|th) [a-z]{3,9},? \d{4})([ t:,].*)?"
 )
-CLOCK = r"[ t:,]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(?:z|utc|[+-]\d\d(?::?\d\d)?)?$"
+CLOCK = (
+    r"[ t:,]+([01]?\d|2[0-4]):([0-5]\d)(?::([0-6]\d(?:\.\d+)?))? ?([ap]m)? ?"
+    r"(z|utc|[+-]\d\d(?::?\d\d)?)?$"
+)
 ZONE = r" ?(Z|[+-]\d\d:?\d\d)$"
 PLAIN = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d")
 REMEDY = 'Give the column a `format` in the dictionary, such as "%d/%m/%Y".'
+EARLIEST, LATEST = 1760, 2250  # wide, as anonymised records are shifted by centuries
+PLACEHOLDERS = pd.to_datetime(
+    ["1899-12-30", "1899-12-31", "1900-01-01", "2099-12-31", "2100-01-01"]
+)
 
 
-def read_dates(texts: Texts, form: str | None) -> pd.Series:
-    """A time zone is dropped, so that a date stays the one on the local calendar."""
+def read_dates(texts: Texts, variable: Variable, in_utc: bool = False) -> pd.Series:
+    """Each row's date and time on the local clock.
+
+    A time with an offset is moved to the variable's `timezone`, and without one stays as written.
+    `in_utc` says that the file itself moved the local times to UTC.
+    """
     given = pd.Series(texts.texts, dtype=object)
-    keys = given.fillna("").str.casefold()
-    best, other = _readings(keys)
-    if form:
-        local = given.str.replace(ZONE, "", regex=True) if "%z" in form else given
-        try:
-            stated = pd.to_datetime(local, format=form.replace("%z", "").strip(), errors="coerce")
-        except ValueError as error:
-            raise InputError(
-                f"{texts.place(0)}: the dictionary's `format` is wrong: {error}"
-            ) from error
-        if "%y" in form:  # 55 is 1955, as a date in a study is not decades ahead
-            stated = stated.mask(stated.dt.year > 2035, stated - pd.DateOffset(years=100))
-        best = other = stated.fillna(best.where(keys.str.match(r"\d{4}-")))
-    unread = given.notna() & best.isna()
-    short = unread & keys.str.match(r"\d\d?(\W+\d\d?\W+|\W*[a-z]{3}\W*)\d\d(\D|$)") & (not form)
-    texts.reject(keys[short], "has a year of two digits", REMEDY.replace("%Y", "%y"))
-    serial = unread & keys.str.fullmatch(r"\d{5}(\.\d+)?")
+    keys = given.fillna("").str.casefold().astype(object)
+    clock = keys.str.extract(CLOCK)
+    best, other = _readings(keys, clock)
+    year_first = keys.str.match(r"\d{4}-")
+    _refuse_swapped(texts, keys, best, year_first)
+    if form := variable.format:
+        best = other = _as_stated(texts, given, form).fillna(best.where(year_first))
+    placeholder = _placeholders(keys, best)
     texts.reject(
-        keys[serial],
-        "is a spreadsheet's number for a date",
-        "Format the column as dates there, and save it again.",
+        keys[placeholder],
+        "is not a real date. Databases use such dates for “none” or “still open”",
+        "In the dictionary, list it under `missing`, or `recode` it to the date that it stands for.",
     )
-    texts.reject(
-        keys[unread & ~short & ~serial],
-        "is not a date like the others",
-        f"{REMEDY} Or list it under `missing`.",
-    )
+    best, other = best.mask(placeholder), other.mask(placeholder)
+    _refuse_unread(texts, keys, given.notna() & best.isna() & ~placeholder, bool(form))
     if other.count() == best.count():
         texts.reject(
             keys[best.notna() & (other != best)], "could be day first or month first", REMEDY
         )
-    return pd.Series(best.to_numpy()[texts.codes])
+    local = _on_local_clock(texts, best, clock[4], variable.timezone, in_utc)
+    return pd.Series(local.to_numpy(MOMENT)[texts.codes])
 
 
-def _readings(keys: pd.Series) -> list[pd.Series]:
+def _parse(texts: pd.Series, form: str) -> pd.Series:
+    """pandas would take "now" and "today" for dates, whatever the format."""
+    texts = texts.where(texts.str.contains(r"\d", na=False))
+    dates = pd.to_datetime(texts, format=form, errors="coerce")
+    return dates.where(dates.dt.year.between(EARLIEST, LATEST)).astype(MOMENT)
+
+
+def _as_stated(texts: Texts, given: pd.Series, form: str) -> pd.Series:
+    local = given.fillna("").str.replace(ZONE, "", regex=True) if "%z" in form else given.fillna("")
+    try:
+        stated = _parse(local, form.replace("%z", "").replace("%Z", "UTC").strip())
+    except (ValueError, re.PatternError) as error:
+        raise InputError(f"{texts.place(0)}: the dictionary's `format` is wrong: {error}") from None
+    if "%y" in form:  # 55 is 1955, as a date in a study is not decades ahead
+        return stated.mask(stated.dt.year > 2035, stated - pd.DateOffset(years=100))
+    return stated
+
+
+def _readings(keys: pd.Series, clock: pd.DataFrame) -> list[pd.Series]:
     """Day first and month first; the one that reads more comes first."""
-    clock = keys.str.extract(CLOCK)
     hours, minutes, seconds = (clock[part].astype(float).fillna(0) for part in range(3))
     hours = hours.mask(clock[3].notna(), hours % 12 + 12 * (clock[3] == "pm"))
-    time = pd.to_timedelta(3600 * hours + 60 * minutes + seconds, unit="s")
+    time = (1e6 * (3600 * hours + 60 * minutes + seconds)).round().to_numpy().astype("m8[us]")
     days = keys.str.replace(CLOCK, "", regex=True)
     words = (
         days.str.replace(r"(?<=\d)(st|nd|rd|th)\b", "", regex=True)
@@ -69,15 +89,94 @@ def _readings(keys: pd.Series) -> list[pd.Series]:
         .str.join(" ")
     )
 
-    def read(form: str, rows: pd.Series) -> pd.Series:
-        return pd.to_datetime(words.where(rows), format=form, errors="coerce")
+    def read(found: pd.Series, form: str, among: pd.Series | bool = True) -> pd.Series:
+        rows = found.isna() & among & (words != "")
+        return found.fillna(_parse(words[rows], form)) if rows.any() else found
 
-    found = pd.Series(pd.NaT, keys.index, "datetime64[ns]")
+    found = pd.Series(pd.NaT, keys.index, MOMENT)
     for form in PLAIN:
-        found = found.fillna(read(form, found.isna()))
+        found = read(found, form)
     dotted = days.str.fullmatch(r"\d+\. ?\d+\. ?\d+")  # nobody writes these month first
-    found = found.fillna(read("%d %m %Y", dotted))
-    both = [
-        found.fillna(read(form, found.isna() & ~dotted)) + time for form in ("%d %m %Y", "%m %d %Y")
-    ]
+    found = read(found, "%d %m %Y", dotted)
+    both = [read(found, form, ~dotted) + time for form in ("%d %m %Y", "%m %d %Y")]
     return sorted(both, key=lambda reading: -reading.count())
+
+
+def _refuse_swapped(texts: Texts, keys: pd.Series, dates: pd.Series, year_first: pd.Series) -> None:
+    """A spreadsheet that expects the other order converts 03/04/2020, and not 25/04/2020."""
+    left = keys.str.extract(r"^(\d\d?)[-/](\d\d?)[-/]\d{2,4}\b").dropna().astype(int).max(axis=1)
+    converted = dates[year_first].dropna()
+    if not (left > 12).any() or (converted.dt.day > 12).mean() > 0.05:
+        return
+    if (left > 12).all() or len(converted) >= 10:
+        texts.reject(
+            keys[
+                converted.index[(converted.dt.day != converted.dt.month) & (converted.dt.day <= 12)]
+            ],
+            "may have its day and month swapped. In this column, only days up to 12 are stored as "
+            f"dates, and the others are text, such as {keys[left.idxmax()]!r}. A spreadsheet does "
+            "that when it expects day and month in the other order",
+            "Export the original file again, or import it with this column as text.",
+        )
+
+
+def _placeholders(keys: pd.Series, dates: pd.Series) -> pd.Series:
+    """Years that nobody lives in, and the ends of a calendar if no other date is near."""
+    years = keys.str.replace(CLOCK, "", regex=True).str.extract(r"(?<!\d)(\d{4})(?:\D|1231$|$)")[0]
+    written = keys.str.fullmatch(DATE) | keys.str.fullmatch(r"\d{4}1231")
+    far = written & years.notna() & ~years.astype(float).between(EARLIEST, LATEST) & dates.isna()
+    ends = dates.dt.normalize().isin(PLACEHOLDERS)
+    others = dates[~ends].dropna().dt.year.to_numpy()
+    for index in dates.index[ends]:
+        far[index] = not (np.abs(others - dates[index].year) <= 5).any()
+    return far
+
+
+def _refuse_unread(texts: Texts, keys: pd.Series, unread: pd.Series, has_format: bool) -> None:
+    if not unread.any():
+        return
+    short = (
+        unread & keys.str.match(r"\d\d?(\W+\d\d?\W+|\W*[a-z]{3}\W*)\d\d(\D|$)") & (not has_format)
+    )
+    texts.reject(keys[short], "has a year of two digits", REMEDY.replace("%Y", "%y"))
+    serial = unread & keys.str.fullmatch(r"\d{5}([.,]\d+)?")
+    texts.reject(
+        keys[serial],
+        "is a spreadsheet's serial number for a date",
+        "Format the column as dates there, and save it again.",
+    )
+    texts.reject(
+        keys[unread & ~short & ~serial],
+        "is not a date like the others",
+        f"{REMEDY} Or list it under `missing`.",
+    )
+
+
+def _on_local_clock(
+    texts: Texts, written: pd.Series, offsets: pd.Series, zone: str | None, in_utc: bool
+) -> pd.Series:
+    if not len(offsets := offsets[written.notna()].dropna()):
+        return written
+    parts = offsets.str.extract(r"([+-])(\d\d):?(\d\d)?")
+    minutes = 60 * parts[1].astype(float).fillna(0) + parts[2].astype(float).fillna(0)
+    ahead = minutes.mask(parts[0] == "-", -minutes).to_numpy().astype("m8[m]")
+    utc, name = written[offsets.index] - ahead, texts.place.column
+    remedy = f"Give it in the dictionary, as in `{name}: {{timezone: Europe/London}}`."
+    if zone:
+        try:
+            local = utc.dt.tz_localize("UTC").dt.tz_convert(zone).dt.tz_localize(None)
+        except KeyError, ValueError:
+            raise InputError(
+                f"{texts.place(0)}: the time zone {zone!r} is unknown. {remedy}"
+            ) from None
+        return written.mask(written.index.isin(local.index), local)
+    # Local midnights, written in UTC, fall at one hour in winter and at another in summer.
+    hours = ((utc - utc.dt.normalize()) / pd.Timedelta(hours=1)).unique()
+    midnights = len(hours) == 2 and np.ptp(hours) in (1, 23) and len(utc) > 5
+    if hours.any() and (in_utc or (midnights and not minutes.any())):
+        first = texts.texts[utc.index[0]]
+        raise InputError(
+            f"{texts.place.table.name}, column {name!r}: times such as {first!r} are in UTC, and the "
+            f"file does not say in which time zone they were recorded. The day depends on it. {remedy}"
+        )
+    return written

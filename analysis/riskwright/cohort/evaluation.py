@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 
 from riskwright.arrays import Flags, Floats
-from riskwright.cohort.values import Refused, Value, of_one_kind
+from riskwright.cohort.values import Refused, Value, not_dates, of_one_kind
 from riskwright.errors import suggest
-from riskwright.study.dictionary import TRUTH
+from riskwright.study.spelling import TRUTH
 
 Node = dict[str, Any]
 
@@ -115,13 +115,13 @@ class Evaluation:
         kinds = {left.kind, right.kind}
         if test not in COMPARISONS or "null" in kinds:
             raise Refused("compare with =, <>, <, <=, > or >=, and test for a gap with IS NULL")
-        if "date" in kinds:
+        if "date" in kinds or ("number" in kinds and (left.is_date or right.is_date)):
             a, b = np.floor(left.days()), np.floor(right.days())
         elif kinds == {"text"} and not {*left.keys, *right.keys} <= TRUTH.keys():
             if test not in ("EQUAL", "NOTEQUAL"):
                 raise Refused("levels have no order here. List the ones you mean with IN (...)")
             for literal, column in ((left, right), (right, left)):
-                if self.strict and literal.literal and literal.keys[0] not in column.keys:
+                if self.strict and literal.literal and not column.has_level(literal.levels[0]):
                     hint = suggest(literal.levels[0], column.levels[:200])
                     raise Refused(f"no row has the level {literal.levels[0]!r}. {hint}")
             a, b = (value.data for value in of_one_kind([left, right]))
@@ -177,19 +177,36 @@ class Evaluation:
             raise Refused("`log` is ambiguous. Write ln or log10")
         if name not in ARITHMETIC:
             raise Refused(f"there is no function {name!r}. {suggest(name, FUNCTIONS)}")
-        dates = sum(value.kind == "date" for value in values)
-        numbers = [v.days() if dates and v.kind == "text" else v.number() for v in values]
+        gives_date = _gives_date(name, values)
+        numbers = [value.days() if value.is_date else value.number() for value in values]
         try:
             result = ARITHMETIC[name](*numbers)
         except TypeError:
             raise Refused(f"{name} can't take {len(values)} arguments") from None
         known = ~np.isnan(numbers).any(axis=0)
         self.undefined |= live & known & ~np.isfinite(result)
-        span = name == "-" and values[-1].kind in ("date", "text")
-        is_date = dates and not span and name in ("+", "-", "least", "greatest")
         return Value(
-            "date" if is_date else "number", np.where(known & np.isfinite(result), result, np.nan)
+            "date" if gives_date else "number",
+            np.where(known & np.isfinite(result), result, np.nan),
         )
+
+
+def _gives_date(name: str, values: list[Value]) -> bool:
+    """Arithmetic that depends on the day from which dates are counted is refused."""
+    dates = [value.is_date for value in values]
+    if not any(dates) or (name == "-" and dates == [True, True]):
+        return False
+    numbers = [value.number() for value in values if not value.is_date]
+    if name in ("least", "greatest", "floor") and not numbers:
+        return True
+    if (name, dates) in (("+", [True, False]), ("+", [False, True]), ("-", [True, False])):
+        return True
+    if name in ("-", "least", "greatest") and numbers:
+        raise Refused(f"it mixes a date with a number. {not_dates(numbers[0])}")
+    raise Refused(
+        f"`{name}` can't be used on a date. Subtract one date from another first, to get days, as "
+        "in `(discharged - admitted) / 7`"
+    )
 
 
 def _join(parts: list[Value], decisive: int) -> Value:

@@ -10,6 +10,7 @@ import numpy as np
 
 from riskwright.arrays import Flags
 from riskwright.cohort.evaluation import Evaluation, Node
+from riskwright.cohort.powers import bracket_powers
 from riskwright.cohort.values import Refused, Value
 from riskwright.errors import InputError
 
@@ -22,12 +23,10 @@ def _parser() -> duckdb.DuckDBPyConnection:
 class Expression:
     def __init__(self, text: str, where: str) -> None:
         self.text, self.where = text, where
-        query = "select json_serialize_sql(?, skip_null := true, skip_empty := true)"
         if len(text) > 10_000:
             raise self._error("it is longer than 10,000 characters")
-        parsed = _parser().cursor().execute(query, [f"select {text}"]).fetchall()[0][0]
         try:
-            self.tree = _only_expression(json.loads(parsed))
+            self.tree = parse(bracket_powers(text))
             self.columns = list(dict.fromkeys(columns_in(self.tree)))
         except (Refused, RecursionError) as reason:
             raise self._error(reason) from None
@@ -66,7 +65,10 @@ def with_names(text: str, names: Mapping[str, str]) -> str:
     return re.sub(r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|\b[^\W\d]\w*\b(?!\s*\()""", rename, text)
 
 
-def _only_expression(parsed: Node) -> Node:
+def parse(text: str) -> Node:
+    """DuckDB's tree for one expression. Raises `Refused` if the text is anything else."""
+    query = "select json_serialize_sql(?, skip_null := true, skip_empty := true)"
+    parsed = json.loads(_parser().cursor().execute(query, [f"select {text}"]).fetchall()[0][0])
     if parsed["error"]:
         raise Refused(
             f"{parsed['error_message']}. Text goes in 'single quotes', and a column name with "

@@ -10,7 +10,7 @@ from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.faults import Place
 from riskwright.cohort.outcome import matching, read_status, uniform
 from riskwright.cohort.readers import OutcomeReader
-from riskwright.cohort.values import DAY
+from riskwright.cohort.values import DAY, MOMENT, not_dates
 from riskwright.errors import InputError, listing
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timed import tidy_times
@@ -25,6 +25,8 @@ from riskwright.study.outcome import Endpoint
 class FollowUpReader(OutcomeReader):
     def __post_init__(self) -> None:
         clocks = [part for part in self.spec.sections if part.clock]
+        for part in clocks:  # the file may give a column its unit
+            self.sheet.column(str(part.clock), self.where)
         if self.sheet.strict:
             self.unit = self.spec.unit or next(filter(None, map(self._own_unit, clocks)), None)
 
@@ -178,8 +180,10 @@ class FollowUpReader(OutcomeReader):
     def _typed(self, name: str, kind: str, advice: str) -> pd.Series:
         column, found = self.sheet.column(name, self.where), self.sheet.variables[name].type
         if column.isna().all():
-            return pd.Series(np.nan, column.index, "datetime64[ns]" if kind == "date" else float)
+            return pd.Series(np.nan, column.index, MOMENT if kind == "date" else float)
         if found != kind and (found, kind) != ("binary", "continuous"):
+            if (found, kind) == ("continuous", "date"):
+                advice += f". {not_dates(column.to_numpy())}"
             raise InputError(
                 f"{self.where}: {name!r} holds {listing(column.dropna()[:2])}. {advice}."
             )

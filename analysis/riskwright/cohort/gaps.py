@@ -8,7 +8,7 @@ import pandas as pd
 from riskwright.cohort.names import ByName
 from riskwright.errors import InputError
 from riskwright.study import Variable
-from riskwright.study.dictionary import TRUTH, all_truths, level_key
+from riskwright.study.spelling import TRUTH, all_truths, level_key
 
 if TYPE_CHECKING:
     from riskwright.cohort.sheet import Recipe

@@ -12,8 +12,8 @@ from riskwright.cohort.sheet import Sheet
 from riskwright.errors import InputError, listing
 from riskwright.outcomes.timeline import COMPETING, EVENT
 from riskwright.study import Variable
-from riskwright.study.dictionary import TRUTH, level_key
 from riskwright.study.outcome import Endpoint
+from riskwright.study.spelling import TRUTH, key_among, level_key
 
 NO_EVENT = re.compile(r"(no|non|not|none|false|alive|living|surviv\w*|censor\w*|absent|negative)\b")
 AN_EVENT = re.compile(r"(yes|dead|died|death|deceased|event|case|present|positive)\b")
@@ -32,12 +32,15 @@ def event_doubt(name: str, labels: Mapping[str, str]) -> str | None:
 def matching(column: pd.Series, values: list[str]) -> Flags:
     """The rows that hold one of `values`, however each is spelled."""
 
+    held = column.dropna().unique()
+    key_of = key_among(map(str, held))
+
     def identity(value: object) -> object:
-        key = level_key(str(value))
+        key = key_of(str(value))
         return TRUTH.get(key, key)
 
     wanted = set(map(identity, values))
-    present = [value for value in column.dropna().unique() if identity(value) in wanted]
+    present = [value for value in held if identity(value) in wanted]
     return np.asarray(column.isin(present))
 
 

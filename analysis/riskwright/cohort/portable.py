@@ -15,7 +15,7 @@ from riskwright.cohort.evaluation import ARITHMETIC, Evaluation, Node
 from riskwright.cohort.expressions import Expression, columns_in
 from riskwright.cohort.values import Refused, Value
 from riskwright.study import Variable
-from riskwright.study.dictionary import level_key
+from riskwright.study.spelling import key_among
 
 MOST_CELLS = 5000
 
@@ -26,13 +26,14 @@ def portable(
     """Raises `Refused` for what a calculator can't do, such as dates."""
     if any(variables[name].type == "date" for name in expression.columns):
         raise Refused("dates")
-    compiler = _Compiler(variables, list(map(level_key, result.levels or [])))
+    compiler = _Compiler(variables, result.levels or [])
     return compiler.value(expression.tree, last=True)
 
 
 class _Compiler:
     def __init__(self, variables: Mapping[str, Variable], levels: Sequence[str]) -> None:
-        self.variables, self.levels = variables, levels
+        self.variables, self.key = variables, key_among(levels)
+        self.levels = list(map(self.key, levels))
 
     def value(self, node: Node, last: bool = False) -> list[Any]:
         """`last` is a node whose value is the whole expression's."""
@@ -79,7 +80,11 @@ class _Compiler:
             found = Evaluation(columns, prod(sizes), False).value(node, np.ones(prod(sizes), bool))
         if last and self.levels:
             texts = [
-                None if np.isnan(k) else found.keys[int(k)] if found.kind == "text" else f"{k:g}"
+                None
+                if np.isnan(k)
+                else self.key(found.levels[int(k)])
+                if found.kind == "text"
+                else f"{k:g}"
                 for k in found.data
             ]
             cells: list[Any] = [

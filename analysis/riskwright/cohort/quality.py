@@ -11,17 +11,25 @@ from riskwright.cohort import duplicates, suspects
 from riskwright.cohort.cohort import Loaded
 from riskwright.cohort.faults import Fault, Remark
 from riskwright.cohort.giveaways import Giveaways
-from riskwright.cohort.sheet import UNFILLED, Sheet
+from riskwright.cohort.redcap import UNFILLED
+from riskwright.cohort.sheet import Sheet
 from riskwright.errors import InputError
 from riskwright.results import Finding
 
 MANY_COPIES = 0.01
+UNREAD = Finding(
+    "draft",
+    "warning",
+    "The study file is still a draft: a program chose its predictors, and nobody has confirmed that "
+    "each was known at the moment of prediction. One that was measured later makes the results too "
+    "good. Read the list, and then remove `draft: true`.",
+)
 
 
 def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None:
     """In every column that was read. One of the `times` may well end on day 999."""
     rows, coded = loaded.cohort.frame.index.to_numpy(), []
-    for name in sheet.read_as_missing:
+    for name in sheet.from_file:
         variable = sheet.variables[name]
         if count := sheet.read_as_missing[name].get(UNFILLED):
             coded.append((name, count))
@@ -62,7 +70,7 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
 def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loaded:
     """Many copies are kept together like one patient's rows, or they would leak between folds."""
     cohort = loaded.cohort
-    own = [sheet.heading(n) for n in cohort.frame if n in sheet.read_as_missing]
+    own = [sheet.heading(n) for n in cohort.frame if n in sheet.from_file]
     renamed = replace(cohort, frame=cohort.frame.copy(deep=False))
     renamed.frame.columns = list(map(sheet.heading, cohort.frame))
     named = identifier and sheet.table.has(heading := sheet.heading(identifier))
@@ -90,7 +98,10 @@ def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loa
 def look_at_predictors(
     loaded: Loaded, sheet: Sheet, names: Collection[str], cluster: str | None
 ) -> None:
-    cohort, giveaways = loaded.cohort, Giveaways(loaded.cohort.outcome)
+    cohort = loaded.cohort
+    undated = {name: cohort.frame[name] for name in names if cohort.variables[name].type != "date"}
+    giveaways = Giveaways(cohort.outcome, undated)
+    loaded.strongest.update(giveaways.strongest(names))
     sites = cohort.frame[cluster] if cluster else _sites(sheet, cohort.frame.index)
     found: dict[str, list[str]] = {"constant": [], "id": [], "coded": [], "leak": [], "site": []}
     for name in names:
@@ -100,14 +111,14 @@ def look_at_predictors(
             continue
         if (known == known.iloc[0]).all():
             found["constant"].append(label)
-        if evidence := giveaways.of(column):
+        if evidence := giveaways.evidence.get(name):
             found["leak"].append(f"{label} {evidence}")
         if sites is not None and (lacking := suspects.sites_without(column.isna(), sites)):
             found["site"].append("{} ({} of {})".format(label, *lacking))
         stated = sheet.recipe.dictionary.get(name)
         if (
             variable.type == "continuous"
-            and name in sheet.read_as_missing
+            and name in sheet.from_file
             and not (stated and stated.type)
         ):
             values = known.to_numpy()

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort.censoring import TIMED, ends_at_events, named_as_time, shortening
 from riskwright.cohort.columns import read_column
 from riskwright.cohort.faults import Place
 from riskwright.cohort.outcome import matching, read_status, uniform
@@ -23,9 +24,6 @@ from riskwright.results.times import time_unit
 from riskwright.study import Variable
 from riskwright.study.outcome import OutcomeSpec
 
-FOLLOW_UP = re.compile(
-    r"time$|follow|lenfol|surv|(^|[\W_])(time|fu|fup|tte|days|weeks|months|years)($|[\W_])", re.I
-)
 DATED = re.compile(r"date|dt$|start|end|entry|exit|last|contact|seen|enrol|admi|discharge", re.I)
 
 
@@ -100,16 +98,15 @@ class BinaryReader(OutcomeReader):
 
     def _look_for_censoring(self, rows: Integers, events: Flags) -> None:
         """Something that looks like follow-up, and that ends early for patients with no event."""
-        for name, time, is_source in self._durations():
-            with_event, without = (t[t >= 0] for t in (time[rows][events], time[rows][~events]))
-            if not len(with_event) or len(without) < np.count_nonzero(~events) / 2:
+        for name, time, is_source in self._durations(rows, events):
+            if not shortening(time[rows], events) <= 0.8:
                 continue
+            with_event, without = (t[t >= 0] for t in (time[rows][events], time[rows][~events]))
             late = np.quantile(with_event, 0.9)
-            short = np.count_nonzero(without < late)
-            if short <= len(without) / 50 or np.median(with_event) > 0.8 * np.median(without):
+            if (short := np.count_nonzero(without < late)) <= len(without) / 50:
                 continue
             problem = (
-                f"{short:,} patients with no event have {name} below {late:.3g}, when others were "
+                f"{short:,} rows with no event have {name} below {late:.3g}, when others were "
                 "still having events. If that is their follow-up, they are censored, and counting "
                 "them as non-events makes every risk too low. "
                 "Give the outcome a time and a horizon."
@@ -123,32 +120,33 @@ class BinaryReader(OutcomeReader):
             )
             return
 
-    def _durations(self) -> Iterator[tuple[str, Floats, bool]]:
-        """By name, unit or a pair of dates; and whether the outcome is made from it."""
-        sheet, dates = self.sheet, {}
+    def _durations(self, rows: Integers, events: Flags) -> Iterator[tuple[str, Floats, bool]]:
+        """By name, unit, values or a pair of dates; and whether the outcome is made from it."""
+        sheet, table, dates = self.sheet, self.sheet.table, {}
         for name in sheet.recipe.inputs([self.spec.name])[1:]:
             if (variable := sheet.variables.get(name)) and variable.type == "date":
                 dates[name] = sheet.column(name, self.where)
-            elif (
-                variable
-                and variable.type == "continuous"
-                and (time_unit(variable.unit) or FOLLOW_UP.search(name))
-            ):
-                yield name, sheet.column(name, self.where).to_numpy(), True
+            elif variable and variable.type == "continuous":
+                values = sheet.column(name, self.where).to_numpy()
+                if time_unit(variable.unit) or named_as_time(name, variable, values):
+                    yield name, values, True
         yield from ((name, days, True) for name, days in _between(dates))
         used, dates = {name.casefold() for name in sheet.variables}, {}
-        for name in sheet.table.columns:
-            place = Place(sheet.table, name)
+        some, positions = slice(None, None, 1 + len(rows) // 5000), table.sample_of_columns()
+        sketch = zip(positions, table.sketch(positions, rows[some]).T, strict=True)
+        shaped = [table.columns[at] for at, own in sketch if ends_at_events(own, events[some])]
+        for name in dict.fromkeys([*shaped, *table.columns]):
+            place, entry = Place(table, name), sheet.recipe.dictionary.get(name, Variable())
             with suppress(InputError):
                 if DATED.search(name) and len(dates) < 8:
-                    entry = sheet.recipe.dictionary.get(name, Variable())
                     column, variable = read_column(place, entry)
                     if variable.type == "date":
                         dates[name] = column
             with suppress(InputError):
-                if FOLLOW_UP.search(name) and name.casefold() not in used:
-                    column, _ = read_column(place, Variable(type="continuous"))
-                    yield name, column.to_numpy(), False
+                if name in shaped or (TIMED.search(name) and name.casefold() not in used):
+                    column, variable = read_column(place, Variable(type="continuous"))
+                    if name in shaped or named_as_time(name, variable, column.to_numpy()):
+                        yield name, column.to_numpy(), False
         yield from ((name, days, False) for name, days in _between(dates))
 
 

@@ -8,7 +8,8 @@ from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError, listing, suggest
 from riskwright.results import Finding
 from riskwright.study import Key, Study, Variable
-from riskwright.study.dictionary import level_key, unit_key
+from riskwright.study.dictionary import unit_key
+from riskwright.study.spelling import level_key
 
 
 def refuse_leaks(
@@ -47,8 +48,11 @@ def refuse_two_spellings(study: Study, sheet: Sheet, predictors: Mapping[str, Ke
 
 def unused_entries(sheet: Sheet, entries: Mapping[str, object], where: str) -> Iterator[Finding]:
     """A dictionary may describe more than one file holds, but a near miss is a slip."""
+    fields = set(sheet.table.fields) if sheet.table.joined_from else set()
     unused = [
-        name for name in entries if not sheet.offers(name) and name not in sheet.recipe.derive
+        name
+        for name in entries
+        if not sheet.offers(name) and name not in sheet.recipe.derive and name not in fields
     ]
     undescribed = {level_key(name): name for name in sheet.variables if name not in entries}
     for name in unused:

@@ -1,7 +1,8 @@
 """A table's columns under the study's names: read, or derived, when they are first asked for."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -13,18 +14,28 @@ from riskwright.cohort.cohort import LONG
 from riskwright.cohort.columns import from_numbers, from_texts, read_column
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.faults import Place, Problem, Refusal, noting
-from riskwright.cohort.forms import never_filled
+from riskwright.cohort.formats.sources import quick_headings
 from riskwright.cohort.gaps import fill_gaps
 from riskwright.cohort.names import ByName
+from riskwright.cohort.redcap_events import entry_at_event, is_longitudinal, join_events
 from riskwright.cohort.table import RawTable
 from riskwright.cohort.texts import Texts
-from riskwright.cohort.values import Value
-from riskwright.errors import InputError, listing, suggest
+from riskwright.cohort.values import Refused, Value
+from riskwright.errors import InputError, listing
 from riskwright.study import Variable
-from riskwright.study.dictionary import level_key
+from riskwright.study.spelling import level_key
 
-UNFILLED = "a checkbox of a form that was never filled in"
-HOW_WRITTEN = ("missing", "decimal", "format", "range", "recode")
+ROUNDED = re.compile(r"\d([.,]\d{1,5})?E\+\d\d")
+HOW_WRITTEN = (
+    "missing",
+    "decimal",
+    "format",
+    "range",
+    "out_of_range",
+    "recode",
+    "timezone",
+    "choices",
+)
 
 
 @dataclass
@@ -72,12 +83,18 @@ class Sheet:
         entries = {**recipe.dictionary, **recipe.own}
         chosen = {name: entry.column for name, entry in entries.items() if entry.column}
         names = {*recipe.inputs(wanted), *recipe.columns.values(), *mapped, *chosen.values()}
-        self.table = RawTable(source, names, keep_empty)
+        by_position = {name for name, column in chosen.items() if column.isdecimal()}
+        self.table = RawTable(source, names - by_position, keep_empty)
+        # A dictionary may describe more columns than the study uses.
+        used = {chosen.get(name, name) for name in names - set(chosen.values())}
+        join_events(self.table, used)
+        self.table.expect(names)
         for name, column in chosen.items():
             self.table.choose(name, column, needed=strict or name in recipe.own)
         self.recipe, self.strict = recipe, strict
         self.problems: list[Problem] | None = None  # while it is a list, bad cells are put in it
         self.read_as_missing: dict[str, Counter[str]] = {}
+        self.from_file: dict[str, None] = {}  # the variables that were read, and not derived
         self.variables: dict[str, Variable] = {}
         self.filled: dict[str, Flags] = {}  # the gaps that `if_missing` gave a meaning
         self._columns: dict[str, pd.Series] = {}
@@ -144,6 +161,16 @@ class Sheet:
         if not self.table.has(self.heading(name)):
             return self.column(name, where).astype("string")
         texts = Texts.of(*self.table.text(self.heading(name)), Variable(), self.place(name))
+        counts = np.bincount(texts.codes, minlength=len(texts.texts))
+        texts.reject(
+            (
+                t.casefold()
+                for t, n in zip(texts.texts, counts, strict=True)
+                if n > 1 and t and ROUNDED.fullmatch(t)
+            ),
+            "is an id that a spreadsheet has rounded, so that different patients now share it",
+            "Export the file again, with this column as text.",
+        )
         return pd.Series(np.array(texts.texts, dtype=object)[texts.codes], dtype="string")
 
     def evaluate(self, expression: Expression, rows: Flags | None = None) -> Value:
@@ -202,6 +229,8 @@ class Sheet:
                     "Correct the data, or in the dictionary allow it, `recode` it, or list it as "
                     "`missing`."
                 )
+                if variable.range is not None:
+                    remedy += " To make all such values missing, add `out_of_range: missing`."
                 self.place(name).reject(wrong, column.iloc[wrong], problem, remedy)
                 self._columns[name] = column.mask(breach)
 
@@ -240,6 +269,7 @@ class Sheet:
         heading, own = self.heading(name), self.recipe.own.get(name)
         if not self.table.has(heading):
             raise self._absent(heading, where)
+        variable = entry_at_event(self.table, heading, self.recipe.dictionary).under(variable)
         if (own := own or self.recipe.own.get(heading)) is not None:
             # The study settles what a variable is. The file's entry says how the file writes it.
             given = own.model_dump(exclude_defaults=True)
@@ -247,17 +277,21 @@ class Sheet:
             variable = variable.but(**{key: getattr(own, key) for key in keys})
         place = self.place(name)
         column, variable = read_column(place, variable, own, defining=self.strict)
-        if variable.type == "binary" and (unfilled := never_filled(self.table, heading)).any():
-            column, place.gaps[UNFILLED] = column.mask(unfilled), int(unfilled.sum())
         self.read_as_missing[name] = place.gaps
+        self.from_file[name] = None
         return column, variable
 
     def _derive(
         self, name: str, expression: Expression, variable: Variable
     ) -> tuple[pd.Series, Variable]:
         value, where = self.evaluate(expression), Place(self.table, name, self.problems)
+        if variable.out_of_range == "missing":
+            self.read_as_missing.setdefault(name, where.gaps)
         if value.kind == "date":
-            return pd.Series(value.dates()), variable.but(type="date")
+            try:
+                return pd.Series(value.dates()), variable.but(type="date")
+            except Refused as reason:
+                raise InputError(f"{expression.where}: {reason}. Check its numbers.") from None
         if value.kind != "text":
             return from_numbers(value.data, variable, where)
         used, codes = np.unique(np.nan_to_num(value.data, nan=-1).astype(int), return_inverse=True)
@@ -265,5 +299,12 @@ class Sheet:
         return from_texts(texts, variable.but(type=variable.type or "categorical"))
 
     def _absent(self, name: str, where: str) -> InputError:
-        hint = suggest(name, [*self.table.columns, *self.recipe.derive])
-        return InputError(f"{where}: {self.table.name} has no column {name!r}. {hint}")
+        return InputError(f"{where}: {self.table.why_absent(name, self.recipe.derive)}")
+
+
+def headings(source: Any, wanted: Collection[str]) -> list[str]:
+    """The names that a study can use, which for most files needs no more than the header."""
+    if (names := quick_headings(source, wanted)) is None or is_longitudinal(names):
+        join_events(table := RawTable(source, wanted), wanted)
+        names = table.columns
+    return [name for name in names if name]

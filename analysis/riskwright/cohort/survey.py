@@ -11,11 +11,12 @@ import pandas as pd
 from riskwright.cohort import suspects
 from riskwright.cohort.columns import read_column
 from riskwright.cohort.faults import Fault, Place, Problem
-from riskwright.cohort.forms import BOX, FORM_END, never_filled
 from riskwright.cohort.names import ByName
+from riskwright.cohort.redcap import FORM_END, is_export
+from riskwright.cohort.redcap_events import entry_at_event
 from riskwright.cohort.table import RawTable
 from riskwright.study import Variable
-from riskwright.study.dictionary import TRUTH, all_truths, level_key, tidy
+from riskwright.study.spelling import TRUTH, all_truths, level_key, tidy
 
 MOST_LEVELS, MOST_CODES = 30, 6
 
@@ -27,6 +28,7 @@ class Column:
     entry: Variable
     notes: list[str] = field(default_factory=list)
     unfit: str = ""  # why it is no predictor
+    unsettled: bool = False  # some cells could not be read
 
     @property
     def known(self) -> pd.Series:
@@ -34,6 +36,11 @@ class Column:
 
     def leave_out(self, reason: str) -> None:
         self.unfit = self.unfit or reason
+
+    def mark_as_identifier(self) -> None:
+        """So that none of its values is written in the dictionary."""
+        self.entry = Variable(label=self.entry.label, column=self.entry.column, identifier=True)
+        self.notes = []
 
     def add_reason(self, reason: str) -> None:
         self.unfit = f"{self.unfit}; {reason}" if self.unfit else reason
@@ -43,7 +50,12 @@ def survey(table: RawTable, dictionary: Mapping[str, Variable]) -> dict[str, Col
     dictionary = ByName(dictionary)
     table.expect(table.columns)
     return {
-        name: _column(table, name, dictionary.get(name, Variable()), position)
+        name: _column(
+            table,
+            name,
+            entry_at_event(table, name, dictionary).under(dictionary.get(name, Variable())),
+            position,
+        )
         for name, position in _names(table)
     }
 
@@ -63,8 +75,6 @@ def _column(table: RawTable, name: str, stated: Variable, position: int | None) 
     place = Place(table, name, faults := list[Problem]())
     values, entry = read_column(place, stated)
     column = Column(name, values, entry.but(column=str(position)) if position else entry)
-    if entry.type == "binary":
-        column.values = values.mask(never_filled(table, name))
     wrong = [fault for fault in faults if isinstance(fault, Fault)]
     mostly_wrong = sum(len(fault.rows) for fault in wrong) > len(column.known)
     if mostly_wrong and entry.type != "date" and not stated.type:
@@ -74,7 +84,7 @@ def _column(table: RawTable, name: str, stated: Variable, position: int | None) 
             column.values = cells.replace("", None).astype("category")
             column.entry, wrong = entry.but(type="categorical"), []
     if _is_private(column):
-        column.entry = Variable(label=entry.label, column=column.entry.column, identifier=True)
+        column.mark_as_identifier()
         return column
     column.notes += [
         f"To settle: {fault.places()} {fault.problem}. {fault.remedy}" for fault in wrong
@@ -88,16 +98,19 @@ def _column(table: RawTable, name: str, stated: Variable, position: int | None) 
     if not len(column.known) and not wrong:
         column.unfit = "empty"
         column.entry = Variable(label=entry.label, column=column.entry.column)
-    elif column.known.nunique() == 1:
-        column.leave_out("constant")
-    elif (share := column.values.isna().mean()) > 0.5 and not wrong:
-        column.leave_out(f"{share:.1%} missing")
-    from_redcap = table.columns[0] == "record_id" or any(
-        BOX in c or c.startswith("redcap_") for c in table.columns
-    )
-    if from_redcap and (name.endswith(FORM_END) or name.startswith("redcap_")):
+    column.unsettled = bool(wrong)
+    own = table.fields[table.position(name)]
+    if (own.endswith(FORM_END) or own.startswith("redcap_")) and is_export(table):
         column.unfit = "REDCap's own bookkeeping"
     return column
+
+
+def leave_out_if_empty(column: Column, analysed: pd.Series) -> None:
+    """If its values in the `analysed` rows are all the same, or mostly missing."""
+    if analysed.nunique() == 1:
+        column.leave_out("constant")
+    elif (share := analysed.isna().mean()) > 0.5 and not column.unsettled:
+        column.leave_out(f"{share:.1%} missing")
 
 
 def _is_private(column: Column) -> bool:

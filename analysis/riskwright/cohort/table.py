@@ -1,9 +1,8 @@
 """A file or a data frame, as untyped columns. Nothing is guessed here."""
 
-import glob
-import hashlib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +12,24 @@ import pandas as pd
 
 from riskwright.arrays import Floats, Integers
 from riskwright.cohort.database import connect
-from riskwright.cohort.formats import delimited
-from riskwright.cohort.formats.contents import Contents, refuse_size
+from riskwright.cohort.formats.contents import refuse_size
+from riskwright.cohort.formats.sources import plain, read_source
 from riskwright.errors import InputError, listing, suggest
-from riskwright.results.folder import sha256
 from riskwright.study import Variable
-from riskwright.study.dictionary import level_key
-from riskwright.study.document import read_text
-from riskwright.study.files import WORKBOOKS, file_and_sheet, refuse_larger
+from riskwright.study.spelling import level_key
 
 NUMERIC, CELLS = "VARCHAR|INT|DOUBLE|FLOAT|DECIMAL", 2_000_000
-MOST_BYTES = 20 * 10**9
-PARQUET = (".parquet", ".pq")
-PACKAGES = (".sav", ".zsav", ".dta", ".sas7bdat", ".xpt")
-REMEDIES = {
-    **dict.fromkeys((".gz", ".zip", ".7z", ".bz2", ".xz"), "Unpack it first."),
-    **dict.fromkeys((".rdata", ".rda"), "In R, save the data frame with saveRDS()."),
-    ".sas7bcat": "It holds only labels. Give the .sas7bdat file beside it.",
-}
+TEXT = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Joined:
+    """A column of a table that has one row a patient, as it is made from one with several."""
+
+    name: str
+    position: int  # in the longer table
+    event: str  # at which it was recorded
+    rows: Integers  # for each patient, the row that holds their value, or -1
 
 
 class RawTable:
@@ -43,19 +42,36 @@ class RawTable:
         self._db = connect()
         self.name = source.name if isinstance(source, Path) else "the data frame"
         try:
-            if isinstance(source, Path):
-                self._contents = self._read(source, wanted, keep_empty)
-            else:
-                self._contents = self._take(source)
-            if (frame := self._contents.frame) is not None and len(frame):
-                self._store(self._db.from_df(_plain(frame)))
+            self._contents, self.sha256 = read_source(
+                self._db, source, self.name, wanted, keep_empty
+            )
+            self._take([name.strip() for name in self._contents.columns])
+        except duckdb.OutOfMemoryException:
+            raise MemoryError from None
         except duckdb.Error as error:
             reason = str(error).splitlines()[0]
             raise InputError(f"{self.name} can't be read ({reason}). Export it again.") from error
-        self._contents.frame = None
-        self.columns = [name.strip() for name in self._contents.columns]
-        self.decimal_commas = self._contents.decimal_commas
-        self.rows = len(self._db.table("patients") if frame is None else frame)
+        self.decimal_commas, self.has_header = (
+            self._contents.decimal_commas,
+            self._contents.has_header,
+        )
+        self.fields, self.events = self.columns, [""] * len(self.columns)  # see `join_rows`
+        self.joined_from = 0  # rows
+        self._unusable: dict[str, str] = {}
+        self.expect(wanted)
+
+    def _take(self, columns: list[str]) -> None:
+        cells, self._contents.cells = self._contents.cells, None
+        if isinstance(cells, pd.DataFrame):
+            cells = (
+                self._db.from_df(plain(cells)) if len(cells) else self._db.sql("select 1 limit 0")
+            )
+        if cells is not None:
+            renamed = ", ".join(f"#{i + 1} as c{i}" for i in range(len(cells.columns)))
+            self._db.register("source", cells.project(renamed))
+            self._db.execute("create or replace temp table patients as from source").fetchall()
+            self._db.unregister("source")
+        self.columns, self.rows = columns, len(self._db.table("patients"))
         if not self.rows:
             raise InputError(f"{self.name} has no rows of patients. Check the export.")
         refuse_size(self.name, len(self.columns), self.rows)
@@ -65,7 +81,40 @@ class RawTable:
             self._positions.setdefault(level_key(column), []).append(position)
         self._chosen: dict[str, int] = {}
         self._fetched: dict[int, Any] = {}
-        self.expect(wanted)
+        self._wanted: list[int] = []
+
+    def join_rows(
+        self, columns: Sequence[Joined], first_rows: Integers, unusable: Mapping[str, str]
+    ) -> None:
+        """Become one row a patient. `unusable` says, by name, why a column was not kept."""
+        cells, before = {}, self._contents
+        for index, column in enumerate(columns):
+            codes, texts = self.text_at(column.position)
+            cells[index] = np.array([*texts, ""], dtype=object)[np.append(codes, -1)[column.rows]]
+        line_of = before.line_of or (lambda row: f"row {row + 1}")
+        sources = dict(enumerate(column.position for column in columns))
+        self._contents = replace(
+            before,
+            cells=pd.DataFrame(cells),
+            declared={i: before.declared[at] for i, at in sources.items() if at in before.declared},
+            in_utc={i for i, at in sources.items() if at in before.in_utc},
+            line_of=lambda row: f"the record that starts on {line_of(int(first_rows[row]))}",
+        )
+        self.fields = [self.columns[column.position] for column in columns]
+        self.events, self.joined_from = [column.event for column in columns], self.rows
+        self._unusable = {level_key(name): reason for name, reason in unusable.items()}
+        self._take([column.name for column in columns])
+
+    def why_absent(self, name: str, others: Collection[str] = ()) -> str:
+        """A sentence on a column that is not here, which offers the nearest, or one of `others`."""
+        if reason := self._unusable.get(level_key(name)):
+            return f"{self.name} {reason}"
+        if not self.has_header:
+            return (
+                f"{self.name} has no column {name!r}, as it has no header. Add one, or give the "
+                f"column's position in the dictionary, as in `{name}: {{column: 2}}`."
+            )
+        return f"{self.name} has no column {name!r}. {suggest(name, [*self.columns, *others])}"
 
     def expect(self, names: Collection[str]) -> None:
         """These will be asked for, so they can be fetched together."""
@@ -79,18 +128,22 @@ class RawTable:
         """Let `name` mean the column with this heading, or at this position from 1."""
         near = self._positions.get(level_key(column), [])
         found = [p for p in near if self.columns[p] == column] or near
-        if not found and column.isdecimal():
-            among = range(len(self.columns)) if needed else self._positions.get(level_key(name), [])
-            found = [p for p in among if p + 1 == int(column)]
+        place = int(column) - 1 if column.isdecimal() and len(column) < 9 else -1
+        # Another file with a header may well have its columns in another order.
+        trusted = needed or not self.has_header or place in self._positions.get(level_key(name), [])
+        if trusted and 0 <= place < len(self.columns):
+            found = [place]
         if len(found) == 1:
             self._chosen[name] = found[0]
         elif found:
             raise self._ambiguous(name, found)
-        elif needed:
+        elif needed and column.isdecimal():
             raise InputError(
-                f"{self.name} has no column {column!r}, which the dictionary gives for {name!r}. "
-                f"{suggest(column, self.columns)}"
+                f"{self.name} has {len(self.columns):,} columns, and the dictionary gives {name!r} "
+                f"the position {column}. Count from 1."
             )
+        elif needed:
+            raise InputError(f"The dictionary's `column` for {name!r}: {self.why_absent(column)}")
 
     def numbers(self, name: str) -> Floats | None:
         """The column, if all that it holds is plain finite numbers: the common case, done fast."""
@@ -112,7 +165,10 @@ class RawTable:
         column, kind = f"c{position}", self._types[position]
         # Through text, a 32-bit 0.1 becomes 0.1 and not 0.10000000149.
         text = f"replace({column}::varchar, '_', 'x')" if kind != "DOUBLE" else column
-        number = f"coalesce(try_cast({text} as double), 'inf'::double)"
+        number = f"try_cast({text} as double)"
+        if kind == "VARCHAR":  # "NaN" goes the slow way, where it is counted
+            number = f"nullif({number}, 'nan'::double)"
+        number = f"coalesce({number}, 'inf'::double)"
         return f"case when {column} is not null then {number} end as {column}_"
 
     def serials(self, name: str) -> Integers | None:
@@ -135,7 +191,34 @@ class RawTable:
     def text_at(self, position: int) -> tuple[Integers, list[str]]:
         query = f"select coalesce(c{position}::varchar, '') as x from patients"
         codes, distinct = pd.factorize(self._db.sql(query).fetchnumpy()["x"])
+        if self._types[position].startswith("TIMESTAMP"):
+            return codes, [text.removesuffix(" 00:00:00") for text in distinct]
         return codes, list(distinct)
+
+    def sample_of_columns(self) -> list[int]:
+        """All positions, or in a wide file the first and last, where ids and times stand."""
+        every = range(len(self.columns))
+        return sorted({*every[:60], *every[-20:]})
+
+    def sketch(self, positions: Sequence[int], rows: Integers) -> Floats:
+        """A quick look at these rows, which must rise, with a column for each position.
+
+        A number is itself, a date such as 2020-01-31 is its day since 1970, and a blank is NaN.
+        Other text is a number above `TEXT` that equal texts share.
+        """
+        cells = (
+            f"coalesce(try_cast(replace({text}, ',', '.') as double), "
+            f"epoch(try_cast({text} as timestamp)) / 86400, "
+            f"case when {text} not in ('', 'NA', '.') then {TEXT} * (2 + hash({text}) / 2e19) end)"
+            for text in (f"trim(c{position}::varchar)" for position in positions)
+        )
+        query = f"select {', '.join(f'{c} as x{i}' for i, c in enumerate(cells))} from patients"
+        if len(rows) < self.rows:
+            self._db.register("chosen", pd.DataFrame({"row": rows}))
+            query += " where rowid in (from chosen) order by rowid"
+        columns = [np.ma.filled(c, np.nan) for c in self._db.sql(query).fetchnumpy().values()]
+        found = np.column_stack(columns).astype(float)
+        return np.where(np.isfinite(found), found, np.nan)
 
     def fingerprints(self, without: str | None = None) -> Integers:
         """A hash of each whole row."""
@@ -146,6 +229,10 @@ class RawTable:
     def declared(self, name: str) -> Variable:
         """What the file itself says of a column."""
         return self._contents.declared.get(self.position(name), Variable())
+
+    def in_utc(self, name: str) -> bool:
+        """Whether the file moved a column's local times to UTC, and did not keep their zone."""
+        return self.position(name) in self._contents.in_utc
 
     def where(self, row: int, column: str | None = None) -> str:
         """The place of a row, counted from 0, as a user would look for it."""
@@ -174,81 +261,3 @@ class RawTable:
             f"{self.name}: columns {places} {how}. Rename one, or choose by `column` in the "
             f"dictionary, as in `{name}: {{column: {matches[0] + 1}}}`."
         )
-
-    def _read(self, source: Path, wanted: Collection[str], keep_empty: bool) -> Contents:
-        """Each format's library is imported only for its own files."""
-        path, sheet = file_and_sheet(source)
-        if (suffix := path.suffix.lower()) in REMEDIES:
-            raise InputError(f"{self.name}: this format is not read. {REMEDIES[suffix]}")
-        refuse_larger(path, MOST_BYTES)
-        self.sha256 = sha256(path)
-        if sheet:
-            self.sha256 = hashlib.sha256(f"{self.sha256}#{sheet}".encode()).hexdigest()
-        if suffix in WORKBOOKS:
-            from riskwright.cohort.formats import workbook
-
-            return workbook.read(path, sheet, wanted, keep_empty)
-        if suffix in PACKAGES:
-            from riskwright.cohort.formats import packages
-
-            return packages.read(path)
-        if suffix == ".rds":
-            from riskwright.cohort.formats import rds
-
-            return rds.read(path)
-        if suffix not in PARQUET:
-            return delimited.load(self._db, path, wanted, keep_empty)
-        relation = self._db.read_parquet(glob.escape(str(path.resolve())))
-        refuse_size(self.name, len(relation.columns), len(relation))
-        self._store(relation)
-        return Contents(relation.columns)
-
-    def _take(self, frame: Any) -> Contents:
-        if not isinstance(frame, pd.DataFrame) or not len(frame.columns):
-            raise InputError("`data` must be a path, or a pandas data frame with columns.")
-        refuse_size(self.name, len(frame.columns), len(frame))
-        frame, names = _with_index(frame)
-        declared = {
-            position: Variable().with_levels(map(str, kind.categories))
-            for position, kind in enumerate(frame.dtypes)
-            if isinstance(kind, pd.CategoricalDtype)
-        }
-        hashes = pd.util.hash_pandas_object(frame := _plain(frame), index=False).to_numpy()
-        self.sha256 = hashlib.sha256(repr(names).encode() + hashes.tobytes()).hexdigest()
-        return Contents(names, frame, declared)
-
-    def _store(self, relation: duckdb.DuckDBPyRelation) -> None:
-        renamed = ", ".join(f"#{i + 1} as c{i}" for i in range(len(relation.columns)))
-        self._db.register("source", relation.project(renamed))
-        self._db.execute("create temp table patients as from source").fetchall()
-        self._db.unregister("source")
-
-
-def _with_index(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """A named index counts as a column."""
-    if any(name is not None and name not in frame.columns for name in frame.index.names):
-        frame = frame.reset_index()
-    return frame, [str(name).strip() for name in frame.columns]
-
-
-def _plain(frame: pd.DataFrame) -> pd.DataFrame:
-    """Numbers, moments on the local clock, and text."""
-    frame = frame.set_axis([f"c{i}" for i in range(frame.shape[1])], axis="columns")
-    for name, kind in frame.dtypes.items():
-        if isinstance(kind, pd.DatetimeTZDtype):
-            frame[name] = frame[name].dt.tz_localize(None)
-        elif kind.kind == "O":
-            frame[name] = frame[name].astype(str).where(frame[name].notna(), "")
-    return frame
-
-
-def headings(source: Any, wanted: Collection[str]) -> list[str]:
-    """The columns' names, without loading a text file."""
-    if isinstance(source, Path) and source.suffix.lower() in (".csv", ".tsv", ".txt"):
-        refuse_larger(source, MOST_BYTES)
-        names = delimited.find_header(read_text(source), wanted, source.name)[2]
-    elif isinstance(source, pd.DataFrame) and len(source.columns):
-        names = _with_index(source[:0])[1]
-    else:
-        names = RawTable(source, wanted).columns
-    return [name for name in names if name]

@@ -1,6 +1,7 @@
 """A column's distinct texts, on which all conversion is done."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,13 +9,9 @@ import numpy as np
 from riskwright.arrays import Floats, Integers
 from riskwright.cohort.faults import Place
 from riskwright.study import Variable
-from riskwright.study.dictionary import level_key, tidy
+from riskwright.study.spelling import MISSING, case_may_matter, key_among, level_key, tidy
 
-MISSING = {"", ".", "?", "na", "n/a", "n.a", "nan", "<na>", "nat", "null", "missing", "\\n"}
-MISSING |= {"#n/a", "#null!", "#div/0!", "#value!", "#num!"}
-DASHES = {"-", "--", "---", "–", "—"}
-# Among numbers or dates these are gaps. Among words they may be levels.
-NO_VALUE = DASHES | {"unknown", "unk", "not known", "not available", "not recorded", "not done"}
+BROKEN = re.compile(r"#(ref!|name\?|spill!|calc!|getting_data|uncalculated!|#{2,})|err:\d+")
 
 
 @dataclass(frozen=True)
@@ -27,19 +24,28 @@ class Texts:
 
     @classmethod
     def of(cls, codes: Integers, texts: list[str], variable: Variable, place: Place) -> Texts:
-        recode = {level_key(old): new for old, new in variable.recode.items()}
-        tidied = [recode.get(level_key(t), tidy(t)) for t in texts] if recode else map(tidy, texts)
-        levels = set(map(level_key, [*(variable.levels or []), *variable.labels.values()]))
-        missing = (MISSING - levels) | set(map(level_key, variable.missing))
-        return cls(codes, list(tidied), place).without(missing)
+        """With the dictionary's `recode` applied, and with what means missing taken out."""
+        named = [*(variable.levels or []), *variable.labels.values()]
+        key = key_among([*variable.recode, *case_may_matter(texts)] if variable.recode else [])
+        recode = {key(old): new for old, new in variable.recode.items()}
+        tidied = [recode.get(key(t), tidy(t)) for t in texts] if recode else map(tidy, texts)
+        found = cls(codes, list(tidied), place).without(MISSING - set(map(level_key, named)))
+        if variable.missing:
+            key = key_among([*named, *variable.missing])
+            found = found.without(set(map(key, variable.missing)), key)
+        return found.reject(
+            list(filter(BROKEN.fullmatch, found.keys)),
+            "is a spreadsheet's mark for a value that it could not work out or show",
+            "Open the sheet, mend the cell, and save it again. Or list it under `missing`.",
+        )
 
     @property
     def keys(self) -> list[str]:
         return [text.casefold() for text in self.texts if text is not None]
 
-    def without(self, keys: Collection[str]) -> Texts:
+    def without(self, keys: Collection[str], key: Callable[[str], str] = level_key) -> Texts:
         gone = [
-            text is None or (text if text.endswith("000") else level_key(text)) in keys
+            text is None or (text if text.endswith("000") else key(text)) in keys
             for text in self.texts
         ]
         if named := [i for i, text in enumerate(self.texts) if text and gone[i]]:
@@ -50,11 +56,12 @@ class Texts:
             self, texts=[None if g else t for g, t in zip(gone, self.texts, strict=True)]
         )
 
-    def reject(self, keys: Collection[str], problem: str, remedy: str) -> Texts:
+    def reject(self, keys: Iterable[str], problem: str, remedy: str) -> Texts:
         """Report these, and go on without them."""
-        keys = set(keys)
+        if not (keys := set(keys)):
+            return self
         wrong = np.array([text is not None and text.casefold() in keys for text in self.texts])
-        rows = np.flatnonzero(wrong[self.codes] if keys else [])
+        rows = np.flatnonzero(wrong[self.codes])
         self.place.reject(
             rows, np.array(self.texts, dtype=object)[self.codes[rows]], problem, remedy
         )

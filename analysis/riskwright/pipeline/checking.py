@@ -8,7 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from riskwright.cohort import Loaded
 from riskwright.cohort.faults import Fault, Problem, Refusal
+from riskwright.cohort.quality import UNREAD
 from riskwright.errors import InputError
 from riskwright.pipeline.planning import make_plans
 from riskwright.results import Finding
@@ -23,6 +25,7 @@ class Checked:
     doubts: dict[Finding, Fault | None] = field(default_factory=dict)
     cohorts: list[str] = field(default_factory=list)
     hint: str = ""
+    strongest: dict[str, float] = field(default_factory=dict)  # predictors, with their AUCs alone
 
     @classmethod
     def of(cls, error: InputError) -> Checked:
@@ -54,8 +57,15 @@ class Checked:
             lines.append(textwrap.fill(said, 100, subsequent_indent="    "))
             if fault := self.doubts[finding]:
                 lines += [f"    At {fault.places()}.", f"    {fault.remedy}"]
+        if self.strongest:
+            lines.append(
+                "The strongest single predictors. Was each known at the moment of prediction?"
+            )
+            lines += (f"    {name}: AUC {auc:.2f}" for name, auc in self.strongest.items())
         if count := len(self.problems):
             lines.append(f"{count} problem{'s' if count > 1 else ''} to put right.")
+        elif UNREAD in self.doubts:
+            lines.append("No errors, but this is a draft until you have read its predictors.")
         else:
             lines.append("Ready to run.")
         return "\n".join(lines)
@@ -71,9 +81,19 @@ def check(study: str | Path | Mapping[str, Any], data: Any = None) -> Checked:
         return Checked.of(error)
     cohorts = [each for plan in plans for each in (plan.development, *plan.externals)]
     what = "at least one label" if plans[0].study.spec.outcome.labels else "the event"
-    sizes = [
-        f"{each.file}: {len(each.cohort):,} of {each.rows:,} rows are analysed, and "
-        f"{each.cohort.outcome.events.sum():,} have {what}."
-        for each in (plans[0].development, *plans[0].externals)
-    ]
-    return Checked([], {f: fault for each in cohorts for f, fault in each.doubts.items()}, sizes)
+    sizes = [_size(each, what) for each in (plans[0].development, *plans[0].externals)]
+    doubts = {finding: at for each in cohorts for finding, at in each.doubts.items()}
+    return Checked([], doubts, sizes, strongest=plans[0].development.strongest)
+
+
+def _size(loaded: Loaded, event: str) -> str:
+    cohort = loaded.cohort
+    said = (
+        f"{loaded.file}: {len(cohort):,} of {loaded.rows:,} rows are analysed, and "
+        f"{cohort.outcome.events.sum():,} have {event}."
+    )
+    return (
+        said
+        if cohort.units is None
+        else f"{said} They belong to {cohort.units.max() + 1:,} patients."
+    )

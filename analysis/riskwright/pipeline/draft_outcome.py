@@ -1,6 +1,5 @@
 """A draft's outcome: what the options say, and what is left for the user to settle."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,23 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from riskwright.cohort.censoring import ends_at_events, named_as_time, shortening
+from riskwright.cohort.expressions import quoted
 from riskwright.cohort.names import ByName
 from riskwright.cohort.outcome import event_doubt, matching
 from riskwright.cohort.survey import Column
-from riskwright.errors import InputError, listing, suggest
+from riskwright.cohort.table import RawTable
+from riskwright.errors import InputError, listing
 from riskwright.outcomes import Binary, Labels, Outcome, TimeToEvent
 from riskwright.results.times import time_unit
-from riskwright.study.dictionary import all_truths
+from riskwright.study.spelling import all_truths
+from riskwright.study.writing import flow
 
 ROUND_TIMES = (1, 2, 3, 5, 7, 10, 12, 24, 30, 36, 60, 90, 180, 365, 730, 1095, 1825, 3650)
-TIMED = re.compile(
-    r"time(_[a-z]+s)?$|follow|lenfol|surv|(^|_)(fup?|tte)(_|$)|"
-    r"^(aval|days|weeks|months|years)$|^(days|months)_to",
-    re.I,
-)
-NOT_FOLLOW_UP = re.compile(
-    r"(pro|pt|clot|door|balloon|bypass|clamp|op\w*)_?time|time_(b|from|since)", re.I
-)
 
 
 @dataclass
@@ -35,11 +30,21 @@ class DraftOutcome:
     outcome: Outcome  # of those rows; where the event is unsettled, the rarer values stand in
     notes: dict[str, str] = field(default_factory=dict)  # by key
     unsettled: str = ""
+    remarks: list[str] = field(default_factory=list)
 
 
-def named(columns: Mapping[str, Column], name: str, option: str, file: str) -> Column:
-    if name not in (by_name := ByName(columns)):
-        raise InputError(f"{option}: {file} has no column {name!r}. {suggest(name, columns)}")
+def named(columns: Mapping[str, Column], name: str, option: str, table: RawTable) -> Column:
+    """The column that an option names: by its heading or, in a file with none, by its position."""
+    by_name = ByName(columns)
+    if not table.has_header and name.isdecimal() and f"column_{name}" in by_name:
+        return by_name[f"column_{name}"]
+    if name not in by_name and not table.has_header:
+        raise InputError(
+            f"{option}: {table.name} has no header, so there is no column {name!r}. Give the "
+            f"column's position, as in `{option} {len(columns)}`, or add a header to the file."
+        )
+    if name not in by_name:
+        raise InputError(f"{option}: {table.why_absent(name)}")
     return by_name[name]
 
 
@@ -50,7 +55,9 @@ def draft_outcome(
     competing: Sequence[str],
     time: Column | None,
     horizons: list[float],
+    kept: pd.Series,
 ) -> DraftOutcome:
+    """`kept` are the rows that the draft's exclusions leave."""
     for column in chosen:
         if not 2 <= (count := column.known.nunique()) <= 12:
             raise InputError(
@@ -59,7 +66,7 @@ def draft_outcome(
             )
     names, first = [column.name for column in chosen], chosen[0]
     needed = [*chosen, time] if time else chosen
-    known = pd.concat([column.values for column in needed], axis=1).notna().all(axis=1)
+    known = pd.concat([column.values for column in needed], axis=1).notna().all(axis=1) & kept
     keys: dict[str, Any] = {"columns": names} if len(chosen) > 1 else {"column": first.name}
     events = np.column_stack([_events(column, known, event) for column in chosen])
     draft = DraftOutcome(keys, names, known, Binary(first.name, events[:, 0]))
@@ -127,20 +134,20 @@ def _say_event(
 
 
 def _follow_up(columns: Mapping[str, Column], draft: DraftOutcome) -> Column | None:
-    """Of the columns that are named like one, that which is shortest in patients with the event."""
+    """Of the columns that could be one, that which is shortest in patients with the event."""
     events, found = draft.outcome.events, {}
-    for column in columns.values():
-        text = f"{column.name} {column.entry.label or ''}"
-        is_named = TIMED.search(column.name) or re.search("follow|survival|time to", text, re.I)
-        if column.entry.type != "continuous" or not is_named or NOT_FOLLOW_UP.search(column.name):
-            continue
+    unsettled = draft.keys.get("event", "") is None
+    for column in (column for column in columns.values() if column.entry.type == "continuous"):
         times = column.values[draft.known].to_numpy()
-        if (times >= 0).all() and np.median(times[events]) < 0.8 * np.median(times[~events]):
-            found[column.name] = np.median(times[events]) / np.median(times[~events])
-        elif (times >= 0).all() and "event" in draft.keys and draft.keys["event"] is None:
-            found[column.name] = 1.0
-    same_start = [name for name in found if name[0].casefold() == draft.columns[0][0].casefold()]
-    best = min(same_start or found, key=found.__getitem__, default=None)
+        shaped = ends_at_events(times, events)
+        if not (times >= 0).all() or not (
+            shaped or named_as_time(column.name, column.entry, times)
+        ):
+            continue
+        if (ratio := shortening(times, events)) < 0.8 or shaped or unsettled:
+            same_start = column.name[0].casefold() == draft.columns[0][0].casefold()
+            found[column.name] = not shaped, not same_start, ratio if ratio < 0.8 else 1.0
+    best = min(found, key=found.__getitem__, default=None)
     return None if best is None else columns[best]
 
 
@@ -168,6 +175,12 @@ def _add_time(
         "unit": unit,
     }
     draft.notes["unit"] = "" if unit else "days, weeks, months or years"
+    if at_start := int((events & (times == 0)).sum()):
+        when = f"{time.name if time.name.isidentifier() else quoted(time.name)} = 0"
+        draft.remarks.append(
+            f"{at_start:,} rows have the event at time 0. If they had it before follow-up "
+            f"began, exclude them: `{{when: {flow(when)}, reason: Had the event before}}`."
+        )
     draft.columns.append(time.name)
     status = np.where(events, 1, 2 * competing)
     draft.outcome = TimeToEvent(

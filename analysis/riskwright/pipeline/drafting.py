@@ -2,8 +2,9 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from riskwright.cohort import Cohort, suspects
+from riskwright.cohort.censoring import named_as_time
 from riskwright.cohort.giveaways import Giveaways
-from riskwright.cohort.survey import Column, survey
+from riskwright.cohort.redcap_events import join_events
+from riskwright.cohort.survey import Column, leave_out_if_empty, survey
 from riskwright.cohort.table import RawTable
 from riskwright.errors import FitError, InputError, typed
 from riskwright.models.cox import CoxMethod
@@ -21,13 +24,8 @@ from riskwright.models.training import Training
 from riskwright.outcomes import Labels, TimeToEvent
 from riskwright.pipeline.checking import Checked, check
 from riskwright.pipeline.designs import collinear
-from riskwright.pipeline.draft_outcome import (
-    NOT_FOLLOW_UP,
-    TIMED,
-    DraftOutcome,
-    draft_outcome,
-    named,
-)
+from riskwright.pipeline.draft_outcome import DraftOutcome, draft_outcome, named
+from riskwright.pipeline.draft_rows import DraftRows, draft_rows
 from riskwright.pipeline.json_schema import schema_text
 from riskwright.pipeline.sizes import EVENTS_PER_TERM
 from riskwright.study import Variable
@@ -41,6 +39,8 @@ LATER = re.compile(
     re.I,
 )
 EARLIER = re.compile(r"(^|[\W_])(prev\w*|prior|hist\w*|famil\w*|baseline|since)($|[\W_])", re.I)
+
+NO_HEADER = "{} has no header, so its columns are named by position: column_1, column_2 and so on."
 
 
 @dataclass(frozen=True)
@@ -58,11 +58,17 @@ class Draft:
             f"Wrote {self.study} and {self.dictionary}, with {len(self.predictors):,} predictors."
         ]
         if out:
-            lines += ["Left out:", *out[:20]]
-        if len(out) > 20:
-            lines.append(f"  and {len(out) - 20} more")
+            lines += ["Left out:", *out[:30]]
+        if len(out) > 30:
+            lines.append(f"  and {len(out) - 30} more")
         if self.choices:
-            lines += ["Check these:", *(f"  {choice}" for choice in self.choices[:20])]
+            lines += [
+                "Check these:",
+                *(
+                    textwrap.fill(choice, 100, initial_indent="  ", subsequent_indent="    ")
+                    for choice in self.choices[:20]
+                ),
+            ]
         lines += [
             "",
             str(self.checked),
@@ -92,20 +98,22 @@ def init(
     source = existing(data) if isinstance(data, str | Path) else data
     stated = read_dictionary(existing(dictionary)) if dictionary else {}
     table = RawTable(source, [*_listed(outcome), *_listed(time), *stated])
+    join_events(table)
     columns = survey(table, stated)
+    chosen = [named(columns, name, "--outcome", table) for name in dict.fromkeys(_listed(outcome))]
+    clock = named(columns, time, "--time", table) if time else None
+    rows = draft_rows(table, columns, chosen)
+    horizons = [] if horizon is None else np.unique(horizon).astype(float).tolist()
     drafted = draft_outcome(
-        columns,
-        [named(columns, name, "--outcome", table.name) for name in dict.fromkeys(_listed(outcome))],
-        _listed(event),
-        _listed(competing),
-        named(columns, time, "--time", table.name) if time else None,
-        [] if horizon is None else np.unique(horizon).astype(float).tolist(),
+        columns, chosen, _listed(event), _listed(competing), clock, horizons, rows.kept
     )
     candidates = [column for name, column in columns.items() if name not in drafted.columns]
+    giveaways = _leave_out_suspects(candidates, drafted)
     cohort = _choose_predictors(candidates, drafted)
+    strongest = giveaways.strongest(list(cohort.frame))
     place = _relative(source, Path(out)) if isinstance(source, Path) else None
     files = {
-        study: _study_lines(place, candidates, drafted, cohort),
+        study: _study_lines(place, candidates, rows, drafted, cohort, strongest),
         entries: _dictionary_lines(columns, table.name),
     }
     try:
@@ -124,7 +132,12 @@ def init(
     else:
         checked = check(study, None if place else source)
     left_out = {column.name: column.unfit for column in candidates if column.unfit}
-    choices = [f"{key}: {drafted.keys[key]}" for key in ("time", "horizon") if key in drafted.notes]
+    choices = [] if table.has_header else [NO_HEADER.format(table.name)]
+    choices += rows.remarks
+    choices += [
+        f"{key}: {flow(drafted.keys[key])}" for key in ("time", "horizon") if key in drafted.notes
+    ]
+    choices += drafted.remarks
     choices += [
         f"{c.name}: {note}"
         for c in candidates
@@ -132,7 +145,9 @@ def init(
         for note in c.notes
         if note.startswith("Suspected")
     ]
-    return Draft(study, entries, list(cohort.frame), left_out, choices, checked)
+    return Draft(
+        study, entries, list(cohort.frame), left_out, choices, replace(checked, strongest=strongest)
+    )
 
 
 def _listed(given: Any) -> list[str]:
@@ -148,14 +163,23 @@ def _relative(path: Path, folder: Path) -> str:
     return Path(os.path.relpath(path, folder) if near else path).as_posix()
 
 
-def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> None:
-    giveaways = Giveaways(drafted.outcome)
+def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> Giveaways:
+    used = {
+        c.name: c.values[drafted.known]
+        for c in candidates
+        if c.entry.type != "date" and not c.entry.identifier
+    }
+    giveaways = Giveaways(drafted.outcome, used)
     site = next((c for c in candidates if suspects.SITE.search(c.name)), None)
     for column in candidates:
-        text = f"{column.name} {column.entry.label or ''}"
-        if column.entry.type != "date" and (evidence := giveaways.of(column.values[drafted.known])):
+        if column.name in used:
+            leave_out_if_empty(column, used[column.name])
+        if evidence := giveaways.evidence.get(column.name):
             column.add_reason(f"a suspected leak: it {evidence}")
-        timed = TIMED.search(column.name) and not NOT_FOLLOW_UP.search(column.name)
+        text = f"{column.name} {column.entry.label or ''}"
+        timed = column.entry.type == "continuous" and named_as_time(
+            column.name, column.entry, column.values.to_numpy()
+        )
         if (timed or LATER.search(text)) and not EARLIER.search(text):
             column.leave_out("a suspected leak: by its name, it is known only later")
         lacking = site and suspects.sites_without(column.values.isna(), site.values)
@@ -163,10 +187,10 @@ def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> None
             column.add_reason("almost wholly missing at {} of the {} sites".format(*lacking))
     if site:
         site.unfit = "the site; a model that needs it can't be used elsewhere"
+    return giveaways
 
 
 def _choose_predictors(candidates: list[Column], drafted: DraftOutcome) -> Cohort:
-    _leave_out_suspects(candidates, drafted)
     while True:
         kept = {column.name: column for column in candidates if not column.unfit}
         whole = pd.DataFrame({n: c.values for n, c in kept.items()}, drafted.known.index)
@@ -201,33 +225,20 @@ def _models(cohort: Cohort) -> dict[str, str]:
     return {"lasso": "lasso"}
 
 
-def _id_lines(candidates: list[Column], timed: bool) -> Iterator[str]:
-    def rank(column: Column) -> tuple[bool, int]:
-        return not re.search("pat|subj|person|^p?id$", column.name, re.I), -column.known.nunique()
-
-    ids = [c for c in candidates if c.unfit.startswith("an identifier") and not c.values.hasnans]
-    if not ids:
-        return
-    best = min(ids, key=rank)
-    if 4 * (patients := best.known.nunique()) <= len(best.known):
-        return
-    repeats = "" if best.values.is_unique else f"  # {patients:,} patients, with several rows each"
-    if repeats and timed:
-        yield from comment(
-            "Each row is taken to start at time 0. Keep one row a patient, if these are "
-            "successive intervals."
-        )
-    yield f"id: {flow(best.name)}{repeats}"
-
-
 def _study_lines(
-    data: str | None, candidates: list[Column], drafted: DraftOutcome, cohort: Cohort
+    data: str | None,
+    candidates: list[Column],
+    rows: DraftRows,
+    drafted: DraftOutcome,
+    cohort: Cohort,
+    strongest: Mapping[str, float],
 ) -> Iterator[str]:
     yield "# A draft. Read it and the dictionary, and then: riskwright run study.yaml"
     yield "# title: The title of the report"
     yield f"data: {flow(data)}" if data else "# data: from Python, give the data frame to run()"
     yield "dictionary: dictionary.yaml"
-    yield from _id_lines(candidates, timed="time" in drafted.keys)
+    if rows.id:
+        yield f"id: {flow(rows.id)}"
     for column in candidates:
         if column.unfit.startswith("the site"):
             hint = "and then `validation: [cv, cluster]` leaves each out"
@@ -237,14 +248,29 @@ def _study_lines(
         if note := drafted.notes.get(key):
             yield from comment(note, "  ")
         yield f"  {key}:" + ("" if value is None else f" {flow(value)}")
-    yield "\n# exclude:\n#   - {when: age < 18, reason: Younger than 18}\n"
+    yield ""
+    for note in (*rows.remarks, *drafted.remarks):
+        yield from comment(note)
+    if rows.order:
+        rule = {
+            "after_first": rows.id,
+            "order": rows.order,
+            "reason": "Not the patient's first visit",
+        }
+        yield f"exclude:\n  - {flow(rule)}\n"
+    else:
+        yield "# exclude:\n#   - {when: age < 18, reason: Younger than 18}\n"
     yield from comment(
-        "Keep only what is known at the moment of prediction. The data can't show which that is."
+        "Keep only what was known at the moment of prediction: the data can't show which that is. "
+        "Remove the next line once you have read every predictor."
     )
+    yield "draft: true"
     yield "predictors:" if len(cohort.frame.columns) else "predictors: []"
     for column in (column for column in candidates if not column.unfit):
-        label = f"  {remark(column.entry.label)}" if column.entry.label else ""
-        yield f"  - {flow(column.name)}{label}"
+        said = [column.entry.label] if column.entry.label else []
+        if column.name in strongest:
+            said.append(f"AUC {strongest[column.name]:.2f} alone. Was it known at the time?")
+        yield f"  - {flow(column.name)}" + (f"  {remark('. '.join(said))}" if said else "")
     if left_out := [column for column in candidates if column.unfit]:
         yield "  # Left out:"
         yield from (f"  # - {flow(column.name)}  {remark(column.unfit)}" for column in left_out)

@@ -16,8 +16,8 @@ from riskwright.pipeline.additions import Additions
 from riskwright.results import Finding, Results, read_results
 from riskwright.results.folder import OutputFolder
 from riskwright.study import Study
-from riskwright.study.dictionary import level_key
 from riskwright.study.schema import TriageSpec
+from riskwright.study.spelling import level_key
 
 
 def lock(folder: str | Path, out: str | Path, model: str | None = None) -> str:

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from riskwright.cohort.build import study_recipe
-from riskwright.cohort.table import headings
+from riskwright.cohort.sheet import headings
 from riskwright.errors import suggest
 from riskwright.study import Key, Study
-from riskwright.study.dictionary import level_key
+from riskwright.study.spelling import level_key
 
 
 def spell_out(study: Study) -> Study:

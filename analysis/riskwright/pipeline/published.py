@@ -28,7 +28,8 @@ from riskwright.pipeline.additions import Additions
 from riskwright.results import Finding
 from riskwright.results.times import DAYS_IN, duration, time_unit
 from riskwright.study import Key, Study, Variable
-from riskwright.study.dictionary import TRUTH, level_key, unit_key
+from riskwright.study.dictionary import unit_key
+from riskwright.study.spelling import TRUTH, level_key
 
 SHIPPED = files("riskwright.data_dictionary") / "published"
 UPDATES = {

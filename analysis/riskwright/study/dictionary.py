@@ -1,38 +1,32 @@
 """The data dictionary: what each column is."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
+from zoneinfo import available_timezones
 
-from pydantic import BeforeValidator, Field, PositiveFloat, RootModel, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    RootModel,
+    model_validator,
+)
 
+from riskwright.errors import suggest
 from riskwright.results.times import time_unit
 from riskwright.study.document import Level, OneOrMore, Section
+from riskwright.study.spelling import TRUTH, case_may_matter, cased_key, key_among, level_key, tidy
 
 MOST_LEVELS = 10_000
-TRUTH = dict.fromkeys(("0", "no", "n", "false", "unchecked"), 0.0)
-TRUTH |= dict.fromkeys(("1", "yes", "y", "true", "checked"), 1.0)
 
 
-def tidy(text: str) -> str:
-    """Text without stray spaces, and a whole number without its `.0`. 8,000 may be thousands."""
-    return re.sub(r"^(-?\d+)[.,](0{1,2}|0{4,})$", r"\1", " ".join(text.split()))
-
-
-@lru_cache(2**16)
-def level_key(text: str) -> str:
-    """What two spellings of one level share, whatever their case, spacing or last full stop."""
-    return re.sub(
-        r"(?<=[^\W\d])\.$|(?<=^\d)\.000$", "", tidy(unicodedata.normalize("NFKC", text)).casefold()
-    )
-
-
-def all_truths(texts: Iterable[str]) -> bool:
-    """Whether each is a way to write yes or no."""
-    return all(level_key(text) in TRUTH for text in texts)
+def _zone(name: str) -> str:
+    zones = available_timezones() - {"localtime"}  # which would be the machine's own
+    if name not in zones:
+        raise ValueError(f"{name!r} is not a time zone. {suggest(name, sorted(zones))}")
+    return name
 
 
 def unit_key(unit: str) -> str:
@@ -45,6 +39,7 @@ class Variable(Section):
     type: Literal["continuous", "binary", "categorical", "date"] | None = None
     unit: str | None = None
     range: tuple[float | None, float | None] | None = None
+    out_of_range: Literal["error", "missing"] | None = None
     levels: list[Level] | None = Field(default=None, max_length=MOST_LEVELS)
     labels: dict[Level, str] = {}
     missing: OneOrMore[Level] = []
@@ -53,6 +48,8 @@ class Variable(Section):
     identifier: bool = False
     decimal: Literal[".", ","] | None = None
     format: str | None = None
+    timezone: Annotated[str, AfterValidator(_zone)] | None = None
+    choices: list[Level] | None = None
     per: PositiveFloat | None = None
     group: str | None = None
     if_missing: Annotated[
@@ -75,8 +72,8 @@ class Variable(Section):
         if self.levels is not None:
             if self.type != "categorical":
                 raise ValueError("only a categorical variable has `levels`. Change its `type`.")
-            if not self.levels or len(set(map(level_key, self.levels))) < len(self.levels):
-                raise ValueError("list each level once. Letter case does not tell levels apart.")
+            if not self.levels or len(set(map(cased_key, self.levels))) < len(self.levels):
+                raise ValueError("list each level once.")
         low, high = self.limits
         if self.range is not None and (self.type != "continuous" or low > high):
             raise ValueError("`range` is [lowest, highest], for a continuous variable.")
@@ -90,9 +87,13 @@ class Variable(Section):
         low, high = self.range or (None, None)
         return -math.inf if low is None else low, math.inf if high is None else high
 
-    def with_levels(self, levels: Iterable[str]) -> Variable:
-        spelled = {level_key(level): tidy(level) for level in reversed(list(levels))}
-        distinct = [level for level in reversed(spelled.values()) if level]
+    def with_levels(self, levels: Iterable[str], apart: Iterable[str] = ()) -> Variable:
+        """Two spellings of a level become the first. Letter case counts among those `apart`."""
+        levels, spelled = list(levels), dict[str, str]()
+        key = key_among([*apart, *case_may_matter(levels)])
+        for level in levels:
+            spelled.setdefault(key(level), tidy(level))
+        distinct = [level for level in spelled.values() if level]
         return self.but(type="categorical", levels=distinct or None)
 
     def under(self, stated: Variable) -> Variable:
@@ -105,8 +106,9 @@ class Variable(Section):
         merged = own.but(**given | {"missing": list(dict.fromkeys(self.missing + stated.missing))})
         if merged.levels is None:
             return merged
-        gaps = set(map(level_key, merged.missing))
-        levels = [level for level in merged.levels if level_key(level) not in gaps]
+        key = key_among(merged.levels)
+        gaps = set(map(key, merged.missing))
+        levels = [level for level in merged.levels if key(level) not in gaps]
         labels = {code: text for code, text in merged.labels.items() if code in levels}
         return merged.but(levels=levels, labels=labels)
 
@@ -120,7 +122,7 @@ def labelled(entry: Variable, labels: Mapping[str, str]) -> Variable:
     if meanings == {"0": 0, "1": 1}:
         return entry.but(type="binary", labels=dict(labels))
     levels = sorted(labels, key=lambda code: meanings[code] != 0)
-    return entry.with_levels(levels).but(labels=dict(labels))
+    return entry.with_levels(levels, apart=levels).but(labels=dict(labels))
 
 
 class Dictionary(RootModel[dict[str, Variable]]):

@@ -5,11 +5,12 @@ from pathlib import Path
 from riskwright.errors import InputError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+WORKSPACES = (".rda", ".rdata")
 
 
 def file_and_sheet(path: Path) -> tuple[Path, str | None]:
-    """`patients.xlsx#2019` names a sheet."""
-    for suffix in WORKBOOKS:
+    """`patients.xlsx#2019` names a sheet, and `study.RData#visits` a data frame."""
+    for suffix in WORKBOOKS + WORKSPACES:
         if (at := path.name.lower().find(suffix + "#")) >= 0:
             end = at + len(suffix)
             return path.with_name(path.name[:end]), path.name[end + 1 :]

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from riskwright.errors import InputError
-from riskwright.study.dictionary import Variable, labelled, tidy
+from riskwright.study.dictionary import Variable, labelled
 from riskwright.study.document import MOST_BYTES, read_text
 from riskwright.study.files import refuse_larger
+from riskwright.study.spelling import tidy
 
 FIRST_HEADINGS = ("variable / field name", "field_name")  # as downloaded, and from the API
 PERSONAL = ("email", "phone", "zipcode", "ssn", "mrn", "postalcode")
@@ -42,11 +43,9 @@ def _entries(cells: list[str], is_record_id: bool) -> Iterator[tuple[str, Variab
     labels = {tidy(code): _plain(text) for code, _, text in pairs}
     if kind == "checkbox":
         for code, text in labels.items():
-            box = re.sub(r"\W", "_", code).casefold()
-            yield (
-                f"{name}___{box}",
-                entry.but(label=f"{entry.label or name}: {text}", type="binary"),
-            )
+            label = f"{entry.label or name}: {text}"
+            box = entry.but(label=label, type="binary", choices=list(labels))
+            yield f"{name}___{box_name(code)}", box
     elif kind in ("radio", "dropdown") and labels:
         yield name, labelled(entry, labels)
     elif kind in ("yesno", "truefalse"):
@@ -62,6 +61,11 @@ def _entries(cells: list[str], is_record_id: bool) -> Iterator[tuple[str, Variab
         yield name, entry.but(type="continuous", range=None if ends == (None, None) else ends)
     elif kind != "descriptive":
         yield name, entry
+
+
+def box_name(code: str) -> str:
+    """A choice's code, as it ends the heading of its checkbox's column."""
+    return re.sub(r"\W", "_", code).casefold()
 
 
 def _plain(label: str) -> str:

@@ -283,6 +283,8 @@ class External(Section):
     dictionary: Any = None
     outcome: Annotated[OutcomeSpec, _or_just("column")] | None = None
     exclude: list[Exclusion] | None = None
+    id: str | None = None
+    independent_rows: bool = False
     same_ids: bool | None = None
     update: bool | None = None
     only: Literal["events", "non_events"] | None = None
@@ -369,9 +371,11 @@ class StudyFile(Section):
     manuscript: str | None = None
     bibliography: str | None = None
     simulated: bool = False
+    draft: bool = False
     data: Any
     dictionary: Any = None
     id: str | None = None
+    independent_rows: bool = False
     cluster: str | None = None
     outcome: Annotated[OutcomeSpec, _or_just("column")]
     derive: dict[str, str] = {}

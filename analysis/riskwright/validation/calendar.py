@@ -11,7 +11,7 @@ import pandas as pd
 
 from riskwright.arrays import Floats, Integers
 from riskwright.cohort import Loaded
-from riskwright.cohort.values import DAY, EPOCH
+from riskwright.cohort.values import DAY, EPOCH, MOMENT
 from riskwright.errors import InputError
 from riskwright.kernels.families import FAMILIES, Family
 from riskwright.models.onset import EventTimes, OnsetFit, family_named, resolution_of
@@ -31,7 +31,7 @@ REPLAY_FOLDS = 5
 
 def day_of(when: date | pd.Series) -> Floats:
     """Whole days since 1970."""
-    return np.floor((np.asarray(when, dtype="datetime64[ns]") - EPOCH) / DAY)
+    return np.floor((np.asarray(when, dtype=MOMENT) - EPOCH) / DAY)
 
 
 def timing_columns(study: Study) -> dict[str, Key]:

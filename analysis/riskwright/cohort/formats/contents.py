@@ -1,6 +1,6 @@
 """What a reader finds in a file, and what readers share."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,19 +8,22 @@ import pandas as pd
 
 from riskwright.errors import InputError
 from riskwright.study import Variable
-from riskwright.study.dictionary import labelled, level_key, tidy
+from riskwright.study.dictionary import labelled
+from riskwright.study.spelling import tidy
 
-MOST_COLUMNS, MOST_ROWS, HEADER_WITHIN = 50_000, 50_000_000, 30
+MOST_COLUMNS, MOST_ROWS = 50_000, 50_000_000
 MOSTLY_LABELLED = 12  # values; with more, a few labels only mark special numbers
 
 
 @dataclass
 class Contents:
     columns: list[str]
-    frame: pd.DataFrame | None = None  # None, where the reader filled the table itself
+    cells: Any = None  # a data frame or a DuckDB relation; None if the reader filled the table
     declared: dict[int, Variable] = field(default_factory=dict)  # by position
     line_of: Callable[[int], str] | None = None  # where the user's own program shows a row
     decimal_commas: bool = False  # are likely
+    has_header: bool = True
+    in_utc: set[int] = field(default_factory=set)  # moments whose local time zone is not stored
 
 
 def refuse_size(name: str, columns: int, rows: int = 0) -> None:
@@ -29,12 +32,6 @@ def refuse_size(name: str, columns: int, rows: int = 0) -> None:
             raise InputError(
                 f"{name} has {count:,} {what}, and the limit is {most:,}. Export fewer."
             )
-
-
-def header_fit(cells: Sequence[str], wanted: Collection[str]) -> tuple[int, int]:
-    """A header holds the most of the study's names; failing that, the most different cells."""
-    keys = set(map(level_key, cells)) - {""}
-    return len(keys.intersection(map(level_key, wanted))), len(keys)
 
 
 def declaration(

@@ -1,0 +1,58 @@
+"""Signs that a yes-or-no outcome was censored: a column that looks like each patient's follow-up."""
+
+import re
+
+import numpy as np
+
+from riskwright.arrays import Flags, Floats
+from riskwright.results.times import time_unit
+from riskwright.study import Variable
+
+TIMED = re.compile(
+    r"time|follow|lenfol|surv|(^|[\W_])(fup?|tte|aval|days|weeks|months|years)($|[\W_])", re.I
+)
+NOT_FOLLOW_UP = re.compile(
+    r"(pro|pt|clot|door|balloon|bypass|clamp|op\w*|life)_?time|times|time_(b|from|since)|prob|pred|risk|"
+    r"score|pct|%",
+    re.I,
+)
+
+
+def named_as_time(name: str, entry: Variable, values: Floats) -> bool:
+    """Whether its name or label is that of a follow-up, and its values could be one.
+
+    A predicted chance of survival has such a name too, and lies between 0 and 1.
+    """
+    by_name = TIMED.search(name) or re.search("follow|survival|time to", entry.label or "", re.I)
+    if not by_name or NOT_FOLLOW_UP.search(name):
+        return False
+    return bool(time_unit(entry.unit) or time_unit(name) or (values > 1).any())
+
+
+def at_ceiling(times: Floats) -> Flags | None:
+    """The patients who were followed to the end, where many share the longest time."""
+    known = times[~np.isnan(times)]
+    if len(np.unique(known)) < 50 or known.min() < 0 or np.mean(known == known.max()) < 0.05:
+        return None
+    return np.asarray(times == known.max())
+
+
+def ends_at_events(times: Floats, events: Flags) -> bool:
+    """Whether the values alone show a follow-up.
+
+    Many patients without the event reach one longest time, and hardly any with it do. Events
+    come at all times, from the very start.
+    """
+    if (whole := at_ceiling(times)) is None or (own := times[events & ~np.isnan(times)]).size < 10:
+        return False
+    expected = whole[~events].mean() * len(own)
+    early = np.quantile(own, 0.05) < 0.15 * np.nanmax(times)
+    return bool(early and expected >= 8 and whole[events].sum() <= 0.02 * expected)
+
+
+def shortening(times: Floats, events: Flags) -> float:
+    """The median time of the patients with the event, over that of the others. NaN if unknown."""
+    with_event, without = (own[own >= 0] for own in (times[events], times[~events]))
+    if not len(with_event) or len(without) < np.count_nonzero(~events) / 2:
+        return np.nan
+    return float(np.median(with_event) / typical) if (typical := np.median(without)) else np.nan

@@ -3,17 +3,18 @@
 import atexit
 import gc
 import io
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from riskwright.errors import InputError, typed
+from riskwright.errors import InputError, explaining_shortages, typed
 
 if TYPE_CHECKING:
     from riskwright.results import Results
@@ -145,11 +146,43 @@ def run(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster instead.")
     ] = None,
+    certificate: Annotated[
+        Path | None, Option(metavar="FILE", help="The certificate that the cluster started with.")
+    ] = None,
+    allow_unencrypted: Annotated[
+        bool,
+        Option("--allow-unencrypted", help="Send patients' rows to the cluster unencrypted."),
+    ] = False,
 ) -> None:
     """Build and validate a study's models, and write its report."""
     from riskwright.study import load_study
 
-    _run(load_study(study), out or study.with_name(f"{study.stem}-output"), to, r, jobs, scheduler)
+    _run(
+        load_study(study),
+        out or study.with_name(f"{study.stem}-output"),
+        to,
+        r,
+        jobs=jobs,
+        scheduler=scheduler,
+        certificate=certificate,
+        allow_unencrypted=allow_unencrypted,
+    )
+
+
+@app.command()
+def certificate(
+    file: Annotated[Path, Argument(help="The file to write.")] = Path("cluster.pem"),
+) -> None:
+    """Make the certificate that encrypts a Dask cluster and keeps others out of it."""
+    from riskwright.tools.dask_security import write_certificate
+
+    write_certificate(file)
+    name = typed(file)
+    print(
+        f"Wrote {file}, valid for a year. Keep it secret: it lets its holder use the cluster.\n\n"
+        f"Start `dask scheduler` and `dask worker` with: --tls-ca-file {name} --tls-cert {name}\n"
+        f"Then: riskwright run STUDY --scheduler tls://HOST:8786 --certificate {name}"
+    )
 
 
 @app.command()
@@ -229,10 +262,10 @@ def manuscript(
 ) -> None:
     """Start a file for your own text, with a heading for each TRIPOD+AI item."""
     from riskwright.render.manuscript import template
+    from riskwright.results.files import write_new
 
     try:
-        with file.open("x", encoding="utf-8") as new:
-            new.write(template())
+        write_new(file, template().encode())
     except OSError as error:
         raise InputError(f"Can't write {file}: {error.strerror}. Choose another name.") from None
     print(f"Wrote {file}. In the study file, add: manuscript: {file.name}")
@@ -314,13 +347,14 @@ def predict(
 ) -> None:
     """Give each patient's risk from a stored model."""
     from riskwright.pipeline import predict as scoring
-    from riskwright.results.spreadsheet import frame_bytes, write_table
+    from riskwright.results.prediction_files import write_predictions
+    from riskwright.results.spreadsheet import frame_bytes
 
     table = scoring.predict(model, data)
     if out is None:
         sys.stdout.buffer.write(frame_bytes(table))
     else:
-        write_table(table, out, "predictions")
+        write_predictions(table, out, data)
         print(f"Wrote {len(table):,} rows to {out}")
 
 
@@ -376,16 +410,12 @@ def watch(
         print(*found.summary, f"Wrote {out}", sep="\n")
 
 
-def _run(
-    study: Study, out: Path, to: str, r: bool, jobs: int | None, scheduler: str | None = None
-) -> None:
+def _run(study: Study, out: Path, to: str, r: bool, **workers: Any) -> None:
     with _progress() as step:
         from riskwright.pipeline import run as running
         from riskwright.render.summary import summary
 
-        results = running.run(
-            study, out=out, to=to, r=r, jobs=jobs, scheduler=scheduler, progress=step
-        )
+        results = running.run(study, out=out, to=to, r=r, progress=step, **workers)
     print(summary(results))
     _say_where(results, out, to)
     if results.run["r_check"] == "failed":
@@ -426,6 +456,16 @@ def _progress() -> Iterator[Callable[[str, int, int], None]]:
         yield step
 
 
+def _flush() -> None:
+    """Output may be redirected to a full disk. Python would only find that as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise
+
+
 def main() -> None:
     # Unwind on SIGTERM as on Ctrl-C, so that a half-written output is cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -436,7 +476,11 @@ def main() -> None:
     gc.set_threshold(20_000, 2, 20)
     atexit.register(gc.freeze)
     try:
-        app()
+        with explaining_shortages():
+            try:
+                app()
+            finally:
+                _flush()
     except InputError as error:
         if hasattr(error, "doubts"):
             from riskwright.pipeline.checking import Checked

@@ -1,7 +1,19 @@
 """Failures that are expected. Anything else that is raised is a bug."""
 
-from collections.abc import Iterable
+import errno
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+
+# How libraries and programs word these, where they raise no MemoryError or OSError.
+_NO_MEMORY = re.compile(
+    r"out of memory|bad_alloc|bad allocation|MemoryError|memory allocation (error|failed)"
+    r"|(cannot|could not|failed to|unable to) allocate|failed to map segment|cannot map zero-fill"
+    r"|can't start new thread",
+    re.IGNORECASE,
+)
+_NO_SPACE = re.compile(r"No space left on device|quota exceeded|not enough space on the disk", re.I)
 
 
 class InputError(ValueError):
@@ -20,8 +32,70 @@ class FitError(InputError):
         self.model = model
 
 
+class ShortageError(InputError):
+    """The machine ran out of memory or of disk space."""
+
+
+class DiskFullError(ShortageError):
+    """A file could not be written for lack of space."""
+
+
 class Undefined(ArithmeticError):
     """A statistic does not exist for these rows. The message is the reason, and is reported."""
+
+
+def shortage_in(error: BaseException, place: object = None) -> ShortageError | None:
+    """The plain message for an error that comes from a lack of memory or disk space, else None.
+
+    The errors behind it count too. `place` is the file or folder that was being written.
+    """
+    cause, seen = error, set[int]()
+    while id(cause) not in seen:
+        seen.add(id(cause))
+        if isinstance(cause, ShortageError):
+            return cause
+        code = cause.errno if isinstance(cause, OSError) else None
+        # Our own messages quote the user's data, which could say anything.
+        text = "" if isinstance(cause, InputError) and type(cause) is not ToolError else str(cause)
+        if code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or _NO_SPACE.search(text):
+            return _no_space(place or getattr(cause, "filename", None))
+        if isinstance(cause, MemoryError) or code == errno.ENOMEM or _NO_MEMORY.search(text):
+            return _no_memory()
+        cause = cause.__cause__ or cause.__context__ or cause
+    return None
+
+
+def refuse_shortage(failure: str) -> None:
+    """Stop if this is why a fit failed: it says nothing of the model, so it must not be counted."""
+    if _NO_MEMORY.search(failure):
+        raise _no_memory()
+
+
+@contextmanager
+def explaining_shortages(place: object = None) -> Iterator[None]:
+    """Turn a lack of memory or disk space into a ShortageError. It also decorates a function."""
+    try:
+        yield
+    except Exception as error:
+        if (shortage := shortage_in(error, place)) is None or shortage is error:
+            raise
+        raise shortage from None
+
+
+def _no_space(place: object) -> DiskFullError:
+    where = f" to write {place}" if place else " for a file"
+    return DiskFullError(
+        f"There is no room{where}: the disk is full, or your quota is used up. Free some space "
+        "or write to another disk, and try again. The files that were already there are unchanged."
+    )
+
+
+def _no_memory() -> ShortageError:
+    return ShortageError(
+        "There is not enough memory. Close other programs, or ask for more memory if this is a "
+        "cluster job, and try again. `riskwright run` needs less with --jobs 1, and keeps the fits "
+        "that it had finished."
+    )
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

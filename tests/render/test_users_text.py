@@ -13,6 +13,7 @@ from python_calamine import load_workbook
 import riskwright
 from helpers import command, snapshot, write_study
 from reading import squeeze, table, texts
+from riskwright.results.checksums import RUN, sealed, sha256
 
 pytestmark = pytest.mark.xdist_group("users_text")
 
@@ -115,6 +116,9 @@ class TestAnotherPersonsCopy:
         for path in copy.glob("results/*.json"):
             words = "SOURCE|LABEL|Logistic|logistic regression"
             path.write_text(re.sub(words, lambda _: PLANTED, path.read_text("utf-8")), "utf-8")
+        run = json.loads((copy / RUN).read_bytes())
+        forged = {name: sha256(copy / name) for name in run["files"] if (copy / name).exists()}
+        (copy / RUN).write_text(json.dumps(sealed(run, forged)))
         (copy / "_quarto.yml").write_text("project: {pre-render: touch ran}")
         (folder / "text.md").write_text(TEXT + "A second thought.")
         before = snapshot(copy / "results")

@@ -199,11 +199,11 @@ class TestCluster:
             assert not first & set(client.run(os.getpid).values())
             assert stored("out") == stored("local")
             with pytest.MonkeyPatch.context() as patch, pytest.raises(InputError, match="version"):
-                patch.setattr(workers, "software", lambda: "another")
+                patch.setattr("riskwright.validation.cluster.software", lambda: "another")
                 run(None, data, scheduler=cluster.scheduler_address)
 
     def test_a_bad_address_is_explained(self, data):
-        with pytest.raises(InputError, match="tcp://host:8786"):
+        with pytest.raises(InputError, match="tls://host:8786"):
             run(None, data, scheduler="nonsense://")
 
 

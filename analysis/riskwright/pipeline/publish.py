@@ -4,9 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from jinja2 import UndefinedError
-
-from riskwright.errors import InputError, suggest, typed
+from riskwright.errors import (
+    DiskFullError,
+    InputError,
+    explaining_shortages,
+    shortage_in,
+    suggest,
+    typed,
+)
 from riskwright.render.manuscript import Manuscript
 from riskwright.results import Results, read_results, write_results
 from riskwright.results.folder import OutputFolder
@@ -22,7 +27,7 @@ RENDERED = ("source/", "figures/", "tables/")
 class Publisher:
     """Made before the fitting, so that a missing Quarto or a file in the way costs no time."""
 
-    def __init__(self, out: Path, to: str | Iterable[str]) -> None:
+    def __init__(self, folder: OutputFolder, to: str | Iterable[str], store: bool) -> None:
         names = [name.strip().lower() for name in (to.split(",") if isinstance(to, str) else to)]
         self.formats = [] if names == ["none"] else list(dict.fromkeys(names))
         for name in self.formats:
@@ -30,17 +35,19 @@ class Publisher:
                 raise InputError(
                     f"--to: {name!r} is not a format. {suggest(name, FORMATS)} Or give `none`."
                 )
-        self.folder = OutputFolder(out)
+        self.folder, self.store = folder, store
         reports = [f"report.{name}" for name in self.formats]
-        self.folder.refuse_foreign(["results/run.json", "results/estimates.csv", *reports])
+        stored = ["results/run.json", "results/estimates.csv"] if store else []
+        self.folder.refuse_foreign([*stored, *reports])
         self.quarto = require_quarto() if self.formats else None
 
-    def publish(self, results: Results, store: bool, manuscript: Manuscript) -> None:
+    def publish(self, results: Results, manuscript: Manuscript) -> None:
         """Write the report and, with `store`, the results. No failure of the report loses them.
 
         New results make every earlier file stale. Rendering again leaves other formats alone.
+        A full disk changes nothing, as the earlier report would be lost for no new one.
         """
-        failure = None
+        failure, store = None, self.store
         with self.folder.replacing(*([""] if store else RENDERED)) as staging:
             if manuscript.name:
                 (staging / "results").mkdir()
@@ -56,9 +63,11 @@ class Publisher:
                 try:
                     render(results, staging, self.formats, self.quarto, manuscript)
                 except Exception as error:  # it is raised again, once the results are in place
-                    if not store:
+                    if not store or isinstance(shortage_in(error), DiskFullError):
                         raise
-                    failure = error
+                    failure = (
+                        error if isinstance(error, InputError) else shortage_in(error) or error
+                    )
         results.notices += [
             f"Your edited file was kept as {path}" for path in self.folder.set_aside
         ]
@@ -101,17 +110,13 @@ def _latest(folder: Path, study: dict[str, Any], given: str | Path | None) -> Ma
     return read_manuscript(Path(given) if given else text, bibliography)
 
 
+@explaining_shortages()
 def report(
     folder: str | Path, to: str | Iterable[str] = FORMATS, manuscript: str | Path | None = None
 ) -> Results:
     """Render the report again from a folder's stored results, with no data and no fitting."""
-    results, publisher = read_results(folder), Publisher(Path(folder), to)
-    if publisher.formats:
-        try:
-            publisher.publish(
-                results, False, _latest(Path(folder), results.run["study"], manuscript)
-            )
-        except LookupError, TypeError, AttributeError, UndefinedError:
-            publisher.folder.unchanged("results/")  # it is our fault only if nobody edited them
-            raise
+    with (output := OutputFolder(Path(folder))).held():
+        results, publisher = read_results(folder), Publisher(output, to, store=False)
+        if publisher.formats:
+            publisher.publish(results, _latest(Path(folder), results.run["study"], manuscript))
     return results

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import matplotlib.style
 
-from riskwright.errors import InputError, suggest
+from riskwright.errors import InputError, explaining_shortages, suggest
 from riskwright.render import journal
 from riskwright.render.document import drawings
 from riskwright.render.figures.style import settings
@@ -19,6 +19,7 @@ from riskwright.results.spreadsheet import excel_csv_bytes
 COLUMNS = ["panel", "series", "element", "kind", "x", "y", "value"]
 
 
+@explaining_shortages()
 def figures(
     folder: str | Path,
     names: Iterable[str] = (),
@@ -40,15 +41,16 @@ def figures(
     _require(style, journal.STYLES, "--style")
     for form in forms:
         _require(form, journal.FORMATS, "--format")
-    look, results = journal.STYLES[style], read_results(folder)
-    inches, simulated = _inches(width, look), results.run["study"]["simulated"]
+    look = journal.STYLES[style]
+    inches = _inches(width, look)
     fonts = {"pdf.fonttype": 42, "ps.fonttype": 42}
     written: dict[Path, str] = {}
     with (
         matplotlib.style.context(["default", settings() | fonts]),
         OutputFolder(Path(folder)).replacing() as staging,
     ):
-        made = drawings(results)
+        results = read_results(folder)  # once the folder is held, so that no run replaces them
+        made, simulated = drawings(results), results.run["study"]["simulated"]
         (target := staging / "figures" / style).mkdir(parents=True)
         for name in dict.fromkeys(names or made):
             panels = [own for part in name.split("+") for own in _named(part, made)]

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import tempfile
 import zipfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -26,6 +25,7 @@ from riskwright.render.reader import Reader
 from riskwright.render.summary import subgroup_gaps, verdict_on
 from riskwright.render.table_files import standing_alone, write_tables
 from riskwright.results import Results
+from riskwright.results.scratch import scratch, user_scratch
 
 WRITERS = {"html": "html", "pdf": "typst", "docx": "docx"}
 FILTERS = (
@@ -73,13 +73,14 @@ def render(
             shutil.copyfile(copy / "tables.docx", folder / "tables" / "tables.docx")
 
     # Each format has a copy of the source, so that they run side by side and leave nothing behind.
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
+    # The copies are outside the output folder, where Quarto could find a stranger's settings.
+    with scratch(user_scratch()) as copies, ThreadPoolExecutor() as pool:
         started = []
         for form, names in (("svg", {"html", "pdf"}), ("png", {"docx"})):
             layout.write_figures(folder / "figures", form)
             shutil.copytree(folder / "figures", folder / "source" / "figures", dirs_exist_ok=True)
             for name in (name for name in formats if name in names):
-                copy = shutil.copytree(folder / "source", Path(scratch, name))
+                copy = shutil.copytree(folder / "source", copies / name)
                 started.append(pool.submit(lay_out, name, copy))
         for each in started:
             each.result()

@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from riskwright.errors import InputError
+from riskwright.errors import InputError, shortage_in
+from riskwright.results.files import write_over
 
 AT_A_TIME = 100_000  # rows
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -75,20 +76,28 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[,"\r\n]', text) else text
 
 
-def write_table(table: pd.DataFrame, out: Path, what: str) -> None:
-    """Only an earlier file with the same header is overwritten."""
+def write_table(
+    table: pd.DataFrame, out: Path, what: str, is_ours: Callable[[Path], bool] = lambda _: False
+) -> None:
+    """Write a CSV file. `what` it holds is named in the message if another file is in the way.
+
+    An earlier file is replaced only if it has the same header, or `is_ours` says so of it.
+    """
     content = frame_bytes(table)
+    header = content[: content.index(b"\n") + 1]
     try:
         if out.exists() and out.stat().st_size:
             with out.open("rb") as earlier:
-                if earlier.readline() != content[: content.index(b"\n") + 1]:
+                if earlier.read(len(header)) != header and not is_ours(out):
                     raise InputError(
                         f"{out} exists, and does not hold {what}. Choose another name."
                     )
         out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(content)
+        write_over(out, content)
     except OSError as error:
-        raise InputError(f"Can't write {out}: {error.strerror}. Choose another name.") from error
+        raise shortage_in(error, out) or InputError(
+            f"Can't write {out}: {error.strerror}. Choose another name."
+        ) from error
 
 
 def _written(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:

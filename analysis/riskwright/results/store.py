@@ -1,6 +1,7 @@
 """The files under results/: the one place that writes and reads them."""
 
 import csv
+import io
 import json
 from collections import Counter
 from dataclasses import asdict
@@ -9,16 +10,22 @@ from pathlib import Path
 from typing import Any
 
 from riskwright.errors import InputError
+from riskwright.results import checksums
+from riskwright.results.checksums import CHECKSUM, FILES, RUN
+from riskwright.results.folder import OutputFolder
 from riskwright.results.records import COLUMNS, FORMAT, KEY, Curve, Estimate, Finding, Results
 from riskwright.results.spreadsheet import csv_bytes, parts_bytes, unprotect
 from riskwright.results.withheld import STORED, WITHHELD
 
 MOST_POINTS = 200
+READ = ("estimates.csv", "curves.json", "findings.json", "tables.json")
+MODELS = ("results/models/", "private/models/")
 _NUMBERS = dict.fromkeys(("horizon", "threshold", "estimate", "se", "lower", "upper", "p"), float)
 _PARSERS: dict[str, Any] = {**_NUMBERS, "n": int, "events": int}
 
 
 def write_results(results: Results, folder: Path) -> None:
+    """Write the results and their attachments into `folder`; and last run.json, with hashes."""
     rows = list(map(attrgetter(*COLUMNS), results.records))
     repeated = [key for key, count in Counter(r[: len(KEY)] for r in rows).items() if count > 1]
     if repeated:
@@ -27,7 +34,6 @@ def write_results(results: Results, folder: Path) -> None:
         raise RuntimeError(f"a curve of over {MOST_POINTS} points could give patients away")
     files = {
         "results/estimates.csv": csv_bytes(COLUMNS, rows),
-        "results/run.json": _json({"format": FORMAT, **results.run}, indent=2),
         "results/findings.json": _json(list(map(asdict, results.findings)), indent=2),
         "results/tables.json": _json(results.tables, indent=1),
         "results/curves.json": _json(list(map(vars, results.curves)), indent=None),
@@ -37,36 +43,93 @@ def write_results(results: Results, folder: Path) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("wb") as file:
             file.writelines([content] if isinstance(content, bytes) else parts_bytes(content))
+    paths = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    names = sorted(name for name in paths if name.startswith(("results/", *MODELS)) and name != RUN)
+    run = json.loads(_json({"format": FORMAT, **results.run}, indent=None))
+    hashes = {name: checksums.sha256(folder / name) for name in names}
+    (folder / RUN).write_bytes(_json(checksums.sealed(run, hashes), indent=2))
 
 
 def read_results(folder: str | Path) -> Results:
-    """The stored results of a run. Nothing under private/ is needed."""
-    source = Path(folder) / "results"
+    """The stored results of a run. Nothing under private/ is needed.
+
+    Raises InputError if a file of results, or a stored model, is not as it was written.
+    """
+    output, source = OutputFolder(Path(folder)), Path(folder, "results")
+    output.settle()
     if not (source / "run.json").is_file():
-        raise InputError(
-            f"{folder} holds no results/run.json. Give the folder that `riskwright run` wrote."
-        )
-
-    def load(name: str) -> Any:
-        return json.loads(
-            (source / name).read_bytes(), object_hook=lambda o: WITHHELD if o == STORED else o
-        )
-
+        advice = "Give the folder that `riskwright run` wrote."
+        if Path(folder, "run.json").is_file():
+            advice = "Give the folder that has this one inside it, under the name results."
+        raise InputError(f"{folder} holds no results/run.json. {advice}")
     try:
-        run = load("run.json")
-        if run["format"] <= FORMAT:
-            with (source / "estimates.csv").open(encoding="utf-8", newline="") as file:
-                estimates = [_estimate(row) for row in csv.DictReader(file)]
-            curves = [Curve(**curve) for curve in load("curves.json")]
-            findings = [Finding(**finding) for finding in load("findings.json")]
-            return Results(run, estimates, curves, load("tables.json"), findings)
+        written = (source / "run.json").read_bytes()
+        if (run := _parse(written))["format"] > FORMAT:
+            raise InputError(f"{source} was written by a newer riskwright. Upgrade to open it.")
+        hashes = _hashes(output, written)
+        held = {name: _checked(output.path, f"results/{name}", hashes) for name in READ}
+        _check_models(output.path, hashes)
+        results = Results(
+            {key: value for key, value in run.items() if key not in (FILES, CHECKSUM)},
+            _estimates(held["estimates.csv"].decode()),
+            [Curve(**curve) for curve in _parse(held["curves.json"])],
+            _parse(held["tables.json"]),
+            [Finding(**finding) for finding in _parse(held["findings.json"])],
+        )
+    except InputError:
+        raise
     except (OSError, ValueError, TypeError, KeyError, RecursionError, csv.Error) as error:
         raise InputError(f"{source} is damaged ({error}). Run the study again.") from error
-    raise InputError(f"{source} was written by a newer riskwright. Upgrade to open it.")
+    if "results/estimates.csv" not in hashes:
+        results.notices.append(
+            f"{source} came from an earlier riskwright without its hidden list of files, so it "
+            "could not be checked for lost rows or edits."
+        )
+    results.notices += [f"Your edited file was kept as {path}" for path in output.set_aside]
+    return results
 
 
-def _estimate(row: dict[str, str]) -> Estimate:
-    return Estimate(**{k: _PARSERS.get(k, unprotect)(v) for k, v in row.items() if v != ""})
+def _hashes(output: OutputFolder, written: bytes) -> dict[str, str]:
+    """From run.json, once that is checked itself. Format 1 has them only in the manifest."""
+    run = json.loads(written)
+    if FILES in run or CHECKSUM in run:
+        if not checksums.is_sealed(run):
+            raise checksums.changed(output.path / RUN)
+        return dict(run[FILES])
+    _checked(output.path, RUN, hashes := output.listed())
+    return hashes
+
+
+def _checked(folder: Path, name: str, hashes: dict[str, str]) -> bytes:
+    content = (folder / name).read_bytes()
+    if name not in hashes:
+        return content
+    if (original := checksums.as_written(content, hashes[name])) is None:
+        raise checksums.changed(folder / name)
+    return original
+
+
+def _check_models(folder: Path, hashes: dict[str, str]) -> None:
+    """A copy may leave models out, and anyone may restyle a calculator."""
+    for name, digest in hashes.items():
+        path = folder / name
+        is_model = name.startswith(MODELS) and path.suffix != ".html" and "/../" not in name
+        if is_model and path.is_file() and not checksums.is_as_written(path, digest):
+            raise checksums.changed(path)
+
+
+def _parse(content: bytes) -> Any:
+    return json.loads(content, object_hook=lambda o: WITHHELD if o == STORED else o)
+
+
+def _estimates(text: str) -> list[Estimate]:
+    rows = list(csv.DictReader(io.StringIO(text, newline="")))
+    if not (rows and text.endswith("\n")) or any(None in row.values() for row in rows):
+        raise ValueError("estimates.csv is cut short")
+    return [
+        Estimate(**{k: _PARSERS.get(k, unprotect)(v) for k, v in row.items() if v != ""})
+        for row in rows
+    ]
 
 
 def _stored(value: object) -> object:

@@ -1,1 +1,1 @@
-"""Finding Quarto and R, and fetching them on request. Nothing else touches the network."""
+"""Finding Quarto and R, and fetching them on request. Securing a Dask cluster."""

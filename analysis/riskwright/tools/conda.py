@@ -8,7 +8,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
@@ -16,6 +16,7 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from riskwright.errors import ToolError
+from riskwright.results.scratch import scratch
 
 ACTIVATION = "riskwright-activation.json"  # written last, so it also marks a whole installation
 
@@ -32,19 +33,24 @@ class Program:
         environment = {**os.environ, **self.variables}
         if "PATH" in self.variables:
             environment["PATH"] += os.pathsep + os.environ.get("PATH", "")
-        try:
-            return subprocess.run(
-                [*self.command, *arguments],
-                cwd=cwd,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                check=False,
-            )
-        except OSError as error:
-            return subprocess.CompletedProcess(self.command, 127, "", str(error))
+        with ExitStack() as stack:
+            # A program that is killed leaves its temporary files, and ours are cleared later.
+            with suppress(OSError):
+                if " " not in (own := str(stack.enter_context(scratch()))):  # R can't have a space
+                    environment |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), own)
+            try:
+                return subprocess.run(
+                    [*self.command, *arguments],
+                    cwd=cwd,
+                    env=environment,
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    encoding="utf-8",
+                    errors="replace",
+                    check=False,
+                )
+            except OSError as error:
+                return subprocess.CompletedProcess(self.command, 127, "", str(error))
 
 
 def cache_folder() -> Path:

@@ -39,11 +39,15 @@ class Cache:
     def write(self, key: str, value: object) -> None:
         """An entry that a killed run leaves half written fails its signature."""
         body = cloudpickle.dumps(value)
-        with suppress(OSError):
+        path = self.folder / (key + SUFFIX)
+        try:
             signature = self._sign(key, body)
             self.folder.mkdir(parents=True, exist_ok=True)
-            with (self.folder / (key + SUFFIX)).open("wb") as file:
+            with path.open("wb") as file:
                 file.writelines([signature, body])
+        except OSError:
+            with suppress(OSError):
+                path.unlink()  # on a full disk, the results need the room
 
     def prune(self) -> None:
         """Remove the entries that this run had no use for."""

@@ -1,12 +1,13 @@
 """The one place that has models fitted, caches the fits and reports progress."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from riskwright.cohort import Cohort
-from riskwright.errors import FitError
+from riskwright.errors import FitError, refuse_shortage
 from riskwright.measures.base import CURVES, MEASURES
 from riskwright.models.procedure import Procedure
 from riskwright.validation.cache import Cache
@@ -52,21 +53,12 @@ class Runner:
         """Fit each model once on each split, however many needs there are for it."""
         tasks = list(tasks_for(needs))
         fits = Fits(workers=self.workers if _own_measures_only() else Local())
-        for task, outcomes in zip(tasks, self._in_order(tasks, cohort), strict=True):
-            for (procedure, index), (failure, fallback, extracts) in zip(
-                task.wanted(), outcomes, strict=True
-            ):
-                record = fits.records.setdefault((procedure, task.scheme), Record())
-                record.fits += 1
-                record.failures += filter(None, [failure])
-                record.fallbacks += filter(None, [fallback])
-                _judge(procedure.name, task.scheme, index, record)
-                for position, need in enumerate(task.needs[procedure]):
-                    if need.wants(index):
-                        fits.extracts.setdefault(need, []).append(extracts.get(position))
+        with closing(self._in_order(tasks, cohort)) as finished:
+            for task, outcomes in zip(tasks, finished, strict=True):
+                _record(task, outcomes, fits)
         return fits
 
-    def _in_order(self, tasks: list[Task], cohort: Cohort) -> Iterator[Done]:
+    def _in_order(self, tasks: list[Task], cohort: Cohort) -> Generator[Done]:
         """A task is stored as soon as it is finished, whatever is still running before it."""
         store, ready = self.cache, dict[int, Done]()
         keys = dict(_keys(tasks, cohort)) if store else {}
@@ -76,17 +68,33 @@ class Runner:
         total, count = sum(len(task.wanted()) for task in tasks), sum(map(len, ready.values()))
         self.reused += count
         left = [place for place in range(len(tasks)) if place not in ready]
-        running = self.workers.run([tasks[place] for place in left], cohort)
-        for place in range(len(tasks)):
-            while place not in ready:
-                position, done = next(running)
-                ready[left[position]] = done
-                if store and left[position] in keys:
-                    store.write(keys[left[position]], done)
-                count += len(done)
-                self.progress("Fitting and validating", count, total)
-            yield ready.pop(place)
-        next(running, None)  # so that the workers are let go
+        with closing(self.workers.run([tasks[place] for place in left], cohort)) as running:
+            for place in range(len(tasks)):
+                while place not in ready:
+                    position, done = next(running)
+                    for failure, _, _ in done:
+                        refuse_shortage(failure)
+                    ready[left[position]] = done
+                    if store and left[position] in keys:
+                        store.write(keys[left[position]], done)
+                    count += len(done)
+                    self.progress("Fitting and validating", count, total)
+                yield ready.pop(place)
+            next(running, None)  # so that the workers are let go
+
+
+def _record(task: Task, outcomes: Done, fits: Fits) -> None:
+    for (procedure, index), (failure, fallback, extracts) in zip(
+        task.wanted(), outcomes, strict=True
+    ):
+        record = fits.records.setdefault((procedure, task.scheme), Record())
+        record.fits += 1
+        record.failures += filter(None, [failure])
+        record.fallbacks += filter(None, [fallback])
+        _judge(procedure.name, task.scheme, index, record)
+        for position, need in enumerate(task.needs[procedure]):
+            if need.wants(index):
+                fits.extracts.setdefault(need, []).append(extracts.get(position))
 
 
 def _own_measures_only() -> bool:

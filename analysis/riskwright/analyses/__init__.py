@@ -2,6 +2,7 @@
 
 from riskwright.analyses import (
     agreement,
+    anonymity,
     at_risk,
     calculators,
     case_mix,
@@ -47,6 +48,7 @@ FOR_EACH_OUTCOME: list[Analysis] = [
     chosen_thresholds,
     folds,
     findings,
+    anonymity,
 ]
 ANALYSES: list[Analysis] = [
     description,
@@ -82,6 +84,7 @@ ANALYSES: list[Analysis] = [
     calculators,
     r_bundle,
     findings,
+    anonymity,
 ]
 FOR_LABELS: list[Analysis] = [
     description,
@@ -92,4 +95,5 @@ FOR_LABELS: list[Analysis] = [
     transport,
     case_mix,
     findings,
+    anonymity,
 ]

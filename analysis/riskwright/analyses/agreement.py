@@ -11,6 +11,7 @@ from riskwright.measures.base import Scored
 from riskwright.measures.deciles import quantile_groups
 from riskwright.measures.observed import observed_interval
 from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results.headcount import row_noun
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
 
@@ -36,7 +37,12 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         # A score has no risks to compare: the first model that has stands in.
         anchor = reference.model if reference.model in found else next(iter(found), "")
         for key, scored in (pair for name, pair in found.items() if name != anchor):
-            yield from _differences(key | {"term": anchor}, scored.values, found[anchor][1].values)
+            yield from _differences(
+                key | {"term": anchor},
+                scored.values,
+                found[anchor][1].values,
+                row_noun(scored.units),
+            )
 
 
 def _highest(key: dict[str, Any], scored: Scored) -> Iterator[Estimate]:
@@ -62,7 +68,7 @@ def _highest(key: dict[str, Any], scored: Scored) -> Iterator[Estimate]:
         )
 
 
-def _differences(key: dict[str, Any], risks: Floats, others: Floats) -> Iterator[Result]:
+def _differences(key: dict[str, Any], risks: Floats, others: Floats, noun: str) -> Iterator[Result]:
     gaps = risks - others
     summaries = {
         "mean_absolute_risk_difference": np.abs(gaps).mean(),
@@ -76,7 +82,7 @@ def _differences(key: dict[str, Any], risks: Floats, others: Floats) -> Iterator
             analysis="agreement",
             measure=name,
             estimate=value,
-            method="of these patients",
+            method=f"of these {noun}s",
             n=len(gaps),
             **key,
         )

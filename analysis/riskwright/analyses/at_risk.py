@@ -1,5 +1,6 @@
 """The at-risk list: its settings, and how it would have stood on past dates."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -13,13 +14,14 @@ from riskwright.models.onset import OnsetFit
 from riskwright.models.watching import Outlook, Timing, staying
 from riskwright.outcomes import Binary, TimeToEvent
 from riskwright.outcomes.timeline import CENSORED
-from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results import Attachment, Estimate, Result, Results, Table
 from riskwright.study.schema import WatchSpec
 from riskwright.validation.calendar import Calendar, day_of, timing_of
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
 from riskwright.validation.tasks import Fit, Need
 
+PRIVATE_DEFINITIONS = "private/watch.json"
 Scoring = tuple[Integers, Outlook, Timing]
 
 
@@ -54,20 +56,22 @@ def needs(plan: Plan) -> list[Need[Scoring]]:
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     if plan.calendar is None:
         return
-    yield Table("watch", [_settings(plan)])
+    yield from _settings(plan)
     for need in needs(plan):
         yield from _replay(plan, plan.calendar, fits.done(need))
 
 
-def _settings(plan: Plan) -> dict[str, Any]:
+def _settings(plan: Plan) -> Iterator[Result]:
     """All that `watch` needs to read a file of current patients."""
     outcome = plan.study.spec.outcome
     given = [name for p in plan.procedures if not p.method.learns for name in p.variables]
     start = [outcome.start] if outcome.start else []
-    return {
-        "rule": plan.watch_rule.model_dump(mode="json"),
-        **plan.definitions([*outcome.columns, *start, *given]),
-    }
+    names = [*outcome.columns, *start, *given]
+    rule, definitions = {"rule": plan.watch_rule.model_dump(mode="json")}, plan.definitions(names)
+    if plan.identifiers.are_behind(names):
+        yield Attachment(PRIVATE_DEFINITIONS, json.dumps(definitions).encode())
+        definitions = {}
+    yield Table("watch", [rule | definitions])
 
 
 class _List:

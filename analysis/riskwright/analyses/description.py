@@ -13,6 +13,7 @@ from riskwright.measures import Interval
 from riskwright.measures.observed import observed_interval
 from riskwright.outcomes import Sampled, TimeToEvent
 from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results.headcount import patients_among
 from riskwright.study import Variable
 from riskwright.validation.plan import UNFITTED, Plan
 from riskwright.validation.runner import Fits
@@ -30,13 +31,15 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     yield Table("histograms", list(_histograms(plan)))
     for loaded in (plan.development, *plan.externals):
         cohort = loaded.cohort
-        yield from loaded.findings
+        for finding, fault in loaded.doubts.items():
+            if not (fault and plan.identifiers.hides(fault.column)):  # it would quote an id
+                yield finding
         yield Table("flow", [_flow(plan, loaded)])
         gaps = (
             {"cohort": cohort.name, "variable": name, "text": text, "n": n}
             for name, counts in loaded.read_as_missing.items()
             for text, n in sorted(counts.items())
-            if n and text != "nan"
+            if n and text != "nan" and not plan.identifiers.touches(name)
         )
         yield Table("read_as_missing", list(gaps))
         yield from _event_rates(plan, cohort)
@@ -86,6 +89,10 @@ def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
     }
     for name in dict.fromkeys([*described, *plan.cohort.variables]):
         variable, derived = plan.cohort.variables[name], plan.recipe.derive.get(name)
+        if plan.identifiers.touches(name):
+            variable = variable.but(recode={}, range=None, missing=[])
+            if name not in described:
+                variable = variable.but(levels=None, labels={})
         yield {
             "name": name,
             "label": variable.label or name,
@@ -97,7 +104,7 @@ def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
             # Other columns' levels may be patients or sites.
             "levels": variable.levels if name in shown else None,
             "labels": variable.labels if name in shown else {},
-            "derived": derived and plan.shareable(derived.text),
+            "derived": derived and plan.identifiers.shareable(derived.text),
             "described": name in described,
             "borrowed": name in plan.borrowed,
             "group": variable.group,
@@ -128,15 +135,21 @@ def _samples(plan: Plan) -> Iterator[dict[str, Any]]:
 
 def _size(cohort: Cohort, rows: Flags | None = None) -> dict[str, int]:
     rows = np.ones(len(cohort), dtype=bool) if rows is None else rows
-    patients = rows.sum() if cohort.units is None else len(np.unique(cohort.units[rows]))
-    events = cohort.outcome.events[rows].sum()
-    return {"n": int(rows.sum()), "events": int(events), "patients": int(patients)}
+    events = cohort.outcome.events & rows
+    size = {"n": int(rows.sum()), "events": int(events.sum())}
+    size["patients"] = patients_among(rows, cohort.units)
+    if cohort.units is not None:
+        size["patients_with_event"] = patients_among(events, cohort.units)
+        size["patients_with_non_event"] = patients_among(rows & ~events, cohort.units)
+    return size
 
 
 def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
     cohort = loaded.cohort
     flow: dict[str, Any] = {"cohort": cohort.name, "read": loaded.rows, **_size(cohort)}
     flow["excluded"] = [{"reason": reason, "n": count} for reason, count in loaded.excluded]
+    if (ids := plan.file_ids.get(cohort.name)) is not None and ids.nunique() < ids.count():
+        flow["patients_read"] = None if ids.hasnans else int(ids.nunique())
     predictors = cohort.frame.filter({*_described(plan), *plan.study.matched})
     flow["incomplete"] = int(predictors.isna().any(axis="columns").sum())
     if isinstance(cohort.outcome, TimeToEvent):

@@ -9,6 +9,7 @@ from scipy import special
 from riskwright.arrays import Flags
 from riskwright.measures.base import MEASURES, flagged, suited
 from riskwright.results import Estimate, Result, Results
+from riskwright.results.headcount import row_noun
 from riskwright.validation.agenda import Cell, Quantity
 from riskwright.validation.evaluator import OutOfFold
 from riskwright.validation.plan import Plan
@@ -79,6 +80,7 @@ def _f_test(plan: Plan, rivals: list[OutOfFold], fits: Fits) -> Estimate:
     right = np.column_stack([(each.values == 1) == each.events for each in scored])
     right = right[scored[0].outcome.known]
     statistic, between, within = looney(right)
+    alike = f"every learner classed every {row_noun(plan.cohort.units)} alike"
     return Estimate(
         analysis="comparison",
         outcome=cell.target.name,
@@ -90,7 +92,7 @@ def _f_test(plan: Plan, rivals: list[OutOfFold], fits: Fits) -> Estimate:
         p=special.fdtrc(between, within, statistic),
         method=f"Looney’s test of {len(rivals)} learners, on {between} and {within} degrees of "
         "freedom; descriptive",
-        reason="every learner classed every patient alike" * bool(np.isnan(statistic)),
+        reason=alike if np.isnan(statistic) else "",
         n=len(right),
     )
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from riskwright.measures.goals import (
     PLENTY,
     effective_trials,
@@ -12,10 +14,12 @@ from riskwright.measures.goals import (
     trials_needed,
 )
 from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results.headcount import patients_among
 from riskwright.study.schema import GoalsSpec
 from riskwright.validation.cuts import PRIMARY, cuts_of
-from riskwright.validation.plan import Plan
+from riskwright.validation.plan import Plan, Sample
 from riskwright.validation.runner import Fits
+from riskwright.validation.schemes import Holdout
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
@@ -29,10 +33,24 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 continue
             for measure, goal in goals.each.items():
                 for row in (row for row in cut.rows(so_far, sample, measure) if not row.group):
-                    yield from _tested(replace(row, analysis="goals", variant=""), goal, goals)
+                    patients = _patients(sample, row)
+                    found = replace(row, analysis="goals", variant="")
+                    yield from _tested(found, goal, goals, patients)
 
 
-def _tested(found: Estimate, goal: float, goals: GoalsSpec) -> Iterator[Result]:
+def _patients(sample: Sample, row: Estimate) -> int | None:
+    """Where ids repeat, how many patients this sensitivity or specificity rests on."""
+    if (units := sample.cohort.units) is None:
+        return None
+    outcome = next(t.outcome for t in sample.cohort.outcome.targets() if t.horizon == row.horizon)
+    if isinstance(scheme := sample.evaluations[0].scheme, Holdout):
+        outcome, units = outcome.take(np.flatnonzero(scheme.test)), units[scheme.test]
+    return patients_among(outcome.events == (row.measure == "sensitivity"), units)
+
+
+def _tested(
+    found: Estimate, goal: float, goals: GoalsSpec, patients: int | None
+) -> Iterator[Result]:
     row = replace(found, measure=f"{found.measure}_goal", upper=math.nan)
     about = {"model": row.model, "sample": row.sample, "measure": found.measure, "goal": goal}
     about |= {"threshold": row.threshold, "horizon": row.horizon}
@@ -46,6 +64,8 @@ def _tested(found: Estimate, goal: float, goals: GoalsSpec) -> Iterator[Result]:
         if found.measure == "sensitivity"
         else (found.n or 0) - (found.events or 0)
     )
+    if patients and share in (0, 1):  # with no errors, nothing shows how alike a patient's rows are
+        trials = min(trials, patients)
     plain = math.isclose(trials, size, rel_tol=1e-7)
     bounds = {
         "normal": normal_test(share, found.se, goal, goals.alpha),
@@ -70,7 +90,8 @@ def _tested(found: Estimate, goal: float, goals: GoalsSpec) -> Iterator[Result]:
     expected = dict[str, float](goals.expected.items()).get(found.measure, share)
     power = goals.power ** (1 / len(goals.each))
     # Unequal weights would recur in a new study. Resampling noise would not.
-    inflation = size / trials if row.sample not in ("cv", "corrected") else 1
+    inflation = size / trials if patients is None else max(patients / trials, 1)
+    inflation = 1 if row.sample in ("cv", "corrected") else inflation
     needed = trials_needed(min(expected, 1 - 1e-9), goal, goals.alpha, power) * inflation
     yield Estimate(
         **{

@@ -14,6 +14,7 @@ from riskwright.measures.fixed import fixed_interval
 from riskwright.models.stored.locks import LockedMethod
 from riskwright.outcomes import Binary, Sampled
 from riskwright.results import Estimate, Finding, Result, Results, Table
+from riskwright.results.headcount import row_noun
 from riskwright.validation.cuts import PRIMARY, Cut, cuts_of, origin
 from riskwright.validation.evaluator import Evaluation
 from riskwright.validation.plan import Plan, Sample
@@ -158,8 +159,9 @@ def _cross_table(plan: Plan, sample: Sample, cut: Cut, patients: pd.DataFrame) -
             if sample.cohort is plan.cohort
             else plan.study.spec.external[sample.name].label or sample.name
         )
+        noun = row_noun(sample.cohort.units)
         message = (
-            f"In {place}, {open_.mean():.0%} of the patients had no result. The accuracy is that "
+            f"In {place}, {open_.mean():.0%} of the {noun}s had no result. The accuracy is that "
             "among the others; see the worst case."
         )
         yield Finding("many_indeterminate", "warning", message)

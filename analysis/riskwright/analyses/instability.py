@@ -15,6 +15,7 @@ from riskwright.measures.deciles import quantile_groups
 from riskwright.models.procedure import Procedure
 from riskwright.models.splitting import seed_for
 from riskwright.results import Curve, Estimate, Finding, Result, Results
+from riskwright.results.headcount import row_noun
 from riskwright.validation.plan import Plan, once_a_plan
 from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import Bootstrap
@@ -69,7 +70,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 def _of(
     plan: Plan, procedure: Procedure, rows: Integers, original: Floats, replicates: Floats
 ) -> Iterator[Result]:
-    target = plan.cohort.outcome.targets()[-1]
+    target, noun = plan.cohort.outcome.targets()[-1], row_noun(plan.cohort.units)
     key: dict[str, Any] = {
         "model": procedure.name,
         "outcome": target.name,
@@ -78,7 +79,7 @@ def _of(
     }
     row: dict[str, Any] = key | {
         "analysis": "instability",
-        "method": f"over {len(replicates)} bootstrap models and {len(rows):,} patients",
+        "method": f"over {len(replicates)} bootstrap models and {len(rows):,} {noun}s",
     }
     yield Estimate(
         measure="mean_absolute_prediction_error",
@@ -109,7 +110,7 @@ def _of(
         if changed.mean() > UNSTABLE and threshold in plan.study.spec.thresholds:
             message = (
                 f"{procedure.title} is unstable: built on another sample, it would put "
-                f"{changed.mean():.0%} of the patients on the other side of {100 * threshold:g}%."
+                f"{changed.mean():.0%} of the {noun}s on the other side of {100 * threshold:g}%."
             )
             yield Finding("unstable_predictions", "warning", message)
     outcome = target.outcome.take(rows)

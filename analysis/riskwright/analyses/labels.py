@@ -16,10 +16,11 @@ from riskwright.models.local_method import LocalOptions
 from riskwright.models.procedure import Procedure
 from riskwright.models.samplers import SAMPLERS, resample
 from riskwright.outcomes import Label, Labels
+from riskwright.outcomes.labels import FEWEST_TO_EVALUATE
 from riskwright.results import Estimate, Finding, Result, Results, Table
+from riskwright.validation.patients import by_patient, patients_by_outcome
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
-from riskwright.validation.schemes import Holdout
 from riskwright.validation.tasks import Fit, Need
 
 MOST_SETS, FEW_EVENTS = 30, 100
@@ -164,22 +165,18 @@ def _imbalance(plan: Plan, outcome: Labels) -> Iterator[Result]:
 
 
 def _cautions(plan: Plan, so_far: Results) -> Iterator[Finding]:
-    places = {"the cohort": plan.cohort.outcome}
-    for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
-        places["the holdout set"] = plan.cohort.outcome.take(np.flatnonzero(holdout.test))
-    places |= {
-        plan.study.spec.external[e.cohort.name].label or e.cohort.name: e.cohort.outcome
-        for e in plan.externals
-    }
-    for place, outcome in places.items():
-        rare, few = [], []
-        for target in outcome.targets():
-            label, having = cast(Label, target.outcome), int(target.outcome.events.sum())
-            count = min(having, len(label) - having)
+    for place, cohort in plan.judged_cohorts.items():
+        rare, repeated, few = [], [], []
+        for target in cohort.outcome.targets():
+            label = cast(Label, target.outcome)
+            having, lacking = patients_by_outcome(label, cohort.units)
+            count = min(having, lacking)
             name = plan.cohort.variables[target.name].label or target.name
             named = f"{name} ({count:,}{' without' * (count < having)})"
             if label.too_rare:
                 rare.append(named)
+            elif count < FEWEST_TO_EVALUATE:
+                repeated.append(named)
             elif count < FEW_EVENTS:
                 few.append(named)
         if rare:
@@ -189,11 +186,20 @@ def _cautions(plan: Plan, so_far: Results) -> Iterator[Finding]:
                 f"In {place}, too rare to evaluate, and left out of the macro AUC: "
                 f"{', '.join(rare)}.",
             )
+        if repeated:
+            yield Finding(
+                "label_too_rare",
+                "warning",
+                f"In {place}, under {FEWEST_TO_EVALUATE} patients have these labels, or lack them. "
+                "Their estimates, which are in the macro AUC, rest on those patients’ repeated "
+                f"records: {', '.join(repeated)}.",
+            )
         if few:
+            events = by_patient("events or non-events", cohort.units)
             yield Finding(
                 "few_events",
                 "warning",
-                f"In {place}, these labels have under {FEW_EVENTS} events or non-events, so their "
+                f"In {place}, these labels have under {FEW_EVENTS} {events}, so their "
                 f"estimates are imprecise: {', '.join(few)}.",
             )
     validated = [

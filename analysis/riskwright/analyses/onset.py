@@ -11,6 +11,7 @@ from riskwright.models.onset import OnsetFit
 from riskwright.models.splitting import seed_for
 from riskwright.outcomes import TimeToEvent
 from riskwright.results import Curve, Estimate, Finding, Result, Results, Table
+from riskwright.results.headcount import row_noun
 from riskwright.study.schema import OnsetSpec
 from riskwright.validation.calendar import MOST_LOST, share_lost, timing_of
 from riskwright.validation.plan import Plan
@@ -42,9 +43,10 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             )
             yield Finding("onset_counted", "warning", message)
     if (lost := share_lost(outcome, limits)) > MOST_LOST:
+        noun = row_noun(plan.cohort.units)
         message = (
             f"The onset distribution describes the events that were seen. It under-represents late "
-            f"ones, as {lost:.0%} of patients were censored early for reasons that the study does "
+            f"ones, as {lost:.0%} of {noun}s were censored early for reasons that the study does "
             "not state. Cumulative incidence has no such bias, so an at-risk list uses that."
         )
         yield Finding("onset_censored", "warning", message)

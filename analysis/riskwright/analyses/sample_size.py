@@ -1,4 +1,7 @@
-"""The sizes that Riley's criteria ask for, beside those that the study has."""
+"""The sizes that Riley's criteria ask for, beside those that the study has.
+
+The criteria are for independent patients, so each patient counts as one of their records.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,6 +18,8 @@ from riskwright.models.procedure import Procedure
 from riskwright.models.training import Training
 from riskwright.outcomes import AtHorizon, Sampled, TimeToEvent
 from riskwright.results import Estimate, Finding, Result, Results, Table
+from riskwright.results.headcount import patients_among
+from riskwright.validation.patients import one_row_each, patient_shares
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
 
@@ -42,16 +47,18 @@ def _parameters(plan: Plan, procedure: Procedure) -> int:
 
 
 def _development(plan: Plan) -> Iterator[Result]:
-    outcome, expected, n = plan.cohort.outcome, plan.study.spec.sample_size, len(plan.cohort)
-    timed = isinstance(outcome, TimeToEvent)
-    events = float(outcome.events.mean())
-    target = outcome.targets()[-1]
+    outcome, units, expected = plan.cohort.outcome, plan.cohort.units, plan.study.spec.sample_size
+    n = patients_among(np.ones(len(outcome), dtype=bool), units)
+    timed, target = isinstance(outcome, TimeToEvent), outcome.targets()[-1]
+    shares = patient_shares(units, len(outcome))
+    events = float(shares @ outcome.events)
+    risk = float(shares @ target.outcome.weigh(target.outcome.events))
     built = [
         p
         for p in plan.learners
         if p.variables and not p.members and plan.origins[p.name].update in ("", "refit")
     ]
-    if not built or target.outcome.risk >= 1:
+    if not built or max(risk, target.outcome.risk) >= 1:
         return
     r2 = expected.r2 or (
         sample_size.r2_from_auc(expected.auc, events, timed)
@@ -70,9 +77,7 @@ def _development(plan: Plan) -> Iterator[Result]:
             "sample": "apparent",
         }
         try:
-            sizes = sample_size.for_development(
-                count, r2, events, target.outcome.risk, timed, expected.shrinkage
-            )
+            sizes = sample_size.for_development(count, r2, events, risk, timed, expected.shrinkage)
         except InputError as error:
             raise plan.study.document.error(("sample_size",), str(error)) from None
         yield Estimate(measure="candidate_parameters", estimate=count, **key)
@@ -111,9 +116,10 @@ def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
             ):
                 continue
             try:
-                sizes, how = _sizes(scored, threshold)
+                sizes, how = _sizes(scored, threshold, plan.study.spec.seed)
             except Undefined:
                 continue
+            patients = patients_among(np.ones(len(scored), dtype=bool), scored.units)
             key: dict[str, Any] = {
                 "analysis": "sample_size",
                 "model": each.procedure.name,
@@ -126,11 +132,11 @@ def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
                     term=term,
                     estimate=size,
                     method=how,
-                    n=len(scored),
+                    n=patients,
                     **key,
                 )
             if name not in ("apparent", "cv", "cluster"):
-                needed.append((max(sizes.values()), len(scored)))
+                needed.append((max(sizes.values()), patients))
         if needed and min(needed)[0] > min(needed)[1]:
             if external := plan.study.spec.external.get(sample.name):
                 place = external.label or sample.name
@@ -143,13 +149,14 @@ def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
             yield Finding("too_small_to_validate", "note", message)
 
 
-def _sizes(scored: Scored, threshold: float | None) -> tuple[dict[str, int], str]:
+def _sizes(scored: Scored, threshold: float | None, seed: int) -> tuple[dict[str, int], str]:
     if isinstance(scored.outcome, Sampled):
         raise Undefined("cases and controls were sampled apart")
     if isinstance(scored.outcome, AtHorizon):
-        rows = np.arange(0, len(scored), 1 + len(scored) // MOST_ROWS)
+        rows = np.arange(len(scored)) if scored.units is None else one_row_each(scored.units, seed)
+        rows = rows[:: 1 + len(rows) // MOST_ROWS]
         thinned = Scored(scored.outcome.take(rows), scored.values[rows])
         return sample_size.by_scaling(thinned, threshold), "by scaling these rows’ own errors"
-    weights = np.full(len(scored), 1 / len(scored))
+    weights = patient_shares(scored.units, len(scored))
     sizes = sample_size.for_validation(scored.values, weights, auc(scored).value, threshold)
     return sizes, "if these risks are calibrated"

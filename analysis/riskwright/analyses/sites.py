@@ -74,6 +74,8 @@ def _gaps(plan: Plan) -> Iterator[Table]:
     cohort, cluster = plan.cohort, plan.study.spec.cluster
     if not cluster or cohort.frame[cluster].nunique() > MOST_LISTED:
         return
+    if plan.identifiers.hides_sites(cohort, cluster):
+        return
     names = [n for n in plan.gap_rules if n not in plan.borrowed and cohort.frame[n].hasnans]
     gaps, labels = cohort.frame[names].isna(), cohort.variables[cluster].labels
     rows = (

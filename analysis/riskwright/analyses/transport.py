@@ -21,6 +21,7 @@ from riskwright.models.censoring import censoring_weights
 from riskwright.models.finishing import log_odds
 from riskwright.outcomes import AtHorizon, Target, Transported
 from riskwright.results import Estimate, Finding, Result, Results, Table
+from riskwright.results.headcount import row_noun
 from riskwright.validation.agenda import Agenda, Cell
 from riskwright.validation.evaluator import Evaluation
 from riskwright.validation.plan import Plan
@@ -122,8 +123,9 @@ def _balance(
         ],
     )
     if size < THIN * len(weights):
+        noun = row_noun(plan.cohort.units)
         message = (
-            f"Weighted to {label}, the {len(weights):,} patients are worth only {size:,.0f}. Its "
+            f"Weighted to {label}, the {len(weights):,} {noun}s are worth only {size:,.0f}. Its "
             "estimates rest on the few who resemble that population."
         )
         yield Finding("poor_overlap", "warning", message)

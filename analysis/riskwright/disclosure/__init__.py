@@ -16,7 +16,9 @@ from riskwright.results.withheld import MARK
 COUNTED = r"\d[\d,]*(?= (of the rows|events came))|(?<=of the rows \()[\d.]+%"
 SMALL = r"(?<=only )\d+\b(?![.,]\d)|(?<=\()\d+(?=( without)?\))"
 ABOUT_GROUPS = {
-    "few_events_per_term": r"[\d,]+(?= competing)|(?<=competing events, or )[\d.]+",
+    "few_events_per_term": (
+        r"[\d,]+(?= (patients with )?competing)|(?<=competing events, or )[\d.]+"
+    ),
     "subgroup_miscalibrated": r"(?<=\()[\d.]+(?=\))",
     "unseen_level": r"(?<=\()[\d,]+(?=\))",
     "many_incomplete": r"\d+%",

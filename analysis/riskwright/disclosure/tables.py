@@ -101,6 +101,7 @@ class Tables:
                 arm["read"] = WITHHELD
                 for step in arm["excluded"]:
                     step["n"] = WITHHELD
+        self._patients(flow)
         for file in self.results.run["data"]:
             file["rows"] = flow["read"] if file["cohort"] == flow["cohort"] else file["rows"]
         gappy = any(
@@ -122,6 +123,25 @@ class Tables:
             flow["endpoints"] = [
                 WITHHELD if i in hidden else n for i, n in enumerate(flow["endpoints"])
             ]
+
+    def _patients(self, flow: Row) -> None:
+        """Where ids repeat, these counts of patients overlap, and so differ by other counts."""
+        if read := flow.get("patients_read"):
+            hidden = flow["read"] is WITHHELD or self.rule.small(
+                read - flow["patients"], flow["read"] - read
+            )
+            flow["patients_read"] = None if hidden else read
+        sizes = [flow, *(flow[part] for part in ("training", "holdout") if part in flow)]
+        keys = "patients_with_event", "patients_with_non_event"
+        for size in sizes if keys[0] in flow else []:
+            some, others = (size[key] for key in keys)
+            everyone = size["patients"]
+            if self.rule.small(
+                some, others, everyone - some, everyone - others, some + others - everyone
+            ):
+                for each in sizes:
+                    each |= dict.fromkeys(keys, WITHHELD)
+                break
 
     def _variables(self, row: Row) -> None:
         if row["filled"] and (self.rule.small(row["filled"][1]) or self.levels[row["name"]]):

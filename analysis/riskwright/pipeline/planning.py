@@ -18,15 +18,18 @@ from riskwright.models.stored.locks import LockedMethod
 from riskwright.pipeline import problems
 from riskwright.pipeline.additions import Additions
 from riskwright.pipeline.designs import collinearity, design_problems
+from riskwright.pipeline.file_ids import file_ids
+from riskwright.pipeline.identifying import find_identifiers, identifier_problems
 from riskwright.pipeline.lineup import Entry, line_up
 from riskwright.pipeline.locking import lock_problems, under_lock
 from riskwright.pipeline.patterns import spell_out
 from riskwright.pipeline.problems import refuse
-from riskwright.pipeline.sizes import size_findings
+from riskwright.pipeline.sizes import few_patients_problems, size_findings
 from riskwright.study import Key, Study, Variable
 from riskwright.study.schema import ClusterSpec, HoldoutSpec
 from riskwright.validation.calendar import make_calendar, timing_columns
 from riskwright.validation.choosing import choose_scheme
+from riskwright.validation.identifiers import Identifiers
 from riskwright.validation.plan import Plan
 from riskwright.validation.schemes import Scheme
 
@@ -52,7 +55,10 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         study = under_lock(study, name, method)
     columns = _columns(study, recipe, shown, added)
     cohorts = _cohorts(study, recipe, columns, added)
-    development = cohorts[0]
+    development, ids = cohorts[0], file_ids(study, recipe, cohorts)
+    identifiers = find_identifiers(study, recipe, cohorts, list(ids.values()))
+    if telling := list(identifier_problems(study, columns, identifiers, development.cohort)):
+        _refuse(cohorts, telling)
     fillable = (
         n
         for name, e in shown.items()
@@ -73,7 +79,7 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         found += design_problems(study, list(built.values()), development.cohort, origins)
         development.findings.extend(collinearity(development.cohort, procedures))
     with noting(found):
-        schemes = _schemes(study, development, procedures)
+        schemes = _schemes(study, development, procedures, identifiers)
     _refuse(cohorts, found)
     plan = Plan(
         study,
@@ -82,6 +88,8 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         cohorts[1:],
         procedures,
         schemes,
+        identifiers,
+        ids,
         make_calendar(study, development),
         origins,
         added.borrowed,
@@ -93,6 +101,7 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         problems.comparison_problems(plan),
         problems.diagnosis_problems(plan),
         problems.disclosure_problems(plan),
+        few_patients_problems(plan),
     )
     development.findings.extend(size_findings(plan))
     return plan
@@ -217,11 +226,13 @@ def _gate(
     return GateRule(names, gate.share)
 
 
-def _schemes(study: Study, development: Loaded, procedures: list[Procedure]) -> list[Scheme]:
+def _schemes(
+    study: Study, development: Loaded, procedures: list[Procedure], identifiers: Identifiers
+) -> list[Scheme]:
     spec, where = study.spec, study.document.where
     learns = spec.choose_threshold or any(procedure.method.learns for procedure in procedures)
     found = (
-        choose_scheme(validation, development, spec.seed, where(key), spec.cluster)
+        choose_scheme(validation, development, spec.seed, where(key), spec.cluster, identifiers)
         for validation, key in study.validations()
         if learns or isinstance(validation, HoldoutSpec | ClusterSpec)
     )

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from riskwright.tools.libraries import installed_versions
+from riskwright.validation.identifiers import HIDDEN
 from riskwright.validation.plan import Plan
 
 LIBRARIES = (
@@ -47,7 +48,7 @@ def _versions() -> dict[str, str]:
 def _study(plan: Plan) -> dict[str, Any]:
     """The study as it ran, with its defaults filled in."""
     spec = plan.study.spec
-    private = {"data", "dictionary"}
+    private, shareable = {"data", "dictionary"}, plan.identifiers.shareable
     study = spec.model_dump(exclude={*private, "models", "external", "transport"})
     study["outcome"] = spec.outcome.model_dump(by_alias=True)
     study |= {key: _file_name(study[key]) for key in ("manuscript", "bibliography")}
@@ -67,6 +68,9 @@ def _study(plan: Plan) -> dict[str, Any]:
     study["validation"] = [
         v.model_dump(by_alias=True, exclude_none=True) for v, _ in plan.study.validations()
     ]
+    for each in study["validation"]:
+        if plan.identifiers.hides(each.get("column", "")):
+            each |= dict.fromkeys(each.keys() & {"from", "values"}, HIDDEN)
     study["external"] = {
         name: each.model_dump(exclude=private) for name, each in spec.external.items()
     }
@@ -75,9 +79,9 @@ def _study(plan: Plan) -> dict[str, Any]:
         *zip(study["external"].values(), spec.external.values(), strict=True),
     ):
         part |= {key: _file_name(getattr(given, key)) for key in sorted(private)}
-        part["derive"] = {name: plan.shareable(text) for name, text in part["derive"].items()}
+        part["derive"] = {name: shareable(text) for name, text in part["derive"].items()}
         for rule in part["exclude"] or []:
-            rule["when"] = rule["when"] and plan.shareable(rule["when"])
+            rule["when"] = rule["when"] and shareable(rule["when"])
     return study
 
 

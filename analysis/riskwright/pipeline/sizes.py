@@ -1,8 +1,9 @@
-"""Whether the cohorts have enough events, and few enough gaps. No fit is needed to tell."""
+"""Whether the cohorts have enough events, and few enough gaps. No fit is needed to tell.
+
+Events are counted by patient: one who has the event in several records counts once.
+"""
 
 from collections.abc import Iterator
-
-import numpy as np
 
 from riskwright.cohort.build import INCOMPLETE
 from riskwright.cohort.cohort import FEWEST_CLUSTERS
@@ -10,8 +11,9 @@ from riskwright.models.learned import Regression
 from riskwright.outcomes import TimeToEvent
 from riskwright.pipeline.designs import training_of
 from riskwright.results import Finding
+from riskwright.results.headcount import patients_among
+from riskwright.validation.patients import by_patient, patients_by_outcome
 from riskwright.validation.plan import Plan
-from riskwright.validation.schemes import Holdout
 
 FEW_EVENTS = 100  # the usual floor for a validation sample
 EVENTS_PER_TERM = 10
@@ -40,8 +42,23 @@ def size_findings(plan: Plan) -> Iterator[Finding]:
         yield Finding("few_clusters", "warning" if count < 10 else "note", message)
 
 
+def few_patients_problems(plan: Plan) -> Iterator[str]:
+    """Under `min_cell`, a message for each cohort whose many records are of too few patients."""
+    least = plan.study.spec.min_cell or 0
+    for place, cohort in plan.judged_cohorts.items() if least else ():
+        timed = (t.outcome.events for t in cohort.outcome.targets() if t.horizon)
+        sides = (rows for events in (cohort.outcome.events, *timed) for rows in (events, ~events))
+        if any(patients_among(rows, cohort.units) < least <= rows.sum() for rows in sides):
+            yield (
+                f"{plan.study.document.where(('min_cell',))}: {place} has fewer than {least} "
+                "patients with the event, or without it, so nothing about it could be shown. "
+                "Leave it out."
+            )
+
+
 def _events_per_term(plan: Plan) -> Iterator[Finding]:
-    outcome = plan.cohort.outcome
+    outcome, units = plan.cohort.outcome, plan.cohort.units
+    rarer = "of the rarer outcome" if units is None else "the rarer outcome"
     for procedure in plan.procedures:
         method = procedure.method
         if not (isinstance(method, Regression) and method.unpenalised):
@@ -50,22 +67,20 @@ def _events_per_term(plan: Plan) -> Iterator[Finding]:
         terms = min(terms, method.screen.top) if method.screen else terms
         if isinstance(outcome, TimeToEvent) and method.method in ("cox", "fine_gray"):
             fates = outcome.fates()
-            counts = {"events": fates["events"].sum()}
+            counts = {"events": patients_among(fates["events"], units)}
             if "competing" in fates and method.method == "cox":
-                counts["competing events"] = fates["competing"].sum()
+                counts["competing events"] = patients_among(fates["competing"], units)
         else:
             counts = {
-                f"of the rarer outcome{plan.at(t.horizon)}": min(
-                    t.outcome.events.sum(), (t.outcome.known & ~t.outcome.events).sum()
-                )
+                rarer + plan.at(t.horizon): min(patients_by_outcome(t.outcome, units))
                 for t in outcome.targets()
             }
         for kind, count in counts.items():
             if count < EVENTS_PER_TERM * terms:
                 message = (
-                    f"{procedure.title} has {terms} terms for {count:,} {kind}, or "
-                    f"{count / terms:.1f} a term. Expect overfitting; fewer terms or a penalty may "
-                    "predict better."
+                    f"{procedure.title} has {terms} terms for {count:,} "
+                    f"{by_patient(kind, units)}, or {count / terms:.1f} a term. Expect "
+                    "overfitting; fewer terms or a penalty may predict better."
                 )
                 serious = kind != "competing events"
                 yield Finding("few_events_per_term", "warning" if serious else "note", message)
@@ -105,28 +120,25 @@ def _gaps(plan: Plan) -> Iterator[Finding]:
 
 
 def _events(plan: Plan) -> Iterator[Finding]:
-    places = {"the cohort": plan.cohort.outcome}
-    for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
-        places["the holdout set"] = plan.cohort.outcome.take(np.flatnonzero(holdout.test))
-    for loaded in (each for each in plan.externals if not plan.confirms(each.cohort.name)):
-        name = loaded.cohort.name
-        places[plan.study.spec.external[name].label or name] = loaded.cohort.outcome
-    for place, outcome in places.items():
-        for target in outcome.targets():
-            events, when = int(target.outcome.events.sum()), plan.at(target.horizon)
-            others = int(target.outcome.known.sum()) - events
+    for place, cohort in plan.judged_cohorts.items():
+        for target in cohort.outcome.targets():
+            events, others = patients_by_outcome(target.outcome, cohort.units)
+            when, free = (
+                plan.at(target.horizon),
+                patients_among(~target.outcome.events, cohort.units),
+            )
             if min(events, others) < FEW_EVENTS:
                 non_events = "known non-events" if when else "non-events"
-                kind = "events" if events <= others else non_events
+                kind = by_patient("events" if events <= others else non_events, cohort.units)
                 message = (
                     f"The number of {kind} in {place} is only {min(events, others)}{when}. "
                     f"With fewer than {FEW_EVENTS}, estimates of performance are imprecise, "
                     "calibration above all."
                 )
                 yield Finding("few_events", "warning", message)
-            if when and 0 < others < THIN * (len(outcome) - events):
+            if when and 0 < others < THIN * free:
                 message = (
-                    f"In {place}, only {others:,} of the {len(outcome) - events:,} patients with "
+                    f"In {place}, only {others:,} of the {free:,} patients with "
                     f"no event were still followed{when}. Estimates there rest on them, and on "
                     "censoring being unrelated to risk."
                 )

@@ -23,6 +23,7 @@ from riskwright.results import Estimate, Finding, Result, Results
 from riskwright.study import Variable
 from riskwright.validation.agenda import Agenda, cells_of
 from riskwright.validation.evaluator import Evaluation, OutOfFold
+from riskwright.validation.identifiers import ids_in, without
 from riskwright.validation.plan import Plan, Sample
 from riskwright.validation.runner import Fits, Runner
 from riskwright.validation.schemes import Apparent, CrossValidation
@@ -100,7 +101,8 @@ def _updates(
             own = Runner().run(rows, [*line, *crossed.needs()])
         except FitError as error:
             message = f"In {sample.name}, the update “{name}” failed. {str(error).split('. ')[0]}."
-            yield Finding("update_failed", "note", message)
+            named = ids_in([message], plan.identifiers.ids)
+            yield Finding("update_failed", "note", without(message, named))
             continue
         assessment = crossed.assess(own, cell)
         for quantity, found in assessment.intervals():

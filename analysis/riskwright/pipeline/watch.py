@@ -1,5 +1,6 @@
 """Who is still at risk on a date."""
 
+import json
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from riskwright.analyses.at_risk import PRIVATE_DEFINITIONS
 from riskwright.arrays import Flags, Floats
 from riskwright.cohort.follow_up import FollowUpReader
 from riskwright.cohort.sheet import Sheet
@@ -18,6 +20,8 @@ from riskwright.models.stored.loading import load_model
 from riskwright.models.watching import Outlook, Timing, rule_problem, staying
 from riskwright.pipeline.predict import SIMULATED, identify, open_sheet, score
 from riskwright.results import Results, read_results
+from riskwright.results.folder import OutputFolder
+from riskwright.results.headcount import PATIENT, RECORD
 from riskwright.results.spreadsheet import frame_bytes, workbook_bytes
 from riskwright.results.times import DAYS_IN, duration
 from riskwright.study import Document, Variable
@@ -69,6 +73,8 @@ def watch(
             f"{folder} is a study of a binary outcome. An at-risk list needs its `time`."
         )
     settings, (about,) = results.tables["watch"][0], results.tables["outcome"]
+    if "variables" not in settings:  # they could name a patient
+        settings = json.loads(*OutputFolder(Path(folder)).unchanged(PRIVATE_DEFINITIONS).values())
     chosen, model = _rule(results, on, {k: v for k, v in rule.items() if v is not None})
     spec = OutcomeSpec.model_validate(results.run["study"]["outcome"])
     if (start := start or spec.start) is None:
@@ -112,7 +118,9 @@ def watch(
                 fitted, frame.take(np.where(scorable, table.index, scorable.argmax())), True
             )
     timing = Timing.read(results.tables["timing"][0])
-    listed, counts = _list(table, over, chosen, timing, outlook, DAYS_IN[about["unit"]])
+    ids = table.drop(columns=["row", *COLUMNS], errors="ignore")
+    noun = RECORD if ids.dropna().duplicated().any() else PATIENT
+    listed, counts = _list(table, over, chosen, timing, outlook, DAYS_IN[about["unit"]], noun)
     listed["note"] = (doubts + notes).str.removesuffix("; ").mask(np.isnan(starts), "no start date")
     return AtRisk(
         listed.reset_index(drop=True),
@@ -170,7 +178,13 @@ def _ended(reader: FollowUpReader, days: Floats, unit: float) -> tuple[Flags, An
 
 
 def _list(
-    table: pd.DataFrame, over: Flags, rule: WatchSpec, timing: Timing, outlook: Outlook, unit: float
+    table: pd.DataFrame,
+    over: Flags,
+    rule: WatchSpec,
+    timing: Timing,
+    outlook: Outlook,
+    unit: float,
+    noun: str,
 ) -> tuple[pd.DataFrame, list[str]]:
     scale = "risk" if outlook.are_risks else "score"
     elapsed, values = np.round(table["days"].to_numpy() / unit, 10), table[scale].to_numpy()
@@ -197,7 +211,7 @@ def _list(
         f"{n:,} {reason}" for reason in reasons if (n := np.count_nonzero(left_out == reason))
     )
     counts = [
-        f"On {rule.dates[0]}, {stays.sum():,} of {len(rows):,} flagged patients stay under close "
+        f"On {rule.dates[0]}, {stays.sum():,} of {len(rows):,} flagged {noun}s stay under close "
         "follow-up."
     ]
     if len(unknown):

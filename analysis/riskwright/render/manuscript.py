@@ -33,7 +33,7 @@ SHOWN: dict[str, Callable[[Estimate, str], str]] = {
     "n": lambda e, _: text.NONE if e.n is None else f"{e.n:,}",
     "events": lambda e, _: text.NONE if e.events is None else f"{e.events:,}",
 }
-COUNTS = ("patients", "n", "events")  # of the analysed cohort
+COUNTS = ("patients", "records", "n", "events", "patients_with_event")  # of the analysed cohort
 # These describe the sites, and are not on their measure's scale.
 SPREADS = {"I2": "{:.0%}", "tau": "{:.2f}", "sites": "{:.0f}"}
 
@@ -158,7 +158,7 @@ class Manuscript:
 
     def _quote(self, line: int, asked: str, results: Results) -> str:
         if asked.strip() in COUNTS:
-            return f"{results.tables['flow'][0][asked.strip()]:,}"
+            return f"{self._count(line, asked.strip(), results.tables['flow'][0]):,}"
         try:
             measure, *pairs = shlex.split(asked)
             key: dict[str, Any] = dict(pair.split("=", 1) for pair in pairs)
@@ -181,6 +181,14 @@ class Manuscript:
         if found.variant in SPREADS and shown in ("all", "estimate") and not found.reason:
             return SPREADS[found.variant].format(found.estimate)
         return said
+
+    def _count(self, line: int, name: str, flow: dict[str, Any]) -> Any:
+        counts = {"records": flow["n"]} | flow
+        if flow["patients"] == flow["n"]:
+            counts["patients_with_event"] = flow["events"]
+        if name not in counts:
+            raise self.error(line, f"these results have no {{{{{name}}}}}. Run the study again.")
+        return counts[name]
 
     def _one(
         self, line: int, asked: str, rows: list[Estimate], key: dict[str, Any], results: Results

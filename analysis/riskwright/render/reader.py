@@ -4,10 +4,11 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from riskwright.render import text
 from riskwright.results import Curve, Estimate, Results
+from riskwright.results.headcount import PATIENT, RECORD, headcount
 from riskwright.results.names import GAP
 from riskwright.results.times import duration
 from riskwright.results.withheld import REASON, WITHHELD
@@ -272,8 +273,68 @@ class Reader:
 
     @cached_property
     def unit(self) -> str:
-        """What a row is."""
-        return "record" if any(flow["patients"] < flow["n"] for flow in self.flows) else "patient"
+        """What an analysed row is called: a record, if a patient has several in any cohort."""
+        return RECORD if any(flow["patients"] < flow["n"] for flow in self.flows) else PATIENT
+
+    @property
+    def units(self) -> str:
+        """`unit` in the plural, to head a column or an axis: "Patients" or "Records"."""
+        return f"{self.unit.capitalize()}s"
+
+    def size(self, *sizes: Row, adjective: str = "") -> str:
+        """The rows of these flows, or holdouts, in words: "11,627 records of 4,434 patients"."""
+        rows, patients = (sum(size[key] for size in sizes) for key in ("n", "patients"))
+        return headcount(rows, patients, adjective)
+
+    def events_in(self, found: Estimate) -> str:
+        """The size behind an estimate: "40 events in 300", or "40 events in 300 records"."""
+        rows = f" {RECORD}s" if self.unit == RECORD else ""
+        return f"{found.events:,} events in {found.n:,}{rows}"
+
+    def size_of(self, view: View) -> Row:
+        """The numbers of rows, patients and events of the cohort or holdout behind a view."""
+        flows = {flow["cohort"]: flow for flow in self.flows}
+        return (
+            self.flows[0]["holdout"]
+            if view.key == "holdout"
+            else flows.get(view.key, self.flows[0])
+        )
+
+    def patients_read(self, flow: Row) -> int | None:
+        """How many patients a cohort's file held; None if some repeat, and it is not known."""
+        if "patients_read" in flow:
+            return cast(int | None, flow["patients_read"])
+        own = self.study["external"].get(flow["cohort"], {}).get("exclude")
+        rules = self.study["exclude"] if own is None else own
+        repeats_left = any(
+            step["n"] and (rule["after_first"] or rule["duplicates"])
+            for rule, step in zip(rules, flow["excluded"], strict=False)
+        )
+        if flow["read"] == flow["n"]:
+            return int(flow["patients"])
+        return None if repeats_left or flow["patients"] < flow["n"] else flow["read"]
+
+    def read(self, flow: Row) -> str:
+        """The rows of a cohort's file in words. Exclusions may have left one row a patient."""
+        return headcount(flow["read"], self.patients_read(flow))
+
+    def read_unit(self, flow: Row) -> str:
+        """What a row of a cohort's file is called."""
+        return PATIENT if self.patients_read(flow) == flow["read"] else RECORD
+
+    def with_event(self, size: Row) -> str:
+        """Where ids repeat, the patients behind a count of events: "1,157 patients". Else empty."""
+        count = size.get("patients_with_event")
+        return "" if count is None else text.counted(count, PATIENT)
+
+    def independent_events(self, flow: Row) -> tuple[int, int] | None:
+        """The events and the non-events, counted by patient. None if unknown or withheld."""
+        if "patients_with_event" in flow:
+            counts = flow["patients_with_event"], flow["patients_with_non_event"]
+            return None if WITHHELD in counts else counts
+        return (
+            None if flow["patients"] < flow["n"] else (flow["events"], flow["n"] - flow["events"])
+        )
 
     @cached_property
     def all_views(self) -> list[View]:

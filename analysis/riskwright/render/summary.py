@@ -195,8 +195,11 @@ def summary(results: Results) -> str:
     lines = ["SIMULATED DATA"] * reader.study["simulated"]
     lines.append(
         f"{reader.outcome}: {flow['events']:,} {'with any,' if reader.labels else 'events'} in "
-        f"{flow['n']:,} {reader.unit}s"
+        f"{reader.size(flow)}"
     )
+    if having := reader.with_event(flow):
+        what = "a label" if reader.labels else "an event"
+        lines.append(f"Counting each patient once, {having} had {what}.")
     for view in reader.views:
         lines += [
             "",

@@ -20,6 +20,7 @@ from riskwright.models.watching import Timing
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timed import tidy_times
 from riskwright.outcomes.timeline import CENSORED
+from riskwright.results.headcount import patients_among
 from riskwright.results.times import DAYS_IN, duration, time_unit
 from riskwright.study import Key, Study
 from riskwright.validation.schemes import Scheme
@@ -237,7 +238,8 @@ def _replay(
     followed, units = calendar.since_start(day_of(dates[0])), loaded.cohort.units
     rows = np.flatnonzero(followed >= 0)
     known, groups = outcome.censored_at(followed).take(rows), None if units is None else units[rows]
-    reached, events = np.count_nonzero(known.time >= outcome.horizons[-1]), known.strata().sum()
+    reached = patients_among(known.time >= outcome.horizons[-1], groups)
+    events = patients_among(known.strata() > 0, groups)
     if min(reached, events) < 10 or rarest_stratum(known.strata(), groups) < REPLAY_FOLDS:
         raise study.document.error(
             key,

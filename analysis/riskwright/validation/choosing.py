@@ -18,13 +18,19 @@ from riskwright.study.schema import (
     ValidationSpec,
 )
 from riskwright.validation.by_site import FEWEST_SITES
+from riskwright.validation.identifiers import Identifiers
 from riskwright.validation.schemes import Bootstrap, CrossValidation, Holdout, LeaveSiteOut, Scheme
 
 MOST_LEFT_OUT = 60
 
 
 def choose_scheme(
-    spec: ValidationSpec, loaded: Loaded, seed: int, where: str, cluster: str | None = None
+    spec: ValidationSpec,
+    loaded: Loaded,
+    seed: int,
+    where: str,
+    cluster: str | None,
+    identifiers: Identifiers,
 ) -> Scheme | None:
     cohort = loaded.cohort
     match spec:
@@ -41,14 +47,19 @@ def choose_scheme(
         case BootstrapSpec():
             return Bootstrap(spec.replicates, len(cohort), cohort.units, seed)
         case HoldoutSpec():
-            return _holdout(spec, loaded, seed, where)
+            return _holdout(spec, loaded, seed, where, identifiers)
         case ClusterSpec():
-            return _by_site(spec, cohort, cluster, seed, where)
+            return _by_site(spec, cohort, cluster, seed, where, identifiers)
     return None
 
 
 def _by_site(
-    spec: ClusterSpec, cohort: Cohort, cluster: str | None, seed: int, where: str
+    spec: ClusterSpec,
+    cohort: Cohort,
+    cluster: str | None,
+    seed: int,
+    where: str,
+    identifiers: Identifiers,
 ) -> LeaveSiteOut:
     if cluster is None:
         raise InputError(f"{where}: name the column of sites, as in `cluster: hospital`.")
@@ -64,6 +75,8 @@ def _by_site(
         )
     shown = (level if isinstance(level, str) else f"{level:.10g}" for level in levels)
     names = [cohort.variables[cluster].labels.get(level, level) for level in shown]
+    if identifiers.hides_sites(cohort, cluster):
+        names = [f"Site {number}" for number in range(1, len(levels) + 1)]
     groups = np.arange(len(levels))
     if spec.folds and spec.folds < len(levels):
         groups = np.random.default_rng(seed_for(seed, "sites")).permutation(groups) % spec.folds
@@ -75,7 +88,9 @@ def _by_site(
     )
 
 
-def _holdout(spec: HoldoutSpec, loaded: Loaded, seed: int, where: str) -> Holdout:
+def _holdout(
+    spec: HoldoutSpec, loaded: Loaded, seed: int, where: str, identifiers: Identifiers
+) -> Holdout:
     cohort = loaded.cohort
     if spec.column is None:
         share = spec.share or 0.25
@@ -90,6 +105,8 @@ def _holdout(spec: HoldoutSpec, loaded: Loaded, seed: int, where: str) -> Holdou
                 f"{place}: the holdout needs this value. Fill it in, or exclude such rows."
             )
         test, rule = _by_column(spec, cohort, column, where)
+        if identifiers.hides(spec.column):
+            rule = f"the rows that the study chose by {spec.column}"
     train = ~test
     if cohort.units is not None:
         train &= ~np.isin(cohort.units, cohort.units[test])

@@ -1,6 +1,5 @@
 """A checked study with its cohorts, models and schemes: all that an analysis may look at."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
@@ -8,6 +7,7 @@ from itertools import combinations, islice
 from typing import Any, Protocol
 
 import numpy as np
+import pandas as pd
 
 from riskwright.cohort import Cohort, Loaded
 from riskwright.cohort.sheet import Recipe
@@ -21,6 +21,7 @@ from riskwright.validation.agenda import Agenda, Cell, cells_of
 from riskwright.validation.by_site import BySite
 from riskwright.validation.calendar import Calendar
 from riskwright.validation.evaluator import Evaluation, Once, Optimism, OutOfFold
+from riskwright.validation.identifiers import Identifiers
 from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import (
     Apparent,
@@ -93,6 +94,8 @@ class Plan:
     externals: list[Loaded]
     procedures: list[Procedure]
     schemes: list[Scheme]
+    identifiers: Identifiers
+    file_ids: Mapping[str, pd.Series]  # by cohort, with those of excluded rows
     calendar: Calendar | None = None  # where the outcome is timed
     origins: dict[str, Origin] = field(default_factory=dict)
     borrowed: Collection[str] = ()  # the variables that published models brought
@@ -169,11 +172,16 @@ class Plan:
             (name for name in self.study.spec.subgroups if group.startswith(f"{name}=")), key=len
         )
 
-    def shareable(self, expression: str) -> str:
-        """An expression that tests the id may name a patient."""
-        identifier = self.study.spec.id
-        named = identifier and re.search(rf"(?<!\w){re.escape(identifier)}(?!\w)", expression, re.I)
-        return f"(a rule on {identifier})" if named else expression
+    @property
+    def judged_cohorts(self) -> dict[str, Cohort]:
+        """Each set of patients on which performance is estimated, by its name in a sentence."""
+        places = {"the cohort": self.cohort}
+        for holdout in (scheme for scheme in self.schemes if isinstance(scheme, Holdout)):
+            places["the holdout set"] = self.cohort.narrowed([]).take(np.flatnonzero(holdout.test))
+        for cohort in (each.cohort for each in self.externals):
+            if not self.confirms(cohort.name):
+                places[self.study.spec.external[cohort.name].label or cohort.name] = cohort
+        return places
 
     @cached_property
     def thresholds(self) -> list[float]:

@@ -10,6 +10,7 @@ from riskwright.cohort import Cohort
 from riskwright.cohort.cohort import select
 from riskwright.errors import FitError
 from riskwright.models.forecast import Forecast
+from riskwright.results.headcount import row_noun
 from riskwright.validation.tasks import Fit
 
 
@@ -53,8 +54,9 @@ class PredictExternal:
     def __call__(self, fit: Fit) -> Predictions:
         coding, name = fit.fitted.coding, fit.procedure.name
         if strange := int((coding.stratum(self.cohort.frame) < 0).sum()):
+            noun = row_noun(self.cohort.units)
             raise FitError(
-                f"Model {name!r} has no baseline for {strange:,} patients of {self.cohort.name}, "
+                f"Model {name!r} has no baseline for {strange:,} {noun}s of {self.cohort.name}, "
                 f"whose {' and '.join(coding.strata.names)} no development patient shares. Merge "
                 "strata, or exclude them.",
                 name,

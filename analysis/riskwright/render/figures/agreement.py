@@ -97,7 +97,7 @@ def agreement(reader: Reader) -> Iterator[Drawing]:
         bar = figure.colorbar(
             cells,
             ax=figure.axes,
-            label="Patients",
+            label=reader.units,
             format="{x:,.0f}",
             shrink=0.8 / lines,
             aspect=14,
@@ -106,8 +106,8 @@ def agreement(reader: Reader) -> Iterator[Drawing]:
         bar.minorticks_off()
         yield Drawing(
             figure,
-            f"Each patient’s risk from two models, {reader.row_by_row_phrase(view)}. Both axes are "
-            "logarithmic; on the dotted line the models agree.",
+            f"Each {reader.unit}’s risk from two models, {reader.row_by_row_phrase(view)}. "
+            "Both axes are logarithmic; on the dotted line the models agree.",
             f"Densities of the risks of {joined(reader.label(row['model']) for row in batch)} "
             "against another model’s.",
         )

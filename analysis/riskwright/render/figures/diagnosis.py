@@ -172,7 +172,8 @@ def arm_flow(reader: Reader) -> Iterator[Drawing]:
     view = next((v for v in test.views if v.key in ("cv", "apparent")), None)
     if not view or not test.counts(view):
         return
-    flow, unit, middle = reader.flows[0], reader.unit, (WIDTH - 0.1) / 2
+    flow, middle = reader.flows[0], (WIDTH - 0.1) / 2
+    unit = reader.read_unit(flow)
     for arm in flow["arms"] or [flow | {"arm": ""}]:
         figure, axes = canvas()
         counts = test.counts(view, arm=arm["arm"])

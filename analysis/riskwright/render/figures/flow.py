@@ -10,6 +10,7 @@ from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.style import GREY, INK, WIDTH, canvas, wrap
 from riskwright.render.reader import Reader, Row
 from riskwright.render.text import counted, joined, share
+from riskwright.results.headcount import RECORD
 
 LINE, PAD, GAP = 0.15, 0.08, 0.16  # inches
 LETTERS = 16  # to the inch
@@ -40,23 +41,26 @@ def flow(reader: Reader) -> Iterator[Drawing]:
         )
         yield Drawing(
             figure,
-            f"Flow of patients through the study{' (continued)' * bool(number)}.",
+            f"Flow of {reader.read_unit(flows[0])}s through the study"
+            f"{' (continued)' if number else ''}.",
             f"Flow diagram. The analysis kept {joined(steps)}.",
         )
 
 
 def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> float:
-    unit, main = reader.unit, min(width, 2.3)
+    main, left_out = min(width, 2.3), reader.read_unit(flow)
     stem, top = left + (0.35 if len(reader.flows) > 1 else main / 2), 0.0
     if len(reader.flows) > 1:
         name = wrap(reader.cohort(flow["cohort"]), int(width * 14), 1)
         axes.text(left, 0, name, weight="bold", va="top")
         top = 0.22
-    top = start = box(axes, left, top, main, [f"{counted(flow['read'], unit)} in the file"])
+    read = [f"{counted(flow['read'], reader.read_unit(flow))} in the file"]
+    read += _whose(flow["read"], reader.patients_read(flow))
+    top = start = box(axes, left, top, main, read)
     if flow["excluded"]:
         side = stem + (0.25 if width < 4 else 0.6)
         room = int((left + width - side - 2 * PAD) * LETTERS)
-        lines = [f"{sum(step['n'] for step in flow['excluded']):,} excluded"]
+        lines = [f"{_rows(sum(step['n'] for step in flow['excluded']), left_out)} excluded"]
         for step in flow["excluded"]:
             lines += textwrap.wrap(
                 f"{step['reason']}: {step['n']:,}", room, subsequent_indent="   ", max_lines=4
@@ -66,7 +70,8 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
         top = bottom
     top += GAP if flow["excluded"] else 2 * GAP
     arrow(axes, (stem, start), (stem, top))
-    top = box(axes, left, top, main, _size(f"{counted(flow['n'], unit)} analysed", flow, reader))
+    analysed = f"{counted(flow['n'], reader.unit)} analysed"
+    top = box(axes, left, top, main, _size(analysed, flow, reader))
     if "holdout" not in flow:
         return top
     half, below = width / 2 - 0.05, top + 2.4 * GAP
@@ -74,7 +79,9 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
     axes.plot([stem, second], [top + GAP] * 2, color=INK, linewidth=0.7)
     arrow(axes, (stem, top), (stem, below))
     arrow(axes, (second, top + GAP), (second, below))
-    training = _size(f"{flow['training']['n']:,} for training", flow["training"], reader)
+    training = _size(
+        f"{_rows(flow['training']['n'], reader.unit)} for training", flow["training"], reader
+    )
     if overlap := flow["n"] - flow["training"]["n"] - flow["holdout"]["n"]:
         training += [f"Not used: {overlap:,} records", "of held-out patients"]
     held = box(
@@ -82,18 +89,28 @@ def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> f
         left + width - half,
         below,
         half,
-        _size(f"{flow['holdout']['n']:,} held out", flow["holdout"], reader),
+        _size(f"{_rows(flow['holdout']['n'], reader.unit)} held out", flow["holdout"], reader),
     )
     return max(held, box(axes, left, below, half, training))
 
 
+def _rows(count: int, unit: str) -> str:
+    """A bare number would be read as patients."""
+    return counted(count, unit) if unit == RECORD else f"{count:,}"
+
+
+def _whose(rows: int, patients: int | None) -> list[str]:
+    return [f"from {counted(patients, 'patient')}"] if patients and patients < rows else []
+
+
 def _size(heading: str, size: Row, reader: Reader) -> list[str]:
-    patients = [f"from {counted(size['patients'], 'patient')}"] * (size["patients"] < size["n"])
+    having = reader.with_event(size)
     return [
         heading,
-        *patients,
+        *_whose(size["n"], size["patients"]),
         (f"{size['events']:,} with a label" if reader.labels else counted(size["events"], "event"))
         + f" ({share(size['events'], size['n'])}%)" * (not reader.timed),
+        *([f"in {having}"] if having else []),
         *([counted(size["competing"], "competing event")] if "competing" in size else []),
         *([f"{size['censored']:,} censored"] if "censored" in size else []),
     ]

@@ -19,7 +19,7 @@ def histograms(reader: Reader) -> Iterator[Drawing]:
         axes.set_xlabel(wrap(reader.variable(each["variable"]), 30))
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.locator_params("y", nbins=4, integer=True)
-    figure.supylabel(f"{reader.unit.capitalize()}s", size="medium")
+    figure.supylabel(reader.units, size="medium")
     yield Drawing(
         figure,
         "Histograms of continuous predictors, over the middle 99% of their known values.",

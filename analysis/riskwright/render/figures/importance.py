@@ -78,7 +78,8 @@ def dependence(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"What each leading predictor adds to the log {'hazard' if reader.timed else 'odds'} "
-            f"in {reader.named(model)}: the mean SHAP value in groups of patients, with its 5th to "
+            f"in {reader.named(model)}: the mean SHAP value in groups of {reader.unit}s, with its "
+            "5th to "
             "95th percentile. That spread comes from interactions, and is not a confidence "
             "interval. Imputed values are left out.",
             f"SHAP values against {joined(reader.variable(row['variable']) for row in rows)}.",

@@ -14,6 +14,7 @@ from riskwright.render.figures.style import COLOURS, DASHES, GREY, INK, page, sh
 from riskwright.render.reader import Reader, Row
 from riskwright.render.text import joined, percent, significant
 from riskwright.results import Curve
+from riskwright.results.headcount import RECORD
 
 # From low risk to high, darkening toward both ends.
 SHADES = ("#0b5394", "#3d9bd1", "#4d9b7a", "#8a8a2b", "#e08a1e", "#c8481b", "#7d1128")
@@ -206,7 +207,7 @@ def _panel(
     below.tick_params(left=False, pad=15)
     below.spines[:].set_visible(False)
     below.annotate(
-        "Number at risk",
+        "Records at risk" if reader.unit == RECORD else "Number at risk",
         (0, 1),
         (-22, 3),
         "axes fraction",

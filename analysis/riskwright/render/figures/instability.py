@@ -78,9 +78,11 @@ def instability(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Instability of the risks{reader.when}. Left: the range of 95% of the bootstrap "
-            "models’ risks for a patient, averaged over patients of like risk. Middle: the "
+            f"models’ risks for a {reader.unit}, averaged over {reader.unit}s of like risk. "
+            "Middle: the "
             "calibration of 20 bootstrap models (grey) and of the model itself, in the development "
-            "data. Right: the share of bootstrap models that put a patient on the other side of "
+            f"data. Right: the share of bootstrap models that put a {reader.unit} on the other "
+            "side of "
             "each threshold.",
             "Prediction, calibration and classification instability plots.",
         )

@@ -49,7 +49,7 @@ def upset(reader: Reader) -> Iterator[Drawing]:
         rotation=90,
         padding=2,
     )
-    bars.set(ylabel="Patients", ylim=(0.7, 6 * sets[0][1]))
+    bars.set(ylabel=reader.units, ylim=(0.7, 6 * sets[0][1]))
     bars.yaxis.set_major_formatter("{x:,.0f}")
     bars.minorticks_off()
     bars.tick_params(bottom=False)
@@ -77,8 +77,8 @@ def upset(reader: Reader) -> Iterator[Drawing]:
     )
     yield Drawing(
         figure,
-        f"{shown} of labels. Each upper bar, on a log scale, counts the patients with exactly the "
-        "labels that are marked under it. The bars at the left are each label’s total.",
+        f"{shown} of labels. Each upper bar, on a log scale, counts the {reader.unit}s with "
+        "exactly the labels that are marked under it. The bars at the left are each label’s total.",
         "UpSet plot of the combinations of labels.",
     )
 
@@ -147,9 +147,9 @@ def chord(reader: Reader) -> Iterator[Drawing]:
     a, b = (reader.by_label[i].outcome for i in np.unravel_index(counts.argmax(), counts.shape))
     yield Drawing(
         figure,
-        "Labels that occur together. A ribbon’s width is the square root of the number of patients "
-        f"with both labels, so that rare pairs show. The widest joins “{a}” and “{b}”, in "
-        f"{counted(int(counts.max()), 'patient')}.",
+        "Labels that occur together. A ribbon’s width is the square root of the number of "
+        f"{reader.unit}s with both labels, so that rare pairs show. The widest joins “{a}” and "
+        f"“{b}”, in {counted(int(counts.max()), reader.unit)}.",
         "Chord diagram of pairs of labels.",
     )
 

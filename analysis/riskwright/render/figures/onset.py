@@ -137,10 +137,10 @@ def replay_figure(reader: Reader) -> Iterator[Drawing]:
         entries += [(bars, label)] * bool(label)
     events.invert_yaxis()
     for index, (axes, words) in enumerate(
-        ((events, "Events so far"), (others, "Patients with no event so far"))
+        ((events, "Events so far"), (others, f"{reader.units} with no event so far"))
     ):
         title(axes, index, 2, words)
-        axes.set_xlabel("Patients")
+        axes.set_xlabel(reader.units)
     legend_below(figure, entries)
     yield Drawing(
         figure,

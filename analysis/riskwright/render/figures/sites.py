@@ -11,6 +11,7 @@ from riskwright.render.figures.style import GREY, legend_below, page, point, wra
 from riskwright.render.figures.subgroups import measure_axis
 from riskwright.render.reader import Reader
 from riskwright.results import Estimate
+from riskwright.results.headcount import RECORD
 from riskwright.results.withheld import MARK
 
 MOST_SITES, MOST_MODELS = 40, 3
@@ -75,12 +76,13 @@ def site_forest(reader: Reader) -> Iterator[Drawing]:
             legend_below(
                 figure, [(Line2D([], [], **point(reader, m)), reader.label(m)) for m in models]
             )
+        counts = "records" if reader.unit == RECORD else "size"
         fewer = f" Only the {MOST_SITES} largest sites are shown." * (len(sizes) > MOST_SITES)
         yield Drawing(
             figure,
-            f"Performance{reader.when} at each site, with its events and size, of a model built "
-            "without it. Lines are 95% confidence intervals, except the last, which is the 95% "
-            "prediction interval for a new site. An arrowhead marks one that runs off its "
+            f"Performance{reader.when} at each site, with its events and {counts}, of a model "
+            "built without it. Lines are 95% confidence intervals, except the last, which is the "
+            "95% prediction interval for a new site. An arrowhead marks one that runs off its "
             f"axis.{fewer}",
             "Forest plots of performance by site.",
         )

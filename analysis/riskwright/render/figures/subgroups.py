@@ -58,7 +58,7 @@ def _draw(reader: Reader, view: View, lines: Sequence[Line], row: float) -> Figu
             labels.text(
                 0.03,
                 y + 0.06,
-                f"{size.events:,} events in {size.n:,}",
+                reader.events_in(size),
                 va="top",
                 color=GREY,
                 fontsize="small",

@@ -20,7 +20,7 @@ def agreement_table(reader: Reader) -> Iterator[Grid]:
         "Over 5 points apart, %",
     ]
     grid = Grid(
-        f"How far each patient’s risk lies from that of {reader.named(rows[0]['term'])}, "
+        f"How far each {reader.unit}’s risk lies from that of {reader.named(rows[0]['term'])}, "
         f"{reader.row_by_row_phrase(view)}.",
         header,
         [1.9, 0.9, 1.3, 1, 1],

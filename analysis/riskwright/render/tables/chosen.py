@@ -76,7 +76,7 @@ def _fixed(reader: Reader) -> Iterator[tuple[str, str, float, str]]:
 @exhibit()
 def chosen_counts(reader: Reader) -> Iterator[Grid]:
     grid = Grid(
-        f"Patients by result, at the chosen thresholds{reader.when}.",
+        f"{reader.units} by result, at the chosen thresholds{reader.when}.",
         ["Model", "Threshold (SD)", *COUNTS.values()],
         [2.3, 1.3, 0.8, 0.9, 0.8, 0.8],
     )
@@ -84,7 +84,7 @@ def chosen_counts(reader: Reader) -> Iterator[Grid]:
         "TP, TN, FP and FN, true and false positives and negatives. The threshold is the mean "
         "over folds, with its standard deviation."
     )
-    grid.note += " Counts are weighted, to stand for censored patients too." * reader.timed
+    grid.note += f" Counts are weighted, to stand for censored {reader.unit}s too." * reader.timed
     for label, model, cut, sample in _fixed(reader):
         found = (reader.get(name, model, sample, threshold=cut) for name in COUNTS)
         grid.rows.append([label, "Fixed", *(plain(each) if each else NONE for each in found)])
@@ -154,7 +154,7 @@ def reclassified(reader: Reader) -> Iterator[Grid]:
         else _at(reader, reader.reference, cut)
     )
     grid = Grid(
-        f"Patients reclassified rightly, net, per 100,000{reader.when}. The reference is "
+        f"{reader.units} reclassified rightly, net, per 100,000{reader.when}. The reference is "
         f"{sentence(against)}.",
         ["Model", "With the event", "Without it"],
         [1.4, 1.2, 1.4],

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from riskwright.render.exhibits import INDENT, Grid, batches, exhibit
 from riskwright.render.reader import Reader, Row
 from riskwright.render.text import NONE, counted, fixed, percent, share, significant
+from riskwright.results.headcount import RECORD
 
 MOST_VARIABLES = 100
 Column = tuple[str, dict[str, Row]]  # a heading, and each variable's summary
@@ -15,6 +16,14 @@ def _column(reader: Reader, title: str, cohort: str, part: str = "all") -> Colum
     rows = reader.table("characteristics", cohort=cohort, column=part)
     size = f"n = {rows[0]['n']:,}".replace(" ", "\u00a0") if rows else ""
     return f"{title} ({size})", {row["variable"]: row for row in rows}
+
+
+def _counted_by(reader: Reader) -> str:
+    return (
+        " Each record counts, so a patient may count more than once."
+        if reader.unit == RECORD
+        else ""
+    )
 
 
 def _cohorts(reader: Reader) -> list[Column]:
@@ -31,7 +40,9 @@ def characteristics(reader: Reader) -> Iterator[Grid]:
     if reader.labels and reader.flows[0]["events"] == reader.flows[0]["n"]:
         columns, by = columns[:1], ""
     if columns := [column for column in columns if column[1]]:
-        yield _describe(reader, f"Characteristics of the {reader.unit}s{by}.", columns)
+        flow = reader.flows[0]
+        rows = reader.size(flow) if flow["patients"] < flow["n"] else f"{reader.unit}s"
+        yield _describe(reader, f"Characteristics of the {rows}{by}.", columns)
 
 
 @exhibit()
@@ -45,6 +56,7 @@ def case_mix(reader: Reader) -> Iterator[Grid]:
 
 def _describe(reader: Reader, caption: str, columns: list[Column]) -> Grid:
     note = "Values are median (lower to upper quartile), or number (%) among those with a value."
+    note += _counted_by(reader)
     grid = Grid(
         caption,
         ["Characteristic", *(title for title, _ in columns)],
@@ -113,7 +125,7 @@ def missing(reader: Reader) -> Iterator[Grid]:
     rules = reader.study["missing_by_variable"]
     imputed = bool({reader.study["missing"], *rules.values()} - {None, "complete_case"} or meant)
     header = ["Variable", *(title for title, _ in columns), *["Imputed value"] * imputed]
-    note = "Values are number (%) missing."
+    note = "Values are number (%) missing." + _counted_by(reader)
     note += " The imputed value is the final model’s; each resample learned its own." * (
         imputed and reader.study["missing"] != "multiple"
     )

@@ -74,7 +74,7 @@ def model_grid(reader: Reader) -> Iterator[Grid]:
             f"AUC by method and variable set{reader.when}.",
             header,
             [1] * len(header),
-            note=f"{INTERVALS} All models were scored on the same patients.",
+            note=f"{INTERVALS} All models were scored on the same {reader.unit}s.",
         )
         for view in reader.views:
             grid.heading(view.title)

@@ -121,7 +121,7 @@ def cross_table(reader: Reader) -> Iterator[Grid]:
         "standard.",
         ["Result", "With the event", "Without it", "All"],
         [2.4, 1, 1, 1],
-        note="Numbers of patients, unweighted."
+        note=f"Numbers of {reader.unit}s, unweighted."
         + " Cross-validation shows its first repeat." * any(v.key == "cv" for v in test.views),
     )
     names = {
@@ -277,7 +277,7 @@ def confirmation(reader: Reader) -> Iterator[Grid]:
         return
     grid = Grid(
         "Cohorts with one outcome only, at the primary cut point.",
-        ["Cohort", "Patients", "Indeterminate", "Classed rightly, %"],
+        ["Cohort", reader.units, "Indeterminate", "Classed rightly, %"],
         [2.4, 0.8, 1, 1.4],
     )
     grid.note = (
@@ -288,10 +288,10 @@ def confirmation(reader: Reader) -> Iterator[Grid]:
         name, rows = sample["name"], reader.table("cross_table", sample=sample["name"])
         only = reader.study["external"][name]["only"]
         found = test.at("specificity" if only == "non_events" else "sensitivity", name)
-        patients = sum(row["n"] for row in rows)
+        size = sum(row["n"] for row in rows)
         indeterminate = sum(row["n"] for row in rows if row["result"] in OPEN)
         withheld = not rows and reader.study["min_cell"]
-        counts = [MARK, MARK] if withheld else [f"{patients:,}", f"{indeterminate:,}"]
+        counts = [MARK, MARK] if withheld else [f"{size:,}", f"{indeterminate:,}"]
         grid.rows.append([sample["label"], *counts, grid.cell(found)])
     if grid.rows:
         yield grid

@@ -86,7 +86,8 @@ def proportionality_table(reader: Reader) -> Iterator[Grid]:
     )
     grid.note = (
         "Score tests of a log hazard ratio that changes with the Kaplan–Meier scale of time. They "
-        "take patients as independent. A small P is evidence of change, but not of its importance."
+        f"take {reader.unit}s as independent. A small P is evidence of change, but not of its "
+        "importance."
     )
     for (model, part), grouped in groupby(
         reader.results.select(measure="ph_chi2"), lambda e: (e.model, e.variant)

@@ -15,7 +15,7 @@ LOSSES = ("ranking_loss", "hamming_loss")
 
 @exhibit()
 def label_counts(reader: Reader) -> Iterator[Grid]:
-    grid = Grid("The labels.", ["Label", "Patients (%)", "Imbalance ratio"], [2, 1, 1])
+    grid = Grid("The labels.", ["Label", f"{reader.units} (%)", "Imbalance ratio"], [2, 1, 1])
     grid.note = "The imbalance ratio (IRLbl) is the commonest label’s count over this one’s."
     flow = reader.flows[0]
     for one in reader.by_label:

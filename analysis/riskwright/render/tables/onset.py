@@ -76,9 +76,7 @@ def replay(reader: Reader) -> Iterator[Grid]:
             ["", *dates],
             [1.45] + [1] * len(dates),
         )
-        grid.rows.append(
-            [f"{reader.unit.capitalize()}s entered", *(f"{f['flagged'].n:,}" for f in found)]
-        )
+        grid.rows.append([f"{reader.units} entered", *(f"{f['flagged'].n:,}" for f in found)])
         for name, label in REPLAYED.items():
             if name == "events_caught":
                 grid.rows.append(["Events so far", *(f"{f[name].events:,}" for f in found)])
@@ -92,7 +90,7 @@ def replay(reader: Reader) -> Iterator[Grid]:
         grid.note = (
             "Counts are from the start of the study to each date. Sensitivity is the share of "
             "events that came while the patient was on the list. Specificity is the share of "
-            "patients with no event so far who were off it; it rises as patients leave, so read it "
-            "beside the events that were missed after removal."
+            f"{reader.unit}s with no event so far who were off it; it rises as patients leave, so "
+            "read it beside the events that were missed after removal."
         )
         yield grid

@@ -123,7 +123,7 @@ def discrimination_table(reader: Reader) -> Iterator[Grid]:
 
 def _timed_discrimination(reader: Reader) -> Iterator[Grid]:
     note = (
-        "C compares pairs of patients over the events up to the horizon; Uno’s allows for "
+        f"C compares pairs of {reader.unit}s over the events up to the horizon; Uno’s allows for "
         "censoring. The AUC compares those who had the event by the horizon with those who had not."
     )
     later = any(flow["events"] > (reader.event_rate(flow).events or 0) for flow in reader.flows)
@@ -219,10 +219,7 @@ def subgroup_table(reader: Reader) -> Iterator[Grid]:
         for variable in reader.study["subgroups"]:
             for group, label in reader.groups(first[1], variable).items():
                 if size := reader.get("auc", *first, group):
-                    grid.heading(
-                        f"{reader.variable(variable)}: {label} ({size.events:,} events in "
-                        f"{size.n:,})"
-                    )
+                    grid.heading(f"{reader.variable(variable)}: {label} ({reader.events_in(size)})")
                 for model, sample in view.samples.items():
                     cells = (grid.cell(reader.get(m, model, sample, group)) for m in measures)
                     grid.rows.append([reader.row_label(view, model), *cells])

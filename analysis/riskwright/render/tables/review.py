@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from riskwright.render.exhibits import Grid, exhibit
-from riskwright.render.reader import Reader
+from riskwright.render.reader import Reader, View
 from riskwright.render.text import counted, joined, share
+from riskwright.results import Estimate
 
 Answer = tuple[str, str, str, tuple[str, ...]]  # number, topic, evidence, codes of findings
 GAPS = (
@@ -62,7 +63,8 @@ def finding_codes(reader: Reader) -> Iterator[Grid]:
 
 def _events(reader: Reader) -> str:
     if not reader.labels:
-        return counted(reader.flows[0]["events"], "event")
+        having = reader.with_event(reader.flows[0])
+        return f"{having} with an event" if having else counted(reader.flows[0]["events"], "event")
     found = [e.events for one in reader.by_label if (e := one.get("label_ir", "", ""))]
     if len(counts := [count for count in found if isinstance(count, int)]) < len(reader.labels):
         return f"{len(reader.labels)} labels; some events by label are withheld"
@@ -88,7 +90,8 @@ def _gaps(reader: Reader) -> str:
     competing = ", and competing events were allowed for" * reader.competing
     return (
         said
-        + f" Censored patients were kept, by hazard models or by weights{competing}." * reader.timed
+        + f" Censored {reader.unit}s were kept, by hazard models or by weights{competing}."
+        * reader.timed
     )
 
 
@@ -155,7 +158,7 @@ def _development(reader: Reader) -> list[Answer]:
         (
             "4.1",
             "Was the sample large enough?",
-            f"{counted(flow['n'], reader.unit)} and {_events(reader)}."
+            f"{reader.size(flow)} and {_events(reader)}."
             + _needed(reader, "patients_to_develop", {"apparent"}),
             ("too_small_to_develop", "few_events_per_term", "few_events"),
         ),
@@ -182,13 +185,19 @@ def _development(reader: Reader) -> list[Answer]:
     ]
 
 
+def _scored(reader: Reader, view: View, found: Estimate) -> str:
+    size = reader.size_of(view)
+    if size["patients"] < size["n"] == found.n:
+        return ("" if reader.labels else f"{found.events:,} events in ") + reader.size(size)
+    return f"{found.n:,} {reader.unit}s" if reader.labels else reader.events_in(found)
+
+
 def _evaluation(reader: Reader) -> list[Answer]:
     how = [s["description"] for s in reader.schemes]
     if reader.externals:
         how.append(counted(len(reader.externals), "external cohort"))
     sizes = (
-        f"{view.title or 'The cohort'}: "
-        + (f"{e.n:,} {reader.unit}s." if reader.labels else f"{e.events:,} events in {e.n:,}.")
+        f"{view.title or 'The cohort'}: {_scored(reader, view, e)}."
         for view in reader.views
         for e in reader.across(reader.lead, view)[:1]
     )

@@ -5,8 +5,14 @@ from collections.abc import Iterator
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.reader import Reader
 from riskwright.render.text import NONE, whole_number
+from riskwright.results.headcount import RECORD
 
 AIMS = {"auc": "AUC", "calibration_slope": "slope", "oe_ratio": "O/E", "net_benefit": "net benefit"}
+
+
+def _counted_once(reader: Reader) -> str:
+    once = " Each patient counts once, however many records they have."
+    return once if reader.unit == RECORD else ""
 
 
 @exhibit("supplement")
@@ -14,7 +20,7 @@ def development_size(reader: Reader) -> Iterator[Grid]:
     header = ["Model", "Parameters", "For shrinkage", "For optimism", "For overall risk", "Needed"]
     for about in reader.table("sample_size"):
         grid = Grid(
-            f"Patients needed to develop each model; there were {reader.flows[0]['n']:,}.",
+            f"Patients needed to develop each model; there were {reader.flows[0]['patients']:,}.",
             header,
             [1.8] + [1] * 5,
         )
@@ -27,7 +33,7 @@ def development_size(reader: Reader) -> Iterator[Grid]:
             f"By Riley’s criteria: shrinkage of {reader.study['sample_size']['shrinkage']:g}, "
             "optimism of 0.05 in Nagelkerke’s R², and the overall risk within 5 points. Cox and "
             f"Snell’s R² was {about['r2']:.3f}, {basis}. For flexible learners these are lower "
-            "bounds."
+            f"bounds.{_counted_once(reader)}"
         )
         for model in reader.featured:
             if count := reader.get("candidate_parameters", model, "apparent"):
@@ -55,7 +61,7 @@ def validation_size(reader: Reader) -> Iterator[Grid]:
     )
     grid.note = (
         "For 95% intervals of width 0.1 for the AUC, and 0.2 for the slope, O/E and standardised "
-        "net benefit."
+        f"net benefit.{_counted_once(reader)}"
     )
     for view in [v for v in reader.pictured if v.new_patients and v.key != "cluster"] or [
         *reader.pictured[:1],
@@ -71,7 +77,9 @@ def validation_size(reader: Reader) -> Iterator[Grid]:
                     [
                         reader.label(model),
                         *map(whole_number, (*sizes, most)),
-                        NONE if later else f"{most.n:,}",
+                        NONE
+                        if later
+                        else f"{min(most.n or 0, reader.size_of(view)['patients']):,}",
                     ]
                 )
         if rows:

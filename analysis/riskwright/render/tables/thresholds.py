@@ -44,7 +44,7 @@ def _said_already(reader: Reader) -> bool:
 
 
 def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> Iterator[Grid]:
-    note = f"{INTERVALS} A patient is positive at or above the threshold. {note}"
+    note = f"{INTERVALS} A {reader.unit} is positive at or above the threshold. {note}"
     if not reader.study["thresholds"] and any(map(reader.risk_models, reader.pictured)):
         note += " The study chose no risk threshold: those near the event rate are illustrations."
     for view in reader.pictured if not _said_already(reader) else []:

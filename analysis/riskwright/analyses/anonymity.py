@@ -1,0 +1,80 @@
+"""Takes out of the results any id that the study's own words, or a message, brought in.
+
+It runs last. Columns and rules that identify patients were kept out as the results were made.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from riskwright.results import Result, Results
+from riskwright.validation.identifiers import constants, ids_in, without
+from riskwright.validation.plan import Plan
+from riskwright.validation.runner import Fits
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> list[Result]:
+    """Change the results so far in place, and add none."""
+    reasons, texts = dict(_reasons(plan)), list[str]()
+
+    def with_shareable_reasons(text: str) -> str:
+        for reason, shown in reasons.items():
+            text = shown if text == reason else text.replace(f"“{reason}”", f"“{shown}”")
+        texts.append(text)
+        return text
+
+    _reword(so_far, with_shareable_reasons)
+    if named := ids_in(texts, plan.identifiers.ids) - plan.cohort.variables.keys():
+        _reword(so_far, lambda text: without(text, named))
+    _keep_models_private(plan, so_far, named)
+    return []
+
+
+def _reasons(plan: Plan) -> Iterator[tuple[str, str]]:
+    """The reason for a rule on an id may repeat it, and it may be as plain as 17."""
+    spec = plan.study.spec
+    for rules in (spec.exclude, *(each.exclude or [] for each in spec.external.values())):
+        for rule in rules:
+            if rule.when and plan.identifiers.shareable(rule.when) != rule.when:
+                yield rule.reason, without(rule.reason, constants(rule.when))
+
+
+def _reword(so_far: Results, change: Callable[[str], str]) -> None:
+    def reworded(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: reworded(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return list(map(reworded, value))
+        return change(value) if isinstance(value, str) else value
+
+    so_far.run |= reworded({key: so_far.run[key] for key in ("study", "data")})
+    so_far.tables = reworded(so_far.tables)
+    so_far.findings = [replace(f, message=change(f.message)) for f in so_far.findings]
+    so_far.records = [
+        replace(e, reason=change(e.reason)) if e.reason else e for e in so_far.records
+    ]
+
+
+def _keep_models_private(plan: Plan, so_far: Results, named: set[str]) -> None:
+    """A model's files hold its variables' definitions, which can't be left out."""
+    for row in (row for row in so_far.tables["models"] if row["file"]):
+        stem = row["file"].removesuffix("yaml")
+        own = [each for each in so_far.attachments if each.path.startswith(stem)]
+        if stem.startswith("results/") and (
+            plan.identifiers.are_behind(plan.procedure(row["name"]).inputs)
+            or any(
+                each.encode() in file.content
+                for each in named
+                for file in own
+                if isinstance(file.content, bytes)
+            )
+        ):
+            row |= {key: _private(row[key]) for key in ("file", "calculator") if key in row}
+            so_far.attachments = [
+                replace(each, path=_private(each.path)) if each in own else each
+                for each in so_far.attachments
+            ]
+
+
+def _private(path: str) -> str:
+    return "private/" + path.removeprefix("results/")

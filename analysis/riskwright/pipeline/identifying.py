@@ -1,0 +1,168 @@
+"""Finds the columns that identify patients, and refuses a study that would print them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import ceil
+
+import numpy as np
+import pandas as pd
+
+from riskwright.cohort import Cohort, Loaded, suspects
+from riskwright.cohort.build import Columns
+from riskwright.cohort.cohort import holds_numbers
+from riskwright.cohort.expressions import Expression
+from riskwright.cohort.sheet import Recipe
+from riskwright.cohort.targets import variables_of
+from riskwright.results.headcount import patients_among
+from riskwright.study import Key, Study
+from riskwright.study.dictionary import level_key
+from riskwright.study.schema import ClusterSpec, HoldoutSpec
+from riskwright.validation.identifiers import FEW_PATIENTS, Identifiers, ids_in, singles_out
+
+GLANCE = 1000  # rows, in which a copy of the id shows
+MANY_LEVELS = 20
+THE_ID, MARKED = "is the id", "is marked as an `identifier`"
+HOLDS_IDS = "holds patients' ids"
+SINGLES = f"puts most patients alone or in groups of under {FEW_PATIENTS}"
+
+
+def find_identifiers(
+    study: Study, recipe: Recipe, cohorts: Sequence[Loaded], ids: Sequence[pd.Series]
+) -> Identifiers:
+    """What could name a patient, by what the study declares and by what the columns hold.
+
+    `cohorts` has the development data first. `ids` are those of the files, excluded rows included.
+    """
+    variables = cohorts[0].cohort.variables
+    columns = _declared(study, recipe, cohorts)
+    for loaded in cohorts:
+        columns = dict.fromkeys(map(level_key, _copies(loaded, ids)), HOLDS_IDS) | columns
+    dates = {level_key(n) for n, v in variables.items() if v.type == "date"} & columns.keys()
+    ruled = _ruled(study, recipe, cohorts[0].cohort, columns.keys() - dates)
+    sparse = list(_sparse(study, cohorts[0]))
+    values = {level_key(n): set(map(level_key, variables[n].levels or [])) for n in sparse}
+    return Identifiers(recipe, dict.fromkeys(values, SINGLES) | columns, ruled, dates, values, ids)
+
+
+def identifier_problems(
+    study: Study, columns: Columns, identifiers: Identifiers, development: Cohort
+) -> Iterator[str]:
+    """A message for each use of a column that would list patients one by one, or their ids."""
+    spec, where = study.spec, study.document.where
+    listed: dict[str, Key] = {**columns.predictors, **columns.given, **columns.subgroups}
+    listed |= {name: ("describe", index) for index, name in enumerate(spec.describe)}
+    listed |= {spec.arms: ("arms",)} if spec.arms else {}
+    for key, sampling in (
+        (("sampling",), spec.sampling),
+        *((("external", name, "sampling"), each.sampling) for name, each in spec.external.items()),
+    ):
+        listed |= {sampling.stratum: key} if sampling and sampling.stratum else {}
+    for name, population in spec.transport.items():
+        listed |= dict.fromkeys(variables_of(population), ("transport", name))
+    for name, place in listed.items():
+        if identifiers.hides(name):
+            yield (
+                f"{where(place)}: {name!r} {identifiers.columns[level_key(name)]}, so the results "
+                "would identify patients. Remove it, or derive broader groups from it."
+            )
+    for validation, place in study.validations():
+        if (
+            isinstance(validation, ClusterSpec)
+            and spec.cluster
+            and _are_patients(development, development.frame[spec.cluster])
+        ):
+            yield (
+                f"{where(place)}: the clusters of {spec.cluster!r} are single patients, or nearly, "
+                "so each is too small to be scored and reported as a site. Use `validation: cv`. "
+                "`cluster` can stay, for robust errors."
+            )
+
+
+def _are_patients(cohort: Cohort, groups: pd.Series) -> bool:
+    patients = patients_among(np.ones(len(cohort), dtype=bool), cohort.units)
+    return groups.nunique() >= patients or singles_out(groups, cohort.units)
+
+
+def _declared(study: Study, recipe: Recipe, cohorts: Sequence[Loaded]) -> dict[str, str]:
+    """The id and the columns marked `identifier`, under each name that a file has for them."""
+    spec = study.spec
+    dictionaries = [recipe.dictionary, *(loaded.cohort.variables for loaded in cohorts)]
+    dictionaries += [
+        study.dictionary(each.dictionary, ("external", name, "dictionary"))
+        for name, each in spec.external.items()
+    ]
+    entries = [pair for dictionary in dictionaries for pair in dictionary.items()]
+    found = {level_key(name): MARKED for name, entry in entries if entry.identifier}
+    found |= {level_key(spec.id): THE_ID} if spec.id else {}
+    aliases = [(name, entry.column) for name, entry in entries if entry.column]
+    aliases += [pair for each in spec.external.values() for pair in each.columns.items()]
+    for first, second in (map(level_key, pair) for pair in aliases):
+        if reason := found.get(first) or found.get(second):
+            found = {first: reason, second: reason} | found
+    return found
+
+
+def _groupings(loaded: Loaded) -> Mapping[str, pd.Series]:
+    frame, variables = loaded.cohort.frame, loaded.cohort.variables
+    return {n: frame[n] for n, v in variables.items() if v.type == "categorical" and n in frame}
+
+
+def _copies(loaded: Loaded, ids: Sequence[pd.Series]) -> Iterator[str]:
+    """The columns that repeat the id, or its digits, or that have a level which is an id."""
+    cohort = loaded.cohort
+    if cohort.ids is None:
+        return
+    texts = {n: [*(v.levels or []), *v.labels.values()] for n, v in cohort.variables.items()}
+    if named := ids_in((text for own in texts.values() for text in own), ids):
+        yield from (name for name, own in texts.items() if named.intersection(own))
+    step = ceil(len(cohort) / GLANCE)
+    own = cohort.ids.iloc[::step]
+    digits = own.str.replace(r"\D", "", regex=True).replace("", pd.NA).astype(object)
+    numbers = np.array([np.nan if pd.isna(each) else float(each) for each in digits])
+    for name, column in cohort.frame.iloc[::step].items():
+        if holds_numbers(column):
+            same = column.to_numpy() == numbers
+        else:
+            same = column.astype(str).str.casefold().to_numpy() == own.str.casefold().to_numpy()
+        if same.sum() > max(column.count() / 2, 2) and own[same].nunique() > 2:
+            yield str(name)
+
+
+def _sparse(study: Study, loaded: Loaded) -> Iterator[str]:
+    """The columns whose groups are single patients, or nearly."""
+    spec, cohort = study.spec, loaded.cohort
+    held_out = [v.column for v, _ in study.validations() if isinstance(v, HoldoutSpec) and v.values]
+    groupings = dict(_groupings(loaded))
+    groupings |= {n: cohort.frame[n] for n in (*spec.subgroups, *held_out) if n}
+    if spec.arms and loaded.arm_of is not None:
+        groupings[spec.arms] = pd.Series(loaded.arm_of[cohort.frame.index])
+    yield from (name for name, groups in groupings.items() if singles_out(groups, cohort.units))
+    # Of a column that only a rule reads, the cohort keeps the levels and not the rows.
+    patients = patients_among(np.ones(len(cohort), dtype=bool), cohort.units)
+    for name, variable in cohort.variables.items():
+        count = len(variable.levels or [])
+        if name not in cohort.frame and count >= max(MANY_LEVELS, patients / FEW_PATIENTS):
+            yield name
+
+
+def _ruled(study: Study, recipe: Recipe, cohort: Cohort, identifiers: set[str]) -> set[str]:
+    """The identifiers, what the id is made from, and all that is derived from any of them."""
+    spec = study.spec
+    derived = [*recipe.derive.items()]
+    derived += [
+        (name, Expression(text, ""))
+        for each in spec.external.values()
+        for name, text in each.derive.items()
+    ]
+    sources = [(level_key(name), set(map(level_key, e.columns))) for name, e in derived]
+    found = identifiers.union(*(own for name, own in sources if name == level_key(spec.id or "")))
+    found |= {
+        level_key(name)
+        for name, variable in cohort.variables.items()
+        if variable.type == "continuous"
+        and name not in cohort.frame
+        and suspects.ID.search(name)
+        and not suspects.SITE.search(name)
+    }
+    while more := {name for name, own in sources if own & found} - found:
+        found |= more
+    return found

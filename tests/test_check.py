@@ -88,7 +88,7 @@ def test_a_penalised_model_takes_constant_and_collinear_predictors(cohort):
         (lambda d: d.y * 9 + d.x1, "AUC of 1.00"),
         (lambda d: np.where(d.y == 1, "b", np.where(d.x1 > 0, "a", "c")), "AUC of 1.00"),
         (lambda d: d.y * (d.x1 > 0.5), "every patient has the event"),
-        (lambda d: d.x1.mask((d.y == 1) & (d.x2 > 0)), "of the patients with the event"),
+        (lambda d: d.x1.mask((d.y == 1) & (d.x2 > 0)), "of the rows with the event"),
     ],
 )
 def test_a_predictor_that_gives_the_outcome_away(make, said):
@@ -171,7 +171,7 @@ def test_a_draft_leaves_out_what_cannot_be_a_predictor_and_runs(here):
         cause=np.where(frame.status == 1, "cardiac", "none"),
         late=(frame.stage == "III") * 1,
         ward=1,
-        school_years=rng.integers(8, 18, 900) - 4 * frame.status,
+        school_years=np.maximum(rng.integers(8, 18, 900) - 4 * frame.status, 8),
     )
     frame.to_csv("export.csv", index=False, sep=";", decimal=",")
     ran = command("init", "export.csv", "--outcome", "status")

@@ -209,6 +209,9 @@ def validate(
     threshold: Annotated[list[float] | None, Option(help="Positive at or above this.")] = None,
     subgroup: Annotated[list[str] | None, Option(help="A column to give results by.")] = None,
     id: Annotated[str | None, Option(help="The column that identifies a patient.")] = None,
+    independent_rows: Annotated[
+        bool, Option("--independent-rows", help="Every row is another patient.")
+    ] = False,
     complete_case: Annotated[
         bool, Option("--complete-case", help="Leave out rows with no prediction.")
     ] = False,
@@ -234,6 +237,7 @@ def validate(
         threshold or [],
         subgroups=subgroup or [],
         id=id,
+        independent_rows=independent_rows,
         missing="complete_case" if complete_case else None,
     )
     _run(study, out or Path(f"{data.stem}-output"), to, r, jobs=1)

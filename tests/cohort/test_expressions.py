@@ -124,3 +124,44 @@ def test_complete_rows_agree_with_duckdb(text):
 def test_what_is_not_a_plain_row_expression_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         evaluate(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("exp(-x^2/2)", np.exp(-4.5)),
+        ("x^-0.5", 3**-0.5),
+        ("-2^2", -4),
+        ("(-x)^2", 9),
+        ("2^x^2", 512),
+        ("-abs(x)**-2 * 9", -1),
+        ("-CASE WHEN x > 0 THEN x END^2", -9),
+        ("-x::double^2", -9),
+        ("x--1", 4),
+        ("x!=-3", 1),
+        ("1e-1^2", 0.01),
+    ],
+)
+def test_signs_and_powers_follow_mathematics(text, expected):
+    assert evaluate(text, pd.DataFrame({"x": [3.0]}))[0].data[0] == pytest.approx(expected)
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["+", "-", "*", "/", "^"]),
+            st.sampled_from(["x", "-x", "1.1", "-0.5", "abs(x)", "(x+1)"]),
+        ),
+        max_size=4,
+    )
+)
+def test_any_chain_of_operators_gives_what_python_gives(steps):
+    text = "-x" + "".join(map("".join, steps))
+    expected = eval(text.replace("^", "**"), {"x": 1.2})
+    assert evaluate(text, pd.DataFrame({"x": [1.2]}))[0].data[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("text", ["a - day", "day + day", "day / 7", "least(day, a)", "a -- b"])
+def test_what_has_no_meaning_is_refused(text):
+    with pytest.raises(InputError, match=r"date|comment"):
+        evaluate(text)

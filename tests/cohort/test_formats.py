@@ -1,7 +1,7 @@
 """Each format gives the estimates of a clean CSV file, and brings its labels along."""
 
+import gzip
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -13,24 +13,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from columns import REFERENCE, cells, read, texts
 from helpers import codes, plan, run, values
 from riskwright import InputError, predict
-from riskwright.cohort.columns import read_column
-from riskwright.cohort.faults import Place
-from riskwright.cohort.formats import contents, workbook
-from riskwright.cohort.table import RawTable
-from riskwright.study import Variable
+from riskwright.cohort.formats import contents, packed, workbook
 
-REFERENCE = Path(__file__).parent.parent / "reference"
 SEXES = {1: "Female", 2: "Male"}
-
-
-def read(source, name="x", **entry):
-    return read_column(Place(RawTable(source, [name]), name), Variable(**entry))
-
-
-def texts(cells, **entry):
-    return read(pd.DataFrame({"x": cells}, dtype=object), **entry)[0]
 
 
 def write_workbook(path, **sheets):
@@ -159,6 +147,21 @@ def test_a_data_frame_that_r_saved():
     assert column("killip")[0].isna().tolist() == [False, False, True]
 
 
+def test_a_workspace_gives_its_one_data_frame_or_the_named_one():
+    assert cells(REFERENCE / "visits.RData", "text") == ["été", "≥65"]
+    assert cells(REFERENCE / "two.rda#visits", "z") == [-1, 1]
+    with pytest.raises(InputError, match=r"'d', 'visits'. Name one, as in `two.rda#d`"):
+        read(REFERENCE / "two.rda")
+
+
+@pytest.mark.parametrize("name", ["a.rds", "a.csv.gz"])
+def test_a_file_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(packed, "MOST_UNPACKED", 1000)
+    (tmp_path / name).write_bytes(gzip.compress(b"x\n" * 1000))
+    with pytest.raises(InputError, match="unpacks to over"):
+        read(tmp_path / name)
+
+
 def test_two_sheets_of_patients_need_a_choice(tmp_path):
     path = write_workbook(
         tmp_path / "a.xlsx", Old=[["x"], [1.234], ["2,5"]], New=[["x"], [datetime(2020, 4, 3)]]
@@ -205,7 +208,7 @@ age,entry,,text,<b>Age</b>,,,number,18,,
 y,entry,,yesno,Died,,,,,,
 pain,history,,radio,Pain,"0, None | 1, Mild, or less | 2, Severe",,,,,
 drug,history,,checkbox,Drugs,"1, Aspirin | -9, Other",,,,,
-"""
+"""  # noqa: E501
 EXPORT = """\
 record_id,age,y,entry_complete,pain,drug___1,drug____9,history_complete
 1,50,0,2,0,1,0,2

@@ -4,12 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from columns import texts
 from helpers import plan, run
 from riskwright import InputError
-from riskwright.cohort.columns import read_column
-from riskwright.cohort.faults import Place
-from riskwright.cohort.table import RawTable
-from riskwright.study import Variable
+from riskwright.study.document import decode
 
 CLEAN = "id,âge,pain,y\n001,61.5,None,0\n002,,Mild,1\n010,70,Severe,1\n011,55.25,Mild,0\n"
 SAVED = {
@@ -38,11 +36,6 @@ def load(tmp_path, content, **keys):
         **{"id": "id", "models": {"m": "ridge"}, "predictors": ["âge", "pain"], "missing": "median"}
         | keys,
     ).cohort
-
-
-def column(values, **entry):
-    table = RawTable(pd.DataFrame({"x": values}, dtype=object), [])
-    return read_column(Place(table, "x"), Variable(**entry))[0]
 
 
 @pytest.mark.parametrize("content", [CLEAN.encode(), *SAVED.values()], ids=["clean", *SAVED])
@@ -97,29 +90,49 @@ def test_a_late_decimal_is_not_rounded(tmp_path):
     )
 
 
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=20))
+@given(st.lists(st.floats(-1e30, 1e30), min_size=1, max_size=20))
 def test_numbers_are_read_exactly(numbers):
-    assert list(column([*map(repr, numbers), "NA"])[:-1]) == numbers
+    assert list(texts([*map(repr, numbers), "NA"])[:-1]) == numbers
 
 
 def test_a_comma_that_could_be_either_needs_the_dictionary():
     with pytest.raises(InputError, match=r"'1,234' could hold.*decimal"):
-        column(["1,234", "12"])
-    assert list(column(["1,234", "12"], decimal=",")) == [1.234, 12]
-    assert list(column(["1,234", "12"], decimal=".")) == [1234, 12]
-    assert list(column(["1,234", "1.5"])) == [1234, 1.5]
+        texts(["1,234", "12"])
+    assert list(texts(["1,234", "12"], decimal=",")) == [1.234, 12]
+    assert list(texts(["1,234", "12"], decimal=".")) == [1234, 12]
+    assert list(texts(["1,234", "1.5"])) == [1234, 1.5]
 
 
 def test_dates_are_never_guessed():
     with pytest.raises(InputError, match="day first or month first"):
-        column(["03/04/2020", "05/06/2020"])
-    assert column(["03/04/2020", "25/06/2020"])[0] == pd.Timestamp("2020-04-03")
-    assert column(["03/04/2020"], format="%m/%d/%Y")[0] == pd.Timestamp("2020-03-04")
+        texts(["03/04/2020", "05/06/2020"])
+    assert texts(["03/04/2020", "25/06/2020"])[0] == pd.Timestamp("2020-04-03")
+    assert texts(["03/04/2020"], format="%m/%d/%Y")[0] == pd.Timestamp("2020-03-04")
 
 
 def test_the_dictionary_gives_codes_and_levels():
-    assert list(column(["0", "180", "-9"], missing=[0, -9]).isna()) == [True, False, True]
-    assert list(column(["NA", "EU"], levels=["NA", "EU"])) == ["NA", "EU"]
-    assert list(column(["2.0", "1"], levels=[2, 1]).cat.codes) == [0, 1]
-    assert list(column(["Y", "no", "TRUE"], type="binary")) == [1, 0, 1]
-    assert list(column(["site10", "site2"]).cat.categories) == ["site2", "site10"]
+    assert list(texts(["0", "180", "-9"], missing=[0, -9]).isna()) == [True, False, True]
+    assert list(texts(["NA", "EU"], levels=["NA", "EU"])) == ["NA", "EU"]
+    assert list(texts(["2.0", "1"], levels=[2, 1]).cat.codes) == [0, 1]
+    assert list(texts(["Y", "no", "TRUE"], type="binary")) == [1, 0, 1]
+    assert list(texts(["site10", "site2"]).cat.categories) == ["site2", "site10"]
+
+
+@pytest.mark.parametrize("label", ["≥65", "β-blocker", "SpO₂", "Δ", "µg", "é", "Größe", "–"])
+def test_valid_utf8_is_utf8(label):
+    assert decode(f"a,b\n{label},1\n".encode(), "") == f"a,b\n{label},1\n"
+
+
+def test_stray_quotes_never_swallow_rows(tmp_path):
+    stray = CLEAN.replace(",Mild,1", ',"Mild,1').replace("Severe", 'Severe"')
+    with pytest.raises(InputError, match="line 3: a quotation mark opens here"):
+        load(tmp_path, stray)
+    assert (
+        load(tmp_path, CLEAN.replace("Severe", '"Severe,\nat rest"')).frame.pain[2]
+        == "Severe, at rest"
+    )
+
+
+def test_no_copy_of_the_file_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    assert len(load(tmp_path, CLEAN)) == 4

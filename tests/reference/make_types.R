@@ -12,3 +12,18 @@ d$killip <- structure(
   class = c("haven_labelled_spss", "haven_labelled", "vctrs_vctr", "double")
 )
 saveRDS(d, "types.rds")
+
+# What R stores without its meaning: local times with no zone, durations, and unmarked text.
+Sys.setenv(TZ = "Europe/London")
+unmarked <- c("\u00e9t\u00e9", "\u226565")
+Encoding(unmarked) <- "unknown"
+visits <- data.frame(
+  start = as.POSIXct(c("2020-06-01", "2020-01-15")), end = as.POSIXct(c("2020-12-01", "2020-07-15")),
+  stay = as.difftime(c(90, 2880), units = "mins"), open = as.Date(c("2020-01-31", "9999-12-31")),
+  never = structure(c(18000, Inf), class = "Date"), text = unmarked,
+  gene = factor(c("Aa", "aa"), levels = c("AA", "Aa", "aa"))
+)
+visits$z <- scale(c(1, 3), scale = FALSE)
+note <- "not a data frame"
+save(note, visits, file = "visits.RData", compress = "xz")
+save(d, visits, file = "two.rda")

@@ -148,7 +148,7 @@ def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
     cohort = loaded.cohort
     flow: dict[str, Any] = {"cohort": cohort.name, "read": loaded.rows, **_size(cohort)}
     flow["excluded"] = [{"reason": reason, "n": count} for reason, count in loaded.excluded]
-    if (ids := plan.file_ids.get(cohort.name)) is not None and ids.nunique() < ids.count():
+    if (ids := loaded.ids) is not None and ids.nunique() < ids.count():
         flow["patients_read"] = None if ids.hasnans else int(ids.nunique())
     predictors = cohort.frame.filter({*_described(plan), *plan.study.matched})
     flow["incomplete"] = int(predictors.isna().any(axis="columns").sum())

@@ -19,7 +19,6 @@ from riskwright.cohort.expressions import Expression
 from riskwright.cohort.faults import Fault, Problem, Refusal, noting, problems_of
 from riskwright.cohort.follow_up import FollowUpReader
 from riskwright.cohort.gaps import by_source, gap_rules
-from riskwright.cohort.intervals import refuse_intervals
 from riskwright.cohort.names import ByName
 from riskwright.cohort.readers import BinaryReader, LabelsReader, OutcomeReader, UniformReader
 from riskwright.cohort.repeats import find_repeats
@@ -250,7 +249,7 @@ def _assemble(
         unanswered = pd.DataFrame(
             {"event": events, "stratum": strata, "arm": "" if arm_of is None else arm_of[lost]}
         )
-    cohort = Cohort(source.name, frame, outcome, _settled(sheet, frame))
+    cohort, ids = Cohort(source.name, frame, outcome, _settled(sheet, frame)), None
     if source.id and (developing or source.id != spec.id or sheet.offers(source.id)):
         with noting(problems):
             ids = sheet.identifiers(source.id, where((*source.key, "id")))
@@ -272,11 +271,12 @@ def _assemble(
         unanswered,
         sheet.read_as_missing,
         problems,
+        ids=ids,
     )
 
 
 def _look_at_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -> None:
-    """Refuse rows that would be taken for independent patients, or whole follow-ups, and are not."""
+    """Refuse rows that would be taken for independent patients, and are not."""
     cohort, table, where = loaded.cohort, sheet.table, study.document.where
     if table.joined_from:
         message = (
@@ -284,8 +284,6 @@ def _look_at_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -
             "into one row a patient."
         )
         loaded.findings.append(Finding("events_joined", "note", message))
-    with noting(loaded.problems):
-        refuse_intervals(cohort, sheet, source.outcome, where(source.outcome_key))
     named = source.id if source.id and sheet.offers(source.id) else None
     if source.independent_rows or (named and cohort.ids is None):
         return
@@ -302,7 +300,9 @@ def _look_at_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -
 
 def _reader(study: Study, source: _Source, sheet: Sheet) -> OutcomeReader:
     outcome = study.spec.outcome
-    kind: Callable[..., OutcomeReader] = FollowUpReader if outcome.timed else BinaryReader
+    kind: Callable[..., OutcomeReader] = BinaryReader
+    if outcome.timed:
+        kind = partial(FollowUpReader, id=source.id)
     if outcome.labels:
         kind = LabelsReader
     if source.only:

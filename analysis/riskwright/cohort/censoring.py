@@ -1,4 +1,4 @@
-"""Signs that a yes-or-no outcome was censored: a column that looks like each patient's follow-up."""
+"""Signs that a yes-or-no outcome was censored: a column that looks like follow-up."""
 
 import re
 
@@ -9,8 +9,12 @@ from riskwright.results.times import time_unit
 from riskwright.study import Variable
 
 TIMED = re.compile(
-    r"time|follow|lenfol|surv|(^|[\W_])(fup?|tte|aval|days|weeks|months|years)($|[\W_])", re.I
+    r"^time|time(_[a-z]+s)?$|follow|lenfol|surv|(^|[\W_])(fup?|tte)($|[\W_])|"
+    r"^(aval|days|weeks|months|years)$|^(days|months)_to",
+    re.I,
 )
+# Enough for a warning, but not to leave a column out: it may be `school_years`.
+IN_UNITS = re.compile(r"(^|[\W_])(time|days|weeks|months|years)($|[\W_])", re.I)
 NOT_FOLLOW_UP = re.compile(
     r"(pro|pt|clot|door|balloon|bypass|clamp|op\w*|life)_?time|times|time_(b|from|since)|prob|pred|risk|"
     r"score|pct|%",
@@ -26,7 +30,7 @@ def named_as_time(name: str, entry: Variable, values: Floats) -> bool:
     by_name = TIMED.search(name) or re.search("follow|survival|time to", entry.label or "", re.I)
     if not by_name or NOT_FOLLOW_UP.search(name):
         return False
-    return bool(time_unit(entry.unit) or time_unit(name) or (values > 1).any())
+    return bool(time_unit(entry.unit) or IN_UNITS.search(name) or (values > 1).any())
 
 
 def at_ceiling(times: Floats) -> Flags | None:

@@ -80,6 +80,7 @@ class Loaded:
     read_as_missing: dict[str, Counter[str]] = field(default_factory=dict)  # by column and text
     problems: list[Problem] = field(default_factory=list)  # which must stop the run
     places: dict[Finding, Fault] = field(default_factory=dict)  # never stored: they name rows
+    ids: pd.Series | None = None  # of every row of the file, excluded or not
     strongest: dict[str, float] = field(default_factory=dict)  # predictors, with their AUCs alone
 
     @property

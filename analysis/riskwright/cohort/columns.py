@@ -149,10 +149,10 @@ def _infer(texts: Texts) -> str:
     if keys <= TRUTH.keys() and not keys <= {"0", "1"}:
         return "categorical" if keys & {"yes", "no", "y", "n"} else "binary"
     keys = (keys - NO_VALUE) or keys
-    if keys and sum(bool(DATE.fullmatch(key)) for key in keys) > len(keys) / 2:
-        return "date"
     if keys and all(":" in key and DURATION.fullmatch(key) for key in keys):
         return "continuous"
+    if keys and sum(bool(DATE.fullmatch(key)) for key in keys) > len(keys) / 2:
+        return "date"
     # Numbers with a unit or a sign count here, so that they are refused and never become levels.
     numeric = sum(bool(re.match(r"[<>≤≥=~$€£−+\-.,( ]*\d", key)) for key in keys)
     plain = any(NUMBER.fullmatch(key) for key in keys)
@@ -219,9 +219,10 @@ def _categories(texts: Texts, variable: Variable) -> pd.Series:
     if not declared and (unclear := case_may_matter([text for text in texts.texts if text])):
         texts = texts.reject(
             map(str.casefold, unclear),
-            f"may or may not be a level of its own, as {listing(unclear)} differ only in letter case",
-            "List the `levels` in the dictionary: each spelling if they differ, as genotypes do, or "
-            "one spelling if they are the same.",
+            f"may or may not be a level of its own, as {listing(unclear)} differ only in letter "
+            "case",
+            "List the `levels` in the dictionary: each spelling if they differ, as genotypes do, "
+            "or one spelling if they are the same.",
         )
     of_code, of_label = key_among(declared), key_among(variable.labels.values())
     by_label = {of_label(label): of_code(code) for code, label in variable.labels.items()}

@@ -45,7 +45,8 @@ def read_dates(texts: Texts, variable: Variable, in_utc: bool = False) -> pd.Ser
     texts.reject(
         keys[placeholder],
         "is not a real date. Databases use such dates for “none” or “still open”",
-        "In the dictionary, list it under `missing`, or `recode` it to the date that it stands for.",
+        "In the dictionary, list it under `missing`, or `recode` it to the date that it stands "
+        "for.",
     )
     best, other = best.mask(placeholder), other.mask(placeholder)
     _refuse_unread(texts, keys, given.notna() & best.isna() & ~placeholder, bool(form))
@@ -171,12 +172,13 @@ def _on_local_clock(
             ) from None
         return written.mask(written.index.isin(local.index), local)
     # Local midnights, written in UTC, fall at one hour in winter and at another in summer.
-    hours = ((utc - utc.dt.normalize()) / pd.Timedelta(hours=1)).unique()
+    hours = ((utc - utc.dt.normalize()) / np.timedelta64(1, "h")).unique()
     midnights = len(hours) == 2 and np.ptp(hours) in (1, 23) and len(utc) > 5
     if hours.any() and (in_utc or (midnights and not minutes.any())):
         first = texts.texts[utc.index[0]]
         raise InputError(
-            f"{texts.place.table.name}, column {name!r}: times such as {first!r} are in UTC, and the "
-            f"file does not say in which time zone they were recorded. The day depends on it. {remedy}"
+            f"{texts.place.table.name}, column {name!r}: times such as {first!r} are in UTC, and "
+            "the file does not say in which time zone they were recorded. The day depends on it. "
+            f"{remedy}"
         )
     return written

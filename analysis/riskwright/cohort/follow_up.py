@@ -8,6 +8,7 @@ import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.faults import Place
+from riskwright.cohort.intervals import refuse_intervals
 from riskwright.cohort.outcome import matching, read_status, uniform
 from riskwright.cohort.readers import OutcomeReader
 from riskwright.cohort.values import DAY, MOMENT, not_dates
@@ -23,6 +24,8 @@ from riskwright.study.outcome import Endpoint
 
 @dataclass
 class FollowUpReader(OutcomeReader):
+    id: str | None = None
+
     def __post_init__(self) -> None:
         clocks = [part for part in self.spec.sections if part.clock]
         for part in clocks:  # the file may give a column its unit
@@ -59,6 +62,9 @@ class FollowUpReader(OutcomeReader):
         outcome = TimeToEvent(self.study.name, time, status, horizons, self.study.has_competing)
         for limit in filter(None, [self.study.censor_at, self.spec.censor_at]):
             outcome = outcome.censored_at(round(limit, 10))
+        if self.id and self.sheet.offers(self.id):
+            patients = self.sheet.groups(self.id, self.where)[rows]
+            refuse_intervals(self.sheet, rows, patients, outcome, self.spec, self.where)
         self._refuse_unusable(rows, outcome, statuses)
         firsts = first[outcome.status != CENSORED]
         self.endpoints = np.bincount(firsts, minlength=len(times)).tolist()

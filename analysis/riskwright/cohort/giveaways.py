@@ -128,12 +128,12 @@ def _hardly_ever(seen: float, expected: float, share: float = 0.01) -> bool:
 
 
 def _bounded(values: Floats, limits: Floats, ratios: Sequence[float] = UNIT_RATIOS) -> bool:
-    """Whether no value is above its own row's limit, in some unit, though many are above others'."""
+    """Whether, in some unit, no value is above its own row's limit, as many would be by chance."""
     ordered = np.sort(limits)
     for ratio in {*ratios, *(1 / ratio for ratio in ratios)}:
         scaled = values / ratio * (1 if ratio == 1 else 0.98)  # a month may have been 30 days
         expected = np.searchsorted(ordered, scaled).sum() / len(limits)
-        if _hardly_ever((scaled > limits).sum(), expected):
+        if _hardly_ever(int((scaled > limits).sum()), expected):
             return True
     return False
 
@@ -159,8 +159,9 @@ def _other_outcomes(
     }
     for other, own in list(durations.items())[:20]:
         longer = [limit for limit in limits if not (own > limit).any()]
-        for whole in (at_ceiling(own), *(own == limit for limit in longer)):
-            for key, rows in groups.items() if whole is not None else ():
+        ends = (at_ceiling(own), *(own == limit for limit in longer))
+        for whole in (each for each in ends if each is not None):
+            for key, rows in groups.items():
                 if _hardly_ever((whole & rows).sum(), whole.mean() * rows.sum(), 0.05):
                     found.setdefault(key, other)
     return {

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.cohort.cohort import Cohort
 from riskwright.cohort.sheet import Sheet
 from riskwright.cohort.table import TEXT
 from riskwright.cohort.values import Value
@@ -42,19 +41,34 @@ class _Rows:
         return order[:-1][same], order[1:][same]
 
 
-def refuse_intervals(cohort: Cohort, sheet: Sheet, spec: OutcomeSpec, where: str) -> None:
-    """Raise an InputError if a patient's rows are start and stop times, or share one follow-up."""
-    if cohort.units is None or not isinstance(cohort.outcome, TimeToEvent):
+def refuse_intervals(
+    sheet: Sheet,
+    kept: Integers,
+    patients: Integers,
+    outcome: TimeToEvent,
+    spec: OutcomeSpec,
+    where: str,
+) -> None:
+    """Raise an InputError if a patient's rows are start and stop times, or share one follow-up.
+
+    `kept` are the rows of the file that have this `outcome`, and `patients` their patients' codes.
+    """
+    several = np.flatnonzero(np.bincount(patients[patients >= 0]) > 1)
+    if not len(
+        own := np.flatnonzero(np.isin(patients, several[:: 1 + len(several) // MOST_PATIENTS]))
+    ):
         return
     part = next(part for part in spec.sections if part.clock)
-    name, rows = str(part.clock), _several(cohort, cohort.outcome, sheet, str(part.clock))
+    name = str(part.clock)
+    columns = _numbers(sheet, kept[own], name)
+    censored, past = outcome.status == CENSORED, outcome.time >= max(outcome.horizons, default=0)
+    rows = _Rows(patients[own], columns[name], censored[own], past[own], columns)
     if part.end:
         spans = [(f"{spec.start!r} and {name!r}", rows.columns[str(spec.start)], rows.time, False)]
     else:
         spans = list(_spans(rows, name, sheet.recipe.sources(name)))
-    evidence = next(
-        (f"{n} are start and stop times" for n, *span in spans if _follow_on(rows, *span)), ""
-    )
+    meeting = (names for names, start, stop, by in spans if _follow_on(rows, start, stop, by))
+    evidence = next((f"{names} are start and stop times" for names in meeting), "")
     if not evidence and not part.end and _ends_with_event(rows):
         evidence = (
             f"only a patient's longest {name!r} ever ends in an event, so these are stop times"
@@ -62,8 +76,8 @@ def refuse_intervals(cohort: Cohort, sheet: Sheet, spec: OutcomeSpec, where: str
     if evidence:
         raise InputError(
             f"{where}: in {sheet.table.name}, each patient's follow-up is cut into intervals "
-            f"({evidence}). Start and stop times are not supported, and as separate follow-ups they "
-            f"would give wrong risks. {ONE_ROW}"
+            f"({evidence}). Start and stop times are not supported, and as separate follow-ups "
+            f"they would give wrong risks. {ONE_ROW}"
         )
     if not part.end and (visit := _later_visits(rows)):
         raise InputError(
@@ -74,23 +88,15 @@ def refuse_intervals(cohort: Cohort, sheet: Sheet, spec: OutcomeSpec, where: str
         )
 
 
-def _several(cohort: Cohort, outcome: TimeToEvent, sheet: Sheet, clock: str) -> _Rows:
-    units = np.asarray(cohort.units)
-    patients = np.flatnonzero(np.bincount(units) > 1)
-    own = np.flatnonzero(np.isin(units, patients[:: 1 + len(patients) // MOST_PATIENTS]))
-    own = own[np.argsort(cohort.frame.index[own])]
-    rows, table = cohort.frame.index.to_numpy()[own], sheet.table
+def _numbers(sheet: Sheet, rows: Integers, clock: str) -> dict[str, Floats]:
+    table = sheet.table
     positions = table.sample_of_columns()
     sketch = zip(positions, table.sketch(positions, rows).T, strict=True)
     columns = {table.columns[at]: values for at, values in sketch if (values < TEXT).all()}
     for name, variable in sheet.variables.items():
         if variable.type == "date" or name in sheet.recipe.inputs([clock]):
             columns[name] = Value.of(sheet.column(name, "").iloc[rows], variable).data
-    censored, past = (
-        outcome.status[own] == CENSORED,
-        outcome.time[own] >= max(outcome.horizons, default=0),
-    )
-    return _Rows(units[own], columns[clock], censored, past, columns)
+    return columns
 
 
 def _spans(

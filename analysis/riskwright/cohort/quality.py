@@ -20,9 +20,9 @@ MANY_COPIES = 0.01
 UNREAD = Finding(
     "draft",
     "warning",
-    "The study file is still a draft: a program chose its predictors, and nobody has confirmed that "
-    "each was known at the moment of prediction. One that was measured later makes the results too "
-    "good. Read the list, and then remove `draft: true`.",
+    "The study file is still a draft: a program chose its predictors, and nobody has confirmed "
+    "that each was known at the moment of prediction. One that was measured later makes the "
+    "results too good. Read the list, and then remove `draft: true`.",
 )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.cohort.censoring import TIMED, ends_at_events, named_as_time, shortening
+from riskwright.cohort.censoring import IN_UNITS, TIMED, ends_at_events, named_as_time, shortening
 from riskwright.cohort.columns import read_column
 from riskwright.cohort.faults import Place
 from riskwright.cohort.outcome import matching, read_status, uniform
@@ -128,7 +128,11 @@ class BinaryReader(OutcomeReader):
                 dates[name] = sheet.column(name, self.where)
             elif variable and variable.type == "continuous":
                 values = sheet.column(name, self.where).to_numpy()
-                if time_unit(variable.unit) or named_as_time(name, variable, values):
+                if (
+                    time_unit(variable.unit)
+                    or IN_UNITS.search(name)
+                    or named_as_time(name, variable, values)
+                ):
                     yield name, values, True
         yield from ((name, days, True) for name, days in _between(dates))
         used, dates = {name.casefold() for name in sheet.variables}, {}
@@ -143,9 +147,15 @@ class BinaryReader(OutcomeReader):
                     if variable.type == "date":
                         dates[name] = column
             with suppress(InputError):
-                if name in shaped or (TIMED.search(name) and name.casefold() not in used):
+                if name in shaped or (
+                    (IN_UNITS.search(name) or TIMED.search(name)) and name.casefold() not in used
+                ):
                     column, variable = read_column(place, Variable(type="continuous"))
-                    if name in shaped or named_as_time(name, variable, column.to_numpy()):
+                    if (
+                        name in shaped
+                        or IN_UNITS.search(name)
+                        or named_as_time(name, variable, column.to_numpy())
+                    ):
                         yield name, column.to_numpy(), False
         yield from ((name, days, False) for name, days in _between(dates))
 

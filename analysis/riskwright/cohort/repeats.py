@@ -13,6 +13,7 @@ from riskwright.cohort.dates import DATE
 from riskwright.cohort.suspects import PERSONAL, SITE
 from riskwright.cohort.table import TEXT, RawTable
 from riskwright.errors import listing
+from riskwright.study.load import OPTIONS
 from riskwright.study.spelling import MISSING, level_key
 from riskwright.study.writing import flow
 
@@ -45,11 +46,19 @@ class Repeats:
         )
         if self.alike:
             seen += f" Rows that share it are also alike in {listing(self.alike, 4)}."
-        key = f"`id: {flow(self.column)}`" if self.is_id else "a column of patients' ids as `id`"
+        naming, denying = (
+            ("`--id {}`", "`--independent-rows`")
+            if where == OPTIONS
+            else ("`id: {}`", "`independent_rows: true`")
+        )
+        key = (
+            naming.format(flow(self.column)) if self.is_id else "a column of patients' ids as `id`"
+        )
+        instead = f"In place of {naming.format(flow(identifier))}, give" if identifier else "Give"
         return (
             f"{seen} Taken as different patients, they would make the results look too good. "
-            f"{f'In place of `id: {flow(identifier)}`, give' if identifier else 'Give'} {key} in "
-            f"{where}. If every row is another patient, say `independent_rows: true`."
+            f"{instead} {key} in "
+            f"{where}. If every row is another patient, say {denying}."
         )
 
 
@@ -103,6 +112,11 @@ def _by_values(table: RawTable, rows: Integers, groups: Collection[str]) -> Repe
     if len(positions) == len(table.columns):  # exact copies of a row have a check of their own
         copies = pd.Series(table.fingerprints()[rows]).duplicated().to_numpy()
         x, rows = x[~copies], rows[~copies]
+    # A column with no more values than there are sites may only describe the site.
+    site_columns = (
+        i for i, n in enumerate(names) if level_key(n) in map(level_key, groups) or SITE.search(n)
+    )
+    sites = max((len(pd.unique(x[:, index])) for index in site_columns), default=0)
     distances, found = None, []
     for index, name in enumerate(names):
         if (pairs := _Pairs.of(x[:, index], scale, rng)) is None:
@@ -118,13 +132,13 @@ def _by_values(table: RawTable, rows: Integers, groups: Collection[str]) -> Repe
         alike = (each >= 0.5) & (_sign_test(gain) >= BEYOND_CHANCE)
         overall = each.mean() >= 0.25 and _sign_test(np.nansum(gain, axis=1)) >= BEYOND_CHANCE
         is_id = pairs.could_be_ids and not _holds_dates(table, positions[index])
-        is_group = (
-            level_key(name) in map(level_key, groups) or SITE.search(name) or PERSONAL.search(name)
-        )
-        if is_id and not is_group:
-            repeated = overall or alike.sum() >= (1 if pairs.share > 0.5 else 2)
+        is_group = len(pd.unique(x[:, index])) <= sites or PERSONAL.search(name)
+        if is_id and not is_group and (pairs.even or pairs.mean_size <= 8):
+            repeated = bool(
+                overall or alike.sum() >= (1 if pairs.share > 0.5 and pairs.even else 2)
+            )
         else:
-            repeated = alike.sum() >= max(3, len(alike) / 2) and pairs.share > 0.5
+            repeated = int(alike.sum()) >= max(3, len(alike) / 2) and pairs.share > 0.5
         if repeated:
             best = np.argsort(-each, kind="stable")[: max(alike.sum(), 1)]
             example = sorted(int(rows[own[0]]) for own in (pairs.first, pairs.second))
@@ -132,8 +146,9 @@ def _by_values(table: RawTable, rows: Integers, groups: Collection[str]) -> Repe
             repeats = Repeats(
                 name, len(rows), values, (example[0], example[1]), [others[i] for i in best], is_id
             )
-            found.append((is_id, float(each.mean()), repeats))
-    return max(found, key=lambda own: own[:2])[2] if found else None
+            found.append(repeats)
+    # What is the same in all of a patient's rows has no more values than their id has.
+    return max(found, key=lambda own: (own.is_id, own.values), default=None)
 
 
 @dataclass(frozen=True)
@@ -144,6 +159,8 @@ class _Pairs:
     second: Integers
     neighbour: Integers
     share: float  # of the rows, whose value recurs
+    mean_size: float  # rows for each value
+    even: bool  # no value is far commoner than the others, as a birthplace or a diagnosis is
     could_be_ids: bool
 
     @classmethod
@@ -164,6 +181,8 @@ class _Pairs:
             order[chosen + 1],
             order[starts[own + 1]],
             min(scale * sizes[sizes > 1].sum() / len(order), 1),
+            1 + scale * (sizes.mean() - 1),
+            bool(sizes.max() <= 4 * typical),
             not (distinct % 1).any(),
         )
 

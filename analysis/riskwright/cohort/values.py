@@ -131,8 +131,9 @@ def not_dates(numbers: Floats) -> str:
     known = numbers[np.isfinite(numbers)]
     if len(known) and 3_000 < np.median(known) < 60_000:
         return (
-            f"Numbers such as {known[0]:.10g} are probably a spreadsheet's serial numbers for dates, "
-            "or those of a statistics package. Format the column as dates there, and save it again"
+            f"Numbers such as {known[0]:.10g} are probably a spreadsheet's serial numbers for "
+            "dates, or those of a statistics package. Format the column as dates there, and save "
+            "it again"
         )
     return (
         "Write a date as '2020-01-31', with the quotes. For a column of dates such as 20200131, "

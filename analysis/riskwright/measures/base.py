@@ -124,6 +124,7 @@ class Statistic:
     variance: float | None = None  # a model-based one, used where rows are independent
     trials: Callable[[], float] | None = None  # the denominator of a proportion
     limits: Callable[[], tuple[float, float]] | None = None  # where no standard error will do
+    patients: Callable[[], int] | None = None  # in that denominator
 
     def __sub__(self, other: Statistic) -> Statistic:
         return Statistic(self.value - other.value, lambda: self.influence() - other.influence())

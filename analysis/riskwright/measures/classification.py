@@ -4,6 +4,7 @@ Under censoring, the cells hold weighted numbers of patients (Blanche et al. 201
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,7 @@ from riskwright.measures.base import Scored, Statistic, head_count, mean_for_all
 from riskwright.measures.cut_points import cut_for_sensitivity
 from riskwright.measures.discrimination import ranking
 from riskwright.outcomes import Sampled
+from riskwright.results.headcount import patients_among
 
 # Weights of the cells, in this order: true negatives, false negatives, false and true positives.
 EVENTS, NON_EVENTS, EVERYONE = (0, 1, 0, 1), (1, 0, 1, 0), (1, 1, 1, 1)
@@ -71,12 +73,14 @@ def cell_ratio(
         value,
         influence,
         trials=lambda: scored.outcome.effective(of_rows(np.array(bottom)) > 0),
+        patients=lambda: patients_among(of_rows(np.array(bottom)) > 0, scored.units),
     )
 
 
 @measure("Positive", direction=0, **PROPORTION)
 def positive_rate(scored: Scored, threshold: float) -> Statistic:
-    return mean_for_all(scored.values >= threshold, scored.outcome)
+    share = mean_for_all(scored.values >= threshold, scored.outcome)
+    return replace(share, patients=lambda: patients_among(np.ones(len(scored), bool), scored.units))
 
 
 @measure("Sensitivity", within_class=True, **PROPORTION)

@@ -24,7 +24,7 @@ def fixed_interval(measure: Measure, statistic: Statistic, scored: Scored) -> In
         variance = variance_of(statistic, scored)
     except Undefined as reason:
         return Interval(statistic.value, reason=f"no interval: {reason}")
-    return replace(limits(measure, statistic.value, variance, statistic.trials), method=method)
+    return replace(limits(measure, statistic.value, variance, statistic), method=method)
 
 
 def difference_of(measure: Measure) -> Measure:

@@ -32,16 +32,15 @@ def variance_of(statistic: Statistic, scored: Scored) -> float:
     return float(np.square(scored.by_unit(statistic.influence())).sum())
 
 
-def limits(
-    measure: Measure, value: float, variance: float, trials: Callable[[], float] | None
-) -> Interval:
+def limits(measure: Measure, value: float, variance: float, statistic: Statistic) -> Interval:
     """The interval on the measure's own scale, kept within its bounds."""
     se = float(np.sqrt(variance))
-    if measure.interval == "wilson" and trials:
-        # The effective number of trials carries any clustering or resampling noise.
-        effective = (
-            value * (1 - value) / variance if se > 1e-12 and 1e-12 < value < 1 - 1e-12 else trials()
-        )
+    if measure.interval == "wilson" and (trials := statistic.trials):
+        if se > 1e-12 and 1e-12 < value < 1 - 1e-12:
+            # The effective number of trials carries any clustering or resampling noise.
+            effective = value * (1 - value) / variance
+        else:  # nothing shows how alike a patient's rows are, so they count as one
+            effective = min(trials(), (statistic.patients or trials)())
         if measure.within_class:  # a heavy stratum that happens to be all right has no variance
             effective = min(effective, trials())
         lower, upper = _wilson(value, effective)

@@ -8,28 +8,32 @@ from riskwright.measures.base import Measure, Scored, Statistic
 from riskwright.measures.fixed import fixed_interval
 from riskwright.measures.intervals import Interval
 from riskwright.outcomes import YesOrNo
+from riskwright.results.headcount import patients_among
 
 
-def observed(outcome: YesOrNo) -> Statistic:
+def observed(outcome: YesOrNo, units: Integers | None = None) -> Statistic:
     risk, events = outcome.risk, outcome.events
     return Statistic(
         risk,
         lambda: outcome.influence((events - risk) / len(events)),
         trials=lambda: outcome.effective(outcome.known),
+        patients=lambda: patients_among(outcome.known, units),
     )
 
 
 def observed_among(scored: Scored, members: Flags) -> Statistic:
     """From the members' own follow-up, so censoring may differ between groups."""
     rows = np.flatnonzero(members)
-    within = observed(scored.outcome.take(rows))
+    within = observed(
+        scored.outcome.take(rows), None if scored.units is None else scored.units[rows]
+    )
 
     def influence() -> Floats:
         effects = np.zeros(len(scored))
         effects[rows] = within.influence()
         return effects
 
-    return Statistic(within.value, influence, trials=within.trials)
+    return Statistic(within.value, influence, trials=within.trials, patients=within.patients)
 
 
 def observed_interval(outcome: YesOrNo, units: Integers | None = None) -> Interval:
@@ -37,6 +41,8 @@ def observed_interval(outcome: YesOrNo, units: Integers | None = None) -> Interv
         return Interval(reason="no rows")
     measure = Measure("observed_risk", "Observed risk", observed, "Wilson", interval="wilson")
     try:
-        return fixed_interval(measure, observed(outcome), Scored(outcome, np.empty(rows), units))
+        return fixed_interval(
+            measure, observed(outcome, units), Scored(outcome, np.empty(rows), units)
+        )
     except Undefined as reason:
         return Interval(reason=str(reason))

@@ -146,7 +146,8 @@ def _follow_up(columns: Mapping[str, Column], draft: DraftOutcome) -> Column | N
             continue
         if (ratio := shortening(times, events)) < 0.8 or shaped or unsettled:
             same_start = column.name[0].casefold() == draft.columns[0][0].casefold()
-            found[column.name] = not shaped, not same_start, ratio if ratio < 0.8 else 1.0
+            reaching = np.mean(times[~events] == times.max()) if shaped else 0.0
+            found[column.name] = -reaching, not same_start, ratio if ratio < 0.8 else 1.0
     best = min(found, key=found.__getitem__, default=None)
     return None if best is None else columns[best]
 

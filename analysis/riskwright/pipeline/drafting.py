@@ -28,6 +28,7 @@ from riskwright.pipeline.draft_outcome import DraftOutcome, draft_outcome, named
 from riskwright.pipeline.draft_rows import DraftRows, draft_rows
 from riskwright.pipeline.json_schema import schema_text
 from riskwright.pipeline.sizes import EVENTS_PER_TERM
+from riskwright.results.files import write_new, write_over
 from riskwright.study import Variable
 from riskwright.study.files import existing
 from riskwright.study.load import read_dictionary
@@ -120,9 +121,10 @@ def init(
         Path(out).mkdir(parents=True, exist_ok=True)
         for path, lines in files.items():
             schema = f".{path.stem}.schema.json"
-            path.with_name(schema).write_text(schema_text(path.stem), encoding="utf-8")
-            text = "\n".join([f"# yaml-language-server: $schema={schema}", *lines, ""])
-            path.write_text(text, encoding="utf-8")
+            write_over(path.with_name(schema), schema_text(path.stem).encode())
+            write_new(
+                path, "\n".join([f"# yaml-language-server: $schema={schema}", *lines, ""]).encode()
+            )
     except OSError as error:
         raise InputError(
             f"Can't write in {out}: {error.strerror}. Choose another --out."
@@ -252,12 +254,12 @@ def _study_lines(
     for note in (*rows.remarks, *drafted.remarks):
         yield from comment(note)
     if rows.order:
-        rule = {
+        first = {
             "after_first": rows.id,
             "order": rows.order,
             "reason": "Not the patient's first visit",
         }
-        yield f"exclude:\n  - {flow(rule)}\n"
+        yield f"exclude:\n  - {flow(first)}\n"
     else:
         yield "# exclude:\n#   - {when: age < 18, reason: Younger than 18}\n"
     yield from comment(

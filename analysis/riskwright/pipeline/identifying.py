@@ -14,8 +14,8 @@ from riskwright.cohort.sheet import Recipe
 from riskwright.cohort.targets import variables_of
 from riskwright.results.headcount import patients_among
 from riskwright.study import Key, Study
-from riskwright.study.dictionary import level_key
 from riskwright.study.schema import ClusterSpec, HoldoutSpec
+from riskwright.study.spelling import level_key
 from riskwright.validation.identifiers import FEW_PATIENTS, Identifiers, ids_in, singles_out
 
 GLANCE = 1000  # rows, in which a copy of the id shows
@@ -25,14 +25,13 @@ HOLDS_IDS = "holds patients' ids"
 SINGLES = f"puts most patients alone or in groups of under {FEW_PATIENTS}"
 
 
-def find_identifiers(
-    study: Study, recipe: Recipe, cohorts: Sequence[Loaded], ids: Sequence[pd.Series]
-) -> Identifiers:
+def find_identifiers(study: Study, recipe: Recipe, cohorts: Sequence[Loaded]) -> Identifiers:
     """What could name a patient, by what the study declares and by what the columns hold.
 
-    `cohorts` has the development data first. `ids` are those of the files, excluded rows included.
+    `cohorts` has the development data first.
     """
     variables = cohorts[0].cohort.variables
+    ids = [loaded.ids for loaded in cohorts if loaded.ids is not None]
     columns = _declared(study, recipe, cohorts)
     for loaded in cohorts:
         columns = dict.fromkeys(map(level_key, _copies(loaded, ids)), HOLDS_IDS) | columns
@@ -92,7 +91,8 @@ def _declared(study: Study, recipe: Recipe, cohorts: Sequence[Loaded]) -> dict[s
     ]
     entries = [pair for dictionary in dictionaries for pair in dictionary.items()]
     found = {level_key(name): MARKED for name, entry in entries if entry.identifier}
-    found |= {level_key(spec.id): THE_ID} if spec.id else {}
+    ids = filter(None, [spec.id, *(each.id for each in spec.external.values())])
+    found |= dict.fromkeys(map(level_key, ids), THE_ID)
     aliases = [(name, entry.column) for name, entry in entries if entry.column]
     aliases += [pair for each in spec.external.values() for pair in each.columns.items()]
     for first, second in (map(level_key, pair) for pair in aliases):

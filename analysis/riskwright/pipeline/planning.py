@@ -18,7 +18,6 @@ from riskwright.models.stored.locks import LockedMethod
 from riskwright.pipeline import problems
 from riskwright.pipeline.additions import Additions
 from riskwright.pipeline.designs import collinearity, design_problems
-from riskwright.pipeline.file_ids import file_ids
 from riskwright.pipeline.identifying import find_identifiers, identifier_problems
 from riskwright.pipeline.lineup import Entry, line_up
 from riskwright.pipeline.locking import lock_problems, under_lock
@@ -55,8 +54,8 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         study = under_lock(study, name, method)
     columns = _columns(study, recipe, shown, added)
     cohorts = _cohorts(study, recipe, columns, added)
-    development, ids = cohorts[0], file_ids(study, recipe, cohorts)
-    identifiers = find_identifiers(study, recipe, cohorts, list(ids.values()))
+    development = cohorts[0]
+    identifiers = find_identifiers(study, recipe, cohorts)
     if telling := list(identifier_problems(study, columns, identifiers, development.cohort)):
         _refuse(cohorts, telling)
     fillable = (
@@ -89,7 +88,6 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         procedures,
         schemes,
         identifiers,
-        ids,
         make_calendar(study, development),
         origins,
         added.borrowed,

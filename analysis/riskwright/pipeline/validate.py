@@ -7,6 +7,7 @@ from typing import Any
 from riskwright.errors import InputError
 from riskwright.study import Study, load_study
 from riskwright.study.files import existing
+from riskwright.study.load import OPTIONS
 
 
 def existing_predictions(
@@ -27,4 +28,4 @@ def existing_predictions(
         own = [] if risks else list(thresholds)
         models[name] = {"method": "given", "column": name, "scale": "score", "thresholds": own}
     study = {"data": existing(data), "outcome": outcome, "models": models, **keys}
-    return load_study(study | {"thresholds": list(thresholds) if risks else []}, name="the options")
+    return load_study(study | {"thresholds": list(thresholds) if risks else []}, name=OPTIONS)

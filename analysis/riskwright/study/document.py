@@ -47,14 +47,15 @@ def read_text(path: Path) -> str:
 
 def decode(content: bytes, name: str) -> str:
     """The text of the file `name`, from UTF-8, UTF-16 or Windows-1252, with plain line ends."""
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
+    decoded = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "cp1252"])
     if (
         (text := decoded.unicode_markup) is None
         or "\0" in text
         or decoded.contains_replacement_characters
     ):
         raise InputError(
-            f"{name} is not a text file, or not in a known encoding. Save it as CSV or YAML, in UTF-8."
+            f"{name} is not a text file, or not in a known encoding. Save it as CSV or YAML, in "
+            "UTF-8."
         )
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 

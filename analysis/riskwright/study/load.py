@@ -15,6 +15,7 @@ from riskwright.study.files import is_file
 from riskwright.study.redcap import read_redcap
 from riskwright.study.schema import VALIDATIONS, StudyFile, ValidationSpec
 
+OPTIONS = "the options"  # the name of a study that the command line gives
 SAMPLES = (
     "apparent",
     "cv",

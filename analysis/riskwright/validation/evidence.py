@@ -77,7 +77,7 @@ class Crossed:
             shared = min(variance, self.folds * self._model_noise(measure, variance))
             variance += shared * (1 - 2 / self.folds * (1 - 1 / repeats))
             method += "; widened for the overlap of training sets"
-        interval = replace(limits(measure, value, variance, own[0].trials), method=method)
+        interval = replace(limits(measure, value, variance, own[0]), method=method)
         if measure.limit is None:
             return interval
         # The final model has more rows than a fold's, and so lies nearer to the limit.
@@ -129,7 +129,7 @@ class Corrected:
         variance = apparent.se**2
         if self.paired:  # two nested models differ mostly by noise, which only refits show
             variance = max(variance, float(np.nanvar(self.optimisms)))
-        interval = replace(limits(measure, value, variance, statistic.trials), method=method)
+        interval = replace(limits(measure, value, variance, statistic), method=method)
         # A bootstrap sample holds more signal than its population, so it understates optimism.
         return _extend(interval, -optimism / 3, measure)
 

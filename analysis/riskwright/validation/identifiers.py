@@ -11,7 +11,7 @@ from riskwright.arrays import Integers
 from riskwright.cohort import Cohort
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.sheet import Recipe
-from riskwright.study.dictionary import level_key
+from riskwright.study.spelling import level_key
 
 FEW_PATIENTS = 5  # in a group that is a patient or a family, and not a category
 FEW_AT_A_SITE = 10  # a smaller cluster may be a household, and goes unnamed

@@ -7,7 +7,6 @@ from itertools import combinations, islice
 from typing import Any, Protocol
 
 import numpy as np
-import pandas as pd
 
 from riskwright.cohort import Cohort, Loaded
 from riskwright.cohort.sheet import Recipe
@@ -95,7 +94,6 @@ class Plan:
     procedures: list[Procedure]
     schemes: list[Scheme]
     identifiers: Identifiers
-    file_ids: Mapping[str, pd.Series]  # by cohort, with those of excluded rows
     calendar: Calendar | None = None  # where the outcome is timed
     origins: dict[str, Origin] = field(default_factory=dict)
     borrowed: Collection[str] = ()  # the variables that published models brought

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from riskwright.study.spelling import MISSING, NO_VALUE, level_key
+from riskwright.study.spelling import MISSING, NO_VALUE, TRUTH, level_key
 
 HEADER_WITHIN, COLUMNS_JUDGED = 30, 200
 FIGURE = re.compile(r"[\W_]*\d([\d\W_]|e[+-]?\d|t\d|z$)*|\d\d?\W?[a-z]{3}\W?\d+")  # or a date
@@ -34,8 +34,11 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> Heade
     def fit(index: int) -> tuple[int, bool, int, int]:
         own = set(map(level_key, rows[index]))
         found = names & own
-        if index in patients and sum(not FIGURE.fullmatch(name) for name in found) < 2:
-            found = set()  # a patient's 3 or Y is no heading
+        if index in patients:  # a patient's 3 or Y is no heading
+            below = {cell for row in keys[index + 1 :] for cell in row}
+            found = {
+                n for n in found if n not in below and n not in TRUTH and not FIGURE.fullmatch(n)
+            }
         return len(found), index not in patients, len(own), -index
 
     # Headings may be numbers, so the first few rows that look like patients' are tried too.

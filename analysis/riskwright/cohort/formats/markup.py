@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache, reduce
 from itertools import product
 from pathlib import Path
+from typing import IO
 from xml.etree import ElementTree
 
 from riskwright.cohort.formats.contents import refuse_size
@@ -40,15 +41,15 @@ def read_markup(path: Path) -> dict[str, Markup]:
     with zipfile.ZipFile(path) as archive:
         parts = {name.replace("\\", "/").casefold(): name for name in archive.namelist()}
 
-        def part(name: str) -> io.BufferedIOBase:
+        def part(name: str) -> IO[bytes]:
             found = parts.get(name.casefold())
-            return io.BytesIO() if found is None else io.BufferedReader(archive.open(found))
+            return io.BytesIO() if found is None else archive.open(found)
 
         reader = _ods if "content.xml" in parts else _xlsb if "xl/workbook.bin" in parts else _xlsx
         return defaultdict(Markup, reader(part))
 
 
-type Parts = Callable[[str], io.BufferedIOBase]
+type Parts = Callable[[str], IO[bytes]]
 
 
 def _is_percentage(number: int, custom: dict[int, str]) -> bool:
@@ -124,7 +125,7 @@ def _xlsb(part: Parts) -> Iterator[tuple[str, Markup]]:
         yield sheet[end + 4 :].decode("utf-16-le"), markup
 
 
-def _records(file: io.BufferedIOBase) -> Iterator[tuple[int, bytes]]:
+def _records(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
     def number(byte: bytes) -> int:
         """Seven bits a byte, the lowest first. The eighth says that more follow."""
         return byte[0] if byte[0] < 128 else byte[0] - 128 + 128 * number(file.read(1))

@@ -21,6 +21,7 @@ from riskwright.errors import InputError, listing, suggest
 from riskwright.study.spelling import UNCALCULATED, level_key
 
 MOST_UNPACKED, SMALL_GRID = 4 * 10**9, 2_000_000
+LONG_TIME = re.compile(r"^(-?)PT(\d+)H(\d\d)M([\d.]+)S$")  # as OpenDocument has a duration
 
 Grid = list[list[Any]]
 
@@ -37,7 +38,7 @@ def read(path: Path, sheet: str | None, wanted: Collection[str], keep_empty: boo
                 name: book.get_sheet_by_name(name, load_merged_cells=markups[name].merged is None)
                 for name in (asked if sheet else names)
             }
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, OSError) as error:
         raise _unreadable(path, error) from error
     name, header = _choose(path, sheets, markups, wanted)
     refuse_size(path.name, sheets[name].width)
@@ -139,10 +140,10 @@ def _cells(
         columns = range(left, min(right + 1, width) if top >= across_from else left + 1)
         for row, column in product(range(top, min(bottom + 1, len(cells))), columns):
             cells[row][column] = cells[top][left]
-    for row, column in markup.uncalculated:
-        if row < len(cells):
-            for each in cells if column >= len(cells[0]) else ():
-                each.extend([""] * (column + 1 - len(each)))
+    if markup.uncalculated and rows is None:  # to calamine they are empty, and may be cut off
+        height, width = max(markup.rows) + 1, max(width, max(markup.columns) + 1)
+        cells = [row + [""] * (width - len(row)) for row in cells + [[]] * (height - len(cells))]
+        for row, column in markup.uncalculated:
             cells[row][column] = UNCALCULATED
     return cells
 
@@ -180,8 +181,11 @@ def _text(cell: object) -> str:
         text = repr(cell).removesuffix(".0")
         # A fourth decimal shows that the point of 1.234 is no thousands separator.
         return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    if isinstance(cell, str):
+        text = cell.strip()
+        return LONG_TIME.sub(r"\1\2:\3:\4", text) if text.endswith("S") else text
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(abs(cell.total_seconds()), 60)
         clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
         return f"-{clock}" if cell < timedelta() else clock
-    return cell.value if isinstance(cell, CellError) else str(cell).strip()
+    return cell.value if isinstance(cell, CellError) else str(cell)

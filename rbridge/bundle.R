@@ -51,10 +51,10 @@ part_values <- function(part, rows) {
   if (part$bend == 0) return(x)
   t <- numbers(part$knots)
   k <- length(t)
-  cube <- function(j) pmax(x - t[j], 0)^3
+  cube <- function(j) pmax(pmin(x, t[k]) - t[j], 0)^3
   j <- part$bend
-  tail <- (cube(k) * (t[k - 1] - t[j]) - cube(k - 1) * (t[k] - t[j])) / (t[k] - t[k - 1])
-  (cube(j) + tail) / (t[k] - t[1])^2
+  tail <- 3 * pmax(x - t[k], 0) * (t[k - 1] - t[j]) - cube(k - 1) / (t[k] - t[k - 1]) # a line past the last knot
+  (cube(j) + tail * (t[k] - t[j])) / (t[k] - t[1])^2
 }
 
 design <- function(own, rows) {

@@ -55,9 +55,14 @@ fit_firth <- function(x, y, ours, new_x = NULL, cluster = NULL) {
 
 # glmnet 5 moved these settings into `control`.
 tight_glmnet <- function(fitter, family, ...) {
-  settings <- list(thresh = 1e-20, maxit = 1e8)
-  if (packageVersion("glmnet") >= "5.0") settings <- list(control = settings)
-  suppressWarnings(do.call(fitter, c(list(family = family, ...), settings)))
+  # Beside a far value, a Cox fit's rounding error is above the tightest threshold.
+  for (thresh in c(1e-20, 1e-16, 1e-13)) {
+    settings <- list(thresh = thresh, maxit = if (family == "cox") 3e4 else 1e8)
+    if (packageVersion("glmnet") >= "5.0") settings <- list(control = settings)
+    fit <- suppressWarnings(do.call(fitter, c(list(family = family, ...), settings)))
+    if (fit$jerr == 0) break
+  }
+  fit
 }
 
 fit_glmnet <- function(x, y, alpha, lambda, new_x = NULL, gaussian = 0) {

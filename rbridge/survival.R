@@ -32,6 +32,8 @@ cox_of <- function(terms, data, efron, ...) {
 
 fit_coxph <- function(x, time, status, stratum, cause, efron, fine_gray, cluster = NULL, blocks = NULL) {
   data <- intervals(time, status, stratum, cause, fine_gray)
+  units <- 2^round(log2(pmax(apply(x, 2, sd), 1e-300))) # cox.zph can't take scales far apart
+  x <- sweep(x, 2, units, "/")
   parts <- split(seq_len(ncol(x)), if (is.null(blocks)) 0 else blocks)
   for (b in seq_along(parts)) data[[paste0("x", b)]] <- x[data$row, parts[[b]], drop = FALSE]
   fit <- cox_of(paste0("x", seq_along(parts)), data, efron)
@@ -45,7 +47,7 @@ fit_coxph <- function(x, time, status, stratum, cause, efron, fine_gray, cluster
       variance <- variance + within(cluster[, 2]) - within(paste(cluster[, 1], cluster[, 2]))
     }
   }
-  answer <- list(coefficients = coef(fit), se = suppressWarnings(sqrt(diag(variance))))
+  answer <- list(coefficients = coef(fit) / units, se = suppressWarnings(sqrt(diag(variance))) / units)
   if (!is.null(blocks)) {
     scale <- "km"
     if (fine_gray) {
@@ -53,7 +55,8 @@ fit_coxph <- function(x, time, status, stratum, cause, efron, fine_gray, cluster
       before <- incidence(ticks, status, seq_len(max(ticks)) - 0.5)
       scale <- function(stop) before[stop]
     }
-    answer$zph <- survival::cox.zph(fit, transform = scale)$table[, "chisq"]
+    tested <- !anyNA(coef(fit))
+    answer$zph <- if (tested) survival::cox.zph(fit, transform = scale)$table[, "chisq"] else rep(NA, length(parts) + 1)
   }
   answer
 }
@@ -68,7 +71,11 @@ fit_coxnet <- function(x, time, status, stratum, cause, efron, fine_gray, alpha,
   path <- lambda * 2^(6:0)
   arguments <- list(glmnet::glmnet, "cox", x = cbind(x, 0), y = y, alpha = alpha, lambda = path)
   if (recent) arguments$cox.ties <- if (efron) "efron" else "breslow"
-  list(coefficients = as.matrix(coef(do.call(tight_glmnet, arguments)))[seq_len(ncol(x)), length(path)])
+  fit <- do.call(tight_glmnet, arguments)
+  if (fit$jerr != 0) {
+    return(list(unconverged = 1))
+  }
+  list(coefficients = as.matrix(coef(fit))[seq_len(ncol(x)), length(path)])
 }
 
 # `linear` has a column for each cause. Two causes are taken to keep their ratio within each step.
@@ -120,6 +127,20 @@ risk_score <- function(time, status, horizon, values, ...) {
   )))
 }
 
+# coxph gives up on a hazard that is beyond all others. One that adds nothing can be drawn in.
+cox_slope <- function(rows) {
+  fit_to <- function(linear) tight_cox(Surv(time, event) ~ linear, cbind(rows[c("time", "event")], linear), TRUE)
+  linear <- rows$linear - median(rows$linear)
+  for (reach in c(50, 200, 1000)) {
+    if (!any(far <- abs(linear) > reach)) break
+    drawn_in <- fit_to(pmin(pmax(linear, -reach), reach))
+    if (!anyNA(coef(drawn_in)) && all(abs(residuals(drawn_in)[far]) < 1e-10)) {
+      return(coef(drawn_in))
+    }
+  }
+  coef(fit_to(linear))
+}
+
 # `values`, `ranks`, `folds` and `linear` have a column for each repeat. Scores have no `linear`.
 score_timed <- function(time, status, horizon, values, ranks, folds, linear = NULL) {
   event <- status == 1 & time <= horizon
@@ -132,7 +153,7 @@ score_timed <- function(time, status, horizon, values, ranks, folds, linear = NU
       cut <- data.frame(time = pmin(time, horizon), event, linear = linear[, r])
       cut <- cut[is.finite(cut$linear), ]
       sound <- any(cut$event) && length(unique(cut$linear)) > 1
-      scores["calibration_slope"] <- if (sound) coef(tight_cox(Surv(time, event) ~ linear, cut, TRUE)) else NA
+      scores["calibration_slope"] <- if (sound) cox_slope(cut) else NA
     }
     if (!has("riskRegression")) {
       return(scores)

@@ -67,6 +67,11 @@ def here(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def r_design():
+    return json.loads((REFERENCE / "design_values.json").read_text())
+
+
+@pytest.fixture(scope="session")
 def r_review():
     return json.loads((REFERENCE / "review_values.json").read_text())
 

@@ -8,6 +8,7 @@ from pytest import approx
 import riskwright
 from helpers import codes, command, plan, run, simulate, values
 from riskwright.errors import InputError
+from riskwright.models.stored.development_ids import disguise
 from riskwright.render.diagnosis import IndexTest
 from riskwright.render.reader import Reader
 
@@ -58,7 +59,7 @@ def test_a_cut_point_that_is_not_in_the_lock_is_exploratory(digest):
     assert [cut["specified"] for cut in results.tables["cut_points"]] == [True, True, False]
 
 
-@pytest.mark.parametrize("part", ["model.yaml", "lock.json", "patients.txt"])
+@pytest.mark.parametrize("part", ["model.yaml", "lock.json"])
 def test_a_changed_lock_is_refused(digest, part):
     with zipfile.ZipFile("model.lock") as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
@@ -139,3 +140,48 @@ def test_padded_ids_and_those_that_chose_the_cut_point_are_known(here):
 
 def test_another_outcome_is_reported(digest):
     assert "lock_differs" in codes(validation(patients(1).rename(columns={"y": "z"}), outcome="z"))
+
+
+def overlapping():
+    return patients(1).replace({"key": {"P1-7": "P0-3"}})
+
+
+def test_a_lock_holds_no_trace_of_an_id(digest):
+    with zipfile.ZipFile("model.lock") as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    assert b"P0-1" not in content and disguise("P0-1").encode() not in content
+    assert disguise("P0-1") in Path(f"out/private/locks/{digest}.json").read_text()
+
+
+def test_the_ids_outlive_another_run_in_their_folder(digest):
+    run(patients(2), "out", predictors=["x0"], id="key")
+    with pytest.raises(InputError, match="used in development"):
+        validation(overlapping(), fit=plan)
+
+
+def test_a_lock_away_from_its_folder_needs_it_named(digest):
+    Path("far").mkdir()
+    Path("out").rename("far/out")
+    results = validation(overlapping())
+    assert "lock_overlap_unchecked" in codes(results)
+    assert not results.tables["diagnosis"][0]["lock"]["ids_checked"]
+    for entry, message in (
+        ({"same_ids": True}, "Add `development:`"),
+        ({"development": "far"}, "far has no private/locks/"),
+        ({"development": "far/out"}, "used in development"),
+    ):
+        with pytest.raises(InputError, match=message):
+            validation(overlapping(), fit=plan, entry=entry)
+    results = validation(entry={"development": str(Path("far/out").absolute())})
+    assert results.tables["diagnosis"][0]["lock"]["ids_checked"]
+    assert results.run["study"]["models"]["t"]["development"] == "out"
+    (ids := Path(f"far/out/private/locks/{digest}.json")).write_text(ids.read_text()[:500])
+    with pytest.raises(InputError, match="damaged"):
+        validation(fit=plan, entry={"development": "far/out"})
+
+
+def test_a_format_1_lock_checks_the_ids_that_it_holds():
+    entry = {"file": str(Path(__file__).parent / "stored/format1/model.lock")}
+    new = patients(1).assign(stage=["I", "II", "III"] * 100, key=range(298, 598))
+    with pytest.raises(InputError, match=r"2 patients .* used in development"):
+        validation(new, fit=plan, entry=entry)

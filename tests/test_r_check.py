@@ -9,6 +9,7 @@ import pytest
 
 from helpers import command, run, run_reference, write_study
 from riskwright import read_results
+from riskwright.crosscheck import timed_scores
 from riskwright.crosscheck.session import ask_r
 from riskwright.kernels.cox import Partial
 from riskwright.measures import MEASURES
@@ -213,3 +214,14 @@ def test_r_agrees_on_replicates_that_were_fitted_by_reweighting(cohort):
     results = run(cohort, r=True, validation={"method": "bootstrap", "replicates": 80})
     assert results.run["r_check"] == "agrees"
     assert any(row["quantity"].startswith("Replicate 5") for row in results.tables["r_check"])
+
+
+def test_r_refits_awkward_names_a_stratums_interaction_and_a_far_value(timed, monkeypatch):
+    monkeypatch.setattr(timed_scores, "checks", lambda *_: [])  # they take seconds to load
+    data = timed.assign(months=timed.months + 1.0, **{"age:sex": timed.site})
+    data.loc[0, ["marker", "months", "dead"]] = 250_000, 0.5, 1
+    models = {"m": {"method": "cox", "strata": "sex", "interactions": [["age", "sex"]]}}
+    results = run_reference(data, predictors=["age", "marker", "age:sex"], models=models, r=True)
+    checked = {row["quantity"]: row["agrees"] for row in results.tables["r_check"]}
+    assert all(checked.values())
+    assert {"Coefficient: age:sex=M", "Proportional hazards: `age:sex`"} <= set(checked)

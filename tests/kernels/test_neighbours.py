@@ -10,7 +10,7 @@ from sklearn.impute import KNNImputer
 from sklearn.neighbors import KNeighborsClassifier
 
 from riskwright.kernels.neighbours import fill_from_nearest
-from riskwright.models.neighbours import NearestNeighbours
+from riskwright.models.neighbours import NearestNeighbours, choose_donors
 
 SEEDS, NEIGHBOURS = st.integers(0, 999), st.integers(1, 5)
 
@@ -58,3 +58,13 @@ def test_a_file_sorted_by_outcome_gives_each_group_its_own_rate():
     assert (
         not KNeighborsClassifier(20, algorithm="brute").fit(sex, y).predict_proba(sex)[:, 1].any()
     )
+
+
+def test_donors_are_a_fair_sample_of_many_rows_in_any_order():
+    rng = np.random.default_rng(0)
+    rows = (rng.random((20_000, 3)) < [0.5, 0.2, 0.5]) * 1.0  # so that most rows tie
+    rows[100:, 2] = np.nan
+    donors = choose_donors(rows)
+    assert len(donors) <= 2100 and np.isfinite(donors[:, 2]).sum() == 100
+    assert_allclose(donors[:, :2].mean(axis=0), [0.5, 0.2], atol=0.03)
+    np.testing.assert_array_equal(donors, choose_donors(rows[np.argsort(rows[:, 1])]))

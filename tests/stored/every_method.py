@@ -1,6 +1,6 @@
 """Stores a model of every method, from simulated patients, with the risks that it gives new ones.
 
-`python every_method.py FOLDER` uses only the public functions, so any release can run it.
+`python every_method.py FOLDER` uses only the public functions, so later releases can run it.
 """
 
 import os
@@ -131,7 +131,8 @@ def store(target):
                 calculators = shutil.ignore_patterns("*.html")
                 shutil.copytree(models, target / name, ignore=calculators, dirs_exist_ok=True)
             for model in (each for each in LOCKED if each in keys["models"] and name != "timed"):
-                riskwright.lock(Path(scratch, name), target / name / f"{model}.lock", model)
+                out = target / name / f"{model}.lock"
+                riskwright.lock(Path(scratch, name), out, model, with_rows=True)
     os.chdir(target)
     patients(24, 2)[["id", "x0", "x1", *TIED]].to_csv("simulated.csv", index=False)
     files = [f for f in sorted(Path().glob("*/*")) if f.suffixes in ([".yaml"], [".lock"])]

@@ -11,6 +11,7 @@ import pandas as pd
 from riskwright.arrays import Floats
 from riskwright.cohort import Cohort
 from riskwright.models.coding import Coding
+from riskwright.models.term_names import Part
 
 Setting = float | str
 
@@ -18,16 +19,13 @@ Setting = float | str
 @dataclass(frozen=True, eq=False)
 class Effect:
     variable: str
+    term: str
     before: Setting
     after: Setting
     per: float | None  # the step, where the effect is the same from any starting value
     at: dict[str, Setting]  # the predictors that it interacts with
     curved: bool
     weights: Floats
-
-    @property
-    def term(self) -> str:
-        return f"{self.variable}={self.after}" if isinstance(self.after, str) else self.variable
 
     @property
     def step(self) -> str:
@@ -57,12 +55,13 @@ def effects(coding: Coding, cohort: Cohort) -> Iterator[Effect]:
             settings = [settings[0], *([coding.fill[partner]] for partner in partners[1:])]
         for setting in product(*settings):
             at = dict(zip(partners, setting, strict=True))
-            for before, after, per in _steps(coding, cohort, name):
-                pair = pd.DataFrame([coding.fill | at | {name: value} for value in (before, after)])
-                terms = terms_of(coding, pair)
-                yield Effect(
-                    name, before, after, per, at, name in coding.knots, terms[1] - terms[0]
-                )
+            if not (steps := _steps(coding, cohort, name)):
+                continue
+            values = [value for before, after, _ in steps for value in (before, after)]
+            x = terms_of(coding, pd.DataFrame(coding.fill | at | {name: values}))
+            for (before, after, per), weights in zip(steps, x[1::2] - x[::2], strict=True):
+                term = coding.name_of((Part(name, after if isinstance(after, str) else None),))
+                yield Effect(name, term, before, after, per, at, name in coding.knots, weights)
 
 
 def terms_of(coding: Coding, patients: pd.DataFrame) -> Floats:

@@ -124,7 +124,7 @@ def _by_cause(model: HazardEstimator, fit: Fit, clusterings: list[Integers]) -> 
                 variant=variant,
             )
     for name in coding.predictors if isinstance(model, Cox) else []:
-        alone = replace(coding, predictors=[name], interactions=[])
+        alone = coding.alone(name)
         if alone.terms:
             found = _cox(alone, alone.matrix(fit.cohort.frame), model.causes_[0], clusterings)
             yield replace(found, variant=UNIVARIABLE)

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from riskwright.errors import listing
+from riskwright.kernels.outliers import centre_and_spread
 from riskwright.models.coding import Coding
 from riskwright.models.procedure import Procedure
 from riskwright.models.stored.classifiers import Unsafe
@@ -16,6 +18,7 @@ from riskwright.validation.runner import Fits
 from riskwright.validation.tasks import Fit, Need
 
 MOST_BOUNDED = 100
+SWAMPED = 10  # an SD, over that with its far values tempered
 CHECKED_ROWS = 200  # on which a stored learner is compared with the fitted one
 
 
@@ -108,16 +111,15 @@ def needs(plan: Plan) -> Iterator[Need[Any]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    yield from _far_values(plan)
     stems = file_stems(procedure.name for procedure in plan.procedures)
     for procedure in plan.procedures:
         method, path = procedure.method, None
         (summary,) = fits.done(Need(procedure, plan.final, _summarise))
         if _is_stored(plan, procedure):
             (files,) = fits.done(_storing(plan, procedure))
-            # A learner can hold its training rows, and an expression can name a patient.
-            public = (
-                method.regression and _ignores_id(plan, procedure) and ".donors.npy" not in files
-            )
+            # Any file beside the equation can hold rows, and an expression can name a patient.
+            public = method.regression and set(files) == {".yaml"} and _ignores_id(plan, procedure)
             stem = f"{'results' if public else 'private'}/models/{stems[procedure.name]}"
             yield from (Attachment(stem + suffix, content) for suffix, content in files.items())
             path = f"{stem}.yaml" if files else None
@@ -141,6 +143,22 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             "models",
             [_row(plan, procedure, summary.coding) | {"file": path, "to_risk": summary.to_risk}],
         )
+
+
+def _far_values(plan: Plan) -> Iterator[Finding]:
+    """A fit to standardised terms is right by its definition, and yet loses such a predictor."""
+    scaling = (p for p in plan.learners if not (p.method.unpenalised or p.method.by_rank))
+    own = (p for p in scaling if not plan.origins[p.name].update)
+    names = {n: None for p in own for n, v in p.variables.items() if v.type == "continuous"}
+    columns = ((name, plan.cohort.frame[name].dropna().to_numpy(float)) for name in names)
+    if found := [n for n, x in columns if x.std() > SWAMPED * centre_and_spread(x)[1]]:
+        message = (
+            f"A few extreme values make up nearly all the standard deviation of {listing(found)}. "
+            "Penalised regressions and most learners divide a predictor by that, and so will make "
+            "little use of it. Check those values. If they are real, derive a logarithm or a "
+            "capped value, and use that."
+        )
+        yield Finding("far_values", "warning", message)
 
 
 def _is_stored(plan: Plan, procedure: Procedure) -> bool:
@@ -176,6 +194,7 @@ def _row(plan: Plan, procedure: Procedure, coding: Coding) -> dict[str, Any]:
         "knots": coding.knots,
         "interactions": list(map(list, coding.interactions)),
         "fill": coding.fill,
+        "blocks": {block.name: list(variables) for variables, block in coding.blocks.items()},
         "terms": [
             {"name": name, "parts": [vars(part) for part in term]}
             for name, term in zip(coding.names, coding.terms, strict=True)

@@ -87,9 +87,8 @@ def _baselines(fit: Fit, fitted: FittedHazards, outcome: str) -> Iterator[Result
 
 def _proportionality(fit: Fit, model: Cox, outcome: str) -> Iterator[Result]:
     coding = fit.fitted.coding
-    x, blocks = coding.matrix(fit.cohort.frame), dict[str, list[int]]()
-    for index, term in enumerate(coding.terms):
-        blocks.setdefault(":".join(part.variable for part in term), []).append(index)
+    x = coding.matrix(fit.cohort.frame)
+    blocks = {block.name: block.columns for block in coding.blocks.values()}
     whole = GLOBAL if GLOBAL not in blocks else "(all terms)"
     for cause, linear, partial_ in zip(
         model.causes_, cast(list[Linear], model.log_hazards_), model.partials_, strict=True

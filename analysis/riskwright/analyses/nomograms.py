@@ -1,6 +1,7 @@
 """The scales of a nomogram, for a regression with one linear predictor."""
 
 from collections.abc import Iterator
+from math import ceil, floor
 from typing import Any
 
 import numpy as np
@@ -113,7 +114,9 @@ def _ticks(cohort: Cohort, name: str) -> list[Setting]:
     span = high - low or 1
     steps = 10 ** np.floor(np.log10(span / 10)) * np.array([1, 2, 5, 10])
     step = max(steps[span / steps <= 10][0], float((cohort.frame[name].dropna() % 1 == 0).all()))
-    ticks = np.round(np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step, 10)
+    ticks = np.array(
+        [float(f"{n * step:.12g}") for n in range(floor(low / step), ceil(high / step) + 1)]
+    )
     # A cap, which many patients sit at, ends the scale.
     most = cohort.frame[name].max()
     return list((np.minimum(ticks, most) if high == most and most % 1 == 0 else ticks).tolist())

@@ -70,14 +70,12 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 def _tests(equation: Equation, key: dict[str, Any]) -> Iterator[Estimate]:
     """As in Harrell's analysis of variance, a predictor's test takes in its interactions."""
     coding, blocks = equation.coding, {}
-    for name in coding.predictors:
-        own = coding.columns_of(name)
-        blocks[name, ""] = own
-        blocks[name, "nonlinear"] = [
-            i for i in own if any(p.variable == name and p.bend for p in coding.terms[i])
+    for variables, block in coding.blocks.items():
+        own = coding.columns_of(variables[0]) if len(variables) == 1 else block.columns
+        blocks[block.name, ""] = own
+        blocks[block.name, "nonlinear"] = [
+            i for i in own if any((p.variable,) == variables and p.bend for p in coding.terms[i])
         ]
-    for a, b in coding.interactions:
-        blocks[f"{a}:{b}", ""] = sorted({*coding.columns_of(a)} & {*coding.columns_of(b)})
     for (term, variant), columns in blocks.items():
         if columns and equation.inference:
             from_end = np.array(columns) - len(coding.terms)

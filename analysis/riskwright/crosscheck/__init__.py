@@ -61,6 +61,12 @@ class RCheck:
             for claim in claims:
                 if claim.entry in answer:
                     rows += compare(model, sample, claim, answer)
+                elif "unconverged" in answer:
+                    message = (
+                        f"R’s {claim.source} did not converge in a fit of {model}, so that fit’s "
+                        "coefficients were not checked."
+                    )
+                    yield Finding("r_incomplete", "note", message)
                 else:
                     package = PACKAGES.get(claim.source, claim.source)
                     message = f"R lacks the package {package}, so what it gives was not checked."

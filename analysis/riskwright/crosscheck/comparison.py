@@ -8,10 +8,11 @@ import numpy as np
 
 from riskwright.arrays import Floats
 from riskwright.crosscheck.session import Call
-from riskwright.kernels.algebra import whiten
+from riskwright.kernels.algebra import whiten_tempered
 from riskwright.models.splitting import Split
 
 COEFFICIENTS, RANKS, GLMNET = 1e-6, 1e-9, 1e-4  # tolerances
+BEYOND_R = 50  # in log odds or log hazard, from a typical row
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,21 @@ def compare(
         }
 
 
+def within_reach(x: Floats, slopes: Floats) -> Floats:
+    """For an unpenalised fit: any row whose risk is beyond R's arithmetic, drawn toward the rest.
+
+    At the maximum such a row adds nothing, here or there. So R still agrees only with right slopes.
+    """
+    typical = np.median(x, axis=0)
+    beyond = np.abs((x - typical) @ slopes)[:, None] / BEYOND_R
+    return np.where(beyond > 1, typical + (x - typical) / np.maximum(beyond, 1), x)
+
+
 def many_solutions(x: Floats, coefficients: Floats) -> bool:
     """A lasso can share an effect among exactly collinear terms in many ways, all with one risk."""
     varying = x[:, np.ptp(x, axis=0) > 0]
     if varying.shape[1] < len(x):
-        return bool(len(whiten(varying).aliased))
+        return bool(len(whiten_tempered(varying).aliased))
     kept = x[:, coefficients[1:] != 0]
     twins = np.isclose(np.abs(np.corrcoef(varying.T)), 1).sum() > varying.shape[1]
-    return bool(twins or len(whiten(kept).aliased))
+    return bool(twins or len(whiten_tempered(kept).aliased))

@@ -12,8 +12,10 @@ from riskwright.crosscheck.comparison import (
     Check,
     Claim,
     many_solutions,
+    within_reach,
     worst,
 )
+from riskwright.kernels.cox import MOST, drawn_in
 from riskwright.models.cox import Cox
 from riskwright.models.hazard_estimator import Cause, Linear
 from riskwright.models.hazards import FittedHazards
@@ -56,8 +58,8 @@ class HazardRefit:
         train = self.split.repeated
         test = self.split.test
         kept = np.setdiff1d(np.arange(len(coding.terms)), self.aliased)
-        x = (coding.matrix(cohort.frame) - causes[0].centres)[:, kept]
-        stratum = np.maximum(coding.stratum(cohort.frame), 0)
+        x, stratum = coding.in_strata(cohort.frame)
+        x = (x - causes[0].centres)[:, kept]
         time, status = cohort.outcome.response()[train].T
         data = {
             "x": x[train],
@@ -81,9 +83,10 @@ class HazardRefit:
         ]
         # From our coefficients, so that this holds to the same tolerance under a penalty.
         linear = np.column_stack([x @ cause.coefficients[kept] for cause in causes])
+        in_order = np.column_stack([drawn_in(own) for own in linear[train].T])  # or R overflows
         arguments: dict[str, Any] = {k: v for k, v in data.items() if k not in ("x", "alpha")} | {
-            "linear": linear[train],
-            "new_linear": linear[test],
+            "linear": in_order,
+            "new_linear": linear[test].clip(-MOST, MOST),
             "new_stratum": stratum[test],
             "steps": hazards.steps,
             "horizons": hazards.horizons,
@@ -104,6 +107,8 @@ class HazardRefit:
     ) -> Check:
         part, final = PARTS[data["cause"] - 1], sample == "apparent"
         source, tolerance = ("glmnet", GLMNET) if penalty else ("coxph", COEFFICIENTS)
+        if not penalty:
+            data["x"] = within_reach(data["x"], ours)
         call = ("fit_coxnet", data | {"lambda": penalty}) if penalty else ("fit_coxph", data)
         of = f" ({part})" * bool(part)
         if not final:
@@ -136,8 +141,8 @@ class HazardRefit:
             )
             tests = reported.select(model=model, measure="ph_chi2", variant=part)
             if tests and all(np.isfinite(test.estimate) for test in tests):
-                owners = [":".join(p.variable for p in term) for term in self.fitted.coding.terms]
-                data["blocks"] = [list(dict.fromkeys(owners)).index(owner) for owner in owners]
+                blocks = self.fitted.coding.blocks.values()
+                data["blocks"] = [i for i, block in enumerate(blocks) for _ in block.columns]
                 labels = [f"Proportional hazards{of}: {test.term}" for test in tests]
                 claims.append(
                     Claim("zph", labels, [test.estimate for test in tests], tolerance, "cox.zph")

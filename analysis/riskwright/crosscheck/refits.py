@@ -12,6 +12,7 @@ from riskwright.crosscheck.comparison import (
     Check,
     Claim,
     many_solutions,
+    within_reach,
     worst,
 )
 from riskwright.crosscheck.hazards import HazardRefit
@@ -159,6 +160,8 @@ def _check(plan: Plan, model: str, sample: str, refit: Refit, reported: Results)
     label = worst("predicted risk", sample, refit.split)
     claims = [Claim("risks", [label], refit.risks, tolerance, source)]
     estimable = refit.coefficients[np.append(0, refit.columns + 1)]
+    if refit.function == "glm":
+        arguments["x"] = within_reach(x[train], estimable[1:])
     if refit.function == "firth":
         arguments["ours"] = estimable
     if final:

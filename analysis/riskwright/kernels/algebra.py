@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from riskwright.arrays import Floats, Integers
+from riskwright.kernels.outliers import tempering
 
 CHUNK = 4096  # rows at a time, so that the working arrays stay in the processor's cache
 
@@ -94,14 +95,20 @@ class Whitened:
     x: Floats
     back: Floats
     aliased: Integers
+    weights: Floats | None = None  # of the rows, under which the columns are uncorrelated
 
 
-def whiten(design: Floats) -> Whitened:
+def whiten_tempered(design: Floats) -> Whitened:
+    """For a patients' design, where one far value would make all its terms look collinear."""
+    return whiten(design, tempering(design))
+
+
+def whiten(design: Floats, weights: Floats | None = None) -> Whitened:
     n, p = design.shape
-    means = design.mean(axis=0)
+    means = design.mean(axis=0) if weights is None else weights @ design / weights.sum()
     x = np.ones((n, p + 1), order="F")
     centred = np.subtract(design, means, out=x[:, 1:])
-    gram = centred.T @ centred / n
+    gram = centred.T @ centred / n if weights is None else (centred.T * weights) @ centred / n
     varies = np.diag(gram) > (1e-9 * means) ** 2
     varies[~varies] = np.ptp(design[:, ~varies], axis=0) > 0
     basis = np.zeros((p, 0))
@@ -118,4 +125,4 @@ def whiten(design: Floats) -> Whitened:
     back = np.block([[np.ones((1, 1)), -means[None] @ basis], [np.zeros((p, 1)), basis]])
     for rows in chunks(n):
         x[rows, 1 : len(kept) + 1] = (basis.T @ centred[rows].T).T
-    return Whitened(x[:, : len(kept) + 1], back, np.setdiff1d(np.arange(p), kept))
+    return Whitened(x[:, : len(kept) + 1], back, np.setdiff1d(np.arange(p), kept), weights)

@@ -8,7 +8,11 @@ import numpy as np
 
 from riskwright.arrays import Floats
 from riskwright.kernels.algebra import NoMaximum, inverse_root
+from riskwright.kernels.outliers import FarRows
 from riskwright.kernels.risk_sets import RiskSets
+
+ORDINARY, APART, MOST = 100, 40, 300  # log hazards
+FURTHEST = 1e7  # spreads. The rounding error of a further value's square swamps the information
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +46,15 @@ class Partial:
 
     def information(self, x: Floats, times: Floats | None = None) -> Floats:
         """The sum over events of the variance of `x` in the risk set, each by its `times`."""
-        means = self.means(x)
-        if times is None:
-            weighted = x * np.sqrt(np.maximum(self.expected, 0))[:, None]
-            return np.asarray(weighted.T @ weighted - means.T @ means)
+        # An event that had all of its risk set's hazard adds nothing but rounding error.
+        counted = self.relative[self.sets.events] * self.jumps < 1 - 1e-15
+        means, times = self.means(x), counted * (1.0 if times is None else times)
         by_row = self.relative * self.sets.exposure(self.jumps * times)
-        return np.asarray((x.T * by_row) @ x - (means.T * times) @ means)
+        if (times < 0).any():
+            return np.asarray((x.T * by_row) @ x - (means.T * times) @ means)
+        weighted = x * np.sqrt(np.maximum(by_row, 0))[:, None]  # half the work
+        means *= np.sqrt(times)[:, None]
+        return np.asarray(weighted.T @ weighted - means.T @ means)
 
     def schoenfeld(self, x: Floats) -> Floats:
         return np.asarray(x[self.sets.events] - self.sets.tie_means(self.means(x)))
@@ -79,7 +86,7 @@ class CoxFit:
 
     @cached_property
     def partial(self) -> Partial:
-        return Partial(self.sets, relative_hazards(self.x @ self.coefficients))
+        return Partial(self.sets, hazards_in_order(self.x @ self.coefficients))
 
     @cached_property
     def covariance(self) -> Floats:
@@ -121,7 +128,27 @@ class Diverging(NoMaximum):
 
 
 def relative_hazards(linear: Floats) -> Floats:
-    return np.exp(np.clip(linear, -300, 300))
+    return np.exp(np.clip(linear, -MOST, MOST))
+
+
+def drawn_in(linear: Floats) -> Floats:
+    """Log hazards, with each wide gap among the extreme ones narrowed, so that none overflows.
+
+    Across a gap of `APART`, the lower hazard already rounds to nothing beside the higher. So each
+    row keeps its share of every risk set, which a plain cap would lose.
+    """
+    for side in (1, -1):
+        if len(rows := np.flatnonzero(side * linear > ORDINARY)):
+            values, places = np.unique(side * linear[rows], return_inverse=True)
+            gaps = np.minimum(np.diff(values, prepend=ORDINARY), APART)
+            linear = linear.copy()
+            linear[rows] = side * (ORDINARY + np.cumsum(gaps))[places]
+    return linear
+
+
+def hazards_in_order(linear: Floats) -> Floats:
+    """The relative hazards of rows that share risk sets."""
+    return relative_hazards(drawn_in(linear))
 
 
 def fit_cox(
@@ -134,24 +161,29 @@ def fit_cox(
     width = x.shape[1]
     beta, precision = np.zeros(width) if start is None else start, np.zeros((width, width))
     fit = CoxFit(beta, np.ascontiguousarray(x), sets, precision if ridge is None else ridge)
-    for _ in range(40):
+    if np.abs((far := FarRows.of(x)).rows).max(initial=0) > FURTHEST:
+        raise NoMaximum
+    # A far row's log hazard rises by about 1 a step, until it no longer counts.
+    for _ in range(100 if far else 40):
         step = fit.newton_step()
-        size = np.abs(step).max(initial=0)
+        size = far.size(step, fit.coefficients)
         # Far out on a monotone likelihood the score rounds to 0, and the information with it.
         if size < 1e-5 and fit.covariance.trace() < 1e7:  # what is left is its square
+            if far and np.count_nonzero(np.abs(drawn_in(x @ fit.coefficients)) > MOST) > 1:
+                raise NoMaximum  # the cap has changed their shares
             return replace(fit, coefficients=fit.coefficients + step) if size > 1e-10 else fit
-        if size < 1e-5 or (moved := _climb(fit, step * min(1, 2 / size))) is None:
+        if size < 1e-5 or (moved := _climb(fit, step * min(1, 2 / size), size < 0.01)) is None:
             break
         fit = moved
     raise Diverging(np.linalg.eigh(fit.covariance)[1][:, -1])
 
 
-def _climb(fit: CoxFit, step: Floats) -> CoxFit | None:
+def _climb(fit: CoxFit, step: Floats, small: bool) -> CoxFit | None:
     """Halve a step until it does not lower the likelihood. A small one can't."""
     for halvings in range(20):
         moved = replace(fit, coefficients=fit.coefficients + step / 2**halvings)
         with suppress(NoMaximum):
-            rose = np.abs(step).max() < 0.01 or moved.height >= fit.height - 1e-11 * len(fit.x)
+            rose = small or moved.height >= fit.height - 1e-11 * len(fit.x)
             if rose and moved.covariance.size:  # which raises if the information is singular
                 return moved
     return None

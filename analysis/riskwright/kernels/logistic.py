@@ -10,6 +10,7 @@ import numpy as np
 from riskwright.arrays import Floats
 from riskwright.kernels.algebra import CHUNK, NoMaximum, chunks, inverse_root
 from riskwright.kernels.links import expit, softplus
+from riskwright.kernels.outliers import FarRows
 
 NEAR = 0.02  # after a smaller step, the information has hardly changed
 MANY_ROWS, THINNING = 20_000, 8
@@ -73,14 +74,19 @@ def fit_logistic(
     start = near.coefficients if near else start
     fit = evaluate(np.zeros(x.shape[1]) if start is None else start.astype(float))
     inverse = firth_covariance(x, fit) if firth else (near or fit).covariance
-    for turn in range(300 if firth else 60):
+    far, long_steps = FarRows.of(x), 0
+    # A far row's log odds rise by about 1 a step, until it no longer counts.
+    for turn in range(300 if firth else 120 if far else 60):
         step = inverse @ fit.score
         if hold is not None:
             step -= inverse[:, hold] * step[hold] / inverse[hold, hold]
-        size = np.abs(step).max()
+        size = far.size(step, fit.coefficients)
         if size < tolerance:
+            if far and not firth and fit.covariance.trace() > 1e7:  # only far rows told of a term
+                break
             return fit
-        if size > NEAR and turn >= 30 and not firth:
+        long_steps += np.abs(step).max() > NEAR
+        if long_steps > 30 and not firth:
             break
         before = fit
         if firth or size > 0.5:
@@ -101,8 +107,14 @@ def fit_logistic(
 def first_guess(x: Floats, y: Floats, weights: Floats | None) -> Floats:
     """For whitened columns: the fit to a few of many rows, or else a start like glm's.
 
-    From the mean risk, Newton's first step would overshoot a small group at high risk.
+    From the mean risk, Newton's first step would overshoot a small group at high risk. A start
+    that gave a far row the wrong outcome for certain would be worse than none.
     """
+    start = _guess(x, y, weights)
+    return start if np.abs(FarRows.of(x).rows @ start).max(initial=0) < 10 else 0 * start
+
+
+def _guess(x: Floats, y: Floats, weights: Floats | None) -> Floats:
     if len(y) >= MANY_ROWS:
         few = np.asfortranarray(x[::THINNING]), y[::THINNING]
         own = None if weights is None else weights[::THINNING]
@@ -123,6 +135,9 @@ def _evaluate(
     variances = _weigh(risks * (1 - risks), weights)
     root = _information_root(x, variances)
     whitened = x @ root
+    if np.ptp(np.log10(np.diag(root))) > 2:  # a far row has cost digits: a second pass regains them
+        finer = _information_root(whitened, variances)
+        root, whitened = root @ finer, whitened @ finer
     leverage = np.einsum("ij,ij->i", whitened, whitened) * variances
     score = (residuals + leverage * (0.5 - risks)) @ x
     penalty = -float(np.log(np.diag(root)).sum())

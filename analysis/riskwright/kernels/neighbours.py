@@ -42,7 +42,7 @@ def _count_around(
     for row, own in enumerate(distances):
         size, radius, patients = 0, bounds[row], 0.0
         for point in range(len(own)):
-            if own[point] < radius + TIED:
+            if own[point] <= radius + TIED:
                 found[size] = point
                 size += 1
                 patients += counts[point, 0]
@@ -54,7 +54,7 @@ def _count_around(
                 if patients >= k:
                     break
         for point in near:
-            if own[point] < radius + TIED:
+            if own[point] <= radius + TIED:
                 into = nearer if own[point] < radius - TIED else tied
                 for column in range(counts.shape[1]):
                     into[row, column] += counts[point, column]

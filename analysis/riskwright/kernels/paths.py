@@ -9,7 +9,7 @@ from scipy.special import logit
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.kernels import skinny
 from riskwright.kernels.algebra import CHUNK, Matrix, chunks
-from riskwright.kernels.cox import Partial, relative_hazards
+from riskwright.kernels.cox import ORDINARY, Partial, hazards_in_order
 from riskwright.kernels.elastic_net import FINEST, Path
 from riskwright.kernels.risk_sets import RiskSets
 
@@ -149,7 +149,10 @@ class CoxPath(Path):
 
     def _partials(self) -> list[Partial]:
         if self._at is not self.beta:
-            self._at, self._relative = self.beta, relative_hazards(self.beta @ self.z.T)
+            linear = self.beta @ self.z.T
+            if np.abs(linear).max() > ORDINARY:  # a far value has moved its column's mean
+                linear -= np.median(linear, axis=1, keepdims=True)
+            self._at, self._relative = self.beta, np.array(list(map(hazards_in_order, linear)))
             own = self._relative * self.subsets  # of the first fit alone, once it is being finished
             self._known = list(map(Partial, self.sets, own, strict=False))
         return self._known

@@ -22,13 +22,15 @@ def spline_basis(x: Floats, knots: Floats) -> Floats:
     *inner, before_last, last = knots
     basis = np.empty((len(x), len(knots) - 1), order="F")
     basis[:, 0] = x
+    # Past the last knot the cubes cancel to a line, which rounding would lose far out.
+    past, x = np.maximum(x - last, 0), np.minimum(x, last)
 
     def cube(knot: float) -> Floats:
         beyond: Floats = np.maximum(x - knot, 0)
         return beyond * beyond * beyond
 
-    tail, end = cube(before_last), cube(last)
+    tail = cube(before_last) / (last - before_last)
     for j, knot in enumerate(inner, start=1):
-        bend = (end * (before_last - knot) - tail * (last - knot)) / (last - before_last)
+        bend = (3 * past * (before_last - knot) - tail) * (last - knot)
         basis[:, j] = (cube(knot) + bend) / (last - knots[0]) ** 2
     return basis

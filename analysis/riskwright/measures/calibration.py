@@ -7,6 +7,7 @@ from riskwright.errors import Undefined
 from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.links import logit
 from riskwright.kernels.logistic import LogisticFit, fit_logistic
+from riskwright.kernels.outliers import centre_and_spread
 from riskwright.measures.base import (
     ANY,
     Scored,
@@ -35,10 +36,10 @@ def _log_odds(scored: Scored) -> tuple[Flags, Floats, Floats]:
 
 def standardised(scored: Scored, linear: Floats) -> tuple[Floats, float]:
     """The linear predictor in units of its own spread, and that spread."""
-    spread = float(linear.std())
+    centre, spread = centre_and_spread(linear)
     if spread < 1e-9 or all(np.ptp(fold.values) == 0 for fold in by_fold(scored)):
         raise Undefined("every risk is the same")
-    return (linear - linear.mean()) / spread, spread
+    return (linear - centre) / spread, spread
 
 
 def sampling_weights(scored: Scored, rows: Flags | slice = slice(None)) -> Floats | None:

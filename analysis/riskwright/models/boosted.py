@@ -175,6 +175,7 @@ class BoostedCox(_Boosting, HazardEstimator):
 
 
 class _Boosted(Learned):
+    by_rank = True
     loss: ClassVar[str]
     trees: int | None = Field(None, ge=1, le=100_000)
     learning_rate: float | None = Field(None, gt=0, le=1)

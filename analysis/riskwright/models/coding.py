@@ -4,19 +4,21 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import product
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field, model_validator
 
 from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort.cohort import holds_numbers
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import LeanMatrix
 from riskwright.kernels.splines import place_knots, spline_basis
 from riskwright.models.conditional import Conditional
 from riskwright.models.neighbours import Neighbours
 from riskwright.models.strata import Strata
+from riskwright.models.term_names import Part, Term, term_names
 from riskwright.study import Section, Variable
 
 
@@ -51,21 +53,9 @@ Interaction = Annotated[tuple[str, str], BeforeValidator(_pair)]
 
 
 @dataclass(frozen=True)
-class Part:
-    """One column that a variable gives: itself, a level's indicator, or a spline's cubic term."""
-
-    variable: str
-    level: str | None = None
-    bend: int = 0
-
-    @property
-    def name(self) -> str:
-        if self.level is None:
-            return self.variable + "'" * self.bend
-        return f"{self.variable}={self.level}"
-
-
-Term = tuple[Part, ...]
+class Block:
+    name: str
+    columns: list[int]
 
 
 @dataclass(frozen=True)
@@ -81,6 +71,7 @@ class Coding:
     neighbours: Neighbours | None = None  # they fill some variables' gaps, in place of `fill`
     keeps_gaps: bool = False  # for a learner that imputes by itself
     expected: Expected | None = None  # it fills gaps, in place of `fill`
+    whole: Coding | None = None  # the coding that this is a part of, whose names its terms keep
 
     @classmethod
     def learn(
@@ -102,13 +93,14 @@ class Coding:
             column = frame[name]
             if name not in complete and column.isna().to_numpy().all():
                 raise FitError(f"{name!r} is missing in every training row. Leave it out")
-            if name in strata:
-                coding.fill[name] = column.mode().tolist()[0]
-                continue
             if variable.type == "categorical":
                 counts = np.bincount(_codes(column) + 1)[1:]
-                coding.levels[name] = list(column.dtype.categories[np.flatnonzero(counts)])
+                if name in coding.coded:
+                    coding.levels[name] = list(column.dtype.categories[np.flatnonzero(counts)])
                 coding.fill[name] = column.dtype.categories[counts.argmax()]
+                continue
+            if name in strata:
+                coding.fill[name] = column.mode().tolist()[0]
                 continue
             if name in complete and name not in splines:
                 continue
@@ -120,6 +112,11 @@ class Coding:
                 if len(knots) >= 3:
                     coding.knots[name] = knots
         return replace(coding, strata=Strata.learn(frame, strata, coding.fill))
+
+    @cached_property
+    def coded(self) -> dict[str, None]:
+        """The variables of its terms. A stratum is among them only through an interaction."""
+        return dict.fromkeys([*self.predictors, *(n for pair in self.interactions for n in pair)])
 
     def parts(self, name: str) -> list[Part]:
         if name in self.levels:
@@ -136,7 +133,29 @@ class Coding:
 
     @property
     def names(self) -> list[str]:
-        return [":".join(part.name for part in term) for term in self.terms]
+        return list(map(self.name_of, self.terms))
+
+    def name_of(self, term: Term) -> str:
+        return (self.whole or self)._names[term]
+
+    @cached_property
+    def _names(self) -> dict[Term, str]:
+        return term_names(self.terms)
+
+    @cached_property
+    def blocks(self) -> dict[tuple[str, ...], Block]:
+        """The terms of each predictor, and of each interaction, by its variables."""
+        columns: dict[Term, list[int]] = {}
+        for index, term in enumerate(self.terms):
+            columns.setdefault(tuple(Part(part.variable) for part in term), []).append(index)
+        return {
+            tuple(part.variable for part in key): Block(name, columns[key])
+            for key, name in term_names(columns).items()
+        }
+
+    def alone(self, name: str) -> Coding:
+        """For a univariable fit of this predictor."""
+        return replace(self, predictors=[name], interactions=[], whole=self)
 
     def matrix(self, frame: pd.DataFrame) -> Floats:
         return self.design(frame)[:]
@@ -146,7 +165,7 @@ class Coding:
         columns: dict[Part, Floats | Flags] = {}
         frame = frame if self.neighbours is None else self.neighbours.fill(frame)
         filled = self.expected.of(frame) if self.expected else {}
-        for name in self.predictors:
+        for name in self.coded:
             parts = self.parts(name)
             if name not in self.levels:
                 values = filled.get(Part(name), frame[name].to_numpy())
@@ -192,7 +211,7 @@ class Coding:
 
     @cached_property
     def _holders(self) -> dict[str, list[int]]:
-        found = {name: list[int]() for name in self.predictors}
+        found = {name: list[int]() for name in self.coded}
         for index, term in enumerate(self.terms):
             for part in term:
                 found[part.variable].append(index)
@@ -231,6 +250,21 @@ class Coding:
     def stratum(self, frame: pd.DataFrame) -> Integers:
         return self.strata.codes(frame, self.fill)
 
+    def in_strata(self, frame: pd.DataFrame) -> tuple[Floats, Integers]:
+        """The terms and the stratum of each row. One that training lacked is taken as the largest,
+        in any interaction too, since a baseline suits only its own stratum's effects.
+        """
+        x, stratum = self.matrix(frame), self.stratum(frame)
+        largest = {
+            name: value if name in self.levels else float(value)
+            for name, value in zip(self.strata.names, self.strata.cells[0], strict=True)
+            if name in self.coded
+        }
+        if largest and (lacked := stratum < 0).any():
+            kinds = {name: "category" for name in largest if name in self.levels}
+            x[lacked] = self.matrix(frame[lacked].assign(**largest).astype(kinds))
+        return x, np.maximum(stratum, 0)
+
     def _level_codes(self, column: pd.Series) -> Integers:
         position = {level: index for index, level in enumerate(self.levels[column.name])}
         by_category = [position.get(category, -1) for category in column.dtype.categories]
@@ -248,13 +282,27 @@ class Expected:
 
     @classmethod
     def learn(
-        cls, coding: Coding, completed: Sequence[pd.DataFrame], wanted: Sequence[str]
+        cls,
+        coding: Coding,
+        observed: pd.DataFrame,
+        completed: Sequence[pd.DataFrame],
+        wanted: Sequence[str],
     ) -> Expected:
+        """`completed` are the imputations of the `observed` rows."""
         plain = Coding(coding.predictors, coding.levels, keeps_gaps=True)
-        xs = [plain.matrix(frame) for frame in completed]
-        return cls(
-            plain, Conditional.learn(xs), wanted, np.asarray(np.isin(xs[0], (0, 1)).all(axis=0))
-        )
+        yes_no = np.asarray(np.isin(plain.matrix(completed[0]), (0, 1)).all(axis=0))
+        lone = {name: _lone_values(observed[name]) for name in coding.predictors}
+        common = {name: observed[name].mode().iloc[0] for name, own in lone.items() if own}
+
+        def blurred(frame: pd.DataFrame) -> pd.DataFrame:
+            """These moments are published, and a level's would give its only patient's row away."""
+            frame = frame.copy(deep=False)
+            for name, value in common.items():
+                frame[name] = frame[name].mask(frame[name].isin(lone[name]), value)
+            return frame
+
+        xs = [plain.matrix(blurred(frame)) for frame in completed]
+        return cls(plain, Conditional.learn(xs), wanted, yes_no)
 
     def within(self, names: Sequence[str]) -> Expected:
         own = [index for name in names for index in self.plain.columns_of(name)]
@@ -274,6 +322,16 @@ class Expected:
             for (part,), own in zip(self.plain.terms, x.T, strict=True)
             if part.variable in self.wanted
         }
+
+
+def _lone_values(column: pd.Series) -> list[Any]:
+    """The levels that only one patient has. A number with two values is as a category."""
+    if holds_numbers(column):
+        values = column.to_numpy()
+        if not ((values == column.min()) | (values == column.max()) | np.isnan(values)).all():
+            return []
+    counts = column.value_counts()
+    return list(counts.index[counts == 1])
 
 
 def _codes(column: pd.Series) -> Integers:

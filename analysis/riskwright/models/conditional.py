@@ -36,15 +36,14 @@ class Conditional:
             self.covariance / np.outer(scale, scale) + RIDGE * np.eye(len(scale))
         )
         z, filled = np.nan_to_num((x[rows] - self.means) / scale), x.copy()
-        pulls = np.zeros_like(z)
-        for column, weights in zip(z.T, precision, strict=True):  # so that equal rows stay equal
-            pulls += column[:, None] * weights
         patterns = np.unique(np.packbits(gaps[rows], axis=1), axis=0, return_inverse=True)[1]
         for own in np.split(
             np.argsort(patterns, kind="stable"), np.cumsum(np.bincount(patterns))[:-1]
         ):
-            lacking = np.flatnonzero(gaps[rows[own[0]]])
+            lacking, known = np.flatnonzero(gaps[rows[own[0]]]), np.flatnonzero(~gaps[rows[own[0]]])
             inverse = np.linalg.inv(precision[np.ix_(lacking, lacking)])
-            found = -(pulls[np.ix_(own, lacking)][:, :, None] * inverse).sum(axis=1)
+            slopes = -precision[np.ix_(known, lacking)] @ inverse
+            # Not by BLAS, so that equal rows stay equal.
+            found = (z[np.ix_(own, known)][:, :, None] * slopes).sum(axis=1)
             filled[np.ix_(rows[own], lacking)] = self.means[lacking] + spreads[lacking] * found
         return filled

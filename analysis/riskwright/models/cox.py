@@ -9,14 +9,16 @@ import numpy as np
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
-from riskwright.kernels.algebra import NoMaximum, Whitened, whiten
-from riskwright.kernels.cox import CoxFit, Diverging, Partial, fit_cox, relative_hazards
+from riskwright.kernels.algebra import NoMaximum, Whitened, whiten_tempered
+from riskwright.kernels.cox import CoxFit, Diverging, Partial, fit_cox, hazards_in_order
+from riskwright.kernels.outliers import centre_and_spread, tempering
 from riskwright.kernels.risk_sets import Ties
 from riskwright.models.aliasing import aliasing
 from riskwright.models.classical import Classical
 from riskwright.models.coding import Coding
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardRegression, Linear
 from riskwright.models.hazards import FittedHazards
+from riskwright.models.magnitudes import Unsettled
 from riskwright.models.method import method
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, TimeToEvent
@@ -53,7 +55,9 @@ class Cox(HazardEstimator):
         try:
             return self._linear(x, back, fit_cox(z, cause.sets), cause)
         except NoMaximum as failure:
-            spans = np.where(((x == 0) | (x == 1)).all(axis=0), 1, 2 * x.std(axis=0))
+            spans = np.where(
+                ((x == 0) | (x == 1)).all(axis=0), 1, [2 * centre_and_spread(c)[1] for c in x.T]
+            )
             scaled = back * spans[:, None]
             if not (self.steady or cause.competing):
                 pull = (
@@ -63,7 +67,7 @@ class Cox(HazardEstimator):
         try:
             fit = fit_cox(z, cause.sets, ridge=scaled.T @ scaled / PRIOR**2)
         except NoMaximum:
-            raise FitError(
+            raise Unsettled(
                 "the fit did not converge. Use fewer terms, or `method: ridge`"
             ) from None
         return replace(self._linear(x, back, fit, cause), steadied=True)
@@ -89,14 +93,15 @@ class Cox(HazardEstimator):
 def within_strata(x: Floats, strata: Integers | None) -> Whitened:
     """The partial likelihood sees only how a term varies within a stratum."""
     if strata is None:
-        return whiten(x)
-    centred, sizes = x.copy(), np.bincount(strata)
+        return whiten_tempered(x)
+    weights = np.ones(len(x)) if (tempered := tempering(x)) is None else tempered
+    centred, sizes = x.copy(), np.bincount(strata, weights)
     for column in centred.T:
         spread = np.ptp(column)
-        column -= (np.bincount(strata, column) / sizes)[strata]
+        column -= (np.bincount(strata, column * weights) / sizes)[strata]
         if not np.ptp(column) > 1e-9 * spread > 0:  # only rounding error is left
             column[:] = 0
-    return whiten(centred)
+    return whiten_tempered(centred)
 
 
 @method("cox", "fine_gray", outcome=TimeToEvent)
@@ -133,7 +138,7 @@ class CoxMethod(Classical, HazardRegression):
             for by, each in zip((factor, 1), by_cause, strict=False)  # a competing one isn't shrunk
         ]
         model.partials_ = [
-            Partial(cause.sets, np.mean([relative_hazards(linear(x)) for x in xs], axis=0))
+            Partial(cause.sets, np.mean([hazards_in_order(linear(x)) for x in xs], axis=0))
             for cause, linear in zip(model.causes_, model.log_hazards_, strict=True)
         ]
         hazards = model.hazards(cast(TimeToEvent, training.outcome).horizons)
@@ -163,7 +168,7 @@ def _refuse_infinite(model: Cox, coding: Coding, training: Training) -> None:
     try:
         Cox(model.ties, model.subdistribution)._fit(coding.matrix(training.frame), cause)
     except InfiniteRatio as failure:
-        raise FitError(
+        raise Unsettled(
             f"the hazard ratio of {listing(coding.names[index] for index in failure.columns)} "
             "would be 0 or infinite, as when a level has no events. Merge levels, or use "
             "`method: ridge`. If the predictor is known only after the outcome, remove it"

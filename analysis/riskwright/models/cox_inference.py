@@ -28,7 +28,8 @@ def infer_cox(
     fit = fit_cox(z, cause.sets, None if start is None else np.linalg.solve(back, start))
     beta, covariance = fit.coefficients, fit.covariance
     offered = cause.ties == "efron" and not cause.subdistribution and len(x) <= LIFELINES_UP_TO
-    if offered and start is not None and len(start):
+    # A far value can overflow lifelines' hazards.
+    if offered and start is not None and len(start) and design.weights is None:
         beta, covariance = _lifelines(z, cause, beta)
     beta, covariance = back @ beta, back @ covariance @ back.T
     if clusterings:

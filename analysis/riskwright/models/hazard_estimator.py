@@ -1,6 +1,7 @@
 """What the models of a hazard have in common, as estimators and as methods of a study."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self, cast
@@ -13,7 +14,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError, InputError
 from riskwright.kernels.algebra import linear_predictor
-from riskwright.kernels.cox import Partial, relative_hazards
+from riskwright.kernels.cox import Partial, hazards_in_order
+from riskwright.kernels.outliers import centre_and_spread
 from riskwright.kernels.risk_sets import RiskSets, Ties
 from riskwright.models.by_horizon import require_follow_up
 from riskwright.models.coding import Coding
@@ -24,6 +26,7 @@ from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timed import EARLIER, tidy_times
 from riskwright.outcomes.timeline import COMPETING, EVENT, Timeline
+from riskwright.study import Variable
 from riskwright.study.schema import Names
 
 STEPS = 40  # of equal numbers of events, at which a model keeps its baselines
@@ -78,8 +81,8 @@ class Linear:
         centres = np.zeros(x.shape[1])
         for index, column in enumerate(x.T):
             if not ((column == 0) | (column == 1)).all():
-                digits = -int(np.floor(np.log10(column.std() or 1)))
-                centres[index] = round(float(column.mean()), digits) + 0.0
+                mean, spread = centre_and_spread(column)
+                centres[index] = round(mean, -int(np.floor(np.log10(spread or 1)))) + 0.0
         return cls(coefficients, centres, **facts)
 
     def __call__(self, x: Floats) -> Floats:
@@ -125,7 +128,7 @@ class HazardEstimator(BaseEstimator):  # type: ignore[misc]
         ]
         self.log_hazards_ = [self._fit(x, cause) for cause in self.causes_]
         self.partials_ = [
-            Partial(cause.sets, relative_hazards(log_hazard(x)))
+            Partial(cause.sets, hazards_in_order(log_hazard(x)))
             for cause, log_hazard in zip(self.causes_, self.log_hazards_, strict=True)
         ]
         return self
@@ -230,6 +233,26 @@ class HazardRegression(Regression, HazardMethod):
 
     def extra_columns(self) -> dict[str, list[str]]:
         return {"strata": self.strata}
+
+    def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
+        for name in (name for name in self.splines if name in self.strata):
+            return "splines", (
+                f"{name!r} is among the `strata`, so it has a baseline hazard for each value, and "
+                "no effect for a spline to shape. Remove it from one of them."
+            )
+        for a, b in self.interactions:
+            if a in self.strata and b in self.strata:
+                return "interactions", (
+                    f"{a!r} and {b!r} are both `strata`, so each combination of them has its own "
+                    "baseline hazard already. Remove this interaction."
+                )
+            for name in (n for n in (a, b) if n in self.strata):
+                if variables[name].type == "continuous":
+                    return "interactions", (
+                        f"the stratum {name!r} is read as a number, so this would not give each "
+                        "stratum its own effect. Give it `type: categorical` in the dictionary."
+                    )
+        return super().problem(variables)
 
     def details(self) -> str:
         return f", with {self.ties.capitalize()}’s method for tied times"

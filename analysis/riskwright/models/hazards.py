@@ -84,11 +84,7 @@ class FittedHazards(Fitted):
     hazards: Hazards
 
     def forecast(self, frame: pd.DataFrame) -> Forecast:
-        return self.hazards.forecast(*self._coded(frame))
+        return self.hazards.forecast(*self.coding.in_strata(frame))
 
     def predict(self, frame: pd.DataFrame) -> Floats:
-        return replace(self.hazards, earlier=None).forecast(*self._coded(frame)).values
-
-    def _coded(self, frame: pd.DataFrame) -> tuple[Floats, Integers]:
-        """A stratum that training lacked is scored as the largest."""
-        return self.coding.matrix(frame), np.maximum(self.coding.stratum(frame), 0)
+        return replace(self.hazards, earlier=None).forecast(*self.coding.in_strata(frame)).values

@@ -1,19 +1,22 @@
 """Multiple imputation of training rows by chained equations (van Buuren 2018, chapters 3 and 4)."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from riskwright.arrays import Flags, Floats
+from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.cohort import holds_numbers
 from riskwright.kernels.algebra import inverse_root
+from riskwright.kernels.indicators import Category, CodedMatrix
 from riskwright.outcomes import Outcome, TimeToEvent
 from riskwright.outcomes.timeline import COMPETING, EVENT
 from riskwright.study import Variable
 
 DONORS, ROUNDS = 5, 10
+MANY_LEVELS = 16  # from which a category is quicker as its codes than as columns
 PRIOR = 2.5  # the SD of a standardised term's log odds ratio; it keeps separation finite
 
 
@@ -39,6 +42,11 @@ def impute(
         if variables[n].type != "continuous"
     }
 
+    many = [name for name, levels in seen.items() if len(levels) >= MANY_LEVELS]
+
+    def codes(name: str) -> Integers:
+        return np.searchsorted(seen[name], values[name])
+
     def block(name: str) -> Floats:
         own = values[name][:, None]
         return (own == seen[name][1:]) * 1.0 if name in seen else own
@@ -47,7 +55,8 @@ def impute(
         rng = np.random.default_rng([seed, index])
         for name, gap in gaps.items():
             values[name][gap] = rng.choice(values[name][~gap], gap.sum())
-        blocks = {name: block(name) for name in variables}
+        coded = {name: Category.of(codes(name), len(seen[name])) for name in many}
+        blocks = {name: block(name) for name in variables if name not in coded}
         z = np.column_stack([*blocks.values(), outcome_terms(outcome)])
         centres, spreads = z.mean(axis=0), np.where(z.std(axis=0) > 0, z.std(axis=0), np.inf)
         z = np.column_stack([(z - centres) / spreads, np.ones(len(z))])
@@ -56,12 +65,17 @@ def impute(
         starts: dict[tuple[str, float], Floats] = {}
         for _ in range(ROUNDS if len(gaps) > 1 else 1):
             for name, gap in gaps.items():
-                x, own, at = np.delete(z, places[name], axis=1), values[name], places[name]
+                own, at = values[name], places.get(name, np.arange(0))
+                others = [each for other, each in coded.items() if other != name]
+                x = CodedMatrix(others, np.delete(z, at, axis=1))
                 if name in seen:
                     _draw_levels(x, own, gap, seen[name], rng, starts, name)
                 else:
                     own[gap] = _draw_numbers(x[~gap], own[~gap], x[gap], rng, matching)
-                z[:, at] = (block(name) - centres[at]) / spreads[at]
+                if name in coded:
+                    coded[name] = replace(coded[name], codes=codes(name))
+                else:
+                    z[:, at] = (block(name) - centres[at]) / spreads[at]
         yield frame.assign(**{name: _like(frame[name], values[name]) for name in gaps})
 
 
@@ -87,13 +101,15 @@ def _like(column: pd.Series, values: Floats) -> object:
 
 
 def _draw_numbers(
-    x: Floats, y: Floats, new: Floats, rng: np.random.Generator, matching: bool
+    x: CodedMatrix, y: Floats, new: CodedMatrix, rng: np.random.Generator, matching: bool
 ) -> Floats:
     """One of the nearest donors: by their fitted means, and the new rows' under a drawn fit."""
-    root = inverse_root(x.T @ x + 1e-5 * len(x) * np.diag(np.arange(x.shape[1]) < x.shape[1] - 1))
-    beta = root @ (root.T @ (y @ x))
+    root = inverse_root(
+        x.gram(np.ones(len(x))) + 1e-5 * len(x) * np.diag(np.arange(x.width) < x.width - 1)
+    )
+    beta = root @ (root.T @ x.sums(y))
     fitted = x @ beta
-    sigma = np.sqrt(np.square(y - fitted).sum() / rng.chisquare(max(len(y) - x.shape[1], 1)))
+    sigma = np.sqrt(np.square(y - fitted).sum() / rng.chisquare(max(len(y) - x.width, 1)))
     wanted = new @ (beta + sigma * root @ rng.standard_normal(len(beta)))
     if not matching:
         return np.asarray(np.clip(wanted + sigma * rng.standard_normal(len(new)), y.min(), y.max()))
@@ -105,12 +121,14 @@ def _draw_numbers(
     rows = np.arange(len(new))
     chosen = near[rows, nearest[rows, rng.integers(donors, size=len(new))]]
     # With few distinct patients, many donors tie. Any of them may give, not just those at the edge.
-    low, high = (np.searchsorted(ranked, ranked[chosen] + e) for e in (-1e-11, 1e-11))
-    return y[order[rng.integers(low, np.maximum(high, low + 1))]]
+    tied = 1e-11 * y.std()
+    low = np.searchsorted(ranked, ranked[chosen] - tied)
+    high = np.searchsorted(ranked, ranked[chosen] + tied, side="right")
+    return y[order[rng.integers(low, high)]]
 
 
 def _draw_levels(
-    x: Floats,
+    x: CodedMatrix,
     values: Floats,
     gap: Flags,
     levels: Floats,
@@ -122,7 +140,7 @@ def _draw_levels(
     waiting, known = np.flatnonzero(gap), np.flatnonzero(~gap)
     for level in levels[:-1]:
         y = values[known] == level
-        beta, root = _posterior(x[known], y, starts.get((name, level), np.zeros(x.shape[1])))
+        beta, root = _posterior(x[known], y, starts.get((name, level), np.zeros(x.width)))
         starts[name, level] = beta
         drawn = beta + root @ rng.standard_normal(len(beta))
         here = rng.random(len(waiting)) < expit(x[waiting] @ drawn)
@@ -131,13 +149,13 @@ def _draw_levels(
     values[waiting] = levels[-1]
 
 
-def _posterior(x: Floats, y: Flags, beta: Floats) -> tuple[Floats, Floats]:
+def _posterior(x: CodedMatrix, y: Flags, beta: Floats) -> tuple[Floats, Floats]:
     """Its mode, and a root of its covariance. The intercept comes last."""
     precision = np.append(np.full(len(beta) - 1, PRIOR**-2), 0.01)
     for _ in range(50):
         risks = expit(x @ beta)
-        root = inverse_root((x.T * (risks * (1 - risks))) @ x + np.diag(precision))
-        scaled = root.T @ ((y - risks) @ x - precision * beta)
+        root = inverse_root(x.gram(risks * (1 - risks)) + np.diag(precision))
+        scaled = root.T @ (x.sums(y - risks) - precision * beta)
         step = root @ scaled
         beta = beta + step / max(1, np.abs(step).max())
         if scaled @ scaled < 0.05:  # what is left is a small part of one standard error

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from riskwright.arrays import Floats, Integers
-from riskwright.kernels.algebra import NoMaximum, whiten
+from riskwright.kernels.algebra import NoMaximum, whiten_tempered
 from riskwright.kernels.logistic import (
     LogisticFit,
     firth_covariance,
@@ -143,7 +143,7 @@ def infer(
     x: Floats, y: Floats, coefficients: Floats, firth: bool, clusterings: Sequence[Integers]
 ) -> Inference:
     """Starts from the fit's `coefficients`. Allows for up to two clusterings of the rows."""
-    design, profiles, ratio = whiten(x), None, None
+    design, profiles, ratio = whiten_tempered(x), None, None
     start = np.linalg.solve(design.back, coefficients)
     beta, covariance = (_firth if firth else _maximum_likelihood)(design.x, y, start)
     if firth:
@@ -177,7 +177,7 @@ def infer_weighted(
     x: Floats, outcome: AtHorizon, coefficients: Floats, clusterings: Sequence[Integers]
 ) -> Inference:
     """The sandwich allows for the censoring weights being estimated (Blanche et al. 2023)."""
-    design, y = whiten(x), outcome.events.astype(float)
+    design, y = whiten_tempered(x), outcome.events.astype(float)
     start = np.linalg.solve(design.back, coefficients)
     fit = fit_logistic(design.x, y, weights=outcome.weights, start=start)
     effects = (design.x @ fit.covariance @ design.back.T) * (y - fit.risks)[:, None]

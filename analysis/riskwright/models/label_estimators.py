@@ -21,7 +21,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validat
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
-from riskwright.kernels.algebra import Whitened, distinct_rows, whiten
+from riskwright.kernels.algebra import Whitened, distinct_rows, whiten_tempered
 from riskwright.models.finishing import FLATTEST, recalibration
 from riskwright.models.logistic import Logistic
 from riskwright.models.scorers.base import Scorer
@@ -80,7 +80,7 @@ class Patients:
 
     @cached_property
     def _design(self) -> Whitened:
-        return whiten(self.distinct[0])
+        return whiten_tempered(self.distinct[0])
 
     def logistic(self, y: NDArray[Any], rows: Rows, firth: bool) -> Logistic:
         """Patients with equal predictors are fitted as one row."""
@@ -89,7 +89,7 @@ class Patients:
         if (seen := patients > 0).all():
             design = self._design
         else:
-            design, events, patients = whiten(x := x[seen]), events[seen], patients[seen]
+            design, events, patients = whiten_tempered(x := x[seen]), events[seen], patients[seen]
         if not firth and not len(separating_alone(x, events / patients)):
             with suppress(FitError):  # a rare label separates as a matter of course
                 return Logistic().fit_counts(design, events, patients)

@@ -164,7 +164,8 @@ class Learned(Method):
         if not wanted:
             return method.learn_from(coding, [training.frame], training)
         frames = _completed(training, coding, wanted, self)
-        coding = replace(coding, expected=Expected.learn(coding, frames, wanted), neighbours=None)
+        expected = Expected.learn(coding, training.frame, frames, wanted)
+        coding = replace(coding, expected=expected, neighbours=None)
         return method.learn_from(coding, frames, training)
 
     def learn_from(
@@ -235,7 +236,7 @@ class Regression(Learned):
         named = {"splines": list(self.splines), "interactions": sum(self.interactions, ())}
         for option, names in named.items():
             for name in names:
-                if name not in variables or name in self.extra_columns().get("strata", []):
+                if name not in variables:
                     return (
                         option,
                         f"{name!r} is not one of this model's predictors. Add it to them.",

@@ -1,6 +1,7 @@
 """Logistic regression, by maximum likelihood or with Firth's correction."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from typing import Self
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logit, xlogy
 
-from riskwright.arrays import Floats, Integers
+from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError, listing
 from riskwright.kernels.algebra import (
     LeanMatrix,
@@ -16,14 +17,15 @@ from riskwright.kernels.algebra import (
     Whitened,
     distinct_rows,
     often_repeats,
-    whiten,
+    whiten_tempered,
 )
-from riskwright.kernels.logistic import first_guess, fit_logistic, log_likelihood
+from riskwright.kernels.logistic import LogisticFit, first_guess, fit_logistic, log_likelihood
 from riskwright.models.aliasing import aliasing
 from riskwright.models.by_horizon import ByHorizon, Rising
 from riskwright.models.classical import Classical
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import LinearRisk
+from riskwright.models.magnitudes import Unsettled
 from riskwright.models.method import Method, method
 from riskwright.models.separation import separating_alone, separating_columns
 from riskwright.models.training import Fitted, Training
@@ -32,7 +34,7 @@ from riskwright.outcomes import Binary, Outcome, TimeToEvent
 SEPARATED = "met separation and were refitted with Firth’s correction"
 
 
-class NoFiniteFit(FitError):
+class NoFiniteFit(Unsettled):
     pass
 
 
@@ -60,9 +62,11 @@ class Logistic(LinearRisk):
     def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
         if self._weights is None and often_repeats(x):
             x, places = distinct_rows(x)
-            self.fit_counts(whiten(x), np.bincount(places, y) * 1.0, np.bincount(places) * 1.0)
+            self.fit_counts(
+                whiten_tempered(x), np.bincount(places, y) * 1.0, np.bincount(places) * 1.0
+            )
         else:
-            self._maximise(whiten(x), y, self._weights, None)
+            self._maximise(whiten_tempered(x), y, self._weights, None)
 
     def fit_counts(self, design: Whitened, events: Floats, patients: Floats) -> Self:
         """Each row stands for so many patients, of whom so many had the event."""
@@ -83,6 +87,8 @@ class Logistic(LinearRisk):
             start = first_guess(design.x, y, weights)
         try:
             fit = fit_logistic(design.x, y, weights=weights, start=start, firth=self.firth)
+            if self.firth and design.weights is not None:
+                fit = _higher_maximum(fit, design.weights == 1, y, start)
         except NoMaximum:
             raise NoFiniteFit(
                 "the fit did not converge. Use fewer terms, or `method: ridge`"
@@ -92,6 +98,20 @@ class Logistic(LinearRisk):
         self.coefficients_ = design.back @ fit.coefficients
         self.covariance_ = design.back @ fit.covariance @ design.back.T
         self.likelihood_ratio_ = 2 * (log_likelihood(y, fit.linear, counts) - null)
+
+
+def _higher_maximum(fit: LogisticFit, near: Flags, y: Floats, start: Floats) -> LogisticFit:
+    """Firth's penalty has a maximum where a far value flattens its slope. The other rows have
+    their own, which is often higher.
+    """
+    with suppress(NoMaximum):
+        own = None if fit.weights is None else fit.weights[near]
+        start = fit_logistic(
+            fit.x[near], y[near], weights=own, start=start, firth=True
+        ).coefficients
+        other = fit_logistic(fit.x, y, weights=fit.weights, start=start, firth=True)
+        return max(fit, other, key=lambda each: each.height(y))
+    return fit
 
 
 def _mean(models: Sequence[Logistic]) -> Logistic:
@@ -131,7 +151,7 @@ class LogisticMethod(Classical):
     def obstacles(self, training: Training) -> Iterator[FitError]:
         x = (coding := self.code(training)).matrix(training.frame)
         _refuse_wide(x)
-        if len(aliased := whiten(x).aliased):
+        if len(aliased := whiten_tempered(x).aliased):
             yield aliasing(coding, x, aliased)
         if (
             self.method == "logistic"
@@ -151,7 +171,7 @@ class LogisticMethod(Classical):
         ):
             return None
         coding, y = self.code(training), training.outcome.response()
-        design = whiten(coding.matrix(training.frame))
+        design = whiten_tempered(coding.matrix(training.frame))
         try:
             whole = fit_logistic(design.x, y, start=first_guess(design.x, y, None))
         except NoMaximum:
@@ -233,7 +253,7 @@ def _separation(coding: Coding, found: list[int]) -> FitError:
     predictors = dict.fromkeys(part.variable for index in found for part in coding.terms[index])
     terms = [coding.names[index] for index in found]
     detail = "" if terms == list(predictors) else f" (terms {listing(terms)})"
-    return FitError(
+    return Unsettled(
         f"separation by {listing(predictors)}{detail}: some values have only events, or none, so "
         "an odds ratio would be 0 or infinite. Use the method `firth`, or merge levels. If the "
         "predictor is known only after the outcome, remove it"

@@ -19,6 +19,7 @@ class Method(ModelSpec):
     learns: ClassVar[bool] = True
     regression: ClassVar[bool] = False  # it has an equation, and suits the optimism bootstrap
     costly: ClassVar[bool] = False  # so it is spared fits that only refine an interval
+    by_rank: ClassVar[bool] = False  # only the order of a predictor's values matters to it
     no_interval: ClassVar[tuple[str, str]] = (
         "penalised",
         "a penalised coefficient is biased on purpose",

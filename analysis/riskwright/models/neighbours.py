@@ -16,7 +16,7 @@ from riskwright.models.scorers.learners import NeighbourVote
 from riskwright.models.scorers.steps import FillFromNeighbours
 
 NEIGHBOURS = 5
-MOST_ROWS = 50_000  # its time grows with their square
+MOST_DONORS, FEWEST_WITH_VALUE = 2000, 1000
 REMEMBERED = 128
 _FILLED: dict[str, Floats] = {}  # the gaps' values alone, by a digest of both tables
 
@@ -45,7 +45,7 @@ class NeighbourImputer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A study's learners share folds, and so they share this work."""
 
     def fit(self, X: Floats, y: None = None) -> Self:
-        self.scorer_ = FillFromNeighbours(X, NEIGHBOURS)
+        self.scorer_ = FillFromNeighbours(choose_donors(X), NEIGHBOURS)
         return self
 
     def transform(self, X: Floats) -> Floats:
@@ -57,6 +57,21 @@ class NeighbourImputer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         filled = X.copy()
         filled[gaps] = values
         return filled
+
+
+def choose_donors(rows: Floats) -> Floats:
+    """All of a few rows. Of many, a random sample, so that a gap's cost does not grow with them.
+
+    A column that is seldom recorded brings further rows that have it. The sample is drawn from the
+    sorted rows, so the order of the file does not matter.
+    """
+    if len(rows) <= MOST_DONORS:
+        return rows
+    order = np.random.default_rng(0).permutation(np.lexsort(rows.T))
+    chosen = np.arange(len(rows)) < MOST_DONORS
+    for column in rows.T:
+        chosen[np.flatnonzero(~np.isnan(column[order]))[:FEWEST_WITH_VALUE]] = True
+    return rows[order[chosen]]
 
 
 def _imputer(donors: Floats) -> Scorer:
@@ -81,9 +96,13 @@ class Neighbours:
         levels: Mapping[str, Sequence[str]],
         wanted: Sequence[str],
     ) -> Neighbours:
-        return cls(
-            predictors, levels, wanted, np.hstack(list(_blocks(frame, predictors, levels).values()))
-        )
+        rows = np.hstack(list(_blocks(frame, predictors, levels).values()))
+        return cls(predictors, levels, wanted, choose_donors(rows))
+
+    @property
+    def scorer(self) -> Scorer:
+        """The part that holds the donors."""
+        return _imputer(self.donors)
 
     def fill(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A number takes its neighbours' weighted mean; a category, or yes or no, their vote."""

@@ -17,6 +17,7 @@ from riskwright.models.filling import Filling
 from riskwright.models.gate import Gate, GateRule
 from riskwright.models.importance import gain, permutation
 from riskwright.models.learned import Learned
+from riskwright.models.magnitudes import with_far_value
 from riskwright.models.method import Method
 from riskwright.models.splitting import Split, seed_for
 from riskwright.models.training import Fitted, Training
@@ -181,7 +182,9 @@ class Procedure:
                 cuts = learnt.cuts(self.cut_rules, self.kept) if self.cut_rules else None
                 yield replace(learnt.fitted, cuts=cuts, gate=learnt.training.gate)
             except FitError as failure:
-                yield failure
+                # A bootstrap's failures are quoted in the report, where no patient's value may be.
+                named = split.counts is None or split.name == FINAL
+                yield with_far_value(failure, frame[list(self.variables)]) if named else failure
 
     def _learn(
         self,

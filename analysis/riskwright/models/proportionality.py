@@ -8,6 +8,7 @@ from riskwright.arrays import Floats
 from riskwright.errors import Undefined
 from riskwright.kernels.algebra import NoMaximum, inverse_root, whiten
 from riskwright.kernels.cox import Partial
+from riskwright.kernels.outliers import centre_and_spread
 from riskwright.kernels.splines import place_knots, spline_basis
 from riskwright.measures.deciles import quantile_groups
 from riskwright.measures.intervals import Z
@@ -32,8 +33,9 @@ class Proportionality:
     """The alternative is a log hazard ratio that is linear in 1 - KM(t-), as in R's cox.zph."""
 
     def __init__(self, x: Floats, cause: Cause, partial: Partial, coefficients: Floats) -> None:
-        self.coefficients, self.spread = coefficients, x.std(axis=0)
-        z = np.ascontiguousarray((x - x.mean(axis=0)) / self.spread)
+        centres, spread = np.array(list(map(centre_and_spread, x.T))).T
+        self.coefficients, self.spread = coefficients, spread
+        z = np.ascontiguousarray((x - centres) / spread)
         timeline = cause.timeline
         if not cause.subdistribution:  # other causes count as censoring
             timeline = Timeline(timeline.times, timeline.ticks, cause.died * EVENT)

@@ -9,16 +9,17 @@ from pydantic import BeforeValidator, Field
 from scipy.special import logit
 
 from riskwright.arrays import Floats
-from riskwright.errors import FitError
 from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.cox import fit_cox
 from riskwright.kernels.logistic import fit_logistic
+from riskwright.kernels.outliers import centre_and_spread
 from riskwright.measures.base import Scale
 from riskwright.models.by_horizon import ByHorizon
 from riskwright.models.coding import Coding
 from riskwright.models.estimator import Equation
 from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardMethod, Linear
 from riskwright.models.learned import Learned, with_filling
+from riskwright.models.magnitudes import Unsettled
 from riskwright.models.method import Method, method
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
@@ -124,7 +125,7 @@ class UpdatedLogistic(_Updated):
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         y, linear = training.outcome.response(), x @ self.source.coefficients
-        centre, spread = linear.mean(), linear.std()
+        centre, spread = centre_and_spread(linear)
         free = self.slope and spread > 1e-12
         design = np.column_stack([np.ones(len(y)), *([(linear - centre) / spread] if free else [])])
         start = np.append(logit(y.mean()), np.zeros(design.shape[1] - 1))
@@ -137,7 +138,7 @@ class UpdatedLogistic(_Updated):
                 start=start,
             )
         except NoMaximum:
-            raise FitError("its predictions separate events from non-events") from None
+            raise Unsettled("its predictions separate events from non-events") from None
         model, slope = Equation(), found.coefficients[1] / spread if free else 1.0
         model.coefficients_ = np.append(
             found.coefficients[0] - slope * centre, slope * self.source.coefficients
@@ -157,11 +158,12 @@ class _Rescaled(HazardEstimator):
 
     def _fit(self, x: Floats, cause: Cause) -> Linear:
         linear, slope = x @ self.coefficients, 1.0
-        if self.slope and (spread := linear.std()) > 1e-12:
+        centre, spread = centre_and_spread(linear)
+        if self.slope and spread > 1e-12:
             try:
-                fit = fit_cox((linear - linear.mean())[:, None] / spread, cause.sets)
+                fit = fit_cox((linear - centre)[:, None] / spread, cause.sets)
             except NoMaximum:
-                raise FitError("its predictions order the events perfectly") from None
+                raise Unsettled("its predictions order the events perfectly") from None
             slope = fit.coefficients[0] / spread
         return Linear.of(x, slope * self.coefficients)
 

@@ -16,7 +16,6 @@ from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, suggest
 from riskwright.measures.base import MEASURES, Scored, suited
 from riskwright.measures.cut_points import best_cut
-from riskwright.models import neighbours
 from riskwright.models.by_horizon import ByHorizon
 from riskwright.models.coding import Coding
 from riskwright.models.filling import Filling
@@ -99,12 +98,6 @@ class SearchedMethod(TuningSpec, Learned):
             return "method", (
                 f"{self.method} takes up to {learner.most_rows:,} rows, as its time grows with "
                 f"their square or cube, and there are {rows:,}{smote}. Use {learner.instead}."
-            )
-        if self.steps.get("knn_impute", "false") != "false" and rows > neighbours.MOST_ROWS:
-            return (
-                "steps",
-                f"`knn_impute` takes up to {neighbours.MOST_ROWS:,} rows, and there are "
-                f"{rows:,}. Without it, gaps take the median.",
             )
         return None
 

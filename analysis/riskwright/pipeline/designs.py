@@ -7,7 +7,7 @@ import numpy as np
 
 from riskwright.cohort import Cohort
 from riskwright.errors import FitError
-from riskwright.kernels.algebra import whiten
+from riskwright.kernels.algebra import whiten_tempered
 from riskwright.models.aliasing import determined
 from riskwright.models.coding import Coding
 from riskwright.models.learned import Regression
@@ -55,7 +55,7 @@ def collinear(cohort: Cohort, names: Sequence[str]) -> dict[str, tuple[str, list
     x = coding.matrix(glance)
     if len(coding.terms) > len(x) / 2:
         return {}
-    aliased = whiten(x).aliased
+    aliased = whiten_tempered(x).aliased
     return {
         coding.terms[index][0].variable: (
             how,

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +12,9 @@ from riskwright.cohort import Loaded
 from riskwright.cohort.expressions import Expression
 from riskwright.cohort.sheet import HOW_WRITTEN, Recipe
 from riskwright.errors import InputError, suggest
-from riskwright.models.stored.locks import LockedMethod, Terms, open_lock, pack
+from riskwright.models.stored.development_ids import find_ids, ids_file, write_ids
+from riskwright.models.stored.locks import Lock, LockedMethod, Terms, as_packed, open_lock, pack
+from riskwright.models.stored.patient_data import patient_data
 from riskwright.pipeline.additions import Additions
 from riskwright.results import Finding, Results, read_results
 from riskwright.results.folder import OutputFolder
@@ -20,10 +23,16 @@ from riskwright.study.dictionary import level_key
 from riskwright.study.schema import TriageSpec
 
 
-def lock(folder: str | Path, out: str | Path, model: str | None = None) -> str:
+def lock(
+    folder: str | Path, out: str | Path, model: str | None = None, with_rows: bool = False
+) -> str:
     """Freeze a fitted model with its gate, cut points and goals in the new file `out`.
 
     `model` is by default the study's index test, or else its only one. Returns the lock's hash.
+
+    A lock is made to be shared, so a model that keeps patients' rows is refused, unless `with_rows`
+    is set. The patients' ids stay in `folder`, under private/locks/, where a validation study
+    looks for them to check that its own patients are new.
     """
     folder, out, results = Path(folder), Path(out), read_results(folder)
     models = {row["name"]: row for row in results.tables["models"] if row["file"]}
@@ -38,14 +47,22 @@ def lock(folder: str | Path, out: str | Path, model: str | None = None) -> str:
         raise InputError("A lock is for a binary outcome. Validate this model as `published`.")
     row, stem = models[name], models[name]["file"].removesuffix(".yaml")
     files = {n.removeprefix(stem): c for n, c in OutputFolder(folder).unchanged(f"{stem}.").items()}
+    if not with_rows and (held := patient_data(as_packed(files))):
+        raise InputError(
+            f"A lock is made to be shared, and the model {name!r} holds {'; and '.join(held)}. "
+            "Lock a model that holds no such data, such as `logistic` or `xgboost` with "
+            "`missing: multiple`. Or add --with-rows (in Python, `with_rows=True`), and guard the "
+            "lock as you do the patients' file."
+        )
     cuts = {c["role"]: c["value"] for c in results.tables["cut_points"] if c["model"] == name}
     goals = results.run["study"]["goals"]
     if goals and "primary" not in cuts:
         raise InputError(
             f"{name!r} has no cut point for the goals. Give it one, and run the study again."
         )
+    ids = list(_ids(folder, results))
     terms = Terms(
-        format=1,
+        format=2,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         label=row["label"],
         description=" ".join([f"{row['description']}.", *row["addenda"]]).removesuffix("."),
@@ -56,8 +73,23 @@ def lock(folder: str | Path, out: str | Path, model: str | None = None) -> str:
             _rule(rule) for rule in results.run["study"]["exclude"] if rule["indeterminate"]
         ],
         data=[each["sha256"] for each in results.run["data"]],
+        has_ids=bool(ids),
     )
-    content, digest = pack(terms, files, _ids(folder, results))
+    content, digest = pack(terms, files)
+    _write_new(out, content)
+    try:
+        if ids:
+            write_ids(folder, digest, ids)
+    except OSError as error:
+        out.unlink()  # no study could check its patients against this lock
+        raise InputError(
+            f"Can't write {folder / ids_file(digest)}: {error.strerror}. The ids of the lock's "
+            "patients are kept there. Make the folder writable, and lock again."
+        ) from error
+    return digest
+
+
+def _write_new(out: Path, content: bytes) -> None:
     try:
         with out.open("xb") as file:
             file.write(content)
@@ -67,7 +99,6 @@ def lock(folder: str | Path, out: str | Path, model: str | None = None) -> str:
         ) from None
     except OSError as error:
         raise InputError(f"Can't write {out}: {error.strerror}. Choose another --out.") from error
-    return digest
 
 
 def _rule(exclusion: Mapping[str, Any]) -> str:
@@ -110,13 +141,17 @@ def unlock(
 ) -> LockedMethod:
     """The lock's own definitions of its variables join the study's."""
     key, error = ("models", name), study.document.error
-    found = open_lock(study.source(method.file, (*key, "file")))
+    found = open_lock(path := study.source(method.file, (*key, "file")))
     if method.hash and not found.hash.startswith(method.hash.lower()):
         raise error(
             (*key, "hash"),
             f"{method.file} has the hash {found.hash[:16]}…, so it is not the lock that this "
             "study names. Use the original file.",
         )
+    if found.terms.has_ids and method.same_ids is not False:
+        found = replace(found, patients=_development_ids(study, name, method, found, path))
+        if not found.patients:
+            added.findings.append(_unchecked(study))
     for variable, text in found.stored.derive.items():
         if variable in recipe.derive and recipe.derive[variable].text.split() != text.split():
             raise error(("derive", variable), f"the lock defines this as `{text}`. Remove it.")
@@ -146,8 +181,48 @@ def unlock(
             "lock": found,
             "label": method.label or found.terms.label,
             "file": Path(method.file).name,
+            "development": method.development and Path(method.development).name,
         }
     )
+
+
+def _development_ids(
+    study: Study, name: str, method: LockedMethod, found: Lock, path: Path
+) -> frozenset[str]:
+    """From the folder that the study names, or else from one beside the lock, or around it."""
+    key, wanted = ("models", name), ids_file(found.hash).as_posix()
+    if method.development is not None:
+        folder = study.folder / Path(method.development).expanduser()
+        if not (patients := find_ids([folder], found.hash)):
+            raise study.document.error(
+                (*key, "development"),
+                f"{folder} has no {wanted}, the list of this lock's development patients. Name "
+                "the output folder that the lock was made from. Paths are relative to the study "
+                "file.",
+            )
+        return patients
+    folders = [path.parent]
+    with suppress(OSError):
+        folders += sorted(path.parent.iterdir())
+    if not (patients := find_ids(folders, found.hash)) and method.same_ids:
+        raise study.document.error(
+            (*key, "same_ids"),
+            "a lock holds no ids, and the list of this one's development patients is in no folder "
+            f"beside it. Add `development:` with the development study's output folder, which has "
+            f"it as {wanted}. Or remove `same_ids`, and the report will say that ids were not "
+            "compared.",
+        )
+    return patients
+
+
+def _unchecked(study: Study) -> Finding:
+    message = (
+        "Overlap with the development patients was not checked: a lock holds no ids, and the "
+        "development study’s output folder was not found beside it. To check, name that folder "
+        f"as the model’s `development`{'' if study.spec.id else ', and give this study an `id`'}. "
+        "If the two files number their patients apart, say `same_ids: false`."
+    )
+    return Finding("lock_overlap_unchecked", "warning", message)
 
 
 def under_lock(study: Study, name: str, method: LockedMethod) -> Study:

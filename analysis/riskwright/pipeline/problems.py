@@ -11,7 +11,7 @@ from riskwright.cohort.faults import Refusal
 from riskwright.errors import listing, suggest
 from riskwright.models.given import GivenMethod
 from riskwright.models.learned import Learned
-from riskwright.models.neighbours import MOST_ROWS
+from riskwright.models.magnitudes import FAR_ADVICE, TOO_FAR, Extremes
 from riskwright.models.procedure import Procedure
 from riskwright.models.watching import rule_problem
 from riskwright.outcomes import Binary
@@ -89,11 +89,6 @@ def comparison_problems(plan: Plan) -> Iterator[str]:
         problem := rule_problem(plan.watch_rule, plan.watched.method.output() == "risk")
     ):
         yield f"{where(('watch', problem[0]))}: {problem[1]}"
-    if "knn" in spec.missing.values() and len(plan.cohort) > MOST_ROWS:
-        yield (
-            f"{where(('missing',))}: `knn` takes up to {MOST_ROWS:,} rows, and there are "
-            f"{len(plan.cohort):,}. Use `median`."
-        )
 
 
 def refuse(*problems: Iterator[str]) -> None:
@@ -116,6 +111,7 @@ def model_problems(
         if problem:
             where = study.document.where(("models", origins[procedure.name].family, problem[0]))
             yield f"{where}: {problem[1]}"
+    yield from _magnitude_problems(loaded, procedures)
 
 
 def column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator[str]:
@@ -128,11 +124,6 @@ def column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator[
             yield (
                 f"{where(key)}: {name!r} has {count:,} different texts, such as "
                 f"{listing(variables[name].levels or [], 2)}. Group them, or leave it out."
-            )
-        elif name == "intercept":
-            yield (
-                f"{where(key)}: 'intercept' names the constant term. "
-                "Derive a copy with another name."
             )
     for name, key in columns.subgroups.items():
         if frame[name].nunique() > MOST_SUBGROUPS or variables[name].type == "date":
@@ -175,6 +166,35 @@ def value_problems(
     for procedure in (p for p in procedures if isinstance(p.method, GivenMethod)):
         for name in (name for name in procedure.variables if name in frame):
             yield from _prediction_problems(loaded, name, procedure.method.output() == "risk")
+    if not developing:
+        yield from _magnitude_problems(loaded, procedures)
+
+
+def _magnitude_problems(loaded: Loaded, procedures: list[Procedure]) -> Iterator[str]:
+    """Other learners than regressions may work in single precision."""
+    frame, users = loaded.cohort.frame, dict[str, list[Procedure]]()
+    for procedure in (p for p in procedures if p.method.learns):
+        for name in procedure.variables:
+            users.setdefault(name, []).append(procedure)
+    for name, own in users.items():
+        if name not in frame or loaded.cohort.variables[name].type != "continuous":
+            continue
+        if not holds_numbers(frame[name]) or not (
+            found := Extremes.of(frame[name].to_numpy(float))
+        ):
+            continue
+        ranked = all(
+            p.method.by_rank and not (p.filling.multiple or p.filling.by_neighbours) for p in own
+        )
+        if found.times > TOO_FAR and not ranked:
+            yield (
+                f"{loaded.first_place(frame[name] == found.furthest, name)}: this is "
+                f"{found.describe()}, too far for a model to be computed rightly. {FAR_ADVICE}."
+            )
+        elif loaded.cohort.name == DEVELOPMENT and (
+            flaw := found.flaw(9 if all(p.method.regression for p in own) else 6)
+        ):
+            yield f"{loaded.file}, column {name!r}: {flaw}."
 
 
 def _prediction_problems(loaded: Loaded, name: str, are_risks: bool) -> Iterator[str]:

@@ -12,23 +12,27 @@ from riskwright.arrays import Floats
 type Scorer = Callable[[Floats], Floats]  # from a row a patient, to a value or a row a patient
 
 SCORERS: dict[str, type[Any]] = {}
+PATIENT_DATA: dict[type[Any], str | None] = {}
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
-def scorer[S](kind: str) -> Callable[[type[S]], type[S]]:
+def scorer[S](kind: str, *, patient_data: str | None) -> Callable[[type[S]], type[S]]:
     """Make a frozen dataclass, whose fields are arrays, numbers, text and other scorers.
 
     Stored models use `kind` and the fields' names, so a released one's meaning never changes.
+    `patient_data` says, for a message, what its own fields keep of single training patients. None
+    vouches that they keep nothing, so that a lock may hold it.
     """
 
     def register(fields: type[S]) -> type[S]:
         SCORERS[kind] = dataclass(frozen=True, eq=False)(fields)
+        PATIENT_DATA[fields] = patient_data
         return fields
 
     return register
 
 
-@scorer("pipeline")
+@scorer("pipeline", patient_data=None)
 class Pipeline:
     """Each step is given the output of the one before."""
 
@@ -40,7 +44,7 @@ class Pipeline:
         return x
 
 
-@scorer("inverse logit")
+@scorer("inverse logit", patient_data=None)
 class InverseLogit:
     """From log odds to risks."""
 
@@ -48,7 +52,7 @@ class InverseLogit:
         return expit(x)
 
 
-@scorer("constant")
+@scorer("constant", patient_data=None)
 class Constant:
     value: float
 

@@ -15,7 +15,7 @@ from riskwright.kernels.neighbours import surroundings
 from riskwright.models.scorers.base import Scorer, scorer
 
 
-@scorer("label risks")
+@scorer("label risks", patient_data=None)
 class DistinctRows:
     """Scores equal rows once, which keeps them tied, and keeps risks from 0 to 1."""
 
@@ -26,7 +26,7 @@ class DistinctRows:
         return self.risks(distinct)[places].clip(0, 1)
 
 
-@scorer("binary relevance")
+@scorer("binary relevance", patient_data=None)
 class EachLabel:
     members: Sequence[Scorer]
 
@@ -34,7 +34,7 @@ class EachLabel:
         return np.column_stack([member(x) for member in self.members])
 
 
-@scorer("classifier chain")
+@scorer("classifier chain", patient_data=None)
 class ChainOfLabels:
     """Each member is given the terms, and then the risks from the members before it."""
 
@@ -48,7 +48,7 @@ class ChainOfLabels:
         return known[:, x.shape[1] + np.argsort(self.labels)]
 
 
-@scorer("label powerset")
+@scorer("label powerset", patient_data="each set of labels that a training patient had")
 class SetsOfLabels:
     members: Sequence[Scorer]
     sets: Floats  # for each member, 1 at the labels of its set
@@ -68,7 +68,7 @@ def ranking_margins(alone: Sequence[Scorer], pairs: Sequence[Scorer], x: Floats)
     return votes - artificial
 
 
-@scorer("label ranking")
+@scorer("label ranking", patient_data=None)
 class RankedLabels:
     alone: Sequence[Scorer]
     pairs: Sequence[Scorer]
@@ -79,7 +79,7 @@ class RankedLabels:
         return expit(self.links[:, 0] + self.links[:, 1] * margins)
 
 
-@scorer("homer")
+@scorer("homer", patient_data=None)
 class TreeOfLabels:
     """A label's risk is the product over the nodes that hold it."""
 
@@ -93,7 +93,7 @@ class TreeOfLabels:
         return risks
 
 
-@scorer("ml knn")
+@scorer("ml knn", patient_data="the training patients' rows, with their labels")
 class LabelsOfNeighbours:
     lowest: Floats
     ranges: Floats

@@ -16,7 +16,7 @@ from riskwright.models.scorers.base import scorer
 CELLS = 2_000_000  # of a kernel matrix that are held at a time
 
 
-@scorer("linear")
+@scorer("linear", patient_data=None)
 class LinearPredictor:
     coefficients: Floats  # the intercept first
 
@@ -24,7 +24,7 @@ class LinearPredictor:
         return linear_predictor(self.coefficients, x)
 
 
-@scorer("trees")
+@scorer("trees", patient_data=None)
 class TreeSum:
     """(`start` + the sum of each tree's leaf) / `divisor`.
 
@@ -53,7 +53,7 @@ class TreeSum:
         return total.astype(float) / self.divisor
 
 
-@scorer("vote of neighbours")
+@scorer("vote of neighbours", patient_data="the training patients' rows, with their outcomes")
 class NeighbourVote:
     """The share of events among the nearest patients.
 
@@ -81,7 +81,9 @@ def radial_kernel(a: Floats, b: Floats, gamma: float) -> Floats:
     return np.exp(np.minimum(squares, 0, out=squares), out=squares)
 
 
-@scorer("support vectors")
+@scorer(
+    "support vectors", patient_data="the rows of its support vectors, which are training patients"
+)
 class SupportVectors:
     """The margin of a support vector machine with a radial kernel. It is not a log odds."""
 
@@ -98,7 +100,7 @@ class SupportVectors:
         return self.intercept + margins[places]
 
 
-@scorer("gaussian process")
+@scorer("gaussian process", patient_data="the training patients' rows, with their outcomes")
 class GaussianProcess:
     """The risk under Laplace's approximation (Rasmussen and Williams 2006, algorithm 3.2).
 
@@ -137,7 +139,7 @@ class GaussianProcess:
         return risks[places]
 
 
-@scorer("perceptron")
+@scorer("perceptron", patient_data=None)
 class Perceptron:
     """The risk, from layers of rectified linear units."""
 
@@ -159,7 +161,7 @@ def local_network(parts: Sequence[Floats], z: Floats) -> tuple[Floats, Floats, F
     return hidden, local, intercepts + np.einsum("ilk,ik->il", local, z)
 
 
-@scorer("local glm")
+@scorer("local glm", patient_data=None)
 class LocalNetwork:
     """LocalGLMnet's log odds: a column for each label, or a vector where there is one outcome."""
 

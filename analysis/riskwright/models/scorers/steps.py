@@ -7,7 +7,7 @@ from riskwright.kernels.neighbours import fill_from_nearest
 from riskwright.models.scorers.base import scorer
 
 
-@scorer("standardise")
+@scorer("standardise", patient_data=None)
 class Standardise:
     centres: Floats
     scales: Floats
@@ -16,7 +16,7 @@ class Standardise:
         return (x - self.centres) / self.scales
 
 
-@scorer("quantiles")
+@scorer("quantiles", patient_data="training patients' own values, for the step `quantile`")
 class Quantiles:
     """Each value's place among the training values, from 0 to 1.
 
@@ -38,7 +38,7 @@ class Quantiles:
         )
 
 
-@scorer("fill with constants")
+@scorer("fill with constants", patient_data=None)
 class FillWithConstants:
     values: Floats
 
@@ -46,7 +46,10 @@ class FillWithConstants:
         return np.where(np.isnan(x), self.values, x)
 
 
-@scorer("fill from neighbours")
+@scorer(
+    "fill from neighbours",
+    patient_data="training patients' rows, from which it fills missing values",
+)
 class FillFromNeighbours:
     donors: Floats
     neighbours: int
@@ -55,7 +58,7 @@ class FillFromNeighbours:
         return fill_from_nearest(self.donors, x, self.neighbours)
 
 
-@scorer("unit length")
+@scorer("unit length", patient_data=None)
 class UnitLength:
     """A row of zeros is left as it is."""
 
@@ -64,7 +67,7 @@ class UnitLength:
         return x / np.where(lengths < 10 * np.finfo(float).eps, 1, lengths)
 
 
-@scorer("principal components")
+@scorer("principal components", patient_data=None)
 class PrincipalComponents:
     centres: Floats
     loadings: Floats  # by term and component

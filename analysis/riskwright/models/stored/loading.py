@@ -114,7 +114,7 @@ def _unfinished(files: ModelFiles) -> tuple[ModelFile, Fitted]:
         members = {n: load_model(files.member(i))[1] for i, n in enumerate(stored.members, 1)}
         combination = Combination(stored.ensemble, np.array(stored.combination))
         return stored, FittedEnsemble(coding, combination, members=members, combination=combination)
-    learners = _learners(stored, files, coding)
+    learners = load_learners(stored, files, coding)
     if stored.labels:
         if len(learners) != 1:
             raise document.error(("labels",), "a model of several labels needs its `learner`.")
@@ -206,7 +206,7 @@ def _equations(stored: ModelFile, ordered: Callable[..., Floats]) -> list[Scorer
     ]
 
 
-def _learners(stored: ModelFile, files: ModelFiles, coding: Coding) -> list[Scorer]:
+def load_learners(stored: ModelFile, files: ModelFiles, coding: Coding) -> list[Scorer]:
     """One for each horizon, or for each cause of a hazard model. An equation has none."""
     name, learners = files.path.with_suffix(".skops").name, list[Scorer]()
     if stored.learner == "arrays":
@@ -275,7 +275,8 @@ def _coding(stored: ModelFile, document: Document) -> Coding:
     strata = Strata(
         tuple(stored.strata), tuple(tuple(b.stratum) for b in stored.baselines) or ((),)
     )
-    coded = {name: own for name, own in levels.items() if name in stored.predictors}
+    in_terms = Coding(stored.predictors, interactions=stored.interactions).coded
+    coded = {name: own for name, own in levels.items() if name in in_terms}
     return Coding(
         stored.predictors,
         coded,

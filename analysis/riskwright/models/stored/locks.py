@@ -3,10 +3,9 @@
 import hashlib
 import io
 import json
-import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -16,6 +15,7 @@ from pydantic import Field, ValidationError
 from riskwright.errors import InputError
 from riskwright.measures.base import Scale
 from riskwright.models.method import Method, method
+from riskwright.models.stored.development_ids import disguise
 from riskwright.models.stored.loading import ModelFiles, load_model
 from riskwright.models.stored.model_file import ModelFile
 from riskwright.models.training import Fitted, Training
@@ -23,12 +23,13 @@ from riskwright.study import Section
 from riskwright.study.document import OneOrMore
 from riskwright.study.schema import GoalsSpec
 
-TERMS, HASH, PATIENTS = "lock.json", "sha256.txt", "patients.txt"
+TERMS, HASH = "lock.json", "sha256.txt"
+PATIENTS = "patients.txt"  # format 1 kept the hashes of its ids in the lock
 MOST_BYTES = 2**31
 
 
 class Terms(Section):
-    format: Literal[1]
+    format: Literal[1, 2]
     created: str
     label: str
     description: str
@@ -37,13 +38,14 @@ class Terms(Section):
     outcome: str
     indeterminate: list[str]  # the rules by which a patient gets no result
     data: list[str]  # the hashes of the files that development used
+    has_ids: bool = False  # whether the development folder keeps ids for this lock
 
 
 @dataclass(frozen=True, eq=False)
 class Lock:
     hash: str
     terms: Terms
-    patients: frozenset[str]
+    patients: frozenset[str]  # the hashes of development's ids, where those were found
     stored: ModelFile
     fitted: Fitted
 
@@ -51,17 +53,19 @@ class Lock:
         return disguise(identifier) in self.patients
 
 
-def disguise(identifier: str) -> str:
-    """Whatever its letter case, and the zeros that pad its numbers."""
-    plain = re.sub(r"(?<!\d)0+(?=\d)", "", identifier.casefold())
-    return hashlib.sha256(plain.encode()).hexdigest()[:20]
+def _parts(model: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {f"model{suffix}": content for suffix, content in model.items()}
 
 
-def pack(terms: Terms, model: Mapping[str, bytes], ids: Iterable[str]) -> tuple[bytes, str]:
+def as_packed(model: Mapping[str, bytes]) -> ModelFiles:
+    """A model's files, given by suffix, as a lock would hold them."""
+    return ModelFiles(Path("model.yaml"), _parts(model))
+
+
+def pack(terms: Terms, model: Mapping[str, bytes]) -> tuple[bytes, str]:
     """The file, and its hash. `model` has the model's files by suffix."""
-    parts = {f"model{suffix}": content for suffix, content in model.items()}
+    parts = _parts(model)
     parts[TERMS] = terms.model_dump_json(indent=1).encode()
-    parts[PATIENTS] = "\n".join(sorted(set(map(disguise, ids)))).encode()
     digest, file = _digest(parts), io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for name, content in sorted({**parts, HASH: digest.encode()}.items()):
@@ -81,7 +85,8 @@ def open_lock(path: Path) -> Lock:
             parts = {name: archive.read(name) for name in archive.namelist()}
         if parts.pop(HASH).decode() != (digest := _digest(parts)):
             raise changed
-        terms, patients = Terms.model_validate(json.loads(parts[TERMS])), parts[PATIENTS].decode()
+        terms = Terms.model_validate(json.loads(parts[TERMS]))
+        patients = parts[PATIENTS].decode() if terms.format == 1 else ""
     except zipfile.BadZipFile, zlib.error, KeyError, ValueError, ValidationError:
         raise changed from None
     except OSError as error:
@@ -102,6 +107,7 @@ class LockedMethod(Method):
     file: str
     hash: str | None = Field(None, min_length=12)
     same_ids: bool | None = None
+    development: str | None = None  # the output folder that the lock was made from
     thresholds: OneOrMore[float] = []
     lock: Any = Field(None, exclude=True)  # planning opens it
 

@@ -2,17 +2,17 @@
 
 import hashlib
 import io
+import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedSeq
 
 from riskwright.arrays import Floats
 from riskwright.models.boosted import Trees
-from riskwright.models.coding import Coding
+from riskwright.models.coding import Coding, Expected
 from riskwright.models.derived import FittedEnsemble
 from riskwright.models.estimator import LinearRisk, RiskEstimator
 from riskwright.models.hazard_estimator import Linear
@@ -29,7 +29,7 @@ from riskwright.results.records import FORMAT
 HEADER = """\
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 """
 LOGISTIC = "# risk = 1 / (1 + exp(-sum of coefficient * term))\n"
 LINEAR = "# score = sum of coefficient * term\n"
@@ -70,13 +70,6 @@ def dump_model(
         np.save(donors, coding.neighbours.donors, allow_pickle=False)
         content["neighbours"] = list(coding.neighbours.wanted)
         files[".donors.npy"] = donors.getvalue()
-    if (expected := coding.expected) and expected.wanted:
-        content["expected"] = {
-            "variables": list(expected.wanted),
-            "means": expected.model.means.tolist(),
-            "covariance": [_in_a_line(row) for row in expected.model.covariance.tolist()],
-            "yes_no": _in_a_line(expected.yes_no.tolist()),
-        }
     if isinstance(fitted, FittedEnsemble):
         content |= {"ensemble": fitted.combination.kind, "members": list(fitted.members)}
         content["combination"] = fitted.combination.numbers.tolist()
@@ -99,6 +92,9 @@ def dump_model(
         header += FINISH
     writer, text = YAML(pure=True), io.StringIO()
     writer.dump({k: v for k, v in content.items() if v or k in ("predictors", "variables")}, text)
+    if (expected := coding.expected) and expected.wanted:
+        writer.dump({"expected": {"variables": list(expected.wanted)}}, text)
+        text.write(_expected(expected))
     return {".yaml": (header + text.getvalue()).encode(), **files}
 
 
@@ -164,10 +160,14 @@ def _plain(learner: Any, x: Floats) -> Scorer:
     return scorer
 
 
-def _in_a_line(values: list[Any]) -> CommentedSeq:
-    line = CommentedSeq(values)
-    line.fa.set_flow_style()
-    return line
+def _expected(expected: Expected) -> str:
+    """As JSON, which is YAML too: a YAML writer takes seconds over a category's covariances."""
+    rows = (f"  - {json.dumps(row)}\n" for row in expected.model.covariance.tolist())
+    return (
+        f"  means: {json.dumps(expected.model.means.tolist())}\n"
+        f"  yes_no: {json.dumps(expected.yes_no.tolist())}\n"
+        f"  covariance:\n{''.join(rows)}"
+    )
 
 
 def _hazards(hazards: Hazards, coding: Coding) -> dict[str, Any]:

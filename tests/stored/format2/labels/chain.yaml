@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: chain
 outcome: 2 labels
@@ -41,4 +41,4 @@ fill:
   stage: I
 learner: arrays
 sha256:
-  .npz: c4ac9acdc56a7c2341941e8c6a3ad49156d1151664456acaed07d2085d3510ff
+  .npz: c7a61c0a5821e2edae5e20b39fafe555faf9fb2c861c6c70671d4bc2428957e5

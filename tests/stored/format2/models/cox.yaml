@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # L = sum of coefficient * (term - centre); risk = 1 - exp(-baseline hazard * exp(L))
 # With a competing hazard, the manual's page on time to event gives the sum over `times`.
 format: 2
@@ -41,7 +41,7 @@ fill:
 coefficients:
   x0: 0.6355083992678616
   x1: 0.1111330221003529
-  stage=II: 0.30129185381059015
+  stage=II: 0.3012918538105902
   stage=III: 0.6871235851703226
 centres:
   x0: -0.1
@@ -51,8 +51,8 @@ centres:
 competing_coefficients:
   x0: -0.31778020764845083
   x1: 0.5637327869069938
-  stage=II: -0.02864693463534454
-  stage=III: 0.24650940786648784
+  stage=II: -0.028646934635344498
+  stage=III: 0.2465094078664877
 times:
 - 5.0
 - 10.0

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # risk = 1 / (1 + exp(-sum of coefficient * term))
 format: 2
 name: elastic_net
@@ -49,7 +49,7 @@ coefficients:
   intercept: -0.7505135749760659
   x0: 0.8554745142907488
   x1: 0.0
-  sex: 0.7387576253621693
-  stage=II: -0.034772079893725875
+  sex: 0.7387576253621694
+  stage=II: -0.034772079893725945
   stage=III: 0.8094136709355676
   grade: 0.0

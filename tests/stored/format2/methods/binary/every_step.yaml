@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: every_step
 outcome: y
@@ -45,7 +45,7 @@ fill:
   stage: II
   grade: 6.0
 recalibration:
-- - -0.1616931713575043
+- - -0.16169317135750433
   - 0.7196312137227118
   - 0.04416666666666667
 learner: arrays

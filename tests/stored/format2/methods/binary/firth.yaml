@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # risk = 1 / (1 + exp(-sum of coefficient * term))
 format: 2
 name: firth
@@ -46,10 +46,10 @@ fill:
   stage: II
   grade: 6.0
 coefficients:
-  intercept: -0.8569327293112372
+  intercept: -0.8569327293112373
   x0: 1.012963399463285
-  x1: 0.00043226583290520426
-  sex: 0.9897474260302845
+  x1: 0.00043226583290512793
+  sex: 0.9897474260302844
   stage=II: -0.10771565162895125
-  stage=III: 1.0408315414603162
-  grade: -0.0063934566008399755
+  stage=III: 1.0408315414603164
+  grade: -0.0063934566008399685

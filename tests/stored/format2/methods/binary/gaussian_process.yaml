@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: gaussian_process
 outcome: y
@@ -45,9 +45,9 @@ fill:
   stage: II
   grade: 6.0
 recalibration:
-- - 0.12789100313589352
-  - 1.7394537530921497
+- - 0.1278910031350386
+  - 1.739453753092766
   - 0.04416666666666667
 learner: arrays
 sha256:
-  .npz: f30d3c1be7fd87dcd14877d108a9657c60f6c38d29b5af00ef60ca094879b4c0
+  .npz: 17c188ba50b73c873e5f1901f08cc0d99ac3cbd5392462c105fd459093fe28e9

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # risk = 1 / (1 + exp(-sum of coefficient * term))
 format: 2
 name: grid_net
@@ -48,8 +48,8 @@ fill:
 coefficients:
   intercept: -0.4893762950152597
   x0: 0.6358813312944582
-  x1: -0.01691829747459849
-  sex: 0.5817991888667876
-  stage=II: -0.16893051241687337
+  x1: -0.016918297474598484
+  sex: 0.5817991888667875
+  stage=II: -0.16893051241687335
   stage=III: 0.5819285344358858
   grade: -0.01318203714349026

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: knn_tied
 outcome: y
@@ -31,8 +31,8 @@ fill:
   stage: II
   grade: 6.0
 recalibration:
-- - -0.1645968107278511
-  - 0.2618901253617403
+- - -0.16459681072785104
+  - 0.26189012536174033
   - 0.04416666666666667
 learner: arrays
 sha256:

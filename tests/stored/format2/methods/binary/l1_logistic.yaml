@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: l1_logistic
 outcome: y
@@ -45,9 +45,9 @@ fill:
   stage: II
   grade: 6.0
 recalibration:
-- - -0.10331430497152366
-  - 0.6468718453953004
+- - -0.10331430497152364
+  - 0.6468718453953005
   - 0.04416666666666667
 learner: arrays
 sha256:
-  .npz: d4d6bc9731c906adf233ce85eb1e55a8b9e90a0de023778b768faba3c2a52c21
+  .npz: 466339c7f95a337e3f6b05020d405d13edcddcaa510d1ba6890f2842dc8b62fc

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # risk = 1 / (1 + exp(-sum of coefficient * term))
 format: 2
 name: lasso
@@ -46,10 +46,10 @@ fill:
   stage: II
   grade: 6.0
 coefficients:
-  intercept: -0.6285262358524104
-  x0: 0.7816413047653511
+  intercept: -0.6285262358524106
+  x0: 0.7816413047653513
   x1: 0.0
-  sex: 0.561284439182625
+  sex: 0.5612844391826254
   stage=II: 0.0
-  stage=III: 0.6388111748601716
+  stage=III: 0.6388111748601717
   grade: 0.0

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # risk = 1 / (1 + exp(-sum of coefficient * term))
 format: 2
 name: logistic
@@ -45,10 +45,10 @@ fill:
   stage: II
   grade: 6.0
 coefficients:
-  intercept: -0.9191348050109636
+  intercept: -0.9191348050109635
   x0: 1.1001463126870195
   x1: -0.0015277094506161576
-  sex: 1.0567022309908911
-  stage=II: -0.10123512130606144
+  sex: 1.0567022309908913
+  stage=II: -0.10123512130606156
   stage=III: 1.125248531824973
-  grade: -0.007070979304828891
+  grade: -0.007070979304828895

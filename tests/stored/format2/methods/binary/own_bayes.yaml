@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: own_bayes
 outcome: y
@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 4510101b1d5dedabefd89f07ffef81c0fd9b19cb6d0ba9d4073051847b7f0291
+  .skops: 00843b342684b7c51659f1d8ec48ed0ec2424e77754631ca6113ce98a7fbbb5a

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: own_calibrated
 outcome: y
@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 7546a9b9639678ac641a713735470a2629d66d51dcdec1fe6518de07f87d45ed
+  .skops: 0aaca31cbd4f0568723a2a76d5ca745959d5b7d8f63451cfe6b39d9ad370ba3b

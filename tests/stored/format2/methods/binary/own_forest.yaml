@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: own_forest
 outcome: y
@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 8f7a7d7cfd4beb274d9ae51779928140137d26b4f73cbe19901d85ff99004e1a
+  .skops: ed8d7985d4d3a69f73673b774b7ca8a9e79a1fa028d6d6f5f1c20e1a5cb90421

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # risk = 1 / (1 + exp(-sum of coefficient * term))
 format: 2
 name: own_lasso
@@ -47,9 +47,9 @@ fill:
   grade: 6.0
 coefficients:
   intercept: -0.7790678119722296
-  x0: 0.9012877327997819
+  x0: 0.9012877327997818
   x1: 0.0
-  sex: 0.752624152116303
+  sex: 0.7526241521163032
   stage=II: 0.0
-  stage=III: 0.8488400088923197
+  stage=III: 0.8488400088923196
   grade: 0.0

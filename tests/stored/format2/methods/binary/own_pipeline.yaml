@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: own_pipeline
 outcome: y
@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: b9be27efa7c5176a819455f8dc4b48cd5409da6dcc321f65710c0f202468fc1f
+  .skops: 14a27080b47cbfcf2e50e0f5fde8c3fb315d4460f84efc00d497e2b197093655

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: own_score
 outcome: y
@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 8c4961d5872015dc421b5e2d9e6213579bdefd426a2ccb6025348a9c4e2ad4fe
+  .skops: 7f811b3375b7bca36753e0ed66c737308aaed5b9dbbf982a027a94c2a7865209

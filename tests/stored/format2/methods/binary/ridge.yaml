@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # risk = 1 / (1 + exp(-sum of coefficient * term))
 format: 2
 name: ridge
@@ -46,10 +46,10 @@ fill:
   stage: II
   grade: 6.0
 coefficients:
-  intercept: -0.5885303472268215
+  intercept: -0.5885303472268217
   x0: 0.7689334436909879
-  x1: -0.011043692865153134
-  sex: 0.7200637994015527
-  stage=II: -0.1710894851032468
-  stage=III: 0.7163325857532798
-  grade: -0.013007484125655902
+  x1: -0.01104369286515321
+  sex: 0.7200637994015529
+  stage=II: -0.17108948510324673
+  stage=III: 0.71633258575328
+  grade: -0.013007484125655886

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: random_forest
 outcome: y
@@ -44,8 +44,8 @@ fill:
   stage: II
   grade: 6.0
 recalibration:
-- - -0.16634993974285453
-  - 0.6211293533169099
+- - -0.1663499397428545
+  - 0.6211293533169101
   - 0.04416666666666667
 learner: arrays
 sha256:

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: vote
 outcome: y
@@ -50,6 +50,6 @@ members:
 - random_forest
 - xgboost
 combination:
-- - 0.3492351018754284
+- - 0.34923510187542844
   - 0.42191999240908723
   - 0.34388547570744565

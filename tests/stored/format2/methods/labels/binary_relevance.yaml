@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: binary_relevance
 outcome: 4 labels
@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: 3d5994708cf336d4c1f101f33c2279dafbe7b1c0352ab4d7959c18a10459ae49
+  .npz: b5a334ed4acf4aab1c780a6e65f59284e388f213ae0d9bc205d4950091bd01a8

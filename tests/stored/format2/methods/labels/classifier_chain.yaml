@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: classifier_chain
 outcome: 4 labels
@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: 0072636705fbb3b5963e83820e77c7f02e7a381b5892461059f88f6289c8c80c
+  .npz: acc04ee57c05cec7985e87d3eecc76889a4e3b81fa015e36ac97ef608fce18e2

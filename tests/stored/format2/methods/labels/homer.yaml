@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: homer
 outcome: 4 labels
@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: 964bec8504132284d130c05cc55e91dbe7a92db69d36c89f5c0aae29ff595763
+  .npz: 1efec6db74cc57fc87d5f2c5828c198bf9c3972b133fa97179d565c80cf3fa9a

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: label_powerset
 outcome: 4 labels
@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: d5bb4536d6283be431e52baa4245418d8b7e35368589b04034ed0cc3c4ff1303
+  .npz: 2283654be60947c0de37655c5d79d3afd792c9a95608e29d8ab4a55f82c523b8

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: label_ranking
 outcome: 4 labels
@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: 4a3c2dc5ce563ea0347d23d256da677454350fb4465982de0bfb8665c9a71a1e
+  .npz: f8c497135d3b9dcbe6610911dd3593ea1e8a93f1692419ad8c139d39f1064509

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_elastic_net
 outcome: 4 labels
@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: 61a102f8e68b8dd75277815a0034ebff79a9b4139d2431e8ab2479b382abdd33
+  .npz: d94a9023600b17cadb87eaa251523341d60055ee03b211fdea3a9ee63b5c5f99

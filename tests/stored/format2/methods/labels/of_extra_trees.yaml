@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_extra_trees
 outcome: 4 labels
@@ -57,12 +57,12 @@ fill:
 links:
 - - -0.1333051061610367
   - 0.4356699028217005
-- - -0.023148129831653888
+- - -0.023148129831653902
   - 1.045521419188272
 - - -0.29903209000734576
   - 0.01
-- - -0.04424078687154482
-  - 0.4640785016102398
+- - -0.04424078687154481
+  - 0.46407850161023984
 learner: arrays
 sha256:
   .npz: 901e7f1afb99a1c38bac01f504a3cfa04211359e55a3d92f60f2d89ee648239b

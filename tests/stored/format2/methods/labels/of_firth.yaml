@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_firth
 outcome: 4 labels
@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: c521c93aef9a5b115e9fef010131e8884db3a7c6f4642207947cba12140d56c1
+  .npz: c32cea496922753f174963381759180761441bfeea04c5f3ffde987603668bde

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_gaussian_process
 outcome: 4 labels
@@ -55,14 +55,14 @@ fill:
   stage: II
   grade: 6.0
 links:
-- - 0.008816042118573175
-  - 1.3892642590557438
-- - -0.00484367717600559
-  - 1.4850564737088165
-- - 0.022246259544904556
-  - 1.1341393880220294
-- - -0.09906462474633962
+- - 0.00881604211904563
+  - 1.3892642590552917
+- - -0.004843677175911568
+  - 1.4850564737089735
+- - 0.02224625954466969
+  - 1.1341393880216724
+- - -0.09906462474633829
   - 0.01
 learner: arrays
 sha256:
-  .npz: 755546be1c12e018e7544f0e8e00473380895f4b8da4d24cc623acdbb154bcb2
+  .npz: 790db13f6d1ab080f5ab8b5d4899cb8e2242832d0a605fb007f1357d03866784

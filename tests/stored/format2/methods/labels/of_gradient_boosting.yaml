@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_gradient_boosting
 outcome: 4 labels
@@ -57,7 +57,7 @@ fill:
 links:
 - - 0.47003140986995684
   - 3.0
-- - -0.20167581146439206
+- - -0.20167581146439204
   - 3.0
 - - 0.17189950982936408
   - 1.564365084186226

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_knn
 outcome: 4 labels
@@ -57,7 +57,7 @@ fill:
 links:
 - - -0.18138412915978444
   - 0.12744596673715966
-- - -0.002337238231740174
+- - -0.002337238231740202
   - 0.5179813494777502
 - - -0.16107508427908537
   - 0.38271714826266584

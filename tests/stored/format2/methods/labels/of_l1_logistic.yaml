@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_l1_logistic
 outcome: 4 labels
@@ -55,14 +55,14 @@ fill:
   stage: II
   grade: 6.0
 links:
-- - -0.1060278326141732
+- - -0.10602783261417315
   - 0.667759630900195
-- - 0.05249013526627871
-  - 0.6911627830622132
-- - -0.11116730427738797
-  - 0.6611383513198978
-- - -0.0989994820078078
+- - 0.05249013526627866
+  - 0.6911627830622131
+- - -0.11116730427738786
+  - 0.6611383513198981
+- - -0.09899948200780782
   - 0.01
 learner: arrays
 sha256:
-  .npz: 90a8651e79f7bc58fe4eae486b529be1918a2caa161c836f4f388be2f2a79e54
+  .npz: 86e7cf8a0603b5b9bd3080fe07150222238c4d15400455559854d045ce7c5926

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_lasso
 outcome: 4 labels
@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: 56dd2ff83dc31559b670787be8bcf7e1c6f76cb687150243fb0e9688f37c2cc6
+  .npz: 1ee88e863b9601b0791793e2af5384a923434d16fc6ef64110cf2d35d64e3ef5

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_mlp
 outcome: 4 labels
@@ -60,7 +60,7 @@ links:
 - - 0.06696045927685171
   - 0.34855101351709367
 - - -0.2967562802651037
-  - 0.06762881222451274
+  - 0.06762881222451268
 - - -0.10130187351260767
   - 0.01
 learner: arrays

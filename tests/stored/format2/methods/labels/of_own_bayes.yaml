@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_own_bayes
 outcome: 4 labels
@@ -55,12 +55,12 @@ fill:
   stage: II
   grade: 6.0
 links:
-- - -0.19060465050491399
+- - -0.19060465050491393
   - 0.3990462767019665
-- - 0.060116647442874926
+- - 0.06011664744287491
   - 0.5736116552677903
-- - -0.1610515042461415
-  - 0.4172030256097033
+- - -0.16105150424614148
+  - 0.41720302560970335
 - - -0.09951387783977952
   - 0.01
 learner: arrays
@@ -72,4 +72,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: 5e13649ccbcf16b643602fc550ce7a6cb74da695d8c980706a549c0b261c78e8
-  .skops: fad2ea54ec7ea78f3b02c0b167d9b881321dd46ccbefd5cd6234166e24e41503
+  .skops: 85b6850d431b288ca5395555731246d15e846fa983ebb7d011f85ac3cb01c8ed

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_random_forest
 outcome: 4 labels
@@ -61,7 +61,7 @@ links:
   - 0.45515960905579994
 - - -0.2995221215255632
   - 0.01
-- - -0.029416024214838188
+- - -0.0294160242148382
   - 0.529944359374995
 learner: arrays
 sha256:

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_ridge
 outcome: 4 labels
@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: 891b52ff3f68b6e36762c2ffe1f39140a36851a03f6cbab2e838916b5cc09bce
+  .npz: 2c1d3e2e38e9b91b63f4b506c3894faa8ab38337b4b0aad83f66a4e8a9534956

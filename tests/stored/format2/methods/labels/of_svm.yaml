@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: of_svm
 outcome: 4 labels
@@ -61,8 +61,8 @@ links:
   - 1.0030912603708189
 - - 0.07558446890683013
   - 0.7214250851884579
-- - -0.07672921824483837
-  - 0.07526158648796856
+- - -0.07672921824483842
+  - 0.07526158648796849
 learner: arrays
 sha256:
   .npz: 4e2335b7d5f19a2909f24159d34d4d856dc0edcd8b19fa45ad95ca8e8ef07375

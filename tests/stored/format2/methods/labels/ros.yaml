@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: ros
 outcome: 4 labels
@@ -55,14 +55,14 @@ fill:
   stage: II
   grade: 6.0
 links:
-- - -0.17963591184651684
+- - -0.1796359118465168
   - 0.45944961879711
-- - 0.0761126216158609
+- - 0.07611262161586091
   - 0.5566889339081661
-- - -0.2084775512308757
-  - 0.5983179944241733
-- - -0.09840626401923182
+- - -0.20847755123087572
+  - 0.5983179944241732
+- - -0.09840626401923183
   - 0.01
 learner: arrays
 sha256:
-  .npz: 140119af516bc4233074c799c64543a0e97c7dce85f5a70134a44ad5562574b0
+  .npz: ad122f989dbb3dcbafe97be89ccf0410fe7b84d2000631b3aeecc3b68a4ecb05

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # risk = 1 / (1 + exp(-sum of coefficient * term))
 format: 2
 name: by_neighbours
@@ -36,10 +36,10 @@ neighbours:
 - stage
 - grade
 coefficients:
-  intercept: -0.7109525805023577
+  intercept: -0.7109525805023575
   sex: 0.8123847534767344
-  stage=II: -0.07986270699071982
+  stage=II: -0.07986270699071976
   stage=III: 0.794305066725103
-  grade: -0.02329679518512058
+  grade: -0.023296795185120595
 sha256:
   .donors.npy: 411b7bf243eb141a0e6e6abc91ece51560178e817a661dd650ad5ccce3f741b4

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # L = sum of coefficient * (term - centre); risk = 1 - exp(-baseline hazard * exp(L))
 # With a competing hazard, the manual's page on time to event gives the sum over `times`.
 format: 2
@@ -51,12 +51,12 @@ fill:
   stage: II
   grade: 6.0
 coefficients:
-  x0: 0.30230969917451417
+  x0: 0.3023096991745141
   x1: 0.07151163237402472
-  sex: 0.4330099239727379
+  sex: 0.43300992397273774
   stage=II: 0.0
-  stage=III: 0.7579958874549705
-  grade: -0.009260615204845439
+  stage=III: 0.7579958874549704
+  grade: -0.009260615204845434
 centres:
   x0: -0.1
   x1: -0.1
@@ -67,8 +67,8 @@ centres:
 competing_coefficients:
   x0: 0.0
   x1: 0.0
-  sex: 0.22825592874585632
-  stage=II: -0.1767720475397774
+  sex: 0.22825592874585646
+  stage=II: -0.17677204753977738
   stage=III: 0.0
   grade: 0.0
 times:
@@ -157,9 +157,9 @@ baselines:
   - 0.01610580168135667
   - 0.01610580168135667
   - 0.01610580168135667
-  - 0.0335403752679359
-  - 0.042402997544035384
-  - 0.05134486824257777
+  - 0.03354037526793589
+  - 0.04240299754403538
+  - 0.051344868242577765
   - 0.06055492064416636
   - 0.06055492064416636
   - 0.07005825448460361

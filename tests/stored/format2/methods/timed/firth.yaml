@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # risk = 1 / (1 + exp(-sum of coefficient * term))
 # A risk is at least that of any earlier horizon.
 format: 2
@@ -53,15 +53,15 @@ fill:
 by_horizon:
 - intercept: -4.234121743001619
   x0: 0.7070315593702899
-  x1: 0.27684056102469334
-  sex: 0.458937900095213
+  x1: 0.27684056102469357
+  sex: 0.4589379000952131
   stage=II: 1.216517459632642
-  stage=III: 2.2650144025936165
-  grade: 0.11314835317673058
-- intercept: -1.452776463914684
-  x0: 0.37596041964777566
-  x1: -0.004316873026262626
-  sex: 0.07891100455487168
-  stage=II: 0.5611410499320131
-  stage=III: 1.8269137177474324
-  grade: -0.02495108034937505
+  stage=III: 2.265014402593617
+  grade: 0.11314835317673057
+- intercept: -1.4527764639146843
+  x0: 0.3759604196477757
+  x1: -0.004316873026262637
+  sex: 0.07891100455487182
+  stage=II: 0.5611410499320132
+  stage=III: 1.8269137177474328
+  grade: -0.02495108034937506

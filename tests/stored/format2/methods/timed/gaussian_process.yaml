@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: gaussian_process
 outcome: status
@@ -49,12 +49,12 @@ fill:
   stage: II
   grade: 6.0
 recalibration:
-- - 0.10598981332678026
-  - 1.2389726280635647
+- - 0.10598981332066648
+  - 1.238972628060157
   - 0.011740412979351038
-- - -0.4503248977306134
-  - 0.5326475177121707
+- - -0.4503248977295359
+  - 0.5326475177131413
   - 0.0311427799080983
 learner: arrays
 sha256:
-  .npz: 8b0285c5e5b3041c4271559f0dbe94e335eef93f41dc3c4fed9ca2f8bff143e9
+  .npz: f8dad3f8b7ed70be7a87a609159f42d67ca76b9bbf7489570b31adff8d83ecbf

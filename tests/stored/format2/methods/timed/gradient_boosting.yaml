@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: gradient_boosting
 outcome: status
@@ -52,7 +52,7 @@ recalibration:
 - - -1.9967678050126656
   - 0.01
   - 0.011740412979351038
-- - 2.45242474347914
+- - 2.4524247434791397
   - 4.171108881256023
   - 0.0311427799080983
 learner: arrays

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: knn
 outcome: status
@@ -50,10 +50,10 @@ fill:
   grade: 6.0
 recalibration:
 - - -1.3652381980841914
-  - 0.2861225824577895
+  - 0.28612258245778954
   - 0.011740412979351038
 - - -0.6161627895611779
-  - 0.2133857093653325
+  - 0.21338570936533252
   - 0.0311427799080983
 learner: arrays
 sha256:

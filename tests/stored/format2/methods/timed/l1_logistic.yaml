@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: l1_logistic
 outcome: status
@@ -49,12 +49,12 @@ fill:
   stage: II
   grade: 6.0
 recalibration:
-- - -1.503457687010059
-  - 0.20789501815771358
+- - -1.5034576870100596
+  - 0.2078950181577135
   - 0.011740412979351038
-- - -0.27103692562155735
-  - 0.6724985255407983
+- - -0.27103692562155757
+  - 0.6724985255407978
   - 0.0311427799080983
 learner: arrays
 sha256:
-  .npz: ec93ba276d8f9a6727ad557120e5447e199639b7608977f25997c21cd79ecd13
+  .npz: 65b0435c5b18ffd245a1d6c13eacf0ae3844a4bab3613b63b391695d59e36836

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # risk = 1 / (1 + exp(-sum of coefficient * term))
 # A risk is at least that of any earlier horizon.
 format: 2
@@ -51,17 +51,17 @@ fill:
   stage: II
   grade: 6.0
 by_horizon:
-- intercept: -4.9264336538275435
+- intercept: -4.926433653827543
   x0: 0.7815576540455909
-  x1: 0.31823909040631315
+  x1: 0.3182390904063133
   sex: 0.5181436138863094
   stage=II: 1.5681257298039306
   stage=III: 2.7327417200321658
-  grade: 0.12715873848828402
-- intercept: -1.5742820298175053
-  x0: 0.4089834721846507
-  x1: -0.004946733555365346
-  sex: 0.08516336129229651
-  stage=II: 0.6276088891784477
-  stage=III: 1.9753894038919229
-  grade: -0.026627237861817126
+  grade: 0.127158738488284
+- intercept: -1.574282029817505
+  x0: 0.40898347218465064
+  x1: -0.0049467335553653805
+  sex: 0.08516336129229643
+  stage=II: 0.6276088891784478
+  stage=III: 1.9753894038919226
+  grade: -0.026627237861817112

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: mlp
 outcome: status
@@ -49,8 +49,8 @@ fill:
   stage: II
   grade: 6.0
 recalibration:
-- - -0.6737262631267718
-  - 0.7176955295371106
+- - -0.673726263126772
+  - 0.7176955295371105
   - 0.011740412979351038
 - - -0.18587636545700725
   - 0.42881040668976683

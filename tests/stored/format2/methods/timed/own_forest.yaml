@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: own_forest
 outcome: status
@@ -57,4 +57,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: 1eaae76029d1b5320bc9eea618ea658900ec71c18ede67bed36c23b2eaacd1f1
-  .skops: 4ff87b1260485250ca86a2f46915cd5c43344adc50b48827ffddf2c691a1365a
+  .skops: 2d4e2c931a0e8680348c5895dc4e666a2bcd358a76d667b854affab522a0a48a

@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: super_learner
 outcome: status
@@ -54,11 +54,11 @@ members:
 - random_forest
 - xgboost
 combination:
-- - -0.8823522350307693
-  - 0.5099433756826283
+- - -0.8823522350307695
+  - 0.509943375682628
   - 0.0
   - 0.0
-- - -0.2555791173915656
-  - 0.34344036042429404
-  - 0.28460364043588543
+- - -0.25557900769130737
+  - 0.3434403804249431
+  - 0.2846037860398829
   - 0.0

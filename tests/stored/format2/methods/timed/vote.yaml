@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 format: 2
 name: vote
 outcome: status
@@ -54,9 +54,9 @@ members:
 - random_forest
 - xgboost
 combination:
-- - 0.2882828943145371
+- - 0.28828289431453724
   - 0.11514482580548367
   - 0.1209285811067456
-- - 0.3404268785892829
+- - 0.34042687858928294
   - 0.22670048337337936
-  - 0.30428135137654205
+  - 0.3042813513765421

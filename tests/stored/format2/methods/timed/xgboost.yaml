@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # L = sum of coefficient * (term - centre); risk = 1 - exp(-baseline hazard * exp(L))
 # With a competing hazard, the manual's page on time to event gives the sum over `times`.
 format: 2

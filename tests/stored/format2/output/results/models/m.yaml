@@ -1,6 +1,6 @@
 # A riskwright model. Score new patients with: riskwright predict THIS_FILE DATA
 # x=a is 1 at that level and otherwise 0; x' and x'' are restricted cubic spline terms; a:b is a
-# product.
+# product. Backticks enclose a column's name that could be mistaken for one of those.
 # risk = 1 / (1 + exp(-sum of coefficient * term))
 format: 2
 name: m
@@ -40,9 +40,9 @@ knots:
   - -0.1245
   - 1.0884
 coefficients:
-  intercept: -0.6555314668198946
-  x0: 0.8524317060563082
-  x0': -0.09477667765731702
-  x1: 0.024097601634128406
-  stage=II: 0.442593421699856
+  intercept: -0.6555314668198944
+  x0: 0.8524317060563087
+  x0': -0.09477667765731743
+  x1: 0.02409760163412839
+  stage=II: 0.4425934216998561
   stage=III: 0.7049869733093184

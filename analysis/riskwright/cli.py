@@ -371,12 +371,15 @@ def lock(
         Path | None, Option(help="The file to write.  [default: model.lock, beside DIR]")
     ] = None,
     model: Annotated[str | None, Option(help="[default: the index test]")] = None,
+    with_rows: Annotated[
+        bool, Option("--with-rows", help="Allow a model that holds its training patients' rows.")
+    ] = False,
 ) -> None:
     """Freeze a model with its gate, cut points and goals, for a later validation."""
     from riskwright.pipeline import locking
 
     out = out or folder.parent / "model.lock"
-    digest = locking.lock(folder, out, model)
+    digest = locking.lock(folder, out, model, with_rows=with_rows)
     print(
         f"Wrote {out}. Record its hash in your protocol, and name both in the validation study:\n"
     )

@@ -75,3 +75,30 @@ def test_the_samples_leave_out_no_method():
     models = [model for keys in studies().values() for model in keys["models"].values()]
     named = {m["method"] if isinstance(m, dict) else m for m in models if not hasattr(m, "fit")}
     assert set(METHODS) - named == {"classifier", "given", "locked"}  # the first has no name there
+
+
+@pytest.mark.parametrize(
+    ("text", "then", "now"),
+    [
+        ("-x^2", 9, -9),
+        ("-2^2 + x", 7, -1),
+        ("2^x^2", 64, 512),
+        ("x^2", 9, 9),
+        ("day / 2 + year(day)", 1975, None),
+    ],
+)
+def test_a_model_of_format_1_derives_its_variables_as_it_did_when_it_was_fitted(
+    tmp_path, text, then, now
+):
+    typed = (
+        "format: 1\nname: m\noutcome: y\nscale: score\nlink: identity\npredictors: [z]\n"
+        "variables: {x: {type: continuous}, day: {type: date}, z: {type: continuous}}\n"
+        f"derive: {{z: '{text}'}}\ncoefficients: {{intercept: 0, z: 1}}\n"
+    )
+    first_line = next((STORED / "format1").rglob("models/*.yaml")).read_text().splitlines()[0]
+    for start, expected in ((f"{first_line}\n", then), ("", now))[: 2 if now else 1]:
+        (tmp_path / "m.yaml").write_text(start + typed)
+        found = riskwright.predict(
+            tmp_path / "m.yaml", pd.DataFrame({"x": [3], "day": ["1970-01-11"]})
+        )
+        assert found.score[0] == expected

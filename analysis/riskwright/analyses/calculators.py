@@ -6,12 +6,15 @@ from contextlib import suppress
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
+
 from riskwright.analyses.linear_model import LinearModel
 from riskwright.cohort.names import ByName
 from riskwright.cohort.portable import portable
 from riskwright.cohort.values import Refused
 from riskwright.models.procedure import Procedure
 from riskwright.results import Attachment, Result, Results
+from riskwright.results.headcount import headcount, patients_among
 from riskwright.results.times import duration
 from riskwright.study import Variable
 from riskwright.validation.plan import Plan
@@ -103,10 +106,12 @@ def _form(plan: Plan, procedure: Procedure, model: dict[str, Any]) -> dict[str, 
 
 def _about(plan: Plan, procedure: Procedure) -> dict[str, Any]:
     spec = plan.study.spec
+    patients = patients_among(np.ones(len(plan.cohort), dtype=bool), plan.cohort.units)
+    size = headcount(len(plan.cohort), patients)
     of = f" of “{spec.title}”" * bool(spec.title)
     return {
         "title": f"Risk of “{plan.outcome_label}”",
-        "about": f"The “{procedure.label}” model{of}, built on {len(plan.cohort):,} patients.",
+        "about": f"The “{procedure.label}” model{of}, built on {size}.",
         "simulated": spec.simulated,
         "horizons": spec.outcome.horizons,
         "when": [f"Risk at {duration(h, plan.development.unit)}" for h in spec.outcome.horizons]

@@ -118,8 +118,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         (summary,) = fits.done(Need(procedure, plan.final, _summarise))
         if _is_stored(plan, procedure):
             (files,) = fits.done(_storing(plan, procedure))
-            # Any file beside the equation can hold rows, and an expression can name a patient.
-            public = method.regression and set(files) == {".yaml"} and _ignores_id(plan, procedure)
+            # Any file beside the equation can hold rows.
+            public = method.regression and set(files) == {".yaml"}
             stem = f"{'results' if public else 'private'}/models/{stems[procedure.name]}"
             yield from (Attachment(stem + suffix, content) for suffix, content in files.items())
             path = f"{stem}.yaml" if files else None
@@ -165,10 +165,6 @@ def _is_stored(plan: Plan, procedure: Procedure) -> bool:
     return procedure.method.learns and bool(
         procedure.variables or not plan.study.spec.outcome.labels
     )
-
-
-def _ignores_id(plan: Plan, procedure: Procedure) -> bool:
-    return plan.study.spec.id not in plan.recipe.inputs(procedure.inputs)
 
 
 def _row(plan: Plan, procedure: Procedure, coding: Coding) -> dict[str, Any]:

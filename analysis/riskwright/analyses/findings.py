@@ -8,6 +8,7 @@ import numpy as np
 
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Result, Results
+from riskwright.results.names import block_variables
 from riskwright.validation.plan import Plan
 from riskwright.validation.runner import Fits
 from riskwright.validation.schemes import CrossValidation
@@ -169,9 +170,11 @@ def _proportionality(plan: Plan, procedure: Procedure, so_far: Results) -> Itera
     tests = so_far.select(model=procedure.name, measure="ph_chi2", variant="")
     if tests and tests[-1].p < 0.05:
         variables = plan.cohort.variables
+        (model,) = (row for row in so_far.tables["models"] if row["name"] == procedure.name)
         drifting = [
             " × ".join(
-                (variables[n].label or n) if n in variables else n for n in t.term.split(":")
+                (variables[n].label or n) if n in variables else n
+                for n in block_variables(model, t.term)
             )
             for t in tests[:-1]
             if t.p < 0.05

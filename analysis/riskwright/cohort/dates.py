@@ -66,6 +66,8 @@ def _parse(texts: pd.Series, form: str) -> pd.Series:
 
 
 def _as_stated(texts: Texts, given: pd.Series, form: str) -> pd.Series:
+    if not re.search("%[YyGcx]|ISO8601", form):
+        raise InputError(f"{texts.place(0)}: the dictionary's `format` has no year. {REMEDY}")
     local = given.fillna("").str.replace(ZONE, "", regex=True) if "%z" in form else given.fillna("")
     try:
         stated = _parse(local, form.replace("%z", "").replace("%Z", "UTC").strip())

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 
 import duckdb
@@ -13,6 +14,8 @@ from riskwright.cohort.evaluation import Evaluation, Node
 from riskwright.cohort.powers import bracket_powers
 from riskwright.cohort.values import Refused, Value
 from riskwright.errors import InputError
+
+NEGATIVE_BASE = r"\((-[\d._eE+-]+)(?= (\^|\*\*) )"  # DuckDB prints (-2)^x without its brackets
 
 
 @cache
@@ -26,9 +29,9 @@ class Expression:
         if len(text) > 10_000:
             raise self._error("it is longer than 10,000 characters")
         try:
-            self.tree = parse(bracket_powers(text))
+            self.tree = _parse(bracket_powers(text))
             self.columns = list(dict.fromkeys(columns_in(self.tree)))
-        except (Refused, RecursionError) as reason:
+        except (Refused, RecursionError, duckdb.Error) as reason:
             raise self._error(reason) from None
 
     def evaluate(
@@ -65,7 +68,24 @@ def with_names(text: str, names: Mapping[str, str]) -> str:
     return re.sub(r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|\b[^\W\d]\w*\b(?!\s*\()""", rename, text)
 
 
-def parse(text: str) -> Node:
+def as_sql_reads(text: str) -> str:
+    """The expression, rewritten if need be so that it means here what it means in plain SQL."""
+    query = "select json_deserialize_sql(json_serialize_sql(?))"
+
+    def printed(sql: str) -> str:
+        found = _parser().cursor().execute(query, [f"select {sql}"]).fetchall()[0][0]
+        return str(found).removeprefix("SELECT ")
+
+    if not re.search(r"\^|\*\*|--|/\*", text):
+        return text
+    plain = printed(text)
+    with suppress(Refused):
+        if printed(bracket_powers(text)) == plain and not re.search(NEGATIVE_BASE, plain):
+            return text
+    return re.sub(NEGATIVE_BASE, r"((\1)", plain)
+
+
+def _parse(text: str) -> Node:
     """DuckDB's tree for one expression. Raises `Refused` if the text is anything else."""
     query = "select json_serialize_sql(?, skip_null := true, skip_empty := true)"
     parsed = json.loads(_parser().cursor().execute(query, [f"select {text}"]).fetchall()[0][0])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from riskwright.errors import InputError, ToolError, suggest
 from riskwright.examples import bleeding, diagnosis, stent, tavr
+from riskwright.results.files import write_over
 from riskwright.tools.libraries import how_to_add
 
 FEWEST_ROWS = 500
@@ -85,7 +86,7 @@ def write_example(name: str, folder: Path, rows: int | None = None) -> Path:
                 )
         folder.mkdir(parents=True, exist_ok=True)
         for path, content in contents.items():
-            path.write_bytes(content)
+            write_over(path, content)
     except OSError as error:
         raise InputError(
             f"Can't write to {folder}: {error.strerror}. Choose another folder."

@@ -17,6 +17,7 @@ from riskwright.models.stored.locks import Lock, LockedMethod, Terms, as_packed,
 from riskwright.models.stored.patient_data import patient_data
 from riskwright.pipeline.additions import Additions
 from riskwright.results import Finding, Results, read_results
+from riskwright.results.files import write_new
 from riskwright.results.folder import OutputFolder
 from riskwright.study import Study
 from riskwright.study.schema import TriageSpec
@@ -91,8 +92,7 @@ def lock(
 
 def _write_new(out: Path, content: bytes) -> None:
     try:
-        with out.open("xb") as file:
-            file.write(content)
+        write_new(out, content)
     except FileExistsError:
         raise InputError(
             f"{out} exists, and a lock is never replaced. Choose another --out."

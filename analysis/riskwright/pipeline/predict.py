@@ -18,6 +18,7 @@ from riskwright.models.stored.loading import load_model
 from riskwright.models.stored.locks import open_lock
 from riskwright.models.stored.model_file import ModelFile
 from riskwright.models.training import Fitted
+from riskwright.results.folder import OutputFolder
 from riskwright.study import Variable
 from riskwright.study.files import existing
 
@@ -123,6 +124,7 @@ def _model_file(path: Path) -> Path:
     """An output folder will do, if it holds one model."""
     if not path.is_dir():
         return path
+    OutputFolder(path).settle()
     found = sorted([*path.glob("results/models/*.yaml"), *path.glob("private/models/*.yaml")])
     if len(found) != 1:
         raise InputError(

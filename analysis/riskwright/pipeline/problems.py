@@ -161,7 +161,8 @@ def value_problems(
             f"(rows with gaps: {counts}). Add `missing: multiple`, `missing: median` or "
             f"`missing: complete_case` to {study.document.name}{default}."
         )
-    for name in (name for name, count in gappy.items() if count == len(frame) and developing):
+    empty = (name for name, count in gappy.items() if count == len(frame) and developing)
+    for name in (name for name in empty if name not in loaded.faulty):
         yield f"{loaded.file}: {name!r} is missing in every row. Check the column, or leave it out."
     for procedure in (p for p in procedures if isinstance(p.method, GivenMethod)):
         for name in (name for name in procedure.variables if name in frame):

@@ -20,6 +20,7 @@ from riskwright.models.stored.loading import load_model
 from riskwright.models.watching import Outlook, Timing, rule_problem, staying
 from riskwright.pipeline.predict import SIMULATED, identify, open_sheet, score
 from riskwright.results import Results, read_results
+from riskwright.results.files import write_new
 from riskwright.results.folder import OutputFolder
 from riskwright.results.headcount import PATIENT, RECORD
 from riskwright.results.spreadsheet import frame_bytes, workbook_bytes
@@ -51,8 +52,7 @@ class AtRisk:
         )
         try:
             out.parent.mkdir(parents=True, exist_ok=True)
-            with out.open("xb") as file:
-                file.write(content)
+            write_new(out, content)
         except OSError as error:
             raise InputError(
                 f"Can't write {out}: {error.strerror}. Choose another --out."

@@ -9,7 +9,7 @@ from typing import Any, cast
 from riskwright.render import text
 from riskwright.results import Curve, Estimate, Results
 from riskwright.results.headcount import PATIENT, RECORD, headcount
-from riskwright.results.names import GAP
+from riskwright.results.names import GAP, block_variables
 from riskwright.results.times import duration
 from riskwright.results.withheld import REASON, WITHHELD
 
@@ -202,6 +202,10 @@ class Reader:
     def variable(self, name: str, unit: bool = False) -> str:
         row = self.variables.get(name, {"label": name, "unit": None})
         return f"{row['label']}, {row['unit']}" if unit and row["unit"] else str(row["label"])
+
+    def block(self, model: str, name: str) -> str:
+        """A predictor, or an interaction, that is tested as a whole."""
+        return " × ".join(map(self.variable, block_variables(self.models[model], name)))
 
     def level(self, name: str, level: str | float) -> str:
         row = self.variables[name]

@@ -31,6 +31,7 @@ from riskwright.models.stored import format1
 from riskwright.models.stored.arrays import read_scorers
 from riskwright.models.stored.classifiers import load_classifiers
 from riskwright.models.stored.conversion import margin_of, xgboost_trees
+from riskwright.models.stored.format1_expressions import WRITTEN_BY_A_RUN, migrate
 from riskwright.models.stored.model_file import ModelFile
 from riskwright.models.strata import Strata
 from riskwright.models.training import Fitted
@@ -108,6 +109,11 @@ def _unfinished(files: ModelFiles) -> tuple[ModelFile, Fitted]:
     if (number := str(document.content["format"])).isdecimal() and int(number) > FORMAT:
         raise InputError(f"{document.name} was written by a newer riskwright. Upgrade to open it.")
     stored = document.parse(ModelFile, document.content)
+    if stored.format == "1" and stored.derive:
+        with files.reading(".yaml") as content:
+            if WRITTEN_BY_A_RUN in content:
+                derive = {n: migrate(text, stored.variables) for n, text in stored.derive.items()}
+                stored = stored.model_copy(update={"derive": derive})
     coding = _with_imputers(_coding(stored, document), stored, document, files)
     ordered = partial(_ordered, document, coding)
     if stored.ensemble:

@@ -62,7 +62,9 @@ def _draw(axes: Axes, reader: Reader, model: str, term: Row) -> None:
     axes.set_xticks(np.interp(ticks, curve.x, places), [f"{tick:g}" for tick in ticks])
     axes.set_xlim(0, 1.02)
     axes.margins(y=0.18)
-    owner = ":".join(part["variable"] for part in term["parts"])
+    variables = [part["variable"] for part in term["parts"]]
+    blocks = reader.models[model].get("blocks", {}).items()
+    owner = next((name for name, own in blocks if own == variables), ":".join(variables))
     if test := reader.defined("ph_chi2", model, "apparent", term=owner):
         shown = p_value(test.p)
         words = f"P {shown[0]} {shown[1:]}" if shown[0] in "<>" else f"P = {shown}"

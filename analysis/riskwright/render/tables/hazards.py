@@ -94,11 +94,7 @@ def proportionality_table(reader: Reader) -> Iterator[Grid]:
     ):
         grid.heading(reader.label(model) + f" ({part})" * bool(part))
         for test in (tests := list(grouped)):
-            label = (
-                "All together"
-                if test is tests[-1]
-                else " × ".join(map(reader.variable, test.term.split(":")))
-            )
+            label = "All together" if test is tests[-1] else reader.block(model, test.term)
             freedom = test.method.split()[2] if test.method else NONE
             grid.rows.append([label, grid.cell(test), freedom, p_value(test.p)])
     if grid.rows:

@@ -37,11 +37,7 @@ def term_tests(reader: Reader) -> Iterator[Grid]:
             df = reader.get(
                 "degrees_of_freedom", model, "apparent", term=test.term, variant=test.variant
             )
-            name = (
-                reader.variable(test.term)
-                if test.term in reader.variables
-                else " × ".join(map(reader.variable, test.term.split(":")))
-            )
+            name = reader.block(model, test.term)
             grid.rows.append(
                 [
                     INDENT + "Nonlinear part" if test.variant else name,

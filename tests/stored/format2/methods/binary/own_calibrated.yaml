@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 0aaca31cbd4f0568723a2a76d5ca745959d5b7d8f63451cfe6b39d9ad370ba3b
+  .skops: 8c837d22ebae653c20c2560a09b9cb7e8664cc3e8c4f8dd6b6eba3005086dbe7

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: ed8d7985d4d3a69f73673b774b7ca8a9e79a1fa028d6d6f5f1c20e1a5cb90421
+  .skops: 967c9fc2213ae0445c318ddfca9cc3d8bd9ed65fdec2bb7076d915c34de497f5

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 14a27080b47cbfcf2e50e0f5fde8c3fb315d4460f84efc00d497e2b197093655
+  .skops: 742ad0f18779ec7e4ead6f2a8883c10d919d7e2ce0391a27f578d17f2ae1c30a

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 7f811b3375b7bca36753e0ed66c737308aaed5b9dbbf982a027a94c2a7865209
+  .skops: b6c1649bb2b7daf38d413453d7f6f3c90144bcb0f0a6859d55f29fa5ec3a53fd

@@ -1,4 +1,4 @@
-"""Writes reference.md from the schemas of the study file and the dictionary."""
+"""Writes schema/ and reference.md from the schemas of the study file and the dictionary."""
 
 import json
 from pathlib import Path
@@ -91,3 +91,7 @@ def reference():
 
 if __name__ == "__main__":
     Path(__file__).with_name("reference.md").write_text(reference(), encoding="utf-8")
+    for kind in ("study", "dictionary"):
+        (Path(__file__).parent / f"schema/{kind}.json").write_text(
+            schema_text(kind), encoding="utf-8"
+        )

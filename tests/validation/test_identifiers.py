@@ -125,7 +125,7 @@ def test_numbers_as_ids_stay_out_of_rules_reasons_and_holdouts(data, here):
 
 def test_a_short_id_is_taken_out_of_its_own_rules_reason(data):
     rule = {"when": "id = 17", "reason": "Patient 17 withdrew in 2019"}
-    results = run(data.assign(id=np.arange(120)), **keys(exclude=[rule]))
+    results = run(data.assign(id=np.arange(120)), independent_rows=True, **keys(exclude=[rule]))
     assert results.tables["flow"][0]["excluded"][0]["reason"] == "Patient [id] withdrew in 2019"
 
 

@@ -28,8 +28,9 @@ class FollowUpReader(OutcomeReader):
 
     def __post_init__(self) -> None:
         clocks = [part for part in self.spec.sections if part.clock]
-        for part in clocks:  # the file may give a column its unit
-            self.sheet.column(str(part.clock), self.where)
+        for part in clocks:
+            if part.time and self.sheet.offers(part.time):  # the file may give it a unit
+                self.sheet.column(part.time, self.where)
         if self.sheet.strict:
             self.unit = self.spec.unit or next(filter(None, map(self._own_unit, clocks)), None)
 

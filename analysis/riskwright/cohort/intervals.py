@@ -90,8 +90,7 @@ def refuse_intervals(
 
 def _numbers(sheet: Sheet, rows: Integers, clock: str) -> dict[str, Floats]:
     table = sheet.table
-    positions = table.sample_of_columns()
-    sketch = zip(positions, table.sketch(positions, rows).T, strict=True)
+    sketch = table.sketch(rows).items()
     columns = {table.columns[at]: values for at, values in sketch if (values < TEXT).all()}
     for name, variable in sheet.variables.items():
         if variable.type == "date" or name in sheet.recipe.inputs([clock]):

@@ -136,8 +136,8 @@ class BinaryReader(OutcomeReader):
                     yield name, values, True
         yield from ((name, days, True) for name, days in _between(dates))
         used, dates = {name.casefold() for name in sheet.variables}, {}
-        some, positions = slice(None, None, 1 + len(rows) // 5000), table.sample_of_columns()
-        sketch = zip(positions, table.sketch(positions, rows[some]).T, strict=True)
+        some = slice(None, None, 1 + len(rows) // 5000)
+        sketch = table.sketch(rows[some]).items()
         shaped = [table.columns[at] for at, own in sketch if ends_at_events(own, events[some])]
         for name in dict.fromkeys([*shaped, *table.columns]):
             place, entry = Place(table, name), sheet.recipe.dictionary.get(name, Variable())

@@ -1,17 +1,16 @@
 """Finding patients who have several rows, where the study does not say so."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from riskwright.arrays import Floats, Integers
 from riskwright.cohort.dates import DATE
 from riskwright.cohort.suspects import PERSONAL, SITE
-from riskwright.cohort.table import TEXT, RawTable
+from riskwright.cohort.table import SKETCHED_WHOLE, TEXT, RawTable
 from riskwright.errors import listing
 from riskwright.study.load import OPTIONS
 from riskwright.study.spelling import MISSING, level_key
@@ -104,51 +103,47 @@ def _by_values(table: RawTable, rows: Integers, groups: Collection[str]) -> Repe
     """
     if len(rows) < 2 * FEWEST:
         return None
-    rng, total, positions = np.random.default_rng(0), len(rows), table.sample_of_columns()
-    if total > (most := max(20_000, int(50 * np.sqrt(total)))):
+    rng, total = np.random.default_rng(0), len(rows)
+    if total > (most := max(SKETCHED_WHOLE, int(50 * np.sqrt(total)))):
         rows = np.sort(rng.choice(rows, most, replace=False))
-    x, names = table.sketch(positions, rows), [table.columns[p] for p in positions]
-    scale = total / len(rows)
-    if len(positions) == len(table.columns):  # exact copies of a row have a check of their own
-        copies = pd.Series(table.fingerprints()[rows]).duplicated().to_numpy()
-        x, rows = x[~copies], rows[~copies]
-    # A column with no more values than there are sites may only describe the site.
-    site_columns = (
-        i for i, n in enumerate(names) if level_key(n) in map(level_key, groups) or SITE.search(n)
-    )
-    sites = max((len(pd.unique(x[:, index])) for index in site_columns), default=0)
-    distances, found = None, []
-    for index, name in enumerate(names):
-        if (pairs := _Pairs.of(x[:, index], scale, rng)) is None:
+    sketch, scale = table.sketch(rows), total / len(rows)
+    if not any(_Pairs.of(values, scale, rng) for values in sketch.values()):
+        return None
+    if len(sketch) == len(table.columns):  # exact copies of a row have a check of their own
+        first = ~pd.Series(table.fingerprints()[rows]).duplicated().to_numpy()
+        sketch, rows = {at: values[first] for at, values in sketch.items()}, rows[first]
+    names = {position: table.columns[position] for position in sketch}
+    sites = [
+        len(pd.unique(sketch[position]))
+        for position, name in names.items()
+        if level_key(name) in map(level_key, groups) or SITE.search(name)
+    ]
+    distances, found = _Distances(sketch), []
+    for position, values in sketch.items():
+        if (pairs := _Pairs.of(values, scale, rng)) and (values > TEXT).any():
+            pairs = _Pairs.of(_in_order(table, position, rows, values), scale, rng)
+        if pairs is None or not (likeness := _Likeness.of(pairs, distances, position)).alike:
             continue
-        distances = distances or _Distances(x)
-        gain = distances(pairs.first, pairs.neighbour) - distances(pairs.first, pairs.second)
-        gain[:, index] = np.nan
-        judged = (~np.isnan(gain)).sum(axis=0) >= FEWEST
-        if not judged.any():
-            continue
-        gain, others = gain[:, judged], [n for n, own in zip(names, judged, strict=True) if own]
-        each = np.nanmean(gain, axis=0)
-        alike = (each >= 0.5) & (_sign_test(gain) >= BEYOND_CHANCE)
-        overall = each.mean() >= 0.25 and _sign_test(np.nansum(gain, axis=1)) >= BEYOND_CHANCE
-        is_id = pairs.could_be_ids and not _holds_dates(table, positions[index])
-        is_group = len(pd.unique(x[:, index])) <= sites or PERSONAL.search(name)
-        if is_id and not is_group and (pairs.even or pairs.mean_size <= 8):
-            repeated = bool(
-                overall or alike.sum() >= (1 if pairs.share > 0.5 and pairs.even else 2)
-            )
-        else:
-            repeated = int(alike.sum()) >= max(3, len(alike) / 2) and pairs.share > 0.5
-        if repeated:
-            best = np.argsort(-each, kind="stable")[: max(alike.sum(), 1)]
-            example = sorted(int(rows[own[0]]) for own in (pairs.first, pairs.second))
-            values = len(set(table.text_at(positions[index])[0][rows]))
-            repeats = Repeats(
-                name, len(rows), values, (example[0], example[1]), [others[i] for i in best], is_id
-            )
-            found.append(repeats)
+        is_id = pairs.could_be_ids and not _holds_dates(table, position)
+        # A column with no more values than there are sites may only describe the site.
+        is_place = len(pd.unique(values)) <= max(sites, default=0) or PERSONAL.search(
+            names[position]
+        )
+        if likeness.shows_patients(pairs, lenient=is_id and not is_place):
+            count = len(set(table.text_at(position)[0][rows]))
+            one, other = sorted(int(rows[own[0]]) for own in (pairs.first, pairs.second))
+            alike = [names[at] for at in likeness.alike]
+            found.append(Repeats(names[position], len(rows), count, (one, other), alike, is_id))
     # What is the same in all of a patient's rows has no more values than their id has.
     return max(found, key=lambda own: (own.is_id, own.values), default=None)
+
+
+def _in_order(table: RawTable, position: int, rows: Integers, sketch: Floats) -> Floats:
+    """The rank of each row's text, so that week 2020-W05 is next to 2020-W06."""
+    codes, texts = table.text_at(position)
+    used, own = np.unique(codes[rows], return_inverse=True)
+    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), texts[code]) for code in used]
+    return np.where(np.isnan(sketch), np.nan, np.argsort(np.argsort(padded))[own])
 
 
 @dataclass(frozen=True)
@@ -190,22 +185,50 @@ class _Pairs:
 class _Distances:
     """Between two rows, in each column. It is 1 on average, for rows that are drawn at random."""
 
-    def __init__(self, x: Floats) -> None:
+    def __init__(self, sketch: Mapping[int, Floats]) -> None:
+        self.positions, x = np.array(list(sketch)), np.column_stack(list(sketch.values()))
         self.is_text = (x > TEXT).any(axis=0)
-        self.values = np.where(self.is_text, x, rankdata(x, axis=0, nan_policy="omit"))
+        self.values = np.where(self.is_text, x, pd.DataFrame(x).rank())
         self.typical = np.full(x.shape[1], np.nan)
         for index, column in enumerate(self.values.T):
-            shares = np.unique(known := column[~np.isnan(column)], return_counts=True)[1] / max(
-                len(known), 1
-            )
-            if len(shares) > 1:
-                self.typical[index] = (
-                    1 - shares @ shares if self.is_text[index] else 2 * known.var()
-                )
+            known = column[~np.isnan(column)]
+            if len(sizes := np.unique(known, return_counts=True)[1]) > 1:
+                differing = 1 - sizes @ sizes / len(known) ** 2
+                self.typical[index] = differing if self.is_text[index] else 2 * known.var()
 
     def __call__(self, rows: Integers, others: Integers) -> Floats:
         apart = np.abs(self.values[rows] - self.values[others])
         return np.where(self.is_text, np.sign(apart), apart) ** 2 / self.typical
+
+
+@dataclass(frozen=True)
+class _Likeness:
+    """How much more alike rows are if they share a value than if their values are neighbours."""
+
+    alike: list[int]  # the positions of the columns that show it, the clearest first
+    clear: int  # how many of them show it alone
+    judged: int  # columns
+    overall: bool  # whether all columns show it together
+
+    @classmethod
+    def of(cls, pairs: _Pairs, distances: _Distances, position: int) -> _Likeness:
+        gain = distances(pairs.first, pairs.neighbour) - distances(pairs.first, pairs.second)
+        judged = ((~np.isnan(gain)).sum(axis=0) >= FEWEST) & (distances.positions != position)
+        if not judged.any():
+            return cls([], 0, 0, False)
+        gain = gain[:, judged]
+        each = np.nanmean(gain, axis=0)  # about the intraclass correlation
+        clear = (each >= 0.5) & (_sign_test(gain) >= BEYOND_CHANCE)
+        overall = bool(each.mean() >= 0.25 and _sign_test(np.nansum(gain, axis=1)) >= BEYOND_CHANCE)
+        best = np.lexsort((-each, ~clear))[: max(clear.sum(), overall)]
+        return cls(distances.positions[judged][best].tolist(), int(clear.sum()), len(each), overall)
+
+    def shows_patients(self, pairs: _Pairs, lenient: bool) -> bool:
+        """A measurement or a place must fix most other columns. What looks like an id need not."""
+        most_recur = pairs.share > 0.5
+        if lenient and (pairs.even or pairs.mean_size <= 8):
+            return self.overall or self.clear >= (1 if most_recur and pairs.even else 2)
+        return most_recur and self.clear >= max(3, self.judged / 2)
 
 
 def _sign_test(gain: Floats) -> Floats:

@@ -19,7 +19,7 @@ from riskwright.study import Variable
 from riskwright.study.spelling import level_key
 
 NUMERIC, CELLS = "VARCHAR|INT|DOUBLE|FLOAT|DECIMAL", 2_000_000
-TEXT = 1e100
+TEXT, SKETCHED_WHOLE = 1e100, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +82,7 @@ class RawTable:
         self._chosen: dict[str, int] = {}
         self._fetched: dict[int, Any] = {}
         self._wanted: list[int] = []
+        self._sketch: dict[int, Floats] = {}
 
     def join_rows(
         self, columns: Sequence[Joined], first_rows: Integers, unusable: Mapping[str, str]
@@ -183,6 +184,7 @@ class RawTable:
         """Let go of the cells. Names and places can still be asked for."""
         self._db.close()
         self._fetched.clear()
+        self._sketch.clear()
 
     def text(self, name: str) -> tuple[Integers, list[str]]:
         """Each row's index into the column's distinct texts, and those texts."""
@@ -195,30 +197,41 @@ class RawTable:
             return codes, [text.removesuffix(" 00:00:00") for text in distinct]
         return codes, list(distinct)
 
-    def sample_of_columns(self) -> list[int]:
-        """All positions, or in a wide file the first and last, where ids and times stand."""
-        every = range(len(self.columns))
-        return sorted({*every[:60], *every[-20:]})
+    def sketch(self, rows: Integers) -> dict[int, Floats]:
+        """A quick look at these rows, which must rise, by the position of each column.
 
-    def sketch(self, positions: Sequence[int], rows: Integers) -> Floats:
-        """A quick look at these rows, which must rise, with a column for each position.
-
-        A number is itself, a date such as 2020-01-31 is its day since 1970, and a blank is NaN.
-        Other text is a number above `TEXT` that equal texts share.
+        Of a wide file it has the first and the last columns, where ids and times stand. A number
+        is itself, a date such as 2020-01-31 is its day since 1970, and a blank is NaN. Other text
+        is a number above `TEXT` that equal texts share.
         """
-        cells = (
-            f"coalesce(try_cast(replace({text}, ',', '.') as double), "
-            f"epoch(try_cast({text} as timestamp)) / 86400, "
-            f"case when {text} not in ('', 'NA', '.') then {TEXT} * (2 + hash({text}) / 2e19) end)"
-            for text in (f"trim(c{position}::varchar)" for position in positions)
-        )
-        query = f"select {', '.join(f'{c} as x{i}' for i, c in enumerate(cells))} from patients"
-        if len(rows) < self.rows:
+        if self.rows > SKETCHED_WHOLE:
             self._db.register("chosen", pd.DataFrame({"row": rows}))
-            query += " where rowid in (from chosen) order by rowid"
-        columns = [np.ma.filled(c, np.nan) for c in self._db.sql(query).fetchnumpy().values()]
-        found = np.column_stack(columns).astype(float)
-        return np.where(np.isfinite(found), found, np.nan)
+            return self._sketch_of("where rowid in (from chosen) order by rowid")
+        self._sketch = self._sketch or self._sketch_of("")
+        return {position: values[rows] for position, values in self._sketch.items()}
+
+    def _sketch_of(self, condition: str) -> dict[int, Floats]:
+        def cell(position: int) -> str:
+            if re.fullmatch(
+                "DOUBLE|FLOAT|BOOLEAN|U?(TINY|SMALL|BIG)?INT(EGER)?", self._types[position]
+            ):
+                return f"c{position}::double"
+            text = f"trim(c{position}::varchar)"
+            return (
+                f"case when {text} like '____-__-__%' then epoch(try_cast({text} as timestamp)) / "
+                f"86400 when {text} not in ('', 'NA', '.') then coalesce(try_cast(replace({text}, "
+                f"',', '.') as double), {TEXT} * (2 + hash({text}) / 2e19)) end"
+            )
+
+        every = range(len(self.columns))
+        positions = sorted({*every[:60], *every[-20:]})
+        query = (
+            f"select {', '.join(f'{cell(p)} as x{p}' for p in positions)} from patients {condition}"
+        )
+        columns = (np.ma.filled(c, np.nan) for c in self._db.sql(query).fetchnumpy().values())
+        return {
+            p: np.where(np.isinf(c), np.nan, c) for p, c in zip(positions, columns, strict=True)
+        }
 
     def fingerprints(self, without: str | None = None) -> Integers:
         """A hash of each whole row."""

@@ -7,6 +7,7 @@ import struct
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache, reduce
 from itertools import product
@@ -38,12 +39,12 @@ def read_markup(path: Path) -> dict[str, Markup]:
     """By the sheet's name. No grid is built, so a cell that lies far out costs nothing."""
     if not zipfile.is_zipfile(path):
         return defaultdict(Markup, _xls(path))
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(path) as archive, ExitStack() as opened:
         parts = {name.replace("\\", "/").casefold(): name for name in archive.namelist()}
 
         def part(name: str) -> IO[bytes]:
             found = parts.get(name.casefold())
-            return io.BytesIO() if found is None else archive.open(found)
+            return io.BytesIO() if found is None else opened.enter_context(archive.open(found))
 
         reader = _ods if "content.xml" in parts else _xlsb if "xl/workbook.bin" in parts else _xlsx
         return defaultdict(Markup, reader(part))

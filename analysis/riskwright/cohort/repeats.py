@@ -133,9 +133,10 @@ def _by_values(table: RawTable, rows: Integers, groups: Collection[str]) -> Repe
             count = len(set(table.text_at(position)[0][rows]))
             one, other = sorted(int(rows[own[0]]) for own in (pairs.first, pairs.second))
             alike = [names[at] for at in likeness.alike]
-            found.append(Repeats(names[position], len(rows), count, (one, other), alike, is_id))
-    # What is the same in all of a patient's rows has no more values than their id has.
-    return max(found, key=lambda own: (own.is_id, own.values), default=None)
+            repeats = Repeats(names[position], len(rows), count, (one, other), alike, is_id)
+            found.append(((not is_id, np.nanmean(distances(pairs.first, pairs.second))), repeats))
+    # A patient's age recurs with their id, but also in other patients, who are less alike.
+    return min(found, key=lambda each: each[0])[1] if found else None
 
 
 def _in_order(table: RawTable, position: int, rows: Integers, sketch: Floats) -> Floats:

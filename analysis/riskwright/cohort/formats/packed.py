@@ -9,7 +9,7 @@ from typing import Any
 
 from riskwright.errors import InputError
 
-MOST_UNPACKED, STEP = 2 * 10**9, 2**24
+MOST_UNPACKED, STEP = 2 * 10**9, 2**18
 OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ\0": lzma.open}
 SUFFIXES = (".gz", ".bz2", ".xz")
 

@@ -71,7 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("extras", nargs="*", help="cluster, for Dask; dev, for the tests")
     extras = ",".join(["examples", *parser.parse_args().extras])
-    if not suits(PROGRAMS / "python"):
+    if not suits(PROGRAMS / ("python.exe" if os.name == "nt" else "python")):
         if Path(sys.prefix).resolve() == VENV:
             sys.exit(f"{VENV} has another Python, and must be replaced. Run `deactivate` first.")
         call(f"make {VENV}", find_python(), "-m", "venv", "--clear", VENV)

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from pathlib import Path
@@ -14,6 +15,13 @@ settings.load_profile("quick")
 REFERENCE = Path(__file__).parent / "reference"
 
 
+def pytest_collection_finish():
+    """The libraries' lasting objects are many, and each full collection would search them again."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000, 2, 20)
+
+
 def pytest_addoption(parser):
     parser.addoption(
         "--every-render", action="store_true", help="use Quarto where its stand-in would do"
@@ -26,11 +34,17 @@ def every_render(request):
 
 
 @pytest.fixture
-def source_only(every_render, monkeypatch):
-    """For a test of what a report says, and not of its layout. Figures are drawn as SVG alone."""
+def source_only(every_render, monkeypatch, svg_only):
+    """For a test of what a report says, and not of its layout."""
+    if not every_render:
+        monkeypatch.setattr("riskwright.pipeline.publish.require_quarto", lambda: stand_in.quarto)
+
+
+@pytest.fixture
+def svg_only(every_render, monkeypatch):
+    """Figures are not drawn a second time as PNG, which only Word needs."""
     if not every_render:
         write = Layout.write_figures
-        monkeypatch.setattr("riskwright.pipeline.publish.require_quarto", lambda: stand_in.quarto)
         monkeypatch.setattr(
             Layout, "write_figures", lambda *given: given[-1] == "png" or write(*given)
         )

@@ -54,7 +54,11 @@ def test_the_stent_cohort_has_the_papers_counts_and_onset(here):
 
 
 @pytest.mark.parametrize(("name", "to"), [("bleeding", "docx"), ("stent", "pdf"), ("tavr", "html")])
-def test_a_report_has_every_exhibit_that_its_papers_page_names(here, name, to, every_render):
+def test_a_report_has_every_exhibit_that_its_papers_page_names(
+    here, name, to, every_render, request
+):
+    if to != "docx":
+        request.getfixturevalue("svg_only")
     assert command("example", name, ".", "--rows", 600 if name == "stent" else 900).status == 0
     study = YAML().load(Path("study.yaml"))
     if name != "tavr":

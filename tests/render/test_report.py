@@ -202,3 +202,14 @@ def test_simulated_data_are_marked_in_every_figure_and_table(cohort, here):
     assert min(len(figures), len(tables)) > 4
     assert all("SIMULATED DATA" in path.read_text(encoding="utf-8") for path in figures)
     assert all(pd.read_csv(path).iloc[-1, 0] == "Simulated data" for path in tables)
+
+
+def test_a_read_only_installation_leaves_a_source_that_can_be_changed(
+    cohort, tmp_path, monkeypatch
+):
+    installed = shutil.copytree(Path(__file__).parents[2] / "reports", tmp_path / "installed")
+    for path in installed.rglob("*"):
+        path.chmod(0o555)
+    monkeypatch.setattr("riskwright.render.document.files", lambda _: installed)
+    write_source(run(cohort), tmp_path / "out")
+    assert all(path.stat().st_mode & 0o200 for path in (tmp_path / "out").rglob("*"))

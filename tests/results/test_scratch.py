@@ -47,3 +47,11 @@ def test_answers_that_r_could_not_finish_are_refused():
 
     with pytest.raises(ToolError, match="cut short"):
         ask_r(worker, [("f", {"x": [1]})])
+
+
+def test_a_user_with_no_writable_home_has_a_working_folder_too(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr("riskwright.results.scratch.user_cache_path", lambda _: tmp_path / "file")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with scratch() as folder:
+        assert folder.parent == tmp_path

@@ -133,9 +133,10 @@ def write_source(results: Results, folder: Path, manuscript: Manuscript | None =
     reader.written = manuscript.parts
     manuscript.refuse_unknown_quotes(results)
     with as_file(files("riskwright.reports")) as reports:
-        shutil.copytree(
-            reports / "themes", source / "themes", ignore=shutil.ignore_patterns("word")
-        )
+        (source / "themes").mkdir(parents=True)
+        # Without their modes, which in a read-only installation would forbid clearing them away.
+        for theme in filter(Path.is_file, (reports / "themes").iterdir()):
+            shutil.copyfile(theme, source / "themes" / theme.name)
         shutil.copyfile(reports / "_quarto.yml", source / "_quarto.yml")
         _pack_word_styles(reports / "themes" / "word", source / "themes" / "reference.docx")
         with styled():

@@ -5,8 +5,10 @@ a folder whose lock is free is stale.
 """
 
 import errno
+import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -42,8 +44,14 @@ def locked(file: Path, patience: float = 0) -> Iterator[bool]:
 
 
 def user_scratch() -> Path:
-    """Where working folders go when there is no output folder."""
-    return user_cache_path("riskwright") / "scratch"
+    """Where working folders go when there is no output folder.
+
+    That is the user's cache or, only for a user with no writable home, the temporary folder.
+    """
+    home = user_cache_path("riskwright") / "scratch"
+    with suppress(OSError):
+        home.mkdir(parents=True, exist_ok=True)
+    return home if os.access(home, os.W_OK) else Path(tempfile.gettempdir())
 
 
 @contextmanager

@@ -1,12 +1,12 @@
 """YAML files that people write, read so that every mistake can be given its line."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
 from bs4.dammit import UnicodeDammit
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
-from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
@@ -128,7 +128,7 @@ class Document:
             raise InputError("\n".join(problems)) from None
 
 
-def _explain(schema: type[BaseModel], problem: ErrorDetails) -> str:
+def _explain(schema: type[BaseModel], problem: Mapping[str, Any]) -> str:
     *parents, name = problem["loc"] or ("",)
     given = problem["input"]
     if problem["type"] == "extra_forbidden":

@@ -17,8 +17,6 @@ REFERENCE = Path(__file__).parent / "reference"
 
 def pytest_collection_finish():
     """The libraries' lasting objects are many, and each full collection would search them again."""
-    gc.collect()
-    gc.freeze()
     gc.set_threshold(20_000, 2, 20)
 
 

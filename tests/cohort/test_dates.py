@@ -103,3 +103,16 @@ def test_a_spreadsheets_serial_numbers_are_named_as_the_cause(keys):
     frame = simulate_timed(60).assign(serial=lambda d: (d.start - datetime(1899, 12, 30)).dt.days)
     with pytest.raises(InputError, match="spreadsheet's serial numbers"):
         plan(frame, **{"outcome": "status", "predictors": ["z"]} | keys)
+
+
+@pytest.mark.parametrize("cell", ["2199-12-31", "2200-01-01", "1970-01-01", "2109-05-17"])
+def test_a_date_far_from_all_the_others_is_refused(cell):
+    with pytest.raises(InputError, match=f"'{cell}' is not a real date, or lies far"):
+        texts([*pd.date_range("2019-12-01", periods=40).astype(str), cell])
+
+
+def test_midnights_in_a_zone_with_no_summer_time_need_it_too():
+    written = [f"2020-01-{day}T15:00:00Z" for day in range(10, 20)]
+    with pytest.raises(InputError, match="time zone"):
+        texts(written)
+    assert texts(written, timezone="Asia/Tokyo")[0] == datetime(2020, 1, 11)

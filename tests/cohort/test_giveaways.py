@@ -82,3 +82,20 @@ def test_a_draft_of_visits_that_share_an_outcome_keeps_the_first(admissions, tmp
     draft = riskwright.init(frame, "y", out=tmp_path)
     assert (draft.predictors, draft.checked.problems) == (["x0", "x1"], [])
     assert "300 of 600 rows are analysed" in str(draft)
+
+
+def test_of_two_follow_ups_a_draft_takes_the_outcomes_own(admissions, tmp_path):
+    lost = np.random.default_rng(0).integers(300, 1000, len(admissions))
+    frame = admissions.assign(y=lambda d: d.y * (d.t < lost))
+    frame = frame.assign(ptime=np.minimum(frame.d, lost), futime=np.minimum(frame.t, lost))
+    draft = riskwright.init(frame[["x1", "y", "ptime", "futime"]], "y", out=tmp_path)
+    assert (YAML().load(draft.study)["outcome"]["time"], draft.predictors) == ("futime", ["x1"])
+    assert "It could also be 'ptime'" in str(draft)
+
+
+def test_a_follow_up_with_staggered_entry_is_found_from_its_values(admissions, tmp_path):
+    lost = np.random.default_rng(0).integers(1, 1000, len(admissions))
+    frame = admissions[["x1"]].assign(
+        y=admissions.y * (admissions.t < lost), v=np.minimum(admissions.t, lost)
+    )
+    assert YAML().load(riskwright.init(frame, "y", out=tmp_path).study)["outcome"]["time"] == "v"

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import riskwright
 from helpers import plan, simulate_timed
 from riskwright import InputError
 
@@ -49,13 +50,23 @@ def test_two_eyes_and_separate_admissions_are_whole_follow_ups():
         assert len(plan(frame, outcome=OUTCOME | clock, **KEYS).cohort) == 400
 
 
-def test_later_visits_cannot_share_the_first_ones_follow_up():
-    first = simulate_timed(200).assign(id=lambda d: d.index, visit=0)
-    frame, outcome = (
-        pd.concat([first, first.assign(visit=180, x0=first.x1)]),
-        OUTCOME | {"time": "days"},
-    )
-    with pytest.raises(InputError, match="'visit' shows that they are later visits"):
-        plan(frame, outcome=outcome, **KEYS)
-    rule = {"after_first": "id", "order": "visit", "reason": "Later"}
-    assert len(plan(frame, outcome=outcome, exclude=[rule], **KEYS).cohort) == 200
+@pytest.mark.parametrize("visits", [(0, 180), (1, 2), ("01/02/2020", "01/08/2020")])
+def test_later_visits_cannot_share_the_first_ones_follow_up(visits):
+    first = simulate_timed(200).assign(id=lambda d: d.index, visit=visits[0])
+    frame = pd.concat([first, first.assign(visit=visits[1], x0=first.x1)])
+    keys = KEYS | {"outcome": OUTCOME | {"time": "days"}}
+    with pytest.raises(InputError, match="later visits, as 'visit' differs"):
+        plan(frame, **keys)
+    assert len(plan(frame, dictionary={"visit": {"type": "categorical"}}, **keys).cohort) == 400
+
+
+def test_visits_show_in_the_number_of_rows_alone():
+    whole = simulate_timed(200).assign(id=lambda d: d.index)
+    frame = whole.loc[whole.index.repeat(1 + whole.days // 200)]
+    with pytest.raises(InputError, match="followed for longer have more rows"):
+        plan(frame, outcome=OUTCOME | {"time": "days"}, **KEYS)
+
+
+def test_a_draft_sees_start_and_stop_times(intervals, tmp_path):
+    draft = riskwright.init(intervals[["id", "x0", "status", "a", "b"]], "status", out=tmp_path)
+    assert "Start and stop times are not supported" in str(draft)

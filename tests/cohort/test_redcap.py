@@ -110,3 +110,25 @@ def test_such_an_export_is_drafted_and_scored(patients, here):
     assert "120 of 120 rows" in command("init", "a.csv", "--outcome", "y").out
     run("a.csv", "out", predictors=["age", "sbp.b*"], id="record_id", missing="median")
     assert riskwright.predict("out", "a.csv").risk.count() == 120
+
+
+@pytest.mark.parametrize("layout", ["site between", "event last", "labels"])
+def test_other_layouts_of_such_an_export(patients, tmp_path, layout):
+    frame = pd.read_csv(path := export(patients, tmp_path / "a.csv"))
+    if layout == "site between":
+        frame.insert(1, "site", frame.record_id % 3)
+    elif layout == "event last":
+        frame["redcap_event_name"] = frame.pop("redcap_event_name")
+    else:
+        own = ["Record ID", "Event Name", "Repeat Instrument", "Repeat Instance"]
+        frame.columns = own + ["Complete?" if "complete" in n else n for n in frame.columns[4:]]
+    frame.to_csv(path, index=False)
+    assert_array_equal(plan(path, predictors=["age"], **RIDGE).cohort.frame.age, patients.age)
+
+
+def test_an_outcome_whose_form_is_empty_unless_it_is_ticked(here):
+    (here / "a.csv").write_text(
+        "rid,x,a_complete,y___1,b_complete\n1,5,2,1,0\n2,6,2,0,0\n3,7,2,1,0\n"
+    )
+    with pytest.raises(InputError, match="can't be told from no answer"):
+        plan("a.csv", outcome="y___1", predictors=["x"], **RIDGE)

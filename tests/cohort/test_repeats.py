@@ -24,7 +24,9 @@ def visits(patients=150, most=4, seed=0):
     return rows.sample(frac=1, random_state=0).reset_index(drop=True)
 
 
-@pytest.mark.parametrize("name", ["patient_id", "Subject No", "USUBJID", "record_id", "ID", "MRN"])
+@pytest.mark.parametrize(
+    "name", ["patient_id", "Subject No", "USUBJID", "record_id", "ID", "MRN", "StudyID"]
+)
 def test_one_repeat_of_a_named_id_stops_the_run(name):
     frame = simulate(80).assign(**{name: [*range(79), 7]})
     with pytest.raises(InputError, match=f"row 8 and row 80.*`id: {name}`"):
@@ -53,7 +55,7 @@ def test_the_values_give_an_unnamed_id_away(spell):
 
 def test_an_id_of_visits_does_not_hide_the_patients():
     frame = visits().assign(visit=lambda d: d.index)
-    with pytest.raises(InputError, match="In place of `id: visit`, give `id: key`"):
+    with pytest.raises(InputError, match="give `id: key` in place of `id: visit`"):
         plan(frame, id="visit", **KEYS)
 
 
@@ -136,3 +138,51 @@ def test_a_perfect_sensitivity_counts_each_patient_once():
     assert (
         copied.lower == once.lower == pytest.approx(frame.y.sum() / (frame.y.sum() + 1.959964**2))
     )
+
+
+@pytest.mark.parametrize(
+    ("ids", "said"),
+    [
+        (lambda key: {"patient_id": key.where(key.diff() != 0)}, "only on a patient's first row"),
+        (lambda key: {"site": key // 12, "number": key % 12}, "The pair of 'site' and 'number'"),
+        (lambda key: {"code": [f"P{k}_V{i % 4}" for i, k in key.items()]}, "first part of 'code'"),
+        (lambda key: {"key": key}, "'key' has 96 different values in 384"),
+    ],
+)
+def test_an_id_that_is_written_in_another_way(ids, said):
+    rng, key = np.random.default_rng(0), pd.Series(np.repeat(np.arange(96), 4))
+    frame = pd.DataFrame(rng.normal(size=(96, 4))[key] + rng.normal(0, 0.3, (384, 4))).add_prefix(
+        "x"
+    )
+    with pytest.raises(InputError, match=said):
+        plan(frame.assign(y=rng.integers(2, size=96)[key], **ids(key)), predictors=["x0"])
+
+
+def test_a_few_patients_with_many_rows_each():
+    rng, key = np.random.default_rng(0), np.repeat(np.arange(18), 20)
+    frame = pd.DataFrame(rng.normal(size=(18, 4))[key] + rng.normal(0, 0.3, (360, 4))).add_prefix(
+        "x"
+    )
+    with pytest.raises(InputError, match="`id: key`"):
+        plan(frame.assign(y=key % 2, key=key), predictors=["x0"])
+
+
+@pytest.mark.parametrize("keys", [{}, {"id": "patient_id"}])
+@pytest.mark.parametrize("groups", [80, 250])
+def test_a_surgeon_and_the_surgeons_traits_are_not_a_patient(keys, groups):
+    rng = np.random.default_rng(0)
+    surgeon = rng.integers(groups, size=1000)
+    frame = simulate(1000).assign(
+        patient_id=range(1000), age=rng.integers(40, 90, 1000), surgeon=surgeon
+    )
+    frame = frame.assign(
+        volume=rng.integers(900, size=groups)[surgeon], name=[f"Dr {s}" for s in surgeon]
+    )
+    assert len(plan(frame, predictors=["age", "volume"], **keys).cohort) == 1000
+
+
+def test_matched_pairs_with_their_own_ids_are_different_patients():
+    rng, pair = np.random.default_rng(0), np.arange(400) // 2
+    matched = {"age": rng.integers(40, 90, 200)[pair], "sex": rng.integers(2, size=200)[pair]}
+    frame = simulate(400).assign(patient_id=range(400), pair=pair, **matched)
+    assert len(plan(frame, id="patient_id", predictors=["x0"]).cohort) == 400

@@ -148,3 +148,14 @@ def write_xlsb(path, last_row):
 def test_a_binary_workbook_has_the_same_checks(tmp_path, last_row, said):
     with pytest.raises(InputError, match=said):
         read(write_xlsb(tmp_path / "a.xlsb", last_row))
+
+
+def test_plain_numbers_that_took_a_columns_percentage_format(book):
+    with book:
+        sheet, percent = book.add_worksheet(), book.add_format({"num_format": "0%"})
+        sheet.write_row("A1", ["x", "change"])
+        sheet.write_column("A2", [0.4, 0.6, 55], percent)
+        sheet.write_column("B2", [0.4, 2.5, 7], percent)
+    with pytest.raises(InputError, match="'5500%' is written as a percentage"):
+        read(book.filename)
+    assert cells(book.filename, "change") == [0.4, 2.5, 7]

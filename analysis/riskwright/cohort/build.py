@@ -21,7 +21,7 @@ from riskwright.cohort.follow_up import FollowUpReader
 from riskwright.cohort.gaps import by_source, gap_rules
 from riskwright.cohort.names import ByName
 from riskwright.cohort.readers import BinaryReader, LabelsReader, OutcomeReader, UniformReader
-from riskwright.cohort.repeats import find_repeats
+from riskwright.cohort.repeats import Known, find_repeats
 from riskwright.cohort.sampling import design_of, strata_of
 from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError
@@ -288,13 +288,18 @@ def _look_at_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -
     if source.independent_rows or (named and cohort.ids is None):
         return
     rows = cohort.frame.index if cohort.ids is None else cohort.ids.drop_duplicates().index
-    own = list(map(sheet.heading, source.recipe.inputs(filter(None, [named]))))
-    sites = list(map(sheet.heading, source.recipe.inputs(filter(None, [study.spec.cluster]))))
-    record = next(
-        (name for name, entry in islice(source.recipe.dictionary.items(), 1) if entry.identifier),
-        None,
+
+    def headings(*names: str | None) -> list[str]:
+        return list(map(sheet.heading, source.recipe.inputs(filter(None, names))))
+
+    first = islice(source.recipe.dictionary.items(), 1)
+    known = Known(
+        headings(named),
+        headings(study.spec.cluster),
+        headings(*cohort.frame, *source.outcome.columns),
+        next((name for name, entry in first if entry.identifier), None),
     )
-    if repeats := find_repeats(table, np.sort(rows), own, sites, record):
+    if repeats := find_repeats(table, np.sort(rows), known):
         loaded.problems.append(repeats.message(table, where(source.key), named))
 
 

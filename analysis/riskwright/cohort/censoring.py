@@ -42,16 +42,25 @@ def at_ceiling(times: Floats) -> Flags | None:
 
 
 def ends_at_events(times: Floats, events: Flags) -> bool:
-    """Whether the values alone show a follow-up.
+    """Whether the values alone show a follow-up, in which events come from the very start.
 
-    Many patients without the event reach one longest time, and hardly any with it do. Events
-    come at all times, from the very start.
+    Either many patients without the event reach one longest time, and hardly any with it do. Or the
+    times of those without it are much longer, and stop short as a study does, where a laboratory
+    value would have a long tail.
     """
-    if (whole := at_ceiling(times)) is None or (own := times[events & ~np.isnan(times)]).size < 10:
+    own, others = (each[~np.isnan(each)] for each in (times[events], times[~events]))
+    if min(len(own), len(others)) < 10 or np.nanmin(times) < 0:
         return False
-    expected = whole[~events].mean() * len(own)
-    early = np.quantile(own, 0.05) < 0.15 * np.nanmax(times)
-    return bool(early and expected >= 8 and whole[events].sum() <= 0.02 * expected)
+    early, longest = np.quantile(own, 0.05), np.nanmax(times)
+    if (whole := at_ceiling(times)) is not None:
+        expected = whole[~events].mean() * len(own)
+        return bool(
+            early < 0.15 * longest and expected >= 8 and whole[events].sum() <= 0.02 * expected
+        )
+    is_chance = longest <= 1 or 90 < longest <= 100
+    typical = np.median(others)
+    shape = early < 0.12 * typical and np.median(own) < 0.6 * typical and longest < 3.5 * typical
+    return bool(shape and not is_chance and len(np.unique(others)) >= 50)
 
 
 def shortening(times: Floats, events: Flags) -> float:

@@ -22,9 +22,6 @@ ZONE = r" ?(Z|[+-]\d\d:?\d\d)$"
 PLAIN = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d")
 REMEDY = 'Give the column a `format` in the dictionary, such as "%d/%m/%Y".'
 EARLIEST, LATEST = 1760, 2250  # wide, as anonymised records are shifted by centuries
-PLACEHOLDERS = pd.to_datetime(
-    ["1899-12-30", "1899-12-31", "1900-01-01", "2099-12-31", "2100-01-01"]
-)
 
 
 def read_dates(texts: Texts, variable: Variable, in_utc: bool = False) -> pd.Series:
@@ -44,7 +41,8 @@ def read_dates(texts: Texts, variable: Variable, in_utc: bool = False) -> pd.Ser
     placeholder = _placeholders(keys, best)
     texts.reject(
         keys[placeholder],
-        "is not a real date. Databases use such dates for “none” or “still open”",
+        "is not a real date, or lies far from all the others. Databases use such dates for “none” "
+        "or “still open”",
         "In the dictionary, list it under `missing`, or `recode` it to the date that it stands "
         "for.",
     )
@@ -124,14 +122,18 @@ def _refuse_swapped(texts: Texts, keys: pd.Series, dates: pd.Series, year_first:
 
 
 def _placeholders(keys: pd.Series, dates: pd.Series) -> pd.Series:
-    """Years that nobody lives in, and the ends of a calendar if no other date is near."""
+    """Years that nobody lives in, and dates that lie far from all the others."""
     years = keys.str.replace(CLOCK, "", regex=True).str.extract(r"(?<!\d)(\d{4})(?:\D|1231$|$)")[0]
     written = keys.str.fullmatch(DATE) | keys.str.fullmatch(r"\d{4}1231")
     far = written & years.notna() & ~years.astype(float).between(EARLIEST, LATEST) & dates.isna()
-    ends = dates.dt.normalize().isin(PLACEHOLDERS)
-    others = dates[~ends].dropna().dt.year.to_numpy()
-    for index in dates.index[ends]:
-        far[index] = not (np.abs(others - dates[index].year) <= 5).any()
+    years, day = dates.dt.year, 100 * dates.dt.month + dates.dt.day
+    new_year = day.isin([101, 1230, 1231])
+    others = np.sort(years[~new_year].dropna())
+    # The years that must part it from any other: few for a calendar's end, many for a slip.
+    limit = pd.Series(np.where(new_year, 20, 60) if len(others) >= 20 else np.inf, dates.index)
+    limit[new_year & ~years.between(1901, 2098)] = 5
+    near = np.searchsorted(others, years + limit, "right") - np.searchsorted(others, years - limit)
+    far |= years.notna() & np.isfinite(limit) & (near <= ~new_year)
     return far
 
 
@@ -173,9 +175,10 @@ def _on_local_clock(
                 f"{texts.place(0)}: the time zone {zone!r} is unknown. {remedy}"
             ) from None
         return written.mask(written.index.isin(local.index), local)
-    # Local midnights, written in UTC, fall at one hour in winter and at another in summer.
+    # Local midnights, written in UTC, fall at one hour, or at one in winter and another in summer.
     hours = ((utc - utc.dt.normalize()) / np.timedelta64(1, "h")).unique()
-    midnights = len(hours) == 2 and np.ptp(hours) in (1, 23) and len(utc) > 5
+    midnights = len(hours) <= 2 and np.ptp(hours) in (0, 1, 23) and len(utc) > 5
+    midnights = midnights and not (4 * hours % 1).any() and list(hours) != [12]
     if hours.any() and (in_utc or (midnights and not minutes.any())):
         first = texts.texts[utc.index[0]]
         raise InputError(

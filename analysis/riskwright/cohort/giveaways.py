@@ -162,7 +162,8 @@ def _other_outcomes(
         ends = (at_ceiling(own), *(own == limit for limit in longer))
         for whole in (each for each in ends if each is not None):
             for key, rows in groups.items():
-                if _hardly_ever((whole & rows).sum(), whole.mean() * rows.sum(), 0.05):
+                seen, expected = (whole & rows).sum(), whole.mean() * (size := rows.sum())
+                if _hardly_ever(seen, expected, 0.05) or _hardly_ever(size - seen, size - expected):
                     found.setdefault(key, other)
     return {
         name: f"tells whether {other} was cut short by an event, so it was known only later"

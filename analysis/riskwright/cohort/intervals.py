@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort.dates import DATE
 from riskwright.cohort.sheet import Sheet
-from riskwright.cohort.table import TEXT
+from riskwright.cohort.table import TEXT, RawTable
 from riskwright.cohort.values import Value
 from riskwright.errors import InputError
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timeline import CENSORED
+from riskwright.study import Variable
 from riskwright.study.outcome import OutcomeSpec
 from riskwright.study.writing import flow
 
@@ -53,10 +55,7 @@ def refuse_intervals(
 
     `kept` are the rows of the file that have this `outcome`, and `patients` their patients' codes.
     """
-    several = np.flatnonzero(np.bincount(patients[patients >= 0]) > 1)
-    if not len(
-        own := np.flatnonzero(np.isin(patients, several[:: 1 + len(several) // MOST_PATIENTS]))
-    ):
+    if not len(own := _of_several(patients)):
         return
     part = next(part for part in spec.sections if part.clock)
     name = str(part.clock)
@@ -79,13 +78,53 @@ def refuse_intervals(
             f"({evidence}). Start and stop times are not supported, and as separate follow-ups "
             f"they would give wrong risks. {ONE_ROW}"
         )
-    if not part.end and (visit := _later_visits(rows)):
-        raise InputError(
-            f"{where}: in {sheet.table.name}, each of a patient's rows has the same {name!r}, but "
-            f"{visit!r} shows that they are later visits. A visit's values can't predict from a "
-            "time before it. Keep the first, with `exclude: [{after_first: YOUR_ID, order: "
-            f"{flow(visit)}, reason: A later visit}}]`, or derive the time from each visit."
-        )
+    lengths = outcome.time[own]
+    before, after = rows.steps(lengths)
+    if np.mean(lengths[before] == lengths[after]) < 0.95:
+        return
+    dictionary = sheet.recipe.dictionary
+    dates = _dates(sheet, kept[own])
+    columns = columns | dates
+    orders = [
+        n
+        for n, v in columns.items()
+        if _orders_visits(rows, v, n in dates)
+        and dictionary.get(n, Variable()).type != "categorical"
+    ]
+    if _more_rows_if_longer(patients, outcome.time):
+        sign, otherwise = "patients who were followed for longer have more rows", ""
+    elif orders:
+        sign = f"{orders[0]!r} differs between them"
+        otherwise = " If that column numbers eyes or lesions, give it `type: categorical`."
+    else:
+        return
+    raise InputError(
+        f"{where}: in {sheet.table.name}, each of a patient's rows has the same follow-up, but "
+        f"they seem to be later visits, as {sign}. A visit's values can't predict from a time "
+        "before it. "
+        "Keep the first, with `exclude: [{after_first: YOUR_ID, order: "
+        f"{flow(orders[0]) if orders else 'YOUR_VISIT'}, reason: A later "
+        f"visit}}]`, or derive the time from each visit.{otherwise}"
+    )
+
+
+def stop_times(table: RawTable, patients: Integers) -> str | None:
+    """The column at which each row's interval stops and the patient's next one starts, if any."""
+    own = _of_several(patients)
+    columns = {table.columns[at]: x for at, x in table.sketch(own).items() if (x < TEXT).all()}
+    none = np.zeros(len(own), dtype=bool)
+    rows = _Rows(patients[own], none * 0.0, none, none, columns)
+    for start in (x for x in columns.values() if len(own) and _starts_alike(rows, x)):
+        for name, stop in columns.items():
+            if len(np.unique(stop)) > 10 and _follow_on(rows, start, stop, timed_by_stop=True):
+                return name
+    return None
+
+
+def _of_several(patients: Integers) -> Integers:
+    """The rows of patients who have more than one, or of a sample of such patients."""
+    several = np.flatnonzero(np.bincount(patients[patients >= 0]) > 1)
+    return np.flatnonzero(np.isin(patients, several[:: 1 + len(several) // MOST_PATIENTS]))
 
 
 def _numbers(sheet: Sheet, rows: Integers, clock: str) -> dict[str, Floats]:
@@ -96,6 +135,16 @@ def _numbers(sheet: Sheet, rows: Integers, clock: str) -> dict[str, Floats]:
         if variable.type == "date" or name in sheet.recipe.inputs([clock]):
             columns[name] = Value.of(sheet.column(name, "").iloc[rows], variable).data
     return columns
+
+
+def _dates(sheet: Sheet, rows: Integers) -> dict[str, Floats]:
+    """The file's columns of dates, used or not. Only whether they differ matters here."""
+    found = {}
+    for position in sheet.table.sketch(rows[:1]):
+        codes, texts = sheet.table.text_at(position)
+        if all(DATE.fullmatch(texts[code].strip().casefold()) for code in codes[rows[:20]]):
+            found[sheet.table.columns[position]] = codes[rows].astype(float)
+    return found
 
 
 def _spans(
@@ -139,17 +188,21 @@ def _ends_with_event(rows: _Rows) -> bool:
     return bool(by_chance < np.log(1e-6) and not_last[events].mean() < 0.05)
 
 
-def _later_visits(rows: _Rows) -> str | None:
-    """A column of the times of visits, which start at 0, where all share one follow-up."""
-    before, after = rows.steps(rows.time)
-    if np.mean(rows.time[before] == rows.time[after]) < 0.95:
-        return None
-    for name, values in rows.columns.items():
-        before, after = rows.steps(values)
-        steps, firsts = (
-            values[after] - values[before],
-            pd.Series(values).groupby(rows.patient).min(),
-        )
-        if np.mean(firsts == 0) > 0.9 and np.mean(steps > 0) > 0.95 and (steps != 1).mean() > 0.5:
-            return name
-    return None
+def _starts_alike(rows: _Rows, values: Floats) -> bool:
+    return bool(np.mean(pd.Series(values).groupby(rows.patient).min() == values.min()) > 0.9)
+
+
+def _orders_visits(rows: _Rows, values: Floats, is_date: bool) -> bool:
+    """A visit's number, time or date: it never ties within a patient."""
+    before, after = rows.steps(values)
+    differs = np.mean(values[after] > values[before]) > 0.95
+    return bool(differs and (is_date or _starts_alike(rows, values)))
+
+
+def _more_rows_if_longer(patients: Integers, times: Floats) -> bool:
+    each = pd.Series(times).groupby(patients).agg(["size", "max"]).rank()
+    return bool(
+        each["size"].nunique() > 1
+        and each["max"].nunique() > 1
+        and each["size"].corr(each["max"]) * np.sqrt(len(each)) > 4.5
+    )

@@ -15,6 +15,7 @@ from riskwright.cohort.censoring import IN_UNITS, TIMED, ends_at_events, named_a
 from riskwright.cohort.columns import read_column
 from riskwright.cohort.faults import Place
 from riskwright.cohort.outcome import matching, read_status, uniform
+from riskwright.cohort.redcap import UNFILLED
 from riskwright.cohort.sheet import Sheet
 from riskwright.cohort.values import DAY
 from riskwright.errors import InputError
@@ -91,6 +92,12 @@ class BinaryReader(OutcomeReader):
 
     def read(self, rows: Integers) -> Binary:
         column, events = self.sheet.column(self.spec.name, self.where).iloc[rows], self.events(rows)
+        if events.all() and UNFILLED in self.sheet.read_as_missing.get(self.spec.name, ()):
+            raise InputError(
+                f"{self.where}: wherever {self.spec.name!r} is not ticked, its form is empty and "
+                "marked Incomplete, so “no” can't be told from no answer. If it means no, derive "
+                f"the outcome as coalesce({self.spec.name}, 0)."
+            )
         if not events.any() or events.all():
             raise uniform(column, self.spec, self.where, bool(events.all()))
         self._look_for_censoring(rows, events)

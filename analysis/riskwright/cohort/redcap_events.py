@@ -9,18 +9,28 @@ import pandas as pd
 
 from riskwright.arrays import Flags, Integers
 from riskwright.cohort.redcap import BOX, FORM_END, UNTOUCHED
+from riskwright.cohort.repeats import PATIENT
 from riskwright.cohort.table import Joined, RawTable
 from riskwright.errors import InputError, listing
 from riskwright.study import Variable
 from riskwright.study.spelling import level_key, tidy
 
+ARM = re.compile(r"_arm_\d+[a-z]?$| \(arm \d+.*\)$")
 EVENT = "redcap_event_name"
 LAYOUT = (EVENT, "redcap_repeat_instrument", "redcap_repeat_instance")
+LABELLED = ("event name", "repeat instrument", "repeat instance")
 
 
 def is_longitudinal(columns: Collection[str]) -> bool:
     """Whether these are the headings of an export with events or repeating forms."""
-    return any(level_key(name) in LAYOUT for name in columns)
+    return bool(_layout(columns))
+
+
+def _layout(columns: Collection[str]) -> dict[str, int]:
+    """The positions of REDCap's own columns. An export with labels has other names for them."""
+    keys = list(map(level_key, columns))
+    names = dict(zip(LABELLED, LAYOUT, strict=True)) if "complete?" in keys else {}
+    return {own: at for at, key in enumerate(keys) if (own := names.get(key, key)) in LAYOUT}
 
 
 def join_events(table: RawTable, wanted: Collection[str] | None = None) -> None:
@@ -32,7 +42,10 @@ def join_events(table: RawTable, wanted: Collection[str] | None = None) -> None:
     The rows stay as they are for a study of visits: one whose `wanted` columns name the event, or
     are all recorded at each visit.
     """
-    if not is_longitudinal(table.columns) or is_longitudinal(wanted or ()):
+    layout = _layout(table.columns)
+    if not layout or {level_key(table.columns[at]) for at in layout.values()} & set(
+        map(level_key, wanted or ())
+    ):
         return
     export = _Export(table)
     if export.first_rows.size == table.rows:
@@ -58,17 +71,24 @@ def entry_at_event(table: RawTable, name: str, dictionary: Mapping[str, Variable
 class _Export:
     def __init__(self, table: RawTable) -> None:
         self.table = table
-        self.layout = [i for i, name in enumerate(table.columns) if level_key(name) in LAYOUT]
-        self.record = max(self.layout[0] - 1, 0)
+        self.layout = (layout := _layout(table.columns)).values()
+        # REDCap puts the record's id first, but the file may have been through other hands.
+        named = [i for i, name in enumerate(table.columns) if name and i not in self.layout]
+        leading = [
+            i for i in named if i < min(self.layout) or level_key(table.columns[i]) == "record_id"
+        ]
+        self.record = next(
+            iter([i for i in leading if PATIENT.search(table.columns[i])] or named), 0
+        )
         self.patient = self._codes(self.record)[0]
         if (self.patient < 0).any():
             place = table.where(int(self.patient.argmin()), table.columns[self.record])
             raise InputError(f"{place}: the record's id is missing. Give every row one.")
         self.first_rows = np.unique(self.patient, return_index=True)[1]
         self.event, self.events = np.zeros(table.rows, dtype=int), [""]
-        if table.has(EVENT):
-            codes, texts = table.text(EVENT)
-            names = [re.sub(r"_arm_\d+[a-z]?$", "", level_key(text)) for text in texts]
+        if EVENT in layout:
+            codes, texts = table.text_at(layout[EVENT])
+            names = [re.sub(r"\W+", "_", ARM.sub("", level_key(text))) for text in texts]
             by_text, events = pd.factorize(np.array(names))
             self.event, self.events = by_text[codes], list(events)
         self.unchanging = [table.columns[self.record]]  # the same at every event

@@ -1,7 +1,9 @@
 """A draft's outcome: what the options say, and what is left for the user to settle."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,7 @@ from riskwright.study.spelling import all_truths
 from riskwright.study.writing import flow
 
 ROUND_TIMES = (1, 2, 3, 5, 7, 10, 12, 24, 30, 36, 60, 90, 180, 365, 730, 1095, 1825, 3650)
+FOLLOW_UP = re.compile(r"^(fup?|follow_?up)_?(time|days|weeks|months|years)$", re.I)
 
 
 @dataclass
@@ -74,7 +77,13 @@ def draft_outcome(
     if len(chosen) > 1:
         draft.outcome = Labels(tuple(names), events)
         return draft
-    if time is None and (time := _follow_up(columns, draft)):
+    if time is None and (likely := _follow_up(columns, draft)):
+        time, *others = likely
+        if others:
+            draft.remarks.append(
+                f"Is {time.name} the time of this outcome? It could also be "
+                f"{listing((c.name for c in others), 3)}."
+            )
         draft.notes["time"] = (
             "This looks like each patient's follow-up. If it is not, remove `time` and `horizon`."
         )
@@ -133,10 +142,15 @@ def _say_event(
         draft.keys["competing"] = list(competing)
 
 
-def _follow_up(columns: Mapping[str, Column], draft: DraftOutcome) -> Column | None:
-    """Of the columns that could be one, that which is shortest in patients with the event."""
+def _follow_up(columns: Mapping[str, Column], draft: DraftOutcome) -> list[Column]:
+    """The columns that could be one, the likeliest first."""
     events, found = draft.outcome.events, {}
-    unsettled = draft.keys.get("event", "") is None
+    # Where most are censored, the events need not come sooner.
+    named_so = any(
+        FOLLOW_UP.search(name) and c.known.nunique() > 20 and c.entry.type == "continuous"
+        for name, c in columns.items()
+    )
+    unsettled = named_so or draft.keys.get("event", "") is None
     for column in (column for column in columns.values() if column.entry.type == "continuous"):
         times = column.values[draft.known].to_numpy()
         shaped = ends_at_events(times, events)
@@ -148,8 +162,15 @@ def _follow_up(columns: Mapping[str, Column], draft: DraftOutcome) -> Column | N
             same_start = column.name[0].casefold() == draft.columns[0][0].casefold()
             reaching = np.mean(times[~events] == times.max()) if shaped else 0.0
             found[column.name] = -reaching, not same_start, ratio if ratio < 0.8 else 1.0
-    best = min(found, key=found.__getitem__, default=None)
-    return None if best is None else columns[best]
+    # Of two times, the shorter is this outcome's only if it is shorter just where the event came.
+    times_of = {name: columns[name].values[draft.known].to_numpy() for name in found}
+    others = {
+        longer if events[cut].mean() >= 0.93 else shorter
+        for shorter, longer in permutations(found, 2)
+        if (times_of[shorter] <= times_of[longer]).all()
+        and (cut := times_of[shorter] < times_of[longer]).any()
+    }
+    return [columns[name] for name in sorted(found, key=lambda name: (name in others, found[name]))]
 
 
 def _add_time(

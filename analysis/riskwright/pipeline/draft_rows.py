@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort.repeats import find_repeats
+from riskwright.cohort.intervals import stop_times
+from riskwright.cohort.repeats import Known, find_repeats
 from riskwright.cohort.survey import Column
 from riskwright.cohort.table import RawTable
 
@@ -19,6 +20,7 @@ class DraftRows:
     kept: pd.Series  # for each row of the file
     id: str | None = None
     order: str | None = None  # the column by which only a patient's first row is kept
+    stop: Column | None = None  # where each row is an interval, which the check then refuses
     remarks: list[str] = field(default_factory=list)
 
 
@@ -27,8 +29,8 @@ def draft_rows(
 ) -> DraftRows:
     """Visits that share one outcome are cut to the first, as a later one may follow the event."""
     rows = DraftRows(pd.Series(True, range(table.rows)))
-    repeats = find_repeats(table, np.arange(table.rows))
-    if repeats is None or not repeats.is_id or repeats.column not in columns:
+    repeats = find_repeats(table, np.arange(table.rows), Known())
+    if repeats is None or repeats.column is None or repeats.column not in columns:
         rows.id = _unique_id(columns)
         return rows
     patient = columns[repeats.column]
@@ -36,7 +38,9 @@ def draft_rows(
     patient.mark_as_identifier()
     ids = pd.Series(table.text(patient.name)[0])
     said = f"The {table.rows:,} rows belong to {ids.nunique():,} patients, by {patient.name}."
-    shared = all((c.values.groupby(ids).nunique() <= 1).all() for c in outcomes)
+    if (stop := stop_times(table, ids.to_numpy())) in columns:
+        rows.stop = columns[str(stop)]
+    shared = not rows.stop and all((c.values.groupby(ids).nunique() <= 1).all() for c in outcomes)
     if shared and (order := _order_of_visits(columns, ids)):
         rows.order, rows.kept = order.name, _firsts(order, ids)
         said += (

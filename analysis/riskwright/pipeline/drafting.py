@@ -106,7 +106,7 @@ def init(
     rows = draft_rows(table, columns, chosen)
     horizons = [] if horizon is None else np.unique(horizon).astype(float).tolist()
     drafted = draft_outcome(
-        columns, chosen, _listed(event), _listed(competing), clock, horizons, rows.kept
+        columns, chosen, _listed(event), _listed(competing), clock or rows.stop, horizons, rows.kept
     )
     candidates = [column for name, column in columns.items() if name not in drafted.columns]
     giveaways = _leave_out_suspects(candidates, drafted)

@@ -158,10 +158,15 @@ def _mark_percentages(cells: Grid, percentages: list[Cell], start: int) -> None:
     for column, rows in by_column.items():
         others = (_text(cells[row][column]) for row in range(start, len(cells)) if row not in rows)
         plain = (float(t.replace(",", ".")) for t in others if re.fullmatch(r"-?\d+([.,]\d+)?", t))
-        largest = max(1, *(abs(cells[row][column]) for row in rows))
-        if any(abs(number) > 1.5 * largest and number not in CODES for number in plain):
-            for row in rows:
-                cells[row][column] = f"{100 * cells[row][column]:.10g}%"
+        sizes = {row: abs(cells[row][column]) for row in rows if cells[row][column] not in CODES}
+        largest = max([1, *sizes.values()])
+        if not any(abs(number) > 1.5 * largest and number not in CODES for number in plain):
+            # A plain 55 that took the column's format is shown as 5500%.
+            rows = {row for row, size in sizes.items() if size > 1.5}
+            if len(rows) == len(sizes) or any(sizes[row] < 5 for row in rows):
+                continue
+        for row in rows:
+            cells[row][column] = f"{100 * cells[row][column]:.10g}%"
 
 
 def _texts(cells: tuple[Any, ...]) -> list[str]:

@@ -196,6 +196,7 @@ def test_a_draft_leaves_out_what_cannot_be_a_predictor_and_runs(here):
     assert "P00" not in Path("dictionary.yaml").read_text()
     jsonschema.validate(drafted, json.loads(schema_text("study")))
     jsonschema.validate(entries, json.loads(schema_text("dictionary")))
+    Path("study.yaml").write_text(Path("study.yaml").read_text() + "imputations: 2\n")
     assert command("run", "study.yaml", "--to", "none", "--jobs", 1).status == 0
     assert "study.yaml exists" in command("init", "export.csv", "--outcome", "status").err
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
@@ -53,12 +54,12 @@ def test_the_stent_cohort_has_the_papers_counts_and_onset(here):
     assert kstest(days, stent.ONSET.cdf).pvalue > 0.01
 
 
-@pytest.mark.parametrize(("name", "to"), [("bleeding", "docx"), ("stent", "pdf"), ("tavr", "html")])
+@pytest.mark.parametrize(("name", "to"), [("bleeding", "html"), ("stent", "pdf"), ("tavr", "html")])
 def test_a_report_has_every_exhibit_that_its_papers_page_names(
     here, name, to, every_render, request
 ):
-    if to != "docx":
-        request.getfixturevalue("svg_only")
+    # The longest report is laid out by Quarto itself.
+    request.getfixturevalue("svg_only" if name == "stent" else "source_only")
     assert command("example", name, ".", "--rows", 600 if name == "stent" else 900).status == 0
     study = YAML().load(Path("study.yaml"))
     if name != "tavr":
@@ -70,7 +71,13 @@ def test_a_report_has_every_exhibit_that_its_papers_page_names(
         study["models"]["mlp"]["parameters"] = {"epochs": 5}
         study["onset"].update(replicates=19, families=["weibull_min", "lognorm"])
         study["other_outcomes"][0]["models"] = ["event", "presto1", "konigstein"]
-    elif name == "bleeding":
+    elif name == "tavr":
+        for method, model in zip(
+            cycle(["lp_ros", "lp_rus", "ml_ros", "ml_rus", "remedial"]), study["models"].values()
+        ):
+            if "resample" in model and not every_render:
+                model["resample"] = ["none", method]
+    else:
         study["importance"]["forward"] = [2, 10]
         study["models"]["lasso"]["folds"] = 3
         study["models"]["existing"]["method"] = "firth"

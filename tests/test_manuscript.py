@@ -99,7 +99,7 @@ def test_r_alone_recomputes_the_main_tables(cohort, timed, here, method):
     data = data.assign(age=data.age.mask(data.index % 9 == 0), centre=data.index % 3)
     models = {
         "m": {"method": method, "splines": {"age": 3}, "interactions": [["marker", "sex"]]},
-        "r": "ridge",
+        "r": {"method": "ridge", "penalty": 0.05},
     }
     validation = [{"method": "cv", "folds": 3, "repeats": 2}, "cluster"]
     fit(

@@ -38,6 +38,8 @@ def test_r_agrees_on_every_kind_of_model_and_validation(cohort):
         name: {"method": name, **curved}
         for name in ("logistic", "firth", "lasso", "ridge", "elastic_net")
     }
+    for name in ("lasso", "ridge", "elastic_net"):
+        models[name]["folds"] = 3
     models |= {"trees": "xgboost", "old": {"method": "given", "column": "risk"}}
     validation = [
         {"method": "cv", "folds": 2, "repeats": 2},

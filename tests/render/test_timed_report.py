@@ -69,7 +69,10 @@ def test_numbers_at_risk_are_counts_of_the_risk_groups():
     assert rows[1]["at_risk"] == [(middle.days >= time).sum() for time in rows[1]["times"]]
 
 
-def test_a_study_with_everything_renders_in_three_formats_from_its_shareable_results(tmp_path):
+def test_a_study_with_everything_renders_from_its_shareable_results(
+    tmp_path, svg_only, every_render
+):
+    formats = ["html", "docx", "pdf"] if every_render else ["html"]
     frame = simulate_timed(500, competing=0.7).assign(
         patient=lambda f: [f"secret{i}" for i in f.index]
     )
@@ -85,7 +88,7 @@ def test_a_study_with_everything_renders_in_three_formats_from_its_shareable_res
     )
     for path in (tmp_path / "private").rglob("*.*"):
         path.unlink()
-    assert command("report", tmp_path).status == 0
+    assert command("report", tmp_path, "--to", ",".join(formats)).status == 0
     auc, size = (
         results.get("auc", model="fg", sample="cv", horizon=90),
         results.get("list_size", variant="2020-03-31"),
@@ -98,7 +101,7 @@ def test_a_study_with_everything_renders_in_three_formats_from_its_shareable_res
         "Distributions fitted to the times of the events",
         "Tests of proportional hazards",
     ]
-    for name, text in texts(tmp_path).items():
+    for name, text in texts(tmp_path, formats).items():
         assert [words for words in expected if squeeze(words) not in text] == [], name
         assert not re.search(r"\?@|\bnan\b|None", text), name
     assert {"onset", "incidence", "risk-groups", "schoenfeld-1"} <= {

@@ -13,6 +13,7 @@ from python_calamine import load_workbook
 import riskwright
 from helpers import command, snapshot, write_study
 from reading import squeeze, table, texts
+from riskwright.render.layout import Layout
 from riskwright.results.checksums import RUN, sealed, sha256
 
 pytestmark = pytest.mark.xdist_group("users_text")
@@ -124,6 +125,11 @@ class TestAnotherPersonsCopy:
         before = snapshot(copy / "results")
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(folder)
+            patch.setattr(
+                Layout,
+                "write_figures",
+                lambda _, to, __: shutil.copytree(out / "figures", to, dirs_exist_ok=True),
+            )
             assert command("report", "out", "--to", "html").status == 0
         return copy, before, (copy / "report.html").read_text(encoding="utf-8")
 

@@ -19,6 +19,7 @@ from riskwright.study import Variable
 from riskwright.study.spelling import level_key
 
 NUMERIC, CELLS = "VARCHAR|INT|DOUBLE|FLOAT|DECIMAL", 2_000_000
+EXACT = "DOUBLE|U?(TINY|SMALL|BIG)?INT(EGER)?"
 TEXT, SKETCHED_WHOLE = 1e100, 20_000
 
 
@@ -156,7 +157,7 @@ class RawTable:
             others = [p for p in self._wanted if p != position][: min(CELLS // self.rows, 500)]
             batch = [position, *others]
             query = f"select {', '.join(map(self._as_number, batch))} from patients"
-            self._fetched |= zip(batch, self._db.sql(query).fetchnumpy().values(), strict=True)
+            self._fetched |= zip(batch, self._db.execute(query).fetchnumpy().values(), strict=True)
             self._wanted = [p for p in self._wanted if p not in self._fetched]
         values = np.ma.filled(self._fetched.pop(position), np.nan).astype(float)
         return None if np.isinf(values).any() else values
@@ -164,8 +165,10 @@ class RawTable:
     def _as_number(self, position: int) -> str:
         """What is not a number becomes infinite."""
         column, kind = f"c{position}", self._types[position]
+        if re.fullmatch(EXACT, kind):
+            return f"{column}::double as {column}_"
         # Through text, a 32-bit 0.1 becomes 0.1 and not 0.10000000149.
-        text = f"replace({column}::varchar, '_', 'x')" if kind != "DOUBLE" else column
+        text = f"replace({column}::varchar, '_', 'x')"
         number = f"try_cast({text} as double)"
         if kind == "VARCHAR":  # "NaN" goes the slow way, where it is counted
             number = f"nullif({number}, 'nan'::double)"
@@ -177,7 +180,7 @@ class RawTable:
         text = f"c{self.position(name)}::varchar"
         number = f"try_cast({text} as bigint)"
         query = f"select case when {number}::varchar = {text} then {number} end as x from patients"
-        found = self._db.sql(query).fetchnumpy()["x"]
+        found = self._db.execute(query).fetchnumpy()["x"]
         return None if np.ma.is_masked(found) else np.asarray(found)
 
     def close(self) -> None:
@@ -192,7 +195,7 @@ class RawTable:
 
     def text_at(self, position: int) -> tuple[Integers, list[str]]:
         query = f"select coalesce(c{position}::varchar, '') as x from patients"
-        codes, distinct = pd.factorize(self._db.sql(query).fetchnumpy()["x"])
+        codes, distinct = pd.factorize(self._db.execute(query).fetchnumpy()["x"])
         if self._types[position].startswith("TIMESTAMP"):
             return codes, [text.removesuffix(" 00:00:00") for text in distinct]
         return codes, list(distinct)
@@ -212,9 +215,7 @@ class RawTable:
 
     def _sketch_of(self, condition: str) -> dict[int, Floats]:
         def cell(position: int) -> str:
-            if re.fullmatch(
-                "DOUBLE|FLOAT|BOOLEAN|U?(TINY|SMALL|BIG)?INT(EGER)?", self._types[position]
-            ):
+            if re.fullmatch(f"{EXACT}|FLOAT|BOOLEAN", self._types[position]):
                 return f"c{position}::double"
             text = f"trim(c{position}::varchar)"
             return (
@@ -228,7 +229,7 @@ class RawTable:
         query = (
             f"select {', '.join(f'{cell(p)} as x{p}' for p in positions)} from patients {condition}"
         )
-        columns = (np.ma.filled(c, np.nan) for c in self._db.sql(query).fetchnumpy().values())
+        columns = (np.ma.filled(c, np.nan) for c in self._db.execute(query).fetchnumpy().values())
         return {
             p: np.where(np.isinf(c), np.nan, c) for p, c in zip(positions, columns, strict=True)
         }

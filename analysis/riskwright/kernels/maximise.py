@@ -8,7 +8,7 @@ import numpy as np
 from riskwright.arrays import Floats, Integers
 
 Heights = Callable[[Floats, Integers], Floats]  # at a row of parameters for each of these problems
-NUDGE = 1e-4
+NUDGE, TOGETHER = 1e-4, 150
 
 
 def maximise(height: Heights, starts: Floats, tolerance: float) -> tuple[Floats, Floats]:
@@ -35,12 +35,18 @@ def maximise(height: Heights, starts: Floats, tolerance: float) -> tuple[Floats,
 def _newton_steps(height: Heights, at: Floats, problems: Integers, centre: Floats) -> Floats:
     size = at.shape[1]
     nudges = NUDGE * np.eye(size)
-    up, down = (np.array([height(at + side * n, problems) for n in nudges]).T for side in (1, -1))
-    bends = up + down - 2 * centre[:, None]
+    pairs = list(combinations(range(size), 2))
+    moves = np.array([*nudges, *(nudges[j] + nudges[k] for j, k in pairs)])
+    # A few problems are tried at all their nudged points at once, as a call is most of the cost.
+    points = at + np.concatenate([moves, -moves])[:, None]
+    batches = np.array_split(points, min(len(points), 1 + points[..., 0].size // TOGETHER))
+    found = (height(each.reshape(-1, size), np.tile(problems, len(each))) for each in batches)
+    up, down = np.concatenate(list(found)).reshape(2, len(moves), len(at)).swapaxes(1, 2)
+    both = up + down - 2 * centre[:, None]
+    bends, up, down = both[:, :size], up[:, :size], down[:, :size]
     hessian = bends[:, :, None] * np.eye(size)
-    for j, k in combinations(range(size), 2):
-        both = sum(height(at + side * (nudges[j] + nudges[k]), problems) for side in (1, -1))
-        hessian[:, j, k] = hessian[:, k, j] = (both - 2 * centre - bends[:, j] - bends[:, k]) / 2
+    for index, (j, k) in enumerate(pairs, start=size):
+        hessian[:, j, k] = hessian[:, k, j] = (both[:, index] - bends[:, j] - bends[:, k]) / 2
     # Taking curvatures as negative turns a saddle's step uphill.
     values, vectors = np.linalg.eigh(hessian / NUDGE**2)
     slopes = np.einsum("pij,pi->pj", vectors, (up - down) / (2 * NUDGE))

@@ -155,16 +155,22 @@ def _simulated_gaps(scored: Scored) -> tuple[Floats, Floats]:
     return observed - risks, curve.inverse(linear + errors) - observed
 
 
-def _distance(scored: Scored, summary: Callable[[Floats], Floats]) -> Statistic:
-    """`summary` takes absolute gaps that are sorted along their last axis."""
-    value = float(summary(_gaps(scored)))
+def _distance(scored: Scored, share: float | None) -> Statistic:
+    """This quantile of the absolute gaps, or with None their mean."""
+
+    def summary(gaps: Floats) -> Floats:
+        own = np.abs(gaps)
+        return own.mean(axis=-1) if share is None else _quantile(np.sort(own), share)
+
+    ordered = _gaps(scored)
+    value = float(ordered.mean() if share is None else _quantile(ordered, share))
 
     def influence() -> Floats:
         raise Undefined("a distance from the diagonal has no standard error")
 
     def limits() -> tuple[float, float]:
         gaps, errors = _simulated_gaps(scored)
-        return distance_limits(value, gaps, errors, lambda g: summary(np.sort(np.abs(g))))
+        return distance_limits(value, gaps, errors, summary)
 
     return Statistic(value, influence, limits=limits)
 
@@ -178,19 +184,19 @@ def _quantile(ordered: Floats, share: float) -> Floats:
 @measure("ICI", variance="simulation", direction=-1)
 def ici(scored: Scored) -> Statistic:
     """The mean absolute gap between a patient's risk and the smooth curve."""
-    return _distance(scored, lambda gaps: gaps.mean(axis=-1))
+    return _distance(scored, None)
 
 
 @measure("E50", variance="simulation", direction=-1)
 def e50(scored: Scored) -> Statistic:
     """The median of those gaps."""
-    return _distance(scored, lambda gaps: _quantile(gaps, 0.5))
+    return _distance(scored, 0.5)
 
 
 @measure("E90", variance="simulation", direction=-1)
 def e90(scored: Scored) -> Statistic:
     """Their 90th percentile."""
-    return _distance(scored, lambda gaps: _quantile(gaps, 0.9))
+    return _distance(scored, 0.9)
 
 
 def calibration_curve(scored: Scored, risks: Floats) -> Floats:

@@ -5,8 +5,6 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from riskwright.analyses import ANALYSES, FOR_EACH_OUTCOME, FOR_LABELS
 from riskwright.crosscheck import RCheck
 from riskwright.disclosure import suppress
@@ -25,6 +23,7 @@ from riskwright.validation.cache import Cache
 from riskwright.validation.cluster import Cluster
 from riskwright.validation.plan import Analysis, Plan
 from riskwright.validation.runner import Progress, Runner
+from riskwright.validation.threads import one_thread
 from riskwright.validation.workers import Local
 
 
@@ -119,7 +118,7 @@ def analyse(plan: Plan, analyses: list[Analysis], runner: Runner) -> Results:
         family = plan.origins[error.model].family if error.model in plan.origins else error.model
         raise FitError(f"{plan.study.document.where(('models', family))}: {error}") from None
     results = Results(provenance(plan))
-    with threadpool_limits(1):
+    with one_thread():
         for analysis in analyses:
             runner.progress(
                 "Checking against R" if isinstance(analysis, RCheck) else "Measuring", 0, 0

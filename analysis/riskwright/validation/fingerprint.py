@@ -7,7 +7,7 @@ import platform
 import sys
 from functools import cache
 from pathlib import Path
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ LIBRARIES = {
     "xgboost": ["xgboost", "xgboost-cpu"],
 }
 VOUCHED = {"riskwright", "pydantic", "ruamel", *LIBRARIES, *sys.stdlib_module_names}
+PLAIN = {str, int, float, bool, tuple, list, dict, type(None)}
 
 
 class ForeignCode(Exception):
@@ -43,6 +44,11 @@ def software() -> str:
     for path in sorted(Path(__file__).parent.parent.rglob("*.py")):
         digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()
+
+
+def _positions(code: CodeType) -> str:
+    """What tells two lambdas of one function apart."""
+    return repr(list(code.co_positions()))
 
 
 class Fingerprints:
@@ -66,6 +72,8 @@ class _Canonical(pickle.Pickler):
         self.prints = prints
 
     def persistent_id(self, thing: Any) -> str | None:
+        if type(thing) in PLAIN:
+            return None
         if isinstance(thing, type | FunctionType):
             if (thing.__module__ or "").partition(".")[0] not in VOUCHED:
                 raise ForeignCode
@@ -81,5 +89,5 @@ class _Canonical(pickle.Pickler):
 
     def _function(self, function: FunctionType) -> str:
         held = [cell.cell_contents for cell in function.__closure__ or ()]
-        where = function.__module__, function.__qualname__, list(function.__code__.co_positions())
+        where = function.__module__, function.__qualname__, _positions(function.__code__)
         return self.prints.of([where, held, function.__defaults__, function.__kwdefaults__])

@@ -10,7 +10,6 @@ from typing import Protocol
 
 import psutil
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
 
 from riskwright.cohort import Cohort
 from riskwright.cohort.cohort import LONG
@@ -18,6 +17,7 @@ from riskwright.validation.pool import in_workers
 from riskwright.validation.schemes import Apparent
 from riskwright.validation.shared import Shared, sharing
 from riskwright.validation.tasks import Done, Task, work
+from riskwright.validation.threads import one_thread
 
 WORTH_WORKERS = 8.0  # seconds of work that is left; starting workers takes two or three
 WORKER_BYTES, CELL_BYTES = 400e6, 24  # a worker at rest; and for each row and term of a fit
@@ -43,7 +43,7 @@ class Local:
     def run(self, tasks: Sequence[Task], cohort: Cohort) -> Finished:
         workers, started = self.jobs or min(cpu_count(), _room_for(tasks, cohort)), 0
         pace = dict.fromkeys((task.lead for task in tasks), 0.0)
-        with threadpool_limits(1):
+        with one_thread():
             while started < len(tasks):
                 task = tasks[started]
                 left = sum(pace[each.lead] * len(each.indices) for each in tasks[started:])
@@ -90,7 +90,7 @@ def _map_alone[T, R](
     shared: Shared[tuple[Callable[[T], R], list[Sequence[T]]]], place: int
 ) -> list[R]:
     function, hands = shared.load()
-    with threadpool_limits(1):
+    with one_thread():
         return list(map(function, hands[place]))
 
 
@@ -119,5 +119,5 @@ def _room_for(tasks: Sequence[Task], cohort: Cohort) -> int:
 
 def work_alone(task: Task, cohort: Cohort) -> Done:
     """BLAS keeps to one thread, so that sums have one order however many workers there are."""
-    with threadpool_limits(1):
+    with one_thread():
         return work(task, cohort)

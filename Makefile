@@ -30,7 +30,7 @@ test-newest: tools
 	sed -E "/^(pandas|scikit-learn)==/d" constraints.txt > build/newest/constraints.txt
 	build/newest/bin/pip install --quiet --only-binary=:all: -c build/newest/constraints.txt --editable ".[examples,dev]"
 	build/newest/bin/pip install --quiet --only-binary=:all: --upgrade --no-deps pandas scikit-learn
-	build/newest/bin/pytest $(TESTS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 build/newest/bin/pytest $(TESTS)
 
 site: $(INSTALLED)
 	$(BIN)/riskwright setup

@@ -6,8 +6,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from hypothesis import settings
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 import stand_in
+from demo import render_demo
+from r_session import r_session
 from riskwright.render.layout import Layout
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
@@ -36,6 +39,7 @@ def source_only(every_render, monkeypatch, svg_only):
     """For a test of what a report says, and not of its layout."""
     if not every_render:
         monkeypatch.setattr("riskwright.pipeline.publish.require_quarto", lambda: stand_in.quarto)
+        monkeypatch.setattr(ConstrainedLayoutEngine, "execute", lambda *_: None)
 
 
 @pytest.fixture
@@ -92,3 +96,21 @@ def r_review():
 def bare_machine(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("RISKWRIGHT_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def _r_session(tmp_path_factory):
+    with r_session(tmp_path_factory.mktemp("r")) as worker:
+        yield worker
+
+
+@pytest.fixture
+def shared_r(_r_session, monkeypatch):
+    """`--r` asks an R that is already running."""
+    monkeypatch.setattr("riskwright.pipeline.run.require_r", lambda: _r_session)
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The output folder of the real example, checked by R and rendered in every format."""
+    return render_demo(tmp_path_factory.mktemp("a folder é"))

@@ -16,6 +16,8 @@ def texts(folder, formats=("html", "docx", "pdf")):
 def _text(path):
     if path.suffix == ".pdf":
         return "".join(each.extract_text() for each in PdfReader(path).pages)
+    if path.suffix == ".html" and path.read_bytes().startswith(b"---"):  # from Quarto's stand-in
+        return re.sub(r"\\(\W)", r"\1", path.read_text("utf-8"))
     if path.suffix == ".html":
         source = re.sub(r"<(script|style).*?</\1>", "", path.read_text("utf-8"), flags=re.S)
     else:

@@ -1,6 +1,7 @@
 """The manual's examples run, and its lists are whole."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -40,6 +41,12 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), re.S)
 
 
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    command("example", "nhefs", folder := tmp_path_factory.mktemp("example"))
+    return folder
+
+
 @pytest.mark.parametrize(
     "name",
     [
@@ -54,8 +61,8 @@ def blocks(name, language):
         "docs/reviewer.md",
     ],
 )
-def test_the_example_study_runs(here, name):
-    command("example", "nhefs", ".")
+def test_the_example_study_runs(here, example, name):
+    shutil.copytree(example, here, dirs_exist_ok=True)
     Path("mine.yaml").write_text(blocks(name, "yaml")[0].replace("patients.csv", "nhefs.csv"))
     assert command("run", "mine.yaml", "--to", "none", "--jobs", 1).status == 0
 

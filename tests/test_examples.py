@@ -98,8 +98,9 @@ def test_a_report_has_every_exhibit_that_its_papers_page_names(
         assert "SIMULATED" in figure.read_text(encoding="utf-8")
 
 
+@pytest.mark.xdist_group("r")
 def test_the_diagnosis_example_goes_through_its_lock_to_a_validation_that_r_agrees_with(
-    here, monkeypatch, source_only
+    here, monkeypatch, source_only, shared_r
 ):
     monkeypatch.setattr(diagnosis, "NAMES", diagnosis.NAMES[::16])
     command("example", "diagnosis", ".")

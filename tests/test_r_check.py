@@ -20,15 +20,7 @@ from riskwright.pipeline import run as running
 from riskwright.tools.conda import Program
 from riskwright.tools.r import require_r
 
-
-@pytest.fixture(scope="module")
-def worker():
-    return require_r()
-
-
-@pytest.fixture(autouse=True)
-def _found_once(worker, monkeypatch):
-    monkeypatch.setattr(running, "require_r", lambda: worker)
+pytestmark = [pytest.mark.xdist_group("r"), pytest.mark.usefixtures("shared_r")]
 
 
 def test_r_agrees_on_every_kind_of_model_and_validation(cohort):
@@ -157,9 +149,9 @@ def test_a_crash_of_r_loses_no_results(cohort, here, monkeypatch, source_only):
     assert "R stopped early" in Path("out/report.html").read_text(encoding="utf-8")
 
 
-def test_an_na_in_an_integer_or_a_factor_comes_back_missing(worker):
+def test_an_na_in_an_integer_or_a_factor_comes_back_missing():
     function = "function(x) list(integer = as.integer(x), factor = factor(as.integer(x)))"
-    (answer,), _ = ask_r(worker, [(function, {"x": [1, np.nan]})])
+    (answer,), _ = ask_r(require_r(), [(function, {"x": [1, np.nan]})])
     np.testing.assert_array_equal([answer["integer"], answer["factor"]], [[1, np.nan]] * 2)
 
 

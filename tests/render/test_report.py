@@ -1,6 +1,7 @@
 import re
 import shutil
 import zipfile
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -10,18 +11,11 @@ from numpy.testing import assert_allclose
 from pypdf import PdfReader
 
 import riskwright
-from helpers import command, run, source_text
+from demo import ODD
+from helpers import run, source_text
 from reading import squeeze, table, texts
 from riskwright.render.document import write_source
 from riskwright.tools.quarto import require_quarto
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("a folder é")
-    assert command("example", "nhefs", folder).status == 0
-    assert command("run", folder / "study.yaml", "--r", "--jobs", 1).status == 0
-    return folder / "study-output"
 
 
 @pytest.mark.xdist_group("demo")
@@ -35,6 +29,7 @@ class TestDemo:
         ]
         for name, text in texts(demo).items():
             assert [part for part in expected if squeeze(part) not in text] == [], name
+            text = reduce(lambda said, own: said.replace(squeeze(own), ""), ODD, text)
             assert not re.search(r"\?@|@(fig|tbl|sec|supp)|\{\{|\bnan\b|:::", text), name
 
     def test_the_first_page_answers_both_questions(self, demo):
@@ -190,6 +185,7 @@ def test_the_text_follows_what_ran(cohort, here, name, source_only):
     external = {"other": cohort[:120].drop(columns="risk")} if name == "everything" else {}
     run(cohort, out="out", to="html", external=external, **keys)
     source = Path("out/source/report.qmd").read_text(encoding="utf-8")
+    assert "not checked against R" in source
     assert present in source
     assert absent not in source
     assert not re.search(r"\bnan\b|\bNone\b|\( *\)| in \.", source)

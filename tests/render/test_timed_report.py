@@ -70,7 +70,7 @@ def test_numbers_at_risk_are_counts_of_the_risk_groups():
 
 
 def test_a_study_with_everything_renders_from_its_shareable_results(
-    tmp_path, svg_only, every_render
+    tmp_path, source_only, every_render
 ):
     formats = ["html", "docx", "pdf"] if every_render else ["html"]
     frame = simulate_timed(500, competing=0.7).assign(

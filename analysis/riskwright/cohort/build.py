@@ -400,7 +400,8 @@ def _by_id(cohort: Cohort, ids: pd.Series, sheet: Sheet) -> Cohort:
     if ids.hasnans:
         row = ids.index[ids.isna()][0]
         raise InputError(f"{sheet.table.where(row)}: the id is missing. Give every row one.")
-    units, distinct = pd.factorize(ids, sort=True)
+    codes, distinct = pd.factorize(ids.to_numpy(object))
+    units = np.argsort(np.argsort(distinct.astype("T")))[codes]  # numpy sorts text far faster
     repeats = len(distinct) < len(ids)
     hashed = repeats and len(cohort.frame.columns)
     content = pd.util.hash_pandas_object(cohort.frame, index=False).to_numpy() if hashed else units

@@ -141,9 +141,9 @@ def _dates(sheet: Sheet, rows: Integers) -> dict[str, Floats]:
     """The file's columns of dates, used or not. Only whether they differ matters here."""
     found = {}
     for position in sheet.table.sketch(rows[:1]):
-        codes, texts = sheet.table.text_at(position)
-        if all(DATE.fullmatch(texts[code].strip().casefold()) for code in codes[rows[:20]]):
-            found[sheet.table.columns[position]] = codes[rows].astype(float)
+        codes, texts = sheet.table.text_at(position, rows)
+        if all(DATE.fullmatch(text.strip().casefold()) for text in texts[:20]):
+            found[sheet.table.columns[position]] = codes.astype(float)
     return found
 
 

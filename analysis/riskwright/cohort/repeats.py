@@ -97,6 +97,8 @@ def _by_name(table: RawTable, rows: Integers, known: Known) -> Iterator[Repeats]
             or not (sure or (PERHAPS_PATIENT.search(name) and not own))
         ):
             continue
+        if not table.recurs(position):
+            continue
         filled, codes, said = _counted(table, position, rows)
         count = len(np.unique(codes))
         # A few values with many rows each are studies, or a yes and a no.
@@ -222,8 +224,8 @@ def _are_patients(
 
 
 def _texts(table: RawTable, position: int, rows: Integers) -> list[str]:
-    codes, texts = table.text_at(position)
-    return [texts[code].strip() for code in codes[rows]]
+    codes, texts = table.text_at(position, rows)
+    return [texts[code].strip() for code in codes]
 
 
 def _ranks(texts: list[str]) -> Floats:

@@ -160,6 +160,8 @@ class Sheet:
         self.require(name, where)
         if not self.table.has(self.heading(name)):
             return self.column(name, where).astype("string")
+        if (numbers := self.table.serials(self.heading(name))) is not None:
+            return pd.Series(list(map(str, numbers.tolist())), dtype="string")
         texts = Texts.of(*self.table.text(self.heading(name)), Variable(), self.place(name))
         counts = np.bincount(texts.codes, minlength=len(texts.texts))
         texts.reject(

@@ -183,6 +183,11 @@ class RawTable:
         found = self._db.execute(query).fetchnumpy()["x"]
         return None if np.ma.is_masked(found) else np.asarray(found)
 
+    def recurs(self, position: int) -> bool:
+        """Whether any two rows have the same cell in this column."""
+        query = f"select count(distinct c{position}) < count(c{position}) from patients"
+        return bool(self._db.execute(query).fetchall()[0][0])
+
     def close(self) -> None:
         """Let go of the cells. Names and places can still be asked for."""
         self._db.close()
@@ -193,8 +198,9 @@ class RawTable:
         """Each row's index into the column's distinct texts, and those texts."""
         return self.text_at(self.position(name))
 
-    def text_at(self, position: int) -> tuple[Integers, list[str]]:
-        query = f"select coalesce(c{position}::varchar, '') as x from patients"
+    def text_at(self, position: int, rows: Integers | None = None) -> tuple[Integers, list[str]]:
+        """As `text`, by position; and of only these `rows`, which must rise."""
+        query = f"select coalesce(c{position}::varchar, '') as x from patients {self._only(rows)}"
         codes, distinct = pd.factorize(self._db.execute(query).fetchnumpy()["x"])
         if self._types[position].startswith("TIMESTAMP"):
             return codes, [text.removesuffix(" 00:00:00") for text in distinct]
@@ -208,10 +214,16 @@ class RawTable:
         is a number above `TEXT` that equal texts share.
         """
         if self.rows > SKETCHED_WHOLE:
-            self._db.register("chosen", pd.DataFrame({"row": rows}))
-            return self._sketch_of("where rowid in (from chosen) order by rowid")
+            return self._sketch_of(self._only(rows))
         self._sketch = self._sketch or self._sketch_of("")
         return {position: values[rows] for position, values in self._sketch.items()}
+
+    def _only(self, rows: Integers | None) -> str:
+        """The end of a query that keeps these rows."""
+        if rows is None or len(rows) == self.rows:
+            return ""
+        self._db.register("chosen", pd.DataFrame({"row": rows}))
+        return "where rowid in (from chosen) order by rowid"
 
     def _sketch_of(self, condition: str) -> dict[int, Floats]:
         def cell(position: int) -> str:

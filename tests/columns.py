@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from riskwright.cohort.columns import read_column
-from riskwright.cohort.faults import Place
-from riskwright.cohort.table import RawTable
+from riskwright.cohort.reading.columns import read_column
+from riskwright.cohort.reading.faults import Place
+from riskwright.cohort.reading.table import RawTable
 from riskwright.study import Variable
 
 REFERENCE = Path(__file__).parent / "reference"

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 
 import riskwright
 from helpers import codes, command, run, simulate, simulate_timed, study, write_study, xs
-from riskwright.cohort.suspects import suspected_codes
+from riskwright.cohort.checks.suspects import suspected_codes
 from riskwright.pipeline.json_schema import schema_text
 from riskwright.study import Document, load_study
 from riskwright.study.writing import flow, remark

@@ -59,7 +59,7 @@ def test_duckdbs_lack_of_memory_is_not_blamed_on_the_file(cohort, here, monkeypa
     def connect():
         return duckdb.connect(config={"memory_limit": "1KB", "temp_directory": ""})
 
-    monkeypatch.setattr("riskwright.cohort.table.connect", connect)
+    monkeypatch.setattr("riskwright.cohort.reading.table.connect", connect)
     ran = command("run", write_study(cohort), "--to", "none")
     assert (ran.status, "Error: There is not enough memory" in ran.err) == (2, True)
     assert not Path("study-output").exists()

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from riskwright.analyses.linear_model import LinearModel
-from riskwright.cohort.names import ByName
-from riskwright.cohort.portable import portable
-from riskwright.cohort.values import Refused
+from riskwright.cohort.expressions.portable import portable
+from riskwright.cohort.expressions.values import Refused
+from riskwright.cohort.reading.names import ByName
 from riskwright.models.procedure import Procedure
 from riskwright.results import Attachment, Result, Results
 from riskwright.results.headcount import headcount, patients_among

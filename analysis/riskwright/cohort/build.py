@@ -12,18 +12,24 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Integers
-from riskwright.cohort import quality, refusals
+from riskwright.cohort.checks import quality, refusals
+from riskwright.cohort.checks.repeats import Known, find_repeats
 from riskwright.cohort.cohort import Cohort, Loaded
+from riskwright.cohort.endpoints.follow_up import FollowUpReader
+from riskwright.cohort.endpoints.readers import (
+    BinaryReader,
+    LabelsReader,
+    OutcomeReader,
+    UniformReader,
+)
 from riskwright.cohort.exclusions import Flow, Rule
-from riskwright.cohort.expressions import Expression
-from riskwright.cohort.faults import Fault, Problem, Refusal, noting, problems_of
-from riskwright.cohort.follow_up import FollowUpReader
+from riskwright.cohort.expressions.expression import Expression
 from riskwright.cohort.gaps import by_source, gap_rules
-from riskwright.cohort.names import ByName
-from riskwright.cohort.readers import BinaryReader, LabelsReader, OutcomeReader, UniformReader
-from riskwright.cohort.repeats import Known, find_repeats
+from riskwright.cohort.ordering import in_order_of_id
+from riskwright.cohort.reading.faults import Fault, Problem, Refusal, noting, problems_of
+from riskwright.cohort.reading.names import ByName
+from riskwright.cohort.reading.sheet import Recipe, Sheet
 from riskwright.cohort.sampling import design_of, strata_of
-from riskwright.cohort.sheet import Recipe, Sheet
 from riskwright.errors import InputError
 from riskwright.outcomes import Outcome
 from riskwright.results import Finding
@@ -253,7 +259,7 @@ def _assemble(
     if source.id and (developing or source.id != spec.id or sheet.offers(source.id)):
         with noting(problems):
             ids = sheet.identifiers(source.id, where((*source.key, "id")))
-            cohort = _by_id(cohort, ids.iloc[rows], sheet)
+            cohort = in_order_of_id(cohort, ids.iloc[rows], sheet)
     for name in columns.drawn:  # after sorting, so that the file's order can't matter
         rng = np.random.default_rng([spec.seed, zlib.crc32(name.encode())])
         draws = rng.integers(2, size=len(rows)).astype(np.int8)
@@ -393,27 +399,6 @@ def _settled(sheet: Sheet, frame: pd.DataFrame) -> dict[str, Variable]:
         elif variable.type == "categorical":
             variables[name] = variable.but(levels=list(sheet.column(name, "").cat.categories))
     return variables
-
-
-def _by_id(cohort: Cohort, ids: pd.Series, sheet: Sheet) -> Cohort:
-    """Order rows by id and then by content, so that the file's own order can't matter."""
-    if ids.hasnans:
-        row = ids.index[ids.isna()][0]
-        raise InputError(f"{sheet.table.where(row)}: the id is missing. Give every row one.")
-    codes, distinct = pd.factorize(ids.to_numpy(object))
-    units = np.argsort(np.argsort(distinct.astype("T")))[codes]  # numpy sorts text far faster
-    repeats = len(distinct) < len(ids)
-    hashed = repeats and len(cohort.frame.columns)
-    content = pd.util.hash_pandas_object(cohort.frame, index=False).to_numpy() if hashed else units
-    fates = cohort.outcome.response().reshape(len(ids), -1).T
-    order = np.lexsort((content, *fates, units))
-    return replace(
-        cohort,
-        frame=cohort.frame.iloc[order],
-        outcome=cohort.outcome.take(order),
-        ids=ids.iloc[order],
-        units=units[order] if repeats else None,
-    )
 
 
 def _expressions(study: Study, texts: Mapping[str, str], key: Key) -> dict[str, Expression]:

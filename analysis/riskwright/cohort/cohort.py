@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Integers
-from riskwright.cohort.faults import Fault, Problem
-from riskwright.cohort.table import RawTable
+from riskwright.cohort.reading.faults import Fault, Problem
+from riskwright.cohort.reading.table import RawTable
 from riskwright.outcomes import Outcome
 from riskwright.results import Finding
 from riskwright.study import Variable

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags
-from riskwright.cohort.expressions import Expression
-from riskwright.cohort.sheet import Sheet
-from riskwright.cohort.values import Refused
+from riskwright.cohort.expressions.expression import Expression
+from riskwright.cohort.expressions.values import Refused
+from riskwright.cohort.reading.sheet import Sheet
 from riskwright.errors import InputError
 from riskwright.results import Finding
 from riskwright.study.schema import Exclusion

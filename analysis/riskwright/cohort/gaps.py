@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from riskwright.cohort.names import ByName
+from riskwright.cohort.reading.names import ByName
 from riskwright.errors import InputError
 from riskwright.study import Variable
 from riskwright.study.spelling import TRUTH, all_truths, level_key
 
 if TYPE_CHECKING:
-    from riskwright.cohort.sheet import Recipe
+    from riskwright.cohort.reading.sheet import Recipe
 
 NOT_RECORDED = "Not recorded"
 

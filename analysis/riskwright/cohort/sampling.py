@@ -3,8 +3,8 @@
 import numpy as np
 
 from riskwright.arrays import Flags, Integers
-from riskwright.cohort.outcome import matching
-from riskwright.cohort.sheet import Sheet
+from riskwright.cohort.endpoints.status import matching
+from riskwright.cohort.reading.sheet import Sheet
 from riskwright.errors import InputError, listing
 from riskwright.outcomes import Design
 from riskwright.study.schema import SamplingSpec

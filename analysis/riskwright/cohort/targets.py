@@ -7,8 +7,8 @@ import pandas as pd
 
 from riskwright.arrays import Floats
 from riskwright.cohort.cohort import Cohort
-from riskwright.cohort.outcome import matching
-from riskwright.cohort.sheet import Recipe, Sheet
+from riskwright.cohort.endpoints.status import matching
+from riskwright.cohort.reading.sheet import Recipe, Sheet
 from riskwright.errors import listing, suggest
 from riskwright.kernels.balancing import balancing_weights
 from riskwright.study import Study

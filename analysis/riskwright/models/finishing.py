@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from riskwright.arrays import Floats
-from riskwright.cohort.expressions import Expression
-from riskwright.cohort.values import Refused, Value
+from riskwright.cohort.expressions.expression import Expression
+from riskwright.cohort.expressions.values import Refused, Value
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.logistic import fit_logistic

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from riskwright.cohort.expressions import Expression
+from riskwright.cohort.expressions.expression import Expression
 from riskwright.results import Finding
 from riskwright.study import Variable
 

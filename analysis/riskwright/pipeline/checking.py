@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from riskwright.cohort import Loaded
-from riskwright.cohort.faults import Fault, Problem, Refusal
-from riskwright.cohort.quality import UNREAD
+from riskwright.cohort.checks.quality import UNREAD
+from riskwright.cohort.reading.faults import Fault, Problem, Refusal
 from riskwright.errors import InputError
 from riskwright.pipeline.planning import make_plans
 from riskwright.results import Finding

@@ -9,12 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort.censoring import ends_at_events, named_as_time, shortening
-from riskwright.cohort.expressions import quoted
-from riskwright.cohort.names import ByName
-from riskwright.cohort.outcome import event_doubt, matching
-from riskwright.cohort.survey import Column
-from riskwright.cohort.table import RawTable
+from riskwright.cohort.checks.survey import Column
+from riskwright.cohort.endpoints.censoring import (
+    ends_at_events,
+    named_as_time,
+    reaching_end,
+    shortening,
+)
+from riskwright.cohort.endpoints.status import event_doubt, matching
+from riskwright.cohort.expressions.expression import quoted
+from riskwright.cohort.reading.names import ByName
+from riskwright.cohort.reading.table import RawTable
 from riskwright.errors import InputError, listing
 from riskwright.outcomes import Binary, Labels, Outcome, TimeToEvent
 from riskwright.results.times import time_unit
@@ -160,7 +165,7 @@ def _follow_up(columns: Mapping[str, Column], draft: DraftOutcome) -> list[Colum
             continue
         if (ratio := shortening(times, events)) < 0.8 or shaped or unsettled:
             same_start = column.name[0].casefold() == draft.columns[0][0].casefold()
-            reaching = np.mean(times[~events] == times.max()) if shaped else 0.0
+            reaching = reaching_end(times, events) if shaped else 0.0
             found[column.name] = -reaching, not same_start, ratio if ratio < 0.8 else 1.0
     # Of two times, the shorter is this outcome's only if it is shorter just where the event came.
     times_of = {name: columns[name].values[draft.known].to_numpy() for name in found}

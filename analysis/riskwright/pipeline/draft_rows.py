@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort.intervals import stop_times
-from riskwright.cohort.repeats import Known, find_repeats
-from riskwright.cohort.survey import Column
-from riskwright.cohort.table import RawTable
+from riskwright.cohort.checks.repeats import Known, find_repeats
+from riskwright.cohort.checks.survey import Column
+from riskwright.cohort.endpoints.intervals import stop_times
+from riskwright.cohort.reading.table import RawTable
 
 AN_ID = "an identifier"
 

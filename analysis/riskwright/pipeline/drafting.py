@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort import Cohort, suspects
-from riskwright.cohort.censoring import named_as_time
-from riskwright.cohort.giveaways import Giveaways
-from riskwright.cohort.redcap_events import join_events
-from riskwright.cohort.survey import Column, leave_out_if_empty, survey
-from riskwright.cohort.table import RawTable
+from riskwright.cohort import Cohort
+from riskwright.cohort.checks import suspects
+from riskwright.cohort.checks.leakage import Leakage
+from riskwright.cohort.checks.survey import Column, leave_out_if_empty, survey
+from riskwright.cohort.endpoints.censoring import named_as_time
+from riskwright.cohort.reading.redcap_events import join_events
+from riskwright.cohort.reading.table import RawTable
 from riskwright.errors import FitError, InputError, typed
 from riskwright.models.cox import CoxMethod
 from riskwright.models.logistic import LogisticMethod
@@ -109,9 +110,9 @@ def init(
         columns, chosen, _listed(event), _listed(competing), clock or rows.stop, horizons, rows.kept
     )
     candidates = [column for name, column in columns.items() if name not in drafted.columns]
-    giveaways = _leave_out_suspects(candidates, drafted)
+    leakage = _leave_out_suspects(candidates, drafted)
     cohort = _choose_predictors(candidates, drafted)
-    strongest = giveaways.strongest(list(cohort.frame))
+    strongest = leakage.strongest(list(cohort.frame))
     place = _relative(source, Path(out)) if isinstance(source, Path) else None
     files = {
         study: _study_lines(place, candidates, rows, drafted, cohort, strongest),
@@ -165,18 +166,18 @@ def _relative(path: Path, folder: Path) -> str:
     return Path(os.path.relpath(path, folder) if near else path).as_posix()
 
 
-def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> Giveaways:
+def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> Leakage:
     used = {
         c.name: c.values[drafted.known]
         for c in candidates
         if c.entry.type != "date" and not c.entry.identifier
     }
-    giveaways = Giveaways(drafted.outcome, used)
+    leakage = Leakage(drafted.outcome, used)
     site = next((c for c in candidates if suspects.SITE.search(c.name)), None)
     for column in candidates:
         if column.name in used:
             leave_out_if_empty(column, used[column.name])
-        if evidence := giveaways.evidence.get(column.name):
+        if evidence := leakage.evidence.get(column.name):
             column.add_reason(f"a suspected leak: it {evidence}")
         text = f"{column.name} {column.entry.label or ''}"
         timed = column.entry.type == "continuous" and named_as_time(
@@ -189,7 +190,7 @@ def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> Give
             column.add_reason("almost wholly missing at {} of the {} sites".format(*lacking))
     if site:
         site.unfit = "the site; a model that needs it can't be used elsewhere"
-    return giveaways
+    return leakage
 
 
 def _choose_predictors(candidates: list[Column], drafted: DraftOutcome) -> Cohort:

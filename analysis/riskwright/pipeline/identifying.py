@@ -6,11 +6,12 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort import Cohort, Loaded, suspects
+from riskwright.cohort import Cohort, Loaded
 from riskwright.cohort.build import Columns
+from riskwright.cohort.checks import suspects
 from riskwright.cohort.cohort import holds_numbers
-from riskwright.cohort.expressions import Expression
-from riskwright.cohort.sheet import Recipe
+from riskwright.cohort.expressions.expression import Expression
+from riskwright.cohort.reading.sheet import Recipe
 from riskwright.cohort.targets import variables_of
 from riskwright.results.headcount import patients_among
 from riskwright.study import Key, Study

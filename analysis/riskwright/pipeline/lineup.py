@@ -7,7 +7,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from riskwright.cohort.sheet import Recipe
+from riskwright.cohort.reading.sheet import Recipe
 from riskwright.errors import suggest
 from riskwright.models import METHODS
 from riskwright.models.label_base import BASES

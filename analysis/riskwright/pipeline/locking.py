@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from riskwright.cohort import Loaded
-from riskwright.cohort.expressions import Expression
-from riskwright.cohort.sheet import HOW_WRITTEN, Recipe
+from riskwright.cohort.expressions.expression import Expression
+from riskwright.cohort.reading.sheet import HOW_WRITTEN, Recipe
 from riskwright.errors import InputError, suggest
 from riskwright.models.stored.development_ids import find_ids, ids_file, write_ids
 from riskwright.models.stored.locks import Lock, LockedMethod, Terms, as_packed, open_lock, pack

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from riskwright.cohort.build import study_recipe
-from riskwright.cohort.sheet import headings
+from riskwright.cohort.reading.sheet import headings
 from riskwright.errors import suggest
 from riskwright.study import Key, Study
 from riskwright.study.spelling import level_key

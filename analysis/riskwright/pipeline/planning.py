@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from riskwright.cohort import Loaded
 from riskwright.cohort.build import Columns, load_development, load_external, study_recipe
-from riskwright.cohort.faults import Problem, Refusal, noting, problems_of
 from riskwright.cohort.gaps import gap_rules
-from riskwright.cohort.sheet import Recipe
+from riskwright.cohort.reading.faults import Problem, Refusal, noting, problems_of
+from riskwright.cohort.reading.sheet import Recipe
 from riskwright.cohort.targets import load_population, variables_of
 from riskwright.errors import InputError
 from riskwright.models.filling import Filling

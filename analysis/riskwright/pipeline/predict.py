@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats
+from riskwright.cohort.checks.suspects import SURE_CODES
 from riskwright.cohort.cohort import holds_numbers
-from riskwright.cohort.expressions import Expression
-from riskwright.cohort.sheet import Recipe, Sheet
-from riskwright.cohort.suspects import SURE_CODES
+from riskwright.cohort.expressions.expression import Expression
+from riskwright.cohort.reading.sheet import Recipe, Sheet
 from riskwright.errors import InputError, listing
 from riskwright.models.stored.loading import load_model
 from riskwright.models.stored.locks import open_lock

@@ -7,7 +7,7 @@ import numpy as np
 from riskwright.cohort import Loaded
 from riskwright.cohort.build import DEVELOPMENT, Columns
 from riskwright.cohort.cohort import holds_numbers
-from riskwright.cohort.faults import Refusal
+from riskwright.cohort.reading.faults import Refusal
 from riskwright.errors import listing, suggest
 from riskwright.models.given import GivenMethod
 from riskwright.models.learned import Learned

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from riskwright.cohort.expressions import Expression, quoted, with_names
-from riskwright.cohort.names import ByName
-from riskwright.cohort.sheet import Recipe
+from riskwright.cohort.expressions.expression import Expression, quoted, with_names
+from riskwright.cohort.reading.names import ByName
+from riskwright.cohort.reading.sheet import Recipe
 from riskwright.errors import listing, suggest
 from riskwright.models.hazards import FittedHazards
 from riskwright.models.method import Method

@@ -11,8 +11,8 @@ import pandas as pd
 
 from riskwright.analyses.at_risk import PRIVATE_DEFINITIONS
 from riskwright.arrays import Flags, Floats
-from riskwright.cohort.follow_up import FollowUpReader
-from riskwright.cohort.sheet import Sheet
+from riskwright.cohort.endpoints.follow_up import FollowUpReader
+from riskwright.cohort.reading.sheet import Sheet
 from riskwright.errors import InputError, listing, suggest
 from riskwright.kernels.families import FAMILIES
 from riskwright.models.hazards import FittedHazards

@@ -11,7 +11,7 @@ import pandas as pd
 
 from riskwright.arrays import Floats, Integers
 from riskwright.cohort import Loaded
-from riskwright.cohort.values import DAY, EPOCH, MOMENT
+from riskwright.cohort.expressions.values import DAY, EPOCH, MOMENT
 from riskwright.errors import InputError
 from riskwright.kernels.families import FAMILIES, Family
 from riskwright.models.onset import EventTimes, OnsetFit, family_named, resolution_of

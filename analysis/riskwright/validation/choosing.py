@@ -5,7 +5,7 @@ import pandas as pd
 
 from riskwright.arrays import Flags
 from riskwright.cohort import Cohort, Loaded
-from riskwright.cohort.outcome import matching
+from riskwright.cohort.endpoints.status import matching
 from riskwright.errors import InputError, listing
 from riskwright.models.splitting import deal, rarest_stratum, seed_for
 from riskwright.outcomes import Labels

@@ -9,8 +9,8 @@ import pandas as pd
 
 from riskwright.arrays import Integers
 from riskwright.cohort import Cohort
-from riskwright.cohort.expressions import Expression
-from riskwright.cohort.sheet import Recipe
+from riskwright.cohort.expressions.expression import Expression
+from riskwright.cohort.reading.sheet import Recipe
 from riskwright.study.spelling import level_key
 
 FEW_PATIENTS = 5  # in a group that is a patient or a family, and not a category

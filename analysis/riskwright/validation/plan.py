@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from riskwright.cohort import Cohort, Loaded
-from riskwright.cohort.sheet import Recipe
+from riskwright.cohort.reading.sheet import Recipe
 from riskwright.cohort.targets import Population
 from riskwright.models.procedure import Procedure
 from riskwright.results import Result, Results

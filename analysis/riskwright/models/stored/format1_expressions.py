@@ -9,10 +9,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from riskwright.cohort.expressions import Expression, as_sql_reads
-from riskwright.cohort.names import ByName
-from riskwright.cohort.powers import TOKEN
-from riskwright.cohort.values import Value
+from riskwright.cohort.expressions.expression import Expression, as_sql_reads
+from riskwright.cohort.expressions.powers import TOKEN
+from riskwright.cohort.expressions.values import Value
+from riskwright.cohort.reading.names import ByName
 from riskwright.errors import InputError
 from riskwright.study import Variable
 

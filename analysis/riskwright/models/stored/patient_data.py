@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from riskwright.cohort.names import ByName
+from riskwright.cohort.reading.names import ByName
 from riskwright.models.scorers.base import PATIENT_DATA
 from riskwright.models.stored.loading import ModelFiles, load_learners, load_model
 

@@ -107,7 +107,7 @@ def read_as_missing(reader: Reader) -> Iterator[Grid]:
 
 
 CHECKS = {
-    "Values outside their range, unknown levels, and text among numbers": (),
+    "Values outside their range, unknown levels, and text among numbers": ("out_of_range",),
     "Undeclared codes for a gap, such as −9 or 999": ("suspected_code", "unfilled_form"),
     "Categories taken as quantities": ("codes_as_numbers",),
     "Duplicate rows": ("duplicate_rows",),

@@ -1,0 +1,213 @@
+"""Whether a predictor, or its being missing, tells the outcome too well to precede it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from math import ceil
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort.cohort import holds_numbers
+from riskwright.cohort.endpoints.censoring import at_ceiling, ends_at_events
+from riskwright.outcomes import Outcome, TimeToEvent
+
+ALMOST_PERFECT, FEWEST, MOST_ROWS, MOST_LEVELS = 0.98, 10, 20_000, 30
+CHANCE = np.log(1e-9)
+UNIT_RATIOS = (1, 7, 12, 24, 365.25 / 12, 365.25)
+SHOWN = 5  # of the strongest predictors
+
+
+class Leakage:
+    """What each of some columns tells of one outcome. Their rows are the outcome's."""
+
+    def __init__(self, outcome: Outcome, columns: Mapping[str, pd.Series]) -> None:
+        self.evidence: dict[str, str] = {}  # by column: a phrase that follows its name
+        self.aucs: dict[str, float] = {}  # of each column alone, in its better direction
+        targets = {target.name: target.outcome for target in outcome.targets()}  # the last horizon
+        self._samples = [
+            (f" of {name}" if len(targets) > 1 else "", *sample)
+            for name, each in targets.items()
+            if (sample := _sample(each.events, each.known))
+        ]
+        self._some = _thinned(np.arange(len(outcome)))
+        self._times, self._ever = None, None
+        if isinstance(outcome, TimeToEvent):
+            self._times = outcome.time[self._some]
+            self._ever = _sample(outcome.events, np.ones(len(outcome), dtype=bool))
+        durations, flags = {}, {}
+        for name, column in columns.items():
+            values, is_number = _numbers(column), holds_numbers(column)
+            timed = is_number and self._by_time(values[self._some], outcome)
+            if (found := self._by_outcome(name, values, is_number)) or timed:
+                self.evidence[name] = timed or str(found)
+            if timed:
+                durations[name] = values[self._some]
+            elif len(columns) < 1000 and 2 <= pd.Series(values[self._some]).nunique() <= 4:
+                flags[name] = values[self._some]
+        self.evidence = _other_outcomes(flags, durations, self._times) | self.evidence
+
+    def strongest(self, among: Collection[str]) -> dict[str, float]:
+        """The few of these columns that predict best alone, with their AUCs."""
+        ranked = sorted((n for n in among if n in self.aucs), key=lambda name: -self.aucs[name])
+        return {name: self.aucs[name] for name in ranked[:SHOWN]}
+
+    def _by_outcome(self, name: str, values: Floats, is_number: bool) -> str | None:
+        found = None
+        for of, rows, events in self._samples:
+            known = ~np.isnan(own := values[rows])
+            found = found or _by_gaps(~known, events, of)
+            if min(cases := events[known].sum(), known.sum() - cases) < FEWEST:
+                continue
+            auc = _auc(own[known], events[known], is_number)
+            self.aucs[name] = max(auc, self.aucs.get(name, 0))
+            if auc >= ALMOST_PERFECT:
+                found = found or f"alone predicts the outcome{of} with an AUC of {auc:.2f}"
+            found = found or _by_one_value(own[known], events[known], of)
+        if self._ever and not found:  # a death in hospital may come after the horizon
+            rows, events = self._ever
+            known = ~np.isnan(own := values[rows])
+            found = _by_one_value(own[known], events[known], " in the end", only_events=True)
+        return found
+
+    def _by_time(self, values: Floats, outcome: Outcome) -> str | None:
+        if self._times is None:
+            followed = any(
+                ends_at_events(values, t.outcome.events[self._some]) for t in outcome.targets()
+            )
+            return "looks like the time to the event" if followed else None
+        values, times = values[known := ~np.isnan(values)], self._times[known]
+        if len(np.unique(values)) < 8 or not np.ptp(times):
+            return None
+        if _is_the_time(values, times):
+            return "follows the time to the event almost exactly"
+        if values.max() == times.max() and all(
+            at_ceiling(own) is not None for own in (values, times)
+        ):
+            return "stops at the very day on which follow-up does"
+        if _bounded(values, times):
+            return "is never longer than the patient's follow-up, far beyond chance"
+        if _bounded(times, values, ratios=(1,)):
+            return "is never shorter than the patient's follow-up, far beyond chance"
+        if _accumulates(values, times):
+            return "builds up over the first part of follow-up, as costs and lengths of stay do"
+        return None
+
+
+def _sample(events: Flags, known: Flags) -> tuple[Integers, Flags] | None:
+    cases, others = np.flatnonzero(events), np.flatnonzero(known & ~events)
+    if min(len(cases), len(others)) < FEWEST:
+        return None
+    rows = np.concatenate([_thinned(cases), _thinned(others)])
+    return rows, events[rows]
+
+
+def _numbers(column: pd.Series) -> Floats:
+    if holds_numbers(column):
+        return np.asarray(column.to_numpy(float))
+    codes = pd.factorize(column)[0]
+    return np.where(codes < 0, np.nan, codes)
+
+
+def _thinned(rows: Integers) -> Integers:
+    return rows[:: ceil(len(rows) / MOST_ROWS)]
+
+
+def _rank_correlation(a: Floats, b: Floats) -> float:
+    return float(np.corrcoef(rankdata(a), rankdata(b))[0, 1]) if np.ptp(a) and np.ptp(b) else 0.0
+
+
+def _is_the_time(values: Floats, times: Floats) -> bool:
+    if len(np.unique(values)) < 20:
+        return False
+    return bool(np.mean(values == times) > 0.3 or abs(_rank_correlation(values, times)) > 0.95)
+
+
+def _hardly_ever(seen: float, expected: float, share: float = 0.01) -> bool:
+    return expected >= 12 and seen <= share * expected
+
+
+def _bounded(values: Floats, limits: Floats, ratios: Sequence[float] = UNIT_RATIOS) -> bool:
+    """Whether, in some unit, no value is above its own row's limit, as many would be by chance."""
+    ordered = np.sort(limits)
+    for ratio in {*ratios, *(1 / ratio for ratio in ratios)}:
+        scaled = values / ratio * (1 if ratio == 1 else 0.98)  # a month may have been 30 days
+        expected = np.searchsorted(ordered, scaled).sum() / len(limits)
+        if _hardly_ever(int((scaled > limits).sum()), expected):
+            return True
+    return False
+
+
+def _accumulates(values: Floats, times: Floats) -> bool:
+    """A baseline value tells less of the time among the earliest events than among everyone."""
+    early = times <= np.quantile(times, 0.25)
+    own = _rank_correlation(values[early], times[early])
+    beyond = own - max(_rank_correlation(values, times), 0)
+    return bool(beyond > 0.25 and beyond * np.sqrt(early.sum()) > 4.5)
+
+
+def _other_outcomes(
+    flags: Mapping[str, Floats], durations: Mapping[str, Floats], times: Floats | None
+) -> dict[str, str]:
+    """The columns of a few values that say whether one of these durations was cut short."""
+    found: dict[tuple[str, float], str] = {}
+    limits = [*durations.values(), *([] if times is None else [times])]
+    groups = {
+        (name, value): values == value
+        for name, values in (flags.items() if durations else ())
+        for value in np.unique(values[~np.isnan(values)])
+    }
+    for other, own in list(durations.items())[:20]:
+        longer = [limit for limit in limits if not (own > limit).any()]
+        ends = (at_ceiling(own), *(own == limit for limit in longer))
+        for whole in (each for each in ends if each is not None):
+            for key, rows in groups.items():
+                seen, expected = (whole & rows).sum(), whole.mean() * (size := rows.sum())
+                if _hardly_ever(seen, expected, 0.05) or _hardly_ever(size - seen, size - expected):
+                    found.setdefault(key, other)
+    return {
+        name: f"tells whether {other} was cut short by an event, so it was known only later"
+        for (name, value), other in reversed(found.items())
+        # What ends a duration at 0 was known on the first day, as a history is.
+        if not any(np.mean(own[groups[name, value]] <= 0) > 0.9 for own in durations.values())
+    }
+
+
+def _by_gaps(gaps: Flags, events: Flags, of: str) -> str | None:
+    shares = gaps[events].mean(), gaps[~events].mean()
+    low, high = sorted(shares)
+    error = np.sqrt(gaps.var() * (1 / events.sum() + 1 / (~events).sum()))
+    if high - low < max(0.2, 6 * error) or high * (1 - low) < 10 * low * (1 - high):
+        return None
+    return (
+        f"is missing in {shares[0]:.0%} of the rows with the event{of}, and in "
+        f"{shares[1]:.0%} of the others"
+    )
+
+
+def _by_level(values: Floats, events: Flags) -> tuple[Floats, Integers, bool]:
+    """The events and the rows at each value, and whether the values are few."""
+    _, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return np.bincount(codes, events), sizes, len(sizes) <= min(MOST_LEVELS, len(values) / 10)
+
+
+def _auc(values: Floats, events: Flags, ordered: bool) -> float:
+    """In the values' own order or, where they are few, in the order of their risks."""
+    with_event, sizes, few = _by_level(values, events)
+    if not few and not ordered:
+        return 0.5
+    order = np.argsort(with_event / sizes) if few else np.arange(len(sizes))
+    yes, no = with_event[order], (sizes - with_event)[order]
+    auc = yes @ (np.cumsum(no) - no / 2) / (yes.sum() * no.sum())
+    return float(max(auc, 1 - auc))
+
+
+def _by_one_value(values: Floats, events: Flags, of: str, only_events: bool = False) -> str | None:
+    with_event, sizes, few = _by_level(values, events)
+    if not len(values) or not few or not 0 < (rate := events.mean()) < 1:
+        return None
+    sides = [(with_event, rate, "every"), (sizes - with_event, 1 - rate, "no")]
+    for count, share, who in sides[: 1 if only_events else 2]:
+        if ((count == sizes) & (sizes * np.log(share) < CHANCE)).any():
+            return f"has a value at which {who} patient has the event{of}, far beyond chance"
+    return None

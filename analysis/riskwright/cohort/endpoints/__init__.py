@@ -1,0 +1,1 @@
+"""From columns to each kind of outcome."""

@@ -1,0 +1,1 @@
+"""The row expressions of `derive` and `exclude`."""

@@ -262,14 +262,10 @@ def _fit(
 ) -> tuple[Floats, Floats]:
     """`times` has a row for each start, or one that they share."""
     lower, upper = (edge / events.unit for edge in events.edges(times, NARROW))
-    # A distribution of positive times has all its mass within an unlimited follow-up.
-    unlimited = np.isinf(ends[0]).all() and family.name != "genextreme"
 
     def log_likelihood(raw: Floats, rows: Integers) -> Floats:
         own = rows if len(times) > 1 else slice(None)
         seen = np.einsum("ij,ij->i", family.log_mass(lower[own], upper[own], raw), counts[rows])
-        if unlimited:
-            return np.asarray(seen)
         possible = family.log_mass(ZERO, ends[0] / events.unit, raw)
         # Past this, a follow-up's mass has lost its digits.
         return np.where(possible.min(axis=1) > -500, seen - possible @ ends[1], -1e12)

@@ -16,13 +16,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from riskwright.pipeline.planning import make_plan
+from riskwright.planning.build import make_plan
 from riskwright.study import load_study
-from riskwright.validation.agenda import Agenda, cells_of
-from riskwright.validation.evidence import Crossed, Fixed
+from riskwright.validation.evaluation.quantities import Agenda, cells_of
+from riskwright.validation.evaluation.resampled_intervals import Crossed, Fixed
 from riskwright.validation.plan import evaluation_of
-from riskwright.validation.runner import Runner
-from riskwright.validation.tasks import Need
+from riskwright.validation.running.runner import Runner
+from riskwright.validation.running.tasks import Need
 
 SIGNALS = {"none": 0.0, "weak": 0.55, "strong": 1.5}  # standard deviations of the true log odds
 MEASURES = ("auc", "brier", "calibration_slope", "sensitivity", "net_benefit")

@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import stats
 
 from riskwright.kernels.families import FAMILIES
-from riskwright.models.onset import EventTimes, OnsetFit, resolution_of
+from riskwright.models.survival.onset import EventTimes, OnsetFit, resolution_of
 
 TRUE = {
     "genextreme": stats.genextreme(-0.24, 7.5, 6),

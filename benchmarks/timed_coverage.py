@@ -18,12 +18,12 @@ import pandas as pd
 from interval_coverage import NAMES, SIGNALS, THRESHOLD, patients
 from riskwright.measures.base import MEASURES, Scored, suited
 from riskwright.outcomes import TimeToEvent
-from riskwright.pipeline.planning import make_plan
+from riskwright.planning.build import make_plan
 from riskwright.study import load_study
-from riskwright.validation.agenda import Agenda, cells_of
+from riskwright.validation.evaluation.quantities import Agenda, cells_of
 from riskwright.validation.plan import evaluation_of
-from riskwright.validation.runner import Runner
-from riskwright.validation.tasks import Need
+from riskwright.validation.running.runner import Runner
+from riskwright.validation.running.tasks import Need
 
 COVERED = ("uno_c", "auc", "brier", "calibration_slope", "net_benefit")
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from riskwright.pipeline.json_schema import schema_text
+from riskwright.commands.schema import schema_text
 
 OPENING = """# Reference
 

@@ -11,7 +11,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 import stand_in
 from demo import render_demo
 from r_session import r_session
-from riskwright.render.layout import Layout
+from riskwright.render.documents.layout import Layout
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -38,7 +38,7 @@ def every_render(request):
 def source_only(every_render, monkeypatch, svg_only):
     """For a test of what a report says, and not of its layout."""
     if not every_render:
-        monkeypatch.setattr("riskwright.pipeline.publish.require_quarto", lambda: stand_in.quarto)
+        monkeypatch.setattr("riskwright.commands.report.require_quarto", lambda: stand_in.quarto)
         monkeypatch.setattr(ConstrainedLayoutEngine, "execute", lambda *_: None)
 
 
@@ -107,7 +107,7 @@ def _r_session(tmp_path_factory):
 @pytest.fixture
 def shared_r(_r_session, monkeypatch):
     """`--r` asks an R that is already running."""
-    monkeypatch.setattr("riskwright.pipeline.run.require_r", lambda: _r_session)
+    monkeypatch.setattr("riskwright.commands.run.require_r", lambda: _r_session)
 
 
 @pytest.fixture(scope="session")

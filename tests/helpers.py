@@ -14,8 +14,8 @@ import riskwright
 from riskwright import cli
 from riskwright.measures.base import CURVES, MEASURES, suited
 from riskwright.outcomes import Binary
-from riskwright.pipeline.planning import make_plan
-from riskwright.render.document import write_source
+from riskwright.planning.build import make_plan
+from riskwright.render.documents.document import write_source
 from riskwright.study import load_study
 
 BINARY_MEASURES, BINARY_CURVES = suited(MEASURES, Binary), suited(CURVES, Binary)

@@ -92,8 +92,8 @@ def test_a_failure_of_quarto_gives_its_cause_and_loses_nothing(
         return subprocess.CompletedProcess(arguments, 0, "", "")
 
     quarto.version = "1.9.38"
-    monkeypatch.setattr("riskwright.pipeline.publish.require_quarto", lambda: quarto)
-    monkeypatch.setattr("riskwright.render.layout.Layout.write_figures", make_folder)
+    monkeypatch.setattr("riskwright.commands.report.require_quarto", lambda: quarto)
+    monkeypatch.setattr("riskwright.render.documents.layout.Layout.write_figures", make_folder)
     study = write_study(cohort, models={"m": {"method": "given", "column": "risk"}})
     ran = command("run", study, "--out", "out", "--to", "pdf,html")
     assert ran.status == 2
@@ -112,9 +112,9 @@ def make_folder(layout, folder, form):
 def test_a_bug_in_the_report_loses_no_results_and_leaves_no_stale_report(cohort, here, monkeypatch):
     def render(results, folder, *others):
         (folder / "report.html").write_text("first")
-        monkeypatch.setattr("riskwright.render.document.render", lambda *_: 1 / 0)
+        monkeypatch.setattr("riskwright.render.documents.document.render", lambda *_: 1 / 0)
 
-    monkeypatch.setattr("riskwright.render.document.render", render)
+    monkeypatch.setattr("riskwright.render.documents.document.render", render)
     run(cohort, out="out", to="html")
     with pytest.raises(ZeroDivisionError, match="The results were saved"):
         run(cohort[:300], out="out", to="html")

@@ -48,8 +48,8 @@ def test_a_disk_that_fills_during_the_report_keeps_the_earlier_output(cohort, he
 
     run(cohort, out="out")
     before = snapshot(here)
-    monkeypatch.setattr("riskwright.render.document.render", render)
-    monkeypatch.setattr("riskwright.pipeline.publish.require_quarto", lambda: stand_in.quarto)
+    monkeypatch.setattr("riskwright.render.documents.document.render", render)
+    monkeypatch.setattr("riskwright.commands.report.require_quarto", lambda: stand_in.quarto)
     with pytest.raises(ShortageError, match="disk is full"):
         run(cohort[:300], out="out", to="html")
     assert snapshot(here) == before

@@ -13,9 +13,9 @@ from scipy.stats import kstest
 
 from helpers import command
 from reading import squeeze, table, texts
+from riskwright.commands.report import FORMATS
 from riskwright.examples import EXAMPLES, diagnosis, stent
-from riskwright.pipeline.planning import make_plans
-from riskwright.pipeline.publish import FORMATS
+from riskwright.planning.build import make_plans
 from riskwright.study import load_study
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -16,8 +16,8 @@ import riskwright
 from helpers import command, run, run_timed, simulate_timed, source_text
 from reading import table
 from riskwright.disclosure.cells import Rule
-from riskwright.render.document import write_source
-from riskwright.render.markdown import escape, one_line
+from riskwright.render.documents.document import write_source
+from riskwright.render.prose.markdown import escape, one_line
 from riskwright.results.spreadsheet import csv_bytes, unprotect, workbook_bytes
 from riskwright.results.withheld import REASON, WITHHELD
 from riskwright.tools.quarto import require_quarto

@@ -7,18 +7,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from riskwright.commands.check import check
+    from riskwright.commands.diff import diff
+    from riskwright.commands.figures import figures
+    from riskwright.commands.init import init
+    from riskwright.commands.lock import lock
+    from riskwright.commands.predict import predict
+    from riskwright.commands.report import report
+    from riskwright.commands.run import run
+    from riskwright.commands.sample_size import sample_size
+    from riskwright.commands.watch import watch
     from riskwright.errors import InputError
-    from riskwright.pipeline.checking import check
-    from riskwright.pipeline.difference import diff
-    from riskwright.pipeline.drafting import init
-    from riskwright.pipeline.locking import lock
-    from riskwright.pipeline.predict import predict
-    from riskwright.pipeline.publish import report
-    from riskwright.pipeline.redraw import figures
-    from riskwright.pipeline.run import run
-    from riskwright.pipeline.size_planning import sample_size
-    from riskwright.pipeline.watch import watch
-    from riskwright.render.notebook import read_results
+    from riskwright.render.documents.notebook import read_results
     from riskwright.results import Results
 
 __all__ = [
@@ -39,23 +39,14 @@ __all__ = [
 _HOMES = {
     "InputError": "errors",
     "Results": "results",
-    "check": "pipeline.checking",
-    "diff": "pipeline.difference",
-    "figures": "pipeline.redraw",
-    "sample_size": "pipeline.size_planning",
-    "init": "pipeline.drafting",
-    "lock": "pipeline.locking",
-    "predict": "pipeline.predict",
-    "read_results": "render.notebook",
-    "report": "pipeline.publish",
-    "run": "pipeline.run",
-    "watch": "pipeline.watch",
+    "read_results": "render.documents.notebook",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name in ("measures", "models"):
         return import_module(f"riskwright.{name}")
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'riskwright' has no attribute {name!r}")
-    return getattr(import_module(f"riskwright.{_HOMES[name]}"), name)
+    home = _HOMES.get(name, f"commands.{name}")
+    return getattr(import_module(f"riskwright.{home}"), name)

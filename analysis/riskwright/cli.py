@@ -90,10 +90,10 @@ def init(
     ] = Path(),
 ) -> None:
     """Draft a study file and a dictionary from a file of patients."""
-    from riskwright.pipeline import drafting
+    from riskwright.commands import init as command
 
     print(
-        drafting.init(
+        command.init(
             data,
             outcome,
             event=event,
@@ -114,10 +114,10 @@ def check(
     ] = None,
 ) -> None:
     """Find every problem in a study and its data, with no fitting."""
-    from riskwright.pipeline import checking
+    from riskwright.commands import check as command
     from riskwright.results.spreadsheet import write_table
 
-    checked = checking.check(study)
+    checked = command.check(study)
     print(checked, file=sys.stderr if checked.problems else sys.stdout)
     if cells:
         write_table(checked.cells, cells, "a list of cells")
@@ -129,7 +129,7 @@ def schema(
     dictionary: Annotated[bool, Option("--dictionary", help="The dictionary's.")] = False,
 ) -> None:
     """Print the study file's JSON Schema, with which an editor completes it."""
-    from riskwright.pipeline.json_schema import schema_text
+    from riskwright.commands.schema import schema_text
 
     print(schema_text("dictionary" if dictionary else "study"), end="")
 
@@ -220,7 +220,7 @@ def validate(
     r: R = False,
 ) -> None:
     """Report on predictions that are already in a file."""
-    from riskwright.pipeline.validate import existing_predictions
+    from riskwright.commands.validate import existing_predictions
 
     study = existing_predictions(
         data,
@@ -252,11 +252,11 @@ def report(
     ] = None,
 ) -> None:
     """Render the report again from stored results."""
-    from riskwright.pipeline import publish
+    from riskwright.commands import report as command
 
     with _progress() as step:
         step("Writing the report", 0, 0)
-        results = publish.report(folder, to, manuscript)
+        results = command.report(folder, to, manuscript)
     _say_where(results, folder, to)
 
 
@@ -265,7 +265,7 @@ def manuscript(
     file: Annotated[Path, Argument(help="The file to write.")] = Path("manuscript.md"),
 ) -> None:
     """Start a file for your own text, with a heading for each TRIPOD+AI item."""
-    from riskwright.render.manuscript import template
+    from riskwright.render.prose.manuscript import template
     from riskwright.results.files import write_new
 
     try:
@@ -286,9 +286,9 @@ def figures(
     width: Annotated[str | None, Option(help="single, double or millimetres.")] = None,
 ) -> None:
     """Redraw figures for a journal, each with its data and caption."""
-    from riskwright.pipeline import redraw
+    from riskwright.commands import figures as command
 
-    written = redraw.figures(folder, names or (), style=style, formats=formats, width=width)
+    written = command.figures(folder, names or (), style=style, formats=formats, width=width)
     for path, remark in written.items():
         print(f"{path} ({remark})" if remark else path)
 
@@ -300,10 +300,10 @@ def diff(
     out: Annotated[Path | None, Option(help="A CSV file for every estimate that differs.")] = None,
 ) -> None:
     """Say which inputs, settings and numbers changed between two runs."""
-    from riskwright.pipeline import difference
+    from riskwright.commands import diff as command
     from riskwright.results.spreadsheet import write_table
 
-    print(found := difference.diff(before, after))
+    print(found := command.diff(before, after))
     if out:
         write_table(found.estimates, out, "differences")
 
@@ -333,9 +333,9 @@ def sample_size(
 ) -> None:
     """Plan the size of a study by Riley's criteria, with no data."""
     given = dict(locals())
-    from riskwright.pipeline import size_planning
+    from riskwright.commands import sample_size as command
 
-    for aim, sizes in size_planning.sample_size(**given).items():
+    for aim, sizes in command.sample_size(**given).items():
         patients, events = sizes.pop("patients"), sizes.pop("events")
         print(f"To {aim}: {patients:,} patients, with about {events:,} events")
         print(*(f"  for {name:18}{size:>9,}" for name, size in sizes.items()), sep="\n")
@@ -350,11 +350,11 @@ def predict(
     out: Annotated[Path | None, Option(help="A CSV file to write.  [default: print]")] = None,
 ) -> None:
     """Give each patient's risk from a stored model."""
-    from riskwright.pipeline import predict as scoring
+    from riskwright.commands import predict as command
     from riskwright.results.prediction_files import write_predictions
     from riskwright.results.spreadsheet import frame_bytes
 
-    table = scoring.predict(model, data)
+    table = command.predict(model, data)
     if out is None:
         sys.stdout.buffer.write(frame_bytes(table))
     else:
@@ -376,10 +376,10 @@ def lock(
     ] = False,
 ) -> None:
     """Freeze a model with its gate, cut points and goals, for a later validation."""
-    from riskwright.pipeline import locking
+    from riskwright.commands import lock as command
 
     out = out or folder.parent / "model.lock"
-    digest = locking.lock(folder, out, model, with_rows=with_rows)
+    digest = command.lock(folder, out, model, with_rows=with_rows)
     print(
         f"Wrote {out}. Record its hash in your protocol, and name both in the validation study:\n"
     )
@@ -404,11 +404,11 @@ def watch(
     ] = None,
 ) -> None:
     """List who is still at risk on a date. Options default to the study's."""
-    from riskwright.pipeline import watch as watching
+    from riskwright.commands import watch as command
     from riskwright.results.spreadsheet import frame_bytes
 
     rule = {"threshold": threshold, "cut_off": cut_off, "share_to_come": share_to_come}
-    found = watching.watch(folder, data, on, start=start, model=model, capacity=capacity, **rule)
+    found = command.watch(folder, data, on, start=start, model=model, capacity=capacity, **rule)
     if out is None:
         sys.stdout.buffer.write(frame_bytes(found.table))
         print(*found.summary, sep="\n", file=sys.stderr)
@@ -419,10 +419,10 @@ def watch(
 
 def _run(study: Study, out: Path, to: str, r: bool, **workers: Any) -> None:
     with _progress() as step:
-        from riskwright.pipeline import run as running
-        from riskwright.render.summary import summary
+        from riskwright.commands import run as command
+        from riskwright.render.prose.summary import summary
 
-        results = running.run(study, out=out, to=to, r=r, progress=step, **workers)
+        results = command.run(study, out=out, to=to, r=r, progress=step, **workers)
     print(summary(results))
     _say_where(results, out, to)
     if results.run["r_check"] == "failed":
@@ -490,7 +490,7 @@ def main() -> None:
                 _flush()
     except InputError as error:
         if hasattr(error, "doubts"):
-            from riskwright.pipeline.checking import Checked
+            from riskwright.commands.check import Checked
 
             print(Checked.of(error), file=sys.stderr)
         else:

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from riskwright.examples import write_example
 from riskwright.models.splitting import inner_folds, seed_for
-from riskwright.pipeline.planning import make_plans
+from riskwright.planning.build import make_plans
 from riskwright.study import load_study
 
 REPEATS = 10

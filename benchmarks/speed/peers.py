@@ -17,11 +17,11 @@ from sklearn.multioutput import ClassifierChain
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import Normalizer, QuantileTransformer, StandardScaler
 
-from riskwright.models import searched
-from riskwright.models.learners import LEARNERS, sklearn_logistic
-from riskwright.models.samplers import resample
+from riskwright.models.learners import searched
+from riskwright.models.learners.catalogue import LEARNERS, sklearn_logistic
+from riskwright.models.multilabel.samplers import resample
 from riskwright.models.splitting import inner_splits, seed_for
-from riskwright.validation.schemes import Apparent, CrossValidation
+from riskwright.validation.schemes.resampling import Apparent, CrossValidation
 from speed import ours
 
 

@@ -8,7 +8,7 @@ from importlib import import_module
 import pandas as pd
 
 # Both sides' libraries are loaded before the clock starts, as R's are.
-for name in ("riskwright.pipeline.run", "lifelines", "statsmodels.api", "numba", "speed.peers"):
+for name in ("riskwright.commands.run", "lifelines", "statsmodels.api", "numba", "speed.peers"):
     import_module(name)
 warnings.simplefilter("ignore")
 module, name, *jobs = sys.argv[1:]

@@ -10,7 +10,7 @@ from sklearn.impute import KNNImputer
 from sklearn.neighbors import KNeighborsClassifier
 
 from riskwright.kernels.neighbours import fill_from_nearest
-from riskwright.models.neighbours import NearestNeighbours, choose_donors
+from riskwright.models.learners.neighbours import NearestNeighbours, choose_donors
 
 SEEDS, NEIGHBOURS = st.integers(0, 999), st.integers(1, 5)
 

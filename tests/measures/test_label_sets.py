@@ -9,7 +9,7 @@ from sklearn import metrics
 from riskwright.measures.base import MEASURES, Scored
 from riskwright.measures.fixed import fixed_interval
 from riskwright.measures.imbalance import scumble, summary
-from riskwright.models.samplers import resample
+from riskwright.models.multilabel.samplers import resample
 from riskwright.models.splitting import assign_folds
 from riskwright.outcomes import Labels
 

@@ -8,9 +8,9 @@ import pytest
 from matplotlib.text import Text
 
 from helpers import run, run_timed, simulate, simulate_timed, source_text, xs
-from riskwright.render.document import write_source
-from riskwright.render.manuscript import Manuscript
-from riskwright.render.summary import summary
+from riskwright.render.documents.document import write_source
+from riskwright.render.prose.manuscript import Manuscript
+from riskwright.render.prose.summary import summary
 
 COUNT = re.compile(r"(\d[\d,]*)(?: simulated| flagged)? patients?\b(?! with events for each)")
 # Sizes that a study needs, and the imagined patients of a triage, are not rows.

@@ -14,7 +14,7 @@ import riskwright
 from demo import ODD
 from helpers import run, source_text
 from reading import squeeze, table, texts
-from riskwright.render.document import write_source
+from riskwright.render.documents.document import write_source
 from riskwright.tools.quarto import require_quarto
 
 
@@ -206,6 +206,6 @@ def test_a_read_only_installation_leaves_a_source_that_can_be_changed(
     installed = shutil.copytree(Path(__file__).parents[2] / "reports", tmp_path / "installed")
     for path in installed.rglob("*"):
         path.chmod(0o555)
-    monkeypatch.setattr("riskwright.render.document.files", lambda _: installed)
+    monkeypatch.setattr("riskwright.render.documents.document.files", lambda _: installed)
     write_source(run(cohort), tmp_path / "out")
     assert all(path.stat().st_mode & 0o200 for path in (tmp_path / "out").rglob("*"))

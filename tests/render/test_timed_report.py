@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import riskwright
 from helpers import command, run_reference, run_timed, simulate_timed
 from reading import squeeze, table, texts
-from riskwright.render.document import write_source
+from riskwright.render.documents.document import write_source
 
 
 def number(cell):

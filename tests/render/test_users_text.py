@@ -13,7 +13,7 @@ import riskwright
 from demo import ODD, TEXT
 from helpers import command, snapshot
 from reading import squeeze, table, texts
-from riskwright.render.layout import Layout
+from riskwright.render.documents.layout import Layout
 from riskwright.results.checksums import RUN, sealed, sha256
 
 pytestmark = pytest.mark.xdist_group("demo")

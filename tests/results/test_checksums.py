@@ -68,8 +68,8 @@ def test_results_sent_alone_give_a_lock_and_a_report(sent, monkeypatch):
     def render(results, folder, *_):
         (folder / "report.html").write_text("new")
 
-    monkeypatch.setattr("riskwright.render.document.render", render)
-    monkeypatch.setattr("riskwright.pipeline.publish.require_quarto", lambda: stand_in.quarto)
+    monkeypatch.setattr("riskwright.render.documents.document.render", render)
+    monkeypatch.setattr("riskwright.commands.report.require_quarto", lambda: stand_in.quarto)
     assert command("lock", sent).status == 0
     assert "under the name results" in command("report", sent / "results").err
     (sent / "report.html").write_text("perhaps edited")

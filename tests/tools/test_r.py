@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from helpers import codes, run_reference
+from riskwright.commands import run as running
 from riskwright.crosscheck.session import ask_r
 from riskwright.errors import ToolError
-from riskwright.pipeline import run as running
 from riskwright.tools import r
 from riskwright.tools.conda import Program
 

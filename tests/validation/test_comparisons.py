@@ -13,15 +13,15 @@ from scipy.special import logit
 from sklearn.metrics import f1_score, precision_recall_curve, roc_auc_score
 
 from helpers import PREDICTORS, plan, run, simulate, values, xs
-from riskwright.analyses.chosen_thresholds import per_100_000
-from riskwright.analyses.folds import looney
-from riskwright.analyses.importance import kendall_w
+from riskwright.analyses.model.importance import kendall_w
+from riskwright.analyses.performance.chosen_thresholds import per_100_000
+from riskwright.analyses.performance.folds import looney
 from riskwright.measures import MEASURES, estimate
 from riskwright.measures.base import Scored
-from riskwright.measures.cut_points import best_cut
+from riskwright.measures.thresholds.cut_points import best_cut
 from riskwright.models.importance import shap_values
 from riskwright.outcomes import Binary
-from riskwright.validation.evidence import Fixed
+from riskwright.validation.evaluation.resampled_intervals import Fixed
 
 F1 = "best F1"
 

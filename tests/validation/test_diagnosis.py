@@ -14,7 +14,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 import riskwright
 from helpers import codes, plan, run, simulate, values, xs
 from riskwright.errors import InputError
-from riskwright.measures.goals import trials_needed
+from riskwright.measures.thresholds.goals import trials_needed
 from riskwright.render.diagnosis import IndexTest
 from riskwright.render.reader import Reader
 

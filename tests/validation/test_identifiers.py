@@ -10,7 +10,7 @@ import pytest
 
 import riskwright
 from helpers import codes, plan, run, run_timed, simulate, simulate_timed
-from riskwright.render.document import write_source
+from riskwright.render.documents.document import write_source
 from riskwright.validation.identifiers import ids_in, singles_out
 
 ANY_ID = rb"(?i)PTX7\d|FAM8\d|MRN9\d|(?<![\w.])70000\d\d(?!\d)"

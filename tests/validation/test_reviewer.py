@@ -25,9 +25,9 @@ from helpers import (
 from riskwright.measures import estimate
 from riskwright.measures.meta_analysis import pool
 from riskwright.measures.sample_size import _binormal
-from riskwright.models.conditional import Conditional
-from riskwright.models.inference import Inference
-from riskwright.models.learners import sklearn_logistic
+from riskwright.models.learners.catalogue import sklearn_logistic
+from riskwright.models.preprocessing.conditional import Conditional
+from riskwright.models.regression.inference import Inference
 
 
 @pytest.fixture(params=["logistic", "cox"])

@@ -15,11 +15,11 @@ from riskwright.models.procedure import Procedure
 from riskwright.models.training import Fitted
 from riskwright.outcomes import Binary, Outcome, Target
 from riskwright.study import Variable
-from riskwright.validation.agenda import Agenda, cells_of
+from riskwright.validation.evaluation.quantities import Agenda, cells_of
 from riskwright.validation.plan import evaluation_of
-from riskwright.validation.runner import Runner
-from riskwright.validation.schemes import Bootstrap, CrossValidation
-from riskwright.validation.tasks import Need
+from riskwright.validation.running.runner import Runner
+from riskwright.validation.running.tasks import Need
+from riskwright.validation.schemes.resampling import Bootstrap, CrossValidation
 
 FRAME = simulate(400, signal=2)
 VARIABLES = {"x0": Variable(type="continuous")}

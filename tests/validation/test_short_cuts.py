@@ -10,13 +10,15 @@ from scipy.special import expit
 
 import riskwright
 from helpers import plan, run, run_timed, simulate_timed
-from riskwright.kernels import paths, skinny
 from riskwright.kernels.algebra import distinct_rows
+from riskwright.kernels.penalised import paths, tall_products
 from riskwright.measures import estimate, tallies
 from riskwright.measures.base import Scored
-from riskwright.models import BoostedTrees, Logistic, PenalisedLogistic, boosted, learned, logistic
-from riskwright.models.learners import sklearn_logistic
-from riskwright.validation.schemes import Bootstrap
+from riskwright.models import BoostedTrees, Logistic, PenalisedLogistic, learned
+from riskwright.models.learners import boosted
+from riskwright.models.learners.catalogue import sklearn_logistic
+from riskwright.models.regression import logistic
+from riskwright.validation.schemes.resampling import Bootstrap
 
 
 def patients(rows, seed=0):
@@ -146,11 +148,11 @@ def test_packed_columns_multiply_as_the_whole_matrix_does(width):
     rng = np.random.default_rng(width)
     x = np.where(np.arange(width) % 2, rng.normal(size=(50, width)), rng.random((50, width)) < 0.4)
     z = np.column_stack([np.ones(50), (x - x.mean(axis=0)) / x.std(axis=0)])[7:40]
-    columns = skinny.Packed(x, x.mean(axis=0), x.std(axis=0)).columns(slice(7, 40))
+    columns = tall_products.Packed(x, x.mean(axis=0), x.std(axis=0)).columns(slice(7, 40))
     vectors = (rng.normal(size=(3, width + 1)) * (np.arange(width + 1) != 1)).astype(np.float32)
     product, back = np.empty((3, 33), np.float32), np.ones((3, width + 1))
-    skinny.times(columns, vectors, product)
-    skinny.add_transposed(columns, product, back)
+    tall_products.times(columns, vectors, product)
+    tall_products.add_transposed(columns, product, back)
     assert_allclose(product, vectors @ z.T, atol=1e-5)
     assert_allclose(back, 1 + vectors @ z.T @ z, atol=1e-4)
 

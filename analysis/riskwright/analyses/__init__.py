@@ -1,41 +1,38 @@
 """One question a file. They run in this order, and a later one may read what earlier ones found."""
 
-from riskwright.analyses import (
-    agreement,
-    anonymity,
-    at_risk,
-    calculators,
+from riskwright.analyses import anonymity, findings, r_bundle
+from riskwright.analyses.bedside import calculators, nomograms
+from riskwright.analyses.cohort import (
     case_mix,
-    chosen_thresholds,
-    complete_cases,
-    contributions,
     description,
-    fairness,
-    final_models,
-    findings,
-    folds,
-    goals,
-    hazards,
-    importance,
-    index_test,
-    instability,
     labels,
-    nomograms,
-    onset,
-    performance,
-    published,
-    r_bundle,
-    regression,
     risk_groups,
     sample_size,
-    searches,
-    sites,
-    subgroup_differences,
-    terms,
     transport,
-    triage,
+)
+from riskwright.analyses.diagnostic import goals, index_test, subgroup_differences, triage
+from riskwright.analyses.model import (
+    complete_cases,
+    contributions,
+    final_models,
+    hazards,
+    importance,
+    instability,
+    published,
+    regression,
+    searches,
+    terms,
+)
+from riskwright.analyses.performance import (
+    agreement,
+    chosen_thresholds,
+    fairness,
+    folds,
+    measures,
+    sites,
     unweighted,
 )
+from riskwright.analyses.surveillance import at_risk, onset
 from riskwright.validation.plan import Analysis
 
 FOR_EACH_OUTCOME: list[Analysis] = [
@@ -44,7 +41,7 @@ FOR_EACH_OUTCOME: list[Analysis] = [
     regression,
     hazards,
     published,
-    performance,
+    measures,
     chosen_thresholds,
     folds,
     findings,
@@ -57,7 +54,7 @@ ANALYSES: list[Analysis] = [
     hazards,
     published,
     searches,
-    performance,
+    measures,
     chosen_thresholds,
     unweighted,
     index_test,
@@ -89,7 +86,7 @@ ANALYSES: list[Analysis] = [
 FOR_LABELS: list[Analysis] = [
     description,
     final_models,
-    performance,
+    measures,
     chosen_thresholds,
     labels,
     transport,

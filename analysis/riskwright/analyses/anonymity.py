@@ -10,7 +10,7 @@ from typing import Any
 from riskwright.results import Result, Results
 from riskwright.validation.identifiers import constants, ids_in, without
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits
+from riskwright.validation.running.runner import Fits
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> list[Result]:

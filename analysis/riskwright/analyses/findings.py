@@ -10,9 +10,9 @@ from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Result, Results
 from riskwright.results.names import block_variables
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits
-from riskwright.validation.schemes import CrossValidation
-from riskwright.validation.tasks import Fit, Need
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.running.tasks import Fit, Need
+from riskwright.validation.schemes.resampling import CrossValidation
 
 UNSTABLE = 3
 

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskwright.models.classical import Classical
-from riskwright.models.coding import Coding
+from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.procedure import Procedure
+from riskwright.models.regression.unpenalised import Classical
 from riskwright.outcomes import Sampled, TimeToEvent
 from riskwright.results import Attachment, Result, Results
-from riskwright.validation.evaluator import OutOfFold
+from riskwright.validation.evaluation.evaluator import OutOfFold
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits
-from riskwright.validation.schemes import Bootstrap, LeaveSiteOut
-from riskwright.validation.tasks import Fit, Need
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.running.tasks import Fit, Need
+from riskwright.validation.schemes.resampling import Bootstrap, LeaveSiteOut
 
 BY_DEFAULT_UP_TO = 100_000  # rows
 MOST_VARIABLES = 300

@@ -24,7 +24,7 @@ from riskwright.cohort.endpoints.readers import (
 )
 from riskwright.cohort.exclusions import Flow, Rule
 from riskwright.cohort.expressions.expression import Expression
-from riskwright.cohort.gaps import by_source, gap_rules
+from riskwright.cohort.missing_values import by_source, gap_rules
 from riskwright.cohort.ordering import in_order_of_id
 from riskwright.cohort.reading.faults import Fault, Problem, Refusal, noting, problems_of
 from riskwright.cohort.reading.names import ByName

@@ -11,8 +11,8 @@ from riskwright.crosscheck.session import Call, Worker, ask_r
 from riskwright.errors import ToolError
 from riskwright.results import Finding, Result, Results, Table
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits
-from riskwright.validation.tasks import Need
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.running.tasks import Need
 
 PACKAGES = {"Score": "riskRegression", "glmnet": "glmnet 5"}
 

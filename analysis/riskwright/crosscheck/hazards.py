@@ -16,14 +16,14 @@ from riskwright.crosscheck.comparison import (
     worst,
 )
 from riskwright.kernels.cox import MOST, drawn_in
-from riskwright.models.cox import Cox
-from riskwright.models.hazard_estimator import Cause, Linear
-from riskwright.models.hazards import FittedHazards
 from riskwright.models.splitting import Split
+from riskwright.models.survival.cox import Cox
+from riskwright.models.survival.hazard_estimator import Cause, Linear
+from riskwright.models.survival.hazards import FittedHazards
 from riskwright.results import Results
 from riskwright.validation.plan import Plan
 from riskwright.validation.predictions import predict_test
-from riskwright.validation.tasks import Fit
+from riskwright.validation.running.tasks import Fit
 
 PARTS = ("", "competing event")
 

@@ -16,17 +16,17 @@ from riskwright.crosscheck.comparison import (
     worst,
 )
 from riskwright.crosscheck.hazards import HazardRefit
-from riskwright.models.coding import Coding
-from riskwright.models.grid_net import GridNet
-from riskwright.models.hazards import FittedHazards
 from riskwright.models.learned import Regression
-from riskwright.models.logistic import Logistic
+from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.regression.grid_net import GridNet
+from riskwright.models.regression.logistic import Logistic
 from riskwright.models.splitting import Split
+from riskwright.models.survival.hazards import FittedHazards
 from riskwright.results import Results
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits
-from riskwright.validation.schemes import CrossValidation, Scheme
-from riskwright.validation.tasks import Fit, Need
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.running.tasks import Fit, Need
+from riskwright.validation.schemes.resampling import CrossValidation, Scheme
 
 REPLICATES = 5  # of the bootstrap
 

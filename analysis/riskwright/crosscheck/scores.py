@@ -14,9 +14,9 @@ from riskwright.measures import estimate
 from riskwright.models.forecast import Forecast
 from riskwright.outcomes import Sampled
 from riskwright.results import Estimate, Results
-from riskwright.validation.evaluator import Evaluation, Once, OutOfFold
+from riskwright.validation.evaluation.evaluator import Evaluation, Once, OutOfFold
 from riskwright.validation.plan import Plan, Sample
-from riskwright.validation.runner import Fits
+from riskwright.validation.running.runner import Fits
 
 COORDINATES = ("sensitivity", "specificity", "ppv", "npv")
 CALIBRATION = {

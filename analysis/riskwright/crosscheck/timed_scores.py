@@ -12,9 +12,9 @@ from riskwright.kernels.links import cloglog
 from riskwright.models.forecast import Forecast
 from riskwright.outcomes import TimeToEvent
 from riskwright.results import Estimate, Results
-from riskwright.validation.evaluator import Evaluation, Once, OutOfFold
+from riskwright.validation.evaluation.evaluator import Evaluation, Once, OutOfFold
 from riskwright.validation.plan import Plan
-from riskwright.validation.runner import Fits
+from riskwright.validation.running.runner import Fits
 
 SOURCES = {
     "harrell_c": "concordance",

@@ -8,7 +8,7 @@ from riskwright.arrays import Floats, Integers
 from riskwright.errors import Undefined
 from riskwright.kernels.compiled import reordered
 from riskwright.measures.base import Scored, Statistic, both_classes, mean_of, measure, once
-from riskwright.measures.deciles import deciles
+from riskwright.measures.calibration.deciles import deciles
 from riskwright.measures.intervals import distance_limits, normal_draws
 from riskwright.outcomes import AtHorizon, Binary
 from riskwright.outcomes.timed import EARLIER

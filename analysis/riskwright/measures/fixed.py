@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from riskwright.arrays import Floats
 from riskwright.errors import InputError, Undefined, suggest
-from riskwright.measures.auc_bootstrap import bootstrap_auc
 from riskwright.measures.base import MEASURES, Measure, Scored, Statistic, suited
+from riskwright.measures.discrimination.auc_bootstrap import bootstrap_auc
 from riskwright.measures.intervals import Interval, Z, limits, two_sided_p, variance_of
 from riskwright.outcomes import Binary, TimeToEvent, YesOrNo
 

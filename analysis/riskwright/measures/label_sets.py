@@ -7,7 +7,7 @@ import numpy as np
 from riskwright.arrays import Flags, Floats
 from riskwright.errors import Undefined
 from riskwright.measures.base import Scored, Statistic, measure, once
-from riskwright.measures.discrimination import auc
+from riskwright.measures.discrimination.auc import auc
 from riskwright.outcomes import Binary, Label, Labels
 
 DECLARED = {"outcome": Labels, "scale": "score"}

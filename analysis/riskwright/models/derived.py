@@ -11,8 +11,8 @@ from scipy.special import expit, logit
 
 from riskwright.arrays import Floats
 from riskwright.measures.base import Scale
-from riskwright.models.coding import Coding
 from riskwright.models.method import Method, method
+from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Target, TimeToEvent
 from riskwright.study.schema import CutRule, Names

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import AfterValidator, model_validator
 
 from riskwright.measures.base import Scale
-from riskwright.models.coding import Coding
 from riskwright.models.method import Method, method
+from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, TimeToEvent
 from riskwright.study import Variable

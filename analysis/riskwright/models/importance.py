@@ -8,8 +8,8 @@ import pandas as pd
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import Undefined
 from riskwright.measures.base import Scored
-from riskwright.measures.discrimination import auc
-from riskwright.models.boosted import BoostedCox, BoostedTrees, Trees
+from riskwright.measures.discrimination.auc import auc
+from riskwright.models.learners.boosted import BoostedCox, BoostedTrees, Trees
 from riskwright.models.training import Fitted
 from riskwright.outcomes import Outcome
 

@@ -13,7 +13,6 @@ from riskwright.arrays import Flags, Floats
 from riskwright.cohort.cohort import LONG
 from riskwright.errors import FitError, InputError
 from riskwright.measures.base import Scale
-from riskwright.models.coding import Coding, Expected, Interaction, Spline
 from riskwright.models.finishing import (
     FLATTEST,
     SCORE,
@@ -24,10 +23,11 @@ from riskwright.models.finishing import (
     log_odds,
     recalibration,
 )
-from riskwright.models.imputation import impute
+from riskwright.models.learners.neighbours import Neighbours
 from riskwright.models.method import Method
-from riskwright.models.neighbours import Neighbours
-from riskwright.models.screening import Screen
+from riskwright.models.preprocessing.coding import Coding, Expected, Interaction, Spline
+from riskwright.models.preprocessing.imputation import impute
+from riskwright.models.preprocessing.screening import Screen
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, Sampled, Weighted
 from riskwright.study import Variable

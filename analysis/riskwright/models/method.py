@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 from riskwright.arrays import Floats
 from riskwright.measures.base import Scale
-from riskwright.models.coding import Coding
+from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Binary, Outcome
 from riskwright.study import Variable

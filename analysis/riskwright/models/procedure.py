@@ -12,13 +12,17 @@ from riskwright.arrays import Floats, Integers
 from riskwright.cohort.cohort import select
 from riskwright.errors import FitError, Undefined
 from riskwright.measures.base import Scored
-from riskwright.measures.cut_points import best_cut, cut_for_sensitivity, cut_for_specificity
-from riskwright.models.filling import Filling
+from riskwright.measures.thresholds.cut_points import (
+    best_cut,
+    cut_for_sensitivity,
+    cut_for_specificity,
+)
 from riskwright.models.gate import Gate, GateRule
 from riskwright.models.importance import gain, permutation
 from riskwright.models.learned import Learned
-from riskwright.models.magnitudes import with_far_value
 from riskwright.models.method import Method
+from riskwright.models.preprocessing.filling import Filling
+from riskwright.models.preprocessing.magnitudes import with_far_value
 from riskwright.models.splitting import Split, seed_for
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, Target, Weighted

@@ -14,13 +14,13 @@ from riskwright.kernels.cox import fit_cox
 from riskwright.kernels.logistic import fit_logistic
 from riskwright.kernels.outliers import centre_and_spread
 from riskwright.measures.base import Scale
-from riskwright.models.by_horizon import ByHorizon
-from riskwright.models.coding import Coding
 from riskwright.models.estimator import Equation
-from riskwright.models.hazard_estimator import Cause, HazardEstimator, HazardMethod, Linear
 from riskwright.models.learned import Learned, with_filling
-from riskwright.models.magnitudes import Unsettled
 from riskwright.models.method import Method, method
+from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.preprocessing.magnitudes import Unsettled
+from riskwright.models.survival.by_horizon import ByHorizon
+from riskwright.models.survival.hazard_estimator import Cause, HazardEstimator, HazardMethod, Linear
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
 from riskwright.study.document import Level, OneOrMore

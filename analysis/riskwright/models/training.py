@@ -9,13 +9,13 @@ import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.kernels.algebra import CHUNK, chunks
-from riskwright.models.coding import Coding
-from riskwright.models.filling import Filling
 from riskwright.models.finishing import (
     Finish,
 )
 from riskwright.models.forecast import Forecast
 from riskwright.models.gate import Gate
+from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.preprocessing.filling import Filling
 from riskwright.models.splitting import assign_folds, fold_splits, inner_splits
 from riskwright.outcomes import Labels, Outcome
 from riskwright.study import Variable

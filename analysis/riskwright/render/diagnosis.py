@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from riskwright.render.reader import Reader, Row, View
-from riskwright.render.text import (
+from riskwright.render.prose.text import (
     joined,
     number,
     p_value,
@@ -13,6 +12,7 @@ from riskwright.render.text import (
     significant,
     with_interval,
 )
+from riskwright.render.reader import Reader, Row, View
 from riskwright.results import Estimate
 
 OPEN = ("rejected", "unanswered")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from riskwright.render import text
-from riskwright.render.markdown import Markdown
+from riskwright.render.prose import text
+from riskwright.render.prose.markdown import Markdown
 from riskwright.render.reader import Reader
 from riskwright.results import Estimate
 from riskwright.results.withheld import MARK, REASON

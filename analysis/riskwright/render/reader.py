@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
 
-from riskwright.render import text
+from riskwright.render.prose import text
 from riskwright.results import Curve, Estimate, Results
 from riskwright.results.headcount import PATIENT, RECORD, headcount
 from riskwright.results.names import GAP, block_variables

@@ -14,16 +14,16 @@ from riskwright.cohort import Loaded
 from riskwright.cohort.expressions.values import DAY, EPOCH, MOMENT
 from riskwright.errors import InputError
 from riskwright.kernels.families import FAMILIES, Family
-from riskwright.models.onset import EventTimes, OnsetFit, family_named, resolution_of
 from riskwright.models.splitting import Split, assign_folds, rarest_stratum, seed_for
-from riskwright.models.watching import Timing
+from riskwright.models.survival.onset import EventTimes, OnsetFit, family_named, resolution_of
+from riskwright.models.survival.remaining_risk import Timing
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timed import tidy_times
 from riskwright.outcomes.timeline import CENSORED
 from riskwright.results.headcount import patients_among
 from riskwright.results.times import DAYS_IN, duration, time_unit
 from riskwright.study import Key, Study
-from riskwright.validation.schemes import Scheme
+from riskwright.validation.schemes.resampling import Scheme
 
 FOLLOW_UP: Key = ("onset", "follow_up")
 MOST_LOST = 0.1  # of patients; with more, the events that were seen come too early

@@ -16,13 +16,13 @@ from riskwright.results import Result, Results
 from riskwright.results.times import duration
 from riskwright.study import Study
 from riskwright.study.schema import WatchSpec
-from riskwright.validation.agenda import Agenda, Cell, cells_of
-from riskwright.validation.by_site import BySite
 from riskwright.validation.calendar import Calendar
-from riskwright.validation.evaluator import Evaluation, Once, Optimism, OutOfFold
+from riskwright.validation.evaluation.by_site import BySite
+from riskwright.validation.evaluation.evaluator import Evaluation, Once, Optimism, OutOfFold
+from riskwright.validation.evaluation.quantities import Agenda, Cell, cells_of
 from riskwright.validation.identifiers import Identifiers
-from riskwright.validation.runner import Fits
-from riskwright.validation.schemes import (
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.schemes.resampling import (
     Apparent,
     Bootstrap,
     CrossValidation,

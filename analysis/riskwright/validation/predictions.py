@@ -11,7 +11,7 @@ from riskwright.cohort.cohort import select
 from riskwright.errors import FitError
 from riskwright.models.forecast import Forecast
 from riskwright.results.headcount import row_noun
-from riskwright.validation.tasks import Fit
+from riskwright.validation.running.tasks import Fit
 
 
 @dataclass(frozen=True, eq=False)

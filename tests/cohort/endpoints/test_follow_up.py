@@ -5,7 +5,7 @@ from pytest import approx
 
 from helpers import codes, plan, run, run_timed, simulate_timed
 from riskwright import InputError
-from riskwright.render.summary import summary
+from riskwright.render.prose.summary import summary
 
 DAYS = {"column": "status", "event": 1, "time": "days", "horizon": 365}
 DATES = {"column": "status", "start": "start", "end": "end", "horizon": 365}

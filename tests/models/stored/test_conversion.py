@@ -18,9 +18,9 @@ from sklearn.preprocessing import Normalizer, QuantileTransformer, StandardScale
 from sklearn.svm import SVC
 
 from riskwright.models import BoostedCox, BoostedTrees
-from riskwright.models.classifier import predict_classifier
-from riskwright.models.learners import LEARNERS
-from riskwright.models.preparation import STEPS, Preparer
+from riskwright.models.learners.catalogue import LEARNERS
+from riskwright.models.learners.classifier import predict_classifier
+from riskwright.models.preprocessing.preparation import STEPS, Preparer
 from riskwright.models.scorers.base import Pipeline
 from riskwright.models.scorers.learners import TreeSum
 from riskwright.models.stored.arrays import read_scorers, write_scorers

@@ -14,7 +14,7 @@ from riskwright.cohort.cohort import LONG
 from riskwright.cohort.expressions.expression import Expression
 from riskwright.cohort.expressions.values import Refused, Value
 from riskwright.cohort.formats.sources import quick_headings
-from riskwright.cohort.gaps import fill_gaps
+from riskwright.cohort.missing_values import fill_gaps
 from riskwright.cohort.reading.columns import from_numbers, from_texts, read_column
 from riskwright.cohort.reading.faults import Place, Problem, Refusal, noting
 from riskwright.cohort.reading.names import ByName

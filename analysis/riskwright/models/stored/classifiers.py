@@ -7,19 +7,19 @@ from typing import Any
 
 from riskwright.arrays import Floats
 from riskwright.errors import InputError
-from riskwright.models.classifier import predict_classifier
+from riskwright.models.learners.classifier import predict_classifier
 from riskwright.tools.libraries import installed_versions, pip_command
 
 LIBRARIES = ("scikit-learn", "skops", "numpy", "scipy", "xgboost", "xgboost-cpu")
 # Beyond what skops itself trusts: scikit-learn's estimators, numpy's arrays and plain values.
 TRUSTED = [
     "numpy.dtype",
-    "riskwright.models.boosted.BoostedTrees",
-    "riskwright.models.boosted.Trees",
-    "riskwright.models.local_glm.LocalGLM",
-    "riskwright.models.logistic.Logistic",
-    "riskwright.models.penalised.PenalisedLogistic",
-    "riskwright.models.penalty.Tuning",
+    "riskwright.models.learners.boosted.BoostedTrees",
+    "riskwright.models.learners.boosted.Trees",
+    "riskwright.models.learners.local_glm.LocalGLM",
+    "riskwright.models.regression.logistic.Logistic",
+    "riskwright.models.regression.penalised.PenalisedLogistic",
+    "riskwright.models.regression.penalty.Tuning",
     "sklearn.calibration._CalibratedClassifier",
     "sklearn.calibration._SigmoidCalibration",
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
+from riskwright.models.learners.searched import padded_log_odds
 from riskwright.models.scorers import labels, steps
 from riskwright.models.scorers.base import Constant, InverseLogit, Pipeline, Scorer
 from riskwright.models.scorers.learners import (
@@ -23,7 +24,6 @@ from riskwright.models.scorers.learners import (
     SupportVectors,
     TreeSum,
 )
-from riskwright.models.searched import padded_log_odds
 from riskwright.models.stored.classifiers import OwnClassifier
 
 # Williams and Barber's sum of error functions, with the constants that scikit-learn predicts by.

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from riskwright.arrays import Floats
-from riskwright.models.neighbours import NEIGHBOURS
+from riskwright.models.learners.neighbours import NEIGHBOURS
 from riskwright.models.scorers.base import Scorer
 from riskwright.models.stored.arrays import open_archive, read_array
 from riskwright.models.stored.classifiers import load_classifiers

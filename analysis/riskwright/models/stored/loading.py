@@ -15,25 +15,25 @@ import numpy as np
 from riskwright.arrays import Floats
 from riskwright.errors import InputError, listing
 from riskwright.kernels.algebra import linear_predictor
-from riskwright.models.by_horizon import Rising
-from riskwright.models.coding import Coding, Expected
-from riskwright.models.conditional import Conditional
 from riskwright.models.derived import Combination, FittedEnsemble
 from riskwright.models.finishing import Finish, adjusted_by
 from riskwright.models.gate import Gate
-from riskwright.models.hazard_estimator import Linear
-from riskwright.models.hazards import FittedHazards, Hazards
-from riskwright.models.label_methods import LabelRisks
-from riskwright.models.neighbours import Neighbours
+from riskwright.models.learners.neighbours import Neighbours
+from riskwright.models.learners.searched import Recalibrated
+from riskwright.models.multilabel.methods import LabelRisks
+from riskwright.models.preprocessing.coding import Coding, Expected
+from riskwright.models.preprocessing.conditional import Conditional
 from riskwright.models.scorers.base import InverseLogit, Pipeline, Scorer
-from riskwright.models.searched import Recalibrated
 from riskwright.models.stored import format1
 from riskwright.models.stored.arrays import read_scorers
 from riskwright.models.stored.classifiers import load_classifiers
 from riskwright.models.stored.conversion import margin_of, xgboost_trees
 from riskwright.models.stored.format1_expressions import WRITTEN_BY_A_RUN, migrate
 from riskwright.models.stored.model_file import ModelFile
-from riskwright.models.strata import Strata
+from riskwright.models.survival.by_horizon import Rising
+from riskwright.models.survival.hazard_estimator import Linear
+from riskwright.models.survival.hazards import FittedHazards, Hazards
+from riskwright.models.survival.strata import Strata
 from riskwright.models.training import Fitted
 from riskwright.results.records import FORMAT
 from riskwright.study import Document, Variable

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from riskwright.measures.base import Scale
-from riskwright.models.coding import Interaction
 from riskwright.models.finishing import RiskMap, adjusted_by
+from riskwright.models.preprocessing.coding import Interaction
 from riskwright.study import Section, Variable
 from riskwright.study.document import OneOrMore
 from riskwright.study.outcome import Unit

@@ -11,18 +11,18 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from riskwright.arrays import Floats
-from riskwright.models.boosted import Trees
-from riskwright.models.coding import Coding, Expected
 from riskwright.models.derived import FittedEnsemble
 from riskwright.models.estimator import LinearRisk, RiskEstimator
-from riskwright.models.hazard_estimator import Linear
-from riskwright.models.hazards import FittedHazards, Hazards
-from riskwright.models.label_methods import LabelRisks
+from riskwright.models.learners.boosted import Trees
+from riskwright.models.learners.searched import Search, margin
+from riskwright.models.multilabel.methods import LabelRisks
+from riskwright.models.preprocessing.coding import Coding, Expected
 from riskwright.models.scorers.base import Pipeline, Scorer
-from riskwright.models.searched import Search, margin
 from riskwright.models.stored.arrays import write_scorers
 from riskwright.models.stored.classifiers import OwnClassifier, Unsafe, dump_classifiers
 from riskwright.models.stored.conversion import RULES, Converter, NoPlainForm, margin_of
+from riskwright.models.survival.hazard_estimator import Linear
+from riskwright.models.survival.hazards import FittedHazards, Hazards
 from riskwright.models.training import Fitted
 from riskwright.results.records import FORMAT
 

@@ -10,8 +10,8 @@ from matplotlib.lines import Line2D
 
 from riskwright.render.diagnosis import OPEN, IndexTest
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.discrimination import draw_roc
-from riskwright.render.figures.flow import GAP, arrow, box
+from riskwright.render.figures.cohort.flow import GAP, arrow, box
+from riskwright.render.figures.performance.discrimination import draw_roc
 from riskwright.render.figures.style import (
     COLOURS,
     DASHES,
@@ -28,8 +28,8 @@ from riskwright.render.figures.style import (
     title,
     wrap,
 )
+from riskwright.render.prose.text import counted, fixed, percent, plain, sentence, with_interval
 from riskwright.render.reader import Reader
-from riskwright.render.text import counted, fixed, percent, plain, sentence, with_interval
 
 
 @exhibit()

@@ -9,8 +9,8 @@ from matplotlib.patches import Polygon, Wedge
 
 from riskwright.arrays import Floats
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.calibration import draw_calibration, highest_risk
-from riskwright.render.figures.decision import draw_decision
+from riskwright.render.figures.performance.calibration import draw_calibration, highest_risk
+from riskwright.render.figures.performance.decision import draw_decision
 from riskwright.render.figures.style import (
     COLOURS,
     FAINT,
@@ -24,8 +24,8 @@ from riskwright.render.figures.style import (
     title,
     wrap,
 )
+from riskwright.render.prose.text import counted, fixed
 from riskwright.render.reader import Reader
-from riskwright.render.text import counted, fixed
 
 MOST_SETS, MOST_PREDICTORS = 24, 25
 

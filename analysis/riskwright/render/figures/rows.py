@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
 from riskwright.render.figures.style import FAINT, GUIDE
-from riskwright.render.text import significant
+from riskwright.render.prose.text import significant
 from riskwright.results import Estimate
 
 

@@ -1,30 +1,29 @@
 """A file of tables is registered by importing it here."""
 
-from riskwright.render.tables import (  # noqa: F401
-    agreement,
-    checklist,
-    chosen,
+from riskwright.render.tables import checklist, diagnosis, labels, onset, provenance, review
+from riskwright.render.tables.cohort import (
+    characteristics,
     codebook,
-    cohort,
-    comparison,
-    diagnosis,
-    equations,
     external,
-    fairness,
-    hazards,
-    horizons,
-    labels,
-    learners,
-    onset,
-    performance,
-    provenance,
-    published,
-    review,
-    robustness,
     sample_size,
-    sites,
-    terms,
-    thresholds,
     transport,
+)
+from riskwright.render.tables.model import (
+    equations,
+    hazards,
+    learners,
+    published,
+    robustness,
+    terms,
     wide,
+)
+from riskwright.render.tables.performance import (
+    agreement,
+    chosen_thresholds,
+    comparison,
+    fairness,
+    horizons,
+    measures,
+    sites,
+    thresholds,
 )

@@ -6,7 +6,7 @@ from importlib.resources import files
 from ruamel.yaml import YAML
 
 from riskwright.render.exhibits import Grid, exhibit
-from riskwright.render.markdown import Markdown
+from riskwright.render.prose.markdown import Markdown
 from riskwright.render.reader import Reader, Row
 
 WRITTEN = {

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from riskwright.render.diagnosis import OPEN, IndexTest
 from riskwright.render.exhibits import INDENT, Grid, exhibit
+from riskwright.render.prose.text import NONE, PERCENTAGES, fixed, p_value, percent, sentence
 from riskwright.render.reader import Reader
-from riskwright.render.tables.performance import INTERVALS
-from riskwright.render.text import NONE, PERCENTAGES, fixed, p_value, percent, sentence
+from riskwright.render.tables.performance.measures import INTERVALS
 from riskwright.results.withheld import MARK
 
 RATES = ("sensitivity", "specificity")

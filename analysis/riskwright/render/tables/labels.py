@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from riskwright.render.exhibits import Grid, batches, exhibit
+from riskwright.render.prose.text import NONE, fixed, p_value, percent, share, with_interval
 from riskwright.render.reader import Reader, View
-from riskwright.render.tables.performance import INTERVALS
-from riskwright.render.text import NONE, fixed, p_value, percent, share, with_interval
+from riskwright.render.tables.performance.measures import INTERVALS
 
 RANKING = ("macro_auc", "micro_auc", "ranking_loss")
 AT_THRESHOLDS = ("hamming_loss", "micro_f1", "macro_f1")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from riskwright.render.exhibits import INDENT, Grid, batches, exhibit
+from riskwright.render.prose.text import fixed, p_value, significant
 from riskwright.render.reader import Reader
-from riskwright.render.text import fixed, p_value, significant
 from riskwright.results import Estimate
 
 REPLAYED = {

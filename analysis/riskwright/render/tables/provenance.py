@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from riskwright.render.exhibits import Grid, exhibit
-from riskwright.render.markdown import Markdown
+from riskwright.render.prose.markdown import Markdown
+from riskwright.render.prose.text import NONE, fixed, significant
 from riskwright.render.reader import Reader, Row
-from riskwright.render.text import NONE, fixed, significant
 
 MOST_CHECKS = 50
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from riskwright.render.exhibits import Grid, exhibit
+from riskwright.render.prose.text import counted, joined, share
 from riskwright.render.reader import Reader, View
-from riskwright.render.text import counted, joined, share
 from riskwright.results import Estimate
 
 Answer = tuple[str, str, str, tuple[str, ...]]  # number, topic, evidence, codes of findings

@@ -1,0 +1,1 @@
+"""A regression in forms that can be used by hand."""

@@ -1,0 +1,244 @@
+"""Who was studied: the flow of patients, their characteristics, and what is missing."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Flags
+from riskwright.cohort import Cohort, Loaded
+from riskwright.measures import Interval
+from riskwright.measures.observed import observed_interval
+from riskwright.outcomes import Sampled, TimeToEvent
+from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results.headcount import patients_among
+from riskwright.study import Variable
+from riskwright.validation.plan import UNFITTED, Plan
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.schemes.resampling import Holdout
+
+MOST_DESCRIBED = 100  # predictors; so many are signals, not characteristics
+MOST_HISTOGRAMS = 12
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    yield Table("variable_sets", [{"name": n, "members": m} for n, m in plan.variable_sets.items()])
+    yield Table("outcome", [_outcome(plan)])
+    yield Table("variables", list(_variables(plan)))
+    yield Table("samples", list(_samples(plan)))
+    yield Table("histograms", list(_histograms(plan)))
+    for loaded in (plan.development, *plan.externals):
+        cohort = loaded.cohort
+        for finding, fault in loaded.doubts.items():
+            if not (fault and plan.identifiers.hides(fault.column)):  # it would quote an id
+                yield finding
+        yield Table("flow", [_flow(plan, loaded)])
+        gaps = (
+            {"cohort": cohort.name, "variable": name, "text": text, "n": n}
+            for name, counts in loaded.read_as_missing.items()
+            for text, n in sorted(counts.items())
+            if n and text != "nan" and not plan.identifiers.touches(name)
+        )
+        yield Table("read_as_missing", list(gaps))
+        yield from _event_rates(plan, cohort)
+        columns = {"all": np.ones(len(cohort), dtype=bool)}
+        if loaded is plan.development:
+            columns |= cohort.outcome.fates()
+        for name, rows in columns.items():
+            yield Table("characteristics", list(_characteristics(plan, cohort, name, rows)))
+
+
+def _described(plan: Plan) -> list[str]:
+    spec = plan.study.spec
+    terms = [name for procedure in plan.procedures for name in procedure.variables]
+    # A published model's terms are described by the study's own columns that they come from.
+    made_from = plan.recipe.inputs(name for name in terms if name in plan.borrowed)
+    adjusting = [name for p in plan.learners for name in p.method.further_inputs()]
+    used: Collection[str] = [
+        n
+        for n in (*terms, *adjusting, *made_from)
+        if n not in plan.borrowed and n in plan.cohort.frame
+    ]
+    if len(plan.study.matched) > MOST_DESCRIBED:
+        used = [name for name in used if name not in plan.study.matched or name in adjusting]
+    used = dict.fromkeys([*used, *spec.describe])
+    grouped = [name for name, variable in plan.recipe.dictionary.items() if variable.group]
+    first = [name for name in (*grouped, *(spec.predictors or [])) if name in used]
+    return list(dict.fromkeys([*first, *used, *spec.subgroups]))
+
+
+def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
+    described = dict.fromkeys(_described(plan))
+    sources = [
+        n
+        for n in plan.recipe.inputs([*described, *plan.study.spec.outcome.columns])
+        if n in plan.cohort.variables
+    ]
+    shown = {
+        *described,
+        *plan.borrowed,
+        *(
+            name
+            for name in sources
+            if len(plan.cohort.variables[name].levels or []) <= MOST_HISTOGRAMS
+        ),
+        *plan.gap_rules,
+        *(v for p in plan.populations for v, _ in p.terms),
+    }
+    for name in dict.fromkeys([*described, *plan.cohort.variables]):
+        variable, derived = plan.cohort.variables[name], plan.recipe.derive.get(name)
+        if plan.identifiers.touches(name):
+            variable = variable.but(recode={}, range=None, missing=[])
+            if name not in described:
+                variable = variable.but(levels=None, labels={})
+        yield {
+            "name": name,
+            "label": variable.label or name,
+            "type": variable.type,
+            "unit": variable.unit,
+            # An undeclared 0/1 column may as well be two sexes.
+            "yes_no": bool(derived or variable.labels)
+            or plan.recipe.dictionary.get(name, Variable()).type == "binary",
+            # Other columns' levels may be patients or sites.
+            "levels": variable.levels if name in shown else None,
+            "labels": variable.labels if name in shown else {},
+            "derived": derived and plan.identifiers.shareable(derived.text),
+            "described": name in described,
+            "borrowed": name in plan.borrowed,
+            "group": variable.group,
+            "coded": name in described or name in sources,
+            "recode": variable.recode,
+            "range": variable.range,
+            "missing": variable.missing,
+            "filled": variable.if_missing
+            and [variable.if_missing, plan.development.filled.get(name, 0)],
+        }
+
+
+def _samples(plan: Plan) -> Iterator[dict[str, Any]]:
+    def row(name: str, kind: str, label: str, how: str) -> dict[str, Any]:
+        return {"name": name, "kind": kind, "label": label, "description": how}
+
+    for scheme in (*plan.schemes, plan.final):
+        yield row(scheme.sample, scheme.sample, scheme.label, scheme.describe())
+    yield row(UNFITTED, UNFITTED, "As given", "scoring predictions that were not fitted here")
+    for name, external in plan.study.spec.external.items():
+        yield row(
+            name,
+            "confirmation" if external.only else "external",
+            external.label or name,
+            "scoring the final models, unchanged",
+        )
+
+
+def _size(cohort: Cohort, rows: Flags | None = None) -> dict[str, int]:
+    rows = np.ones(len(cohort), dtype=bool) if rows is None else rows
+    events = cohort.outcome.events & rows
+    size = {"n": int(rows.sum()), "events": int(events.sum())}
+    size["patients"] = patients_among(rows, cohort.units)
+    if cohort.units is not None:
+        size["patients_with_event"] = patients_among(events, cohort.units)
+        size["patients_with_non_event"] = patients_among(rows & ~events, cohort.units)
+    return size
+
+
+def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
+    cohort = loaded.cohort
+    flow: dict[str, Any] = {"cohort": cohort.name, "read": loaded.rows, **_size(cohort)}
+    flow["excluded"] = [{"reason": reason, "n": count} for reason, count in loaded.excluded]
+    if (ids := loaded.ids) is not None and ids.nunique() < ids.count():
+        flow["patients_read"] = None if ids.hasnans else int(ids.nunique())
+    predictors = cohort.frame.filter({*_described(plan), *plan.study.matched})
+    flow["incomplete"] = int(predictors.isna().any(axis="columns").sum())
+    if isinstance(cohort.outcome, TimeToEvent):
+        flow |= _follow_up(cohort.outcome) | {"endpoints": loaded.endpoints}
+    if loaded is plan.development:
+        flow["arms"] = loaded.arms
+        if cluster := plan.study.spec.cluster:
+            flow["clusters"] = int(cohort.frame[cluster].nunique())
+        for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
+            flow["training"] = _size(cohort, holdout.train)
+            flow["holdout"] = _size(cohort, holdout.test)
+    return flow
+
+
+def _follow_up(outcome: TimeToEvent) -> dict[str, Any]:
+    timeline = outcome.timeline
+    return {
+        **{fate: int(rows.sum()) for fate, rows in outcome.fates().items()},
+        "horizon": outcome.horizons[-1],
+        "median_follow_up": timeline.median_follow_up(),
+        "time_at_risk": float(outcome.time.sum()),
+        "at_risk": timeline.number_at_risk(np.array(outcome.horizons)).tolist(),
+    }
+
+
+def _outcome(plan: Plan) -> dict[str, Any]:
+    spec = plan.study.spec.outcome
+    row = {"label": plan.outcome_label, "unit": plan.development.unit, "horizons": spec.horizons}
+    return row | {"competing": spec.has_competing, "labels": spec.labels}
+
+
+def _event_rates(plan: Plan, cohort: Cohort) -> Iterator[Estimate]:
+    samples = {"" if cohort is plan.cohort else cohort.name: np.arange(len(cohort))}
+    if cohort is plan.cohort:
+        samples |= {
+            s.sample: np.flatnonzero(s.test) for s in plan.schemes if isinstance(s, Holdout)
+        }
+    for sample, rows in samples.items():
+        for target in cohort.outcome.take(rows).targets():
+            rate = observed_interval(
+                target.outcome, None if cohort.units is None else cohort.units[rows]
+            )
+            if isinstance(target.outcome, Sampled) and target.outcome.design.prevalence:
+                rate = Interval(target.outcome.design.prevalence, method="as stated")
+            yield Estimate(
+                analysis="description",
+                outcome=target.name,
+                sample=sample,
+                measure="event_rate",
+                horizon=target.horizon,
+                n=len(rows),
+                events=int(target.outcome.events.sum()),
+                **asdict(rate),
+            )
+
+
+def _characteristics(
+    plan: Plan, cohort: Cohort, column: str, rows: Flags
+) -> Iterator[dict[str, Any]]:
+    for name in _described(plan):
+        if name not in cohort.frame:
+            continue
+        values, variable = cohort.frame[name][rows], cohort.variables[name]
+        row = {"cohort": cohort.name, "column": column, "variable": name, "n": len(values)}
+        row["missing"] = int(values.isna().sum())
+        yield row | _summary(values.dropna(), variable.type)
+
+
+def _histograms(plan: Plan) -> Iterator[dict[str, Any]]:
+    """Of the middle 99%, so that no one patient's value shows."""
+    cohort = plan.cohort
+    names = [n for n in _described(plan) if n in cohort.frame]
+    for name in [n for n in names if cohort.variables[n].type == "continuous"][:MOST_HISTOGRAMS]:
+        values = cohort.frame[name].dropna().to_numpy(dtype=float)
+        if len(values) and (span := np.ptp(ends := np.quantile(values, [0.005, 0.995]))):
+            width = float(f"{span / 20:.0e}")
+            if whole := (values % 1 == 0).all():
+                width = max(width, 1)
+            first, last = np.floor(ends / width)
+            edges = np.arange(first, last + 2) * width - 0.5 * whole
+            counts = np.diff(np.searchsorted(np.sort(values), edges - 1e-9 * width))
+            yield {"variable": name, "edges": edges.tolist(), "counts": counts.tolist()}
+
+
+def _summary(values: pd.Series, kind: str | None) -> dict[str, Any]:
+    if kind == "categorical":
+        return {
+            "counts": {level: int(n) for level, n in values.value_counts(sort=False).items() if n}
+        }
+    if kind == "binary":
+        return {"counts": {"1": int(values.sum())}}
+    return {"quartiles": values.quantile([0.25, 0.5, 0.75]).tolist() if len(values) else None}

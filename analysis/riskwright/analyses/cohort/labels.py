@@ -1,0 +1,231 @@
+"""How several labels occur together, what the samplers do to that, and what drives each label."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, cast
+
+import numpy as np
+
+from riskwright.arrays import Floats
+from riskwright.errors import listing
+from riskwright.measures.imbalance import imbalance_ratios, summary
+from riskwright.models.importance import some_rows
+from riskwright.models.learners.local_method import LocalOptions
+from riskwright.models.multilabel.estimators import BinaryRelevance
+from riskwright.models.multilabel.methods import LabelMethod, LabelRisks, OverABase
+from riskwright.models.multilabel.samplers import SAMPLERS, resample
+from riskwright.models.procedure import Procedure
+from riskwright.outcomes import Label, Labels
+from riskwright.outcomes.labels import FEWEST_TO_EVALUATE
+from riskwright.results import Estimate, Finding, Result, Results, Table
+from riskwright.validation.patients import by_patient, patients_by_outcome
+from riskwright.validation.plan import Plan
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.running.tasks import Fit, Need
+
+MOST_SETS, FEW_EVENTS = 30, 100
+
+
+def _local_sizes(fit: Fit) -> dict[str, Floats]:
+    """For each predictor and label, the mean size of the patients' own coefficients."""
+    coding, model = fit.fitted.coding, fit.fitted.estimator
+    links = model.links if isinstance(model, LabelRisks) else None
+    model = model.estimator if isinstance(model, LabelRisks) else model
+    rows = some_rows(len(fit.cohort), fit.procedure.seed)[:: max(len(fit.cohort) // 5000, 1)]
+    x = coding.matrix(fit.cohort.frame.take(rows))
+    networks = (
+        [each.model_ for each in model.estimators_]
+        if isinstance(model, BinaryRelevance)
+        else [model]
+    )
+    sizes = np.vstack(
+        [
+            np.abs(each.local_coefficients(x)).mean(axis=0) if each else np.zeros((1, x.shape[1]))
+            for each in networks
+        ]
+    )
+    sizes *= 1 if links is None else links[:, 1:]
+    return {name: sizes[:, coding.columns_of(name)].sum(axis=1) for name in coding.predictors}
+
+
+def _flattened(fit: Fit) -> list[int]:
+    """The labels whose recalibration left next to nothing of the model."""
+    links = fit.fitted.estimator.links
+    return [] if links is None else np.flatnonzero(links[:, 1] < 0.02).tolist()
+
+
+def _is_local(procedure: Procedure) -> bool:
+    method = procedure.method
+    each = (
+        isinstance(method, OverABase)
+        and method.method == "binary_relevance"
+        and method.base.name == "local_glm"
+    )
+    return each or isinstance(method, LocalOptions)
+
+
+def needs(plan: Plan) -> list[Need[Any]]:
+    return [*_maps(plan), *_recalibrated(plan)]
+
+
+def _recalibrated(plan: Plan) -> list[Need[list[int]]]:
+    return [
+        Need(p, plan.final, _flattened)
+        for p in plan.procedures
+        if isinstance(p.method, LabelMethod)
+    ]
+
+
+def _maps(plan: Plan) -> list[Need[dict[str, Floats]]]:
+    return [
+        Need(procedure, plan.final, _local_sizes)
+        for procedure in plan.procedures
+        if _is_local(procedure)
+    ]
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    outcome = plan.cohort.outcome
+    for need in _maps(plan):
+        for name, sizes in fits.done(need)[0].items():
+            for target, size in zip(outcome.targets(), sizes, strict=True):
+                key: dict[str, Any] = {
+                    "analysis": "importance",
+                    "model": need.procedure.name,
+                    "outcome": target.name,
+                    "sample": "apparent",
+                }
+                yield Estimate(
+                    measure="local_importance",
+                    term=name,
+                    estimate=size,
+                    method="the mean |coefficient|, per SD",
+                    **key,
+                )
+    if isinstance(outcome, Labels):
+        yield from _imbalance(plan, outcome)
+        yield from _cautions(plan, so_far)
+        flat = {need.procedure.label: fits.done(need)[0] for need in _recalibrated(plan)}
+        if labels := sorted({index for own in flat.values() for index in own}):
+            names = (
+                plan.cohort.variables[n].label or n for n in map(outcome.names.__getitem__, labels)
+            )
+            message = (
+                "Recalibration found no signal, or too few events, and left almost the same risk "
+                f"for everyone, for some of these labels: {'; '.join(names)}. It did so in "
+                f"{listing(name for name, own in flat.items() if own)}."
+            )
+            yield Finding("label_flattened", "warning", message)
+
+
+def _imbalance(plan: Plan, outcome: Labels) -> Iterator[Result]:
+    table, key = outcome.table, dict[str, Any](analysis="description", n=len(outcome))
+    for name, count, ratio in zip(
+        outcome.names, table.sum(axis=0), imbalance_ratios(table), strict=True
+    ):
+        yield Estimate(
+            outcome=name,
+            measure="label_ir",
+            estimate=ratio,
+            reason="no events" * int(not count),
+            events=int(count),
+            **key,
+        )
+    methods = (p.method for p in plan.procedures if isinstance(p.method, LabelMethod))
+    for sampler, share in dict.fromkeys(
+        [("none", 0.25), *((m.resample[0], m.share) for m in methods if m.resample != ["none"])]
+    ):
+        labels = resample(sampler, table, share, plan.study.spec.seed)[1]
+        variant = "" if sampler == "none" else sampler + f", {share:g}" * (share != 0.25)
+        yield Table(
+            "samplers",
+            [{"variant": variant, "label": SAMPLERS[sampler] + f", {share:.0%}" * (share != 0.25)}],
+        )
+        for measure, value in summary(labels).items():
+            yield Estimate(
+                analysis="description",
+                n=len(labels),
+                variant=variant,
+                measure=measure,
+                estimate=value,
+            )
+    sets = Counter(tuple(np.flatnonzero(row).tolist()) for row in table[outcome.events])
+    commonest = sorted(sets.items(), key=lambda each: (-each[1], each[0]))[:MOST_SETS]
+    together = (table.T * 1.0 @ table).astype(int).tolist()
+    yield Table(
+        "label_sets",
+        [
+            {
+                "sets": [[list(own), n] for own, n in commonest],
+                "distinct": len(sets),
+                "together": together,
+            }
+        ],
+    )
+
+
+def _cautions(plan: Plan, so_far: Results) -> Iterator[Finding]:
+    for place, cohort in plan.judged_cohorts.items():
+        rare, repeated, few = [], [], []
+        for target in cohort.outcome.targets():
+            label = cast(Label, target.outcome)
+            having, lacking = patients_by_outcome(label, cohort.units)
+            count = min(having, lacking)
+            name = plan.cohort.variables[target.name].label or target.name
+            named = f"{name} ({count:,}{' without' * (count < having)})"
+            if label.too_rare:
+                rare.append(named)
+            elif count < FEWEST_TO_EVALUATE:
+                repeated.append(named)
+            elif count < FEW_EVENTS:
+                few.append(named)
+        if rare:
+            yield Finding(
+                "label_too_rare",
+                "warning",
+                f"In {place}, too rare to evaluate, and left out of the macro AUC: "
+                f"{', '.join(rare)}.",
+            )
+        if repeated:
+            yield Finding(
+                "label_too_rare",
+                "warning",
+                f"In {place}, under {FEWEST_TO_EVALUATE} patients have these labels, or lack them. "
+                "Their estimates, which are in the macro AUC, rest on those patients’ repeated "
+                f"records: {', '.join(repeated)}.",
+            )
+        if few:
+            events = by_patient("events or non-events", cohort.units)
+            yield Finding(
+                "few_events",
+                "warning",
+                f"In {place}, these labels have under {FEW_EVENTS} {events}, so their "
+                f"estimates are imprecise: {', '.join(few)}.",
+            )
+    validated = [
+        row
+        for row in so_far.select(measure="macro_auc", group="", variant="")
+        if row.sample != "apparent" and plan.procedure(row.model).variables
+    ]
+    if not validated and plan.learners:
+        yield Finding(
+            "not_validated",
+            "warning",
+            "The models were not validated. Their apparent performance flatters them.",
+        )
+    if weak := {row.model for row in validated if not row.lower > 0.5}:
+        message = (
+            f"{len(weak)} of the models were not shown to beat chance: an interval of their macro "
+            "AUC includes 0.5."
+        )
+        yield Finding("no_discrimination", "warning", message)
+    if leaking := {
+        row.outcome
+        for row in so_far.select(measure="auc", group="", variant="")
+        if row.sample != "apparent" and row.estimate > 0.98
+    }:
+        message = (
+            f"An AUC is above 0.98 for {', '.join(sorted(leaking))}. Check that no predictor is "
+            "known only after the outcome."
+        )
+        yield Finding("suspicious_auc", "warning", message)

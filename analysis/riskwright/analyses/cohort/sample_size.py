@@ -1,0 +1,162 @@
+"""The sizes that Riley's criteria ask for, beside those that the study has.
+
+The criteria are for independent patients, so each patient counts as one of their records.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from riskwright.errors import InputError, Undefined
+from riskwright.measures import sample_size
+from riskwright.measures.base import Scored
+from riskwright.measures.discrimination.auc import auc
+from riskwright.models.learned import Regression
+from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.procedure import Procedure
+from riskwright.models.training import Training
+from riskwright.outcomes import AtHorizon, Sampled, TimeToEvent
+from riskwright.results import Estimate, Finding, Result, Results, Table
+from riskwright.results.headcount import patients_among
+from riskwright.validation.patients import one_row_each, patient_shares
+from riskwright.validation.plan import Plan
+from riskwright.validation.running.runner import Fits
+
+MOST_ROWS = 50_000
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    if isinstance(plan.cohort.outcome, Sampled):
+        return  # the criteria are for a cohort; `goals` sizes such a study
+    yield from _development(plan)
+    yield from _validation(plan, fits)
+
+
+def _parameters(plan: Plan, procedure: Procedure) -> int:
+    """Every candidate counts, whether or not it is kept."""
+    cohort, method = plan.cohort, procedure.method
+    frame = cohort.frame[list(procedure.variables)][:: 1 + len(cohort) // MOST_ROWS]
+    if not isinstance(method, Regression):
+        return len(Coding.learn(frame, procedure.variables, {}, [], complete=frame.columns).terms)
+    return len(
+        method.code(
+            Training(frame, cohort.outcome, procedure.variables, None, 0, False, frame.columns)
+        ).terms
+    )
+
+
+def _development(plan: Plan) -> Iterator[Result]:
+    outcome, units, expected = plan.cohort.outcome, plan.cohort.units, plan.study.spec.sample_size
+    n = patients_among(np.ones(len(outcome), dtype=bool), units)
+    timed, target = isinstance(outcome, TimeToEvent), outcome.targets()[-1]
+    shares = patient_shares(units, len(outcome))
+    events = float(shares @ outcome.events)
+    risk = float(shares @ target.outcome.weigh(target.outcome.events))
+    built = [
+        p
+        for p in plan.learners
+        if p.variables and not p.members and plan.origins[p.name].update in ("", "refit")
+    ]
+    if not built or max(risk, target.outcome.risk) >= 1:
+        return
+    r2 = expected.r2 or (
+        sample_size.r2_from_auc(expected.auc, events, timed)
+        if expected.auc
+        else sample_size.MODEST * sample_size.greatest_r2(events, timed)
+    )
+    stated, short = bool(expected.r2 or expected.auc), {}
+    yield Table("sample_size", [{"r2": r2, "stated": stated, "auc": expected.auc}])
+    for procedure in built:
+        if not (count := _parameters(plan, procedure)):
+            continue
+        key: dict[str, Any] = {
+            "analysis": "sample_size",
+            "model": procedure.name,
+            "outcome": target.name,
+            "sample": "apparent",
+        }
+        try:
+            sizes = sample_size.for_development(count, r2, events, risk, timed, expected.shrinkage)
+        except InputError as error:
+            raise plan.study.document.error(("sample_size",), str(error)) from None
+        yield Estimate(measure="candidate_parameters", estimate=count, **key)
+        for term, size in (sizes | {"": max(sizes.values())}).items():
+            yield Estimate(
+                measure="patients_to_develop",
+                term=term,
+                estimate=size,
+                method=f"for a Cox–Snell R² of {r2:.3g}",
+                **key,
+            )
+        if n < max(sizes.values()):
+            short[procedure.label] = max(sizes.values())
+    if short:
+        label = max(short, key=short.__getitem__)
+        basis = "the expected performance" if stated else "a modest assumed performance"
+        message = (
+            f"By Riley’s criteria and {basis}, the “{label}” model needs {short[label]:,} "
+            f"patients, and had {n:,}."
+        )
+        if len(short) > 1:
+            message += f" There were too few for {len(short) - 1} of the other models too."
+        yield Finding("too_small_to_develop", "warning" if stated else "note", message)
+
+
+def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
+    """For the cohorts of new patients; and, from resampling, for a later validation."""
+    threshold = next(iter(plan.study.spec.thresholds), None)
+    for sample in (s for s in plan.samples if not plan.confirms(s.name)):
+        needed = []
+        for each in (e for e in sample.evaluations if e.agenda.scale == "risk"):
+            cell = each.main_cell
+            if (
+                not (name := sample.name_for(each.procedure))
+                or (scored := each.first_scored(fits, cell)) is None
+            ):
+                continue
+            try:
+                sizes, how = _sizes(scored, threshold, plan.study.spec.seed)
+            except Undefined:
+                continue
+            patients = patients_among(np.ones(len(scored), dtype=bool), scored.units)
+            key: dict[str, Any] = {
+                "analysis": "sample_size",
+                "model": each.procedure.name,
+                "outcome": cell.target.name,
+                "sample": name,
+            }
+            for term, size in (sizes | {"": max(sizes.values())}).items():
+                yield Estimate(
+                    measure="patients_to_validate",
+                    term=term,
+                    estimate=size,
+                    method=how,
+                    n=patients,
+                    **key,
+                )
+            if name not in ("apparent", "cv", "cluster"):
+                needed.append((max(sizes.values()), patients))
+        if needed and min(needed)[0] > min(needed)[1]:
+            if external := plan.study.spec.external.get(sample.name):
+                place = external.label or sample.name
+            else:
+                place = "the holdout set" if sample.name == "holdout" else "the cohort"
+            message = (
+                f"By Riley’s criteria, a precise validation needs at least {min(needed)[0]:,} "
+                f"patients, and {place} had {min(needed)[1]:,}."
+            )
+            yield Finding("too_small_to_validate", "note", message)
+
+
+def _sizes(scored: Scored, threshold: float | None, seed: int) -> tuple[dict[str, int], str]:
+    if isinstance(scored.outcome, Sampled):
+        raise Undefined("cases and controls were sampled apart")
+    if isinstance(scored.outcome, AtHorizon):
+        rows = np.arange(len(scored)) if scored.units is None else one_row_each(scored.units, seed)
+        rows = rows[:: 1 + len(rows) // MOST_ROWS]
+        thinned = Scored(scored.outcome.take(rows), scored.values[rows])
+        return sample_size.by_scaling(thinned, threshold), "by scaling these rows’ own errors"
+    weights = patient_shares(scored.units, len(scored))
+    sizes = sample_size.for_validation(scored.values, weights, auc(scored).value, threshold)
+    return sizes, "if these risks are calibrated"

@@ -1,0 +1,108 @@
+"""Beside multiple imputation: the same ratios, and the same predictions, in the complete rows."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+
+from riskwright.analyses.model.effects import effects
+from riskwright.analyses.model.equations import Equation, Equations
+from riskwright.analyses.model.regression import exponentiate
+from riskwright.analyses.performance.measures import estimate_row
+from riskwright.arrays import Flags
+from riskwright.kernels.algebra import NoMaximum
+from riskwright.models.procedure import Procedure
+from riskwright.results import Estimate, Finding, Result, Results
+from riskwright.validation.plan import Plan, once_a_plan
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.running.tasks import Fit, Need
+from riskwright.validation.schemes.resampling import Apparent, Bootstrap
+
+VARIANT = "complete cases"
+MEASURED = ("auc", "brier", "calibration_slope", "oe_ratio")
+
+
+def _complete(plan: Plan, procedure: Procedure) -> Flags:
+    return np.asarray(plan.cohort.frame[procedure.inputs].notna().all(axis="columns"))
+
+
+def _imputing(plan: Plan) -> list[Procedure]:
+    return [p for p in plan.learners if p.filling.multiple and not _complete(plan, p).all()]
+
+
+@dataclass(frozen=True, eq=False)
+class _Refit:
+    """On the final model's own terms, so that the two sets of ratios mean the same."""
+
+    rows: Flags
+    cluster: str | None
+
+    def __call__(self, fit: Fit) -> list[Equation] | str:
+        cohort = fit.cohort.take(np.flatnonzero(self.rows))
+        try:
+            refitted = fit.procedure.refit(fit.fitted, cohort.frame, cohort.outcome)
+            found = Equations(self.cluster)(replace(fit, fitted=refitted, cohort=cohort))
+        except (ValueError, NoMaximum) as failure:
+            return str(failure).split(". ")[0] or "the fit did not converge"
+        return [equation for equation in found if not equation.variant and equation.inference]
+
+
+@once_a_plan
+def needs(plan: Plan) -> list[Need[list[Equation] | str]]:
+    return [
+        Need(
+            p,
+            plan.final,
+            _Refit(_complete(plan, p), plan.study.spec.cluster),
+            column=plan.study.spec.cluster,
+        )
+        for p in _imputing(plan)
+        if p.method.unpenalised and not p.method.remembers and not getattr(p.method, "shrink", None)
+    ]
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    for need in needs(plan):
+        (found,), rows = fits.done(need), _complete(plan, need.procedure)
+        if isinstance(found, str):
+            message = (
+                f"{need.procedure.title} could not be refitted to its complete rows alone: {found}."
+            )
+            yield Finding("no_complete_case_fit", "note", message)
+            continue
+        for equation in found:
+            for effect in effects(equation.coding, plan.cohort):
+                yield Estimate(
+                    analysis="complete_cases",
+                    model=need.procedure.name,
+                    outcome=plan.outcome_name,
+                    sample="apparent",
+                    variant="; ".join(filter(None, [VARIANT, effect.variant])),
+                    measure=equation.ratio,
+                    term=effect.term,
+                    horizon=equation.horizon,
+                    n=int(rows.sum()),
+                    events=equation.events,
+                    **asdict(exponentiate(equation.contrast(effect.weights, ("", "")))),
+                )
+    yield from _performance(plan, fits)
+
+
+def _performance(plan: Plan, fits: Fits) -> Iterator[Estimate]:
+    imputing = _imputing(plan)
+    for sample in (sample for sample in plan.samples if sample.cohort is plan.cohort):
+        for each in (e for e in sample.evaluations if e.procedure in imputing):
+            if isinstance(each.scheme, Bootstrap | Apparent):
+                continue
+            everyone = each.main_cell
+            cell = replace(everyone, group=VARIANT, members=_complete(plan, each.procedure))
+            fewer = replace(each, agenda=replace(each.agenda, only=MEASURED))
+            assessment = fewer.assess(fits, cell)
+            key = {
+                "analysis": "complete_cases",
+                "model": each.procedure.name,
+                "sample": sample.name,
+                "variant": VARIANT,
+            }
+            for quantity, found in assessment.intervals():
+                yield estimate_row(key, everyone, quantity, found, assessment.scored)

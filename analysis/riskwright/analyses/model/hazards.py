@@ -1,0 +1,145 @@
+"""Each hazard regression's baseline, and whether its hazards are proportional."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+from scipy.special import chdtrc
+
+from riskwright.analyses.model.equations import COMPETING
+from riskwright.errors import Undefined
+from riskwright.models.survival.cox import Cox
+from riskwright.models.survival.hazard_estimator import HazardMethod, Linear
+from riskwright.models.survival.hazards import FittedHazards
+from riskwright.models.survival.proportionality import Proportionality
+from riskwright.results import Curve, Estimate, Finding, Result, Results, Table
+from riskwright.validation.plan import Plan
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.running.tasks import Fit, Need
+
+GLOBAL = "global"
+MOST_PLOTS = 60  # terms
+
+
+@dataclass(frozen=True)
+class _Describe:
+    outcome: str
+
+    def __call__(self, fit: Fit) -> list[Result]:
+        fitted = cast(FittedHazards, fit.fitted)
+        found = list(_baselines(fit, fitted, self.outcome))
+        if isinstance(fitted.estimator, Cox) and fitted.coding.terms:
+            first = fit.parts()[0]
+            found += _proportionality(first, first.fitted.estimator, self.outcome)
+        return found
+
+
+def needs(plan: Plan) -> list[Need[list[Result]]]:
+    extract = _Describe(plan.outcome_name)
+    return [
+        Need(p, plan.final, extract)
+        for p in plan.procedures
+        if isinstance(p.method, HazardMethod) and p.method.regression
+    ]
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    for need in needs(plan):
+        yield from fits.done(need)[0]
+
+
+def _baselines(fit: Fit, fitted: FittedHazards, outcome: str) -> Iterator[Result]:
+    hazards, coding, procedure = fitted.hazards, fitted.coding, fit.procedure
+    causes = cast(list[Linear], hazards.causes)
+    row: dict[str, Any] = {"model": procedure.name, "times": hazards.steps.tolist()}
+    row |= {"centres": dict(zip(coding.names, causes[0].centres.tolist(), strict=True))}
+    row |= {"strata": list(coding.strata.names), "cells": list(map(list, coding.strata.cells))}
+    yield Table("baselines", [row | {"hazards": hazards.baseline.tolist()}])
+    for horizon in hazards.horizons:
+        at_horizon = hazards.baseline[0][:, np.searchsorted(hazards.steps, horizon)]
+        for stratum, hazard in enumerate(at_horizon if len(causes) == 1 else []):
+            yield Estimate(
+                analysis="regression",
+                model=procedure.name,
+                outcome=outcome,
+                sample="apparent",
+                measure="baseline_survival",
+                term=coding.strata.describe(stratum),
+                horizon=horizon,
+                estimate=float(np.exp(-hazard)),
+                method="with each term at its centre",
+            )
+        for stratum in np.flatnonzero(at_horizon == 0).tolist():
+            message = (
+                f"{procedure.title} gives a risk of 0 by time {horizon:g} in the stratum "
+                f"{coding.strata.describe(stratum)}, which had no event by then. Merge strata."
+            )
+            yield Finding("empty_stratum", "warning", message)
+    if causes[-1].steadied:
+        message = (
+            f"In the “{procedure.label}” model, a hazard ratio of the competing event would have "
+            "been 0 or infinite, so that equation has a weak penalty and no intervals."
+        )
+        yield Finding("competing_penalised", "note", message)
+
+
+def _proportionality(fit: Fit, model: Cox, outcome: str) -> Iterator[Result]:
+    coding = fit.fitted.coding
+    x = coding.matrix(fit.cohort.frame)
+    blocks = {block.name: block.columns for block in coding.blocks.values()}
+    whole = GLOBAL if GLOBAL not in blocks else "(all terms)"
+    for cause, linear, partial_ in zip(
+        model.causes_, cast(list[Linear], model.log_hazards_), model.partials_, strict=True
+    ):
+        if linear.steadied:
+            continue
+        key: dict[str, Any] = {
+            "model": fit.procedure.name,
+            "outcome": outcome,
+            "sample": "apparent",
+        }
+        row = partial(
+            Estimate,
+            analysis="proportional_hazards",
+            measure="ph_chi2",
+            variant=COMPETING * cause.competing,
+            n=len(x),
+            events=int(cause.died.sum()),
+            **key,
+        )
+        try:
+            test = Proportionality(x, cause, partial_, linear.coefficients)
+        except Undefined as reason:
+            yield row(term=whole, reason=str(reason))
+            continue
+        for name, terms in (blocks | {whole: list(range(x.shape[1]))}).items():
+            method = f"score test, {len(terms)} degrees of freedom"
+            try:
+                chi2 = test.chi_square(terms)
+                yield row(
+                    term=name, estimate=chi2, p=float(chdtrc(len(terms), chi2)), method=method
+                )
+            except Undefined as reason:
+                yield row(term=name, reason=str(reason))
+        if not cause.competing:
+            yield from _plots(test, coding.names, key)
+
+
+def _plots(test: Proportionality, names: list[str], key: dict[str, Any]) -> Iterator[Curve]:
+    drift = test.drift()
+    times = [float(f"{time:.3g}") for time in drift.times]
+    for index, name in enumerate(names[:MOST_PLOTS]):
+        curve, reach = drift.curve[:, index], drift.reach[:, index]
+        lower, upper = (curve - reach).tolist(), (curve + reach).tolist()
+        yield Curve(
+            name="schoenfeld", term=name, x=times, y=curve.tolist(), lower=lower, upper=upper, **key
+        )
+        yield Curve(
+            name="schoenfeld_means",
+            term=name,
+            x=drift.group_places.tolist(),
+            y=drift.group_means[:, index].tolist(),
+            **key,
+        )

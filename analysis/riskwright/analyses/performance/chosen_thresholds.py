@@ -1,0 +1,150 @@
+"""Thresholds that each fit chose on its training rows, and what acting on them would do."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from riskwright.analyses.performance.measures import estimate_row
+from riskwright.measures import Interval
+from riskwright.measures.base import Measure
+from riskwright.measures.fixed import difference_of, with_p
+from riskwright.models.procedure import Procedure
+from riskwright.results import Estimate, Result, Results, Table
+from riskwright.validation.evaluation.evaluator import Assessment, Evaluation
+from riskwright.validation.evaluation.quantities import Agenda, Cell, Quantity
+from riskwright.validation.plan import Plan, Sample, once_a_plan
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.running.tasks import Need
+
+RECLASSIFIED = {
+    "true_positives": "events_reclassified",
+    "true_negatives": "non_events_reclassified",
+}
+Again = tuple[Sample, dict[Procedure, Evaluation], Evaluation | None]
+
+
+@once_a_plan
+def _evaluations(plan: Plan) -> list[Again]:
+    """Each sample again, for everyone; with the reference at its fixed threshold, if it has one."""
+    rules, reference, found = len(plan.study.spec.cut_rules), plan.study.spec.reference, []
+    for sample in plan.samples if rules else []:
+        again, fixed = {}, None
+        for each in sample.evaluations:
+            cells = [cell for cell in each.cells if plan.study.spec.diagnostic or not cell.group]
+            again[each.procedure] = replace(
+                each, agenda=Agenda(each.agenda.scale, [], rules=rules), cells=cells
+            )
+            if (
+                reference
+                and reference.model == each.procedure.name
+                and reference.threshold is not None
+            ):
+                fixed = replace(
+                    each,
+                    agenda=Agenda("score", [reference.threshold], tuple(RECLASSIFIED)),
+                    cells=cells,
+                )
+        found.append((sample, again, fixed))
+    return found
+
+
+def needs(plan: Plan) -> list[Need[Any]]:
+    every = (e for _, again, fixed in _evaluations(plan) for e in (*again.values(), fixed) if e)
+    return [need for evaluation in every for need in evaluation.needs()]
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    yield Table(
+        "cut_rules",
+        [
+            {"name": r.name, "cohort": r.cohort, "asked": r in plan.study.spec.choose_threshold}
+            for r in plan.study.spec.cut_rules
+        ],
+    )
+    for sample, again, fixed in _evaluations(plan):
+        for cell in next(iter(again.values())).cells if again else []:
+            yield from _in_cell(plan, fits, sample.name, cell, again, fixed)
+
+
+def _in_cell(
+    plan: Plan,
+    fits: Fits,
+    sample: str,
+    cell: Cell,
+    again: dict[Procedure, Evaluation],
+    fixed: Evaluation | None,
+) -> Iterator[Estimate]:
+    names, reference = [rule.name for rule in plan.study.spec.cut_rules], plan.study.spec.reference
+    own = reference and not cell.group and again.get(plan.procedure(reference.model))
+    against = own and (fixed or own).assess(fits, cell)
+    for procedure, evaluation in again.items():
+        assessment = evaluation.assess(fits, cell)
+        key = {"analysis": "chosen_threshold", "model": procedure.name, "sample": sample}
+        if not cell.group and not cell.whole:
+            yield from _thresholds(key, names, evaluation, fits, cell)
+        for quantity, found in assessment.intervals():
+            variant = {"variant": names[quantity.rule or 0]}
+            yield estimate_row(key | variant, cell, quantity, found, assessment.scored)
+        if own and against and (fixed or evaluation is not own):
+            key |= {"analysis": "comparison", "term": own.procedure.name}
+            yield from _reclassified(key, names, cell, assessment, against)
+
+
+def _thresholds(
+    key: dict[str, Any], names: list[str], evaluation: Evaluation, fits: Fits, cell: Cell
+) -> Iterator[Estimate]:
+    cuts = np.array(
+        [
+            made.forecast.cuts[0, cell.column]
+            for made in evaluation.predictions(fits)
+            if made.forecast.cuts is not None
+        ]
+    )
+    row: dict[str, Any] = key | {"outcome": cell.target.name, "horizon": cell.target.horizon}
+    for name, each in zip(names, cuts.T, strict=False):
+        how = f"the mean over {len(each)} folds" if len(each) > 1 else "chosen by the final model"
+        yield Estimate(measure="threshold", variant=name, estimate=each.mean(), method=how, **row)
+        if len(each) > 1:
+            yield Estimate(
+                measure="threshold_sd",
+                variant=name,
+                estimate=each.std(ddof=1),
+                method="over folds",
+                **row,
+            )
+
+
+def _reclassified(
+    key: dict[str, str], names: list[str], cell: Cell, one: Assessment, other: Assessment
+) -> Iterator[Estimate]:
+    """The net number who are now classed rightly, in 100,000 patients."""
+    for quantity, ours in one.evidence.items():
+        if quantity.measure.name not in RECLASSIFIED:
+            continue
+        pair: list[Any] = [
+            ours,
+            *(
+                e
+                for q, e in other.evidence.items()
+                if q.measure == quantity.measure and q.rule in (None, quantity.rule)
+            ),
+        ]
+        named = replace(quantity.measure, name=RECLASSIFIED[quantity.measure.name])
+        if reasons := [evidence for evidence in pair if isinstance(evidence, str)]:
+            found = Interval(reason=reasons[0])
+        else:
+            found = per_100_000(quantity.measure, pair[0], pair[1], len(one.scored))
+        yield estimate_row(
+            key | {"variant": names[quantity.rule or 0]}, cell, Quantity(named), found, one.scored
+        )
+
+
+def per_100_000(count: Measure, ours: Any, theirs: Any, rows: int) -> Interval:
+    """The difference in a count, from two models' evidence of one kind."""
+    found = with_p((ours - theirs).interval(difference_of(count)))
+    scaled: dict[str, Any] = {
+        name: getattr(found, name) * 100_000 / rows for name in ("estimate", "se", "lower", "upper")
+    }
+    return replace(found, **scaled)

@@ -1,0 +1,178 @@
+"""How well each model predicts: every measure, in every sample and subgroup, and in pairs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from riskwright.analyses.performance.prediction_file import prediction_tables
+from riskwright.cohort.cohort import LONG
+from riskwright.measures import MEASURES, Interval
+from riskwright.measures.base import Scored, suited
+from riskwright.measures.calibration.deciles import deciles
+from riskwright.measures.fixed import difference_of, fixed_interval, with_p
+from riskwright.measures.observed import observed_interval
+from riskwright.models.procedure import Procedure
+from riskwright.outcomes import Labels
+from riskwright.results import Attachment, Curve, Estimate, Result, Results, Table
+from riskwright.validation.evaluation.evaluator import Assessment, Trace
+from riskwright.validation.evaluation.quantities import Agenda, Cell, Quantity
+from riskwright.validation.plan import COMPARED, Plan, Sample
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.running.tasks import Need
+
+
+def needs(plan: Plan) -> list[Need[Any]]:
+    return [need for sample in plan.samples for each in sample.evaluations for need in each.needs()]
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    measures = suited(MEASURES, type(plan.cohort.outcome.targets()[0].outcome))
+    measures |= suited(MEASURES, Labels)
+    yield Table("measures", [{"name": m.name, "label": m.label} for m in measures.values()])
+    cuts = [
+        t for p in plan.procedures if p.method.output() == "risk" for t in plan.thresholds_of(p)
+    ]
+    parts = [
+        _Part(sample, cell, pairs, not plan.confirms(sample.name), plan.thresholds, cuts)
+        for sample in plan.samples
+        if sample.evaluations
+        for pairs in [list(plan.pairs([each.procedure for each in sample.evaluations]))]
+        for cell in sample.evaluations[0].cells
+    ]
+    own = Fits({need: fits[need] for need in needs(plan)})
+    # A long cohort's predictions are too many to copy.
+    long = any(len(sample.cohort) >= 5 * LONG for sample in plan.samples)
+    for found in (map if long else fits.workers.map)(partial(_measured, own), parts):
+        yield from found
+    yield Attachment("private/predictions.csv", partial(prediction_tables, plan, fits))
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """What a worker needs of the plan, to measure every model in one cell."""
+
+    sample: Sample
+    cell: Cell
+    pairs: list[tuple[Procedure, Procedure]]
+    treats_all: bool
+    thresholds: Sequence[float]
+    cuts: list[float]  # of all the models
+
+
+def _measured(fits: Fits, part: _Part) -> list[Result]:
+    return list(_in_cell(fits, part))
+
+
+def _in_cell(fits: Fits, part: _Part) -> Iterator[Result]:
+    sample, cell = part.sample, part.cell
+    compared, references = {}, {}
+    for evaluation in sample.evaluations:
+        procedure, assessment = evaluation.procedure, evaluation.assess(fits, cell)
+        if not len(assessment.scored):
+            return
+        if name := sample.name_for(procedure):
+            yield from _rows({"model": procedure.name, "sample": name}, cell, assessment)
+        assessment = assessment.bare(COMPARED if len(sample.evaluations) > 1 else ())
+        compared[procedure] = assessment
+        if (
+            name
+            and procedure.method.output() == "risk"
+            and not cell.whole
+            and part.treats_all
+            and _reaches(assessment.scored)
+        ):
+            references[name] = assessment.scored
+    for name, scored in references.items():
+        yield from _treat_all(part, name, scored)
+    for earlier, later in part.pairs:
+        if name := sample.name_for(later if later.method.learns else earlier):
+            key = {
+                "analysis": "comparison",
+                "model": later.name,
+                "sample": name,
+                "term": earlier.name,
+            }
+            yield from _differences(key, cell, compared[later], compared[earlier])
+
+
+def _rows(key: dict[str, str], cell: Cell, assessment: Assessment) -> Iterator[Result]:
+    for quantity, found in assessment.intervals():
+        if quantity.measure.over != "decile" or not isinstance(assessment.evidence[quantity], str):
+            yield estimate_row(key, cell, quantity, found, assessment.scored)
+    yield from (curve_row(key, cell, trace) for trace in assessment.traces)
+
+
+def _reaches(scored: Scored) -> bool:
+    """Whether the risk is known: follow-up gets to any horizon, and sampling did not set it."""
+    return scored.outcome.representative and not observed_interval(scored.outcome).reason
+
+
+def _differences(
+    key: dict[str, str], cell: Cell, one: Assessment, other: Assessment
+) -> Iterator[Estimate]:
+    for quantity in (quantity for quantity in one.evidence if quantity in other.evidence):
+        pair: list[Any] = [one.evidence[quantity], other.evidence[quantity]]
+        measure = difference_of(quantity.measure)
+        reasons = [evidence for evidence in pair if isinstance(evidence, str)]
+        found = (
+            Interval(reason=reasons[0])
+            if reasons
+            else with_p((pair[0] - pair[1]).interval(measure))
+        )
+        yield estimate_row(key, cell, Quantity(measure, quantity.argument), found, one.scored)
+
+
+def _treat_all(part: _Part, sample: str, scored: Scored) -> Iterator[Result]:
+    """What a model's net benefit must beat."""
+    cell = part.cell
+    everyone = Scored(scored.outcome, np.ones(len(scored)), scored.units)
+    agenda, key = Agenda("risk", part.thresholds, ("net_benefit", "decision")), {"sample": sample}
+    for quantity in agenda.quantities(cell):
+        found = fixed_interval(
+            quantity.measure, quantity.measure.compute(everyone, quantity.argument), everyone
+        )
+        yield estimate_row(key | {"variant": "treat all"}, cell, quantity, found, everyone)
+    for curve in agenda.curves(cell):
+        grid = curve.grid(everyone, part.cuts)
+        yield curve_row(key, cell, Trace("treat_all", grid, curve.compute(everyone, grid), None))
+
+
+def estimate_row(
+    key: dict[str, str], cell: Cell, quantity: Quantity, found: Interval, scored: Scored
+) -> Estimate:
+    measure = quantity.measure
+    fields: dict[str, Any] = {"analysis": "performance", **key, **vars(found)}
+    if measure.over in ("decile", "sensitivity", "floor"):
+        fields["term"] = f"{measure.over}={quantity.argument:g}"
+    events = scored.events
+    if measure.over == "decile":
+        events = events[deciles(scored).of_row == (quantity.argument or 0) - 1]
+    return Estimate(
+        outcome=cell.target.name,
+        group=cell.group,
+        measure=measure.name,
+        horizon=cell.target.horizon,
+        threshold=quantity.argument if measure.over == "threshold" else None,
+        n=len(events),
+        events=int(np.count_nonzero(events)),
+        **fields,
+    )
+
+
+def curve_row(key: dict[str, str], cell: Cell, trace: Trace) -> Curve:
+    lower, upper = (side.tolist() for side in trace.band) if trace.band else (None, None)
+    return Curve(
+        name=trace.name,
+        model=key.get("model", ""),
+        outcome=cell.target.name,
+        sample=key["sample"],
+        group=cell.group,
+        horizon=cell.target.horizon,
+        x=trace.x.tolist(),
+        y=trace.y.tolist(),
+        lower=lower,
+        upper=upper,
+    )

@@ -1,0 +1,90 @@
+"""Each site's own performance, how far sites differ, and what each is missing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from riskwright.analyses.performance.measures import estimate_row
+from riskwright.errors import Undefined
+from riskwright.measures import Interval
+from riskwright.results import Estimate, Finding, Result, Results, Table
+from riskwright.validation.evaluation.by_site import SCALES, BySite, OverSites
+from riskwright.validation.evaluation.quantities import levels_of
+from riskwright.validation.plan import Plan
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.schemes.resampling import LeaveSiteOut
+
+MOST_LISTED = 60  # sites
+PREDICTION = "prediction interval"
+
+
+def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
+    yield from _gaps(plan)
+    for evaluation in (e for s in plan.samples for e in s.evaluations if isinstance(e, BySite)):
+        yield from _by_site(evaluation, fits)
+    for scheme in (s for s in plan.schemes if isinstance(s, LeaveSiteOut)):
+        if len(scheme.names) < 10:
+            message = (
+                f"With {len(scheme.names)} sites, their variation is itself poorly known, and so "
+                "are the pooled intervals. Read the sites one by one."
+            )
+            yield Finding("few_sites", "note", message)
+
+
+def _by_site(evaluation: BySite, fits: Fits) -> Iterator[Estimate]:
+    names, key = evaluation.scheme.names, {"analysis": "sites", "sample": "cluster"}
+    key["model"] = evaluation.procedure.name
+    sites_only = replace(evaluation, agenda=replace(evaluation.agenda, only=tuple(SCALES)))
+    for cell in (cell for cell in evaluation.cells if not cell.group):
+        assessment = sites_only.assess(fits, cell)
+        for quantity, evidence in assessment.evidence.items():
+            assert isinstance(evidence, OverSites)
+            measure = quantity.measure
+            for name, one, scored in zip(names, evidence.each, assessment.sites, strict=True):
+                found = one.interval(measure) if one else Interval(reason="undefined at this site")
+                yield estimate_row(key | {"split": name}, cell, quantity, found, scored)
+            try:
+                pooled, back = evidence.pooled(measure)
+            except Undefined:
+                continue
+            lower, upper = np.clip(back(pooled.limits(new_site=True)), *measure.bounds)
+            scale = f"of the {SCALES[measure.name]}".replace("plain", "estimate")
+            for variant, found in {
+                PREDICTION: Interval(
+                    float(back(pooled.mean)),
+                    lower=lower,
+                    upper=upper,
+                    method=f"t with {pooled.count - 1} degrees of freedom",
+                ),
+                "sites": Interval(pooled.count, method="the number of sites that were pooled"),
+                "tau": Interval(
+                    pooled.tau, method=f"the standard deviation between sites, {scale}"
+                ),
+                "I2": Interval(
+                    pooled.i2, method="the share of the variation that is between sites"
+                ),
+            }.items():
+                yield estimate_row(
+                    key | {"variant": variant}, cell, quantity, found, assessment.scored
+                )
+
+
+def _gaps(plan: Plan) -> Iterator[Table]:
+    cohort, cluster = plan.cohort, plan.study.spec.cluster
+    if not cluster or cohort.frame[cluster].nunique() > MOST_LISTED:
+        return
+    if plan.identifiers.hides_sites(cohort, cluster):
+        return
+    names = [n for n in plan.gap_rules if n not in plan.borrowed and cohort.frame[n].hasnans]
+    gaps, labels = cohort.frame[names].isna(), cohort.variables[cluster].labels
+    rows = (
+        {
+            "site": labels.get(level, level),
+            "n": int(members.sum()),
+            "events": int(cohort.outcome.events[members].sum()),
+            "missing": {name: int(count) for name, count in gaps[members].sum().items()},
+        }
+        for level, members in levels_of(cohort, cluster)
+    )
+    yield Table("sites", list(rows))

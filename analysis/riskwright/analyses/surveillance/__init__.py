@@ -1,0 +1,1 @@
+"""When events come, and who is still at risk."""

@@ -1,0 +1,99 @@
+"""Every problem in a study and its data, with no fitting."""
+
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from riskwright.cohort import Loaded
+from riskwright.cohort.checks.quality import UNREAD
+from riskwright.cohort.reading.faults import Fault, Problem, Refusal
+from riskwright.errors import InputError
+from riskwright.planning.build import make_plans
+from riskwright.results import Finding
+from riskwright.study import load_study
+
+
+@dataclass(frozen=True)
+class Checked:
+    """`problems` stop a run. `doubts` don't, and are repeated in its report."""
+
+    problems: list[Problem] = field(default_factory=list)
+    doubts: dict[Finding, Fault | None] = field(default_factory=dict)
+    cohorts: list[str] = field(default_factory=list)
+    hint: str = ""
+    strongest: dict[str, float] = field(default_factory=dict)  # predictors, with their AUCs alone
+
+    @classmethod
+    def of(cls, error: InputError) -> Checked:
+        if isinstance(error, Refusal):
+            return cls(error.problems, error.doubts, hint=error.hint)
+        return cls(list(str(error).splitlines()))
+
+    @property
+    def findings(self) -> list[Finding]:
+        return sorted(self.doubts, key=lambda finding: finding.severity != "warning")
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """One row for each cell that is wrong or doubtful."""
+        faults = [("error", p) for p in self.problems if isinstance(p, Fault)]
+        faults += [("warning", fault) for fault in self.doubts.values() if fault]
+        rows = (
+            (f.table.name, row + 1, f.column, value, severity, f.problem)
+            for severity, f in faults
+            for row, value in zip(f.rows, f.values, strict=True)
+        )
+        return pd.DataFrame(rows, columns=["file", "row", "column", "value", "severity", "problem"])
+
+    def __str__(self) -> str:
+        lines = [*self.cohorts, *(f"Error: {problem}" for problem in self.problems)]
+        lines += filter(None, [self.hint])
+        for finding in self.findings:
+            said = f"{finding.severity.capitalize()} [{finding.code}]: {finding.message}"
+            lines.append(textwrap.fill(said, 100, subsequent_indent="    "))
+            if fault := self.doubts[finding]:
+                lines += [f"    At {fault.places()}.", f"    {fault.remedy}"]
+        if self.strongest:
+            lines.append(
+                "The strongest single predictors. Was each known at the moment of prediction?"
+            )
+            lines += (f"    {name}: AUC {auc:.2f}" for name, auc in self.strongest.items())
+        if count := len(self.problems):
+            lines.append(f"{count} problem{'s' if count > 1 else ''} to put right.")
+        elif UNREAD in self.doubts:
+            lines.append("No errors, but this is a draft until you have read its predictors.")
+        else:
+            lines.append("Ready to run.")
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+
+def check(study: str | Path | Mapping[str, Any], data: Any = None) -> Checked:
+    """Check a study as `run` does first. Bad input is returned, and not raised."""
+    try:
+        plans = make_plans(load_study(study, data))
+    except InputError as error:
+        return Checked.of(error)
+    cohorts = [each for plan in plans for each in (plan.development, *plan.externals)]
+    what = "at least one label" if plans[0].study.spec.outcome.labels else "the event"
+    sizes = [_size(each, what) for each in (plans[0].development, *plans[0].externals)]
+    doubts = {finding: at for each in cohorts for finding, at in each.doubts.items()}
+    return Checked([], doubts, sizes, strongest=plans[0].development.strongest)
+
+
+def _size(loaded: Loaded, event: str) -> str:
+    cohort = loaded.cohort
+    said = (
+        f"{loaded.file}: {len(cohort):,} of {loaded.rows:,} rows are analysed, and "
+        f"{cohort.outcome.events.sum():,} have {event}."
+    )
+    return (
+        said
+        if cohort.units is None
+        else f"{said} They belong to {cohort.units.max() + 1:,} patients."
+    )

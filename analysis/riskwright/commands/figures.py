@@ -1,0 +1,102 @@
+"""Figures for a journal, from stored results."""
+
+import re
+from collections.abc import Collection, Iterable
+from itertools import groupby
+from pathlib import Path
+
+import matplotlib.style
+
+from riskwright.errors import InputError, explaining_shortages, suggest
+from riskwright.render.documents.document import drawings
+from riskwright.render.documents.layout import SIMULATED
+from riskwright.render.figures import journal
+from riskwright.render.figures.style import settings
+from riskwright.results import read_results
+from riskwright.results.folder import OutputFolder
+from riskwright.results.spreadsheet import excel_csv_bytes
+
+COLUMNS = ["panel", "series", "element", "kind", "x", "y", "value"]
+
+
+@explaining_shortages()
+def figures(
+    folder: str | Path,
+    names: Iterable[str] = (),
+    *,
+    style: str = "default",
+    formats: str | Iterable[str] = "pdf,png",
+    width: str | float | None = None,
+) -> dict[Path, str]:
+    """Write figures/STYLE/NAME in each format, with its data and caption. Returns any remarks.
+
+    `names` are those of the report's figures/, by default all. `a+b` joins two as lettered panels.
+    `width` is `single`, `double` or millimetres.
+    """
+    forms = [
+        form.strip().lower().replace("tif", "tiff")[:4]
+        for form in (formats.split(",") if isinstance(formats, str) else formats)
+    ]
+    style = style.lower().replace("gray", "grey")
+    _require(style, journal.STYLES, "--style")
+    for form in forms:
+        _require(form, journal.FORMATS, "--format")
+    look = journal.STYLES[style]
+    inches = _inches(width, look)
+    fonts = {"pdf.fonttype": 42, "ps.fonttype": 42}
+    written: dict[Path, str] = {}
+    with (
+        matplotlib.style.context(["default", settings() | fonts]),
+        OutputFolder(Path(folder)).replacing() as staging,
+    ):
+        results = read_results(folder)  # once the folder is held, so that no run replaces them
+        made, simulated = drawings(results), results.run["study"]["simulated"]
+        (target := staging / "figures" / style).mkdir(parents=True)
+        for name in dict.fromkeys(names or made):
+            panels = [own for part in name.split("+") for own in _named(part, made)]
+            parts = [made[part]() for part in panels]
+            rows = [row for part in parts for row in journal.plotted(part.figure)]
+            if simulated:
+                rows.append([SIMULATED])
+            (target / f"{name}.csv").write_bytes(excel_csv_bytes(COLUMNS, rows))
+            (target / f"{name}.txt").write_text(
+                "\n".join([*(part.caption for part in parts), ""]), encoding="utf-8"
+            )
+            for opaque, own in groupby(sorted(forms, key="eps".__eq__), "eps".__eq__):
+                drawn = [part.figure for part in parts or (made[name]() for name in panels)]
+                parts = []
+                for each in drawn:
+                    journal.restyle(each, look, opaque)
+                fits = not inches or all(journal.can_narrow(each, inches) for each in drawn)
+                across = inches if inches and fits else look.double / journal.MM
+                figure = drawn[0] if len(drawn) == 1 else journal.lettered(drawn, across)
+                if inches and len(drawn) == 1:
+                    journal.fit_width(figure, across)
+                journal.settle(figure)
+                for form in own:
+                    (target / f"{name}.{form}").write_bytes(journal.file_bytes(figure, form))
+                    remark = "" if fits else "too wide for that, so it spans two columns"
+                    written[Path(folder, "figures", style, f"{name}.{form}")] = remark
+    return written
+
+
+def _require(given: str, valid: Collection[str], option: str) -> None:
+    if given not in valid:
+        raise InputError(f"{option}: there is no {given!r}. {suggest(given, valid)}")
+
+
+def _named(name: str, made: Collection[str]) -> list[str]:
+    """`forest` stands for forest-1, forest-2 and so on."""
+    if not (found := [own for own in made if name in (own, re.sub(r"-\d+$", "", own))]):
+        raise InputError(f"There is no figure {name!r}. {suggest(name, made)}")
+    return found
+
+
+def _inches(width: str | float | None, style: journal.Style) -> float | None:
+    if width is None:
+        return None
+    named = {"single": style.single, "double": style.double}.get(str(width))
+    number = re.fullmatch(r"(\d+\.?\d*) ?(mm)?", str(width))
+    if not 50 <= (mm := named or (float(number[1]) if number else 0)) <= 300:
+        raise InputError("--width: give single, double, or 50 to 300 (millimetres).")
+    return mm / journal.MM

@@ -1,0 +1,310 @@
+"""A first study file and dictionary, from a file of patients."""
+
+import os
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskwright.cohort import Cohort
+from riskwright.cohort.checks import suspects
+from riskwright.cohort.checks.leakage import Leakage
+from riskwright.cohort.checks.survey import Column, leave_out_if_empty, survey
+from riskwright.cohort.endpoints.censoring import named_as_time
+from riskwright.cohort.reading.redcap_events import join_events
+from riskwright.cohort.reading.table import RawTable
+from riskwright.commands.check import Checked, check
+from riskwright.commands.draft_outcome import DraftOutcome, draft_outcome, named
+from riskwright.commands.draft_rows import DraftRows, draft_rows
+from riskwright.commands.schema import schema_text
+from riskwright.errors import FitError, InputError, typed
+from riskwright.models.regression.logistic import LogisticMethod
+from riskwright.models.survival.cox import CoxMethod
+from riskwright.models.training import Training
+from riskwright.outcomes import Labels, TimeToEvent
+from riskwright.planning.designs import collinear
+from riskwright.planning.sizes import EVENTS_PER_TERM
+from riskwright.results.files import write_new, write_over
+from riskwright.study import Variable
+from riskwright.study.files import existing
+from riskwright.study.load import read_dictionary
+from riskwright.study.writing import comment, flow, remark
+
+LATER = re.compile(
+    r"(^|[\W_])(death|dead|died|mortality|outcome|vital.status|recur\w*|relapse|censor\w*|cnsr|"
+    r"event|los|^status|discharg\w*|readmi\w*|length of stay|duration of treatment)($|[\W_])",
+    re.I,
+)
+EARLIER = re.compile(r"(^|[\W_])(prev\w*|prior|hist\w*|famil\w*|baseline|since)($|[\W_])", re.I)
+
+NO_HEADER = "{} has no header, so its columns are named by position: column_1, column_2 and so on."
+
+
+@dataclass(frozen=True)
+class Draft:
+    study: Path
+    dictionary: Path
+    predictors: list[str]
+    left_out: dict[str, str]  # with the reason
+    choices: list[str]  # that change the results, and so must be read
+    checked: Checked
+
+    def __str__(self) -> str:
+        out = [f"  {name}: {reason}" for name, reason in self.left_out.items()]
+        lines = [
+            f"Wrote {self.study} and {self.dictionary}, with {len(self.predictors):,} predictors."
+        ]
+        if out:
+            lines += ["Left out:", *out[:30]]
+        if len(out) > 30:
+            lines.append(f"  and {len(out) - 30} more")
+        if self.choices:
+            lines += [
+                "Check these:",
+                *(
+                    textwrap.fill(choice, 100, initial_indent="  ", subsequent_indent="    ")
+                    for choice in self.choices[:20]
+                ),
+            ]
+        lines += [
+            "",
+            str(self.checked),
+            f"Read both files, and then: riskwright run {typed(self.study)}",
+        ]
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+
+def init(
+    data: str | Path | pd.DataFrame,
+    outcome: str | Sequence[str],
+    *,
+    event: str | Sequence[str] | None = None,
+    time: str | None = None,
+    horizon: float | Sequence[float] | None = None,
+    competing: str | Sequence[str] | None = None,
+    dictionary: str | Path | None = None,
+    out: str | Path = ".",
+) -> Draft:
+    """Write study.yaml and dictionary.yaml in the folder `out`. Neither is ever overwritten."""
+    study, entries = Path(out, "study.yaml"), Path(out, "dictionary.yaml")
+    for path in (study, entries):
+        if path.exists():
+            raise InputError(f"{path} exists. Move it, or choose another folder with --out.")
+    source = existing(data) if isinstance(data, str | Path) else data
+    stated = read_dictionary(existing(dictionary)) if dictionary else {}
+    table = RawTable(source, [*_listed(outcome), *_listed(time), *stated])
+    join_events(table)
+    columns = survey(table, stated)
+    chosen = [named(columns, name, "--outcome", table) for name in dict.fromkeys(_listed(outcome))]
+    clock = named(columns, time, "--time", table) if time else None
+    rows = draft_rows(table, columns, chosen)
+    horizons = [] if horizon is None else np.unique(horizon).astype(float).tolist()
+    drafted = draft_outcome(
+        columns, chosen, _listed(event), _listed(competing), clock or rows.stop, horizons, rows.kept
+    )
+    candidates = [column for name, column in columns.items() if name not in drafted.columns]
+    leakage = _leave_out_suspects(candidates, drafted)
+    cohort = _choose_predictors(candidates, drafted)
+    strongest = leakage.strongest(list(cohort.frame))
+    place = _relative(source, Path(out)) if isinstance(source, Path) else None
+    files = {
+        study: _study_lines(place, candidates, rows, drafted, cohort, strongest),
+        entries: _dictionary_lines(columns, table.name),
+    }
+    try:
+        Path(out).mkdir(parents=True, exist_ok=True)
+        for path, lines in files.items():
+            schema = f".{path.stem}.schema.json"
+            write_over(path.with_name(schema), schema_text(path.stem).encode())
+            write_new(
+                path, "\n".join([f"# yaml-language-server: $schema={schema}", *lines, ""]).encode()
+            )
+    except OSError as error:
+        raise InputError(
+            f"Can't write in {out}: {error.strerror}. Choose another --out."
+        ) from error
+    if drafted.unsettled:
+        checked = Checked([drafted.unsettled])
+    else:
+        checked = check(study, None if place else source)
+    left_out = {column.name: column.unfit for column in candidates if column.unfit}
+    choices = [] if table.has_header else [NO_HEADER.format(table.name)]
+    choices += rows.remarks
+    choices += [
+        f"{key}: {flow(drafted.keys[key])}" for key in ("time", "horizon") if key in drafted.notes
+    ]
+    choices += drafted.remarks
+    choices += [
+        f"{c.name}: {note}"
+        for c in candidates
+        if not c.unfit
+        for note in c.notes
+        if note.startswith("Suspected")
+    ]
+    return Draft(
+        study, entries, list(cohort.frame), left_out, choices, replace(checked, strongest=strongest)
+    )
+
+
+def _listed(given: Any) -> list[str]:
+    if given is None:
+        return []
+    return list(map(str, given if isinstance(given, list | tuple) else [given]))
+
+
+def _relative(path: Path, folder: Path) -> str:
+    """Within a project the two move together. Otherwise the data stay where they are."""
+    path, folder = path.absolute(), folder.absolute()
+    near = path.is_relative_to(folder.parent)
+    return Path(os.path.relpath(path, folder) if near else path).as_posix()
+
+
+def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> Leakage:
+    used = {
+        c.name: c.values[drafted.known]
+        for c in candidates
+        if c.entry.type != "date" and not c.entry.identifier
+    }
+    leakage = Leakage(drafted.outcome, used)
+    site = next((c for c in candidates if suspects.SITE.search(c.name)), None)
+    for column in candidates:
+        if column.name in used:
+            leave_out_if_empty(column, used[column.name])
+        if evidence := leakage.evidence.get(column.name):
+            column.add_reason(f"a suspected leak: it {evidence}")
+        text = f"{column.name} {column.entry.label or ''}"
+        timed = column.entry.type == "continuous" and named_as_time(
+            column.name, column.entry, column.values.to_numpy()
+        )
+        if (timed or LATER.search(text)) and not EARLIER.search(text):
+            column.leave_out("a suspected leak: by its name, it is known only later")
+        lacking = site and suspects.sites_without(column.values.isna(), site.values)
+        if lacking and 2 * lacking[0] >= lacking[1]:
+            column.add_reason("almost wholly missing at {} of the {} sites".format(*lacking))
+    if site:
+        site.unfit = "the site; a model that needs it can't be used elsewhere"
+    return leakage
+
+
+def _choose_predictors(candidates: list[Column], drafted: DraftOutcome) -> Cohort:
+    while True:
+        kept = {column.name: column for column in candidates if not column.unfit}
+        whole = pd.DataFrame({n: c.values for n, c in kept.items()}, drafted.known.index)
+        frame = whole[drafted.known]
+        cohort = Cohort("", frame, drafted.outcome, {n: c.entry for n, c in kept.items()})
+        repeats = collinear(cohort, [name for name in kept if frame[name].notna().any()])
+        if not repeats:
+            return cohort
+        for name, (how, others) in repeats.items():
+            # Of a category and a flag for one of its levels, the flag tells less.
+            flags = [other for other in others if kept[other].entry.type == "binary"]
+            if len(flags) == 1 and len(kept[name].entry.levels or []) > 2 and flags[0] != name:
+                kept[flags[0]].leave_out(f"it repeats {name}")
+                break
+            kept[name].leave_out(f"it repeats {', '.join(others) or how}")
+
+
+def _models(cohort: Cohort) -> dict[str, str]:
+    """A plain regression too, where the events suffice for it and it can be fitted."""
+    outcome, timed = cohort.outcome, isinstance(cohort.outcome, TimeToEvent)
+    if isinstance(outcome, Labels):
+        return {"ridge": "ridge"}
+    method = CoxMethod(method="cox") if timed else LogisticMethod(method="logistic")
+    training = Training(cohort.frame, outcome, cohort.variables, None, 1, final=True)
+    rarer = outcome.events.sum() if timed else np.bincount(outcome.events, minlength=2).min()
+    try:
+        if EVENTS_PER_TERM * len(method.code(training).terms) <= rarer:
+            method.fit(training)
+            return {method.method: method.method, "lasso": "lasso"}
+    except FitError:
+        pass
+    return {"lasso": "lasso"}
+
+
+def _study_lines(
+    data: str | None,
+    candidates: list[Column],
+    rows: DraftRows,
+    drafted: DraftOutcome,
+    cohort: Cohort,
+    strongest: Mapping[str, float],
+) -> Iterator[str]:
+    yield "# A draft. Read it and the dictionary, and then: riskwright run study.yaml"
+    yield "# title: The title of the report"
+    yield f"data: {flow(data)}" if data else "# data: from Python, give the data frame to run()"
+    yield "dictionary: dictionary.yaml"
+    if rows.id:
+        yield f"id: {flow(rows.id)}"
+    for column in candidates:
+        if column.unfit.startswith("the site"):
+            hint = "and then `validation: [cv, cluster]` leaves each out"
+            yield f"# cluster: {flow(column.name)}  # {hint}"
+    yield "\noutcome:"
+    for key, value in drafted.keys.items():
+        if note := drafted.notes.get(key):
+            yield from comment(note, "  ")
+        yield f"  {key}:" + ("" if value is None else f" {flow(value)}")
+    yield ""
+    for note in (*rows.remarks, *drafted.remarks):
+        yield from comment(note)
+    if rows.order:
+        first = {
+            "after_first": rows.id,
+            "order": rows.order,
+            "reason": "Not the patient's first visit",
+        }
+        yield f"exclude:\n  - {flow(first)}\n"
+    else:
+        yield "# exclude:\n#   - {when: age < 18, reason: Younger than 18}\n"
+    yield from comment(
+        "Keep only what was known at the moment of prediction: the data can't show which that is. "
+        "Remove the next line once you have read every predictor."
+    )
+    yield "draft: true"
+    yield "predictors:" if len(cohort.frame.columns) else "predictors: []"
+    for column in (column for column in candidates if not column.unfit):
+        said = [column.entry.label] if column.entry.label else []
+        if column.name in strongest:
+            said.append(f"AUC {strongest[column.name]:.2f} alone. Was it known at the time?")
+        yield f"  - {flow(column.name)}" + (f"  {remark('. '.join(said))}" if said else "")
+    if left_out := [column for column in candidates if column.unfit]:
+        yield "  # Left out:"
+        yield from (f"  # - {flow(column.name)}  {remark(column.unfit)}" for column in left_out)
+    gaps = cohort.frame.isna().any(axis="columns")
+    if gaps.any():
+        small = cohort.frame.size < 200_000 and cohort.frame.shape[1] <= 30
+        rule = "multiple" if small else "median"
+        yield f"\n# {gaps.sum():,} of {len(gaps):,} rows lack some predictor."
+        yield f"missing: {rule}  # multiple, median, knn or complete_case"
+    yield "\nmodels:"
+    yield from (f"  {name}: {{method: {method}}}" for name, method in _models(cohort).items())
+    yield "\nvalidation: {method: cv, folds: 5}"
+    yield "# subgroups: [sex]\n# thresholds: [0.1]  # the risks at which you would act"
+
+
+def _dictionary_lines(columns: Mapping[str, Column], file: str) -> Iterator[str]:
+    yield from comment(
+        f"Drafted from {file}. Add labels and units. Narrow each range to what is possible. The "
+        "first level is the reference."
+    )
+    for column in columns.values():
+        entry = _written(column.entry)
+        brief = [note for note in column.notes if len(note) < 40]
+        for note in (note for note in column.notes if note not in brief):
+            yield from comment(note)
+        yield f"{flow(column.name)}: {flow(entry)}" + "".join(f"  {remark(n)}" for n in brief)
+
+
+def _written(variable: Variable) -> dict[str, Any]:
+    entry = variable.model_dump(exclude_defaults=True)
+    if variable.levels and variable.labels:
+        entry["levels"] = {level: variable.labels.get(level, level) for level in variable.levels}
+    entry.pop("labels", None)
+    return entry

@@ -1,0 +1,103 @@
+"""Making a lock from an output folder."""
+
+import csv
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from riskwright.errors import InputError, suggest
+from riskwright.models.stored.development_ids import ids_file, write_ids
+from riskwright.models.stored.locks import Terms, as_packed, pack
+from riskwright.models.stored.patient_data import patient_data
+from riskwright.planning.locked import rule_text
+from riskwright.results import Results, read_results
+from riskwright.results.files import write_new
+from riskwright.results.folder import OutputFolder
+
+
+def lock(
+    folder: str | Path, out: str | Path, model: str | None = None, with_rows: bool = False
+) -> str:
+    """Freeze a fitted model with its gate, cut points and goals in the new file `out`.
+
+    `model` is by default the study's index test, or else its only one. Returns the lock's hash.
+
+    A lock is made to be shared, so a model that keeps patients' rows is refused, unless `with_rows`
+    is set. The patients' ids stay in `folder`, under private/locks/, where a validation study
+    looks for them to check that its own patients are new.
+    """
+    folder, out, results = Path(folder), Path(out), read_results(folder)
+    models = {row["name"]: row for row in results.tables["models"] if row["file"]}
+    index = [row["index_test"] for row in results.tables.get("diagnosis", [])]
+    name = model or next(iter(index or (models if len(models) == 1 else [])), "")
+    if name not in models:
+        problem = f"stored no fitted model {name!r}" if name else f"has {len(models)} stored models"
+        raise InputError(f"{folder} {problem}. Name one with --model. {suggest(name, models)}")
+    if results.tables["outcome"][0]["labels"]:
+        raise InputError("A lock is for one binary outcome, and this model has several labels.")
+    if results.tables["outcome"][0]["horizons"]:
+        raise InputError("A lock is for a binary outcome. Validate this model as `published`.")
+    row, stem = models[name], models[name]["file"].removesuffix(".yaml")
+    files = {n.removeprefix(stem): c for n, c in OutputFolder(folder).unchanged(f"{stem}.").items()}
+    if not with_rows and (held := patient_data(as_packed(files))):
+        raise InputError(
+            f"A lock is made to be shared, and the model {name!r} holds {'; and '.join(held)}. "
+            "Lock a model that holds no such data, such as `logistic` or `xgboost` with "
+            "`missing: multiple`. Or add --with-rows (in Python, `with_rows=True`), and guard the "
+            "lock as you do the patients' file."
+        )
+    cuts = {c["role"]: c["value"] for c in results.tables["cut_points"] if c["model"] == name}
+    goals = results.run["study"]["goals"]
+    if goals and "primary" not in cuts:
+        raise InputError(
+            f"{name!r} has no cut point for the goals. Give it one, and run the study again."
+        )
+    ids = list(_ids(folder, results))
+    terms = Terms(
+        format=2,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        label=row["label"],
+        description=" ".join([f"{row['description']}.", *row["addenda"]]).removesuffix("."),
+        cut_points=cuts,
+        goals=goals and goals | {"threshold": None},
+        outcome=results.run["study"]["outcome"]["column"],
+        indeterminate=[
+            rule_text(rule) for rule in results.run["study"]["exclude"] if rule["indeterminate"]
+        ],
+        data=[each["sha256"] for each in results.run["data"]],
+        has_ids=bool(ids),
+    )
+    content, digest = pack(terms, files)
+    _write_new(out, content)
+    try:
+        if ids:
+            write_ids(folder, digest, ids)
+    except OSError as error:
+        out.unlink()  # no study could check its patients against this lock
+        raise InputError(
+            f"Can't write {folder / ids_file(digest)}: {error.strerror}. The ids of the lock's "
+            "patients are kept there. Make the folder writable, and lock again."
+        ) from error
+    return digest
+
+
+def _write_new(out: Path, content: bytes) -> None:
+    try:
+        write_new(out, content)
+    except FileExistsError:
+        raise InputError(
+            f"{out} exists, and a lock is never replaced. Choose another --out."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Can't write {out}: {error.strerror}. Choose another --out.") from error
+
+
+def _ids(folder: Path, results: Results) -> Iterator[str]:
+    """Of development, of a cohort that chose a cut point, and of any with the same scheme."""
+    study = results.run["study"]
+    if study["id"]:
+        apart = {name for name, each in study["external"].items() if not each["same_ids"]}
+        apart -= {rule["cohort"] for rule in results.tables["cut_rules"]}
+        (content,) = OutputFolder(folder).unchanged("private/predictions.csv").values()
+        rows = csv.DictReader(content.decode("utf-8-sig").splitlines(keepends=True))
+        yield from (row["id"].removeprefix("'") for row in rows if row["sample"] not in apart)

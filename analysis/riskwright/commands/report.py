@@ -1,0 +1,124 @@
+"""From results to the output folder."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from riskwright.errors import (
+    DiskFullError,
+    InputError,
+    explaining_shortages,
+    shortage_in,
+    suggest,
+    typed,
+)
+from riskwright.render.prose.manuscript import Manuscript
+from riskwright.results import Results, read_results, write_results
+from riskwright.results.folder import OutputFolder
+from riskwright.study.document import MOST_BYTES, read_text
+from riskwright.study.files import refuse_larger
+from riskwright.tools.quarto import require_quarto
+
+FORMATS = ("html", "pdf", "docx")
+STORED = ("results/manuscript.md", "results/references.bib")
+RENDERED = ("source/", "figures/", "tables/")
+
+
+class Publisher:
+    """Made before the fitting, so that a missing Quarto or a file in the way costs no time."""
+
+    def __init__(self, folder: OutputFolder, to: str | Iterable[str], store: bool) -> None:
+        names = [name.strip().lower() for name in (to.split(",") if isinstance(to, str) else to)]
+        self.formats = [] if names == ["none"] else list(dict.fromkeys(names))
+        for name in self.formats:
+            if name not in FORMATS:
+                raise InputError(
+                    f"--to: {name!r} is not a format. {suggest(name, FORMATS)} Or give `none`."
+                )
+        self.folder, self.store = folder, store
+        reports = [f"report.{name}" for name in self.formats]
+        stored = ["results/run.json", "results/estimates.csv"] if store else []
+        self.folder.refuse_foreign([*stored, *reports])
+        self.quarto = require_quarto() if self.formats else None
+
+    def publish(self, results: Results, manuscript: Manuscript) -> None:
+        """Write the report and, with `store`, the results. No failure of the report loses them.
+
+        New results make every earlier file stale. Rendering again leaves other formats alone.
+        A full disk changes nothing, as the earlier report would be lost for no new one.
+        """
+        failure, store = None, self.store
+        with self.folder.replacing(*([""] if store else RENDERED)) as staging:
+            if manuscript.name:
+                (staging / "results").mkdir()
+                (staging / STORED[0]).write_text(manuscript.source, encoding="utf-8")
+                (staging / STORED[1]).write_text(manuscript.bibliography, encoding="utf-8")
+            if self.quarto:
+                results.run["versions"]["Quarto"] = self.quarto.version
+            if store:
+                write_results(results, staging)
+            if self.quarto:
+                from riskwright.render.documents.document import (
+                    render,  # matplotlib is slow to import
+                )
+
+                try:
+                    render(results, staging, self.formats, self.quarto, manuscript)
+                except Exception as error:  # it is raised again, once the results are in place
+                    if not store or isinstance(shortage_in(error), DiskFullError):
+                        raise
+                    failure = (
+                        error if isinstance(error, InputError) else shortage_in(error) or error
+                    )
+        results.notices += [
+            f"Your edited file was kept as {path}" for path in self.folder.set_aside
+        ]
+        if failure:
+            self._raise_after_saving(failure, results.notices)
+
+    def _raise_after_saving(self, failure: Exception, notices: list[str]) -> NoReturn:
+        reports = [f"report.{name}" for name in self.formats]
+        saved = " and ".join(
+            ["The results", *(name for name in reports if (self.folder.path / name).is_file())]
+        )
+        again = f"Once that is mended, run: riskwright report {typed(self.folder.path)}"
+        advice = "\n".join([*notices, f"{saved} were saved. {again}"])
+        if isinstance(failure, InputError):
+            raise InputError(f"{failure}\n{advice}") from None
+        failure.add_note(advice)
+        raise failure
+
+
+def read_manuscript(text: Path | None, bibliography: Path | None) -> Manuscript:
+    if text is None:
+        return Manuscript()
+    for path in filter(None, [text, bibliography]):
+        refuse_larger(path, MOST_BYTES)
+    return Manuscript.parse(
+        text.name, read_text(text), read_text(bibliography) if bibliography else ""
+    )
+
+
+def _latest(folder: Path, study: dict[str, Any], given: str | Path | None) -> Manuscript:
+    """The author's files if they are beside the output folder, or else the copies in it."""
+    beside = Path(given).parent if given else folder.absolute().parent
+
+    def find(name: str | None, copy: str) -> Path | None:
+        paths = beside / Path(name or "").name, folder / copy
+        return next((path for path in paths if path.is_file()), None)
+
+    text = find(study["manuscript"], STORED[0])
+    bibliography = find(study["bibliography"], STORED[1])
+    return read_manuscript(Path(given) if given else text, bibliography)
+
+
+@explaining_shortages()
+def report(
+    folder: str | Path, to: str | Iterable[str] = FORMATS, manuscript: str | Path | None = None
+) -> Results:
+    """Render the report again from a folder's stored results, with no data and no fitting."""
+    with (output := OutputFolder(Path(folder))).held():
+        results, publisher = read_results(folder), Publisher(output, to, store=False)
+        if publisher.formats:
+            publisher.publish(results, _latest(Path(folder), results.run["study"], manuscript))
+    return results

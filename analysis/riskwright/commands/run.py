@@ -1,0 +1,134 @@
+"""One run: plan, fit, analyse, check, write."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from riskwright.analyses import ANALYSES, FOR_EACH_OUTCOME, FOR_LABELS
+from riskwright.commands.report import FORMATS, Publisher, read_manuscript
+from riskwright.crosscheck import RCheck
+from riskwright.disclosure import suppress
+from riskwright.errors import FitError, InputError, explaining_shortages
+from riskwright.planning import updating
+from riskwright.planning.build import make_plans
+from riskwright.planning.provenance import provenance
+from riskwright.render.documents.notebook import Report
+from riskwright.results import Results
+from riskwright.results.folder import OutputFolder
+from riskwright.results.scratch import clear_stale, user_scratch
+from riskwright.study import Study, load_study
+from riskwright.tools.r import require_r
+from riskwright.validation.plan import Analysis, Plan
+from riskwright.validation.running.cache import Cache
+from riskwright.validation.running.cluster import Cluster
+from riskwright.validation.running.runner import Progress, Runner
+from riskwright.validation.running.threads import one_thread
+from riskwright.validation.running.workers import Local
+
+
+@explaining_shortages()
+def run(
+    study: str | Path | Mapping[str, Any] | Study,
+    data: Any = None,
+    *,
+    models: Mapping[str, Any] | None = None,
+    out: str | Path | None = None,
+    to: str | Iterable[str] = FORMATS,
+    r: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    certificate: str | Path | None = None,
+    allow_unencrypted: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """Run a study, given as its file or as a mapping of the same keys.
+
+    `data` replaces the study's file, and may be a data frame. `models` are added to the study's,
+    and may be scikit-learn classifiers. With `out`, the results and the report (in the formats
+    `to`) are written there, and finished fits are kept there for the next run. With `r`,
+    `results.run["r_check"]` says whether R agrees.
+
+    `scheduler` is a Dask cluster's address, as `tls://host:8786`. `certificate` is the file from
+    `riskwright certificate` that the cluster was started with; without it, Dask's own TLS settings
+    are used. An unencrypted address on another machine is refused unless `allow_unencrypted`.
+
+    Raises InputError for bad input, if another run is writing to `out`, or if memory or disk space
+    runs out.
+    """
+    if not scheduler and (certificate or allow_unencrypted):
+        raise InputError(
+            "--certificate and --allow-unencrypted are for a cluster. Add --scheduler."
+        )
+    workers: Cluster | Local = Local(jobs)
+    if scheduler:
+        workers = Cluster(scheduler, Path(certificate) if certificate else None, allow_unencrypted)
+    clear_stale(user_scratch())
+    if not isinstance(study, Study):
+        study = load_study(study, data, models)
+    elif data is not None or models:
+        raise InputError("This study is already loaded. Give `data` and `models` to `load_study`.")
+    folder = None if out is None else OutputFolder(Path(out))
+    with folder.held() if folder else nullcontext():
+        return _run(study, folder, to, r, workers, progress or (lambda *_: None))
+
+
+def _run(
+    study: Study,
+    folder: OutputFolder | None,
+    to: str | Iterable[str],
+    r: bool,
+    workers: Cluster | Local,
+    step: Progress,
+) -> Report:
+    step("Reading the data", 0, 0)
+    texts = {key: getattr(study.spec, key) for key in ("manuscript", "bibliography")}
+    manuscript = read_manuscript(
+        *(path and study.source(path, (key,)) for key, path in texts.items())
+    )
+    plan, *others = make_plans(study)
+    publisher = Publisher(folder, to, store=True) if folder else None
+    check = RCheck(require_r()) if r else None
+    analyses = FOR_LABELS if study.spec.outcome.labels else [*ANALYSES, updating]
+    cache = Cache(folder.path / "private" / "cache") if folder else None
+    runner = Runner(workers, cache, step)
+    results = analyse(plan, [*analyses, *filter(None, [check])], runner)
+    for other in others:
+        own = analyse(other, [*FOR_EACH_OUTCOME, *filter(None, [check])], runner)
+        results.add_outcome(other.outcome_name, own)
+    results.run["r_check"] = check.status if check else "not run"
+    if check and check.failure:
+        results.notices.append(check.failure)
+    results.notices += workers.notices
+    if runner.reused:
+        results.notices.append(f"{runner.reused:,} fits were unchanged, and came from the cache.")
+    if publisher:
+        step("Writing the report" if publisher.formats else "Writing the results", 0, 0)
+        publisher.publish(results, manuscript)
+    if cache:
+        cache.prune()
+    return Report(**vars(results))
+
+
+def analyse(plan: Plan, analyses: list[Analysis], runner: Runner) -> Results:
+    needs = [need for each in analyses if hasattr(each, "needs") for need in each.needs(plan)]
+    try:
+        fits = runner.run(plan.cohort, needs)
+    except FitError as error:
+        family = plan.origins[error.model].family if error.model in plan.origins else error.model
+        raise FitError(f"{plan.study.document.where(('models', family))}: {error}") from None
+    results = Results(provenance(plan))
+    with one_thread():
+        for analysis in analyses:
+            runner.progress(
+                "Checking against R" if isinstance(analysis, RCheck) else "Measuring", 0, 0
+            )
+            for result in list(analysis.results(plan, fits, results)):
+                results.add(result)
+    results.findings.sort(key=lambda finding: finding.severity != "warning")
+    results.run["versions"] |= {
+        r["name"]: r["version"] for r in results.tables.pop("r_versions", [])
+    }
+    if least := plan.study.spec.min_cell:
+        suppress(results, least)
+    return results

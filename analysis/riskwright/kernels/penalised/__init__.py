@@ -1,0 +1,1 @@
+"""The elastic net: its path, and the solvers of each step."""

@@ -1,0 +1,1 @@
+"""What acting at a threshold would do."""

@@ -1,0 +1,1 @@
+"""Machine-learning classifiers, and the search for their settings."""

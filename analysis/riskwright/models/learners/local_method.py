@@ -1,0 +1,49 @@
+"""LocalGLMnet in a study: its options, and its method for one outcome."""
+
+from typing import Any
+
+from pydantic import Field, NonNegativeFloat
+
+from riskwright.arrays import Floats
+from riskwright.models.learned import Learned
+from riskwright.models.learners.local_glm import LocalGLM, Loss
+from riskwright.models.method import method
+from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.training import Fitted, Training
+from riskwright.study import Section
+
+
+class LocalOptions(Section):
+    units: int = Field(16, ge=1, le=512)
+    penalty: NonNegativeFloat | None = None
+    l1_ratio: float = Field(0.9, ge=0, le=1)
+    loss: Loss = "plain"
+
+    def network(self, seed: int) -> dict[str, Any]:
+        return self.model_dump(include=set(LocalOptions.model_fields)) | {"random_state": seed}
+
+    def words(self) -> str:
+        return (
+            f"a LocalGLMnet: a layer of {self.units} units gave each patient their own "
+            "coefficients, with an elastic-net penalty on them (lasso share "
+            f"{self.l1_ratio:g}), under the {self.loss} log loss, and with early stopping"
+        )
+
+
+@method("local_glm")
+class LocalMethod(LocalOptions, Learned):
+    """A weighted or focal loss distorts risks, so they are then mapped back."""
+
+    costly = True
+
+    def model_post_init(self, _: Any) -> None:
+        self.__dict__["to_risk"] = self.to_risk or (self.loss != "plain" and not self.adjust)
+
+    def describe(self) -> str:
+        return self.words()
+
+    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
+        model = LocalGLM(**self.network(training.seed)).fit(
+            x, training.outcome.response(), training.groups
+        )
+        return Fitted(coding, model.risks, model)

@@ -1,0 +1,1 @@
+"""Models of several yes-or-no outcomes at once."""

@@ -1,0 +1,203 @@
+"""Methods for several labels: a sampler, an estimator, and recalibration where that is needed."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat
+from scipy.special import expit
+
+from riskwright.arrays import Floats, Integers
+from riskwright.models.finishing import log_odds
+from riskwright.models.learned import Regression
+from riskwright.models.learners.catalogue import LEARNERS
+from riskwright.models.learners.local_glm import LocalGLMLabels
+from riskwright.models.learners.local_method import LocalOptions
+from riskwright.models.method import Method, method
+from riskwright.models.multilabel import estimators
+from riskwright.models.multilabel.base_learners import Base
+from riskwright.models.multilabel.ml_knn import MLkNN
+from riskwright.models.multilabel.samplers import RANDOM, resample
+from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.scorers.base import Scorer
+from riskwright.models.training import Fitted, Training
+from riskwright.outcomes import Labels, Outcome
+from riskwright.study.document import OneOrMore
+
+RECALIBRATION_FOLDS, STEEPEST, MOST_SETS = 3, 3.0, 500
+
+
+@dataclass(frozen=True, eq=False)
+class LabelRisks:
+    risks: Scorer
+    links: Floats | None  # by label, an intercept and a slope
+    estimator: Any = None  # a stored model has none
+
+    def __call__(self, x: Floats) -> Floats:
+        if self.links is None:
+            return self.risks(x)
+        return expit(self.links[:, 0] + self.links[:, 1] * log_odds(self.risks(x)))
+
+
+Sampler = Literal["none", "lp_ros", "lp_rus", "ml_ros", "ml_rus", "remedial"]
+
+
+class LabelMethod(Regression):
+    regression = False
+    costly = True
+    resample: Annotated[
+        OneOrMore[Sampler],
+        AfterValidator(lambda v: list(dict.fromkeys(v))),
+        BeforeValidator(lambda v: v or "none"),
+    ] = ["none"]
+    share: float = Field(0.25, gt=0, lt=1)
+
+    @abstractmethod
+    def estimator(self, rows: int, terms: int, seed: int) -> Any: ...
+
+    @property
+    def distorts(self) -> bool:
+        return self.resample != ["none"]
+
+    def addenda(self, outcome: Outcome) -> list[str]:
+        if self.distorts and self.resample == ["none"]:
+            return ["Each label’s risks were recalibrated on inner out-of-fold predictions."]
+        if self.resample[0] in RANDOM:
+            return [f"A random sampler added or dropped up to {self.share:.0%} of the rows."]
+        return []
+
+    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
+        table = training.outcome.response() == 1
+        groups = np.arange(len(x)) if training.groups is None else training.groups
+
+        def fit(rows: Integers) -> Any:
+            drawn, labels = resample(self.resample[0], table[rows], self.share, training.seed)
+            return self.estimator(len(drawn), x.shape[1], training.seed).fit(
+                x[rows[drawn]], labels, groups[rows[drawn]]
+            )
+
+        links, held_out = None, None
+        if self.distorts:
+            margins = np.zeros(table.shape)
+            for train, test in training.inner_splits(RECALIBRATION_FOLDS):
+                margins[test] = log_odds(fit(train).predict_proba(x[test]).clip(1e-6, 1 - 1e-6))
+            links = np.array(
+                [estimators.link(*pair, STEEPEST) for pair in zip(table.T, margins.T, strict=True)]
+            )
+            held_out = expit(links[:, 0] + links[:, 1] * margins)
+        estimator = fit(np.arange(len(x)))
+        model = LabelRisks(estimator.predict_proba, links, estimator)
+        return Fitted(coding, model, model, held_out=held_out)
+
+
+KINDS = {
+    "binary_relevance": (estimators.BinaryRelevance, "binary relevance: a model for each label"),
+    "label_powerset": (
+        estimators.LabelPowerset,
+        "a label powerset: a model for each set of labels",
+    ),
+    "classifier_chain": (
+        estimators.Chain,
+        "a classifier chain, from the commonest label to the rarest",
+    ),
+    "label_ranking": (
+        estimators.CalibratedRanking,
+        "calibrated label ranking: a model for each pair of labels",
+    ),
+    "homer": (estimators.Homer, "HOMER: a tree of balanced clusters of labels"),
+}
+
+
+@method(*KINDS, outcome=Labels)
+class OverABase(LabelMethod):
+    base: Annotated[Any, AfterValidator(Base.of)] = Base("logistic", {})
+    clusters: int = Field(3, ge=2, le=10)
+
+    def addenda(self, outcome: Outcome) -> list[str]:
+        own = self.base.options.addenda(outcome) if self.base.name == "xgboost" else []
+        return [*own, *super().addenda(outcome)]
+
+    @property
+    def distorts(self) -> bool:
+        """A ranking's own link is fitted to the rows that its models saw."""
+        ranked = self.method == "label_ranking" and self.base.name not in ("logistic", "firth")
+        return super().distorts or ranked or not self.base.calibrated
+
+    def describe(self) -> str:
+        return f"{KINDS[self.method][1]}, by {self.base!r}"
+
+    def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
+        if self.method == "label_powerset" and (sets := outcome.strata().max() + 1) > MOST_SETS:
+            return (
+                "method",
+                f"it takes up to {MOST_SETS} sets of labels, and there are {sets:,}. Use "
+                "`classifier_chain`.",
+            )
+        learner = LEARNERS.get(self.base.name)
+        if learner and learner.most_rows and len(outcome) > learner.most_rows:
+            return (
+                "base",
+                f"{self.base.name} takes up to {learner.most_rows:,} rows. Use {learner.instead}.",
+            )
+        return None
+
+    def estimator(self, rows: int, terms: int, seed: int) -> Any:
+        own = {"clusters": self.clusters, "random_state": seed} if self.method == "homer" else {}
+        return KINDS[self.method][0](self.base.build(rows, terms, seed), **own)
+
+
+@method("ml_knn", outcome=Labels)
+class NeighboursMethod(LabelMethod):
+    neighbours: int = Field(10, ge=1, le=200)
+    smoothing: PositiveFloat = 1.0
+
+    def describe(self) -> str:
+        return (
+            f"multi-label nearest neighbours (ML-kNN), with {self.neighbours} neighbours and an "
+            "average over every way to break their ties"
+        )
+
+    def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
+        if len(outcome) > 100_000:
+            return "method", "ml_knn takes up to 100,000 rows. Use `binary_relevance`."
+        return None
+
+    def estimator(self, rows: int, terms: int, seed: int) -> Any:
+        return MLkNN(self.neighbours, self.smoothing)
+
+
+@method("local_glm", outcome=Labels)
+class LocalLabelsMethod(LocalOptions, LabelMethod):
+    @property
+    def distorts(self) -> bool:
+        return super().distorts or self.loss != "plain"
+
+    def describe(self) -> str:
+        return self.words()
+
+    def estimator(self, rows: int, terms: int, seed: int) -> Any:
+        return LocalGLMLabels(**self.network(seed))
+
+
+@method("no_skill", outcome=Labels)
+class PrevalenceMethod(Method):
+    def columns(self) -> list[str]:
+        return []
+
+    def describe(self) -> str:
+        return (
+            "a baseline with no skill, which gives everyone each label’s rate in the training rows"
+        )
+
+    def fit(self, training: Training) -> Fitted:
+        rates = training.outcome.response().mean(axis=0)
+        return Fitted(Coding([]), _Everyone(rates), None)
+
+
+@dataclass(frozen=True, eq=False)
+class _Everyone:
+    rates: Floats
+
+    def __call__(self, x: Floats) -> Floats:
+        return np.tile(self.rates, (len(x), 1))

@@ -1,0 +1,1 @@
+"""From a cohort's variables to a model's terms: coding, imputation, scaling and selection."""

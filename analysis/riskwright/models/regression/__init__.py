@@ -1,0 +1,1 @@
+"""Logistic and penalised regression, with their inference."""

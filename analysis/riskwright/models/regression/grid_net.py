@@ -1,0 +1,169 @@
+"""An elastic net for wide tables: tuned over a grid by repeated cross-validation, and averaged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
+from scipy.special import expit
+from scipy.stats import rankdata
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.errors import FitError
+from riskwright.kernels.algebra import NoMaximum, linear_predictor
+from riskwright.kernels.penalised.paths import GaussianPath, LogisticPath
+from riskwright.measures.base import Scale
+from riskwright.models.estimator import Equation
+from riskwright.models.learned import Regression
+from riskwright.models.method import method
+from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.splitting import inner_folds, seed_for
+from riskwright.models.training import Fitted, Training
+from riskwright.study.document import OneOrMore
+
+Falling = AfterValidator(lambda values: sorted(set(values), reverse=True))
+
+
+@dataclass(frozen=True, eq=False)
+class OneFit:
+    rows: Integers
+    columns: Integers
+    coefficients: Floats  # by mixing share and penalty; the intercept, and then those columns'
+
+
+class GridNet(Equation):
+    """What `GridNetMethod` fitted."""
+
+    family: str
+    l1_ratio: float
+    penalty_: float
+    merits_: Floats  # by mixing share and penalty
+    example_: OneFit  # at the chosen settings, for R to repeat
+
+
+@method("grid_net")
+class GridNetMethod(Regression):
+    costly = True
+    screens_itself = True
+    family: Literal["logistic", "linear"] = "logistic"
+    penalty: Annotated[OneOrMore[PositiveFloat], Falling] = Field(
+        [3, 1, 0.3, 0.1, 0.03, 0.01], min_length=1, max_length=30
+    )
+    l1_ratio: Annotated[OneOrMore[Annotated[float, Field(ge=0, le=1)]], Falling] = Field(
+        [0.5, 0.1, 0.01], min_length=1, max_length=12
+    )
+    folds: int = Field(5, ge=2, le=20)
+    repeats: int = Field(10, ge=1, le=1000)
+    measure: Literal["auc", "deviance"] = "deviance"
+    average: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_score_is_tuned_to_rank(cls, given: Any) -> Any:
+        return {"measure": "auc"} | given if given.get("family") == "linear" else given
+
+    @property
+    def remembers(self) -> bool:
+        return True
+
+    def own_scale(self) -> Scale:
+        return "score" if self.family == "linear" else "risk"
+
+    def settled(self, fitted: Fitted) -> Self:
+        chosen = {name: [fitted.facts[name]] for name in ("penalty", "l1_ratio")}
+        return self.model_copy(update=chosen)
+
+    def describe(self) -> str:
+        kind = (
+            "linear regression of the 0 or 1 outcome"
+            if self.family == "linear"
+            else "logistic regression"
+        )
+        measure = "AUC" if self.measure == "auc" else "deviance"
+        text = (
+            f"a {kind} with an elastic-net penalty on standardised terms. The penalty and its "
+            f"lasso share were chosen from {len(self.penalty) * len(self.l1_ratio)} pairs, by the "
+            f"mean {measure} in stratified {self.folds}-fold cross-validation of the training rows"
+        )
+        if self.repeats > 1:
+            text += f", repeated {self.repeats} times"
+        if self.average:
+            text += f". Its coefficients were the mean of those {self.folds * self.repeats:,} fits’"
+        return text
+
+    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
+        x, events, clear = np.ascontiguousarray(x), training.outcome.events, self.clearest(training)
+        shape = (len(self.l1_ratio), len(self.penalty))
+        link = expit if self.family == "logistic" else np.asarray
+        sums, unseen = np.zeros((*shape, x.shape[1] + 1)), np.zeros((*shape, len(x)))
+        merits, first = [], None
+        for train in self._training_sets(training):
+            one = self._fit(x, events, train, clear)
+            linear = (
+                one.coefficients[..., :1] + one.coefficients[..., 1:] @ x[~train][:, one.columns].T
+            )
+            sums[..., np.append(0, one.columns + 1)] += one.coefficients
+            unseen[..., ~train] += linear / self.repeats
+            merits.append(self._merit(linear, events[~train]))
+            first = first or one
+        if np.isnan(mean := np.mean(merits, axis=0)).all():
+            raise FitError("no fit of the grid converged. Give larger values of `penalty`")
+        # Of equals, the strongest penalty.
+        best = np.unravel_index(np.nanargmax(mean.T), shape[::-1])[::-1]
+        model = GridNet()
+        model.family = self.family
+        model.l1_ratio, model.penalty_ = self.l1_ratio[best[0]], self.penalty[best[1]]
+        model.merits_, model.coefficients_ = mean, sums[best] / len(merits)
+        if not self.average or first is None:
+            first = self._fit(x, events, np.ones(len(x), dtype=bool), clear)
+            model.coefficients_ = np.zeros(x.shape[1] + 1)
+            model.coefficients_[np.append(0, first.columns + 1)] = first.coefficients[best]
+        model.example_ = OneFit(first.rows, first.columns, first.coefficients[best])
+        facts = {"penalty": model.penalty_, "l1_ratio": model.l1_ratio}
+        facts["terms_kept"] = float(np.count_nonzero(model.coef_))
+        predict = (
+            model.risks
+            if self.family == "logistic"
+            else partial(linear_predictor, model.coefficients_)
+        )
+        return Fitted(coding, predict, model, facts, held_out=link(unseen[best])[:, None])
+
+    def _training_sets(self, training: Training) -> Iterator[Flags]:
+        for repeat in range(self.repeats):
+            seed = seed_for(training.split_seed, "grid", str(repeat))
+            folds = inner_folds(training.outcome.strata(), training.groups, self.folds, seed)
+            yield from (folds != fold for fold in range(folds.max() + 1))
+
+    def _fit(self, x: Floats, events: Flags, rows: Flags, clear: Flags) -> OneFit:
+        """A fit that does not converge is NaN, and so are those at weaker penalties."""
+        columns = (
+            self.screen.strongest(x, events, rows & clear) if self.screen else np.arange(x.shape[1])
+        )
+        own, y = x.take(columns, axis=1)[rows] if self.screen else x[rows], events[rows] * 1.0
+        path = (GaussianPath if self.family == "linear" else LogisticPath)(
+            own, y, np.ones((1, len(y))), 1
+        )
+        found = np.full((len(self.l1_ratio), len(self.penalty), len(columns) + 1), np.nan)
+        start = path.beta
+        for i, share in enumerate(self.l1_ratio):
+            path.restart(share, start)
+            try:
+                for j, penalty in enumerate(self.penalty):
+                    path.solve(penalty, 1e-7)
+                    found[i, j] = path.coefficients()
+            except NoMaximum:
+                continue
+        return OneFit(np.flatnonzero(rows), columns, found)
+
+    def _merit(self, linear: Floats, events: Flags) -> Floats:
+        """Of the whole grid at once. More is better."""
+        if self.measure == "auc" and 0 < (count := events.sum()) < len(events):
+            ranks = rankdata(linear, axis=-1)[..., events].sum(axis=-1)
+            return np.asarray((ranks - count * (count + 1) / 2) / (count * (len(events) - count)))
+        if self.measure == "auc":
+            return np.where(np.isnan(linear[..., 0]), np.nan, 0.5)
+        if self.family == "linear":
+            return -np.square(linear - events).mean(axis=-1)
+        return -2 * np.logaddexp(0, np.where(events, -linear, linear)).mean(axis=-1)

@@ -1,0 +1,258 @@
+"""From a study to its plan: the columns to read, the cohorts, the procedures and the schemes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from riskwright.cohort import Loaded
+from riskwright.cohort.build import Columns, load_development, load_external, study_recipe
+from riskwright.cohort.missing_values import gap_rules
+from riskwright.cohort.reading.faults import Problem, Refusal, noting, problems_of
+from riskwright.cohort.reading.sheet import Recipe
+from riskwright.cohort.targets import load_population, variables_of
+from riskwright.errors import InputError
+from riskwright.models.gate import Gate, GateRule
+from riskwright.models.given import GivenMethod
+from riskwright.models.preprocessing.filling import Filling
+from riskwright.models.procedure import Procedure
+from riskwright.models.stored.locks import LockedMethod
+from riskwright.planning import problems
+from riskwright.planning.additions import Additions
+from riskwright.planning.designs import collinearity, design_problems
+from riskwright.planning.identifying import find_identifiers, identifier_problems
+from riskwright.planning.locked import lock_problems, under_lock
+from riskwright.planning.model_list import Entry, line_up
+from riskwright.planning.patterns import spell_out
+from riskwright.planning.problems import refuse
+from riskwright.planning.sizes import few_patients_problems, size_findings
+from riskwright.study import Key, Study, Variable
+from riskwright.study.schema import ClusterSpec, HoldoutSpec
+from riskwright.validation.calendar import make_calendar, timing_columns
+from riskwright.validation.identifiers import Identifiers
+from riskwright.validation.plan import Plan
+from riskwright.validation.schemes.choosing import choose_scheme
+from riskwright.validation.schemes.resampling import Scheme
+
+
+def make_plans(study: Study) -> list[Plan]:
+    """The study's own outcome first, and then each of its others."""
+    others = enumerate(study.spec.other_outcomes)
+    return [
+        make_plan(study),
+        *(make_plan(study.of_other_outcome(i), each.models) for i, each in others),
+    ]
+
+
+def make_plan(study: Study, only: list[str] | None = None) -> Plan:
+    study = spell_out(study)
+    recipe, added = study_recipe(study), Additions()
+    entries = line_up(study, recipe, added)
+    recipe = Recipe({**recipe.dictionary, **added.dictionary}, {**recipe.derive, **added.derive})
+    refuse(problems.naming_problems(study, entries, only or []))
+    shown = {n: e for n, e in entries.items() if only is None or {n, e.origin.family} & set(only)}
+    locks = {n: e.method for n, e in shown.items() if isinstance(e.method, LockedMethod)}
+    for name, method in locks.items():
+        study = under_lock(study, name, method)
+    columns = _columns(study, recipe, shown, added)
+    cohorts = _cohorts(study, recipe, columns, added)
+    development = cohorts[0]
+    identifiers = find_identifiers(study, recipe, cohorts)
+    if telling := list(identifier_problems(study, columns, identifiers, development.cohort)):
+        _refuse(cohorts, telling)
+    fillable = (
+        n
+        for name, e in shown.items()
+        if name not in locks and not isinstance(e.method, GivenMethod)
+        for n in e.inputs | e.further
+    )
+    rules = gap_rules(study.spec.missing, recipe, fillable)
+    rules |= dict.fromkeys(added.fills.keys() & rules.keys(), "median")
+    built = _procedures(study, entries, shown, cohorts, recipe, rules, added)
+    procedures = [built[name] for name in shown]
+    origins = {name: entries[name].origin for name in built}
+    unsuited = list(problems.model_problems(study, list(built.values()), development, origins))
+    found: list[Problem] = [*unsuited]
+    for loaded in cohorts:
+        found += problems.value_problems(study, loaded, procedures, rules)
+        found += (p for lock in locks.items() for p in lock_problems(study, *lock, loaded))
+    if not unsuited and not development.cohort.frame[list(columns.inspected)].isna().all().any():
+        found += design_problems(study, list(built.values()), development.cohort, origins)
+        development.findings.extend(collinearity(development.cohort, procedures))
+    with noting(found):
+        schemes = _schemes(study, development, procedures, identifiers)
+    _refuse(cohorts, found)
+    plan = Plan(
+        study,
+        recipe,
+        development,
+        cohorts[1:],
+        procedures,
+        schemes,
+        identifiers,
+        make_calendar(study, development),
+        origins,
+        added.borrowed,
+        {name: "median" for method in locks.values() for name in method.lock.stored.fill} | rules,
+        [load_population(study, name, recipe, development.cohort) for name in study.spec.transport],
+    )
+    refuse(
+        problems.validation_problems(plan),
+        problems.comparison_problems(plan),
+        problems.diagnosis_problems(plan),
+        problems.disclosure_problems(plan),
+        few_patients_problems(plan),
+    )
+    development.findings.extend(size_findings(plan))
+    return plan
+
+
+def _cohorts(study: Study, recipe: Recipe, columns: Columns, added: Additions) -> list[Loaded]:
+    """Development first. Bad cells are left in their `problems`, unless a cohort is unusable."""
+    development = load_development(study, recipe, columns)
+    development.findings.extend(added.findings)
+    found: list[Problem] = [*problems.column_problems(study, development, columns)]
+    cohorts, hint = [development], ""
+    for name in study.spec.external:
+        try:
+            cohorts.append(load_external(study, name, recipe, columns, development))
+        except InputError as error:
+            found += problems_of(error)
+            hint = error.hint if isinstance(error, Refusal) else ""
+    if found:
+        _refuse(cohorts, found, hint)
+    return cohorts
+
+
+def _refuse(cohorts: list[Loaded], found: Sequence[Problem], hint: str = "") -> None:
+    if found := [*(problem for loaded in cohorts for problem in loaded.problems), *found]:
+        doubts = {finding: at for loaded in cohorts for finding, at in loaded.doubts.items()}
+        raise Refusal(found, doubts, hint)
+
+
+def _columns(
+    study: Study, recipe: Recipe, entries: Mapping[str, Entry], added: Additions
+) -> Columns:
+    spec, predictors, given = study.spec, dict[str, Key](), dict[str, Key]()
+    design: dict[str, Key] = {spec.cluster: ("cluster",)} if spec.cluster else {}
+    for entry in entries.values():
+        own = given if isinstance(entry.method, GivenMethod) else predictors
+        own.update(entry.further | entry.inputs)
+        for aid in entry.method.training_aids():
+            design[aid] = ("models", entry.origin.family, "screen")
+    for name in (spec.gate and spec.gate.predictors) or []:
+        predictors.setdefault(name, ("gate", "predictors"))
+    for name, population in spec.transport.items():
+        design |= dict.fromkeys(variables_of(population), ("transport", name))
+    for validation, key in study.validations():
+        if isinstance(validation, HoldoutSpec) and validation.column:
+            design[validation.column] = (*key, "column")
+    optional: dict[str, Key] = {name: ("describe", i) for i, name in enumerate(spec.describe)}
+    for name, key in predictors.items():
+        optional |= {source: key for source in recipe.sources(name) if source not in predictors}
+    learned = {name for entry in entries.values() if entry.method.learns for name in entry.inputs}
+    inspected = learned - added.borrowed
+    return Columns(
+        predictors,
+        given,
+        {name: ("subgroups", index) for index, name in enumerate(spec.subgroups)},
+        design | timing_columns(study),
+        [name for name in added.drawn if name in predictors],
+        optional,
+        [name for name in predictors if name in inspected],
+    )
+
+
+def _procedures(
+    study: Study,
+    entries: Mapping[str, Entry],
+    shown: Mapping[str, Entry],
+    cohorts: list[Loaded],
+    recipe: Recipe,
+    rules: Mapping[str, str | None],
+    added: Additions,
+) -> dict[str, Procedure]:
+    """Those that are shown, and their members. All share one gate, and so their patients."""
+    spec, variables, built = study.spec, cohorts[0].cohort.variables, dict[str, Procedure]()
+    gate = _gate(study, shown, variables)
+    wanted = {rule.cohort for rule in spec.cut_rules}
+    kept = {
+        each.cohort.name: (each.cohort.frame, each.cohort.outcome)
+        for each in cohorts[1:]
+        if each.cohort.name in wanted
+    }
+    members = {member for entry in shown.values() for member in entry.method.member_names()}
+    for name, entry in entries.items():
+        if name not in shown and name not in members:
+            continue
+        for cohort, (frame, _) in kept.items():
+            if entry.inputs.keys() - set(frame):
+                raise study.document.error(
+                    ("external", cohort),
+                    f"a cut point is chosen here, so it needs the column of {name!r}.",
+                )
+        filling = _filling(entry.inputs, rules, recipe, variables, added)
+        further = (*entry.further, *(gate.names if gate else []))
+        built[name] = Procedure(
+            name,
+            entry.method,
+            {column: variables[column] for column in entry.inputs},
+            spec.seed,
+            [built[member] for member in entry.method.member_names()],
+            replace(filling, imputations=spec.imputations),
+            spec.cut_rules,
+            {column: variables[column] for column in further},
+            gate,
+            kept,
+        )
+    return built
+
+
+def _gate(
+    study: Study, entries: Mapping[str, Entry], variables: Mapping[str, Variable]
+) -> Gate | GateRule | None:
+    index = next(entry for name, entry in entries.items() if study.spec.index_test in (None, name))
+    if isinstance(index.method, LockedMethod):
+        return index.method.lock.fitted.gate
+    if not (gate := study.spec.gate):
+        return None
+    names = [
+        name for name in gate.predictors or index.inputs if variables[name].type == "continuous"
+    ]
+    if not names or (not gate.predictors and isinstance(index.method, GivenMethod)):
+        raise study.document.error(
+            ("gate",), "it needs continuous variables. List some as its `predictors`."
+        )
+    return GateRule(names, gate.share)
+
+
+def _schemes(
+    study: Study, development: Loaded, procedures: list[Procedure], identifiers: Identifiers
+) -> list[Scheme]:
+    spec, where = study.spec, study.document.where
+    learns = spec.choose_threshold or any(procedure.method.learns for procedure in procedures)
+    found = (
+        choose_scheme(validation, development, spec.seed, where(key), spec.cluster, identifiers)
+        for validation, key in study.validations()
+        if learns or isinstance(validation, HoldoutSpec | ClusterSpec)
+    )
+    return [scheme for scheme in found if scheme]
+
+
+def _filling(
+    names: Collection[str],
+    rules: Mapping[str, str | None],
+    recipe: Recipe,
+    variables: Mapping[str, Variable],
+    added: Additions,
+) -> Filling:
+    bands = {}
+    for name in names:
+        if rules.get(name) != "median" or variables[name].type != "categorical":
+            continue
+        sources = recipe.sources(name)
+        kinds = {variables[source].type for source in sources}
+        if "continuous" in kinds and kinds <= {"continuous", "binary"}:
+            bands[name] = sources
+    stated = {name: added.fills[name] for name in names if name in added.fills}
+    knn = [name for name in names if rules.get(name) == "knn"]
+    multiple = [name for name in names if rules.get(name) == "multiple"]
+    return Filling(knn, stated, bands, multiple)

@@ -1,0 +1,75 @@
+"""Terms that a model can't estimate, found with no fit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import ceil
+
+import numpy as np
+
+from riskwright.cohort import Cohort
+from riskwright.errors import FitError
+from riskwright.kernels.algebra import whiten_tempered
+from riskwright.models.learned import Regression
+from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.procedure import Procedure
+from riskwright.models.regression.aliasing import determined
+from riskwright.models.training import Training
+from riskwright.results import Finding
+from riskwright.study import Study
+from riskwright.validation.plan import Origin
+
+GLANCE = 20_000  # rows. What is not collinear in some of the rows is not in all
+MOST_TERMS = 500
+
+
+def training_of(procedure: Procedure, cohort: Cohort, step: int = 1) -> Training:
+    frame, outcome = cohort.frame[list(procedure.variables)], cohort.outcome
+    whole = Training(frame, outcome, procedure.variables, None, procedure.seed, final=True)
+    return whole if step == 1 else whole.take(np.arange(0, len(cohort), step))
+
+
+def design_problems(
+    study: Study, procedures: Sequence[Procedure], cohort: Cohort, origins: Mapping[str, Origin]
+) -> Iterator[str]:
+    for procedure in procedures:
+        method = procedure.method
+        if not isinstance(method, Regression) or not method.unpenalised or method.screen:
+            continue
+        for step in dict.fromkeys([ceil(len(cohort) / GLANCE), 1]):
+            try:
+                found = list(method.obstacles(training_of(procedure, cohort, step)))
+            except FitError as error:
+                found = [error]
+            if not found:
+                break
+        where = study.document.where(("models", origins[procedure.name].family))
+        yield from (f"{where}: {error}." for error in found)
+
+
+def collinear(cohort: Cohort, names: Sequence[str]) -> dict[str, tuple[str, list[str]]]:
+    """Each predictor with a term that earlier ones determine: how, and which those are."""
+    frame, variables = cohort.frame, {name: cohort.variables[name] for name in names}
+    if not 0 < len(names) <= min(MOST_TERMS, len(frame) / 2):
+        return {}
+    glance = frame[:: ceil(len(frame) / GLANCE)]
+    coding = Coding.learn(glance, variables, {}, [])
+    x = coding.matrix(glance)
+    if len(coding.terms) > len(x) / 2:
+        return {}
+    aliased = whiten_tempered(x).aliased
+    return {
+        coding.terms[index][0].variable: (
+            how,
+            list(dict.fromkeys(coding.terms[j][0].variable for j in others)),
+        )
+        for index, (how, others) in zip(aliased, determined(coding, x, aliased), strict=True)
+        if np.ptp(x[:, index])
+    }
+
+
+def collinearity(cohort: Cohort, procedures: Sequence[Procedure]) -> Iterator[Finding]:
+    """Models that can take collinear predictors are only told."""
+    sets = {tuple(p.variables) for p in procedures if p.method.learns and not p.method.unpenalised}
+    found = {how for names in sets for how, _ in collinear(cohort, names).values()}
+    if found:
+        message = f"Some predictors repeat others: {'; '.join(sorted(found)[:6])}."
+        yield Finding("collinear", "note", message)

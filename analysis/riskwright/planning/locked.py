@@ -1,0 +1,181 @@
+"""Holding a validation study to the lock that it names."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from riskwright.cohort import Loaded
+from riskwright.cohort.expressions.expression import Expression
+from riskwright.cohort.reading.sheet import HOW_WRITTEN, Recipe
+from riskwright.models.stored.development_ids import find_ids, ids_file
+from riskwright.models.stored.locks import Lock, LockedMethod, Terms, open_lock
+from riskwright.planning.additions import Additions
+from riskwright.results import Finding
+from riskwright.study import Study
+from riskwright.study.schema import TriageSpec
+from riskwright.study.spelling import level_key
+
+
+def rule_text(exclusion: Mapping[str, Any]) -> str:
+    return " ".join((exclusion["when"] or exclusion["reason"]).split())
+
+
+def _departures(study: Study, terms: Terms) -> Iterator[Finding]:
+    """A new file may name things in its own way, so these are told and not refused."""
+    if level_key(name := study.spec.outcome.name) != level_key(terms.outcome):
+        message = (
+            f"The lock was made for the outcome {terms.outcome!r}, and is tested here against "
+            f"{name!r}."
+        )
+        yield Finding("lock_differs", "warning", message)
+    own = [rule_text(rule.model_dump()) for rule in study.spec.exclude if rule.indeterminate]
+    if dropped := [rule for rule in terms.indeterminate if rule not in own]:
+        message = (
+            f"Development gave no result where {' or '.join(dropped)}. "
+            "This study does not apply that."
+        )
+        yield Finding("lock_differs", "warning", message)
+    if set(own) - set(terms.indeterminate):
+        message = "This study’s rules for an indeterminate result were not all in the lock."
+        yield Finding("lock_differs", "note", message)
+
+
+def unlock(
+    study: Study, name: str, method: LockedMethod, recipe: Recipe, added: Additions
+) -> LockedMethod:
+    """The lock's own definitions of its variables join the study's."""
+    key, error = ("models", name), study.document.error
+    found = open_lock(path := study.source(method.file, (*key, "file")))
+    if method.hash and not found.hash.startswith(method.hash.lower()):
+        raise error(
+            (*key, "hash"),
+            f"{method.file} has the hash {found.hash[:16]}…, so it is not the lock that this "
+            "study names. Use the original file.",
+        )
+    if found.terms.has_ids and method.same_ids is not False:
+        found = replace(found, patients=_development_ids(study, name, method, found, path))
+        if not found.patients:
+            added.findings.append(_unchecked(study))
+    for variable, text in found.stored.derive.items():
+        if variable in recipe.derive and recipe.derive[variable].text.split() != text.split():
+            raise error(("derive", variable), f"the lock defines this as `{text}`. Remove it.")
+        added.derive[variable] = Expression(text, f"{method.file}, derive.{variable}")
+    for variable, entry in found.stored.variables.items():
+        if own := recipe.dictionary.get(variable):
+            if own.unit and entry.unit and level_key(own.unit) != level_key(entry.unit):
+                raise error(
+                    ("dictionary",),
+                    f"the lock takes {variable!r} in {entry.unit}, not {own.unit}. Give the column "
+                    "another name, and convert it under `derive`.",
+                )
+            if own.labels and entry.labels and own.labels != entry.labels:
+                raise error(
+                    ("dictionary",),
+                    f"the lock codes {variable!r} as {entry.labels}. Recode it under `derive`.",
+                )
+            entry = entry.but(**own.model_dump(include=set(HOW_WRITTEN), exclude_defaults=True))
+        added.dictionary[variable] = entry
+    added.findings += _departures(study, found.terms)
+    added.own.update(found.stored.derive)
+    if found.stored.simulated and not study.spec.simulated:
+        message = f"The model in {Path(method.file).name} was developed on simulated data."
+        added.findings.append(Finding("lock_simulated", "warning", message))
+    return method.model_copy(
+        update={
+            "lock": found,
+            "label": method.label or found.terms.label,
+            "file": Path(method.file).name,
+            "development": method.development and Path(method.development).name,
+        }
+    )
+
+
+def _development_ids(
+    study: Study, name: str, method: LockedMethod, found: Lock, path: Path
+) -> frozenset[str]:
+    """From the folder that the study names, or else from one beside the lock, or around it."""
+    key, wanted = ("models", name), ids_file(found.hash).as_posix()
+    if method.development is not None:
+        folder = study.folder / Path(method.development).expanduser()
+        if not (patients := find_ids([folder], found.hash)):
+            raise study.document.error(
+                (*key, "development"),
+                f"{folder} has no {wanted}, the list of this lock's development patients. Name "
+                "the output folder that the lock was made from. Paths are relative to the study "
+                "file.",
+            )
+        return patients
+    folders = [path.parent]
+    with suppress(OSError):
+        folders += sorted(path.parent.iterdir())
+    if not (patients := find_ids(folders, found.hash)) and method.same_ids:
+        raise study.document.error(
+            (*key, "same_ids"),
+            "a lock holds no ids, and the list of this one's development patients is in no folder "
+            f"beside it. Add `development:` with the development study's output folder, which has "
+            f"it as {wanted}. Or remove `same_ids`, and the report will say that ids were not "
+            "compared.",
+        )
+    return patients
+
+
+def _unchecked(study: Study) -> Finding:
+    message = (
+        "Overlap with the development patients was not checked: a lock holds no ids, and the "
+        "development study’s output folder was not found beside it. To check, name that folder "
+        f"as the model’s `development`{'' if study.spec.id else ', and give this study an `id`'}. "
+        "If the two files number their patients apart, say `same_ids: false`."
+    )
+    return Finding("lock_overlap_unchecked", "warning", message)
+
+
+def under_lock(study: Study, name: str, method: LockedMethod) -> Study:
+    """The study, with the lock's goals and cut points in it."""
+    spec, terms, error = study.spec, method.lock.terms, study.document.error
+    if spec.index_test not in (None, name):
+        raise error(
+            ("index_test",),
+            "a locked model is the index test, and a study has one. Remove the other.",
+        )
+    if spec.gate:
+        raise error(("gate",), "a locked model has the gate that it was locked with. Remove this.")
+    if spec.goals and terms.goals:
+        raise error(
+            ("goals",), "the lock holds the goals, and they can't be changed. Remove these."
+        )
+    primary = terms.cut_points.get("primary")
+    if spec.goals and primary is not None and spec.goals.threshold not in (None, primary):
+        raise error(
+            ("goals", "threshold"), "goals are tested at the lock's own cut point. Remove this."
+        )
+    stated = (spec.triage or TriageSpec()).model_dump(exclude_none=True)
+    cuts = {role.replace(" ", "_"): v for role, v in terms.cut_points.items() if role != "primary"}
+    triage = TriageSpec.model_validate(cuts | stated) if cuts or spec.triage else None
+    changes = {"index_test": name, "goals": terms.goals or spec.goals, "triage": triage}
+    signals = set(method.lock.stored.predictors) - set(spec.describe)
+    return replace(study, spec=spec.model_copy(update=changes), matched=study.matched | signals)
+
+
+def lock_problems(study: Study, name: str, method: LockedMethod, loaded: Loaded) -> Iterator[str]:
+    found, ids, where = method.lock, loaded.cohort.ids, study.document.where(("models", name))
+    if loaded.sha256 in found.terms.data:
+        yield f"{where}: {loaded.file} was used in development, so it can't validate the lock."
+    elif ids is None or not found.patients:
+        if method.same_ids:
+            yield (
+                f"{where}: `same_ids` needs an `id` in this study, and in the one that was locked."
+            )
+    elif method.same_ids is not False and (shared := list(filter(found.knows, ids.unique()))):
+        otherwise = "; or, if the files number their patients apart, say `same_ids: false`"
+        yield (
+            f"{where}: {len(shared):,} patients of {loaded.file}, such as {shared[0]!r}, were used "
+            f"in development. Exclude them{'' if method.same_ids else otherwise}."
+        )
+    for variable in (name for name in found.stored.needed if name not in found.stored.fill):
+        if (gaps := loaded.cohort.frame[variable].isna()).any():
+            yield (
+                f"{loaded.first_place(gaps, variable)}: this is missing, and the lock has no "
+                "value to fill it with. Exclude such rows, with `indeterminate: true`."
+            )

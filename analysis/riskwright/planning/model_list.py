@@ -1,0 +1,219 @@
+"""From a study's `models` to all that are fitted: one for each variable set or update."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from riskwright.cohort.reading.sheet import Recipe
+from riskwright.errors import suggest
+from riskwright.models import METHODS
+from riskwright.models.learned import Learned
+from riskwright.models.learners.catalogue import LEARNERS
+from riskwright.models.method import Method
+from riskwright.models.multilabel.base_learners import BASES
+from riskwright.models.multilabel.methods import LabelMethod, OverABase
+from riskwright.models.multilabel.samplers import SAMPLERS
+from riskwright.models.published import PublishedSpec
+from riskwright.models.stored.locks import LockedMethod
+from riskwright.outcomes import Binary, Labels, Outcome, TimeToEvent
+from riskwright.planning.additions import Additions
+from riskwright.planning.locked import unlock
+from riskwright.planning.published import Published
+from riskwright.study import Key, Study
+from riskwright.study.schema import MOST_MODELS, TuningSpec
+from riskwright.validation.plan import Origin
+
+
+@dataclass(frozen=True)
+class Entry:
+    method: Method
+    origin: Origin
+    inputs: dict[str, Key]  # its columns, each with the key that names it
+    further: dict[str, Key]  # those that are not terms
+
+
+def line_up(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    models = dict(study.spec.models)
+    if study.spec.outcome.labels and not any(
+        isinstance(m, dict) and m.get("method") == "no_skill" for m in models.values()
+    ):
+        models.setdefault("baseline", {"method": "no_skill", "label": "Prevalence alone"})
+    for family, given in models.items():
+        if not family.strip():
+            raise study.document.error(("models", family), "give the model a name.")
+        stated = _method(study, family, given)
+        for name, method, origin in _versions(study, family, stated, recipe, added):
+            if name in entries or (name != family and name in study.spec.models):
+                raise study.document.error(
+                    ("models", family), f"two models would be named {name!r}. Rename one."
+                )
+            inputs = _inputs(study, family, method)
+            further: dict[str, Key] = dict.fromkeys(
+                method.further_inputs(), ("models", family, "adjust" if method.learns else "file")
+            )
+            for member in method.member_names():
+                entry = _member(study, family, method, member, entries)
+                inputs |= entry.inputs | entry.further
+            entries[name] = Entry(method, origin, inputs, further)
+    if len(entries) > MOST_MODELS:
+        raise study.document.error(
+            ("models",), f"these make {len(entries)} models. A study takes {MOST_MODELS}."
+        )
+    return entries
+
+
+def _method(study: Study, name: str, given: Any) -> Method:
+    if hasattr(given, "fit"):
+        given = {"estimator": given}
+    if isinstance(given, dict) and "estimator" in given:
+        given = {"method": "classifier", **given}
+    kind: type[Outcome] = TimeToEvent if study.spec.outcome.timed else Binary
+    asked = given.get("method") if isinstance(given, dict) else None
+    if study.spec.outcome.labels:
+        kind = Labels
+        if asked in (*BASES, "classifier") and asked != "local_glm":
+            given, asked = _for_each_label(given), "binary_relevance"
+    if isinstance(asked, str) and asked in METHODS and kind not in METHODS[asked]:
+        needs = {
+            Binary: "one yes-or-no outcome, with no time",
+            TimeToEvent: "the time to the event. Give `outcome` a `time` and a `horizon`",
+            Labels: "several outcomes. List them as the `columns` of `outcome`",
+        }
+        raise study.document.error(
+            ("models", name, "method"), f"`{asked}` needs {needs[next(iter(METHODS[asked]))]}."
+        )
+    if isinstance(asked, str) and asked in LEARNERS and study.spec.tuning:
+        given = _with_tuning(given, study.spec.tuning, LEARNERS[asked].weighs)
+    suited = {method: forms[kind] for method, forms in METHODS.items() if kind in forms}
+    return study.by_method(suited, given, ("models", name))
+
+
+def _for_each_label(given: dict[str, Any]) -> dict[str, Any]:
+    """A binary model, as one such model for each label."""
+    outer = {key: value for key, value in given.items() if key in OverABase.model_fields}
+    if given["method"] == "classifier" and "estimator" in given:
+        base = given["estimator"]
+    else:
+        base = {key: value for key, value in given.items() if key == "method" or key not in outer}
+    return outer | {"method": "binary_relevance", "base": base}
+
+
+def _with_tuning(given: dict[str, Any], tuning: TuningSpec, weighs: bool) -> dict[str, Any]:
+    """The study's `tuning`, where the model is silent."""
+    shared = tuning.model_dump(exclude_unset=True)
+    if not weighs:
+        shared["class_weight"] = None
+    steps = given.get("steps") or {}
+    if isinstance(steps, dict):
+        steps = shared.get("steps", {}) | steps
+    return shared | given | {"steps": steps}
+
+
+def _versions(
+    study: Study, family: str, method: Method, recipe: Recipe, added: Additions
+) -> Iterator[tuple[str, Method, Origin]]:
+    if isinstance(method, PublishedSpec):
+        published = Published(study, family, method, recipe, added)
+        versions = list(published.versions())
+        for update, made in versions:
+            name = family if update == "none" or len(versions) == 1 else f"{family}_{update}"
+            origin = Origin(family, method.label or published.stored.name, update=update)
+            yield name, _method(study, family, made) if isinstance(made, dict) else made, origin
+    elif isinstance(method, LockedMethod):
+        method = unlock(study, family, method, recipe, added)
+        yield family, method, Origin(family, method.label or family)
+    elif isinstance(method, LabelMethod):
+        if method.variable_sets:
+            raise study.document.error(
+                ("models", family, "variable_sets"),
+                "give a model for each set, with it as `predictors`.",
+            )
+        for sampler in method.resample:
+            label = ", ".join(filter(None, [method.label or family, SAMPLERS[sampler]]))
+            name = (
+                f"{family}_{sampler}" if len(method.resample) > 1 and sampler != "none" else family
+            )
+            own_method = method.model_copy(update={"resample": [sampler], "label": label})
+            yield (
+                name,
+                own_method,
+                Origin(family, method.label or family, sampler=SAMPLERS[sampler]),
+            )
+    elif isinstance(method, Learned) and method.variable_sets:
+        key, sets = ("models", family, "variable_sets"), _variable_sets(study)
+        if method.predictors is not None:
+            raise study.document.error(
+                key, "each set gives the predictors of one model. Remove `predictors`."
+            )
+        for name in method.variable_sets:
+            if name not in sets:
+                raise study.document.error(
+                    key, f"there is no variable set {name!r}. {suggest(name, sets)}"
+                )
+            changes = {
+                "predictors": [name],
+                "variable_sets": [],
+                "label": f"{method.label or family}, {name}",
+            }
+            yield (
+                f"{family}_{name}",
+                method.model_copy(update=changes).within(sets[name]),
+                Origin(family, method.label or family, name),
+            )
+    else:
+        own = method.columns() or []
+        named = (
+            own[0] if len(own) == 1 and own[0] in _variable_sets(study) and method.learns else ""
+        )
+        yield family, method, Origin(family, method.label or family, named)
+
+
+def _variable_sets(study: Study) -> dict[str, list[str]]:
+    shipped = (files("riskwright.data_dictionary") / "variable_sets.yaml").read_bytes()
+    return YAML(typ="safe").load(shipped) | study.spec.variable_sets
+
+
+def _inputs(study: Study, family: str, method: Method) -> dict[str, Key]:
+    spec, own, sets = study.spec, method.columns(), _variable_sets(study)
+    option = "predictors" if method.learns else "column" if method.method == "given" else "file"
+    key: Key = ("models", family, option)
+    if own is None:
+        if spec.predictors is None:
+            raise study.document.error(
+                ("models", family), "this model has no predictors. List them under `predictors`."
+            )
+        own, key = spec.predictors, ("predictors",)
+    inputs: dict[str, Key] = {}
+    for index, entry in enumerate(own):
+        if method.learns and entry in sets:
+            place: Key = ("variable_sets", entry) if entry in spec.variable_sets else key
+            inputs |= {member: (*place, i) for i, member in enumerate(sets[entry])}
+        else:
+            inputs[entry] = (*key, index)
+    for option, columns in method.extra_columns().items():
+        inputs |= dict.fromkeys(columns, ("models", family, option))
+    return inputs
+
+
+def _member(
+    study: Study, family: str, method: Method, name: str, earlier: dict[str, Entry]
+) -> Entry:
+    key = ("models", family, "members")
+    if name not in earlier:
+        raise study.document.error(
+            key, f"no model above this one is named {name!r}. {suggest(name, earlier)}"
+        )
+    member = earlier[name].method
+    if not member.learns or member.member_names():
+        raise study.document.error(
+            key, f"{name!r} is not fitted by itself here, so it can't be a member."
+        )
+    if method.output() == "risk" and member.output() == "score":
+        raise study.document.error(
+            key, f"{name!r} gives a score, and this ensemble combines risks. Use `vote`."
+        )
+    return earlier[name]

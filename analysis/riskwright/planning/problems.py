@@ -1,0 +1,303 @@
+"""What can be wrong with a study, found before a model is fitted. Each gives its messages."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from riskwright.cohort import Loaded
+from riskwright.cohort.build import DEVELOPMENT, Columns
+from riskwright.cohort.cohort import holds_numbers
+from riskwright.cohort.reading.faults import Refusal
+from riskwright.errors import listing, suggest
+from riskwright.models.given import GivenMethod
+from riskwright.models.learned import Learned
+from riskwright.models.preprocessing.magnitudes import FAR_ADVICE, TOO_FAR, Extremes
+from riskwright.models.procedure import Procedure
+from riskwright.models.survival.remaining_risk import rule_problem
+from riskwright.outcomes import Binary
+from riskwright.planning.model_list import Entry
+from riskwright.study import Study
+from riskwright.study.schema import HoldoutSpec
+from riskwright.validation.cut_points import PRIMARY, cuts_of
+from riskwright.validation.plan import Origin, Plan
+from riskwright.validation.schemes.resampling import Bootstrap, Holdout, LeaveSiteOut
+
+MOST_LEVELS, MOST_SUBGROUPS = 200, 30
+
+
+def naming_problems(study: Study, entries: dict[str, Entry], only: list[str]) -> Iterator[str]:
+    spec, where = study.spec, study.document.where
+    named = {
+        "reference": [spec.reference.model] if spec.reference else [],
+        "watch": [spec.watch.model] if spec.watch and spec.watch.model else [],
+        "importance": [each.model for each in spec.importance],
+        "featured": spec.featured,
+        "instability": spec.instability if isinstance(spec.instability, list) else [],
+        "index_test": [spec.index_test] if spec.index_test else [],
+        "other_outcomes": [name for name in only if name not in spec.models],
+    }
+    for key, names in named.items():
+        for name in (name for name in names if name not in entries):
+            yield f"{where((key,))}: there is no model {name!r}. {suggest(name, entries)}"
+    for rule in spec.cut_rules:
+        if rule.cohort and rule.cohort not in spec.external:
+            key = "choose_threshold" if rule in spec.choose_threshold else "triage"
+            yield (
+                f"{where((key,))}: there is no external cohort {rule.cohort!r}. "
+                f"{suggest(rule.cohort, spec.external)}"
+            )
+    for validation, place in study.validations():
+        if (
+            isinstance(validation, HoldoutSpec)
+            and validation.values
+            and validation.column == spec.id
+        ):
+            yield (
+                f"{where(place)}: the report would print these ids. Mark the patients in a column, "
+                "and use that."
+            )
+    stratum = spec.sampling.stratum if spec.sampling else None
+    if spec.id in (*spec.describe, spec.arms or "", stratum or ""):
+        yield (
+            f"{where(('id',))}: the report would print these ids. Don't describe or group by them."
+        )
+
+
+def comparison_problems(plan: Plan) -> Iterator[str]:
+    spec, where = plan.study.spec, plan.study.document.where
+    for index, each in enumerate(spec.importance):
+        procedure, place = plan.procedure(each.model), where(("importance", index))
+        if not procedure.method.learns or not procedure.variables or plan.folds is None:
+            yield (
+                f"{place}: this is measured in cross-validation, "
+                "for a fitted model with predictors."
+            )
+        elif each.forward and (procedure.members or plan.origins[each.model].update):
+            yield (
+                f"{place}: `forward` refits a model, "
+                "which an ensemble or a published one does not allow."
+            )
+        elif [other.model for other in spec.importance].count(each.model) > 1:
+            yield f"{place}: {each.model!r} is listed twice. Keep one."
+    if spec.reference and (threshold := spec.reference.threshold) is not None:
+        are_risks = plan.procedure(spec.reference.model).method.output() == "risk"
+        if are_risks and not 0 < threshold < 1:
+            yield (
+                f"{where(('reference', 'threshold'))}: this is a risk between 0 and 1: 0.1 for 10%."
+            )
+    if spec.watch and (
+        problem := rule_problem(plan.watch_rule, plan.watched.method.output() == "risk")
+    ):
+        yield f"{where(('watch', problem[0]))}: {problem[1]}"
+
+
+def refuse(*problems: Iterator[str]) -> None:
+    if found := list(dict.fromkeys(problem for each in problems for problem in each)):
+        raise Refusal(found)
+
+
+def model_problems(
+    study: Study, procedures: list[Procedure], loaded: Loaded, origins: dict[str, Origin]
+) -> Iterator[str]:
+    for procedure in procedures:
+        method = procedure.method
+        problem = method.problem(procedure.variables) or method.mismatch(loaded.cohort.outcome)
+        for option in ("screen", "adjust", "to_risk") if isinstance(method, Learned) else ():
+            if getattr(method, option) and not isinstance(loaded.cohort.outcome, Binary):
+                problem = option, "this is for one yes-or-no outcome, with no time."
+        for aid in method.training_aids():
+            if loaded.cohort.variables[aid].type != "binary":
+                problem = "screen", f"{aid!r} must be yes or no. Derive such a variable."
+        if problem:
+            where = study.document.where(("models", origins[procedure.name].family, problem[0]))
+            yield f"{where}: {problem[1]}"
+    yield from _magnitude_problems(loaded, procedures)
+
+
+def column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator[str]:
+    frame, variables, where = loaded.cohort.frame, loaded.cohort.variables, study.document.where
+    for name, key in columns.predictors.items():
+        count = len(variables[name].levels or [])
+        if variables[name].type == "date":
+            yield f"{where(key)}: {name!r} is a date. Derive a number from it, such as an age."
+        elif count > MOST_LEVELS or (count > 20 and count > len(frame) / 2):
+            yield (
+                f"{where(key)}: {name!r} has {count:,} different texts, such as "
+                f"{listing(variables[name].levels or [], 2)}. Group them, or leave it out."
+            )
+    for name, key in columns.subgroups.items():
+        if frame[name].nunique() > MOST_SUBGROUPS or variables[name].type == "date":
+            yield (
+                f"{where(key)}: subgroups need a column of up to {MOST_SUBGROUPS} levels, and "
+                f"{name!r} is not one. Derive one, as in `older: age >= 65`."
+            )
+    for name in study.spec.describe:
+        if variables[name].type == "date" or len(variables[name].levels or []) > MOST_SUBGROUPS:
+            yield (
+                f"{where(('describe',))}: {name!r} has too many values to list. "
+                "Derive groups from it."
+            )
+    if cluster := study.spec.cluster:
+        if frame[cluster].hasnans:
+            yield (
+                f"{loaded.first_place(frame[cluster].isna(), cluster)}: the cluster is missing. "
+                "Fill it in, or exclude such rows."
+            )
+        elif frame[cluster].nunique() < 2:
+            yield f"{where(('cluster',))}: every row is in one cluster. Remove `cluster`."
+
+
+def value_problems(
+    study: Study, loaded: Loaded, procedures: list[Procedure], rules: Mapping[str, str | None]
+) -> Iterator[str]:
+    frame, developing = loaded.cohort.frame, loaded.cohort.name == DEVELOPMENT
+    gappy = {name: count for name in rules if (count := frame[name].isna().sum())}
+    if unruled := [name for name in gappy if rules[name] is None and name not in loaded.faulty]:
+        first = unruled[0]
+        counts = ", ".join(f"{name} {gappy[name]:,}" for name in unruled[:10])
+        default = ", as its `default`" if study.spec.missing else ""
+        yield (
+            f"{loaded.first_place(frame[first].isna(), first)}: a predictor is missing "
+            f"(rows with gaps: {counts}). Add `missing: multiple`, `missing: median` or "
+            f"`missing: complete_case` to {study.document.name}{default}."
+        )
+    empty = (name for name, count in gappy.items() if count == len(frame) and developing)
+    for name in (name for name in empty if name not in loaded.faulty):
+        yield f"{loaded.file}: {name!r} is missing in every row. Check the column, or leave it out."
+    for procedure in (p for p in procedures if isinstance(p.method, GivenMethod)):
+        for name in (name for name in procedure.variables if name in frame):
+            yield from _prediction_problems(loaded, name, procedure.method.output() == "risk")
+    if not developing:
+        yield from _magnitude_problems(loaded, procedures)
+
+
+def _magnitude_problems(loaded: Loaded, procedures: list[Procedure]) -> Iterator[str]:
+    """Other learners than regressions may work in single precision."""
+    frame, users = loaded.cohort.frame, dict[str, list[Procedure]]()
+    for procedure in (p for p in procedures if p.method.learns):
+        for name in procedure.variables:
+            users.setdefault(name, []).append(procedure)
+    for name, own in users.items():
+        if name not in frame or loaded.cohort.variables[name].type != "continuous":
+            continue
+        if not holds_numbers(frame[name]) or not (
+            found := Extremes.of(frame[name].to_numpy(float))
+        ):
+            continue
+        ranked = all(
+            p.method.by_rank and not (p.filling.multiple or p.filling.by_neighbours) for p in own
+        )
+        if found.times > TOO_FAR and not ranked:
+            yield (
+                f"{loaded.first_place(frame[name] == found.furthest, name)}: this is "
+                f"{found.describe()}, too far for a model to be computed rightly. {FAR_ADVICE}."
+            )
+        elif loaded.cohort.name == DEVELOPMENT and (
+            flaw := found.flaw(9 if all(p.method.regression for p in own) else 6)
+        ):
+            yield f"{loaded.file}, column {name!r}: {flaw}."
+
+
+def _prediction_problems(loaded: Loaded, name: str, are_risks: bool) -> Iterator[str]:
+    values = loaded.cohort.frame[name]
+    if not holds_numbers(values):
+        if loaded.cohort.name != DEVELOPMENT:  # there, the model has said so
+            yield f"{loaded.file}: {name!r} must hold numbers. Check the column."
+    elif values.hasnans and name not in loaded.faulty:
+        yield (
+            f"{loaded.first_place(values.isna(), name)}: the prediction is missing, and can't be "
+            "imputed. Leave such rows out with `missing: complete_case` "
+            "(`--complete-case` for validate)."
+        )
+    elif are_risks and (wrong := (values < 0) | (values > 1)).any():
+        yield (
+            f"{loaded.first_place(wrong, name)}: {values[wrong].sort_index().iloc[0]:g} is not a "
+            "risk from 0 to 1. Divide percentages by 100. "
+            "For points, use `scale: score` (`--score` for validate)."
+        )
+
+
+def validation_problems(plan: Plan) -> Iterator[str]:
+    where = plan.study.document.where(("validation",))
+    bootstrap = any(isinstance(scheme, Bootstrap) for scheme in plan.schemes)
+    if any(isinstance(scheme, LeaveSiteOut) for scheme in plan.schemes):
+        spec = plan.study.spec
+        if spec.outcome.labels or spec.diagnostic:
+            yield (
+                f"{where}: `cluster` is for one outcome in a cohort, and not for labels or a "
+                "diagnostic design."
+            )
+        for p in (p for p in plan.learners if spec.cluster in plan.recipe.inputs(p.inputs)):
+            yield (
+                f"{where}: {p.name!r} uses {spec.cluster!r}, so it can't predict for a new site. "
+                "Remove that."
+            )
+    for procedure in plan.learners:
+        suited = any(scheme.suits(procedure.method) for scheme in plan.schemes)
+        if plan.schemes and not suited and procedure.method.method != "no_skill":
+            yield (
+                f"{where}: the optimism bootstrap is for regression models. It would flatter "
+                f"{procedure.name!r}, which can remember its training rows. Use cv, or both: "
+                "`validation: [cv, bootstrap]`."
+            )
+        elif (
+            bootstrap
+            and not procedure.method.remembers
+            and 2 * len(procedure.variables) > len(plan.cohort)
+        ):
+            yield (
+                f"{where}: {procedure.name!r} has enough predictors to remember its training rows, "
+                "so the optimism bootstrap would flatter it. Use cv."
+            )
+
+
+def diagnosis_problems(plan: Plan) -> Iterator[str]:
+    spec, where, index = plan.study.spec, plan.study.document.where, plan.index_test
+    ends = {"rule_out": spec.triage.rule_out, "rule_in": spec.triage.rule_in} if spec.triage else {}
+    numbers = {("triage", key): end for key, end in ends.items() if isinstance(end, float)}
+    if len(numbers) == 2 and numbers["triage", "rule_in"] < numbers["triage", "rule_out"]:
+        yield f"{where(('triage',))}: `rule_in` is below `rule_out`. A higher value means disease."
+    if spec.goals and spec.goals.threshold is not None:
+        numbers["goals", "threshold"] = spec.goals.threshold
+    for key, number in numbers.items():
+        if index.method.output() == "risk" and not 0 < number < 1:
+            yield (
+                f"{where(key)}: {index.name!r} gives risks, so this lies between 0 and 1: "
+                "0.1 for 10%."
+            )
+    files = {each.cohort.name: each.sha256 for each in plan.externals}
+    for kept in {rule.cohort for rule in spec.cut_rules if rule.cohort}:
+        for name, digest in files.items():
+            if name != kept and digest == files[kept]:
+                yield (
+                    f"{where(('external', name))}: these patients choose the cut point, "
+                    f"as {kept!r}, so they can't test it."
+                )
+    if None in ends.values():
+        yield f"{where(('triage',))}: give both `rule_out` and `rule_in`."
+    if spec.triage and not plan.cohort.outcome.targets()[0].outcome.representative:
+        yield f"{where(('triage',))}: this needs the `prevalence` of `sampling`. Add it."
+    if spec.goals and PRIMARY not in cuts_of(plan, index):
+        yield (
+            f"{where(('goals',))}: {index.name!r} has no cut point to test them at. Add a "
+            "`threshold` here, or use `choose_threshold`."
+        )
+
+
+def disclosure_problems(plan: Plan) -> Iterator[str]:
+    """A cohort's own size and events are in every table."""
+    if not (least := plan.study.spec.min_cell):
+        return
+    parts = [(each.file, each.cohort.outcome) for each in (plan.development, *plan.externals)]
+    for scheme in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
+        for name, rows in (("the holdout set", scheme.test), ("the training set", scheme.train)):
+            parts.append((name, plan.cohort.outcome.take(np.flatnonzero(rows))))
+    for name, outcome in parts:
+        timed = [t.outcome.events for t in outcome.targets() if t.horizon]
+        if any(
+            0 < n < least for own in (outcome.events, *timed) for n in (own.sum(), (~own).sum())
+        ):
+            yield (
+                f"{plan.study.document.where(('min_cell',))}: {name} has fewer than {least} "
+                "events, or non-events, so nothing about it could be shown. Leave it out."
+            )

@@ -1,0 +1,297 @@
+"""From a published model's file to the study's own columns, and to a model for each update."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from riskwright.cohort.expressions.expression import Expression, quoted, with_names
+from riskwright.cohort.reading.names import ByName
+from riskwright.cohort.reading.sheet import Recipe
+from riskwright.errors import listing, suggest
+from riskwright.models.method import Method
+from riskwright.models.published import (
+    AsPublished,
+    PublishedSpec,
+    Source,
+    UpdatedAtHorizons,
+    UpdatedHazards,
+    UpdatedLogistic,
+)
+from riskwright.models.stored.loading import load_model
+from riskwright.models.survival.hazards import FittedHazards
+from riskwright.models.training import Fitted
+from riskwright.planning.additions import Additions
+from riskwright.results import Finding
+from riskwright.results.times import DAYS_IN, duration, time_unit
+from riskwright.study import Key, Study, Variable
+from riskwright.study.dictionary import unit_key
+from riskwright.study.spelling import TRUTH, level_key
+
+SHIPPED = files("riskwright.data_dictionary") / "published"
+UPDATES = {
+    "none": "",
+    "intercept": "intercept updated",
+    "recalibrate": "recalibrated",
+    "refit": "refitted",
+}
+# Units that convert with no knowledge of what is measured.
+SCALES: list[dict[str, float]] = [
+    {"mm": 1, "cm": 10, "m": 1000, "in": 25.4},
+    {"g": 1, "kg": 1000, "lb": 453.59237},
+    {"g/l": 1, "g/dl": 10, "mg/dl": 0.01, "mg/l": 0.001},
+    DAYS_IN,
+]
+
+
+@dataclass
+class Published:
+    study: Study
+    name: str
+    spec: PublishedSpec
+    recipe: Recipe
+    added: Additions
+
+    def __post_init__(self) -> None:
+        self.key: Key = ("models", self.name)
+        self.stored, fitted = load_model(self._path())
+        stored = self.stored
+        if stored.labels:
+            raise self._error("file", "a model of several labels can only be used by `predict`.")
+        if stored.members or stored.neighbours or stored.adjust or stored.to_risk or stored.gate:
+            raise self._error(
+                "file",
+                "this model is more than one equation or learner. Validate it through "
+                "`riskwright lock`.",
+            )
+        self.own = ByName(
+            {name: f"{self.name}.{name}" for name in self.stored.variables | self.stored.derive}
+        )
+        self._map_inputs()
+        self.fitted = replace(fitted, coding=fitted.coding.renamed(self.own.__getitem__))
+        self.added.fills |= self.fitted.coding.fill
+
+    def versions(self) -> Iterator[tuple[str, Method | dict[str, Any]]]:
+        """Each update's method, or its entry as a study file would have it."""
+        stored, timed = self.stored, self.study.spec.outcome.timed
+        as_hazard = timed and stored.is_cox
+        slope_known = not stored.points and (as_hazard or not stored.is_cox)
+        asked = [
+            u
+            for u in UPDATES
+            if u in self.spec.update
+            or ("all" in self.spec.update and (slope_known or u != "intercept"))
+        ]
+        for update in asked:
+            label = ", ".join(filter(None, [self.spec.label or stored.name, UPDATES[update]]))
+            common: dict[str, Any] = {"method": "published", "label": label}
+            if update == "none":
+                yield update, AsPublished(**common, source=self._source(self._at_horizons()))
+                continue
+            if stored.equation is None or stored.strata:
+                raise self._error(
+                    "update", "only a model of one equation, with no strata, can be updated."
+                )
+            if update == "intercept" and not slope_known:
+                raise self._error(
+                    "update",
+                    "its units are not log odds, so it needs a slope too. Use `recalibrate`.",
+                )
+            if update == "refit":
+                yield update, self._refit(as_hazard) | {"label": label}
+                continue
+            kind = UpdatedHazards if as_hazard else UpdatedAtHorizons if timed else UpdatedLogistic
+            source = self._source(self.fitted, updated=True)
+            yield update, kind(**common, source=source, slope=update == "recalibrate")
+
+    def _stored_name(self, name: str) -> str:
+        return name.removeprefix(f"{self.name}.")
+
+    def _source(self, fitted: Fitted, updated: bool = False) -> Source:
+        stored, terms = self.stored, self.fitted.coding.renamed(self._stored_name).names
+        equation = stored.equation
+        coefficients = None if equation is None else np.array([equation[term] for term in terms])
+        drawn = [name for name, value in self.spec.assume.items() if value == "random"]
+        if updated and coefficients is not None:  # a coin can't be stored; its mean joins the level
+            coefficients[[i for n in drawn for i in fitted.coding.columns_of(self.own[n])]] = 0
+        chance = "left out" if updated else "drawn at random as yes or no"
+        assumed = [
+            f"{stored.variables[name].label or name} was "
+            f"{chance if value == 'random' else f'set to {value}'}"
+            for name, value in self.spec.assume.items()
+        ]
+        title = f"the published model {stored.name}"
+        if stored.source:
+            title += f" ({stored.source})"
+        thresholds = stored.thresholds if self.spec.thresholds is None else self.spec.thresholds
+        if stored.output == "risk" and not all(0 < each < 1 for each in thresholds):
+            raise self._error(
+                "thresholds", "this model gives risks, so its thresholds lie between 0 and 1."
+            )
+        sentence = f". For want of data, {' and '.join(assumed)}" if assumed else ""
+        filled = [
+            f"{value} for {stored.variables[n].label or n}" for n, value in stored.fill.items()
+        ]
+        if filled:
+            listed = f": {', '.join(filled)}" if len(filled) <= 8 else ""
+            sentence += f". Gaps took the values that it came with{listed}"
+        return Source(
+            title,
+            fitted,
+            stored.output,
+            thresholds,
+            coefficients,
+            (equation or {}).get("intercept"),
+            sentence,
+        )
+
+    def _refit(self, as_hazard: bool) -> dict[str, Any]:
+        """Without the terms that rest on assumptions alone."""
+        coding = self.fitted.coding
+        recipe = Recipe({}, self.added.derive)
+        kept = [name for name in coding.predictors if recipe.sources(name)]
+        return {
+            "method": self.spec.refit or ("cox" if as_hazard else "logistic"),
+            "predictors": kept,
+            "splines": {name: knots for name, knots in coding.knots.items() if name in kept},
+            "interactions": [pair for pair in coding.interactions if set(pair) <= set(kept)],
+        }
+
+    def _at_horizons(self) -> Fitted:
+        """Its risks must be for the study's own horizons."""
+        stored, outcome = self.stored, self.study.spec.outcome
+        if stored.output == "score" or (not outcome.timed and len(stored.horizons) < 2):
+            return self.fitted
+        clock = self.recipe.dictionary.get(outcome.time or "", Variable())
+        unit = outcome.unit or time_unit(clock.unit) or ("days" if outcome.end else None)
+        factor = DAYS_IN[stored.unit] / DAYS_IN[unit] if stored.unit and unit else 1
+        near = [
+            [h for h in stored.horizons if abs(h * factor / wanted - 1) < 0.01]
+            for wanted in outcome.horizons
+        ]
+        if near and all(near) and isinstance(self.fitted, FittedHazards):
+            return replace(
+                self.fitted,
+                hazards=replace(self.fitted.hazards, horizons=tuple(h[0] for h in near)),
+            )
+        if near and all(near) and len(near) == len(stored.horizons):
+            return self.fitted
+        offered = ", ".join(duration(h, stored.unit) for h in stored.horizons) or "no stated time"
+        among = "among " if isinstance(self.fitted, FittedHazards) else ""
+        raise self._error(
+            "file",
+            f"its risks are for {offered}, and the study's horizons must be {among}those. Change "
+            "`horizon`, give the file its `horizons` and `unit`, or use `update: recalibrate`.",
+        )
+
+    def _map_inputs(self) -> None:
+        stored, spec, where = self.stored, self.spec, self.study.document.where
+        stated = {"columns": spec.columns_, "derive": spec.derive, "assume": spec.assume}
+        inputs = [name for name in stored.variables if name not in stored.derive]
+        for section, entries in stated.items():
+            for name in entries:
+                if name not in stored.variables:
+                    raise self._error(
+                        section, f"{stored.name} has no variable {name!r}. {suggest(name, inputs)}"
+                    )
+        if twice := [
+            name for name in stored.variables if sum(name in each for each in stated.values()) > 1
+        ]:
+            raise self._error("assume", f"{listing(twice)} is given in two ways. Keep one.")
+        needed = list(stored.inputs)
+        for name in needed:
+            variable, place = stored.variables.get(name, Variable()), where(self.key)
+            if name in spec.assume:
+                text, variable = self._assumed(name, variable)
+            elif name in spec.derive:
+                text, place = spec.derive[name], where((*self.key, "derive", name))
+            elif name in stored.derive and name not in spec.columns_:
+                text = with_names(stored.derive[name], self.own)
+                sources = Expression(stored.derive[name], f"{spec.file}, derive.{name}").columns
+                if absent := [source for source in sources if source not in self.own]:
+                    raise self._error("file", f"list {listing(absent)} under its `variables`.")
+                spelled = [self._stored_name(self.own[source]) for source in sources]
+                needed += [source for source in spelled if source not in needed]
+            else:
+                text = self._converted(name, variable)
+                place += (
+                    f" (the model's {name!r}; map it with `columns` or `derive`, or `assume` it)"
+                )
+            self.added.derive[self.own[name]] = Expression(text, place)
+            self.added.dictionary[self.own[name]] = variable.but(
+                label=variable.label or name, missing=[], format=None, decimal=None
+            )
+
+    def _assumed(self, name: str, variable: Variable) -> tuple[str, Variable]:
+        value = self.spec.assume[name]
+        if value == "random":
+            if variable.type != "binary" or name not in self.stored.predictors:
+                raise self._error(
+                    "assume",
+                    "only a yes-or-no term of the equation can be `random`. "
+                    f"Give {name!r} a value.",
+                )
+            self.added.drawn.append(self.own[name])
+            return "0.5", variable.but(type="continuous")
+        if variable.type == "categorical":
+            return "'" + value.replace("'", "''") + "'", variable
+        try:
+            number = float(TRUTH.get(level_key(value), value))
+        except ValueError:
+            raise self._error(
+                "assume", f"give {name!r} a number, yes or no, or `random`."
+            ) from None
+        if not variable.limits[0] <= number <= variable.limits[1]:
+            limits = "{:g} to {:g}".format(*variable.limits)
+            raise self._error(
+                "assume", f"give {name!r} a value from {limits} {variable.unit or ''}"
+            )
+        return repr(number), variable
+
+    def _converted(self, name: str, variable: Variable) -> str:
+        column = self.spec.columns_.get(name, name)
+        if (
+            variable.levels
+            and self.recipe.dictionary.get(column, Variable()).if_missing == "category"
+        ):
+            raise self.study.document.error(
+                ("missing", column),
+                f"{self.stored.name} has no level for an unrecorded {name!r}. Use `median`.",
+            )
+        theirs, ours = variable.unit, self.recipe.dictionary.get(column, Variable()).unit
+        if theirs and not ours:
+            message = (
+                f"{self.stored.name} takes {column} in {theirs}. The dictionary gives it no unit, "
+                "so that was assumed."
+            )
+            self.added.findings.append(Finding("unit_assumed", "note", message))
+        if not theirs or not ours or unit_key(ours) == unit_key(theirs):
+            return quoted(column)
+        have, want = unit_key(ours), unit_key(theirs)
+        for scale in SCALES:
+            if have in scale and want in scale:
+                # Rounded, so that 130 g/L is 13 g/dL exactly where a band ends there.
+                return f"round({quoted(column)} * {scale[have]!r} / {scale[want]!r}, 9)"
+        raise self._error(
+            "derive",
+            f"{self.stored.name} takes {name!r} in {theirs}, and {column!r} is in {ours}. "
+            "Convert it here.",
+        )
+
+    def _path(self) -> Path:
+        shipped = {each.name.removesuffix(".yaml"): each for each in SHIPPED.iterdir()}
+        stem = self.spec.file.removesuffix(".yaml")
+        if (own := self.study.folder / Path(self.spec.file).expanduser()).is_file():
+            return own
+        if stem in shipped:
+            return Path(str(shipped[stem]))
+        raise self._error(
+            "file",
+            f"there is no file {own}, and riskwright has no such model. {suggest(stem, shipped)}",
+        )
+
+    def _error(self, option: str, message: str) -> Exception:
+        return self.study.document.error((*self.key, option), message)

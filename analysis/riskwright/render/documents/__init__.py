@@ -1,0 +1,1 @@
+"""Reports, notebooks and files of tables."""

@@ -1,0 +1,210 @@
+"""Writes the Quarto project, and has Quarto lay it out. Quarto runs no code."""
+
+import json
+import re
+import shutil
+import zipfile
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from importlib.resources import as_file, files
+from pathlib import Path
+from subprocess import CompletedProcess
+
+import jinja2
+
+from riskwright.errors import ToolError
+from riskwright.render import (
+    figures,  # noqa: F401
+    tables,  # noqa: F401
+)
+from riskwright.render.diagnosis import IndexTest
+from riskwright.render.documents.layout import Layout, made
+from riskwright.render.documents.table_files import standing_alone, write_tables
+from riskwright.render.exhibits import Drawing, Grid
+from riskwright.render.figures.style import styled
+from riskwright.render.prose import text
+from riskwright.render.prose.manuscript import Manuscript
+from riskwright.render.prose.markdown import Markdown, escape
+from riskwright.render.prose.summary import subgroup_gaps, verdict_on
+from riskwright.render.reader import Reader
+from riskwright.results import Results
+from riskwright.results.scratch import scratch, user_scratch
+
+WRITERS = {"html": "html", "pdf": "typst", "docx": "docx"}
+FILTERS = (
+    text.counted,
+    text.joined,
+    text.limits,
+    text.quoted,
+    text.p_value,
+    text.percent,
+    text.plain,
+    text.sentence,
+    text.share,
+    text.significant,
+    text.with_interval,
+)
+
+
+def render(
+    results: Results,
+    folder: Path,
+    formats: Sequence[str],
+    quarto: Callable[..., CompletedProcess[str]],
+    manuscript: Manuscript,
+) -> None:
+    """Fill an empty `folder` with source/, figures/, tables/ and the report in each format.
+
+    If Quarto fails on a format, the others are finished before ToolError is raised.
+    """
+    layout = write_source(results, folder, manuscript)
+
+    def call(name: str, copy: Path, *arguments: str) -> None:
+        done = quarto(*arguments, cwd=copy)
+        said = re.sub(r"\x1b\[[\d;]*m", "", done.stderr)
+        # Quarto only warns of a broken reference, and goes on after a filter's error.
+        if done.returncode or re.search("Unable to resolve crossref|^ERROR", said, re.M):
+            cause = cause_of_failure(said) or f"it stopped with status {done.returncode}."
+            raise ToolError(f"Quarto could not write report.{name}: {cause}")
+
+    def lay_out(name: str, copy: Path) -> None:
+        call(name, copy, "render", "report.qmd", "--to", WRITERS[name])
+        shutil.copyfile(copy / f"report.{name}", folder / f"report.{name}")
+        if name == "docx":
+            styles = "--reference-doc=themes/reference.docx", "--lua-filter=themes/exhibits.lua"
+            call(name, copy, "pandoc", "tables.md", *styles, "--output=tables.docx")
+            shutil.copyfile(copy / "tables.docx", folder / "tables" / "tables.docx")
+
+    # Each format has a copy of the source, so that they run side by side and leave nothing behind.
+    # The copies are outside the output folder, where Quarto could find a stranger's settings.
+    with scratch(user_scratch()) as copies, ThreadPoolExecutor() as pool:
+        started = []
+        for form, names in (("svg", {"html", "pdf"}), ("png", {"docx"})):
+            layout.write_figures(folder / "figures", form)
+            shutil.copytree(folder / "figures", folder / "source" / "figures", dirs_exist_ok=True)
+            for name in (name for name in formats if name in names):
+                copy = shutil.copytree(folder / "source", copies / name)
+                started.append(pool.submit(lay_out, name, copy))
+        for each in started:
+            each.result()
+
+
+def cause_of_failure(output: str) -> str:
+    """The errors in what Quarto printed, without its settings, its progress and Deno's stack."""
+    lines = [line.strip() for line in output.splitlines() if not re.match(r"\s+at ", line)]
+    lines = [line for line in lines if line and line != "Stack trace:"]
+    marked = r"(?:\berror:|^ERROR:?|^(?=Error)|(?=Unable to resolve crossref))\s*(.+)"
+    errors = [found[1] for line in lines if (found := re.search(marked, line))]
+    return "; ".join(list(dict.fromkeys(errors))[:3] or lines[-2:])[:1000]
+
+
+def _survey(results: Results) -> Layout:
+    layout = Layout(reader := Reader(results))
+    with as_file(files("riskwright.reports")) as reports, styled():
+        layout.tables = standing_alone(layout, _compose(reader, reports, layout, Manuscript()))
+    return layout
+
+
+def _fresh(layout: Layout, stem: str) -> Drawing:
+    """A figure that nobody has had yet. Its exhibit is drawn again once that is used up."""
+    if stem not in layout.figures:
+        with styled():
+            again = made(layout.reader, layout.origins[stem, False])
+        layout.figures |= {k: each for k, each in again.items() if isinstance(each, Drawing)}
+    return layout.figures.pop(stem)
+
+
+def drawings(results: Results) -> dict[str, Callable[[], Drawing]]:
+    """The report's figures, by name. Each call gives a new one."""
+    layout = _survey(results)
+    return {stem: partial(_fresh, layout, stem) for stem in layout.figures}
+
+
+def makers(results: Results) -> dict[str, Callable[[], Drawing | Grid]]:
+    """The same, after its tables. One that shares a figure's name has `-table` added."""
+    layout = _survey(results)
+    return {
+        stem + "-table" * (stem in layout.figures): partial(layout.tables.__getitem__, stem)
+        for stem in layout.tables
+    } | {stem: partial(_fresh, layout, stem) for stem in layout.figures}
+
+
+def write_source(results: Results, folder: Path, manuscript: Manuscript | None = None) -> Layout:
+    """source/ and tables/. The figures are left to write."""
+    source, manuscript = folder / "source", manuscript or Manuscript()
+    layout = Layout(reader := Reader(results))
+    reader.written = manuscript.parts
+    manuscript.refuse_unknown_quotes(results)
+    with as_file(files("riskwright.reports")) as reports:
+        (source / "themes").mkdir(parents=True)
+        # Without their modes, which in a read-only installation would forbid clearing them away.
+        for theme in filter(Path.is_file, (reports / "themes").iterdir()):
+            shutil.copyfile(theme, source / "themes" / theme.name)
+        shutil.copyfile(reports / "_quarto.yml", source / "_quarto.yml")
+        _pack_word_styles(reports / "themes" / "word", source / "themes" / "reference.docx")
+        with styled():
+            report = _compose(reader, reports, layout, manuscript)
+        cited = (reports / "references.bib").read_text(encoding="utf-8") + manuscript.bibliography
+    manuscript.refuse_unknown_exhibits(report)
+    (source / "report.qmd").write_text(report, encoding="utf-8")
+    (source / "references.bib").write_text(cited, encoding="utf-8")
+    write_tables(layout, report, folder)
+    return layout
+
+
+class _Compiled(jinja2.BytecodeCache):
+    """A notebook composes the report for each thing that it shows. Templates are compiled once."""
+
+    held: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        bucket.bytecode_from_string(self.held.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        self.held[bucket.key] = bucket.bytecode_to_string()
+
+
+def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscript) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(reports),
+        undefined=jinja2.StrictUndefined,
+        finalize=escape,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        bytecode_cache=_Compiled(),
+        comment_start_string="{##",  # Quarto's labels begin with {#
+    )
+    environment.filters |= {function.__name__: function for function in FILTERS}
+    environment.filters["yaml"] = lambda value: Markdown(
+        json.dumps(escape(value), ensure_ascii=False)
+    )
+    environment.filters |= {"variable": reader.variable, "duration": reader.duration}
+    environment.filters["markdown"] = Markdown  # for a macro's output, whose parts are escaped
+    environment.globals["subgroup_gaps"] = subgroup_gaps
+    # Jinja would otherwise answer for a fixed name as it compiles, and keep that answer.
+    environment.tests["exhibit"] = jinja2.pass_context(lambda _, name: layout.has(name))
+    return environment.get_template("report.qmd").render(
+        r=reader,
+        study=reader.study,
+        verdict=verdict_on(reader),
+        test=IndexTest.of(reader),
+        has=layout.has,
+        written=lambda part: manuscript.under(part, reader.whole),
+        ref=layout.ref,
+        place=layout.place,
+    )
+
+
+def _pack_word_styles(parts: Path, target: Path) -> None:
+    """Word's styles are kept as XML, so that they can be read and reviewed."""
+    places = {
+        "content_types.xml": "[Content_Types].xml",
+        "document.xml.rels": "word/_rels/document.xml.rels",
+    }
+    with zipfile.ZipFile(target, "w") as archive:
+        for part in sorted(parts.iterdir()):
+            archive.writestr(
+                zipfile.ZipInfo(places.get(part.name, f"word/{part.name}")), part.read_bytes()
+            )

@@ -1,0 +1,105 @@
+"""Exhibits as numbered, captioned Markdown."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from riskwright.render.exhibits import EXHIBITS, Drawing, Grid
+from riskwright.render.figures.style import styled
+from riskwright.render.prose.markdown import Markdown, attribute, escape
+from riskwright.render.prose.text import joined
+from riskwright.render.reader import Reader
+
+KINDS = {"main": ("fig", "tbl"), "supplement": ("suppfig", "supptbl"), "summary": ("box", "box")}
+UNBROKEN = 24  # rows; a longer table may run over pages
+SIMULATED = "Simulated data"
+
+
+def made(reader: Reader, name: str) -> dict[str, Drawing | Grid]:
+    """One exhibit's figures or tables, by the names of their files."""
+    found = list(EXHIBITS[name][0](reader))
+    for exhibit in found if reader.study["simulated"] else []:
+        exhibit.caption += f" {SIMULATED}."
+        if isinstance(exhibit, Drawing):
+            look = {"ha": "center", "va": "center", "rotation": 15, "alpha": 0.15, "weight": "bold"}
+            exhibit.figure.text(0.5, 0.5, SIMULATED.upper(), fontdict={"fontsize": 22, **look})
+    stem = name.removesuffix("_table").replace("_", "-")
+    return {stem + f"-{i}" * (len(found) > 1): each for i, each in enumerate(found, start=1)}
+
+
+class Layout:
+    """What a template calls: `has(name)`, `ref(name)` and `place(name)`.
+
+    It writes nothing until it is told to.
+    """
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self._made = cache(self._make)
+        self.figures: dict[str, Drawing] = {}  # these three by the names of their files
+        self.tables: dict[str, Grid] = {}
+        self.origins: dict[tuple[str, bool], str] = {}  # with whether it is a table
+
+    def has(self, name: str) -> bool:
+        return bool(self._made(name))
+
+    def ref(self, *names: str) -> Markdown:
+        labels = [f"@{label}" for name in names for label in self._made(name)]
+        return Markdown(
+            joined(labels) if len(labels) < 4 or len(names) > 1 else f"{labels[0]} to {labels[-1]}"
+        )
+
+    def place(self, name: str) -> Markdown:
+        return Markdown("\n\n".join(self._made(name).values()))
+
+    def _make(self, name: str) -> dict[str, str]:
+        placed = {}
+        for stem, exhibit in made(self.reader, name).items():
+            label = f"{KINDS[EXHIBITS[name][1]][isinstance(exhibit, Grid)]}-{stem}"
+            self.origins[stem, isinstance(exhibit, Grid)] = name
+            if isinstance(exhibit, Grid):
+                self.tables[stem] = exhibit
+                placed[label] = exhibited(
+                    exhibit, f"::: {{#{label}}}\n{pipes(exhibit)}\n\n{escape(exhibit.caption)}\n:::"
+                )
+            else:
+                self.figures[stem], placed[label] = exhibit, _figure(exhibit, label, stem)
+        return placed
+
+    def write_figures(self, folder: Path, form: str) -> None:
+        """The first format fixes the layout for the others."""
+        options: Any = {"metadata": {"Date": None}}
+        if form == "png":
+            options = {"dpi": 300, "pil_kwargs": {"compress_level": 3}}
+        folder.mkdir(exist_ok=True)
+        with styled():
+            for stem, drawing in self.figures.items():
+                drawing.figure.savefig(folder / f"{stem}.{form}", **options)
+                drawing.figure.set_layout_engine("none")
+
+
+def _figure(drawing: Drawing, label: str, stem: str) -> str:
+    size = f"width={drawing.figure.get_figwidth():.2f}in"
+    image = f'![](figures/{stem}){{{size} fig-alt="{attribute(drawing.alt)}"}}'
+    return f"::: {{#{label}}}\n{image}\n\n{escape(drawing.caption)}\n:::"
+
+
+def pipes(grid: Grid) -> str:
+    """Its cells, as a table in Markdown."""
+    # Pandoc takes widths from the dashes, if the line is long.
+    dashes = ["-" * round(160 * width / sum(grid.widths)) for width in grid.widths]
+    rule = [f":{d}" if i < grid.text_columns else f":{d}:" for i, d in enumerate(dashes)]
+    lines: list[Sequence[str]] = [list(map(escape, grid.header)), rule]
+    for row, cells in zip(grid.rows, grid.padded(), strict=True):
+        lines.append(
+            [f"**{escape(row[0])}**", *cells[1:]] if len(row) == 1 else list(map(escape, cells))
+        )
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+
+
+def exhibited(grid: Grid, captioned: str) -> str:
+    """A captioned table with its note, to be kept on one page unless it is long."""
+    note = f'\n\n::: {{.table-note custom-style="Table Note"}}\n{escape(grid.full_note)}\n:::'
+    length = "long" if len(grid.rows) > UNBROKEN else "short"
+    return f":::: {{.exhibit .{length}}}\n{captioned}{note * bool(grid.full_note)}\n::::"

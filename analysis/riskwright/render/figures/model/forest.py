@@ -1,0 +1,154 @@
+"""Forest plots of odds ratios and hazard ratios."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from riskwright.render.exhibits import Drawing, batches, exhibit
+from riskwright.render.figures.rows import blank, mark, ratio_axis, stripe
+from riskwright.render.figures.style import GREY, WIDTH, point, wrap
+from riskwright.render.prose.text import joined, p_value, sentence, significant, with_interval
+from riskwright.render.reader import Reader, Row
+from riskwright.results import Estimate
+
+SIZES = (("medium", 17.3), ("small", 20.5), ("x-small", 24.0))  # with letters to an inch
+ROW = 0.185  # inches
+# The variable, the label, and the adjusted and univariable estimates; none for a heading.
+Line = tuple[str, str, Estimate | None, Estimate | None]
+NOTES = {
+    "curved": "A spline’s lower and upper quartiles are compared with its median.",
+    "at": "Predictors that interact are shown at stated values of each other.",
+}
+
+
+@exhibit()
+def forest(reader: Reader) -> Iterator[Drawing]:
+    yield from _forests(reader, "")
+
+
+@exhibit("supplement")
+def competing_forest(reader: Reader) -> Iterator[Drawing]:
+    yield from _forests(reader, "competing event")
+
+
+def _forests(reader: Reader, part: str) -> Iterator[Drawing]:
+    for model, about in reader.models.items():
+        if about["origin"]["update"] and model not in reader.study["featured"]:
+            continue  # a published model's coefficients have a table of their own
+        effects = [
+            e
+            for e in reader.table("effects", model=model, part=part)
+            if e["horizon"] in (None, reader.horizon)
+        ]
+        for index, lines in enumerate(batches(list(_lines(reader, model, effects)), 40)):
+            ratio = effects[0]["measure"].replace("_", " ")
+            kind = ratio
+            if ratio == "hazard ratio" and reader.competing:
+                kind = (
+                    f"{'subdistribution' if about['method'] == 'fine_gray' else 'cause-specific'} "
+                    f"{ratio}"
+                )
+            found = [e for _, _, e, _ in lines if e]
+            methods = dict.fromkeys(e.method.split(",")[0] for e in found if e.method)
+            both = any(alone for *_, alone in lines)
+            caption = [
+                f"{'Univariable (open circles) and adjusted' if both else 'Adjusted'} "
+                f"{kind}s{f' of the {part}' * bool(part)}{reader.when * (ratio == 'odds ratio')} "
+                f"in {reader.named(model)}{' (continued)' * bool(index)}, with 95% confidence "
+                f"intervals ({'; '.join(['CI', *methods])}). They describe prediction, not cause.",
+                *["P is for the adjusted ratio."] * both,
+                *(note for key, note in NOTES.items() if any(effect[key] for effect in effects)),
+                *dict.fromkeys(f"{sentence(e.reason)}." for e in found if e.reason),
+            ]
+            values = (f"{label.strip()} {with_interval(e)}" for _, label, e, _ in lines if e)
+            yield Drawing(
+                _draw(reader, model, lines, sentence(ratio)),
+                " ".join(caption),
+                f"Forest plot: {joined(values, most=12)}.",
+            )
+
+
+def _lines(reader: Reader, model: str, effects: list[Row]) -> Iterator[Line]:
+    for variable, grouped in groupby(effects, key=lambda effect: str(effect["variable"])):
+        rows, name = list(grouped), reader.variable(variable)
+        if len(rows) > 1:
+            yield variable, name, None, None
+        for effect in rows:
+            get = partial(reader.get, effect["measure"], model, "apparent", term=effect["term"])
+            # Alone, a predictor interacts with nothing: that ratio is shown once.
+            shown = not effect["part"] and effect["at"] == rows[0]["at"]
+            alone = (
+                get(variant="; ".join(filter(None, ["univariable", effect["step"]])))
+                if shown
+                else None
+            )
+            change = _change(reader, effect)
+            label = (
+                f"    {change or 'Yes vs no'}"
+                if len(rows) > 1
+                else ", ".join(filter(None, [name, change]))
+            )
+            yield variable, label, get(variant=effect["variant"]), alone
+
+
+def _change(reader: Reader, effect: Row) -> str:
+    name, variable = effect["variable"], reader.variables[effect["variable"]]
+    unit = f" {variable['unit']}" if variable["unit"] else ""
+    if effect["per"]:
+        change = f"per {significant(effect['per'])}{unit}"
+    elif variable["type"] == "binary" and variable["yes_no"] and not effect["at"]:
+        change = ""
+    else:
+        change = (
+            f"{reader.level(name, effect['after'])} vs {reader.level(name, effect['before'])}{unit}"
+        )
+    at = (f"{reader.variable(n)} = {reader.level(n, v)}" for n, v in effect["at"].items())
+    return f"{change} ({', '.join(at)})" if effect["at"] else change
+
+
+def _draw(reader: Reader, model: str, lines: Sequence[Line], ratio: str) -> Figure:
+    both = any(alone for *_, alone in lines)
+    # Long numbers widen their columns by so many inches.
+    after, before = (
+        np.clip(max(len(with_interval(found)) for found in column) - 20, 0, 6) * 0.06
+        for column in list(zip(*lines, strict=True))[2:]
+    )
+    height = (ROW + 0.04 * both) * len(lines) + 0.7
+    numbered = (3.0 + before if both else 1.85) + after
+    figure = Figure(figsize=(WIDTH, height))
+    labelled = min(max(max(len(line[1]) for line in lines) / 16.5, 1.4), 2.1 if both else 3.0)
+    edges = {"left": 0.005, "right": 0.995, "bottom": 0.42 / height, "top": 1 - 0.28 / height}
+    grid = figure.add_gridspec(
+        1, 3, width_ratios=[labelled, WIDTH - numbered - labelled, numbered], wspace=0, **edges
+    )
+    labels, plot, numbers = (figure.add_subplot(grid[0, index]) for index in range(3))
+    stripe(
+        [labels, plot, numbers], [len(list(rows)) for _, rows in groupby(lines, lambda row: row[0])]
+    )
+    blank(labels)
+    blank(numbers)
+    ratio_axis(plot, [found for line in lines for found in line[2:] if found], widest=100, few=both)
+    plot.set_xlabel(f"{ratio} (log scale)")
+    open_circle = point(reader, model) | {"color": GREY, "marker": "o", "markerfacecolor": "white"}
+    first, last = 0.13 / numbered, 1 - (1.64 + after) / numbered if both else 0.07
+    longest = max(len(line[1]) for line in lines) / labelled
+    size, letters = next((s for s in SIZES if longest <= s[1]), SIZES[1 if both else 2])
+    for y, (_, label, found, alone) in enumerate(lines):
+        shown = wrap(label, int(labelled * letters), 1 + both)
+        labels.text(0.015, y, shown, va="center", fontsize=size, linespacing=0.95)
+        if alone:
+            mark(plot, y - 0.18, alone, open_circle)
+            numbers.text(first, y, with_interval(alone), va="center")
+        if found:
+            mark(plot, y + 0.18 * both, found, point(reader, model))
+            numbers.text(last, y, with_interval(found), va="center")
+            numbers.text(0.99, y, p_value(found.p), va="center", ha="right")
+    headings = {first: "Univariable", last: "Adjusted"} if both else {last: f"{ratio} (95% CI)"}
+    labels.text(0.015, -1.1, "Predictor", va="center", weight="bold")
+    for x, heading in headings.items():
+        numbers.text(x, -1.1, heading, va="center", weight="bold")
+    numbers.text(0.99, -1.1, "P", va="center", ha="right", weight="bold")
+    return figure

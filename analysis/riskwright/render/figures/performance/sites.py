@@ -1,0 +1,131 @@
+"""Each site's performance when it was left out, and what is missing where."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.lines import Line2D
+
+from riskwright.render.exhibits import Drawing, batches, exhibit
+from riskwright.render.figures.performance.subgroups import measure_axis
+from riskwright.render.figures.rows import blank, mark, stripe
+from riskwright.render.figures.style import GREY, legend_below, page, point, wrap
+from riskwright.render.reader import Reader
+from riskwright.results import Estimate
+from riskwright.results.headcount import RECORD
+from riskwright.results.withheld import MARK
+
+MOST_SITES, MOST_MODELS = 40, 3
+POOLED, NEW = "Pooled", "A new site"
+
+
+@exhibit()
+def site_forest(reader: Reader) -> Iterator[Drawing]:
+    view = next((view for view in reader.pictured if view.key == "cluster"), None)
+    for models in batches(list(view.samples), MOST_MODELS) if view else []:
+        measures = ["auc"]
+        if any(reader.models[m]["scale"] == "risk" for m in models):
+            measures += ["calibration_slope", "oe_ratio"]
+        rows = reader.results.select(analysis="sites", horizon=reader.horizon)
+        found = {
+            (e.model, e.measure, e.split or NEW): e
+            for e in rows
+            if e.split or e.variant == "prediction interval"
+        }
+        found |= {
+            (m, name, POOLED): e
+            for m in models
+            for name in measures
+            if (e := reader.get(name, m, "cluster"))
+        }
+        sizes = {e.split: e for e in rows if e.split and e.measure == "auc"}
+        largest = sorted(sizes, key=lambda site: -float(sizes[site].n or 0))[:MOST_SITES]
+        sites = [site for site in sizes if site in largest]
+        row = 0.1 + 0.065 * len(models)
+        figure = page(row * (len(sites) + 2) + 0.55)
+        labels, *panels = figure.subplots(
+            1, 1 + len(measures), width_ratios=[1.5] + [3 / len(measures)] * len(measures)
+        )
+        stripe([labels, *panels], [1] * (len(sites) + 2))
+        blank(labels)
+        for y, name in enumerate([*sites, POOLED, NEW]):
+            labels.text(
+                0.03, y, wrap(name, 17, 1), va="center", weight="bold" if y >= len(sites) else None
+            )
+            if y < len(sites):
+                size = f"{sizes[name].events:,} / {sizes[name].n:,}"
+                labels.text(0.97, y, size, va="center", ha="right", color=GREY, fontsize="small")
+        offsets = (np.arange(len(models)) - (len(models) - 1) / 2) * 0.065 / row
+        for axes, measure in zip(panels, measures, strict=True):
+            placed: list[tuple[float, str, str, Estimate]] = [
+                (y + offset, model, name, found[model, measure, name])
+                for y, name in enumerate([*sites, POOLED, NEW])
+                for offset, model in zip(offsets, models, strict=True)
+                if (model, measure, name) in found
+            ]
+            measure_axis(axes, measure, [e for *_, e in placed])
+            axes.set_xlabel(reader.measures[measure])
+            axes.axhline(len(sites) - 0.5, color=GREY, linewidth=0.5)
+            for height, model, name, estimate in placed:
+                mark(
+                    axes,
+                    height,
+                    estimate,
+                    point(reader, model) | ({"marker": ""} if name == NEW else {}),
+                )
+        if len(models) > 1:
+            legend_below(
+                figure, [(Line2D([], [], **point(reader, m)), reader.label(m)) for m in models]
+            )
+        counts = "records" if reader.unit == RECORD else "size"
+        fewer = f" Only the {MOST_SITES} largest sites are shown." * (len(sizes) > MOST_SITES)
+        yield Drawing(
+            figure,
+            f"Performance{reader.when} at each site, with its events and {counts}, of a model "
+            "built without it. Lines are 95% confidence intervals, except the last, which is the "
+            "95% prediction interval for a new site. An arrowhead marks one that runs off its "
+            f"axis.{fewer}",
+            "Forest plots of performance by site.",
+        )
+
+
+@exhibit("supplement")
+def site_gaps(reader: Reader) -> Iterator[Drawing]:
+    sites = reader.table("sites")
+    if not sites or not (names := list(sites[0]["missing"])[:40]):
+        return
+    shares = 100 * np.array(
+        [[float(site["missing"][name] / site["n"]) for site in sites] for name in names]
+    )
+    figure = page(0.9 + 0.2 * len(names), min(2.2 + 0.55 * len(sites), 6.5))
+    axes = figure.add_subplot()
+    axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=100, edgecolors="white", linewidth=0.5)
+    axes.set_xticks(
+        np.arange(len(sites)) + 0.5,
+        [wrap(s["site"], 16, 1) for s in sites],
+        rotation=40,
+        ha="right",
+    )
+    axes.set_yticks(
+        np.arange(len(names)) + 0.5, [wrap(reader.variable(name), 30, 1) for name in names]
+    )
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    for (y, x), share in np.ndenumerate(shares if len(sites) <= 20 else []):
+        said = MARK if np.isnan(share) else f"{share:.0f}"
+        axes.text(
+            x + 0.5,
+            y + 0.5,
+            said,
+            ha="center",
+            va="center",
+            fontsize="small",
+            color="white" if share > 55 else None,
+        )
+    yield Drawing(
+        figure,
+        "Missing values (%) at each site. Darker is more."
+        + " They come from rounded counts, and [c] marks a small one."
+        * bool(reader.study["min_cell"]),
+        "A heat map of missing values by site.",
+    )

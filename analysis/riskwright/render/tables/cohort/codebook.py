@@ -1,0 +1,145 @@
+"""The variables: the candidate predictors, how each is coded, and what was checked."""
+
+from collections.abc import Iterator
+
+from riskwright.render.exhibits import Grid, exhibit
+from riskwright.render.prose.markdown import Markdown
+from riskwright.render.prose.text import joined, significant
+from riskwright.render.reader import Reader, Row
+
+MOST_VARIABLES, MOST_SETS = 150, 6
+
+
+@exhibit()
+def candidates(reader: Reader) -> Iterator[Grid]:
+    used = {name for model in reader.fitted for name in model["candidates"]}
+    variables = [v for v in reader.table("variables", described=True) if v["name"] in used]
+    sets = reader.table("variable_sets")[:MOST_SETS]
+    if len(variables) > MOST_VARIABLES or (
+        len(sets) < 2 and not any(v["group"] for v in variables)
+    ):
+        return
+    grid = Grid(
+        "The candidate predictors.",
+        ["Predictor", "Values", *(s["name"] for s in sets)],
+        [2.4, 2.2] + [0.75] * len(sets),
+        text_columns=2,
+    )
+    grid.note = "A dot marks a member of a variable set." * bool(sets)
+    for group in dict.fromkeys(variable["group"] for variable in variables):
+        grid.heading(group or "Other" * any(v["group"] for v in variables))
+        for variable in (variable for variable in variables if variable["group"] == group):
+            marks = ("•" * (variable["name"] in each["members"]) for each in sets)
+            grid.rows.append([variable["label"], _values(reader, variable), *marks])
+    yield grid
+
+
+def _values(reader: Reader, variable: Row) -> str:
+    if variable["type"] == "categorical":
+        return joined(
+            (reader.level(variable["name"], level) for level in variable["levels"]), "or", most=7
+        )
+    if variable["type"] == "binary":
+        return "No or yes" if variable["yes_no"] else "0 or 1"
+    return variable["unit"] or "Number"
+
+
+@exhibit("supplement")
+def codebook(reader: Reader) -> Iterator[Grid]:
+    variables = [v for v in reader.variables.values() if v["coded"] and not v["borrowed"]]
+    grid = Grid("Codebook.", ["Name", "Label", "Values"], [1.2, 2, 2.6], text_columns=3)
+    grid.note = "Of a predictor’s levels, the first is the reference."
+    if (more := len(variables) - MOST_VARIABLES) > 0:
+        grid.note += f" The other {more:,} variables are in results/tables.json."
+    for variable in variables[:MOST_VARIABLES]:
+        label = variable["label"] * (variable["label"] != variable["name"])
+        grid.rows.append(
+            [variable["name"], label + " (derived)" * bool(variable["derived"]), _coding(variable)]
+        )
+    if grid.rows:
+        yield grid
+
+
+def _coding(variable: Row) -> str:
+    labels, (low, high) = variable["labels"], variable["range"] or (None, None)
+    if variable["type"] == "categorical" and variable["levels"]:
+        levels = (
+            level + f" = {labels.get(level)}" * (labels.get(level, level) != level)
+            for level in variable["levels"]
+        )
+        told = joined(levels, "or", most=12)
+    else:
+        kinds = {
+            "binary": "No or yes" if variable["yes_no"] else "0 or 1",
+            "date": "Date",
+            "categorical": "Category",
+        }
+        told = kinds.get(variable["type"], "Number")
+        if variable["unit"]:
+            told += f", in {variable['unit']}"
+    ends = (
+        f"{word} {significant(end, 6)}"
+        for word, end in (("from", low), ("up to", high))
+        if end is not None
+    )
+    if allowed := " ".join(ends):
+        told += f"; allowed {allowed}"
+    if variable["missing"]:
+        told += f"; missing if {joined(variable['missing'], 'or', most=6)}"
+    return told
+
+
+@exhibit("supplement")
+def read_as_missing(reader: Reader) -> Iterator[Grid]:
+    grid = Grid(
+        "Entries that were read as missing, besides blanks.",
+        ["Variable", "Entry", "Rows"],
+        [2, 2.4, 0.8],
+        text_columns=2,
+    )
+    grid.note = "Rows are counted in the file, before any exclusion."
+    for flow in reader.flows:
+        rows = reader.table("read_as_missing", cohort=flow["cohort"])[:MOST_VARIABLES]
+        grid.heading(reader.cohort(flow["cohort"]) * bool(rows and reader.flows[1:]))
+        grid.rows += [[reader.variable(r["variable"]), r["text"], f"{r['n']:,}"] for r in rows]
+    if grid.rows:
+        yield grid
+
+
+CHECKS = {
+    "Values outside their range, unknown levels, and text among numbers": ("out_of_range",),
+    "Undeclared codes for a gap, such as −9 or 999": ("suspected_code", "unfilled_form"),
+    "Categories taken as quantities": ("codes_as_numbers",),
+    "Duplicate rows": ("duplicate_rows",),
+    "Missing outcomes": ("outcome_missing",),
+    "Predictors with over 10% missing, or missing at whole sites": (
+        "much_imputed",
+        "many_incomplete",
+        "missing_by_site",
+    ),
+    "Constant or collinear predictors": ("constant_predictor", "collinear"),
+    "Predictors, or gaps in them, that give the outcome away": (
+        "gives_outcome_away",
+        "identifier_as_predictor",
+    ),
+    "Too few events": ("few_events", "few_events_per_term", "label_too_rare"),
+}
+EXTERNAL_CHECKS = {
+    "Other units in an external cohort": ("other_unit",),
+    "Patients in both development and validation data": ("in_both_cohorts", "not_external"),
+}
+
+
+@exhibit("supplement")
+def data_checks(reader: Reader) -> Iterator[Grid]:
+    grid = Grid("Automatic checks of the data.", ["Looked for", "Result"], [3, 1.2], text_columns=2)
+    grid.note = "A range is checked only where the dictionary gives one."
+    raised = {finding.code for finding in reader.results.findings}
+    for name, codes in (CHECKS | (EXTERNAL_CHECKS if reader.flows[1:] else {})).items():
+        grid.rows.append(
+            [
+                name,
+                Markdown("Found; see @sec-limitations") if raised & set(codes) else "Nothing found",
+            ]
+        )
+    yield grid

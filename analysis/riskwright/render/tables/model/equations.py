@@ -1,0 +1,76 @@
+"""Each regression model in full: enough to compute a risk by hand."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from riskwright.render.exhibits import Grid, exhibit
+from riskwright.render.prose.text import aligned, counted, joined, p_value, significant
+from riskwright.render.reader import Reader, Row
+from riskwright.results import Estimate
+
+DIGITS, MOST_TERMS = 5, 150
+
+
+@exhibit()
+def equations(reader: Reader) -> Iterator[Grid]:
+    for model in (model for model in reader.models.values() if model["regression"]):
+        plain = not reader.earlier and not reader.table("baselines", model=model["name"])
+        if model["method"] == "no_skill" or (
+            model["origin"]["update"] and plain and not model["knots"]
+        ):
+            continue  # the table of published models has it all
+        rows = reader.results.select(measure="coefficient", model=model["name"])
+        for (part, _), found in groupby(rows, lambda row: (row.variant, row.horizon)):
+            terms = list(found)
+            if part != "univariable" and sum(row.estimate != 0 for row in terms) <= MOST_TERMS:
+                yield _equation(reader, model, terms)
+
+
+def _equation(reader: Reader, model: Row, found: list[Estimate]) -> Grid:
+    name, first = model["name"], found[0]
+    parts = {term["name"]: term["parts"] for term in model["terms"]}
+    inferred = first.method not in ("penalised", "updated", "screened", "shrunk")
+    kept = [row for row in found if row.estimate or inferred or row.term == "intercept"]
+    columns = {"Term": [reader.term(parts.get(row.term, [])) or "Intercept" for row in kept]}
+    for baseline in reader.table("baselines", model=name):
+        columns["Centre"] = [significant(baseline["centres"][row.term], 10) for row in kept]
+    columns["Coefficient"] = aligned([row.estimate for row in kept], DIGITS)
+    if inferred:
+        columns["Standard error"] = aligned([row.se for row in kept], 2)
+        columns["P"] = [p_value(row.p) for row in kept]
+    which = f", for the {first.variant}" if first.variant else ""
+    which += f" at {reader.duration(first.horizon)}" if first.horizon else ""
+    widths = {"Term": 3.0, "Centre": 0.7, "P": 0.7}
+    return Grid(
+        f"The full equation of {reader.named(name)}{which}.",
+        list(columns),
+        [widths.get(column, 1.1) for column in columns],
+        list(zip(*columns.values(), strict=True)) or [["No terms", *[""] * (len(columns) - 1)]],
+        " ".join(_notes(reader, model, first, dropped=len(found) - len(kept))),
+    )
+
+
+def _notes(reader: Reader, model: Row, first: Estimate, dropped: int) -> Iterator[str]:
+    if not first.variant and (penalty := reader.get("penalty", model["name"], "apparent")):
+        yield f"The penalty was {significant(penalty.estimate, 3)}."
+    if not first.variant and (factor := reader.get("shrinkage", model["name"], "apparent")):
+        yield (
+            f"Coefficients were shrunk by a factor of {significant(factor.estimate, 3)}, and have "
+            "no standard errors."
+        )
+    if first.method == "penalised":
+        yield "Penalised coefficients have no standard errors."
+    if dropped:
+        yield f"The penalty set {counted(dropped, 'other term')} to zero."
+    references = [
+        f"{reader.level(name, levels[0])} ({reader.variable(name)})"
+        for name in model["predictors"]
+        if (levels := reader.variables[name]["levels"])
+    ]
+    if references:
+        yield f"Reference levels, which add nothing: {joined(references)}."
+    for name, knots in model["knots"].items():
+        yield (
+            f"The knots of {reader.variable(name)} are "
+            f"{joined(significant(knot, 6) for knot in knots)}."
+        )

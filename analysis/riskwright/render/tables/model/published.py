@@ -1,0 +1,73 @@
+"""Published coefficients, beside those that were estimated here."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from riskwright.render.exhibits import Grid, exhibit
+from riskwright.render.prose.text import NONE, fixed, significant
+from riskwright.render.reader import Reader, Row
+from riskwright.results import Estimate
+
+UPDATES = {
+    "none": "Published",
+    "intercept": "Intercept updated",
+    "recalibrate": "Recalibrated",
+    "refit": "Refitted (SE)",
+}
+
+
+@exhibit()
+def published(reader: Reader) -> Iterator[Grid]:
+    models = [model for model in reader.models.values() if model["origin"]["update"]]
+    used = [
+        update for update in UPDATES if any(model["origin"]["update"] == update for model in models)
+    ]
+    caption = f"Coefficients of the published models, for “{reader.outcome}”{reader.when}."
+    grid = Grid(caption, ["Term", *(UPDATES[update] for update in used)], [2.3] + [1] * len(used))
+    grid.note = (
+        "A points model’s published values are its points. A dash marks what was not published, or "
+        "a term that the data lacked. Reference levels add nothing."
+    )
+    if reader.competing and {"intercept", "recalibrate"} & set(used):
+        grid.note += (
+            " A Cox model’s updates are of the subdistribution hazard; its refit is "
+            "cause-specific, unless by Fine and Gray’s method."
+        )
+    for _, grouped in groupby(models, lambda model: model["origin"]["family"]):
+        versions = {model["origin"]["update"]: model for model in grouped}
+        found = {update: _coefficients(reader, model) for update, model in versions.items()}
+        parts = {
+            term["name"]: term["parts"] for model in versions.values() for term in model["terms"]
+        }
+        terms = [
+            term for term in ("intercept", *parts) if any(term in each for each in found.values())
+        ]
+        grid.heading(next(iter(versions.values()))["origin"]["label"] * bool(terms))
+        for term in terms:
+            grid.rows.append(
+                [
+                    reader.term(parts.get(term, [])) or "Intercept",
+                    *(_cell(found.get(u, {}).get(term)) for u in used),
+                ]
+            )
+    if grid.rows:
+        yield grid
+
+
+@exhibit()
+def other_published(reader: Reader) -> Iterator[Grid]:
+    for other in reader.others:
+        yield from published(other)
+
+
+def _coefficients(reader: Reader, model: Row) -> dict[str, Estimate]:
+    rows = reader.results.select(measure="coefficient", model=model["name"], variant="")
+    return {row.term: row for row in rows if row.horizon in (None, reader.horizon)}
+
+
+def _cell(found: Estimate | None) -> str:
+    if found is None:
+        return NONE
+    if found.method == "as published":
+        return f"{found.estimate:.10g}".replace("-", "−")
+    return fixed(found.estimate, 4) + f" ({significant(found.se, 2)})" * (found.se > 0)

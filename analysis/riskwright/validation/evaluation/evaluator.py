@@ -1,0 +1,375 @@
+"""Applies every measure to every subgroup, under each kind of validation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort import Cohort
+from riskwright.errors import Undefined
+from riskwright.measures.base import MEASURES, CurveMeasure, Scored, Statistic, head_count, suited
+from riskwright.measures.intervals import Interval
+from riskwright.measures.tallies import tallied
+from riskwright.models.forecast import Forecast
+from riskwright.models.procedure import Procedure
+from riskwright.validation.evaluation.quantities import Agenda, Cell, Quantity
+from riskwright.validation.evaluation.resampled_intervals import Corrected, Crossed, Evidence, Fixed
+from riskwright.validation.predictions import PredictExternal, Predictions, predict_test
+from riskwright.validation.running.runner import Fits
+from riskwright.validation.running.tasks import Fit, Need
+from riskwright.validation.schemes.resampling import Apparent, Bootstrap, CrossValidation, Scheme
+
+VARIANCE_REPEATS = 5
+COUNTS = {"true_negatives": 0, "false_positives": 0, "true_positives": 1, "false_negatives": 1}
+Band = tuple[Floats, Floats] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    name: str
+    x: Floats
+    y: Floats
+    band: Band
+
+
+@dataclass
+class Assessment:
+    """One model in one cell. A quantity that is undefined has the reason in place of evidence."""
+
+    scored: Scored
+    evidence: dict[Quantity, Evidence | str] = field(default_factory=dict)
+    traces: list[Trace] = field(default_factory=list)
+    sites: list[Scored] = field(default_factory=list)
+
+    def bare(self, names: Collection[str]) -> Assessment:
+        """What a comparison with another model needs of these measures."""
+        evidence = {
+            quantity: each if isinstance(each, str) else each.bare()
+            for quantity, each in self.evidence.items()
+            if quantity.measure.name in names
+        }
+        return Assessment(replace(self.scored, memo={}), evidence)
+
+    def intervals(self) -> Iterator[tuple[Quantity, Interval]]:
+        for quantity, evidence in self.evidence.items():
+            if isinstance(evidence, str):
+                yield quantity, Interval(reason=evidence)
+            else:
+                yield quantity, evidence.interval(quantity.measure)
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation(ABC):
+    """One model on one sample."""
+
+    procedure: Procedure
+    scheme: Scheme
+    agenda: Agenda
+    cells: Sequence[Cell]
+
+    @property
+    def main_cell(self) -> Cell:
+        """Everyone, for the last target: with a timed outcome, the last horizon."""
+        return [cell for cell in self.cells if not cell.group][-1]
+
+    @abstractmethod
+    def needs(self) -> list[Need[Any]]: ...
+
+    @abstractmethod
+    def predictions(self, fits: Fits) -> list[Predictions]:
+        """Those that its estimates are computed from."""
+
+    @abstractmethod
+    def assess(self, fits: Fits, cell: Cell) -> Assessment: ...
+
+    def once_each(self, fits: Fits) -> list[Predictions]:
+        """Those that predict no row twice."""
+        return self.predictions(fits)[:1]
+
+    def first_scored(self, fits: Fits, cell: Cell) -> Scored | None:
+        """One prediction for each row, where the scheme gives that: of the first repeat."""
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Once(Evaluation):
+    """One fit, scored on its split's test rows or on an external cohort."""
+
+    external: Cohort | None = None
+
+    def needs(self) -> list[Need[Any]]:
+        extract = predict_test if self.external is None else PredictExternal(self.external)
+        return [Need(self.procedure, self.scheme, extract)]
+
+    def predictions(self, fits: Fits) -> list[Predictions]:
+        return fits.done(self.needs()[0])
+
+    def first_scored(self, fits: Fits, cell: Cell) -> Scored:
+        (made,) = self.predictions(fits)
+        return cell.scored(made.rows, made.forecast)
+
+    def assess(self, fits: Fits, cell: Cell) -> Assessment:
+        scored = self.first_scored(fits, cell)
+        assessment = Assessment(scored)
+        for quantity in self.agenda.quantities(cell):
+            assessment.evidence[quantity] = fixed_evidence(quantity, scored)
+        assessment.traces = traces(self.agenda, cell, scored)
+        return assessment
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfFold(Evaluation):
+    scheme: CrossValidation
+
+    def needs(self) -> list[Need[Any]]:
+        scheme = self.scheme
+        first = scheme.folds * scheme.repeats + 1 if self.procedure.method.costly else None
+        return [Need(self.procedure, scheme, predict_test, first)]
+
+    def predictions(self, fits: Fits) -> list[Predictions]:
+        return fits.done(self.needs()[0])[: self.scheme.folds * self.scheme.repeats]
+
+    def once_each(self, fits: Fits) -> list[Predictions]:
+        return self.predictions(fits)[: self.scheme.folds]
+
+    def folds(self, repeat: int) -> Integers | None:
+        """Each row's fold, unless every fold's model is the same."""
+        return self.scheme.assignments[repeat] if self.procedure.method.learns else None
+
+    def partitions(self, fits: Fits) -> Iterator[tuple[Forecast, Flags]]:
+        """Each partition's predictions and the rows that it scored. The rest keep the first's."""
+        made, folds = fits.done(self.needs()[0]), self.scheme.folds
+        rows = self.scheme.assignments.shape[1]
+        whole = made[0].blank(rows)
+        for start in range(0, len(made), folds):
+            whole, scored = whole.map(np.copy), np.zeros(rows, dtype=bool)
+            for fold in made[start : start + folds]:
+                whole.put(fold.rows, fold.forecast)
+                scored[fold.rows] = True
+            yield whole, scored
+
+    def first_scored(self, fits: Fits, cell: Cell) -> Scored:
+        return cell.scored(np.arange(len(cell.members)), next(self.partitions(fits))[0])
+
+    def assess(self, fits: Fits, cell: Cell) -> Assessment:
+        quantities, repeats = self.agenda.quantities(cell), self.scheme.repeats
+        flat = not any(
+            np.ptp(p.values[:, cell.column], axis=0).any() for p in self.predictions(fits)
+        )
+        rows, values, kept = np.arange(len(cell.members)), [], []
+        for index, (predicted, refitted) in enumerate(self.partitions(fits)):  # noqa: B007
+            scored = cell.scored(rows, predicted, self.folds(index))
+            if index == 0:
+                assessment, grids = Assessment(scored), _grids(self.agenda, cell, scored)
+                drawn: list[list[tuple[Floats, Band] | None]] = [[] for _ in grids]
+            # Fits that each give everyone one risk rank nobody, though their levels differ.
+            ranked = (
+                Scored(scored.outcome, 0 * scored.values + scored.values[:1], scored.units)
+                if flat
+                else scored
+            )
+            found = [_attempt(q, ranked if q.ranks else scored) for q in quantities]
+            if index < VARIANCE_REPEATS:
+                kept.append([_over_all(one, predicted, cell) for one in found])
+            if index < repeats:
+                values.append([np.nan if isinstance(one, str) else one.value for one in found])
+                for each, (curve, grid) in zip(drawn, grids, strict=True):
+                    each.append(_trace(curve, grid, scored))
+        everyone = assessment.scored
+        if predicted.rejected is not None:
+            everyone = cell.scored(rows, replace(predicted, rejected=None))
+        for quantity, column, attempts in zip(
+            quantities, np.array(values).T, zip(*kept, strict=True), strict=True
+        ):
+            statistics = [None if isinstance(one, str) else one for one in attempts]
+            reason = next(
+                (one for one in attempts if isinstance(one, str)), "undefined in most repeats"
+            )
+            assessment.evidence[quantity] = (
+                Crossed(column, statistics, refitted[cell.members], everyone, self.scheme.folds)
+                if _mostly_defined(column)
+                else reason
+            )
+        for each, (curve, grid) in zip(drawn, grids, strict=True):
+            assessment.traces += _mean_trace(curve, grid, each)
+        return assessment
+
+
+@dataclass(frozen=True, eq=False)
+class Gaps:
+    """One replicate's optimism in one cell."""
+
+    quantities: Floats
+    curves: dict[str, tuple[Floats, Floats]]  # a grid, and the optimism along it
+
+
+@dataclass(frozen=True, eq=False)
+class Optimism(Evaluation):
+    """Each replicate's worker scores its model on its own sample and on the cohort."""
+
+    scheme: Bootstrap
+
+    @property
+    def apparent(self) -> Once:
+        return Once(self.procedure, Apparent(self.scheme.rows), self.agenda, self.cells)
+
+    def needs(self) -> list[Need[Any]]:
+        return [Need(self.procedure, self.scheme, self._optimism), *self.apparent.needs()]
+
+    def predictions(self, fits: Fits) -> list[Predictions]:
+        return []
+
+    def _optimism(self, fit: Fit) -> list[Gaps]:
+        forecast, split, gaps = predict_test(fit).forecast, fit.split, []
+        counts = np.zeros(len(split.test), dtype=int)
+        counts[split.train] = split.counts
+        for cell in self.cells:
+            whole = cell.scored(split.test, forecast)
+            plain = self.agenda.scale == "risk" and forecast.rejected is None
+            if not (both := plain and tallied(whole, counts[cell.members])):
+                both = cell.scored(split.repeated, forecast.take(split.repeated)), whole
+            gaps.append(self._gaps(cell, *both))
+        return gaps
+
+    def _gaps(self, cell: Cell, own: Scored, whole: Scored) -> Gaps:
+        forms = suited(MEASURES, type(whole.outcome))  # a tally has weighted ones
+        quantities = [
+            replace(q, measure=forms[q.measure.name]) for q in self.agenda.quantities(cell)
+        ]
+        if not len(own):
+            return Gaps(np.full(len(quantities), np.nan), {})
+        # A count is compared as a share of its class, whose size the sample has by chance.
+        scales = [
+            head_count(whole)[kind] / max(head_count(own)[kind], 1)
+            if (kind := COUNTS.get(q.measure.name)) is not None
+            else 1
+            for q in quantities
+        ]
+        ours, theirs = (np.array([q.value(each) for q in quantities]) for each in (own, whole))
+        gaps = Gaps(ours * scales - theirs, {})
+        for curve, grid in _grids(self.agenda, cell, whole, corrected_only=True):
+            a, b = _points(curve, grid, own), _points(curve, grid, whole)
+            if a is not None and b is not None:
+                gaps.curves[curve.name] = grid, a - b
+        return gaps
+
+    def assess(self, fits: Fits, cell: Cell) -> Assessment:
+        apparent, position = self.apparent.assess(fits, cell), list(self.cells).index(cell)
+        replicates = [found[position] if found else None for found in fits[self.needs()[0]]]
+        optimisms = np.full((len(apparent.evidence), len(replicates)), np.nan)
+        for index, replicate in enumerate(replicates):
+            if replicate:
+                optimisms[:, index] = replicate.quantities
+        assessment = Assessment(apparent.scored)
+        for (quantity, fixed), each in zip(apparent.evidence.items(), optimisms, strict=True):
+            if not isinstance(fixed, Fixed):
+                assessment.evidence[quantity] = fixed
+            elif not _mostly_defined(each):
+                assessment.evidence[quantity] = "undefined in most bootstrap replicates"
+            else:  # a model that learns nothing has no optimism, only simulation noise
+                centre = (
+                    0
+                    if self.procedure.method.learns or quantity.rule is not None
+                    else np.nanmean(each)
+                )
+                assessment.evidence[quantity] = Corrected(fixed, each - centre)
+        declared = {curve.name: curve for curve in self.agenda.curves(cell)}
+        for trace in apparent.traces:
+            gaps = [r.curves[trace.name] for r in replicates if r and trace.name in r.curves]
+            if not declared[trace.name].corrected:
+                assessment.traces.append(trace)
+            elif len(gaps) >= len(replicates) / 2:
+                assessment.traces.append(_corrected_trace(trace, gaps, declared[trace.name]))
+        return assessment
+
+
+def _corrected_trace(trace: Trace, gaps: list[tuple[Floats, Floats]], curve: CurveMeasure) -> Trace:
+    optimism = np.mean([np.interp(trace.x, grid, gap) for grid, gap in gaps], axis=0)
+
+    def less(y: Floats) -> Floats:
+        return np.asarray(np.clip(y - optimism, *curve.bounds))
+
+    return Trace(
+        trace.name,
+        trace.x,
+        less(trace.y),
+        trace.band and (less(trace.band[0]), less(trace.band[1])),
+    )
+
+
+def traces(agenda: Agenda, cell: Cell, scored: Scored) -> list[Trace]:
+    grids = _grids(agenda, cell, scored)
+    return [
+        t for curve, grid in grids for t in _mean_trace(curve, grid, [_trace(curve, grid, scored)])
+    ]
+
+
+def fixed_evidence(quantity: Quantity, scored: Scored) -> Fixed | str:
+    found = _attempt(quantity, scored)
+    return found if isinstance(found, str) else Fixed(found, scored)
+
+
+def _attempt(quantity: Quantity, scored: Scored) -> Statistic | str:
+    try:
+        return quantity.compute(scored) if len(scored) else "no rows"
+    except Undefined as reason:
+        return str(reason)
+
+
+def _over_all(found: Statistic | str, forecast: Forecast, cell: Cell) -> Statistic | str:
+    """Each partition's gate rejects other rows. Those have no influence."""
+    if isinstance(found, str) or forecast.rejected is None:
+        return found
+    answered = forecast.rejected[cell.members, 0] == 0
+
+    def influence() -> Floats:
+        effects = np.zeros(len(answered))
+        effects[answered] = found.influence()
+        return effects
+
+    return replace(found, influence=influence)
+
+
+def _mostly_defined(values: Floats) -> bool:
+    return bool(np.isnan(values).mean() <= 0.5)
+
+
+def _grids(
+    agenda: Agenda, cell: Cell, scored: Scored, corrected_only: bool = False
+) -> list[tuple[CurveMeasure, Floats]]:
+    grids = []
+    for curve in agenda.curves(cell):
+        if not len(scored) or (corrected_only and not curve.corrected):
+            continue
+        try:
+            grids.append((curve, curve.grid(scored, list(agenda.thresholds))))
+        except Undefined:
+            continue
+    return grids
+
+
+def _points(curve: CurveMeasure, grid: Floats, scored: Scored) -> Floats | None:
+    try:
+        return curve.compute(scored, grid)
+    except Undefined:
+        return None
+
+
+def _trace(curve: CurveMeasure, grid: Floats, scored: Scored) -> tuple[Floats, Band] | None:
+    y = _points(curve, grid, scored)
+    return None if y is None else (y, curve.band(scored, grid) if curve.band else None)
+
+
+def _mean_trace(
+    curve: CurveMeasure, grid: Floats, each: list[tuple[Floats, Band] | None]
+) -> list[Trace]:
+    found = [one for one in each if one is not None]
+    if len(found) < len(each) / 2:
+        return []
+    bands = [band for _, band in found if band is not None]
+    lower, upper = np.mean(bands, axis=0) if bands else (None, None)
+    band = None if lower is None or upper is None else (lower, upper)
+    return [Trace(curve.name, grid, np.mean([y for y, _ in found], axis=0), band)]

@@ -1,0 +1,1 @@
+"""The runner, which has models fitted, with its tasks, workers and cache."""

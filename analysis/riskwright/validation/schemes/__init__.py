@@ -1,0 +1,1 @@
+"""Ways to split a cohort, and which of them suit a study."""

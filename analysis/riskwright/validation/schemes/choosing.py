@@ -1,0 +1,161 @@
+"""From a study's `validation` entries to schemes that suit its cohort."""
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Flags
+from riskwright.cohort import Cohort, Loaded
+from riskwright.cohort.endpoints.status import matching
+from riskwright.errors import InputError, listing
+from riskwright.models.splitting import deal, rarest_stratum, seed_for
+from riskwright.outcomes import Labels
+from riskwright.results.times import duration
+from riskwright.study.schema import (
+    BootstrapSpec,
+    ClusterSpec,
+    CrossValidationSpec,
+    HoldoutSpec,
+    ValidationSpec,
+)
+from riskwright.validation.evaluation.by_site import FEWEST_SITES
+from riskwright.validation.identifiers import Identifiers
+from riskwright.validation.schemes.resampling import (
+    Bootstrap,
+    CrossValidation,
+    Holdout,
+    LeaveSiteOut,
+    Scheme,
+)
+
+MOST_LEFT_OUT = 60
+
+
+def choose_scheme(
+    spec: ValidationSpec,
+    loaded: Loaded,
+    seed: int,
+    where: str,
+    cluster: str | None,
+    identifiers: Identifiers,
+) -> Scheme | None:
+    cohort = loaded.cohort
+    match spec:
+        case CrossValidationSpec():
+            strata = cohort.outcome.strata()
+            # Several labels need only enough patients, whatever their labels.
+            counted = np.zeros_like(strata) if isinstance(cohort.outcome, Labels) else strata
+            if (rarest := rarest_stratum(counted, cohort.units)) < spec.folds:
+                raise InputError(
+                    f"{where}: {spec.folds} folds need {spec.folds} patients with each outcome, "
+                    f"and the rarer has {rarest}. Use fewer `folds`, or `validation: none`."
+                )
+            return CrossValidation.of(strata, cohort.units, spec.folds, spec.repeats, seed)
+        case BootstrapSpec():
+            return Bootstrap(spec.replicates, len(cohort), cohort.units, seed)
+        case HoldoutSpec():
+            return _holdout(spec, loaded, seed, where, identifiers)
+        case ClusterSpec():
+            return _by_site(spec, cohort, cluster, seed, where, identifiers)
+    return None
+
+
+def _by_site(
+    spec: ClusterSpec,
+    cohort: Cohort,
+    cluster: str | None,
+    seed: int,
+    where: str,
+    identifiers: Identifiers,
+) -> LeaveSiteOut:
+    if cluster is None:
+        raise InputError(f"{where}: name the column of sites, as in `cluster: hospital`.")
+    sites, levels = pd.factorize(cohort.frame[cluster], sort=True)
+    if len(levels) < FEWEST_SITES:
+        raise InputError(
+            f"{where}: pooling needs {FEWEST_SITES} sites or more. Hold one out with `holdout`."
+        )
+    if len(levels) > MOST_LEFT_OUT and not spec.folds:
+        raise InputError(
+            f"{where}: {len(levels):,} sites would take as many fits. Leave them out in groups, as "
+            "in `{method: cluster, folds: 10}`. Each is still scored by itself."
+        )
+    shown = (level if isinstance(level, str) else f"{level:.10g}" for level in levels)
+    names = [cohort.variables[cluster].labels.get(level, level) for level in shown]
+    if identifiers.hides_sites(cohort, cluster):
+        names = [f"Site {number}" for number in range(1, len(levels) + 1)]
+    groups = np.arange(len(levels))
+    if spec.folds and spec.folds < len(levels):
+        groups = np.random.default_rng(seed_for(seed, "sites")).permutation(groups) % spec.folds
+    return LeaveSiteOut(
+        sites,
+        names if len(set(names)) == len(names) else list(map(str, levels)),
+        groups,
+        cohort.units,
+    )
+
+
+def _holdout(
+    spec: HoldoutSpec, loaded: Loaded, seed: int, where: str, identifiers: Identifiers
+) -> Holdout:
+    cohort = loaded.cohort
+    if spec.column is None:
+        share = spec.share or 0.25
+        places = deal(cohort.outcome.strata(), cohort.units, seed_for(seed, "holdout"))
+        test = np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)
+        rule = f"a random {share:.0%} of the patients, stratified by outcome"
+    else:
+        column = cohort.frame[spec.column]
+        if column.hasnans:
+            place = loaded.place(column.index[column.isna()].min(), spec.column)
+            raise InputError(
+                f"{place}: the holdout needs this value. Fill it in, or exclude such rows."
+            )
+        test, rule = _by_column(spec, cohort, column, where)
+        if identifiers.hides(spec.column):
+            rule = f"the rows that the study chose by {spec.column}"
+    train = ~test
+    if cohort.units is not None:
+        train &= ~np.isin(cohort.units, cohort.units[test])
+    for side, rows in (("held-out", test), ("training", train)):
+        if len(np.unique(cohort.outcome.strata()[rows])) < 2:
+            raise InputError(
+                f"{where}: the {side} part has {rows.sum():,} rows and "
+                f"{cohort.outcome.events[rows].sum():,} events. Each part needs both events and "
+                "non-events: change the split."
+            )
+        horizon = cohort.outcome.targets()[-1].horizon
+        if horizon and (longest := cohort.outcome.response()[rows, 0].max()) < horizon:
+            raise InputError(
+                f"{where}: follow-up in the {side} part ends at {duration(longest, loaded.unit)}, "
+                f"before the horizon of {horizon:g}. Change the split, or choose an earlier "
+                "horizon."
+            )
+    return Holdout(train, test, rule)
+
+
+def _by_column(
+    spec: HoldoutSpec, cohort: Cohort, column: pd.Series, where: str
+) -> tuple[Flags, str]:
+    variable = cohort.variables[column.name]
+    label = variable.label or column.name
+    if spec.values is not None:
+        for value in spec.values:
+            if not matching(column, [value]).any():
+                raise InputError(
+                    f"{where}: no row has {column.name} = {value!r}. Choose from "
+                    f"{listing(sorted(column.unique()))}."
+                )
+        rule = f"the rows with {label} equal to {' or '.join(spec.values)}"
+        return matching(column, spec.values), rule
+    if variable.type == "categorical":
+        raise InputError(
+            f"{where}: {column.name!r} holds levels, not dates or numbers. Use `values`."
+        )
+    is_date = variable.type == "date"
+    try:
+        start = pd.to_datetime(spec.start, format="ISO8601") if is_date else float(spec.start or "")
+        test = (column >= start).to_numpy()
+    except ValueError, TypeError:
+        wanted = "a date, written as 2020-01-31" if is_date else "a number"
+        raise InputError(f"{where}: `from` must be {wanted}, as {column.name!r} is.") from None
+    return test, f"the rows with {label} from {spec.start} onward"

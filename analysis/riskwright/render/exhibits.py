@@ -4,8 +4,10 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from functools import cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from riskwright.discovery import import_all
 from riskwright.render.prose import text
 from riskwright.render.prose.markdown import Markdown
 from riskwright.render.reader import Reader
@@ -44,7 +46,7 @@ class Grid:
 
     def cell(self, found: Estimate | None) -> str:
         """An estimate with its interval. Why either is missing goes in the note."""
-        if found and found.reason and found.reason != REASON:
+        if found and found.reason and not found.withheld:
             if found.reason not in self._reasons:
                 self._reasons.append(found.reason)
             return text.with_interval(found) + _mark(self._reasons.index(found.reason))
@@ -82,17 +84,37 @@ def _mark(index: int) -> str:
 
 
 Maker = Callable[[Reader], Iterable[Drawing | Grid]]
-EXHIBITS: dict[str, tuple[Maker, Place]] = {}
 
 
-def exhibit[M: Maker](place: Place = "main") -> Callable[[M], M]:
-    """Register a function that yields figures or tables: none, where there is nothing to show."""
+class Exhibit(NamedTuple):
+    make: Maker
+    place: Place
+    shows: str
+
+
+_EXHIBITS: dict[str, Exhibit] = {}
+
+
+def exhibit[M: Maker](place: Place = "main", shows: str = "") -> Callable[[M], M]:
+    """Register a function that yields figures or tables: none, where there is nothing to show.
+
+    A template sets it by the function's name. Or give `shows`, a phrase that can follow "Table S3
+    shows": the exhibit is then cited and set among the supplement's further results.
+    """
 
     def register(make: M) -> M:
-        EXHIBITS[make.__name__] = make, place
+        _EXHIBITS[make.__name__] = Exhibit(make, place, shows)
         return make
 
     return register
+
+
+@cache
+def exhibits() -> dict[str, Exhibit]:
+    """Every figure and table, by name."""
+    for package in ("figures", "kinds", "tables"):
+        import_all(f"riskwright.render.{package}")
+    return _EXHIBITS
 
 
 def batches[T](items: Sequence[T], most: int) -> Iterator[Sequence[T]]:

@@ -1,20 +1,23 @@
 """Stored results, arranged for looking things up."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 from riskwright.render.prose import text
 from riskwright.results import Curve, Estimate, Results
 from riskwright.results.headcount import PATIENT, RECORD, headcount
-from riskwright.results.names import GAP, block_variables
+from riskwright.results.names import GAP
+from riskwright.results.tables.base import Row
+from riskwright.results.tables.cohort import FlowRow, OutcomeRow, Size, VariableRow
+from riskwright.results.tables.model import ModelRow, TermPart
+from riskwright.results.tables.performance import SCHEMES, MeasureRow, SampleRow
 from riskwright.results.times import duration
-from riskwright.results.withheld import REASON, WITHHELD
+from riskwright.results.withheld import WITHHELD
 
 MOST_FEATURED = 12
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -55,25 +58,26 @@ class Reader:
         label: str = "",
     ) -> None:
         self.whole, results = results, results.of_outcome(outcome)
-        if results.run["study"]["min_cell"]:
+        self.study = results.settings
+        if self.study.min_cell:
             results.records = [
-                replace(e, n=WITHHELD, events=WITHHELD) if e.reason == REASON else e
+                replace(e, n=WITHHELD, events=WITHHELD) if e.withheld else e
                 for e in results.records
             ]
-        self.results, self.run, self.study = results, results.run, results.run["study"]
-        self.models = {row["name"]: row for row in results.tables["models"]}
-        self.variables = {row["name"]: row for row in results.tables["variables"]}
-        self.samples = {row["name"]: row for row in results.tables["samples"]}
-        self.measures = {row["name"]: row["label"] for row in results.tables["measures"]}
-        self.flows, (about,) = results.tables["flow"], results.tables["outcome"]
-        self.outcome, self.competing = about["label"], about["competing"]
-        self.horizons, self.time_unit = about["horizons"], about["unit"]
-        self.timed, self.horizon = bool(self.horizons), horizon or max(self.horizons, default=None)
+        self.results, self.run = results, results.run
+        self.models = {row.name: row for row in results.rows(ModelRow)}
+        self.variables = {row.name: row for row in results.rows(VariableRow)}
+        self.samples = {row.name: row for row in results.rows(SampleRow)}
+        self.measures = {row.name: row.label for row in results.rows(MeasureRow)}
+        self.flows, (about,) = results.rows(FlowRow), results.rows(OutcomeRow)
+        self.kind, self.outcome, self.competing = about.kind, about.label, about.competing
+        self.horizons, self.time_unit = about.horizons, about.unit
+        self.horizon = horizon or max(self.horizons, default=None)
         self.when = f" at {self.duration(self.horizon)}" if self.horizon else ""
         self.time_axis = f"Time ({self.time_unit})" if self.time_unit else "Time"
         self.written: Collection[str] = ()  # the checklist's items that the author wrote
-        self.labels, self.label_name = about["labels"], label
-        self.lead = "macro_auc" if self.labels and not label else "auc"
+        self.labels, self.label_name = about.labels, label
+        self.lead = "auc" if label else about.lead_measure
         if label:
             self.outcome = self.variable(label)
         self._estimates = {
@@ -92,7 +96,7 @@ class Reader:
 
     def horizon_in(self, sample: str) -> float | None:
         """An external cohort's follow-up may stop at an earlier one."""
-        own = (flow.get("horizon") for flow in self.flows if flow["cohort"] == sample)
+        own = (f.follow_up.horizon for f in self.flows if f.follow_up and f.cohort == sample)
         return min(filter(None, [self.horizon, *own]), default=None)
 
     @cached_property
@@ -100,23 +104,24 @@ class Reader:
         return [Reader(self.results, horizon) for horizon in self.horizons[:-1]]
 
     @cached_property
-    def by_label(self) -> list[Reader]:
+    def targets(self) -> list[Reader]:
+        """A reader for each label; or this one, if the outcome is a single one."""
         readers = [Reader(self.results, label=label) for label in self.labels]
         for reader in readers:
             reader.featured = self.featured
-        return readers
+        return readers or [self]
 
     @cached_property
     def others(self) -> list[Reader]:
         """Of the study's other outcomes."""
-        return [Reader(self.whole, outcome=row["name"]) for row in self.table("other_outcomes")]
+        return [Reader(self.whole, outcome=name) for name in self.whole.other_outcomes]
 
     @cached_property
     def featured(self) -> list[str]:
         """The models that get curves and detailed tables: too many would hide one another."""
         most = 3 if self.labels else MOST_FEATURED
-        if self.study["featured"] or len(self.models) <= most:
-            return [name for name in self.models if name in (self.study["featured"] or self.models)]
+        if self.study.featured or len(self.models) <= most:
+            return [name for name in self.models if name in (self.study.featured or self.models)]
         leaders = [found.model for found in self.across(self.lead, self.views[0])[::-1]]
         chosen = list(dict.fromkeys([*filter(None, [self.reference]), *leaders]))[:most]
         return [name for name in self.models if name in chosen]
@@ -129,7 +134,7 @@ class Reader:
 
     @property
     def reference(self) -> str | None:
-        return (self.study["reference"] or {}).get("model")
+        return self.study.reference.model if self.study.reference else None
 
     def duration(self, time: float) -> str:
         return duration(time, self.time_unit)
@@ -155,14 +160,14 @@ class Reader:
         found = (self.defined(measure, model, sample) for model, sample in view.samples.items())
         return sorted(filter(None, found), key=lambda estimate: estimate.estimate)
 
-    def event_rate(self, flow: Row) -> Estimate:
-        sample = "" if flow["cohort"] == "development" else flow["cohort"]
+    def event_rate(self, flow: FlowRow) -> Estimate:
+        sample = "" if flow.cohort == "development" else flow.cohort
         return self._estimates["event_rate", "", sample, "", "", None, ""]
 
     def difference(
         self, view: View, model: str, other: str, measure: str = "auc"
     ) -> Estimate | None:
-        """`model`'s AUC less `other`'s, whichever way round it was stored."""
+        """`model`'s measure minus `other`'s, whichever way round it was stored."""
         for sample in (view.samples[model], view.samples[other]):
             if found := self.get(f"{measure}_difference", model, sample, term=other):
                 return found
@@ -177,12 +182,11 @@ class Reader:
     ) -> Curve | None:
         return self._curves.get((name, model, sample, group, term))
 
-    def table(self, name: str, /, **where: object) -> list[Row]:
-        rows = self.results.tables.get(name, [])
-        return [row for row in rows if all(row[key] == value for key, value in where.items())]
+    def table[R: Row](self, table: type[R], /, **where: object) -> list[R]:
+        return self.results.rows(table, **where)
 
     def label(self, model: str) -> str:
-        return str(self.models[model]["label"])
+        return self.models[model].label
 
     def row_by_row_phrase(self, view: View) -> str:
         return self.all_views[-1].phrase if view.key == "corrected" else view.phrase
@@ -200,34 +204,35 @@ class Reader:
         return f"the {labels} model{'s' * (len(models) > 1 and last == 'and')}"
 
     def variable(self, name: str, unit: bool = False) -> str:
-        row = self.variables.get(name, {"label": name, "unit": None})
-        return f"{row['label']}, {row['unit']}" if unit and row["unit"] else str(row["label"])
+        if (row := self.variables.get(name)) is None:
+            return name
+        return f"{row.label}, {row.unit}" if unit and row.unit else row.label
 
     def block(self, model: str, name: str) -> str:
         """A predictor, or an interaction, that is tested as a whole."""
-        return " × ".join(map(self.variable, block_variables(self.models[model], name)))
+        return " × ".join(map(self.variable, self.models[model].blocks.get(name, [name])))
 
     def level(self, name: str, level: str | float) -> str:
         row = self.variables[name]
-        if row["type"] == "binary" and row["yes_no"] and level != GAP:
+        if row.type == "binary" and row.yes_no and level != GAP:
             return "Yes" if float(level) else "No"
         shown = level if isinstance(level, str) else text.significant(level, 6)
-        return str(row["labels"].get(shown, "Missing" if shown == GAP else shown))
+        return str(row.labels.get(shown, "Missing" if shown == GAP else shown))
 
-    def term(self, parts: list[Row]) -> str:
+    def term(self, parts: Sequence[TermPart]) -> str:
         def one(name: str, level: str | None, bend: int) -> str:
             if level is not None:
                 return f"{self.variable(name)}: {self.level(name, level)}"
-            unit = self.variables[name]["unit"]
+            unit = self.variables[name].unit
             return self.variable(name) + (
                 f", spline term {bend}" if bend else f" ({unit})" if unit else ""
             )
 
-        return " × ".join(one(part["variable"], part["level"], part["bend"]) for part in parts)
+        return " × ".join(one(part.variable, part.level, part.bend) for part in parts)
 
     def cohort(self, name: str) -> str:
         if name != "development":
-            return str(self.samples[name]["label"])
+            return self.samples[name].label
         return "Development" if self.fitted else "Main cohort"
 
     def groups(self, sample: str, variable: str) -> dict[str, str]:
@@ -243,10 +248,10 @@ class Reader:
 
     def risk_models(self, view: View) -> dict[str, str]:
         """None, where the sampling leaves no way to judge a risk."""
-        design = self.study["external"].get(view.key, self.study)["sampling"] or {}
-        if design.get("among") in ("events", "non_events") and not design["prevalence"]:
+        design = self.study.cohort(view.key).sampling
+        if design and design.among in ("events", "non_events") and not design.prevalence:
             return {}
-        return {m: s for m, s in view.samples.items() if self.models[m]["scale"] == "risk"}
+        return {m: s for m, s in view.samples.items() if self.models[m].scale == "risk"}
 
     @cached_property
     def leading_risks(self) -> tuple[View, str, str] | None:
@@ -260,90 +265,81 @@ class Reader:
         return any(map(self.risk_models, self.all_views))
 
     @cached_property
-    def fitted(self) -> list[Row]:
-        return [model for model in self.models.values() if model["fitted"]]
+    def fitted(self) -> list[ModelRow]:
+        return [model for model in self.models.values() if model.fitted]
 
     @cached_property
-    def schemes(self) -> list[Row]:
-        return [
-            s
-            for s in self.samples.values()
-            if s["kind"] in ("cv", "corrected", "holdout", "cluster")
-        ]
+    def schemes(self) -> list[SampleRow]:
+        return [s for s in self.samples.values() if s.kind in SCHEMES]
 
     @cached_property
-    def externals(self) -> list[Row]:
-        return self.table("samples", kind="external")
+    def externals(self) -> list[SampleRow]:
+        return self.table(SampleRow, kind="external")
 
     @cached_property
     def unit(self) -> str:
         """What an analysed row is called: a record, if a patient has several in any cohort."""
-        return RECORD if any(flow["patients"] < flow["n"] for flow in self.flows) else PATIENT
+        return RECORD if any(flow.patients < flow.n for flow in self.flows) else PATIENT
 
     @property
     def units(self) -> str:
         """`unit` in the plural, to head a column or an axis: "Patients" or "Records"."""
         return f"{self.unit.capitalize()}s"
 
-    def size(self, *sizes: Row, adjective: str = "") -> str:
+    def size(self, *sizes: Size, adjective: str = "") -> str:
         """The rows of these flows, or holdouts, in words: "11,627 records of 4,434 patients"."""
-        rows, patients = (sum(size[key] for size in sizes) for key in ("n", "patients"))
+        rows, patients = (sum(getattr(size, key) for size in sizes) for key in ("n", "patients"))
         return headcount(rows, patients, adjective)
 
     def events_in(self, found: Estimate) -> str:
         """The size behind an estimate: "40 events in 300", or "40 events in 300 records"."""
         rows = f" {RECORD}s" if self.unit == RECORD else ""
+        if found.events is None:
+            return text.counted(found.n, self.unit)
         return f"{found.events:,} events in {found.n:,}{rows}"
 
-    def size_of(self, view: View) -> Row:
+    def size_of(self, view: View) -> Size:
         """The numbers of rows, patients and events of the cohort or holdout behind a view."""
-        flows = {flow["cohort"]: flow for flow in self.flows}
-        return (
-            self.flows[0]["holdout"]
-            if view.key == "holdout"
-            else flows.get(view.key, self.flows[0])
-        )
+        flows, own = {flow.cohort: flow for flow in self.flows}, self.flows[0]
+        return own.holdout if own.holdout and view.key == "holdout" else flows.get(view.key, own)
 
-    def patients_read(self, flow: Row) -> int | None:
+    def patients_read(self, flow: FlowRow) -> int | None:
         """How many patients a cohort's file held; None if some repeat, and it is not known."""
-        if "patients_read" in flow:
-            return cast(int | None, flow["patients_read"])
-        own = self.study["external"].get(flow["cohort"], {}).get("exclude")
-        rules = self.study["exclude"] if own is None else own
+        if flow.ids_repeat:
+            return flow.patients_read
+        rules = self.study.exclusions(flow.cohort)
         repeats_left = any(
-            step["n"] and (rule["after_first"] or rule["duplicates"])
-            for rule, step in zip(rules, flow["excluded"], strict=False)
+            step.n and (rule.after_first or rule.duplicates)
+            for rule, step in zip(rules, flow.excluded, strict=False)
         )
-        if flow["read"] == flow["n"]:
-            return int(flow["patients"])
-        return None if repeats_left or flow["patients"] < flow["n"] else flow["read"]
+        if flow.read == flow.n:
+            return flow.patients
+        return None if repeats_left or flow.patients < flow.n else flow.read
 
-    def read(self, flow: Row) -> str:
+    def read(self, flow: FlowRow) -> str:
         """The rows of a cohort's file in words. Exclusions may have left one row a patient."""
-        return headcount(flow["read"], self.patients_read(flow))
+        return headcount(flow.read, self.patients_read(flow))
 
-    def read_unit(self, flow: Row) -> str:
+    def read_unit(self, flow: FlowRow) -> str:
         """What a row of a cohort's file is called."""
-        return PATIENT if self.patients_read(flow) == flow["read"] else RECORD
+        return PATIENT if self.patients_read(flow) == flow.read else RECORD
 
-    def with_event(self, size: Row) -> str:
+    def with_event(self, size: Size) -> str:
         """Where ids repeat, the patients behind a count of events: "1,157 patients". Else empty."""
-        count = size.get("patients_with_event")
+        count = size.patients_with_event
         return "" if count is None else text.counted(count, PATIENT)
 
-    def independent_events(self, flow: Row) -> tuple[int, int] | None:
+    def independent_events(self, flow: FlowRow) -> tuple[int, int] | None:
         """The events and the non-events, counted by patient. None if unknown or withheld."""
-        if "patients_with_event" in flow:
-            counts = flow["patients_with_event"], flow["patients_with_non_event"]
-            return None if WITHHELD in counts else counts
-        return (
-            None if flow["patients"] < flow["n"] else (flow["events"], flow["n"] - flow["events"])
-        )
+        having, lacking = flow.patients_with_event, flow.patients_with_non_event
+        if flow.patients == flow.n and flow.events is not None:
+            having, lacking = flow.events, flow.n - flow.events
+        return (having, lacking) if isinstance(having, int) and isinstance(lacking, int) else None
 
     @cached_property
     def all_views(self) -> list[View]:
         """Validated ones first, in the study's order; the apparent one last."""
-        names = [s["name"] for s in (*self.schemes, *self.externals)]
+        names = [s.name for s in (*self.schemes, *self.externals)]
         views = [self.view(name) for name in (*names, "apparent")]
         if self.fitted:
             return [view for view in views if view.samples]
@@ -360,7 +356,7 @@ class Reader:
     def view(self, name: str) -> View:
         sample, samples = self.samples[name], {}
         for model, row in self.models.items():
-            given = not row["fitted"] and name in ("apparent", "cv", "corrected")
+            given = not row.fitted and name in ("apparent", "cv", "corrected")
             if self.get(self.lead, model, own := "validation" if given else name):
                 samples[model] = own
         if name == "apparent" and not self.fitted:
@@ -381,11 +377,11 @@ class Reader:
                 "Apparent (not validated)",
                 "in the development data (apparent, not validated)",
             ),
-        }.get(name, (f"External: {sample['label']}", f"in the external cohort {sample['label']}"))
+        }.get(name, (f"External: {sample.label}", f"in the external cohort {sample.label}"))
         when = self.when
         if (own_horizon := self.horizon_in(name)) and own_horizon != self.horizon:
             when = f" at {self.duration(own_horizon)}"
             title += f",{when}"
         return View(
-            name, title, phrase, samples, sample["kind"] in ("holdout", "cluster", "external"), when
+            name, title, phrase, samples, sample.kind in ("holdout", "cluster", "external"), when
         )

@@ -1,6 +1,7 @@
 """What a run finds, and the folder that holds it."""
 
-from riskwright.results.records import Attachment, Curve, Estimate, Finding, Result, Results, Table
+from riskwright.results.findings.base import Finding
+from riskwright.results.records import Attachment, Curve, Estimate, Result, Results
 from riskwright.results.store import read_results, write_results
 
 __all__ = [
@@ -10,7 +11,6 @@ __all__ = [
     "Finding",
     "Result",
     "Results",
-    "Table",
     "read_results",
     "write_results",
 ]

@@ -1,6 +1,5 @@
 import re
 from collections.abc import Iterable
-from typing import Any
 
 DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.I)  # Windows allows no file these stems
 
@@ -16,8 +15,3 @@ def file_stems(names: Iterable[str]) -> dict[str, str]:
             stem += "_"
         stems[name] = stem
     return stems
-
-
-def block_variables(model: dict[str, Any], name: str) -> list[str]:
-    """Of a predictor or an interaction, from its model's row. Format 1 did not store them."""
-    return list(model.get("blocks", {}).get(name) or name.split(":"))

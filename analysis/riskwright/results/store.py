@@ -4,21 +4,23 @@ import csv
 import io
 import json
 from collections import Counter
-from dataclasses import asdict
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from riskwright.errors import InputError
-from riskwright.results import checksums
+from riskwright.results import checksums, format1
 from riskwright.results.checksums import CHECKSUM, FILES, RUN
+from riskwright.results.findings.base import StoredFinding
 from riskwright.results.folder import OutputFolder
-from riskwright.results.records import COLUMNS, FORMAT, KEY, Curve, Estimate, Finding, Results
+from riskwright.results.records import COLUMNS, FORMAT, KEY, Curve, Estimate, Results, Tables
 from riskwright.results.spreadsheet import csv_bytes, parts_bytes, unprotect
+from riskwright.results.tables.base import row_types
 from riskwright.results.withheld import STORED, WITHHELD
 
 MOST_POINTS = 200
 READ = ("estimates.csv", "curves.json", "findings.json", "tables.json")
+OTHERS = "other_outcomes"  # the key of tables.json under which their tables lie
 MODELS = ("results/models/", "private/models/")
 _NUMBERS = dict.fromkeys(("horizon", "threshold", "estimate", "se", "lower", "upper", "p"), float)
 _PARSERS: dict[str, Any] = {**_NUMBERS, "n": int, "events": int}
@@ -34,8 +36,8 @@ def write_results(results: Results, folder: Path) -> None:
         raise RuntimeError(f"a curve of over {MOST_POINTS} points could give patients away")
     files = {
         "results/estimates.csv": csv_bytes(COLUMNS, rows),
-        "results/findings.json": _json(list(map(asdict, results.findings)), indent=2),
-        "results/tables.json": _json(results.tables, indent=1),
+        "results/findings.json": _json([each.stored() for each in results.findings], indent=2),
+        "results/tables.json": _json(_all_tables(results), indent=1),
         "results/curves.json": _json(list(map(vars, results.curves)), indent=None),
         **{attachment.path: attachment.content for attachment in results.attachments},
     }
@@ -69,12 +71,20 @@ def read_results(folder: str | Path) -> Results:
         hashes = _hashes(output, written)
         held = {name: _checked(output.path, f"results/{name}", hashes) for name in READ}
         _check_models(output.path, hashes)
+        tables = _parse(held["tables.json"])
+        if run["format"] == 1:
+            format1.upgrade(tables, run["study"])
+        others = {each["name"]: _typed(each["tables"]) for each in tables.pop(OTHERS, [])}
         results = Results(
             {key: value for key, value in run.items() if key not in (FILES, CHECKSUM)},
             _estimates(held["estimates.csv"].decode()),
             [Curve(**curve) for curve in _parse(held["curves.json"])],
-            _parse(held["tables.json"]),
-            [Finding(**finding) for finding in _parse(held["findings.json"])],
+            _typed(tables),
+            [
+                StoredFinding(**each.pop("values", {}), **each)
+                for each in json.loads(held["findings.json"])
+            ],
+            others,
         )
     except InputError:
         raise
@@ -87,6 +97,19 @@ def read_results(folder: str | Path) -> Results:
         )
     results.notices += [f"Your edited file was kept as {path}" for path in output.set_aside]
     return results
+
+
+def _all_tables(results: Results) -> dict[str, Any]:
+    def plain(tables: Tables) -> dict[str, Any]:
+        return {t.table: [row.model_dump() for row in rows] for t, rows in tables.items()}
+
+    others = [{"name": name, "tables": plain(own)} for name, own in results.other_outcomes.items()]
+    return plain(results.tables) | ({OTHERS: others} if others else {})
+
+
+def _typed(tables: dict[str, list[Any]]) -> Tables:
+    types = row_types()
+    return {types[name]: list(map(types[name].model_validate, tables[name])) for name in tables}
 
 
 def _hashes(output: OutputFolder, written: bytes) -> dict[str, str]:

@@ -10,29 +10,30 @@ from functools import partial
 from importlib.resources import as_file, files
 from pathlib import Path
 from subprocess import CompletedProcess
+from typing import Any
 
 import jinja2
 
 from riskwright.errors import ToolError
-from riskwright.render import (
-    figures,  # noqa: F401
-    tables,  # noqa: F401
-)
 from riskwright.render.diagnosis import IndexTest
 from riskwright.render.documents.layout import Layout, made
 from riskwright.render.documents.table_files import standing_alone, write_tables
 from riskwright.render.exhibits import Drawing, Grid
 from riskwright.render.figures.style import styled
+from riskwright.render.kinds.base import kind_of
 from riskwright.render.prose import text
 from riskwright.render.prose.manuscript import Manuscript
 from riskwright.render.prose.markdown import Markdown, escape
-from riskwright.render.prose.summary import subgroup_gaps, verdict_on
+from riskwright.render.prose.schemes import described
+from riskwright.render.prose.verdict import subgroup_gaps
 from riskwright.render.reader import Reader
 from riskwright.results import Results
 from riskwright.results.scratch import scratch, user_scratch
+from riskwright.results.tables.base import row_types
 
 WRITERS = {"html": "html", "pdf": "typst", "docx": "docx"}
 FILTERS = (
+    described,
     text.counted,
     text.joined,
     text.limits,
@@ -185,16 +186,34 @@ def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscri
     environment.globals["subgroup_gaps"] = subgroup_gaps
     # Jinja would otherwise answer for a fixed name as it compiles, and keep that answer.
     environment.tests["exhibit"] = jinja2.pass_context(lambda _, name: layout.has(name))
-    return environment.get_template("report.qmd").render(
-        r=reader,
-        study=reader.study,
-        verdict=verdict_on(reader),
-        test=IndexTest.of(reader),
-        has=layout.has,
-        written=lambda part: manuscript.under(part, reader.whole),
-        ref=layout.ref,
-        place=layout.place,
-    )
+    kind = kind_of(reader)
+    names: dict[str, Any] = {
+        "r": reader,
+        "rows": lambda table, **where: reader.table(row_types()[table], **where),
+        "study": reader.study,
+        "cohort": reader.flows[0],
+        "analysed": reader.size(
+            reader.flows[0], adjective="simulated" if reader.study.simulated else ""
+        ),
+        "several": len(reader.models) > 1,
+        "risks": reader.judges_risks,
+        "kind": kind,
+        "verdict": kind.verdict(),
+        "test": IndexTest.of(reader),
+        "written": lambda part: manuscript.under(part, reader.whole),
+        "has": layout.has,
+        "ref": layout.ref,
+        "place": layout.place,
+        "further": layout.further,
+    }
+
+    def of_kind(macro: str, *arguments: object) -> Markdown:
+        """A passage from the kind of outcome's own template; nothing, if that has no such macro."""
+        own = environment.get_template(f"kinds/{kind.name}.qmd").make_module(names)
+        return Markdown(getattr(own, macro)(*arguments).strip() if hasattr(own, macro) else "")
+
+    names["of_kind"] = of_kind
+    return environment.get_template("report.qmd").render(names)
 
 
 def _pack_word_styles(parts: Path, target: Path) -> None:

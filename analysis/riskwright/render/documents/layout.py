@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from riskwright.render.exhibits import EXHIBITS, Drawing, Grid
+from riskwright.render.exhibits import Drawing, Grid, exhibits
 from riskwright.render.figures.style import styled
 from riskwright.render.prose.markdown import Markdown, attribute, escape
 from riskwright.render.prose.text import joined
@@ -18,8 +18,8 @@ SIMULATED = "Simulated data"
 
 def made(reader: Reader, name: str) -> dict[str, Drawing | Grid]:
     """One exhibit's figures or tables, by the names of their files."""
-    found = list(EXHIBITS[name][0](reader))
-    for exhibit in found if reader.study["simulated"] else []:
+    found = list(exhibits()[name].make(reader))
+    for exhibit in found if reader.study.simulated else []:
         exhibit.caption += f" {SIMULATED}."
         if isinstance(exhibit, Drawing):
             look = {"ha": "center", "va": "center", "rotation": 15, "alpha": 0.15, "weight": "bold"}
@@ -53,10 +53,15 @@ class Layout:
     def place(self, name: str) -> Markdown:
         return Markdown("\n\n".join(self._made(name).values()))
 
+    def further(self) -> dict[str, str]:
+        """The exhibits that set themselves and have something to show, with what that is."""
+        own = sorted(exhibits().items())
+        return {name: each.shows for name, each in own if each.shows and self.has(name)}
+
     def _make(self, name: str) -> dict[str, str]:
         placed = {}
         for stem, exhibit in made(self.reader, name).items():
-            label = f"{KINDS[EXHIBITS[name][1]][isinstance(exhibit, Grid)]}-{stem}"
+            label = f"{KINDS[exhibits()[name].place][isinstance(exhibit, Grid)]}-{stem}"
             self.origins[stem, isinstance(exhibit, Grid)] = name
             if isinstance(exhibit, Grid):
                 self.tables[stem] = exhibit

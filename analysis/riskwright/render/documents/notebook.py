@@ -13,7 +13,7 @@ import pandas as pd
 from riskwright import results as stored
 from riskwright.errors import InputError, suggest
 from riskwright.render.exhibits import Drawing, Grid
-from riskwright.render.prose.summary import verdict_on
+from riskwright.render.kinds.base import kind_of
 from riskwright.render.reader import Reader
 
 AT_FIRST = ("headline", "label-grid", "discrimination", "calibration", "decision")
@@ -95,7 +95,7 @@ class Report(stored.Results):
 
     def _repr_html_(self) -> str:
         reader = Reader(self)
-        said = ["SIMULATED DATA"] * reader.study["simulated"] + verdict_on(reader)
+        said = ["SIMULATED DATA"] * reader.study.simulated + kind_of(reader).verdict()
         said += [f"Warning: {each.message}" for each in self.findings if each.severity == "warning"]
         first = (name for name in self.exhibits if name.rstrip("-0123456789") in AT_FIRST)
         return "".join(

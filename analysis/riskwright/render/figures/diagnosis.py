@@ -30,6 +30,8 @@ from riskwright.render.figures.style import (
 )
 from riskwright.render.prose.text import counted, fixed, percent, plain, sentence, with_interval
 from riskwright.render.reader import Reader
+from riskwright.results.tables.cohort import Arm
+from riskwright.results.tables.diagnostic import TriageRow
 
 
 @exhibit()
@@ -65,7 +67,7 @@ def test_roc(reader: Reader) -> Iterator[Drawing]:
                     color=INK,
                     linewidth=0.6,
                 )
-                open_ = cut["specified"] is False
+                open_ = cut.specified is False
                 (drawn,) = axes.plot(
                     x,
                     y,
@@ -91,7 +93,7 @@ def subgroup_roc(reader: Reader) -> Iterator[Drawing]:
     panels = [
         (view, name, groups)
         for view in test.views
-        for name in reader.study["subgroups"]
+        for name in reader.study.subgroups
         if 1 < len(groups := reader.groups(view.samples[test.name], name)) <= 4
     ]
     for batch in batches(panels, 6):
@@ -174,20 +176,20 @@ def arm_flow(reader: Reader) -> Iterator[Drawing]:
         return
     flow, middle = reader.flows[0], (WIDTH - 0.1) / 2
     unit = reader.read_unit(flow)
-    for arm in flow["arms"] or [flow | {"arm": ""}]:
+    for arm in flow.arms or [Arm(arm="", read=flow.read, excluded=flow.excluded)]:
         figure, axes = canvas()
-        counts = test.counts(view, arm=arm["arm"])
-        top = start = box(axes, middle - 1.15, 0, 2.3, [f"{counted(arm['read'], unit)} enrolled"])
-        if left := sum(step["n"] for step in arm["excluded"]):
+        counts = test.counts(view, arm=arm.arm)
+        top = start = box(axes, middle - 1.15, 0, 2.3, [f"{counted(arm.read, unit)} enrolled"])
+        if left := sum(step.n for step in arm.excluded):
             lines = [f"{left:,} excluded"]
-            for step in arm["excluded"]:
+            for step in arm.excluded:
                 lines += textwrap.wrap(
-                    f"{step['reason']}: {step['n']:,}", 44, subsequent_indent="   ", max_lines=3
+                    f"{step.reason}: {step.n:,}", 44, subsequent_indent="   ", max_lines=3
                 )
             top = box(axes, middle + 0.3, start + GAP, middle - 0.3, lines, faint=True)
             arrow(axes, (middle, (start + GAP + top) / 2), (middle + 0.3, (start + GAP + top) / 2))
         arrow(axes, (middle, start), (middle, top + 1.5 * GAP))
-        top = box(axes, middle - 1.15, top + 1.5 * GAP, 2.3, [f"{arm['read'] - left:,} tested"])
+        top = box(axes, middle - 1.15, top + 1.5 * GAP, 2.3, [f"{arm.read - left:,} tested"])
         boxes = []
         for result, name in {
             "positive": "positive",
@@ -199,7 +201,7 @@ def arm_flow(reader: Reader) -> Iterator[Drawing]:
                 boxes.append(
                     [f"{ill + well:,} {name}", f"With the event: {ill:,}", f"Without it: {well:,}"]
                 )
-        where = f" in the arm “{arm['arm']}”" * bool(arm["arm"])
+        where = f" in the arm “{arm.arm}”" * bool(arm.arm)
         yield Drawing(
             _fitted(figure, _fan(axes, (middle, top), boxes)[1]),
             f"Flow of {unit}s{where}, to their results at the primary cut "
@@ -210,12 +212,12 @@ def arm_flow(reader: Reader) -> Iterator[Drawing]:
 
 @exhibit()
 def triage(reader: Reader) -> Iterator[Drawing]:
-    if not (test := IndexTest.of(reader)):
+    if not (test := IndexTest.of(reader)) or not (spec := reader.study.triage):
         return
     for view in test.views[-1:]:
-        for found in reader.table("triage", sample=view.samples[test.name]):
+        for found in reader.table(TriageRow, sample=view.samples[test.name]):
             figure, axes = canvas()
-            zones, middle = found["zones"], (WIDTH - 0.1) / 2
+            zones, middle = found.zones, (WIDTH - 0.1) / 2
 
             def lines(name: str, ill: float, well: float) -> list[str]:
                 chance = f" ({fixed(100 * ill / (ill + well), 1)}%)" if ill + well else ""
@@ -225,7 +227,7 @@ def triage(reader: Reader) -> Iterator[Drawing]:
                     f"{fixed(ill, 0)} ill{chance}",
                 ]
 
-            everyone, prevalence = reader.study["triage"]["patients"], found["prevalence"]
+            everyone, prevalence = spec.patients, found.prevalence
             top = box(
                 axes,
                 middle - 1.15,
@@ -233,7 +235,7 @@ def triage(reader: Reader) -> Iterator[Drawing]:
                 2.3,
                 lines("Tested", everyone * prevalence, everyone * (1 - prevalence)),
             )
-            out, in_ = (test.value(test.cuts[role]) for role in ("rule out", "rule in"))
+            out, in_ = (test.value(test.cuts[role].value) for role in ("rule out", "rule in"))
             first = {
                 "ruled out": f"Ruled out: below {out}",
                 "between": "In between",
@@ -247,7 +249,7 @@ def triage(reader: Reader) -> Iterator[Drawing]:
             ]:
                 top = _fan(axes, (middle, top), second)[1]
             exploratory = any(
-                test.cuts[role]["specified"] is False for role in ("rule out", "rule in")
+                test.cuts[role].specified is False for role in ("rule out", "rule in")
             )
             yield Drawing(
                 _fitted(figure, top),

@@ -26,14 +26,15 @@ from riskwright.render.figures.style import (
 )
 from riskwright.render.prose.text import counted, fixed
 from riskwright.render.reader import Reader
+from riskwright.results.tables.cohort import LabelSetsRow
 
 MOST_SETS, MOST_PREDICTORS = 24, 25
 
 
 @exhibit()
 def upset(reader: Reader) -> Iterator[Drawing]:
-    (found,) = reader.table("label_sets")
-    sets, totals = found["sets"][:MOST_SETS], np.diag(found["together"])
+    (found,) = reader.table(LabelSetsRow)
+    sets, totals = found.sets[:MOST_SETS], np.diag(found.together)
     if not sets:  # `min_cell` withheld them all
         return
     order, depth = np.argsort(-totals, kind="stable"), 0.17 * len(totals)
@@ -59,7 +60,7 @@ def upset(reader: Reader) -> Iterator[Drawing]:
             [column] * len(members), places[members], "o-", color=INK, markersize=4.7, linewidth=1
         )
     dots.set(xticks=[], ylim=(len(totals) - 0.5, -0.5), xlim=(-0.7, len(sets) - 0.3))
-    dots.set_yticks(range(len(totals)), [wrap(reader.by_label[i].outcome, 26, 1) for i in order])
+    dots.set_yticks(range(len(totals)), [wrap(reader.targets[i].outcome, 26, 1) for i in order])
     dots.tick_params(length=0)
     sizes.set(ylim=dots.get_ylim(), xlim=(2.2 * totals.max(), 0), xticks=[], yticks=[])
     sizes.bar_label(
@@ -71,8 +72,8 @@ def upset(reader: Reader) -> Iterator[Drawing]:
     for axes in (dots, sizes):
         axes.spines[:].set_visible(False)
     shown = (
-        f"The {len(sets)} commonest of {found['distinct']:,} sets"
-        if len(sets) < found["distinct"]
+        f"The {len(sets)} commonest of {found.distinct:,} sets"
+        if len(sets) < found.distinct
         else "The sets"
     )
     yield Drawing(
@@ -94,7 +95,7 @@ def _bend(start: complex, end: complex) -> Floats:
 
 @exhibit()
 def chord(reader: Reader) -> Iterator[Drawing]:
-    counts = np.array(reader.table("label_sets")[0]["together"], dtype=float)
+    counts = np.array(reader.table(LabelSetsRow)[0].together, dtype=float)
     np.fill_diagonal(counts, 0)
     if not counts.any():
         return
@@ -115,7 +116,7 @@ def chord(reader: Reader) -> Iterator[Drawing]:
         )
         middle = (first + last) / 2
         spot, left = 1.1 * _arc(middle, middle)[0], 90 < middle < 270
-        words = wrap(reader.by_label[i].outcome, 17)
+        words = wrap(reader.targets[i].outcome, 17)
         axes.text(
             spot.real,
             spot.imag,
@@ -144,23 +145,25 @@ def chord(reader: Reader) -> Iterator[Drawing]:
     axes.set(xlim=(-1.8, 1.8), ylim=(-1.8, 1.8))
     axes.set_axis_off()
     figure.set_layout_engine("none")
-    a, b = (reader.by_label[i].outcome for i in np.unravel_index(counts.argmax(), counts.shape))
+    one, other = (
+        reader.targets[i].outcome for i in np.unravel_index(counts.argmax(), counts.shape)
+    )
     yield Drawing(
         figure,
         "Labels that occur together. A ribbon’s width is the square root of the number of "
-        f"{reader.unit}s with both labels, so that rare pairs show. The widest joins “{a}” and "
-        f"“{b}”, in {counted(int(counts.max()), reader.unit)}.",
+        f"{reader.unit}s with both labels, so that rare pairs show. The widest joins “{one}” and "
+        f"“{other}”, in {counted(int(counts.max()), reader.unit)}.",
         "Chord diagram of pairs of labels.",
     )
 
 
 @exhibit()
 def importance_map(reader: Reader) -> Iterator[Drawing]:
-    families = {model["origin"]["family"]: model for model in reversed(reader.models.values())}
+    families = {model.origin.family: model for model in reversed(reader.models.values())}
     for model in reversed(families.values()):
-        if not (rows := reader.results.select(measure="local_importance", model=model["name"])):
+        if not (rows := reader.results.select(measure="local_importance", model=model.name)):
             continue
-        labels = [one.outcome for one in reader.by_label] or [reader.outcome]
+        labels = [one.outcome for one in reader.targets]
         sizes = np.reshape([row.estimate for row in rows], (-1, len(labels)))
         names = [row.term for row in rows[:: len(labels)]]
         top = np.argsort(-sizes.sum(axis=1), kind="stable")[:MOST_PREDICTORS]
@@ -190,7 +193,7 @@ def importance_map(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Importance of the {'leading ' * (len(top) < len(names))}predictors in "
-            f"{reader.named(model['name'])}: the mean size of the patients’ own "
+            f"{reader.named(model.name)}: the mean size of the patients’ own "
             "coefficients, as the change in the log odds for one standard deviation.",
             "Heat map of predictors by labels.",
         )
@@ -198,7 +201,7 @@ def importance_map(reader: Reader) -> Iterator[Drawing]:
 
 def _panels(reader: Reader, kind: str) -> Iterator[Drawing]:
     for view in reader.pictured:
-        for batch in batches(reader.by_label, 12):
+        for batch in batches(reader.targets, 12):
             rows, columns = shape(len(batch), 4 if len(batch) > 6 else 3)
             figure, defaults = page(1.75 * rows, min(2.2 * columns, 6.5)), []
             for index, one in enumerate(batch):
@@ -234,7 +237,7 @@ def _panels(reader: Reader, kind: str) -> Iterator[Drawing]:
             )
             how = (
                 " Lines are smooth curves"
-                + " and points are tenths of risk" * (len(view.samples) == 1)
+                + " and points are deciles of risk" * (len(view.samples) == 1)
                 + ", with 95% intervals."
             ) * (kind != "decision")
             yield Drawing(

@@ -9,18 +9,19 @@ from matplotlib.lines import Line2D
 from riskwright.render.exhibits import Drawing, exhibit
 from riskwright.render.figures.style import COLOURS, DASHES, GUIDE, INK, legend_below, page, title
 from riskwright.render.reader import Reader
+from riskwright.results.tables.surveillance import FamilyRow, OnsetRow, ReplayRow
 
 
 @exhibit()
 def onset(reader: Reader) -> Iterator[Drawing]:
-    for about in reader.table("onset"):
+    for about in reader.table(OnsetRow):
         curves = {
             (c.name.removeprefix("onset_"), c.term): c
             for c in reader.results.curves
             if c.name.startswith("onset_")
         }
-        labels = {row["name"]: row["label"] for row in reader.table("families")}
-        figure, chosen = page(4.7), about["chosen"]
+        labels = {row.name: row.label for row in reader.table(FamilyRow)}
+        figure, chosen = page(4.7), about.chosen
         panels = figure.subplot_mosaic("AA;BC", height_ratios=[1, 1.1])
         histogram, cumulative, quantiles = panels.values()
         bars, entries = curves["histogram", ""], []
@@ -43,7 +44,7 @@ def onset(reader: Reader) -> Iterator[Drawing]:
             observed.x, observed.y, where="post", color=INK, linewidth=0.9, label="Observed"
         )
         cumulative.plot(fitted.x, fitted.y, color=COLOURS[0], label="Fitted")
-        at, *ends = about["widest"]
+        at, *ends = about.widest
         cumulative.plot(
             [at, at],
             ends,
@@ -81,10 +82,10 @@ def onset(reader: Reader) -> Iterator[Drawing]:
         truncated = " Fitted curves are those expected within the patients’ possible follow-up."
         yield Drawing(
             figure,
-            f"When the {about['events']:,} events came. (A) Their histogram, with each fitted "
+            f"When the {about.events:,} events came. (A) Their histogram, with each fitted "
             f"distribution. (B) The observed and the chosen distribution function; D is the widest "
             "gap between them. (C) Observed against fitted quantiles; each point is the mean of "
-            f"several events.{truncated * about['truncated']}",
+            f"several events.{truncated * about.truncated}",
             "Histogram, distribution function and Q-Q plot of event times. The chosen "
             f"distribution is {labels[chosen]}.",
         )
@@ -92,9 +93,9 @@ def onset(reader: Reader) -> Iterator[Drawing]:
 
 @exhibit()
 def replay_figure(reader: Reader) -> Iterator[Drawing]:
-    if not reader.table("replay"):
+    if not reader.table(ReplayRow) or not reader.study.watch:
         return
-    dates = reader.study["watch"]["dates"]
+    dates = reader.study.watch.dates
     found = [
         {row.measure: row for row in reader.results.select(analysis="replay", variant=d)}
         for d in dates

@@ -18,6 +18,7 @@ from riskwright.render.prose import text
 from riskwright.render.prose.markdown import Markdown, escape
 from riskwright.results import Estimate, Results
 from riskwright.results.records import KEY
+from riskwright.results.tables.cohort import FlowRow
 
 MARKUP = re.compile(
     r"\{\{(?P<quote>.*?)\}\}|\[(?P<cite>@[^\[\]]+)\]"
@@ -158,7 +159,7 @@ class Manuscript:
 
     def _quote(self, line: int, asked: str, results: Results) -> str:
         if asked.strip() in COUNTS:
-            return f"{self._count(line, asked.strip(), results.tables['flow'][0]):,}"
+            return f"{self._count(line, asked.strip(), results.rows(FlowRow)[0]):,}"
         try:
             measure, *pairs = shlex.split(asked)
             key: dict[str, Any] = dict(pair.split("=", 1) for pair in pairs)
@@ -182,11 +183,11 @@ class Manuscript:
             return SPREADS[found.variant].format(found.estimate)
         return said
 
-    def _count(self, line: int, name: str, flow: dict[str, Any]) -> Any:
-        counts = {"records": flow["n"]} | flow
-        if flow["patients"] == flow["n"]:
-            counts["patients_with_event"] = flow["events"]
-        if name not in counts:
+    def _count(self, line: int, name: str, flow: FlowRow) -> int:
+        counts = dict(flow) | {"records": flow.n}
+        if flow.patients == flow.n:
+            counts["patients_with_event"] = flow.events
+        if counts[name] is None:
             raise self.error(line, f"these results have no {{{{{name}}}}}. Run the study again.")
         return counts[name]
 

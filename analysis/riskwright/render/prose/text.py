@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from riskwright.results import Estimate
-from riskwright.results.withheld import MARK, REASON, WITHHELD
+from riskwright.results.withheld import MARK, WITHHELD
 
 NONE = "—"
 RATIOS = ("odds_ratio", "hazard_ratio")
@@ -87,10 +87,12 @@ def number(measure: str, value: float) -> str:
 
 
 def plain(found: Estimate) -> str:
-    return MARK if found.reason == REASON else number(found.measure, found.estimate)
+    return MARK if found.withheld else number(found.measure, found.estimate)
 
 
 def whole_number(found: Estimate | None) -> str:
+    if found and found.withheld:
+        return MARK
     return f"{found.estimate:,.0f}" if found and not found.reason else NONE
 
 
@@ -104,7 +106,7 @@ def limits(found: Estimate) -> str:
 def with_interval(found: Estimate | None, lead: str = "", unit: str = "") -> str:
     """An interval never breaks across lines."""
     if found is None or math.isnan(found.estimate):
-        return MARK if found and found.reason == REASON else NONE
+        return MARK if found and found.withheld else NONE
     value = plain(found) + unit
     if found.measure in RATIOS and 0.1 < found.lower < found.upper < found.lower + 0.03:
         value, lower, upper = (fixed(v, 3) for v in (found.estimate, found.lower, found.upper))
@@ -120,8 +122,8 @@ def p_value(p: float) -> str:
     return f"{p:.3f}" if p < 0.01 or 0.045 <= p < 0.055 else f"{p:.2f}"
 
 
-def share(part: float, whole: float) -> str:
-    percent = 100 * part / whole if whole else math.nan
+def share(part: float | None, whole: float) -> str:
+    percent = 100 * part / whole if whole and part is not None else math.nan
     return "<0.1" if 0 < percent < 0.05 else fixed(percent, 1)
 
 
@@ -129,7 +131,9 @@ def percent(risk: float) -> str:
     return f"{significant(100 * risk, 6)}%"
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
+def counted(count: int | None, noun: str, plural: str | None = None) -> str:
+    """A count that is not given was withheld."""
+    count = WITHHELD if count is None else count
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 

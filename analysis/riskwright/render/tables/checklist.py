@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from importlib.resources import files
+from typing import Any
 
 from ruamel.yaml import YAML
 
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.prose.markdown import Markdown
-from riskwright.render.reader import Reader, Row
+from riskwright.render.reader import Reader
+from riskwright.results.tables.cohort import CharacteristicRow
+from riskwright.results.tables.diagnostic import CrossTableRow, CutPointRow, GoalRow, IndexTestRow
 
 WRITTEN = {
     "Title and abstract": "[Abstract](#abstract)",
@@ -27,7 +30,7 @@ def checklist(reader: Reader) -> Iterator[Grid]:
 
 @exhibit("supplement")
 def stard(reader: Reader) -> Iterator[Grid]:
-    if reader.table("diagnosis"):
+    if reader.table(IndexTestRow):
         yield _filled(reader, "stard", "STARD 2015", "BMJ 2015;351:h5527")
 
 
@@ -66,25 +69,25 @@ def _facts(reader: Reader) -> dict[str, bool]:
         "evaluation": any(view.new_patients for view in reader.views),
         "external": bool(reader.externals) or not reader.fitted,
         "external_cohort": bool(reader.externals),
-        "clusters": bool(reader.study["cluster"]),
+        "clusters": bool(reader.study.cluster),
         "sites": "cluster" in reader.samples,
         "sized": bool(reader.results.select(analysis="sample_size")),
         "updated": bool(reader.results.select(analysis="updating")),
         "updating": bool(reader.results.select(analysis="updating"))
-        or any(model["origin"]["update"] for model in reader.fitted),
-        **{name: bool(reader.table(name)) for name in ("cut_points", "goals", "cross_table")},
-        "lock": any(row["lock"] for row in reader.table("diagnosis")),
+        or any(model.origin.update for model in reader.fitted),
+        **{row.table: bool(reader.table(row)) for row in (CutPointRow, GoalRow, CrossTableRow)},
+        "lock": any(row.lock for row in reader.table(IndexTestRow)),
         "indeterminate": bool(reader.results.select(measure="indeterminate")),
-        "described": bool(reader.study["describe"]),
-        "source": bool(reader.study["source"]),
-        "subgroups": bool(reader.study["subgroups"]),
-        "exclusions": bool(reader.study["exclude"]),
-        "characteristics": bool(reader.table("characteristics")),
-        "equations": all(model["regression"] for model in reader.fitted),
+        "described": bool(reader.study.describe),
+        "source": bool(reader.study.source),
+        "subgroups": bool(reader.study.subgroups),
+        "exclusions": bool(reader.study.exclude),
+        "characteristics": bool(reader.table(CharacteristicRow)),
+        "equations": all(model.regression for model in reader.fitted),
     }
 
 
-def _status(item: Row, facts: dict[str, bool], written: str | None) -> tuple[str, str]:
+def _status(item: dict[str, Any], facts: dict[str, bool], written: str | None) -> tuple[str, str]:
     if written:
         return "Reported", Markdown(written)
     if "applies" in item and not facts[item["applies"]]:

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 from riskwright.render.diagnosis import OPEN, IndexTest
 from riskwright.render.exhibits import INDENT, Grid, exhibit
 from riskwright.render.prose.text import NONE, PERCENTAGES, fixed, p_value, percent, sentence
 from riskwright.render.reader import Reader
 from riskwright.render.tables.performance.measures import INTERVALS
+from riskwright.results.tables.diagnostic import CrossTableRow, GoalRow, TriageRow
+from riskwright.results.tables.performance import SampleRow
 from riskwright.results.withheld import MARK
 
 RATES = ("sensitivity", "specificity")
@@ -30,16 +33,16 @@ def cut_points(reader: Reader) -> Iterator[Grid]:
     )
     status = {True: "Pre-specified", False: "Exploratory", None: "Not locked"}
     grid.rows += [
-        [sentence(role), test.value(cut), status[cut["specified"]], sentence(cut["how"])]
+        [sentence(role), test.value(cut.value), status[cut.specified], test.how_set(cut)]
         for role, cut in test.cuts.items()
     ]
-    named = {cut["threshold"] for cut in test.cuts.values()}
-    for value in reader.study["models"][test.name].get("thresholds", []) if test.lock else []:
+    named = {cut.threshold for cut in test.cuts.values()}
+    for value in reader.study.models[test.name].thresholds if test.lock else []:
         if value not in named:
             grid.rows.append(
                 [
                     "Other",
-                    test.value({"model": test.name, "value": value}),
+                    test.value(value),
                     status[False],
                     "Not in the lock",
                 ]
@@ -49,10 +52,8 @@ def cut_points(reader: Reader) -> Iterator[Grid]:
 
 @exhibit()
 def goals(reader: Reader) -> Iterator[Grid]:
-    rows = [
-        g for g in reader.table("goals") if g["horizon"] in (None, reader.horizon_in(g["sample"]))
-    ]
-    if not rows:
+    rows = [g for g in reader.table(GoalRow) if g.horizon in (None, reader.horizon_in(g.sample))]
+    if not rows or not (spec := reader.study.goals):
         return
     header = [
         "Measure",
@@ -68,44 +69,43 @@ def goals(reader: Reader) -> Iterator[Grid]:
         header,
         [1, 0.6, 0.85, 1.2, 1.2, 0.5, 0.85],
     )
-    spec = reader.study["goals"]
     grid.note = (
-        f"Bounds are one-sided {percent(1 - spec['alpha'])} lower limits, in percent. The exact "
-        f"one is by {' or '.join(sorted({row['exact'] for row in rows if 'exact' in row}))}. ‡ The "
+        f"Bounds are one-sided {percent(1 - spec.alpha)} lower limits, in percent. The exact "
+        f"one is by {' or '.join(sorted({row.exact for row in rows if row.exact}))}. ‡ The "
         "test that decides. The last column is how many patients with the event (for sensitivity) "
-        f"or without it a study needs, for {percent(spec['power'])} power to meet every goal by "
+        f"or without it a study needs, for {percent(spec.power)} power to meet every goal by "
         "the exact test, if "
-        f"{'the expected values are' if spec['expected'] else 'these estimates are'} true."
+        f"{'the expected values are' if spec.expected else 'these estimates are'} true."
     )
     heading = ""
     for goal in rows:
-        model, sample, key = goal["model"], goal["sample"], {"threshold": goal["threshold"]}
-        place = reader.samples[sample]["label"] * (sample != "validation")
+        model, sample, key = goal.model, goal.sample, dict[str, Any](threshold=goal.threshold)
+        place = reader.samples[sample].label * (sample != "validation")
         own = ", ".join(filter(None, [reader.label(model) * (len(reader.models) > 1), place]))
         if own != heading:
             heading = own
             grid.heading(heading)
         tests = {
-            kind: reader.get(f"{goal['measure']}_goal", model, sample, variant=kind, **key)
+            kind: reader.get(f"{goal.measure}_goal", model, sample, variant=kind, **key)
             for kind in ("", "normal", "exact")
         }
         bounds = [
-            f"{fixed(100 * t.lower, 1)} ({p_value(t.p)}){' ‡' * (kind == goal['decided_by'])}"
+            f"{fixed(100 * t.lower, 1)} ({p_value(t.p)}){' ‡' * (kind == goal.decided_by)}"
             if t and not t.reason
             else NONE
             for kind, t in list(tests.items())[1:]
         ]
         needed = reader.defined(
-            "non_" * (goal["measure"] == "specificity") + "events_needed", model, sample, **key
+            "non_" * (goal.measure == "specificity") + "events_needed", model, sample, **key
         )
         estimate = fixed(100 * found.estimate, 1) if (found := tests[""]) else NONE
         grid.rows.append(
             [
-                sentence(goal["measure"]),
-                fixed(100 * goal["goal"], 1),
+                sentence(goal.measure),
+                fixed(100 * goal.goal, 1),
                 estimate,
                 *bounds,
-                "Yes" if goal["met"] else "No",
+                "Yes" if goal.met else "No",
                 fixed(needed.estimate, 0) if needed else NONE,
             ]
         )
@@ -158,14 +158,14 @@ def test_accuracy(reader: Reader) -> Iterator[Grid]:
             f"{INTERVALS} PPV and NPV, positive and negative predictive value; LR, likelihood "
             "ratio."
         )
-        rate = reader.get("event_rate", "", view.key * (view.key in reader.study["external"]))
-        if rate and rate.method == "as stated":
-            grid.note += f" Predictive values are for a prevalence of {percent(rate.estimate)}."
+        design = reader.study.cohort(view.key).sampling
+        if design and design.prevalence:
+            grid.note += f" Predictive values are for a prevalence of {percent(design.prevalence)}."
         grid.rows.append(
             ["AUC", *(grid.cell(reader.get("auc", test.name, own, variant=v)) for v in variants)]
         )
         for measure, side in PARTIAL.items():
-            if (floor := reader.study["partial_auc"][side]) is not None:
+            if (floor := reader.study.partial_auc[side]) is not None:
                 cells = (
                     grid.cell(
                         reader.get(measure, test.name, own, term=f"floor={floor:g}", variant=v)
@@ -181,8 +181,8 @@ def test_accuracy(reader: Reader) -> Iterator[Grid]:
             kind = {
                 True: ", pre-specified",
                 False: ", exploratory",
-                None: ", chosen in this cohort" * (cut["cohort"] == view.key),
-            }[cut["specified"]]
+                None: ", chosen in this cohort" * (cut.cohort == view.key),
+            }[cut.specified]
             grid.heading(f"{sentence(role).replace('Rule ', 'Rule-')} cut point{kind}")
             for measure in (
                 *RATES,
@@ -203,7 +203,7 @@ def test_accuracy(reader: Reader) -> Iterator[Grid]:
                     grid.rows.append(
                         [f"Worst-case {measure}, %", grid.cell(worst), *[NONE] * weighted]
                     )
-        if any(row[0].startswith("Worst") for row in grid.rows):
+        if "primary" in test.cuts and any(test.worst_case(measure, own) for measure in RATES):
             grid.note += " The worst case counts every indeterminate result as wrong."
             grid.note += " It is not corrected for optimism." * (own == "corrected")
         yield grid
@@ -212,7 +212,7 @@ def test_accuracy(reader: Reader) -> Iterator[Grid]:
 @exhibit()
 def partial_areas(reader: Reader) -> Iterator[Grid]:
     floors = {
-        m: f for m, side in PARTIAL.items() if (f := reader.study["partial_auc"][side]) is not None
+        m: f for m, side in PARTIAL.items() if (f := reader.study.partial_auc[side]) is not None
     }
     if not floors or (IndexTest.of(reader) and len(reader.models) == 1):
         return
@@ -246,7 +246,7 @@ def subgroup_differences(reader: Reader) -> Iterator[Grid]:
             note=f"{INTERVALS} P is for a difference between the groups, and is "
             "adjusted by Holm’s method for all the tests in this table.",
         )
-        for variable in reader.study["subgroups"]:
+        for variable in reader.study.subgroups:
             groups = reader.groups(samples["auc"], variable)
             grid.heading(reader.variable(variable) * bool(groups))
             for group, label in groups.items():
@@ -257,9 +257,9 @@ def subgroup_differences(reader: Reader) -> Iterator[Grid]:
                 grid.rows.append([INDENT + label, *map(grid.cell, found)])
             cells = []
             for measure, sample in samples.items():
-                key = {
+                key: dict[str, Any] = {
                     "term": variable,
-                    "threshold": test.cuts["primary"]["threshold"] if measure in RATES else None,
+                    "threshold": test.cuts["primary"].threshold if measure in RATES else None,
                 }
                 plain, holm = (
                     reader.get(f"{measure}_between_groups", test.name, sample, variant=v, **key)
@@ -284,28 +284,28 @@ def confirmation(reader: Reader) -> Iterator[Grid]:
         f"{INTERVALS} The share is of those with a result: the specificity, in a cohort with no "
         "events, and otherwise the sensitivity."
     )
-    for sample in reader.table("samples", kind="confirmation"):
-        name, rows = sample["name"], reader.table("cross_table", sample=sample["name"])
-        only = reader.study["external"][name]["only"]
+    for sample in reader.table(SampleRow, kind="confirmation"):
+        name, rows = sample.name, reader.table(CrossTableRow, sample=sample.name)
+        only = reader.study.external[name].only
         found = test.at("specificity" if only == "non_events" else "sensitivity", name)
-        size = sum(row["n"] for row in rows)
-        indeterminate = sum(row["n"] for row in rows if row["result"] in OPEN)
-        withheld = not rows and reader.study["min_cell"]
+        size = sum(row.n for row in rows)
+        indeterminate = sum(row.n for row in rows if row.result in OPEN)
+        withheld = not rows and reader.study.min_cell
         counts = [MARK, MARK] if withheld else [f"{size:,}", f"{indeterminate:,}"]
-        grid.rows.append([sample["label"], *counts, grid.cell(found)])
+        grid.rows.append([sample.label, *counts, grid.cell(found)])
     if grid.rows:
         yield grid
 
 
 @exhibit()
 def triage_table(reader: Reader) -> Iterator[Grid]:
-    if not (test := IndexTest.of(reader)):
+    if not (test := IndexTest.of(reader)) or not (spec := reader.study.triage):
         return
     for view in test.views:
-        for found in reader.table("triage", sample=view.samples[test.name]):
+        for found in reader.table(TriageRow, sample=view.samples[test.name]):
             caption = (
-                f"{reader.study['triage']['patients']:,} hypothetical patients at a prevalence of "
-                f"{percent(round(found['prevalence'], 4))}, by the accuracy {view.phrase}."
+                f"{spec.patients:,} hypothetical patients at a prevalence of "
+                f"{percent(round(found.prevalence, 4))}, by the accuracy {view.phrase}."
             )
             grid = Grid(
                 caption,
@@ -313,16 +313,16 @@ def triage_table(reader: Reader) -> Iterator[Grid]:
                 [1.8, 0.9, 1, 0.9, 1.4],
             )
             grid.note = "Expected numbers, rounded; they carry the uncertainty of the accuracy."
-            for zone, (ill, well) in found["zones"].items():
+            for zone, (ill, well) in found.zones.items():
                 label = {"between": "Between the cut points"}.get(
-                    zone, sentence(zone) if zone.startswith("ruled") else INDENT + zone
+                    zone, sentence(zone) if zone in ("ruled out", "ruled in") else INDENT + zone
                 )
                 chance = 100 * ill / (ill + well) if ill + well else math.nan
                 grid.rows.append(
                     [label, *(fixed(n, 0) for n in (ill + well, ill, well)), fixed(chance, 1)]
                 )
             grid.rows.append(grid.rows.pop(2))
-            if reader.study["triage"]["tests"]:
+            if spec.tests:
                 grid.note += (
                     " Each second test is an alternative for the middle group, and is taken to be "
                     "as accurate there as published."

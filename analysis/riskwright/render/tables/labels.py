@@ -7,6 +7,8 @@ from riskwright.render.exhibits import Grid, batches, exhibit
 from riskwright.render.prose.text import NONE, fixed, p_value, percent, share, with_interval
 from riskwright.render.reader import Reader, View
 from riskwright.render.tables.performance.measures import INTERVALS
+from riskwright.results.tables.cohort import SamplerRow
+from riskwright.results.tables.performance import CutRuleRow
 
 RANKING = ("macro_auc", "micro_auc", "ranking_loss")
 AT_THRESHOLDS = ("hamming_loss", "micro_f1", "macro_f1")
@@ -18,23 +20,23 @@ def label_counts(reader: Reader) -> Iterator[Grid]:
     grid = Grid("The labels.", ["Label", f"{reader.units} (%)", "Imbalance ratio"], [2, 1, 1])
     grid.note = "The imbalance ratio (IRLbl) is the commonest label’s count over this one’s."
     flow = reader.flows[0]
-    for one in reader.by_label:
+    for one in reader.targets:
         if found := one.get("label_ir", "", ""):
             grid.rows.append(
                 [
                     one.outcome,
-                    f"{found.events:,} ({share(found.events or 0, flow['n'])})",
+                    f"{found.events:,} ({share(found.events or 0, flow.n)})",
                     fixed(found.estimate, 1),
                 ]
             )
-    none = flow["n"] - flow["events"]
-    grid.rows.append(["No label", f"{none:,} ({share(none, flow['n'])})", ""])
+    none = flow.n - (flow.events or 0)
+    grid.rows.append(["No label", f"{none:,} ({share(none, flow.n)})", ""])
     yield grid
 
 
 @exhibit()
 def imbalance(reader: Reader) -> Iterator[Grid]:
-    samplers = reader.table("samplers")
+    samplers = reader.table(SamplerRow)
     grid = Grid(
         "Imbalance of the labels" + ", before and after each sampler" * (len(samplers) > 1) + ".",
         ["Sampler", "Rows", "Cardinality", "MeanIR", "MaxIR", "SCUMBLE"],
@@ -53,7 +55,7 @@ def imbalance(reader: Reader) -> Iterator[Grid]:
         cells = []
         for measure, digits in (("cardinality", 3), ("mean_ir", 1), ("max_ir", 1), ("scumble", 4)):
             before, after = (
-                reader.get(measure, "", "", variant=variant) for variant in ("", sampler["variant"])
+                reader.get(measure, "", "", variant=variant) for variant in ("", sampler.variant)
             )
             if before and after:
                 change = (
@@ -62,7 +64,7 @@ def imbalance(reader: Reader) -> Iterator[Grid]:
                     else ""
                 )
                 cells.append(fixed(after.estimate, digits) + change)
-        grid.rows.append([sampler["label"] or "None", f"{after.n if after else 0:,}", *cells])
+        grid.rows.append([sampler.label or "None", f"{after.n if after else 0:,}", *cells])
     yield grid
 
 
@@ -70,17 +72,17 @@ def _columns(reader: Reader) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """Each measure, with where its labels come from and the key of its estimates."""
     yield from ((measure, "", {}) for measure in RANKING)
     cuts: dict[str, dict[str, Any]] = {
-        f" at a risk of {percent(t)}": {"threshold": t} for t in reader.study["thresholds"] or [0.5]
+        f" at a risk of {percent(t)}": {"threshold": t} for t in reader.study.thresholds or [0.5]
     }
     cuts |= {
-        f" at each label’s chosen threshold ({rule['name']})": {"variant": rule["name"]}
-        for rule in reader.table("cut_rules")
+        f" at each label’s chosen threshold ({rule.name})": {"variant": rule.name}
+        for rule in reader.table(CutRuleRow)
     }
     yield from ((measure, where, key) for where, key in cuts.items() for measure in AT_THRESHOLDS)
 
 
 def _is_a_grid(reader: Reader) -> bool:
-    return len(reader.table("samplers")) > 2
+    return len(reader.table(SamplerRow)) > 2
 
 
 @exhibit()
@@ -109,7 +111,7 @@ def label_grid(reader: Reader) -> Iterator[Grid]:
 
 def _by_sampler(reader: Reader, view: View, measure: str, where: str, key: dict[str, Any]) -> Grid:
     cells = {
-        (model["origin"]["label"], model["origin"]["sampler"]): name
+        (model.origin.label, model.origin.sampler): name
         for name, model in reader.models.items()
         if name in view.samples
     }
@@ -176,7 +178,7 @@ def each_label(reader: Reader) -> Iterator[Grid]:
             grid.heading(reader.label(model))
             grid.rows += [
                 [one.outcome, *(grid.cell(one.get(m, model, sample)) for m in measures)]
-                for one in reader.by_label
+                for one in reader.targets
             ]
         yield grid
 
@@ -191,11 +193,11 @@ def label_thresholds(reader: Reader) -> Iterator[Grid]:
                 [1.15, 1, 1, 1.25, 0.7],
                 note=INTERVALS
                 + " The study chose no threshold: these are illustrations."
-                * (not reader.study["thresholds"]),
+                * (not reader.study.thresholds),
             )
-            for cut in reader.models[model]["thresholds"]:
+            for cut in reader.models[model].thresholds:
                 grid.heading(f"Risk of {percent(cut)} or more")
-                for one in reader.by_label:
+                for one in reader.targets:
                     cells = [
                         grid.cell(one.get(m, model, sample, threshold=cut))
                         for m in ("sensitivity", "specificity", "net_benefit")
@@ -211,14 +213,14 @@ def label_thresholds(reader: Reader) -> Iterator[Grid]:
 
 @exhibit("supplement")
 def label_subgroups(reader: Reader) -> Iterator[Grid]:
-    for view in reader.pictured if reader.study["subgroups"] else []:
+    for view in reader.pictured if reader.study.subgroups else []:
         grid = Grid(
             f"Performance over all labels by subgroup, {view.phrase}.",
             ["Model", *(reader.measures[m] for m in RANKING)],
             [1.3, 1, 1, 1],
             note=INTERVALS,
         )
-        for variable in reader.study["subgroups"]:
+        for variable in reader.study.subgroups:
             for group, label in reader.groups(view.key, variable).items():
                 grid.heading(f"{reader.variable(variable)}: {label}")
                 grid.rows += [

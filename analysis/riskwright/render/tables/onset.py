@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from riskwright.render.exhibits import INDENT, Grid, batches, exhibit
-from riskwright.render.prose.text import fixed, p_value, significant
+from riskwright.render.prose.text import fixed, p_value, significant, whole_number
 from riskwright.render.reader import Reader
 from riskwright.results import Estimate
+from riskwright.results.tables.surveillance import FamilyRow, OnsetRow
 
 REPLAYED = {
     "flagged": "Flagged at entry",
@@ -20,7 +21,9 @@ REPLAYED = {
 
 @exhibit()
 def onset_table(reader: Reader) -> Iterator[Grid]:
-    for about in reader.table("onset"):
+    if not (spec := reader.study.onset):
+        return
+    for about in reader.table(OnsetRow):
         header = ["Distribution", "Shape", "Location", "Scale", "D", "P", "AIC", "ΔAIC"]
         grid = Grid(
             "Distributions fitted to the times of the events.",
@@ -28,14 +31,14 @@ def onset_table(reader: Reader) -> Iterator[Grid]:
             [2.5, 1, 0.9, 1, 0.7, 0.7, 0.9, 0.7],
         )
         best = min(row.estimate for row in reader.results.select(measure="aic"))
-        for family in reader.table("families"):
+        for family in reader.table(FamilyRow):
             found = {
                 row.measure: row
-                for row in reader.results.select(analysis="onset", term=family["name"])
+                for row in reader.results.select(analysis="onset", term=family.name)
             }
             parameters = (_parameter(found.get(k)) for k in ("shape", "location", "scale"))
             test, aic = found["ks_statistic"], found["aic"].estimate
-            label = family["label"] + " (chosen)" * (family["name"] == about["chosen"])
+            label = family.label + " (chosen)" * (family.name == about.chosen)
             grid.rows.append(
                 [
                     label,
@@ -48,7 +51,7 @@ def onset_table(reader: Reader) -> Iterator[Grid]:
             )
         grid.note = (
             "D, the Kolmogorov–Smirnov distance; P is from "
-            f"{reader.study['onset']['replicates']:,} bootstrap replicates, and a small one means "
+            f"{spec.replicates:,} bootstrap replicates, and a small one means "
             "a poor fit. AIC, Akaike’s information criterion; ΔAIC is its excess over the lowest. "
             "Parameters are as in SciPy, where a negative shape gives the extreme value "
             "distribution a heavy tail."
@@ -65,14 +68,15 @@ def _parameter(found: Estimate | None) -> str:
 
 @exhibit()
 def replay(reader: Reader) -> Iterator[Grid]:
-    rule = reader.study["watch"] or {"dates": []}
-    for dates in batches(rule["dates"], 4):
+    if not (rule := reader.study.watch):
+        return
+    for dates in batches(rule.dates, 4):
         found = [
             {row.measure: row for row in reader.results.select(analysis="replay", variant=d)}
             for d in dates
         ]
         grid = Grid(
-            f"The at-risk list of {reader.named(rule['model'])}, replayed.",
+            f"The at-risk list of {reader.named(rule.model)}, replayed.",
             ["", *dates],
             [1.45] + [1] * len(dates),
         )
@@ -80,11 +84,11 @@ def replay(reader: Reader) -> Iterator[Grid]:
         for name, label in REPLAYED.items():
             if name == "events_caught":
                 grid.rows.append(["Events so far", *(f"{f[name].events:,}" for f in found)])
-            count = found[0][name].method == "a count"
+            count = name not in ("sensitivity", "specificity")
             grid.rows.append(
                 [
                     label,
-                    *(f"{f[name].estimate:,.0f}" if count else grid.cell(f[name]) for f in found),
+                    *(whole_number(f[name]) if count else grid.cell(f[name]) for f in found),
                 ]
             )
         grid.note = (

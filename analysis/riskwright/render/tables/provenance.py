@@ -6,15 +6,16 @@ from itertools import groupby
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.prose.markdown import Markdown
 from riskwright.render.prose.text import NONE, fixed, significant
-from riskwright.render.reader import Reader, Row
+from riskwright.render.reader import Reader
+from riskwright.results.tables.performance import RCheckRow
 
 MOST_CHECKS = 50
 
 
-def _worst(rows: list[Row]) -> list[Row]:
+def _worst(rows: list[RCheckRow]) -> list[RCheckRow]:
     """Every disagreement, or else the nearest to one."""
-    return [row for row in rows if not row["agrees"]] or [
-        max(rows, key=lambda row: (row["difference"] or 0) / (row["tolerance"] or 1))
+    return [row for row in rows if not row.agrees] or [
+        max(rows, key=lambda row: (row.difference or 0) / (row.tolerance or 1))
     ]
 
 
@@ -34,28 +35,28 @@ def r_check(reader: Reader) -> Iterator[Grid]:
     )
     order = [*reader.models, ""], ["apparent", *reader.samples, "onset"]
     rows = sorted(
-        reader.table("r_check"),
-        key=lambda r: (order[0].index(r["model"]), order[1].index(r["sample"])),
+        reader.table(RCheckRow),
+        key=lambda r: (order[0].index(r.model), order[1].index(r.sample)),
     )
     if brief := len(rows) > MOST_CHECKS:
         grid.caption = "The quantities that differed most, here and in R."
         grid.note += f" All {len(rows):,} are in results/tables.json."
-    for (model, sample), checked in groupby(rows, key=lambda row: (row["model"], row["sample"])):
+    for (model, sample), checked in groupby(rows, key=lambda row: (row.model, row.sample)):
         if model:
-            name = "final model" if sample == "apparent" else reader.samples[sample]["label"]
+            name = "final model" if sample == "apparent" else reader.samples[sample].label
         grid.heading(f"{reader.label(model)} ({name})" if model else "Onset distribution")
         for row in _worst(list(checked)) if brief else checked:
-            values = [NONE if row[k] is None else fixed(row[k], 9) for k in ("ours", "r")]
+            values = [NONE if each is None else fixed(each, 9) for each in (row.ours, row.r)]
             values += [
-                NONE if row[k] is None else significant(row[k], 1)
-                for k in ("difference", "tolerance")
+                NONE if each is None else significant(each, 1)
+                for each in (row.difference, row.tolerance)
             ]
             grid.rows.append(
                 [
-                    row["quantity"],
-                    row["source"],
+                    row.quantity,
+                    row.source,
                     *values,
-                    "Yes" if row["agrees"] else Markdown("**No**"),
+                    "Yes" if row.agrees else Markdown("**No**"),
                 ]
             )
     if rows:

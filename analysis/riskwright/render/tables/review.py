@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from riskwright.render.exhibits import Grid, exhibit
+from riskwright.render.kinds.base import kind_of
+from riskwright.render.prose.schemes import described
 from riskwright.render.prose.text import counted, joined, share
-from riskwright.render.reader import Reader, View
-from riskwright.results import Estimate
+from riskwright.render.reader import Reader
+from riskwright.results.tables.cohort import VariableRow
 
 Answer = tuple[str, str, str, tuple[str, ...]]  # number, topic, evidence, codes of findings
-GAPS = (
+MISSING = (
     "much_imputed",
     "many_incomplete",
     "outcome_missing",
@@ -61,38 +63,21 @@ def finding_codes(reader: Reader) -> Iterator[Grid]:
         )
 
 
-def _events(reader: Reader) -> str:
-    if not reader.labels:
-        having = reader.with_event(reader.flows[0])
-        return f"{having} with an event" if having else counted(reader.flows[0]["events"], "event")
-    found = [e.events for one in reader.by_label if (e := one.get("label_ir", "", ""))]
-    if len(counts := [count for count in found if isinstance(count, int)]) < len(reader.labels):
-        return f"{len(reader.labels)} labels; some events by label are withheld"
-    return f"{min(counts):,} to {max(counts):,} events a label"
-
-
-def _gaps(reader: Reader) -> str:
+def _missing_values(reader: Reader) -> str:
     flow, study = reader.flows[0], reader.study
-    dropped = sum(s["n"] for s in flow["excluded"] if s["reason"].endswith("is missing"))
-    rules = [
-        RULES[r]
-        for r in dict.fromkeys([study["missing"], *study["missing_by_variable"].values()])
-        if r in RULES
-    ]
-    said = (
-        f"{counted(flow['incomplete'], reader.unit)} ({share(flow['incomplete'], flow['n'])}%) had "
-        "a gap."
-    )
-    said = said if flow["incomplete"] else "No analysed row had a gap."
-    said += f" {dropped:,} were left out for missing values." * bool(dropped)
-    said += f" Gaps were met by {joined(rules)}." * bool(rules and (dropped or flow["incomplete"]))
-    said += " No scored row’s outcome informed its gaps." * bool(flow["incomplete"])
-    competing = ", and competing events were allowed for" * reader.competing
-    return (
-        said
-        + f" Censored {reader.unit}s were kept, by hazard models or by weights{competing}."
-        * reader.timed
-    )
+    dropped = sum(step.n for step in flow.excluded[len(study.exclusions(flow.cohort)) :])
+    rules = dict.fromkeys([study.missing or "", *study.missing_by_variable.values()])
+    said = [f"No analysed {reader.unit} had a missing value."]
+    if flow.incomplete:
+        count = f"{counted(flow.incomplete, reader.unit)} ({share(flow.incomplete, flow.n)}%)"
+        said = [f"{count} had a missing value."]
+    if dropped:
+        said.append(f"{dropped:,} were left out for missing values.")
+    if (used := [RULES[rule] for rule in rules if rule in RULES]) and (dropped or flow.incomplete):
+        said.append(f"Missing values were handled by {joined(used)}.")
+    if flow.incomplete:
+        said.append(f"A {reader.unit}’s outcome was never used to impute them for scoring.")
+    return " ".join([*said, kind_of(reader).censoring_evidence()]).strip()
 
 
 def _needed(reader: Reader, measure: str, samples: set[str]) -> str:
@@ -106,19 +91,15 @@ def _needed(reader: Reader, measure: str, samples: set[str]) -> str:
 
 
 def _development(reader: Reader) -> list[Answer]:
-    flow, fitted, specs = reader.flows[0], reader.fitted, list(reader.study["models"].values())
+    fitted, specs = reader.fitted, list(reader.study.models.values())
     kinds = [
-        v["type"]
-        for v in reader.variables.values()
-        if any(v["name"] in m["candidates"] for m in fitted)
+        v.type for v in reader.variables.values() if any(v.name in m.candidates for m in fitted)
     ]
-    curved = dict.fromkeys(reader.variable(name) for model in fitted for name in model["knots"])
+    curved = dict.fromkeys(reader.variable(name) for model in fitted for name in model.knots)
     banded = [
-        v["label"]
-        for v in reader.table("variables", described=True)
-        if v["derived"]
-        and v["type"] != "continuous"
-        and any(v["name"] in m["candidates"] for m in fitted)
+        v.label
+        for v in reader.table(VariableRow, described=True)
+        if v.derived and v.type != "continuous" and any(v.name in m.candidates for m in fitted)
     ]
     coding = f"{kinds.count('continuous')} of {len(kinds)} predictors were continuous. "
     coding += (
@@ -127,38 +108,37 @@ def _development(reader: Reader) -> list[Answer]:
         else "Regression models took them as linear."
     )
     coding += f" Derived categories: {joined(banded, most=6)}." * bool(banded)
-    rebalanced = any(m["origin"]["sampler"] for m in fitted) or any(
-        s.get("class_weight") or s.get("steps", {}).get("smote") in ("true", "tune") for s in specs
+    rebalanced = any(m.origin.sampler for m in fitted) or any(
+        s.class_weight or s.steps.get("smote") in ("true", "tune") for s in specs
     )
-    own = any(m["method"] == "classifier" for m in fitted)
+    own = any(m.own_classifier for m in fitted)
     balance = (
         "Training rows were rebalanced, and risks then recalibrated on untouched rows."
         if rebalanced
         else "Nothing was rebalanced" + ", beyond a classifier’s own settings" * own + "."
     )
     guards = {
-        "a penalty": any(m["method"] in ("lasso", "ridge", "elastic_net") for m in fitted),
-        "uniform shrinkage": any(s.get("shrink") for s in specs),
-        "tuning within the training rows": any(m["remembers"] for m in fitted),
+        "a penalty": any(m.method in ("lasso", "ridge", "elastic_net") for m in fitted),
+        "uniform shrinkage": any(s.shrink for s in specs),
+        "tuning within the training rows": any(m.remembers for m in fitted),
     }
     free = [
-        m["label"]
+        m.label
         for m in fitted
-        if m["method"] in ("logistic", "cox", "fine_gray")
-        and not reader.study["models"][m["name"]].get("shrink")
+        if m.method in ("logistic", "cox", "fine_gray") and not reader.study.models[m.name].shrink
     ]
     control = ""
     if any(guards.values()):
         control += f"Used: {joined(k for k, used in guards.items() if used)}. "
     if free:
         control += f"Not shrunk: {joined(free, most=6)}. "
-    if any(s.get("select") is not None or s.get("screen") for s in specs):
+    if any(s.select is not None or s.screen for s in specs):
         control += "Predictors were selected from the data."
     return [
         (
             "4.1",
             "Was the sample large enough?",
-            f"{reader.size(flow)} and {_events(reader)}."
+            f"{kind_of(reader).size_evidence()}."
             + _needed(reader, "patients_to_develop", {"apparent"}),
             ("too_small_to_develop", "few_events_per_term", "few_events"),
         ),
@@ -174,7 +154,7 @@ def _development(reader: Reader) -> list[Answer]:
                 "hazards_not_proportional",
             ),
         ),
-        ("4.3", "Were missing and censored data handled well?", _gaps(reader), GAPS),
+        ("4.3", "Were missing and censored data handled well?", _missing_values(reader), MISSING),
         ("4.4", "Were risks recalibrated after any rebalancing?", balance, ("label_flattened",)),
         (
             "4.5",
@@ -185,25 +165,18 @@ def _development(reader: Reader) -> list[Answer]:
     ]
 
 
-def _scored(reader: Reader, view: View, found: Estimate) -> str:
-    size = reader.size_of(view)
-    if size["patients"] < size["n"] == found.n:
-        return ("" if reader.labels else f"{found.events:,} events in ") + reader.size(size)
-    return f"{found.n:,} {reader.unit}s" if reader.labels else reader.events_in(found)
-
-
 def _evaluation(reader: Reader) -> list[Answer]:
-    how = [s["description"] for s in reader.schemes]
+    how = [described(s) for s in reader.schemes]
     if reader.externals:
         how.append(counted(len(reader.externals), "external cohort"))
     sizes = (
-        f"{view.title or 'The cohort'}: {_scored(reader, view, e)}."
+        f"{view.title or 'The cohort'}: {kind_of(reader).scored(view, e)}."
         for view in reader.views
         for e in reader.across(reader.lead, view)[:1]
     )
     together = (
         "Rows of one id stayed together."
-        if reader.study["id"]
+        if reader.study.id
         else "No id was given, so rows were taken as different patients."
     )
     new = {
@@ -216,6 +189,8 @@ def _evaluation(reader: Reader) -> list[Answer]:
         "Discrimination, calibration with its plot, and net benefit"
         if reader.judges_risks
         else "Discrimination and classification only, as there were no risks to judge"
+        if "auc" in reader.measures
+        else joined(reader.measures.values())
     )
     repeated = (
         "Every step in the study file was repeated in every resample. Choices made before that "
@@ -241,14 +216,14 @@ def _evaluation(reader: Reader) -> list[Answer]:
         (
             "4.3",
             "Were missing and censored data handled well?",
-            _gaps(reader),
-            GAPS,
+            _missing_values(reader),
+            MISSING,
         ),
         (
             "4.4",
             "Were the scored rows left as they were?",
             "They were weighted to the intended population."
-            if reader.study["sampling"]
+            if reader.study.sampling
             else "They were never rebalanced.",
             (),
         ),
@@ -274,7 +249,7 @@ def _evaluation(reader: Reader) -> list[Answer]:
         (
             "4.7",
             "Were suitable measures given?",
-            f"{measures}, with intervals{', and by subgroup' * bool(reader.study['subgroups'])}.",
+            f"{measures}, with intervals{', and by subgroup' * bool(reader.study.subgroups)}.",
             ("miscalibrated", "subgroup_miscalibrated", "no_discrimination", "auc_below_half"),
         ),
     ]

@@ -8,9 +8,12 @@ from matplotlib.patches import Rectangle
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.style import GREY, INK, WIDTH, canvas, wrap
-from riskwright.render.prose.text import counted, joined, share
-from riskwright.render.reader import Reader, Row
+from riskwright.render.kinds.base import kind_of
+from riskwright.render.prose.text import counted, joined
+from riskwright.render.reader import Reader
 from riskwright.results.headcount import RECORD
+from riskwright.results.tables.cohort import FlowRow, Size
+from riskwright.results.tables.diagnostic import CrossTableRow
 
 LINE, PAD, GAP = 0.15, 0.08, 0.16  # inches
 LETTERS = 16  # to the inch
@@ -20,14 +23,14 @@ LETTERS = 16  # to the inch
 def flow(reader: Reader) -> Iterator[Drawing]:
     if (
         len(reader.flows) == 1
-        and "holdout" not in reader.flows[0]
-        and reader.table("cross_table")
+        and not reader.flows[0].holdout
+        and reader.table(CrossTableRow)
         and not reader.fitted
     ):
         return  # the diagram of its arms says all of it
     for number, flows in enumerate(batches(reader.flows, 2)):
         figure, axes = canvas()
-        branches = flows[0]["excluded"] or "holdout" in flows[0]
+        branches = flows[0].excluded or flows[0].holdout
         width = WIDTH / 2 if len(flows) > 1 else 5.0 if branches else 2.4
         depth = max(
             _draw(axes, reader, each, i * width + 0.05, width - 0.25)
@@ -36,8 +39,7 @@ def flow(reader: Reader) -> Iterator[Drawing]:
         axes.set(xlim=(0, width * len(flows)), ylim=(depth + 0.05, -0.05))
         figure.set_size_inches(width * len(flows), depth + 0.1)
         steps = (
-            f"{each['n']:,} of {each['read']:,} rows ({reader.cohort(each['cohort'])})"
-            for each in flows
+            f"{each.n:,} of {each.read:,} rows ({reader.cohort(each.cohort)})" for each in flows
         )
         yield Drawing(
             figure,
@@ -47,49 +49,47 @@ def flow(reader: Reader) -> Iterator[Drawing]:
         )
 
 
-def _draw(axes: Axes, reader: Reader, flow: Row, left: float, width: float) -> float:
+def _draw(axes: Axes, reader: Reader, flow: FlowRow, left: float, width: float) -> float:
     main, left_out = min(width, 2.3), reader.read_unit(flow)
     stem, top = left + (0.35 if len(reader.flows) > 1 else main / 2), 0.0
     if len(reader.flows) > 1:
-        name = wrap(reader.cohort(flow["cohort"]), int(width * 14), 1)
+        name = wrap(reader.cohort(flow.cohort), int(width * 14), 1)
         axes.text(left, 0, name, weight="bold", va="top")
         top = 0.22
-    read = [f"{counted(flow['read'], reader.read_unit(flow))} in the file"]
-    read += _whose(flow["read"], reader.patients_read(flow))
+    read = [f"{counted(flow.read, reader.read_unit(flow))} in the file"]
+    read += _whose(flow.read, reader.patients_read(flow))
     top = start = box(axes, left, top, main, read)
-    if flow["excluded"]:
+    if flow.excluded:
         side = stem + (0.25 if width < 4 else 0.6)
         room = int((left + width - side - 2 * PAD) * LETTERS)
-        lines = [f"{_rows(sum(step['n'] for step in flow['excluded']), left_out)} excluded"]
-        for step in flow["excluded"]:
+        lines = [f"{_rows(sum(step.n for step in flow.excluded), left_out)} excluded"]
+        for step in flow.excluded:
             lines += textwrap.wrap(
-                f"{step['reason']}: {step['n']:,}", room, subsequent_indent="   ", max_lines=4
+                f"{step.reason}: {step.n:,}", room, subsequent_indent="   ", max_lines=4
             )
         bottom = box(axes, side, top + GAP, left + width - side, lines, faint=True)
         arrow(axes, (stem, (top + GAP + bottom) / 2), (side, (top + GAP + bottom) / 2))
         top = bottom
-    top += GAP if flow["excluded"] else 2 * GAP
+    top += GAP if flow.excluded else 2 * GAP
     arrow(axes, (stem, start), (stem, top))
-    analysed = f"{counted(flow['n'], reader.unit)} analysed"
+    analysed = f"{counted(flow.n, reader.unit)} analysed"
     top = box(axes, left, top, main, _size(analysed, flow, reader))
-    if "holdout" not in flow:
+    if not (flow.holdout and flow.training):
         return top
     half, below = width / 2 - 0.05, top + 2.4 * GAP
     second = left + width - half / 2
     axes.plot([stem, second], [top + GAP] * 2, color=INK, linewidth=0.7)
     arrow(axes, (stem, top), (stem, below))
     arrow(axes, (second, top + GAP), (second, below))
-    training = _size(
-        f"{_rows(flow['training']['n'], reader.unit)} for training", flow["training"], reader
-    )
-    if overlap := flow["n"] - flow["training"]["n"] - flow["holdout"]["n"]:
+    training = _size(f"{_rows(flow.training.n, reader.unit)} for training", flow.training, reader)
+    if overlap := flow.n - flow.training.n - flow.holdout.n:
         training += [f"Not used: {overlap:,} records", "of held-out patients"]
     held = box(
         axes,
         left + width - half,
         below,
         half,
-        _size(f"{_rows(flow['holdout']['n'], reader.unit)} held out", flow["holdout"], reader),
+        _size(f"{_rows(flow.holdout.n, reader.unit)} held out", flow.holdout, reader),
     )
     return max(held, box(axes, left, below, half, training))
 
@@ -103,17 +103,15 @@ def _whose(rows: int, patients: int | None) -> list[str]:
     return [f"from {counted(patients, 'patient')}"] if patients and patients < rows else []
 
 
-def _size(heading: str, size: Row, reader: Reader) -> list[str]:
-    having = reader.with_event(size)
-    return [
-        heading,
-        *_whose(size["n"], size["patients"]),
-        (f"{size['events']:,} with a label" if reader.labels else counted(size["events"], "event"))
-        + f" ({share(size['events'], size['n'])}%)" * (not reader.timed),
-        *([f"in {having}"] if having else []),
-        *([counted(size["competing"], "competing event")] if "competing" in size else []),
-        *([f"{size['censored']:,} censored"] if "censored" in size else []),
-    ]
+def _size(heading: str, size: Size, reader: Reader) -> list[str]:
+    lines = [heading, *_whose(size.n, size.patients), *kind_of(reader).flow_lines(size)]
+    if having := reader.with_event(size):
+        lines.append(f"in {having}")
+    if isinstance(size, FlowRow) and (ended := size.follow_up):
+        if ended.competing is not None:
+            lines.append(counted(ended.competing, "competing event"))
+        lines.append(f"{ended.censored:,} censored")
+    return lines
 
 
 def box(

@@ -12,9 +12,10 @@ from matplotlib.ticker import MaxNLocator
 from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.style import COLOURS, DASHES, GREY, INK, page, shape, title, wrap
 from riskwright.render.prose.text import joined, percent, significant
-from riskwright.render.reader import Reader, Row
+from riskwright.render.reader import Reader
 from riskwright.results import Curve
 from riskwright.results.headcount import RECORD
+from riskwright.results.tables.cohort import AtRiskRow
 
 # From low risk to high, darkening toward both ends.
 SHADES = ("#0b5394", "#3d9bd1", "#4d9b7a", "#8a8a2b", "#e08a1e", "#c8481b", "#7d1128")
@@ -34,7 +35,7 @@ class _Line:
     label: str
     colour: str
     curve: Curve
-    counts: Row
+    counts: AtRiskRow
     predicted: float | None = None
     competing: Curve | None = None
 
@@ -50,13 +51,11 @@ def _estimator(reader: Reader) -> str:
 @exhibit()
 def incidence(reader: Reader) -> Iterator[Drawing]:
     lines = []
-    for index, counts in enumerate(reader.table("at_risk", model="")):
+    for index, counts in enumerate(reader.table(AtRiskRow, model="")):
         curves = {
-            c.name: c
-            for c in reader.results.curves
-            if (c.model, c.sample) == ("", counts["sample"])
+            c.name: c for c in reader.results.curves if (c.model, c.sample) == ("", counts.sample)
         }
-        label = reader.cohort(counts["sample"] or "development") if reader.externals else "All"
+        label = reader.cohort(counts.sample or "development") if reader.externals else "All"
         lines.append(
             _Line(
                 label,
@@ -81,7 +80,7 @@ def incidence(reader: Reader) -> Iterator[Drawing]:
 
 @exhibit()
 def risk_groups(reader: Reader) -> Iterator[Drawing]:
-    for view in reader.pictured if reader.timed else []:
+    for view in reader.pictured:
         # The bootstrap gives no prediction of its own for a patient.
         samples = {m: "apparent" if s == "corrected" else s for m, s in view.samples.items()}
         panels = {m: lines for m, s in samples.items() if (lines := _groups(reader, m, s))}
@@ -98,7 +97,7 @@ def risk_groups(reader: Reader) -> Iterator[Drawing]:
             diamonds = " A diamond marks a group’s mean predicted risk." * bool(
                 reader.risk_models(view)
             )
-            quarters = any(line.counts["bounds"] is None for m in models for line in panels[m])
+            quarters = any(line.counts.bounds is None for m in models for line in panels[m])
             yield Drawing(
                 figure,
                 f"Observed risk by risk group, {phrase}. {_estimator(reader)}, with its pointwise "
@@ -109,22 +108,20 @@ def risk_groups(reader: Reader) -> Iterator[Drawing]:
 
 
 def _groups(reader: Reader, model: str, sample: str) -> list[_Line]:
-    rows, lines = reader.table("at_risk", model=model, sample=sample), []
+    rows, lines = reader.table(AtRiskRow, model=model, sample=sample), []
     for index, counts in enumerate(rows):
-        curve = reader.curve("incidence", model, sample, term=counts["term"])
-        predicted = reader.get("predicted_risk", model, sample, term=counts["term"])
+        curve = reader.curve("incidence", model, sample, term=counts.term)
+        predicted = reader.get("predicted_risk", model, sample, term=counts.term)
         shade = SHADES[BY_COUNT.get(len(rows), range(7))[index % 7]]
         if curve:
-            label = _label(
-                counts["bounds"], index, len(rows), reader.models[model]["scale"] == "risk"
-            )
+            label = _label(counts.bounds, index, len(rows), reader.models[model].scale == "risk")
             lines.append(
                 _Line(label, shade, curve, counts, predicted.estimate if predicted else None)
             )
     return lines
 
 
-def _label(bounds: list[float | None] | None, index: int, count: int, risks: bool) -> str:
+def _label(bounds: Sequence[float | None] | None, index: int, count: int, risks: bool) -> str:
     if bounds is None:
         return (
             {0: "Lowest", count - 1: "Highest"}.get(index, ["Second", "Third"][(index - 1) % 2])
@@ -157,7 +154,7 @@ def _panel(
     rows = rows or len(lines)
     halves = place.subgridspec(2, 1, height_ratios=[1.75, LINE * rows])
     main, below = figure.add_subplot(halves[0]), figure.add_subplot(halves[1])
-    longest = max((line.counts["times"] for line in lines), key=lambda times: times[-1])
+    longest = max((line.counts.times for line in lines), key=lambda times: times[-1])
     end = max(line.curve.horizon or 0 for line in lines)
     for index, line in enumerate(lines):
         curve = line.curve
@@ -171,7 +168,7 @@ def _panel(
             where="post",
             color=line.colour,
             linewidth=1.1,
-            linestyle=DASHES[index % 4 if line.counts["model"] == "" else 0],
+            linestyle=DASHES[index % 4 if line.counts.model == "" else 0],
         )
         if line.competing:
             main.step(
@@ -189,7 +186,7 @@ def _panel(
                 "markeredgecolor": line.colour,
             }
             main.plot(end, 100 * line.predicted, "D", clip_on=False, zorder=3, **look)
-        for time, count in zip(line.counts["times"], line.counts["at_risk"], strict=True):
+        for time, count in zip(line.counts.times, line.counts.at_risk, strict=True):
             below.text(time, index, f"{count:,}", ha="center", va="center", fontsize="small")
     main.set(xlim=(0, end), ylim=(0, top), xlabel=reader.time_axis, ylabel="Observed risk (%)")
     main.set_xticks(longest, [f"{time:g}" for time in longest])

@@ -6,19 +6,20 @@ from riskwright.render.exhibits import Drawing, exhibit
 from riskwright.render.figures.style import COLOURS, GUIDE, legend_below, page, wrap
 from riskwright.render.reader import Reader
 from riskwright.render.tables.cohort.transport import term_label
+from riskwright.results.tables.cohort import PopulationRow
 from riskwright.results.withheld import WITHHELD
 
 
 @exhibit()
 def balance(reader: Reader) -> Iterator[Drawing]:
-    for population in reader.table("transport"):
-        shown = (row for row in population["balance"] if row["difference"] is not WITHHELD)
-        rows = sorted(shown, key=lambda row: abs(row["difference"]))[-30:]
+    for population in reader.table(PopulationRow):
+        shown = (row for row in population.balance if row.difference is not WITHHELD)
+        rows = sorted(shown, key=lambda row: abs(row.difference))[-30:]
         figure = page(0.7 + 0.19 * len(rows), 5)
         axes = figure.add_subplot()
         axes.axvline(0, **GUIDE)
         (before,) = axes.plot(
-            [row["difference"] for row in rows],
+            [row.difference for row in rows],
             range(len(rows)),
             "o",
             color=COLOURS[1],
@@ -26,17 +27,17 @@ def balance(reader: Reader) -> Iterator[Drawing]:
             markersize=4.5,
         )
         (after,) = axes.plot(
-            [row["remaining"] for row in rows],
+            [row.remaining for row in rows],
             range(len(rows)),
             "o",
             color=COLOURS[0],
             markersize=4,
         )
         axes.set_yticks(range(len(rows)), [wrap(term_label(reader, row), 36, 1) for row in rows])
-        axes.set(xlabel="Cohort less target, in standard deviations", ylim=(-0.6, len(rows) - 0.4))
+        axes.set(xlabel="Cohort minus target, in standard deviations", ylim=(-0.6, len(rows) - 0.4))
         legend_below(figure, [(before, "As it is"), (after, "Weighted")])
         yield Drawing(
             figure,
-            f"Balance with “{population['label']}”, before and after weighting.",
+            f"Balance with “{population.label}”, before and after weighting.",
             "Standardised differences in means.",
         )

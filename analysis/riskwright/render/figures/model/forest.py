@@ -11,8 +11,9 @@ from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.rows import blank, mark, ratio_axis, stripe
 from riskwright.render.figures.style import GREY, WIDTH, point, wrap
 from riskwright.render.prose.text import joined, p_value, sentence, significant, with_interval
-from riskwright.render.reader import Reader, Row
+from riskwright.render.reader import Reader
 from riskwright.results import Estimate
+from riskwright.results.tables.model import EffectRow
 
 SIZES = (("medium", 17.3), ("small", 20.5), ("x-small", 24.0))  # with letters to an inch
 ROW = 0.185  # inches
@@ -36,21 +37,18 @@ def competing_forest(reader: Reader) -> Iterator[Drawing]:
 
 def _forests(reader: Reader, part: str) -> Iterator[Drawing]:
     for model, about in reader.models.items():
-        if about["origin"]["update"] and model not in reader.study["featured"]:
+        if about.origin.update and model not in reader.study.featured:
             continue  # a published model's coefficients have a table of their own
         effects = [
             e
-            for e in reader.table("effects", model=model, part=part)
-            if e["horizon"] in (None, reader.horizon)
+            for e in reader.table(EffectRow, model=model, part=part)
+            if e.horizon in (None, reader.horizon)
         ]
         for index, lines in enumerate(batches(list(_lines(reader, model, effects)), 40)):
-            ratio = effects[0]["measure"].replace("_", " ")
+            ratio = effects[0].measure.replace("_", " ")
             kind = ratio
             if ratio == "hazard ratio" and reader.competing:
-                kind = (
-                    f"{'subdistribution' if about['method'] == 'fine_gray' else 'cause-specific'} "
-                    f"{ratio}"
-                )
+                kind = f"{'cause-specific' if about.by_cause else 'subdistribution'} {ratio}"
             found = [e for _, _, e, _ in lines if e]
             methods = dict.fromkeys(e.method.split(",")[0] for e in found if e.method)
             both = any(alone for *_, alone in lines)
@@ -60,7 +58,11 @@ def _forests(reader: Reader, part: str) -> Iterator[Drawing]:
                 f"in {reader.named(model)}{' (continued)' * bool(index)}, with 95% confidence "
                 f"intervals ({'; '.join(['CI', *methods])}). They describe prediction, not cause.",
                 *["P is for the adjusted ratio."] * both,
-                *(note for key, note in NOTES.items() if any(effect[key] for effect in effects)),
+                *(
+                    note
+                    for key, note in NOTES.items()
+                    if any(getattr(effect, key) for effect in effects)
+                ),
                 *dict.fromkeys(f"{sentence(e.reason)}." for e in found if e.reason),
             ]
             values = (f"{label.strip()} {with_interval(e)}" for _, label, e, _ in lines if e)
@@ -71,17 +73,17 @@ def _forests(reader: Reader, part: str) -> Iterator[Drawing]:
             )
 
 
-def _lines(reader: Reader, model: str, effects: list[Row]) -> Iterator[Line]:
-    for variable, grouped in groupby(effects, key=lambda effect: str(effect["variable"])):
+def _lines(reader: Reader, model: str, effects: list[EffectRow]) -> Iterator[Line]:
+    for variable, grouped in groupby(effects, key=lambda effect: effect.variable):
         rows, name = list(grouped), reader.variable(variable)
         if len(rows) > 1:
             yield variable, name, None, None
         for effect in rows:
-            get = partial(reader.get, effect["measure"], model, "apparent", term=effect["term"])
+            get = partial(reader.get, effect.measure, model, "apparent", term=effect.term)
             # Alone, a predictor interacts with nothing: that ratio is shown once.
-            shown = not effect["part"] and effect["at"] == rows[0]["at"]
+            shown = not effect.part and effect.at == rows[0].at
             alone = (
-                get(variant="; ".join(filter(None, ["univariable", effect["step"]])))
+                get(variant="; ".join(filter(None, ["univariable", effect.step])))
                 if shown
                 else None
             )
@@ -91,22 +93,20 @@ def _lines(reader: Reader, model: str, effects: list[Row]) -> Iterator[Line]:
                 if len(rows) > 1
                 else ", ".join(filter(None, [name, change]))
             )
-            yield variable, label, get(variant=effect["variant"]), alone
+            yield variable, label, get(variant=effect.variant), alone
 
 
-def _change(reader: Reader, effect: Row) -> str:
-    name, variable = effect["variable"], reader.variables[effect["variable"]]
-    unit = f" {variable['unit']}" if variable["unit"] else ""
-    if effect["per"]:
-        change = f"per {significant(effect['per'])}{unit}"
-    elif variable["type"] == "binary" and variable["yes_no"] and not effect["at"]:
+def _change(reader: Reader, effect: EffectRow) -> str:
+    name, variable = effect.variable, reader.variables[effect.variable]
+    unit = f" {variable.unit}" if variable.unit else ""
+    if effect.per:
+        change = f"per {significant(effect.per)}{unit}"
+    elif variable.type == "binary" and variable.yes_no and not effect.at:
         change = ""
     else:
-        change = (
-            f"{reader.level(name, effect['after'])} vs {reader.level(name, effect['before'])}{unit}"
-        )
-    at = (f"{reader.variable(n)} = {reader.level(n, v)}" for n, v in effect["at"].items())
-    return f"{change} ({', '.join(at)})" if effect["at"] else change
+        change = f"{reader.level(name, effect.after)} vs {reader.level(name, effect.before)}{unit}"
+    at = (f"{reader.variable(n)} = {reader.level(n, v)}" for n, v in effect.at.items())
+    return f"{change} ({', '.join(at)})" if effect.at else change
 
 
 def _draw(reader: Reader, model: str, lines: Sequence[Line], ratio: str) -> Figure:

@@ -7,9 +7,11 @@ from matplotlib.axes import Axes
 
 from riskwright.render.exhibits import Drawing, exhibit
 from riskwright.render.figures.style import GUIDE, INK, colour, page, shape, title, wrap
+from riskwright.render.kinds.base import kind_of
 from riskwright.render.prose.text import joined
-from riskwright.render.reader import Reader, Row
+from riskwright.render.reader import Reader
 from riskwright.render.tables.model.learners import leading
+from riskwright.results.tables.model import DependenceRow
 
 PANELS = (  # a measure, its sample, a title, an axis label and a factor
     ("gain", "apparent", "Gain", "Share of total gain (%)", 100),
@@ -20,7 +22,7 @@ PANELS = (  # a measure, its sample, a title, an axis label and a factor
 
 @exhibit()
 def importance(reader: Reader) -> Iterator[Drawing]:
-    for model in (each["model"] for each in reader.study["importance"]):
+    for model in (each.model for each in reader.study.importance):
         if not (names := leading(reader, model, 20)):
             continue
         panels = [panel for panel in PANELS if reader.get(panel[0], model, panel[1], term=names[0])]
@@ -63,8 +65,8 @@ def importance(reader: Reader) -> Iterator[Drawing]:
 
 @exhibit()
 def dependence(reader: Reader) -> Iterator[Drawing]:
-    for model in (each["model"] for each in reader.study["importance"]):
-        if not (rows := [row for row in reader.table("dependence", model=model) if row["groups"]]):
+    for model in (each.model for each in reader.study.importance):
+        if not (rows := [row for row in reader.table(DependenceRow, model=model) if row.groups]):
             continue
         lines, columns = shape(len(rows))
         figure = page(1.65 * lines + 0.1, min(2.4 * columns, 6.5))
@@ -74,30 +76,30 @@ def dependence(reader: Reader) -> Iterator[Drawing]:
             first = first or axes
             _dependence(axes, reader, row)
             axes.set_ylabel("SHAP value" * (index % columns == 0))
-            title(axes, index, len(rows), reader.variable(row["variable"], unit=True), 25)
+            title(axes, index, len(rows), reader.variable(row.variable, unit=True), 25)
         yield Drawing(
             figure,
-            f"What each leading predictor adds to the log {'hazard' if reader.timed else 'odds'} "
+            f"What each leading predictor adds to the {kind_of(reader).shap_scale} "
             f"in {reader.named(model)}: the mean SHAP value in groups of {reader.unit}s, with its "
             "5th to "
             "95th percentile. That spread comes from interactions, and is not a confidence "
             "interval. Imputed values are left out.",
-            f"SHAP values against {joined(reader.variable(row['variable']) for row in rows)}.",
+            f"SHAP values against {joined(reader.variable(row.variable) for row in rows)}.",
         )
 
 
-def _dependence(axes: Axes, reader: Reader, row: Row) -> None:
-    values, lower, mean, upper = zip(*row["groups"], strict=True)
-    shade = colour(reader, row["model"])
+def _dependence(axes: Axes, reader: Reader, row: DependenceRow) -> None:
+    values, lower, mean, upper = zip(*row.groups, strict=True)
+    shade = colour(reader, row.model)
     axes.axhline(0, **GUIDE)
-    if reader.variables[row["variable"]]["type"] == "continuous":
+    if reader.variables[row.variable].type == "continuous":
         axes.fill_between(values, lower, upper, color=shade, alpha=0.2, linewidth=0)
         axes.plot(values, mean, color=shade, marker="o" if len(values) < 8 else "", markersize=3)
         return
     places = np.arange(len(values))
     axes.vlines(places, lower, upper, color=shade, alpha=0.35, linewidth=5)
     axes.plot(places, mean, "o", color=shade, markersize=3.5)
-    labels = [wrap(reader.level(row["variable"], value), 14, 1) for value in values]
+    labels = [wrap(reader.level(row.variable, value), 14, 1) for value in values]
     crowded = sum(map(len, labels)) > 22
     axes.set_xticks(
         places, labels, rotation=35 * crowded, ha="right" if crowded else "center", fontsize="small"
@@ -107,14 +109,14 @@ def _dependence(axes: Axes, reader: Reader, row: Row) -> None:
 
 @exhibit()
 def forward(reader: Reader) -> Iterator[Drawing]:
-    for model in (each["model"] for each in reader.study["importance"]):
+    for model in (each.model for each in reader.study.importance):
         rows = reader.results.select(analysis="forward", model=model)
         whole = reader.defined("auc", model, "cv")
         if not rows or not whole:
             continue
         sizes = [
             *(int(row.variant.split()[1]) for row in rows),
-            len(reader.models[model]["predictors"]),
+            len(reader.models[model].predictors),
         ]
         estimate, lower, upper = np.array(
             [[row.estimate, row.lower, row.upper] for row in (*rows, whole)]

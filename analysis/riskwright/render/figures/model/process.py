@@ -6,42 +6,45 @@ from collections.abc import Iterator
 from riskwright.render.exhibits import Drawing, exhibit
 from riskwright.render.figures.cohort.flow import GAP, arrow, box
 from riskwright.render.figures.style import GREY, WIDTH, canvas
+from riskwright.render.prose.schemes import described
 from riskwright.render.prose.text import joined, sentence
 from riskwright.render.reader import Reader
+from riskwright.results.tables.model import SearchRow
+from riskwright.results.tables.surveillance import ReplayRow
 
 LEFT, LETTERS = 1.25, 84
 
 
 @exhibit()
 def process(reader: Reader) -> Iterator[Drawing]:
-    searches = reader.table("searches")
-    ensembles = [m for m in reader.models.values() if m["members"]]
+    searches = reader.table(SearchRow)
+    ensembles = [m for m in reader.models.values() if m.members]
     if not searches or not ensembles:
         return
     steps = [
         label
-        for name, label in searches[0]["steps"].items()
-        if any(name in reader.study["models"][s["model"]]["steps"] for s in searches)
+        for name, label in searches[0].steps.items()
+        if any(name in reader.study.models[s.model].steps for s in searches)
     ]
     stages = [
         ("Inner folds", "Preprocess", sentence(joined(steps) or "standardise and impute")),
         (
             "Inner folds",
             "Tune and recalibrate each learner",
-            joined(reader.label(row["model"]) for row in searches),
+            joined(reader.label(row.model) for row in searches),
         ),
         (
             "Inner folds",
             "Combine their out-of-fold predictions",
-            joined(model["label"] for model in ensembles),
+            joined(model.label for model in ensembles),
         ),
         (
             "Held-out rows",
             "Score the whole procedure",
-            sentence(joined(scheme["description"] for scheme in reader.schemes) or "not validated"),
+            sentence(joined(described(scheme) for scheme in reader.schemes) or "not validated"),
         ),
     ]
-    if reader.table("replay"):
+    if reader.table(ReplayRow):
         stages.append(
             (
                 "Over time",

@@ -8,16 +8,15 @@ from matplotlib.axes import Axes
 from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.style import GREY, GUIDE, colour, page, shape, title
 from riskwright.render.prose.text import p_value
-from riskwright.render.reader import Reader, Row
+from riskwright.render.reader import Reader
+from riskwright.results.tables.model import Term
 
 
 @exhibit("supplement")
 def schoenfeld(reader: Reader) -> Iterator[Drawing]:
     for name, model in reader.models.items():
         terms = [
-            t
-            for t in model["terms"]
-            if reader.curve("schoenfeld", name, "apparent", term=t["name"])
+            t for t in model.terms if reader.curve("schoenfeld", name, "apparent", term=t.name)
         ]
         for batch in batches(terms, 12):
             rows, columns = shape(len(batch))
@@ -27,7 +26,7 @@ def schoenfeld(reader: Reader) -> Iterator[Drawing]:
                 _draw(axes, reader, name, term)
                 axes.set_ylabel("Log hazard ratio" * (index % columns == 0))
                 axes.set_xlabel(reader.time_axis * (index >= len(batch) - columns))
-                title(axes, index, len(batch), reader.term(term["parts"]), 24)
+                title(axes, index, len(batch), reader.term(term.parts), 24)
             yield Drawing(
                 figure,
                 f"Proportional hazards in {reader.named(name)}. The line is a smooth curve through "
@@ -39,12 +38,12 @@ def schoenfeld(reader: Reader) -> Iterator[Drawing]:
             )
 
 
-def _draw(axes: Axes, reader: Reader, model: str, term: Row) -> None:
+def _draw(axes: Axes, reader: Reader, model: str, term: Term) -> None:
     curve, means = (
-        reader.curve(n, model, "apparent", term=term["name"])
+        reader.curve(n, model, "apparent", term=term.name)
         for n in ("schoenfeld", "schoenfeld_means")
     )
-    constant = reader.get("coefficient", model, "apparent", term=term["name"])
+    constant = reader.get("coefficient", model, "apparent", term=term.name)
     if not (curve and means and constant and curve.lower and curve.upper):
         return
     places = np.linspace(0, 1, len(curve.x))
@@ -62,8 +61,8 @@ def _draw(axes: Axes, reader: Reader, model: str, term: Row) -> None:
     axes.set_xticks(np.interp(ticks, curve.x, places), [f"{tick:g}" for tick in ticks])
     axes.set_xlim(0, 1.02)
     axes.margins(y=0.18)
-    variables = [part["variable"] for part in term["parts"]]
-    blocks = reader.models[model].get("blocks", {}).items()
+    variables = [part.variable for part in term.parts]
+    blocks = reader.models[model].blocks.items()
     owner = next((name for name, own in blocks if own == variables), ":".join(variables))
     if test := reader.defined("ph_chi2", model, "apparent", term=owner):
         shown = p_value(test.p)

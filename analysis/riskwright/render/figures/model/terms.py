@@ -8,8 +8,9 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.style import GUIDE, INK, colour, page, shape, title, wrap
-from riskwright.render.prose.text import significant
-from riskwright.render.reader import Reader, Row
+from riskwright.render.prose.text import sentence, significant
+from riskwright.render.reader import Reader
+from riskwright.results.tables.model import EffectRow, NomogramRow, PointScale
 
 
 @exhibit()
@@ -18,10 +19,11 @@ def partial_effects(reader: Reader) -> Iterator[Drawing]:
         about = reader.models[model]
         curves = [
             c
-            for name in about["knots"]
+            for name in about.knots
             if (c := reader.curve("partial_effect", model, "apparent", term=name))
         ]
-        ratio = "Hazard ratio" if about["method"] in ("cox", "fine_gray") else "Odds ratio"
+        ratio = next((e.measure for e in reader.table(EffectRow, model=model)), "ratio")
+        ratio = sentence(ratio.replace("_", " "))
         for batch in batches(curves, 9):
             rows, columns = shape(len(batch), square_four=True)
             figure = page(2.0 * rows, min(2.9 * columns, 6.5))
@@ -60,35 +62,35 @@ def partial_effects(reader: Reader) -> Iterator[Drawing]:
                 f"Adjusted {ratio.lower()}s in {reader.named(model)} against each predictor’s "
                 "median, with 95% confidence bands, over the middle 98% of its values."
                 + " Other predictors are at their typical values."
-                * bool(about["interactions"]),
+                * bool(about.interactions),
                 "A curve for each predictor that has a spline.",
             )
 
 
 @exhibit("supplement")
 def nomogram(reader: Reader) -> Iterator[Drawing]:
-    for row in [row for row in reader.table("nomograms") if row["model"] in reader.featured][:3]:
-        total = row["total"]
+    for row in [row for row in reader.table(NomogramRow) if row.model in reader.featured][:3]:
+        total = row.total
         lines: list[tuple[str, Sequence[float], Sequence[str]]] = [
             ("Points", range(0, 101, 10), [str(n) for n in range(0, 101, 10)])
         ]
         lines += [
             (
                 _name(reader, each),
-                each["points"],
-                [reader.level(each["variable"], v) for v in each["values"]],
+                each.points,
+                [reader.level(each.variable, v) for v in each.values],
             )
-            for each in row["scales"]
+            for each in row.scales
         ]
         steps = np.arange(0, total + 1, 10 * np.ceil(total / 120))
-        lines.append(("Total points", 100 * steps / total, [f"{step:g}" for step in steps]))
-        for risks in row["risks"]:
-            when = f" at {reader.duration(risks['horizon'])}" if risks["horizon"] else ""
+        lines.append(("Total points", list(100 * steps / total), [f"{step:g}" for step in steps]))
+        for risks in row.risks:
+            when = f" at {reader.duration(risks.horizon)}" if risks.horizon else ""
             lines.append(
                 (
                     f"Risk{when} (%)",
-                    100 * np.array(risks["points"]) / total,
-                    [significant(100 * r) for r in risks["values"]],
+                    [100 * points / total for points in risks.points],
+                    [significant(100 * r) for r in risks.values],
                 )
             )
         figure = page(0.37 * len(lines) + 0.2)
@@ -108,19 +110,19 @@ def nomogram(reader: Reader) -> Iterator[Drawing]:
         axes.spines[:].set_visible(False)
         yield Drawing(
             figure,
-            f"Nomogram of {reader.named(row['model'])}. Read each predictor’s points from the top "
+            f"Nomogram of {reader.named(row.model)}. Read each predictor’s points from the top "
             "line, add them up, and read the risk under the total. A scale that turns back goes on "
             "under its line.",
             "A scale of points for each predictor, above scales of total points and risk.",
         )
 
 
-def _name(reader: Reader, scale: Row) -> str:
+def _name(reader: Reader, scale: PointScale) -> str:
     at = (
         f" ({reader.variable(name)}: {reader.level(name, value)})"
-        for name, value in scale["at"].items()
+        for name, value in scale.at.items()
     )
-    return reader.variable(scale["variable"], unit=True) + "".join(at)
+    return reader.variable(scale.variable, unit=True) + "".join(at)
 
 
 def _scale(axes: Axes, y: int, places: Sequence[float], labels: Sequence[str]) -> None:

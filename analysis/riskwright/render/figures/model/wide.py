@@ -9,14 +9,17 @@ from riskwright.render.exhibits import Drawing, exhibit
 from riskwright.render.figures.style import GUIDE, colour, page, title, wrap
 from riskwright.render.prose.text import fixed, significant
 from riskwright.render.reader import Reader
+from riskwright.results.tables.model import TuningGridRow
 
 LEADING = 10
 
 
 @exhibit()
 def tuning_grid(reader: Reader) -> Iterator[Drawing]:
-    for grid in (grid for grid in reader.table("tuning_grids") if np.size(grid["merits"]) > 1):
-        merits, by_auc = np.array(grid["merits"], dtype=float), grid["measure"] == "auc"
+    for grid in (
+        grid for grid in reader.table(TuningGridRow) if len(grid.penalty) * len(grid.l1_ratio) > 1
+    ):
+        merits, by_auc = np.array(grid.merits, dtype=float), grid.measure == "auc"
         figure = page(0.9 + 0.32 * len(merits), min(1.4 + 0.6 * merits.shape[1], 6.5))
         axes = figure.add_subplot()
         image = axes.imshow(merits, cmap="Blues", aspect="auto", vmin=np.nanquantile(merits, 0.2))
@@ -33,9 +36,9 @@ def tuning_grid(reader: Reader) -> Iterator[Drawing]:
                 size="small",
             )
         chosen = [
-            grid[name].index(found.estimate) - 0.5
+            getattr(grid, name).index(found.estimate) - 0.5
             for name in ("penalty", "l1_ratio")
-            if (found := reader.get(name, grid["model"], "apparent"))
+            if (found := reader.get(name, grid.model, "apparent"))
         ]
         axes.add_patch(
             Rectangle(
@@ -52,11 +55,12 @@ def tuning_grid(reader: Reader) -> Iterator[Drawing]:
             (axes.xaxis, "penalty", "Penalty"),
             (axes.yaxis, "l1_ratio", "Lasso share"),
         ):
-            axis.set_ticks(range(len(grid[name])), [significant(value, 3) for value in grid[name]])
+            values = getattr(grid, name)
+            axis.set_ticks(range(len(values)), [significant(value, 3) for value in values])
             axis.set_label_text(label)
         yield Drawing(
             figure,
-            f"Tuning of {reader.named(grid['model'])}: the mean {'AUC' if by_auc else 'deviance'} "
+            f"Tuning of {reader.named(grid.model)}: the mean {'AUC' if by_auc else 'deviance'} "
             "in its inner folds, before any adjustment. The chosen pair is outlined. Its figure is "
             "the best of many, and so is no validation.",
             "Heat map over the penalty and the lasso share.",

@@ -10,6 +10,7 @@ from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.style import GUIDE, line, page, point, shape, title, wrap
 from riskwright.render.prose.text import joined
 from riskwright.render.reader import Reader
+from riskwright.results.tables.performance import AgreementRow
 
 
 @exhibit()
@@ -21,7 +22,7 @@ def top_calibration(reader: Reader) -> Iterator[Drawing]:
                 analysis="top_calibration", model=model, sample=view.row_by_row
             )
             shown = any(not np.isnan(row.estimate) for row in rows)
-            if shown and reader.models[model]["method"] != "no_skill":
+            if shown and not reader.models[model].baseline:
                 pairs = zip(rows[::2], rows[1::2], strict=True)
                 points[model] = (
                     100 * np.array([[p.estimate, o.estimate, o.lower, o.upper] for o, p in pairs]).T
@@ -45,7 +46,7 @@ def top_calibration(reader: Reader) -> Iterator[Drawing]:
                 title(axes, index, len(models), reader.label(model), 24)
             yield Drawing(
                 figure,
-                f"Calibration in the top two tenths of risk, {reader.row_by_row_phrase(view)}. "
+                f"Calibration in the top two deciles of risk, {reader.row_by_row_phrase(view)}. "
                 "Points are groups of equal size, with 95% intervals.",
                 "Observed against predicted risk among the highest risks of "
                 f"{reader.named(*models)}.",
@@ -57,22 +58,20 @@ def agreement(reader: Reader) -> Iterator[Drawing]:
     view = reader.views[0]
     rows = [
         row
-        for row in reader.table("agreement", sample=view.row_by_row)
-        if row["model"] in reader.featured
+        for row in reader.table(AgreementRow, sample=view.row_by_row)
+        if row.model in reader.featured
     ]
-    for batch in batches(
-        [row for row in rows if reader.models[row["model"]]["method"] != "no_skill"], 6
-    ):
+    for batch in batches([row for row in rows if not reader.models[row.model].baseline], 6):
         lines, columns = shape(len(batch), square_four=True)
         figure = page(2.15 * lines, min(2.5 * columns + 0.6, 6.5))
-        most = max(np.max(row["counts"]) for row in batch)
+        most = max(int(np.max(row.counts)) for row in batch)
         for index, row in enumerate(batch):
             axes = figure.add_subplot(lines, columns, index + 1)
-            edges = 100 * np.array(row["edges"])
+            edges = 100 * np.array(row.edges)
             cells = axes.pcolormesh(
                 edges,
                 edges,
-                np.array(row["counts"]).T,
+                np.array(row.counts).T,
                 cmap="Blues",
                 norm=LogNorm(0.3, max(most, 2)),
                 rasterized=True,
@@ -81,7 +80,7 @@ def agreement(reader: Reader) -> Iterator[Drawing]:
             axes.set(
                 xscale="log",
                 yscale="log",
-                xlabel=wrap(f"{reader.label(row['term'])} (%)", 28),
+                xlabel=wrap(f"{reader.label(row.term)} (%)", 28),
                 ylabel="Risk (%)" * (index % columns == 0),
             )
             for axis in (axes.xaxis, axes.yaxis):
@@ -93,7 +92,7 @@ def agreement(reader: Reader) -> Iterator[Drawing]:
                 axis.set_ticks([tick for tick in ticks if edges[0] <= tick <= edges[-1]])
                 axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
                 axis.set_minor_locator(NullLocator())
-            title(axes, index, len(batch), reader.label(row["model"]), 22)
+            title(axes, index, len(batch), reader.label(row.model), 22)
         bar = figure.colorbar(
             cells,
             ax=figure.axes,
@@ -108,6 +107,6 @@ def agreement(reader: Reader) -> Iterator[Drawing]:
             figure,
             f"Each {reader.unit}’s risk from two models, {reader.row_by_row_phrase(view)}. "
             "Both axes are logarithmic; on the dotted line the models agree.",
-            f"Densities of the risks of {joined(reader.label(row['model']) for row in batch)} "
+            f"Densities of the risks of {joined(reader.label(row.model) for row in batch)} "
             "against another model’s.",
         )

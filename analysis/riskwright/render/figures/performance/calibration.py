@@ -31,7 +31,7 @@ def earlier_calibration(reader: Reader) -> Iterator[Drawing]:
 @exhibit()
 def score_distributions(reader: Reader) -> Iterator[Drawing]:
     scores = [
-        (v, m) for v in reader.pictured for m in v.samples if reader.models[m]["scale"] == "score"
+        (v, m) for v in reader.pictured for m in v.samples if reader.models[m].scale == "score"
     ]
     scores = [(v, m) for v, m in scores if reader.curve("events_histogram", m, v.samples[m])]
     for batch in batches(scores, 8):
@@ -83,7 +83,7 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
     return Drawing(
         figure,
         f"Calibration {view.phrase}.{absent} The line is a smooth curve with its pointwise 95% "
-        "band, from the 1st to the 99th percentile of risk. Points are tenths of the predictions, "
+        "band, from the 1st to the 99th percentile of risk. Points are deciles of the predictions, "
         "with 95% intervals. The dotted diagonal is perfect calibration. Below each plot is the "
         f"distribution of {'apparent ' * (view.key == 'corrected')}risks among events (upward) and "
         "non-events (downward).",
@@ -91,10 +91,10 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
     )
 
 
-def _annotate(axes: Axes, words: str, tenths: list[tuple[Estimate, Estimate]], top: float) -> None:
+def _annotate(axes: Axes, words: str, deciles: list[tuple[Estimate, Estimate]], top: float) -> None:
     """In the corner that fewer of the points reach."""
-    upper_left = sum(p.estimate < 0.85 * top and o.upper > 0.8 * top for p, o in tenths)
-    above = upper_left > sum(p.estimate > 0.2 * top and o.lower < 0.2 * top for p, o in tenths)
+    upper_left = sum(p.estimate < 0.85 * top and o.upper > 0.8 * top for p, o in deciles)
+    above = upper_left > sum(p.estimate > 0.2 * top and o.lower < 0.2 * top for p, o in deciles)
     x, y, across, down = (0.98, 0.03, "right", "bottom") if above else (0.04, 0.98, "left", "top")
     axes.text(x, y, words, transform=axes.transAxes, ha=across, va=down, fontsize="small")
 

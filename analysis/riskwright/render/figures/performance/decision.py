@@ -10,6 +10,8 @@ from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.style import GREY, INK, legend_below, line, page, shape, title
 from riskwright.render.prose.text import joined
 from riskwright.render.reader import Reader
+from riskwright.results.tables.diagnostic import IndexTestRow
+from riskwright.results.tables.performance import CutRuleRow
 
 
 def draw_decision(axes: Axes, reader: Reader, samples: dict[str, str]) -> list[tuple[Line2D, str]]:
@@ -33,8 +35,8 @@ def draw_decision(axes: Axes, reader: Reader, samples: dict[str, str]) -> list[t
 def by_threshold(reader: Reader) -> Iterator[Drawing]:
     view = reader.pictured[0]
     if (
-        not reader.table("cut_rules", asked=True)
-        or reader.table("diagnosis")
+        not reader.table(CutRuleRow, asked=True)
+        or reader.table(IndexTestRow)
         or not (samples := reader.risk_models(view))
     ):
         return
@@ -47,7 +49,7 @@ def by_threshold(reader: Reader) -> Iterator[Drawing]:
         x, (tp, tn, fp) = 100 * np.array(curves[0].x), (1e5 * np.array(c.y) for c in curves)
         found.plot(x, tp, **line(reader, model))
         cleared.plot(x, tn, **line(reader, model))
-        enough = (tp + fp) / 1e5 * reader.flows[0]["n"] >= 20
+        enough = (tp + fp) / 1e5 * reader.flows[0].n >= 20
         (drawn,) = precision.plot(
             x[enough], 100 * tp[enough] / (tp + fp)[enough], **line(reader, model)
         )

@@ -12,6 +12,7 @@ from riskwright.render.figures.style import COLOURS, GUIDE, legend_below, line, 
 from riskwright.render.prose.text import joined, plain
 from riskwright.render.reader import Reader, View
 from riskwright.results import Estimate
+from riskwright.results.tables.diagnostic import IndexTestRow
 
 ROC: dict[str, Any] = {"color": COLOURS[0]}
 PRECISION: dict[str, Any] = {"color": COLOURS[1], "linewidth": 0.9}
@@ -26,7 +27,7 @@ def draw_roc(axes: Axes, reader: Reader, samples: dict[str, str]) -> None:
 
 
 def _event_rate(reader: Reader, view: View) -> Estimate | None:
-    apart = view.key in reader.study["external"] or view.key == "holdout"
+    apart = view.key in reader.study.external or view.key == "holdout"
     return reader.defined("event_rate", "", view.key if apart else "")
 
 
@@ -38,8 +39,8 @@ def every_curve(reader: Reader) -> Iterator[Drawing]:
         name
         for name, sample in view.samples.items()
         if reader.curve("roc", name, sample)
-        and reader.models[name]["method"] != "no_skill"
-        and reader.models[name]["origin"]["update"] not in ("intercept", "recalibrate")
+        and not reader.models[name].baseline
+        and reader.models[name].origin.update not in ("intercept", "recalibrate")
     ]
     for batch in batches(models, 25) if set(models) - set(reader.featured) else []:
         columns = 4 if len(batch) <= 16 else 5
@@ -80,7 +81,7 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
         aucs = [
             auc for model, s in view.samples.items() if (auc := reader.defined("auc", model, s))
         ]
-        alone = reader.table("diagnosis") and len(reader.models) == 1  # it has a figure of its own
+        alone = reader.table(IndexTestRow) and len(reader.models) == 1  # it has a figure of its own
         if not aucs or alone:
             continue
         figure = page(3.05)

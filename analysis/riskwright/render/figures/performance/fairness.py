@@ -15,11 +15,11 @@ MOST_LEVELS = 6
 
 @exhibit("supplement")
 def subgroup_curves(reader: Reader) -> Iterator[Drawing]:
-    if reader.labels or not (lead := reader.leading_risks):
+    if not reader.results.select(analysis="fairness") or not (lead := reader.leading_risks):
         return
     view, model, sample = lead
     variables = [
-        v for v in reader.study["subgroups"] if 1 < len(reader.groups(sample, v)) <= MOST_LEVELS
+        v for v in reader.study.subgroups if 1 < len(reader.groups(sample, v)) <= MOST_LEVELS
     ]
     for batch in batches(variables, 3):
         figure = page(2.4 * len(batch), 5.6)

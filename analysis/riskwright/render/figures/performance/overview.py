@@ -13,7 +13,7 @@ from riskwright.render.reader import Reader
 @exhibit()
 def overview(reader: Reader) -> Iterator[Drawing]:
     """In the first external cohort that scored it, if there is one."""
-    outside = [view for view in reader.views if reader.samples[view.key]["kind"] == "external"]
+    outside = [view for view in reader.views if reader.samples[view.key].kind == "external"]
     for leader in reader.across("auc", reader.views[0])[-1:]:
         view, auc = next(
             (view, auc)

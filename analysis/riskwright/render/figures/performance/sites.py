@@ -1,5 +1,6 @@
 """Each site's performance when it was left out, and what is missing where."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,6 +13,7 @@ from riskwright.render.figures.style import GREY, legend_below, page, point, wra
 from riskwright.render.reader import Reader
 from riskwright.results import Estimate
 from riskwright.results.headcount import RECORD
+from riskwright.results.tables.cohort import SiteRow
 from riskwright.results.withheld import MARK
 
 MOST_SITES, MOST_MODELS = 40, 3
@@ -23,7 +25,7 @@ def site_forest(reader: Reader) -> Iterator[Drawing]:
     view = next((view for view in reader.pictured if view.key == "cluster"), None)
     for models in batches(list(view.samples), MOST_MODELS) if view else []:
         measures = ["auc"]
-        if any(reader.models[m]["scale"] == "risk" for m in models):
+        if any(reader.models[m].scale == "risk" for m in models):
             measures += ["calibration_slope", "oe_ratio"]
         rows = reader.results.select(analysis="sites", horizon=reader.horizon)
         found = {
@@ -90,18 +92,18 @@ def site_forest(reader: Reader) -> Iterator[Drawing]:
 
 @exhibit("supplement")
 def site_gaps(reader: Reader) -> Iterator[Drawing]:
-    sites = reader.table("sites")
-    if not sites or not (names := list(sites[0]["missing"])[:40]):
+    sites = reader.table(SiteRow)
+    if not sites or not (names := list(sites[0].missing)[:40]):
         return
     shares = 100 * np.array(
-        [[float(site["missing"][name] / site["n"]) for site in sites] for name in names]
+        [[float(site.missing[name] / (site.n or math.nan)) for site in sites] for name in names]
     )
     figure = page(0.9 + 0.2 * len(names), min(2.2 + 0.55 * len(sites), 6.5))
     axes = figure.add_subplot()
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=100, edgecolors="white", linewidth=0.5)
     axes.set_xticks(
         np.arange(len(sites)) + 0.5,
-        [wrap(s["site"], 16, 1) for s in sites],
+        [wrap(s.site, 16, 1) for s in sites],
         rotation=40,
         ha="right",
     )
@@ -125,7 +127,7 @@ def site_gaps(reader: Reader) -> Iterator[Drawing]:
     yield Drawing(
         figure,
         "Missing values (%) at each site. Darker is more."
-        + " They come from rounded counts, and [c] marks a small one."
-        * bool(reader.study["min_cell"]),
+        + " They come from rounded counts, and [c] marks a site that is too small to show."
+        * bool(reader.study.min_cell),
         "A heat map of missing values by site.",
     )

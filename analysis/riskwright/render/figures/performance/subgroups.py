@@ -25,7 +25,7 @@ def subgroups(reader: Reader) -> Iterator[Drawing]:
         sample = next(iter(view.samples.values()))
         lines = [
             (variable, group, label)
-            for variable in reader.study["subgroups"]
+            for variable in reader.study.subgroups
             for group, label in reader.groups(sample, variable).items()
         ]
         row = max(0.3, 0.085 * len(view.samples) + 0.06)

@@ -4,18 +4,22 @@ import math
 from collections.abc import Iterator
 
 from riskwright.render.exhibits import INDENT, Grid, batches, exhibit
+from riskwright.render.kinds.base import kind_of
 from riskwright.render.prose.text import NONE, counted, fixed, percent, share, significant
-from riskwright.render.reader import Reader, Row
+from riskwright.render.reader import Reader
 from riskwright.results.headcount import RECORD
+from riskwright.results.settings import CohortSettings, ExclusionRule
+from riskwright.results.tables.cohort import DEVELOPMENT, CharacteristicRow, VariableRow
+from riskwright.results.withheld import WITHHELD
 
 MOST_VARIABLES = 100
-Column = tuple[str, dict[str, Row]]  # a heading, and each variable's summary
+Column = tuple[str, dict[str, CharacteristicRow]]  # a heading, and each variable's summary
 
 
 def _column(reader: Reader, title: str, cohort: str, part: str = "all") -> Column:
-    rows = reader.table("characteristics", cohort=cohort, column=part)
-    size = f"n = {rows[0]['n']:,}".replace(" ", "\u00a0") if rows else ""
-    return f"{title} ({size})", {row["variable"]: row for row in rows}
+    rows = reader.table(CharacteristicRow, cohort=cohort, column=part)
+    size = f"n = {rows[0].n:,}".replace(" ", "\u00a0") if rows else ""
+    return f"{title} ({size})", {row.variable: row for row in rows}
 
 
 def _counted_by(reader: Reader) -> str:
@@ -27,21 +31,20 @@ def _counted_by(reader: Reader) -> str:
 
 
 def _cohorts(reader: Reader) -> list[Column]:
-    return [_column(reader, reader.cohort(flow["cohort"]), flow["cohort"]) for flow in reader.flows]
+    return [_column(reader, reader.cohort(flow.cohort), flow.cohort) for flow in reader.flows]
 
 
 @exhibit()
 def characteristics(reader: Reader) -> Iterator[Grid]:
-    parts = {"all": "All", "events": "Event", "non_events": "No event"}
-    parts |= {"events": "Any label", "non_events": "No label"} if reader.labels else {}
-    parts |= {"competing": "Competing", "censored": "Censored"}
-    columns = [_column(reader, title, "development", part) for part, title in parts.items()]
-    by = ", by how their follow-up ended" if reader.timed else ", by outcome"
-    if reader.labels and reader.flows[0]["events"] == reader.flows[0]["n"]:
-        columns, by = columns[:1], ""
+    kind, flow = kind_of(reader), reader.flows[0]
+    # Nothing is set apart if every patient fared alike, or if `min_cell` kept the parts back.
+    parts = {} if flow.events in (flow.n, WITHHELD) else kind.columns
+    columns = [
+        _column(reader, title, DEVELOPMENT, p) for p, title in ({"all": "All"} | parts).items()
+    ]
+    by = f", by {kind.columns_by}" if parts else ""
     if columns := [column for column in columns if column[1]]:
-        flow = reader.flows[0]
-        rows = reader.size(flow) if flow["patients"] < flow["n"] else f"{reader.unit}s"
+        rows = reader.size(flow) if flow.patients < flow.n else f"{reader.unit}s"
         yield _describe(reader, f"Characteristics of the {rows}{by}.", columns)
 
 
@@ -63,40 +66,38 @@ def _describe(reader: Reader, caption: str, columns: list[Column]) -> Grid:
         [1.6] + [1] * len(columns),
         note=note,
     )
-    described = reader.table("variables", described=True)
+    described = reader.table(VariableRow, described=True)
     group = None
     for variable in described[:MOST_VARIABLES]:
-        name = variable["name"]
-        if variable["group"] != group:
-            group = variable["group"]
+        name = variable.name
+        if variable.group != group:
+            group = variable.group
             grid.heading(group or "Other")
         rows = [summaries.get(name) for _, summaries in columns]
         label = reader.variable(name, unit=True)
-        if variable["type"] == "categorical":
+        if variable.type == "categorical":
             grid.rows.append([label, *[""] * len(rows)])
-            seen = [level for row in rows if row for level in row.get("counts", {})]
-            for level in dict.fromkeys([*variable["levels"], *seen]):
+            seen = [level for row in rows if row for level in row.counts or {}]
+            for level in dict.fromkeys([*(variable.levels or []), *seen]):
                 grid.rows.append(
                     [INDENT + reader.level(name, level), *(_count(row, level) for row in rows)]
                 )
-        elif variable["type"] == "binary":
+        elif variable.type == "binary":
             grid.rows.append(
-                [label + " = 1" * (not variable["yes_no"]), *(_count(row, "1") for row in rows)]
+                [label + " = 1" * (not variable.yes_no), *(_count(row, "1") for row in rows)]
             )
         else:
-            grid.rows.append(
-                [label, *_quartiles([row.get("quartiles") if row else None for row in rows])]
-            )
+            grid.rows.append([label, *_quartiles([row.quartiles if row else None for row in rows])])
     if (more := len(described) - MOST_VARIABLES) > 0:
         grid.note += f" The other {counted(more, 'variable')} are in results/tables.json."
     return grid
 
 
-def _count(row: Row | None, level: str) -> str:
-    if row is None or "counts" not in row:
+def _count(row: CharacteristicRow | None, level: str) -> str:
+    if row is None or row.counts is None:
         return NONE
-    count = row["counts"].get(level, 0)
-    return f"{count:,} ({share(count, row['n'] - row['missing'])})"
+    count = row.counts.get(level, 0)
+    return f"{count:,} ({share(count, row.n - row.missing)})"
 
 
 def _quartiles(columns: list[list[float] | None]) -> list[str]:
@@ -114,48 +115,43 @@ def _quartiles(columns: list[list[float] | None]) -> list[str]:
 def missing(reader: Reader) -> Iterator[Grid]:
     columns = _cohorts(reader)
     gappy = [
-        name for name in columns[0][1] if any(c.get(name, {}).get("missing") for _, c in columns)
+        name for name in columns[0][1] if any(name in c and c[name].missing for _, c in columns)
     ]
-    meant = [v for v in reader.variables.values() if v["filled"] and v["filled"][1]]
+    meant = [(v, v.filled) for v in reader.variables.values() if v.filled and v.filled.rows]
     if not gappy and not meant:
         return
-    fills = {
-        name: value for model in reader.models.values() for name, value in model["fill"].items()
-    }
-    rules = reader.study["missing_by_variable"]
-    imputed = bool({reader.study["missing"], *rules.values()} - {None, "complete_case"} or meant)
+    fills = {name: value for model in reader.models.values() for name, value in model.fill.items()}
+    rules = reader.study.missing_by_variable
+    imputed = bool({reader.study.missing, *rules.values()} - {None, "complete_case"} or meant)
     header = ["Variable", *(title for title, _ in columns), *["Imputed value"] * imputed]
     note = "Values are number (%) missing." + _counted_by(reader)
     note += " The imputed value is the final model’s; each resample learned its own." * (
-        imputed and reader.study["missing"] != "multiple"
+        imputed and reader.study.missing != "multiple"
     )
-    if any(model["origin"]["update"] for model in reader.models.values()):
+    if any(model.origin.update for model in reader.models.values()):
         note += " A published model that came with such values used those."
     grid = Grid("Missing values.", header, [1.6] + [1] * (len(header) - 1), note=note)
     for name in gappy[:MOST_VARIABLES]:
         rows = [summaries.get(name) for _, summaries in columns]
-        cells = [f"{r['missing']:,} ({share(r['missing'], r['n'])})" if r else NONE for r in rows]
+        cells = [f"{r.missing:,} ({share(r.missing, r.n)})" if r else NONE for r in rows]
         shown = _imputed(reader, name, fills.get(name))
         grid.rows.append([reader.variable(name, unit=True), *cells, *[shown] * imputed])
-    totals = (
-        f"{flow['incomplete']:,} ({share(flow['incomplete'], flow['n'])})" for flow in reader.flows
-    )
+    totals = (f"{flow.incomplete:,} ({share(flow.incomplete, flow.n)})" for flow in reader.flows)
     grid.rows += [["Any variable" + " above" * bool(meant), *totals, *[""] * imputed]] * bool(gappy)
-    for variable in meant[:MOST_VARIABLES]:
-        rule, count = variable["filled"]
-        cells = [f"{count:,} ({share(count, reader.flows[0]['n'])})", *[""] * (len(columns) - 1)]
+    for variable, (rule, count) in meant[:MOST_VARIABLES]:
+        cells = [f"{count:,} ({share(count, reader.flows[0].n)})", *[""] * (len(columns) - 1)]
         grid.rows.append(
-            [variable["label"], *cells, "Taken as no" if rule == "no" else "Its own category"]
+            [variable.label, *cells, "Taken as no" if rule == "no" else "Its own category"]
         )
     yield grid
 
 
 def _imputed(reader: Reader, name: str, fill: str | float | None) -> str:
-    rule = reader.study["missing_by_variable"].get(name, reader.study["missing"])
-    continuous = reader.variables[name]["type"] == "continuous"
+    rule = reader.study.missing_by_variable.get(name, reader.study.missing)
+    continuous = reader.variables[name].type == "continuous"
     if rule == "knn":
         return "From neighbours"
-    if fill is None and name in reader.study["subgroups"]:
+    if fill is None and name in reader.study.subgroups:
         return NONE
     if rule == "multiple":
         return "Multiply imputed"
@@ -176,27 +172,16 @@ def definitions(reader: Reader) -> Iterator[Grid]:
         "Rules are SQL expressions on the data’s own column names. A value that depends on a "
         "missing one is missing."
     )
-    study = {
-        "derive": {
-            v["name"]: v["derived"]
-            for v in reader.variables.values()
-            if v["derived"] and not v["borrowed"]
-        }
-    }
-    cohorts = {"": reader.study | study} | {
-        reader.cohort(n): own for n, own in reader.study["external"].items()
-    }
+    variables = reader.variables.values()
+    derived = {v.name: v.derived for v in variables if v.derived and not v.borrowed}
+    cohorts: dict[str, CohortSettings] = {"": reader.study.model_copy(update={"derive": derived})}
+    cohorts |= {reader.cohort(name): own for name, own in reader.study.external.items()}
     for title, rules in cohorts.items():
-        rows = [
-            [reader.variable(name), f"{name} = {rule}"] for name, rule in rules["derive"].items()
-        ]
+        rows = [[reader.variable(name), f"{name} = {rule}"] for name, rule in rules.derive.items()]
         rows += [
-            [reader.variable(name), f"the column {own}"]
-            for name, own in rules.get("columns", {}).items()
+            [reader.variable(name), f"the column {own}"] for name, own in rules.columns.items()
         ]
-        rows += [
-            [f"Excluded: {rule['reason']}", _excluding(rule)] for rule in rules["exclude"] or []
-        ]
+        rows += [[f"Excluded: {rule.reason}", _excluding(rule)] for rule in rules.exclude or []]
         if rows:
             grid.heading(title and f"In {title}")
             grid.rows += rows
@@ -204,16 +189,14 @@ def definitions(reader: Reader) -> Iterator[Grid]:
         yield grid
 
 
-def _excluding(rule: Row) -> str:
-    if rule["duplicates"]:
+def _excluding(rule: ExclusionRule) -> str:
+    if rule.duplicates:
         return "a row that repeats an earlier one in every column"
-    if rule["after_first"]:
-        return f"every row of one {rule['after_first']} but the first by {rule['order']}"
-    if rule["when"] is None:
-        return f"over {percent(rule['missing_over'])} of the predictors missing"
+    if rule.after_first:
+        return f"every row of one {rule.after_first} but the first by {rule.order}"
+    if rule.when is None:
+        return f"over {percent(rule.missing_over or 0)} of the predictors missing"
     among = (
-        f"at least {percent(rule['share'])} of its rows have"
-        if rule["share"]
-        else "any of its rows has"
+        f"at least {percent(rule.share)} of its rows have" if rule.share else "any of its rows has"
     )
-    return f"a whole {rule['whole']}, if {among} {rule['when']}" if rule["whole"] else rule["when"]
+    return f"a whole {rule.whole}, if {among} {rule.when}" if rule.whole else rule.when

@@ -5,78 +5,77 @@ from collections.abc import Iterator
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.prose.markdown import Markdown
 from riskwright.render.prose.text import joined, significant
-from riskwright.render.reader import Reader, Row
+from riskwright.render.reader import Reader
+from riskwright.results.tables.cohort import ReadAsMissingRow, VariableRow, VariableSetRow
 
 MOST_VARIABLES, MOST_SETS = 150, 6
 
 
 @exhibit()
 def candidates(reader: Reader) -> Iterator[Grid]:
-    used = {name for model in reader.fitted for name in model["candidates"]}
-    variables = [v for v in reader.table("variables", described=True) if v["name"] in used]
-    sets = reader.table("variable_sets")[:MOST_SETS]
-    if len(variables) > MOST_VARIABLES or (
-        len(sets) < 2 and not any(v["group"] for v in variables)
-    ):
+    used = {name for model in reader.fitted for name in model.candidates}
+    variables = [v for v in reader.table(VariableRow, described=True) if v.name in used]
+    sets = reader.table(VariableSetRow)[:MOST_SETS]
+    if len(variables) > MOST_VARIABLES or (len(sets) < 2 and not any(v.group for v in variables)):
         return
     grid = Grid(
         "The candidate predictors.",
-        ["Predictor", "Values", *(s["name"] for s in sets)],
+        ["Predictor", "Values", *(s.name for s in sets)],
         [2.4, 2.2] + [0.75] * len(sets),
         text_columns=2,
     )
     grid.note = "A dot marks a member of a variable set." * bool(sets)
-    for group in dict.fromkeys(variable["group"] for variable in variables):
-        grid.heading(group or "Other" * any(v["group"] for v in variables))
-        for variable in (variable for variable in variables if variable["group"] == group):
-            marks = ("•" * (variable["name"] in each["members"]) for each in sets)
-            grid.rows.append([variable["label"], _values(reader, variable), *marks])
+    for group in dict.fromkeys(variable.group for variable in variables):
+        grid.heading(group or "Other" * any(v.group for v in variables))
+        for variable in (variable for variable in variables if variable.group == group):
+            marks = ("•" * (variable.name in each.members) for each in sets)
+            grid.rows.append([variable.label, _values(reader, variable), *marks])
     yield grid
 
 
-def _values(reader: Reader, variable: Row) -> str:
-    if variable["type"] == "categorical":
+def _values(reader: Reader, variable: VariableRow) -> str:
+    if variable.type == "categorical":
         return joined(
-            (reader.level(variable["name"], level) for level in variable["levels"]), "or", most=7
+            (reader.level(variable.name, level) for level in variable.levels or []), "or", most=7
         )
-    if variable["type"] == "binary":
-        return "No or yes" if variable["yes_no"] else "0 or 1"
-    return variable["unit"] or "Number"
+    if variable.type == "binary":
+        return "No or yes" if variable.yes_no else "0 or 1"
+    return variable.unit or "Number"
 
 
 @exhibit("supplement")
 def codebook(reader: Reader) -> Iterator[Grid]:
-    variables = [v for v in reader.variables.values() if v["coded"] and not v["borrowed"]]
+    variables = [v for v in reader.variables.values() if v.coded and not v.borrowed]
     grid = Grid("Codebook.", ["Name", "Label", "Values"], [1.2, 2, 2.6], text_columns=3)
     grid.note = "Of a predictor’s levels, the first is the reference."
     if (more := len(variables) - MOST_VARIABLES) > 0:
         grid.note += f" The other {more:,} variables are in results/tables.json."
     for variable in variables[:MOST_VARIABLES]:
-        label = variable["label"] * (variable["label"] != variable["name"])
+        label = variable.label * (variable.label != variable.name)
         grid.rows.append(
-            [variable["name"], label + " (derived)" * bool(variable["derived"]), _coding(variable)]
+            [variable.name, label + " (derived)" * bool(variable.derived), _coding(variable)]
         )
     if grid.rows:
         yield grid
 
 
-def _coding(variable: Row) -> str:
-    labels, (low, high) = variable["labels"], variable["range"] or (None, None)
-    if variable["type"] == "categorical" and variable["levels"]:
+def _coding(variable: VariableRow) -> str:
+    labels, (low, high) = variable.labels, variable.range or (None, None)
+    if variable.type == "categorical" and variable.levels:
         levels = (
             level + f" = {labels.get(level)}" * (labels.get(level, level) != level)
-            for level in variable["levels"]
+            for level in variable.levels
         )
         told = joined(levels, "or", most=12)
     else:
         kinds = {
-            "binary": "No or yes" if variable["yes_no"] else "0 or 1",
+            "binary": "No or yes" if variable.yes_no else "0 or 1",
             "date": "Date",
             "categorical": "Category",
         }
-        told = kinds.get(variable["type"], "Number")
-        if variable["unit"]:
-            told += f", in {variable['unit']}"
+        told = kinds.get(variable.type or "", "Number")
+        if variable.unit:
+            told += f", in {variable.unit}"
     ends = (
         f"{word} {significant(end, 6)}"
         for word, end in (("from", low), ("up to", high))
@@ -84,8 +83,8 @@ def _coding(variable: Row) -> str:
     )
     if allowed := " ".join(ends):
         told += f"; allowed {allowed}"
-    if variable["missing"]:
-        told += f"; missing if {joined(variable['missing'], 'or', most=6)}"
+    if variable.missing:
+        told += f"; missing if {joined(variable.missing, 'or', most=6)}"
     return told
 
 
@@ -99,16 +98,16 @@ def read_as_missing(reader: Reader) -> Iterator[Grid]:
     )
     grid.note = "Rows are counted in the file, before any exclusion."
     for flow in reader.flows:
-        rows = reader.table("read_as_missing", cohort=flow["cohort"])[:MOST_VARIABLES]
-        grid.heading(reader.cohort(flow["cohort"]) * bool(rows and reader.flows[1:]))
-        grid.rows += [[reader.variable(r["variable"]), r["text"], f"{r['n']:,}"] for r in rows]
+        rows = reader.table(ReadAsMissingRow, cohort=flow.cohort)[:MOST_VARIABLES]
+        grid.heading(reader.cohort(flow.cohort) * bool(rows and reader.flows[1:]))
+        grid.rows += [[reader.variable(r.variable), r.text, f"{r.n:,}"] for r in rows]
     if grid.rows:
         yield grid
 
 
 CHECKS = {
     "Values outside their range, unknown levels, and text among numbers": ("out_of_range",),
-    "Undeclared codes for a gap, such as −9 or 999": ("suspected_code", "unfilled_form"),
+    "Undeclared codes for a missing value, such as −9 or 999": ("suspected_code", "unfilled_form"),
     "Categories taken as quantities": ("codes_as_numbers",),
     "Duplicate rows": ("duplicate_rows",),
     "Missing outcomes": ("outcome_missing",),
@@ -118,7 +117,7 @@ CHECKS = {
         "missing_by_site",
     ),
     "Constant or collinear predictors": ("constant_predictor", "collinear"),
-    "Predictors, or gaps in them, that give the outcome away": (
+    "Predictors, or their missing values, that give the outcome away": (
         "gives_outcome_away",
         "identifier_as_predictor",
     ),

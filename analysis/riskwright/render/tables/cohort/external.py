@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from riskwright.render.exhibits import Grid, exhibit
+from riskwright.render.kinds.base import kind_of
 from riskwright.render.prose.text import significant
 from riskwright.render.reader import Reader
 from riskwright.render.tables.performance.measures import INTERVALS
@@ -21,7 +22,7 @@ def relatedness(reader: Reader) -> Iterator[Grid]:
     cohorts = reader.externals[:6]
     grid = Grid(
         "How far the external cohorts differ from the development data.",
-        ["", *(c["label"] for c in cohorts)],
+        ["", *(c.label for c in cohorts)],
         [2.4] + [1] * len(cohorts),
     )
     grid.note = (
@@ -31,9 +32,7 @@ def relatedness(reader: Reader) -> Iterator[Grid]:
     )
 
     def add(label: str, measure: str, model: str = "", term: str = "") -> None:
-        if any(
-            found := [reader.get(measure, model, cohort["name"], term=term) for cohort in cohorts]
-        ):
+        if any(found := [reader.get(measure, model, cohort.name, term=term) for cohort in cohorts]):
             grid.rows.append([label, *map(grid.cell, found)])
 
     add("Membership AUC", "membership_auc")
@@ -51,9 +50,9 @@ def relatedness(reader: Reader) -> Iterator[Grid]:
 def updating(reader: Reader) -> Iterator[Grid]:
     measures = ("auc", "brier", "calibration_slope", "oe_ratio")
     for cohort in reader.externals:
-        sample, scale = cohort["name"], "log(−log(1 − risk))" if reader.timed else "log odds"
+        sample, scale = cohort.name, kind_of(reader).linear_scale
         grid = Grid(
-            f"Updating to {cohort['label']}{reader.view(sample).when}.",
+            f"Updating to {cohort.label}{reader.view(sample).when}.",
             ["Version", "Intercept; slope", *(reader.measures.get(m, m) for m in measures)],
             [1, 0.75] + [1.15] * 4,
         )

@@ -6,6 +6,7 @@ from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.prose.text import NONE, whole_number
 from riskwright.render.reader import Reader
 from riskwright.results.headcount import RECORD
+from riskwright.results.tables.cohort import SampleSizeRow
 
 AIMS = {"auc": "AUC", "calibration_slope": "slope", "oe_ratio": "O/E", "net_benefit": "net benefit"}
 
@@ -18,21 +19,21 @@ def _counted_once(reader: Reader) -> str:
 @exhibit("supplement")
 def development_size(reader: Reader) -> Iterator[Grid]:
     header = ["Model", "Parameters", "For shrinkage", "For optimism", "For overall risk", "Needed"]
-    for about in reader.table("sample_size"):
+    for about in reader.table(SampleSizeRow):
         grid = Grid(
-            f"Patients needed to develop each model; there were {reader.flows[0]['patients']:,}.",
+            f"Patients needed to develop each model; there were {reader.flows[0].patients:,}.",
             header,
             [1.8] + [1] * 5,
         )
         basis = (
             "as the study expected"
-            if about["stated"]
+            if about.stated
             else "15% of its maximum, as the study stated none"
         )
         grid.note = (
-            f"By Riley’s criteria: shrinkage of {reader.study['sample_size']['shrinkage']:g}, "
+            f"By Riley’s criteria: shrinkage of {reader.study.sample_size.shrinkage:g}, "
             "optimism of 0.05 in Nagelkerke’s R², and the overall risk within 5 points. Cox and "
-            f"Snell’s R² was {about['r2']:.3f}, {basis}. For flexible learners these are lower "
+            f"Snell’s R² was {about.r2:.3f}, {basis}. For flexible learners these are lower "
             f"bounds.{_counted_once(reader)}"
         )
         for model in reader.featured:
@@ -49,7 +50,7 @@ def development_size(reader: Reader) -> Iterator[Grid]:
 
 @exhibit("supplement")
 def validation_size(reader: Reader) -> Iterator[Grid]:
-    terms = list(AIMS)[: 3 + bool(reader.study["thresholds"])]
+    terms = list(AIMS)[: 3 + bool(reader.study.thresholds)]
     header = [
         "Model",
         *(f"For {AIMS[t]}" for t in terms),
@@ -77,9 +78,7 @@ def validation_size(reader: Reader) -> Iterator[Grid]:
                     [
                         reader.label(model),
                         *map(whole_number, (*sizes, most)),
-                        NONE
-                        if later
-                        else f"{min(most.n or 0, reader.size_of(view)['patients']):,}",
+                        NONE if later else f"{min(most.n or 0, reader.size_of(view).patients):,}",
                     ]
                 )
         if rows:

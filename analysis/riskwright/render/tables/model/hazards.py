@@ -1,16 +1,18 @@
 """Baseline hazards, and the tests of proportional hazards."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.prose.text import NONE, aligned, fixed, p_value, sentence, significant
-from riskwright.render.reader import Reader, Row
+from riskwright.render.reader import Reader
+from riskwright.results import Estimate
+from riskwright.results.tables.model import BaselineRow, ModelRow, Value
 
 
-def _stratum(reader: Reader, baseline: Row, cell: list[str]) -> str:
-    pairs = zip(baseline["strata"], cell, strict=True)
+def _stratum(reader: Reader, baseline: BaselineRow, cell: Sequence[Value]) -> str:
+    pairs = zip(baseline.strata, cell, strict=True)
     return ", ".join(
         f"{reader.variable(name)}: {reader.level(name, value)}" for name, value in pairs
     )
@@ -18,7 +20,7 @@ def _stratum(reader: Reader, baseline: Row, cell: list[str]) -> str:
 
 @exhibit()
 def baselines(reader: Reader) -> Iterator[Grid]:
-    single = [row for row in reader.table("baselines") if len(row["hazards"]) == 1]
+    single = [row for row in reader.table(BaselineRow) if len(row.hazards) == 1]
     if not single:
         return
     header = ["Model", "Horizon", "Cumulative hazard", "Survival"]
@@ -29,12 +31,10 @@ def baselines(reader: Reader) -> Iterator[Grid]:
         "For a patient whose every term is at its centre. Survival is exp(−cumulative hazard)."
     )
     for row in single:
-        for cell, hazards in sorted(zip(row["cells"], row["hazards"][0], strict=True)):
-            label = "; ".join(
-                filter(None, [reader.label(row["model"]), _stratum(reader, row, cell)])
-            )
+        for cell, hazards in sorted(zip(row.cells, row.hazards[0], strict=True)):
+            label = "; ".join(filter(None, [reader.label(row.model), _stratum(reader, row, cell)]))
             for time in reader.horizons:
-                hazard = hazards[row["times"].index(time)]
+                hazard = hazards[row.times.index(time)]
                 digits = 5 - min(math.floor(math.log10(hazard or 1)), 0)
                 grid.rows.append(
                     [
@@ -49,10 +49,10 @@ def baselines(reader: Reader) -> Iterator[Grid]:
 
 @exhibit("supplement")
 def baseline_steps(reader: Reader) -> Iterator[Grid]:
-    for row in (row for row in reader.table("baselines") if len(row["hazards"]) == 2):
+    for row in (row for row in reader.table(BaselineRow) if len(row.hazards) == 2):
         header = [reader.time_axis, "Event", "Competing"] * 2
         grid = Grid(
-            f"Baseline cumulative hazards of {reader.named(row['model'])}.",
+            f"Baseline cumulative hazards of {reader.named(row.model)}.",
             header,
             [1] * 6,
             text_columns=0,
@@ -61,11 +61,11 @@ def baseline_steps(reader: Reader) -> Iterator[Grid]:
             "For a patient whose every term is at its centre. Read down the left half, and then "
             "the right."
         )
-        for cell, *causes in sorted(zip(row["cells"], *row["hazards"], strict=True)):
+        for cell, *causes in sorted(zip(row.cells, *row.hazards, strict=True)):
             grid.heading(_stratum(reader, row, cell))
             steps = list(
                 zip(
-                    (f"{t:.10g}" for t in row["times"]),
+                    (f"{t:.10g}" for t in row.times),
                     *(aligned(c, 4) for c in causes),
                     strict=True,
                 )
@@ -95,7 +95,13 @@ def proportionality_table(reader: Reader) -> Iterator[Grid]:
         grid.heading(reader.label(model) + f" ({part})" * bool(part))
         for test in (tests := list(grouped)):
             label = "All together" if test is tests[-1] else reader.block(model, test.term)
-            freedom = test.method.split()[2] if test.method else NONE
+            freedom = NONE if test.reason else str(_freedom(reader.models[model], test, tests[-1]))
             grid.rows.append([label, grid.cell(test), freedom, p_value(test.p)])
     if grid.rows:
         yield grid
+
+
+def _freedom(model: ModelRow, test: Estimate, overall: Estimate) -> int:
+    """The number of terms that were tested together."""
+    terms = [[part.variable for part in term.parts] for term in model.terms]
+    return len(terms) if test is overall else terms.count(model.blocks[test.term])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.prose.text import NONE, fixed, p_value, sentence, significant
 from riskwright.render.reader import Reader
+from riskwright.results.tables.model import SearchRow
 
 
 @exhibit("supplement")
@@ -19,20 +20,20 @@ def searches(reader: Reader) -> Iterator[Grid]:
         "For the final model. In brackets are how many folds took that step too, and the range of "
         "that setting over folds."
     )
-    for row in reader.table("searches"):
-        folds, steps, settings = row["in_folds"], [], []
-        for name, value in row["chosen"].items():
+    for row in reader.table(SearchRow):
+        folds, steps, settings = row.in_folds, [], []
+        for name, value in row.chosen.items():
             each = [fold[name] for fold in folds]
-            if name not in row["steps"]:
+            if name not in row.steps:
                 ends = dict.fromkeys(significant(end(each), 3) for end in (min, max) if each)
                 varies = any(other != value for other in each)
                 settings.append(
                     f"{name} {significant(value, 3)}" + f" ({' to '.join(ends)})" * varies
                 )
             elif value:
-                steps.append(row["steps"][name] + f" ({sum(each):.0f}/{len(each)})" * bool(each))
+                steps.append(row.steps[name] + f" ({sum(each):.0f}/{len(each)})" * bool(each))
         grid.rows.append(
-            [reader.label(row["model"]), sentence(", ".join(steps)) or "None", "; ".join(settings)]
+            [reader.label(row.model), sentence(", ".join(steps)) or "None", "; ".join(settings)]
         )
     if grid.rows:
         yield grid
@@ -41,14 +42,14 @@ def searches(reader: Reader) -> Iterator[Grid]:
 @exhibit("supplement")
 def step_tests(reader: Reader) -> Iterator[Grid]:
     tested = [
-        row for row in reader.table("searches") if reader.get("kruskal_wallis", row["model"], "cv")
+        row for row in reader.table(SearchRow) if reader.get("kruskal_wallis", row.model, "cv")
     ]
     if not tested:
         return
     steps = {
         n: label
-        for n, label in tested[0]["steps"].items()
-        if any(reader.get("step_gain", r["model"], "cv", term=n) for r in tested)
+        for n, label in tested[0].steps.items()
+        if any(reader.get("step_gain", r.model, "cv", term=n) for r in tested)
     }
     header = ["Model", *map(sentence, steps.values()), "Any, P"]
     grid = Grid(
@@ -57,12 +58,12 @@ def step_tests(reader: Reader) -> Iterator[Grid]:
         [1.3, *[1.2] * len(steps), 0.6],
     )
     grid.note = (
-        f"The median gain in {' or '.join(dict.fromkeys(row['measure'] for row in tested))} over "
+        f"The median gain in {' or '.join(dict.fromkeys(row.measure for row in tested))} over "
         "the outer folds, where more is better, with Wilcoxon’s P. The last column is the "
         "Kruskal–Wallis test of all combinations of steps. These are descriptive: folds overlap, "
         "candidates differ in other ways too, and five folds can’t give a P below 0.06."
     )
-    for model in (row["model"] for row in tested):
+    for model in (row.model for row in tested):
         gains = (reader.get("step_gain", model, "cv", term=name) for name in steps)
         overall = reader.get("kruskal_wallis", model, "cv")
         cells = (f"{fixed(g.estimate, 4)} ({p_value(g.p)})" if g else NONE for g in gains)
@@ -73,7 +74,7 @@ def step_tests(reader: Reader) -> Iterator[Grid]:
 @exhibit()
 def weights(reader: Reader) -> Iterator[Grid]:
     for name, model in reader.models.items():
-        if model["method"] != "super_learner":
+        if model.method != "super_learner":
             continue
         grid = Grid(
             f"Weights of {reader.named(name)}{reader.when}.",
@@ -84,7 +85,7 @@ def weights(reader: Reader) -> Iterator[Grid]:
             "The log odds of a patient’s risk is the intercept plus the sum of each weight times "
             "that member’s log odds."
         )
-        for term in ("(intercept)", *model["members"]):
+        for term in ("(intercept)", *model.members):
             final, folds = (
                 reader.get("weight", name, sample, term=term) for sample in ("apparent", "cv")
             )
@@ -96,7 +97,7 @@ def weights(reader: Reader) -> Iterator[Grid]:
 
 @exhibit("supplement")
 def importance_table(reader: Reader) -> Iterator[Grid]:
-    for model in (each["model"] for each in reader.study["importance"]):
+    for model in (each.model for each in reader.study.importance):
         kinds = {"gain": "gain", "permutation_importance": "permutation"}
         kinds = {
             name: label

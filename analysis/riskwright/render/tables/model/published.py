@@ -5,8 +5,9 @@ from itertools import groupby
 
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.prose.text import NONE, fixed, significant
-from riskwright.render.reader import Reader, Row
+from riskwright.render.reader import Reader
 from riskwright.results import Estimate
+from riskwright.results.tables.model import ModelRow
 
 UPDATES = {
     "none": "Published",
@@ -18,10 +19,8 @@ UPDATES = {
 
 @exhibit()
 def published(reader: Reader) -> Iterator[Grid]:
-    models = [model for model in reader.models.values() if model["origin"]["update"]]
-    used = [
-        update for update in UPDATES if any(model["origin"]["update"] == update for model in models)
-    ]
+    models = [model for model in reader.models.values() if model.origin.update]
+    used = [update for update in UPDATES if any(model.origin.update == update for model in models)]
     caption = f"Coefficients of the published models, for “{reader.outcome}”{reader.when}."
     grid = Grid(caption, ["Term", *(UPDATES[update] for update in used)], [2.3] + [1] * len(used))
     grid.note = (
@@ -33,16 +32,14 @@ def published(reader: Reader) -> Iterator[Grid]:
             " A Cox model’s updates are of the subdistribution hazard; its refit is "
             "cause-specific, unless by Fine and Gray’s method."
         )
-    for _, grouped in groupby(models, lambda model: model["origin"]["family"]):
-        versions = {model["origin"]["update"]: model for model in grouped}
+    for _, grouped in groupby(models, lambda model: model.origin.family):
+        versions = {model.origin.update: model for model in grouped}
         found = {update: _coefficients(reader, model) for update, model in versions.items()}
-        parts = {
-            term["name"]: term["parts"] for model in versions.values() for term in model["terms"]
-        }
+        parts = {term.name: term.parts for model in versions.values() for term in model.terms}
         terms = [
             term for term in ("intercept", *parts) if any(term in each for each in found.values())
         ]
-        grid.heading(next(iter(versions.values()))["origin"]["label"] * bool(terms))
+        grid.heading(next(iter(versions.values())).origin.label * bool(terms))
         for term in terms:
             grid.rows.append(
                 [
@@ -60,14 +57,14 @@ def other_published(reader: Reader) -> Iterator[Grid]:
         yield from published(other)
 
 
-def _coefficients(reader: Reader, model: Row) -> dict[str, Estimate]:
-    rows = reader.results.select(measure="coefficient", model=model["name"], variant="")
+def _coefficients(reader: Reader, model: ModelRow) -> dict[str, Estimate]:
+    rows = reader.results.select(measure="coefficient", model=model.name, variant="")
     return {row.term: row for row in rows if row.horizon in (None, reader.horizon)}
 
 
 def _cell(found: Estimate | None) -> str:
     if found is None:
         return NONE
-    if found.method == "as published":
+    if found.analysis == "published":
         return f"{found.estimate:.10g}".replace("-", "−")
     return fixed(found.estimate, 4) + f" ({significant(found.se, 2)})" * (found.se > 0)

@@ -35,7 +35,7 @@ def complete_cases(reader: Reader) -> Iterator[Grid]:
             label = (
                 f"{e.measure.split('_')[0].capitalize()} ratio: {', '.join(filter(None, parts))}"
                 if e.term
-                else f"{reader.measures[e.measure]}, {reader.samples[e.sample]['label'].lower()}"
+                else f"{reader.measures[e.measure]}, {reader.samples[e.sample].label.lower()}"
             )
             grid.rows.append([label, grid.cell(imputed), grid.cell(e)])
     if grid.rows:

@@ -13,7 +13,7 @@ def families(reader: Reader) -> Iterator[Grid]:
         if len(rows := reader.results.select(measure="family_contribution", model=model)) < 2:
             continue
         used = [
-            reader.variables.get(row.term, {}).get("group") or "Other"
+            (row.term in reader.variables and reader.variables[row.term].group) or "Other"
             for row in reader.results.select(measure="contribution", model=model)
         ]
         running = reader.results.select(measure="family_cumulative_contribution", model=model)

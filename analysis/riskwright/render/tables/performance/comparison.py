@@ -7,6 +7,7 @@ from riskwright.render.exhibits import Grid, batches, exhibit
 from riskwright.render.prose.text import NONE, fixed, p_value, percent, plain, with_interval
 from riskwright.render.reader import Reader
 from riskwright.render.tables.performance.measures import INTERVALS
+from riskwright.results.tables.cohort import VariableSetRow
 
 MOST_COLUMNS = 10
 
@@ -14,7 +15,7 @@ MOST_COLUMNS = 10
 @exhibit()
 def differences(reader: Reader) -> Iterator[Grid]:
     reference = reader.reference
-    brier = bool(reference) and reader.models[reference or ""]["scale"] == "risk"
+    brier = bool(reference) and reader.models[reference or ""].scale == "risk"
     header = [
         "Model",
         *["Compared with"] * (not reference),
@@ -60,14 +61,14 @@ def differences(reader: Reader) -> Iterator[Grid]:
 @exhibit()
 def model_grid(reader: Reader) -> Iterator[Grid]:
     cells = {
-        (o["label"], o["variable_set"]): name
+        (o.label, o.variable_set): name
         for name, model in reader.models.items()
-        if (o := model["origin"])["variable_set"]
+        if (o := model.origin).variable_set
     }
     methods, sets = (list(dict.fromkeys(cell[side] for cell in cells)) for side in (0, 1))
     if len(cells) <= max(len(methods), len(sets)):
         return
-    sizes = {row["name"]: len(row["members"]) for row in reader.table("variable_sets")}
+    sizes = {row.name: len(row.members) for row in reader.table(VariableSetRow)}
     for some in batches(sets, 4):
         header = ["Method", *(f"{name} ({sizes[name]} variables)" for name in some)]
         grid = Grid(
@@ -120,7 +121,7 @@ def folds(reader: Reader) -> Iterator[Grid]:
 
 @exhibit()
 def outcomes(reader: Reader) -> Iterator[Grid]:
-    aims = reader.study["at_sensitivity"]
+    aims = reader.study.at_sensitivity
     if not reader.others and not aims:
         return
     header = ["Model", "AUC", *(f"Precision at {percent(aim)} sensitivity, %" for aim in aims)]

@@ -21,11 +21,11 @@ SHORT = {
 def fairness(reader: Reader) -> Iterator[Grid]:
     """Groups that were pooled over the same sites are not independent, so that view comes last."""
     views = [view for view in reader.pictured if view.key != "cluster"] or reader.pictured
-    for view in [] if reader.labels else views:
+    for view in views if reader.results.select(analysis="fairness") else []:
         if not (models := list(reader.risk_models(view))[:MOST_COMPARED]):
             continue
-        cuts = reader.models[models[0]]["thresholds"]
-        cuts = cuts[:2] if reader.study["thresholds"] else cuts[len(cuts) // 2 :][:1]
+        cuts = reader.models[models[0]].thresholds
+        cuts = cuts[:2] if reader.study.thresholds else cuts[len(cuts) // 2 :][:1]
         columns = [(m, None) for m in list(SHORT)[:3]] + [("net_benefit", cut) for cut in cuts]
         header = [SHORT[m] + (f" at {percent(cut)}" if cut else "") for m, cut in columns]
         grid = Grid(
@@ -37,7 +37,7 @@ def fairness(reader: Reader) -> Iterator[Grid]:
             f"{INTERVALS} They are not adjusted for multiplicity. Net benefit also differs with a "
             "group’s event rate."
         )
-        for model, variable in product(models, reader.study["subgroups"]):
+        for model, variable in product(models, reader.study.subgroups):
             sample = view.samples[model]
             groups = list(reader.groups(sample, variable).items())
             grid.heading(f"{reader.label(model)}: {reader.variable(variable)}" * (len(groups) > 1))
@@ -47,6 +47,6 @@ def fairness(reader: Reader) -> Iterator[Grid]:
                     for m, cut in columns
                 ]
                 if any(found):
-                    grid.rows.append([f"{label} less {groups[0][1]}", *map(grid.cell, found)])
+                    grid.rows.append([f"{label} minus {groups[0][1]}", *map(grid.cell, found)])
         if grid.rows:
             yield grid

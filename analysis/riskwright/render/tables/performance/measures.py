@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from riskwright.render.exhibits import Grid, batches, exhibit
-from riskwright.render.prose.text import NONE, counted, number
+from riskwright.render.prose.text import NONE, number
 from riskwright.render.reader import Reader, View
 
 UNTESTED = "Not tested"
 WHY_UNTESTED = f" {UNTESTED}: fitting makes it about right in the same cohort."
-BOX_ROWS = 10
 INTERVALS = "Values are estimates (95% confidence intervals)."
 IN_THE_LARGE = (
     "A fitted model’s intercept and O/E are close to ideal by construction in its own cohort: "
@@ -16,7 +15,7 @@ IN_THE_LARGE = (
 )
 
 
-def _by_view(
+def by_view(
     reader: Reader,
     views: Sequence[View],
     caption: str,
@@ -59,58 +58,10 @@ def _by_view(
         yield grid
 
 
-@exhibit("summary")
-def headline(reader: Reader) -> Iterator[Grid]:
-    if reader.labels:
-        yield from _label_headline(reader)
-        return
-    new = any(view.new_patients for view in reader.views)
-    measures = ["auc", "calibration_slope", "oe_ratio" if new else "scaled_brier"]
-    measures = ["harrell_c"] * reader.timed + measures
-    note = (
-        f"AUC, area under the ROC curve{'. For it and C,' if reader.timed else ':'} 0.5 is chance "
-        "and 1 is perfect."
-    )
-    if any(map(reader.risk_models, reader.views)):
-        note += " A calibration slope of 1 is ideal; below 1, risks are too extreme. "
-        note += (
-            "Observed/expected is 1 when the average risk is right."
-            if new
-            else "The scaled Brier score is 0 for giving everyone the average risk, and 1 at best."
-        )
-    views, most = reader.views, max(BOX_ROWS // len(reader.views), 1)
-    if len(reader.models) > most and (
-        leaders := {e.model for e in reader.across("auc", views[0])[-most:]}
-    ):
-        views = [view.of(leaders) for view in views]
-        note += (
-            f" Only the {counted(len(leaders), 'leading model')} of {len(reader.models)} can be "
-            "shown here."
-        )
-    yield from _by_view(
-        reader, views, "Performance at a glance" + "," * reader.timed, measures, note, "oe_ratio"
-    )
-
-
-def _label_headline(reader: Reader) -> Iterator[Grid]:
-    leaders = {
-        e.model
-        for e in reader.across("macro_auc", reader.views[0])[-max(6 // len(reader.views), 1) :]
-    }
-    leaders |= {name for name, model in reader.models.items() if model["method"] == "no_skill"}
-    views = [view.of(leaders) for view in reader.views]
-    note = "An AUC of 1 is perfect, and so is a ranking loss of 0."
-    if len(leaders) < len(reader.models):
-        note += f" Only the leading models of {len(reader.models)} are shown."
-    yield from _by_view(
-        reader, views, "Performance at a glance", ["macro_auc", "micro_auc", "ranking_loss"], note
-    )
-
-
 @exhibit()
 def discrimination_table(reader: Reader) -> Iterator[Grid]:
-    if reader.timed:
-        yield from _timed_discrimination(reader)
+    if "harrell_c" in reader.measures:
+        yield from _with_concordance(reader)
         return
     note = (
         "AUC, area under the ROC curve. Average precision is the area under the precision–recall "
@@ -118,24 +69,17 @@ def discrimination_table(reader: Reader) -> Iterator[Grid]:
     )
     measures = ["auc", "average_precision", "brier", "scaled_brier"]
     accuracy = " and overall accuracy" * any(map(reader.risk_models, reader.views))
-    yield from _by_view(reader, reader.all_views, f"Discrimination{accuracy}", measures, note)
+    yield from by_view(reader, reader.all_views, f"Discrimination{accuracy}", measures, note)
 
 
-def _timed_discrimination(reader: Reader) -> Iterator[Grid]:
+def _with_concordance(reader: Reader) -> Iterator[Grid]:
     note = (
         f"C compares pairs of {reader.unit}s over the events up to the horizon; Uno’s allows for "
         "censoring. The AUC compares those who had the event by the horizon with those who had not."
     )
-    later = any(flow["events"] > (reader.event_rate(flow).events or 0) for flow in reader.flows)
-    measures = ["harrell_c", "uno_c", "auc", *["harrell_c_all_times"] * later]
-    yield from _by_view(reader, reader.all_views, "Discrimination", measures, note)
-
-
-@exhibit()
-def accuracy_table(reader: Reader) -> Iterator[Grid]:
-    note = "The integrated Brier score is the mean of the Brier score from time 0 to the horizon."
-    measures = ["brier", "scaled_brier", "integrated_brier"] * reader.timed
-    yield from _by_view(reader, reader.all_views, "Overall accuracy", measures, note)
+    later = any((f.events or 0) > (reader.event_rate(f).events or 0) for f in reader.flows)
+    measures = ["harrell_c", "uno_c", "auc", *(["harrell_c_all_times"] if later else [])]
+    yield from by_view(reader, reader.all_views, "Discrimination", measures, note)
 
 
 @exhibit()
@@ -145,7 +89,7 @@ def calibration_table(reader: Reader) -> Iterator[Grid]:
         f"the integrated calibration index (ICI). {IN_THE_LARGE * bool(reader.fitted)}"
     )
     measures = ["calibration_slope", "calibration_intercept", "oe_ratio", "ici"]
-    yield from _by_view(reader, reader.views, "Calibration", measures, note)
+    yield from by_view(reader, reader.views, "Calibration", measures, note)
 
 
 @exhibit("supplement")
@@ -156,17 +100,17 @@ def calibration_detail(reader: Reader) -> Iterator[Grid]:
         "0 means that it could explain the whole gap."
     )
     measures = ["calibration_slope", "ici", "e50", "e90"]
-    yield from _by_view(reader, reader.all_views, "Calibration in every sample", measures, note)
+    yield from by_view(reader, reader.all_views, "Calibration in every sample", measures, note)
 
 
 @exhibit("supplement")
 def decomposition(reader: Reader) -> Iterator[Grid]:
     note = (
-        "Brier score = reliability − resolution + uncertainty, over tenths of risk. Less "
+        "Brier score = reliability − resolution + uncertainty, over deciles of risk. Less "
         "reliability and more resolution are better; uncertainty depends on the event rate alone."
     )
     measures = ["brier_reliability", "brier_resolution", "brier_uncertainty"]
-    yield from _by_view(reader, reader.views, "Decomposition of the Brier score", measures, note)
+    yield from by_view(reader, reader.views, "Decomposition of the Brier score", measures, note)
 
 
 @exhibit("supplement")
@@ -181,8 +125,8 @@ def deciles(reader: Reader) -> Iterator[Grid]:
                 for kind in ("predicted", "observed")
             )
             grid = Grid(
-                f"Predicted and observed risk (%) by tenth, {view.phrase}.",
-                ["Tenth", *titles],
+                f"Predicted and observed risk (%) by decile, {view.phrase}.",
+                ["Decile", *titles],
                 [0.5] + [0.8, 1.3] * len(models),
             )
             grid.note = (
@@ -216,7 +160,7 @@ def subgroup_table(reader: Reader) -> Iterator[Grid]:
         grid = Grid(f"Performance by subgroup {view.phrase}.", header, [0.95] + [1] * len(measures))
         grid.note = f"{INTERVALS} Every other measure, by subgroup, is in results/estimates.csv."
         first = next(iter(view.samples.items()))
-        for variable in reader.study["subgroups"]:
+        for variable in reader.study.subgroups:
             for group, label in reader.groups(first[1], variable).items():
                 if size := reader.get("auc", *first, group):
                     grid.heading(f"{reader.variable(variable)}: {label} ({reader.events_in(size)})")

@@ -6,6 +6,7 @@ from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.prose.text import PERCENTAGES, percent, significant
 from riskwright.render.reader import Reader
 from riskwright.render.tables.performance.measures import INTERVALS
+from riskwright.results.tables.diagnostic import CutPointRow, IndexTestRow
 
 
 @exhibit()
@@ -33,19 +34,19 @@ def thresholds_detail(reader: Reader) -> Iterator[Grid]:
 
 def _said_already(reader: Reader) -> bool:
     """A lone score's accuracy at its cut points has a table of its own."""
-    cuts = {cut["threshold"] for cut in reader.table("cut_points")}
+    cuts = {cut.threshold for cut in reader.table(CutPointRow)}
     model, *others = reader.models.values()
     return (
-        bool(reader.table("diagnosis"))
+        bool(reader.table(IndexTestRow))
         and not others
-        and model["scale"] == "score"
-        and set(model["thresholds"]) <= cuts
+        and model.scale == "score"
+        and set(model.thresholds) <= cuts
     )
 
 
 def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> Iterator[Grid]:
     note = f"{INTERVALS} A {reader.unit} is positive at or above the threshold. {note}"
-    if not reader.study["thresholds"] and any(map(reader.risk_models, reader.pictured)):
+    if not reader.study.thresholds and any(map(reader.risk_models, reader.pictured)):
         note += " The study chose no risk threshold: those near the event rate are illustrations."
     for view in reader.pictured if not _said_already(reader) else []:
         risks = reader.risk_models(view)
@@ -54,9 +55,9 @@ def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> 
         widths = [1.1, *(1.45 if measure == "net_benefit" else 1 for measure in used)]
         grid = Grid(f"{caption}, {view.phrase}.", header, widths, note=note)
         cuts = {
-            (reader.models[model]["scale"] == "score", cut)
+            (reader.models[model].scale == "score", cut)
             for model in view.samples
-            for cut in reader.models[model]["thresholds"]
+            for cut in reader.models[model].thresholds
         }
         for is_score, cut in sorted(cuts):
             grid.heading(
@@ -66,7 +67,7 @@ def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> 
             )
             for model, sample in view.samples.items():
                 about = reader.models[model]
-                if (about["scale"] == "score") == is_score and cut in about["thresholds"]:
+                if (about.scale == "score") == is_score and cut in about.thresholds:
                     cells = (grid.cell(reader.get(m, model, sample, threshold=cut)) for m in used)
                     grid.rows.append([reader.label(model), *cells])
             if "net_benefit" in used and not is_score:

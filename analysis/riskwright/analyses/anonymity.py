@@ -8,6 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from riskwright.results import Result, Results
+from riskwright.results.fields import Record
+from riskwright.results.tables.model import ModelRow
 from riskwright.validation.identifiers import constants, ids_in, without
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
@@ -18,10 +20,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> list[Result]:
     reasons, texts = dict(_reasons(plan)), list[str]()
 
     def with_shareable_reasons(text: str) -> str:
-        for reason, shown in reasons.items():
-            text = shown if text == reason else text.replace(f"“{reason}”", f"“{shown}”")
-        texts.append(text)
-        return text
+        texts.append(reasons.get(text, text))
+        return texts[-1]
 
     _reword(so_far, with_shareable_reasons)
     if named := ids_in(texts, plan.identifiers.ids) - plan.cohort.variables.keys():
@@ -41,15 +41,19 @@ def _reasons(plan: Plan) -> Iterator[tuple[str, str]]:
 
 def _reword(so_far: Results, change: Callable[[str], str]) -> None:
     def reworded(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: reworded(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return list(map(reworded, value))
+        match value:
+            case Record():
+                return value.model_copy(update={name: reworded(each) for name, each in value})
+            case dict():
+                return {key: reworded(each) for key, each in value.items()}
+            case list():
+                return list(map(reworded, value))
+            case tuple():
+                return getattr(type(value), "_make", tuple)(map(reworded, value))
         return change(value) if isinstance(value, str) else value
 
     so_far.run |= reworded({key: so_far.run[key] for key in ("study", "data")})
-    so_far.tables = reworded(so_far.tables)
-    so_far.findings = [replace(f, message=change(f.message)) for f in so_far.findings]
+    so_far.tables, so_far.findings = reworded(so_far.tables), reworded(so_far.findings)
     so_far.records = [
         replace(e, reason=change(e.reason)) if e.reason else e for e in so_far.records
     ]
@@ -57,11 +61,11 @@ def _reword(so_far: Results, change: Callable[[str], str]) -> None:
 
 def _keep_models_private(plan: Plan, so_far: Results, named: set[str]) -> None:
     """A model's files hold its variables' definitions, which can't be left out."""
-    for row in (row for row in so_far.tables["models"] if row["file"]):
-        stem = row["file"].removesuffix("yaml")
+    for row in so_far.rows(ModelRow):
+        stem = (row.file or "").removesuffix("yaml")
         own = [each for each in so_far.attachments if each.path.startswith(stem)]
         if stem.startswith("results/") and (
-            plan.identifiers.are_behind(plan.procedure(row["name"]).inputs)
+            plan.identifiers.are_behind(plan.procedure(row.name).inputs)
             or any(
                 each.encode() in file.content
                 for each in named
@@ -69,7 +73,8 @@ def _keep_models_private(plan: Plan, so_far: Results, named: set[str]) -> None:
                 if isinstance(file.content, bytes)
             )
         ):
-            row |= {key: _private(row[key]) for key in ("file", "calculator") if key in row}
+            row.file = row.file and _private(row.file)
+            row.calculator = row.calculator and _private(row.calculator)
             so_far.attachments = [
                 replace(each, path=_private(each.path)) if each in own else each
                 for each in so_far.attachments

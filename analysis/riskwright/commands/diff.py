@@ -10,6 +10,7 @@ import pandas as pd
 
 from riskwright.results import Results, read_results
 from riskwright.results.records import KEY
+from riskwright.results.tables.cohort import FlowRow, VariableRow
 
 NUMBERS = ["estimate", "lower", "upper", "p", "n", "events"]
 LEADING = (
@@ -63,7 +64,7 @@ def _leading(rows: pd.DataFrame) -> pd.DataFrame:
     headline = (rows.group + rows.variant + rows.split == "") & rows.measure.isin(LEADING)
     steady = (rows.measure == "calibration_slope") & np.isclose(rows.estimate_a, rows.estimate_b)
     plain = rows[(rows.change == "changed") & headline & ~steady]
-    rank = plain.measure.map(LEADING.index) + 4.5 * (plain["sample"] == "apparent")
+    rank = plain.measure.map(LEADING.index) + 4.5 * (plain.sample == "apparent")
     return plain.assign(rank=rank).sort_values("rank", kind="stable")[:MOST_LINES]
 
 
@@ -99,12 +100,12 @@ def diff(before: str | Path | Results, after: str | Path | Results) -> Differenc
 
 def _facts(results: Results) -> dict[str, Any]:
     flows = {
-        flow["cohort"]: {
-            "analysed": flow["n"],
-            "events": flow["events"],
-            "excluded": {s["reason"]: s["n"] for s in flow["excluded"]},
+        flow.cohort: {
+            "analysed": flow.n,
+            "events": flow.events,
+            "excluded": {s.reason: s.n for s in flow.excluded},
         }
-        for flow in results.tables["flow"]
+        for flow in results.rows(FlowRow)
     }
     files = {
         each["cohort"]: {
@@ -117,7 +118,8 @@ def _facts(results: Results) -> dict[str, Any]:
     }
     keys = ("label", "type", "unit", "levels", "labels", "range", "missing", "recode")
     variables = {
-        row["name"]: {key: row.get(key) for key in keys} for row in results.tables["variables"]
+        row.name: row.model_dump(mode="json", include=set(keys))
+        for row in results.rows(VariableRow)
     }
     return {
         "Data": files,

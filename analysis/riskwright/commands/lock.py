@@ -13,6 +13,10 @@ from riskwright.planning.locked import rule_text
 from riskwright.results import Results, read_results
 from riskwright.results.files import write_new
 from riskwright.results.folder import OutputFolder
+from riskwright.results.tables.cohort import OutcomeRow
+from riskwright.results.tables.diagnostic import CutPointRow, IndexTestRow
+from riskwright.results.tables.model import ModelRow
+from riskwright.results.tables.performance import CutRuleRow
 
 
 def lock(
@@ -27,17 +31,18 @@ def lock(
     looks for them to check that its own patients are new.
     """
     folder, out, results = Path(folder), Path(out), read_results(folder)
-    models = {row["name"]: row for row in results.tables["models"] if row["file"]}
-    index = [row["index_test"] for row in results.tables.get("diagnosis", [])]
+    models = {row.name: row for row in results.rows(ModelRow) if row.file}
+    index = [row.index_test for row in results.rows(IndexTestRow)]
     name = model or next(iter(index or (models if len(models) == 1 else [])), "")
     if name not in models:
         problem = f"stored no fitted model {name!r}" if name else f"has {len(models)} stored models"
         raise InputError(f"{folder} {problem}. Name one with --model. {suggest(name, models)}")
-    if results.tables["outcome"][0]["labels"]:
-        raise InputError("A lock is for one binary outcome, and this model has several labels.")
-    if results.tables["outcome"][0]["horizons"]:
-        raise InputError("A lock is for a binary outcome. Validate this model as `published`.")
-    row, stem = models[name], models[name]["file"].removesuffix(".yaml")
+    if results.rows(OutcomeRow)[0].kind != "binary":
+        raise InputError(
+            "A lock is for one binary outcome, and this model has another kind. To validate a "
+            "stored regression on new patients, name its file under `method: published`."
+        )
+    row, stem = models[name], (models[name].file or "").removesuffix(".yaml")
     files = {n.removeprefix(stem): c for n, c in OutputFolder(folder).unchanged(f"{stem}.").items()}
     if not with_rows and (held := patient_data(as_packed(files))):
         raise InputError(
@@ -46,8 +51,8 @@ def lock(
             "`missing: multiple`. Or add --with-rows (in Python, `with_rows=True`), and guard the "
             "lock as you do the patients' file."
         )
-    cuts = {c["role"]: c["value"] for c in results.tables["cut_points"] if c["model"] == name}
-    goals = results.run["study"]["goals"]
+    cuts: dict[str, float] = {c.role: c.value for c in results.rows(CutPointRow) if c.model == name}
+    goals = results.run["study"].goals
     if goals and "primary" not in cuts:
         raise InputError(
             f"{name!r} has no cut point for the goals. Give it one, and run the study again."
@@ -56,13 +61,13 @@ def lock(
     terms = Terms(
         format=2,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
-        label=row["label"],
-        description=" ".join([f"{row['description']}.", *row["addenda"]]).removesuffix("."),
+        label=row.label,
+        description=" ".join([f"{row.description}.", *row.addenda]).removesuffix("."),
         cut_points=cuts,
         goals=goals and goals | {"threshold": None},
-        outcome=results.run["study"]["outcome"]["column"],
+        outcome=results.run["study"].outcome.column,
         indeterminate=[
-            rule_text(rule) for rule in results.run["study"]["exclude"] if rule["indeterminate"]
+            rule_text(rule) for rule in results.run["study"].exclude if rule["indeterminate"]
         ],
         data=[each["sha256"] for each in results.run["data"]],
         has_ids=bool(ids),
@@ -97,7 +102,7 @@ def _ids(folder: Path, results: Results) -> Iterator[str]:
     study = results.run["study"]
     if study["id"]:
         apart = {name for name, each in study["external"].items() if not each["same_ids"]}
-        apart -= {rule["cohort"] for rule in results.tables["cut_rules"]}
+        apart -= {rule.cohort for rule in results.rows(CutRuleRow)}
         (content,) = OutputFolder(folder).unchanged("private/predictions.csv").values()
         rows = csv.DictReader(content.decode("utf-8-sig").splitlines(keepends=True))
         yield from (row["id"].removeprefix("'") for row in rows if row["sample"] not in apart)

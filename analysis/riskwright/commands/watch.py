@@ -24,6 +24,9 @@ from riskwright.results.files import write_new
 from riskwright.results.folder import OutputFolder
 from riskwright.results.headcount import PATIENT, RECORD
 from riskwright.results.spreadsheet import frame_bytes, workbook_bytes
+from riskwright.results.tables.cohort import OutcomeRow
+from riskwright.results.tables.model import ModelRow
+from riskwright.results.tables.surveillance import TimingRow, WatchRow
 from riskwright.results.times import DAYS_IN, duration
 from riskwright.study import Document, Variable
 from riskwright.study.outcome import OutcomeSpec
@@ -68,32 +71,32 @@ def watch(
     `threshold`, `cut_off`, `share_to_come` and `capacity` replace those of the study's `watch`.
     """
     results = read_results(folder)
-    if "watch" not in results.tables:
+    if not results.rows(WatchRow):
         raise InputError(
             f"{folder} is a study of a binary outcome. An at-risk list needs its `time`."
         )
-    settings, (about,) = results.tables["watch"][0], results.tables["outcome"]
-    if "variables" not in settings:  # they could name a patient
+    settings, (about,) = results.rows(WatchRow)[0].model_dump(), results.rows(OutcomeRow)
+    if settings["variables"] is None:  # they could name a patient
         settings = json.loads(*OutputFolder(Path(folder)).unchanged(PRIVATE_DEFINITIONS).values())
     chosen, model = _rule(results, on, {k: v for k, v in rule.items() if v is not None})
-    spec = OutcomeSpec.model_validate(results.run["study"]["outcome"])
+    spec = OutcomeSpec.model_validate(results.run["study"].outcome)
     if (start := start or spec.start) is None:
         raise InputError(
             "The study has no `start` date. Name that column of this file with --start."
         )
-    if about["unit"] is None:
+    if about.unit is None:
         raise InputError(
             "The study's times have no unit. Give its `outcome` a `unit`, and run it again."
         )
-    stored, fitted = _load(Path(folder), model) if model["fitted"] else (None, None)
+    stored, fitted = _load(Path(folder), model) if model.fitted else (None, None)
     variables = {n: Variable.model_validate(v) for n, v in settings["variables"].items()}
     variables[start] = variables.get(start, Variable()).but(type="date")
     # Today's file may hold values of the outcome that the cohort did not.
     variables |= {name: variables[name].but(levels=None, labels={}) for name in spec.columns}
-    derive, identifier = settings["derive"], results.run["study"]["id"]
+    derive, identifier = settings["derive"], results.run["study"].id
     if stored:
         variables, derive = variables | stored.variables, derive | stored.derive
-    wanted = [*(stored.inputs if stored else model["predictors"]), *spec.columns, start, identifier]
+    wanted = [*(stored.inputs if stored else model.predictors), *spec.columns, start, identifier]
     sheet = open_sheet(data, variables, derive, wanted, "the study")
     if sheet.column(start, "--start").dtype.kind != "M":
         raise InputError(f"--start: {start!r} must be a column of dates.")
@@ -105,11 +108,11 @@ def watch(
     table = identify(sheet, identifier, "the study", COLUMNS).assign(
         status=UNKNOWN, start=sheet.column(start, "").dt.date
     )
-    table = table.assign(days=day_of(chosen.dates[0]) - starts, **{model["scale"]: values[:, -1]})
+    table = table.assign(days=day_of(chosen.dates[0]) - starts, **{model.scale: values[:, -1]})
     spec = spec.model_copy(update={"start": start})
-    reader = FollowUpReader(sheet, spec, "the study's outcome", spec, about["unit"])
-    over, doubts, remark = _ended(reader, table["days"].to_numpy(), DAYS_IN[about["unit"]])
-    outlook = Outlook(values[:, -1], model["scale"] == "risk")
+    reader = FollowUpReader(sheet, spec, "the study's outcome", spec, about.unit)
+    over, doubts, remark = _ended(reader, table["days"].to_numpy(), DAYS_IN[about.unit])
+    outlook = Outlook(values[:, -1], model.scale == "risk")
     if stored and fitted:
         frame = pd.DataFrame({name: sheet.column(name, "") for name in stored.inputs}, table.index)
         scorable = ~np.isnan(outlook.values)
@@ -117,10 +120,10 @@ def watch(
             outlook = Outlook.of(
                 fitted, frame.take(np.where(scorable, table.index, scorable.argmax())), True
             )
-    timing = Timing.read(results.tables["timing"][0])
+    timing = Timing.read(results.rows(TimingRow)[0].model_dump())
     ids = table.drop(columns=["row", *COLUMNS], errors="ignore")
     noun = RECORD if ids.dropna().duplicated().any() else PATIENT
-    listed, counts = _list(table, over, chosen, timing, outlook, DAYS_IN[about["unit"]], noun)
+    listed, counts = _list(table, over, chosen, timing, outlook, DAYS_IN[about.unit], noun)
     listed["note"] = (doubts + notes).str.removesuffix("; ").mask(np.isnan(starts), "no start date")
     return AtRisk(
         listed.reset_index(drop=True),
@@ -128,16 +131,14 @@ def watch(
     )
 
 
-def _rule(
-    results: Results, on: str | date, given: dict[str, Any]
-) -> tuple[WatchSpec, dict[str, Any]]:
-    models = {row["name"]: row for row in results.tables["models"]}
-    rule = results.tables["watch"][0]["rule"]
+def _rule(results: Results, on: str | date, given: dict[str, Any]) -> tuple[WatchSpec, ModelRow]:
+    models = {row.name: row for row in results.rows(ModelRow)}
+    rule = results.rows(WatchRow)[0].rule
     if (name := given.get("model", rule["model"])) not in models:
         raise InputError(f"--model: there is no model {name!r}. {suggest(name, models)}")
-    are_risks = models[name]["scale"] == "risk"
-    if name != rule["model"] and not (are_risks and models[rule["model"]]["scale"] == "risk"):
-        stated = results.run["study"]["thresholds"] if are_risks else models[name]["thresholds"]
+    are_risks = models[name].scale == "risk"
+    if name != rule["model"] and not (are_risks and models[rule["model"]].scale == "risk"):
+        stated = results.run["study"].thresholds if are_risks else models[name].thresholds
         rule = rule | {"threshold": next(iter(stated), None), "cut_off": None}
     chosen = Document("the options").parse(WatchSpec, rule | given | {"dates": [on]})
     if problem := rule_problem(chosen, are_risks):
@@ -145,22 +146,22 @@ def _rule(
     return chosen, models[name]
 
 
-def _load(folder: Path, model: dict[str, Any]) -> tuple[Any, Any]:
-    if not model["file"] or not (folder / model["file"]).is_file():
+def _load(folder: Path, model: ModelRow) -> tuple[Any, Any]:
+    if not model.file or not (folder / model.file).is_file():
         raise InputError(
-            f"{folder} does not hold the stored model {model['name']!r}. Run the study again."
+            f"{folder} does not hold the stored model {model.name!r}. Run the study again."
         )
-    return load_model(folder / model["file"])
+    return load_model(folder / model.file)
 
 
-def _given(sheet: Sheet, model: dict[str, Any], study: dict[str, Any]) -> tuple[Floats, pd.Series]:
-    if (column := study["models"][model["name"]].get("column")) is None:
+def _given(sheet: Sheet, model: ModelRow, study: dict[str, Any]) -> tuple[Floats, pd.Series]:
+    if (column := study["models"][model.name].get("column")) is None:
         raise InputError(
             "--model: a published model is stored only once it is updated. Name one of its updates."
         )
     name = column if isinstance(column, str) else list(column.values())[-1]
     values = sheet.column(name, "the model")
-    if model["scale"] == "risk" and (wrong := (values < 0) | (values > 1)).any():
+    if model.scale == "risk" and (wrong := (values < 0) | (values > 1)).any():
         raise InputError(
             f"{sheet.table.where(int(wrong.argmax()), name)}: this is not a risk from 0 to 1."
         )
@@ -223,12 +224,12 @@ def _list(
 
 
 def _method(
-    results: Results, model: dict[str, Any], rule: WatchSpec, timing: Timing, outlook: Outlook
+    results: Results, model: ModelRow, rule: WatchSpec, timing: Timing, outlook: Outlook
 ) -> list[str]:
-    (about,) = results.tables["outcome"]
-    by = duration(timing.horizon, about["unit"])
+    (about,) = results.rows(OutcomeRow)
+    by = duration(timing.horizon, about.unit)
     conditions = {
-        f"{model['scale']} by {by} of {{:g}} or more": rule.threshold,
+        f"{model.scale} by {by} of {{:g}} or more": rule.threshold,
         "remaining risk of {:g} or more": rule.cut_off,
         "share of events to come of {:g} or more": rule.share_to_come,
         "among the {:,} most at risk": rule.capacity,
@@ -243,9 +244,9 @@ def _method(
         if outlook.left is None
         else "by the model's own hazards"
     )
-    simulated = " (simulated data)" if results.run["study"]["simulated"] else ""
+    simulated = " (simulated data)" if results.run["study"].simulated else ""
     lines = [
-        f"Outcome: {about['label']}. Model: {model['label']}{simulated}.",
+        f"Outcome: {about.label}. Model: {model.label}{simulated}.",
         f"Rule: {'; '.join(text.format(v) for text, v in conditions.items() if v is not None)}.",
         f"share_to_come is the share of all events that come later than this, by {source}. "
         "It is not a probability.",

@@ -6,6 +6,7 @@ import numpy as np
 
 from riskwright.disclosure.cells import Rule
 from riskwright.results import Curve, Results
+from riskwright.results.tables.cohort import FlowRow
 
 SMOOTH = (
     "calibration",
@@ -36,21 +37,25 @@ def coarsen(results: Results, rule: Rule) -> list[Curve]:
                 (e.outcome, e.sample, e.group, e.horizon, e.term and e.model, e.term),
                 (e.n, e.events),
             )
-    flow, shown = results.tables["flow"][0], []
+    flow, shown = results.rows(FlowRow)[0], []
     for c in results.curves:
-        term = c.term * (c.name == "incidence")
+        term = c.term if c.name == "incidence" else ""
         key = c.outcome, c.sample, c.group, c.horizon, term and c.model, term
-        n, events = sizes.get(key, (flow["n"], flow["events"]))
-        if not rule.small(n, events, n - events) and (curve := _coarse(c, rule, n, max(events, 1))):
+        n, events = sizes.get(key, (flow.n, flow.events or 0))
+        if not rule.small(n, events, n - events) and (curve := _coarse(c, rule, n, events)):
             shown.append(curve)
     return shown
 
 
 def _coarse(curve: Curve, rule: Rule, n: int, events: int) -> Curve | None:
+    """None for a curve that has no rule here, as its steps may count patients."""
+
     def shares(values: list[float], per: float) -> list[float]:
         return np.where(np.equal(values, 1), 1, np.minimum(rule.rounded(values, per), 1)).tolist()
 
-    x, y, others = curve.x, curve.y, max(n - events, 1)
+    # The height of a step gives away the size that it is a share of, so that is rounded first.
+    n, events, others = (max(size - size % rule.least, 1) for size in (n, events, n - events))
+    x, y = curve.x, curve.y
     match curve.name:
         case name if name in SMOOTH or (name == "onset_distribution" and curve.term):
             return curve
@@ -76,4 +81,4 @@ def _coarse(curve: Curve, rule: Rule, n: int, events: int) -> Curve | None:
             return replace(curve, x=x[step:-step:step], y=y[step:-step:step])
         case "schoenfeld_means":
             return curve if events >= rule.least * len(x) else replace(curve, x=[], y=[])
-    raise RuntimeError(f"min_cell has no rule for the curve {curve.name}")
+    return None

@@ -44,6 +44,10 @@ class View:
         return self.where + ("," if self.when and self.key == "corrected" else "") + self.when
 
 
+def _or_withheld(count: int | None) -> int:
+    return WITHHELD if count is None else count
+
+
 class Reader:
     """With a timed outcome it reads one horizon: by default, the last.
 
@@ -61,7 +65,7 @@ class Reader:
         self.study = results.settings
         if self.study.min_cell:
             results.records = [
-                replace(e, n=WITHHELD, events=WITHHELD) if e.withheld else e
+                replace(e, n=_or_withheld(e.n), events=_or_withheld(e.events))
                 for e in results.records
             ]
         self.results, self.run = results, results.run
@@ -279,7 +283,7 @@ class Reader:
     @cached_property
     def unit(self) -> str:
         """What an analysed row is called: a record, if a patient has several in any cohort."""
-        return RECORD if any(flow.patients < flow.n for flow in self.flows) else PATIENT
+        return RECORD if any(flow.repeats for flow in self.flows) else PATIENT
 
     @property
     def units(self) -> str:
@@ -288,7 +292,9 @@ class Reader:
 
     def size(self, *sizes: Size, adjective: str = "") -> str:
         """The rows of these flows, or holdouts, in words: "11,627 records of 4,434 patients"."""
-        rows, patients = (sum(getattr(size, key) for size in sizes) for key in ("n", "patients"))
+        rows = sum(size.n for size in sizes)
+        patients = sum(size.patients for size in sizes) if any(s.repeats for s in sizes) else rows
+
         return headcount(rows, patients, adjective)
 
     def events_in(self, found: Estimate) -> str:
@@ -314,7 +320,7 @@ class Reader:
         )
         if flow.read == flow.n:
             return flow.patients
-        return None if repeats_left or flow.patients < flow.n else flow.read
+        return None if repeats_left or flow.repeats else flow.read
 
     def read(self, flow: FlowRow) -> str:
         """The rows of a cohort's file in words. Exclusions may have left one row a patient."""
@@ -332,7 +338,7 @@ class Reader:
     def independent_events(self, flow: FlowRow) -> tuple[int, int] | None:
         """The events and the non-events, counted by patient. None if unknown or withheld."""
         having, lacking = flow.patients_with_event, flow.patients_with_non_event
-        if flow.patients == flow.n and flow.events is not None:
+        if not flow.repeats and flow.events is not None:
             having, lacking = flow.events, flow.n - flow.events
         return (having, lacking) if isinstance(having, int) and isinstance(lacking, int) else None
 

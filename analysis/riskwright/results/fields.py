@@ -60,6 +60,7 @@ Count = Annotated[int, _IF_SMALL, _WRITE, _INTEGER]
 RoundedCount = Annotated[int, _ROUNDED, _WRITE, _INTEGER]
 HiddenCount = Annotated[int, _ALWAYS, _WRITE, _INTEGER]
 HiddenNumber = Annotated[float, _ALWAYS, _WRITE, _NUMBER]
-# A number that a rule of disclosure/ may withhold, as a count could follow from it.
+# Numbers that are shown unless a rule of disclosure/ finds that a count follows from them.
 Withholdable = Annotated[float, _under_min_cell(lambda number, _: number), _WRITE, _NUMBER]
+WithholdableWhole = Annotated[int, _under_min_cell(lambda number, _: number), _WRITE, _INTEGER]
 Whole = Annotated[int, Field(ge=0)]

@@ -24,6 +24,8 @@ def upgrade(tables: Json, study: Json) -> None:
     kind = "labels" if outcome["labels"] else "time_to_event" if outcome["horizons"] else "binary"
     outcome |= {"kind": kind, "lead_measure": "macro_auc" if outcome["labels"] else "auc"}
     for flow in tables["flow"]:
+        for size in filter(None, [flow, flow.get("training"), flow.get("holdout")]):
+            size["repeats"] = size["patients"] < size["n"]
         if "horizon" in flow:
             flow["follow_up"] = {key: flow.pop(key) for key in FOLLOW_UP if key in flow}
             flow["follow_up"]["median"] = flow.pop("median_follow_up")

@@ -54,6 +54,11 @@ class Estimate:
         """Whether `min_cell` kept it back."""
         return self.reason == REASON
 
+    @property
+    def split_summary(self) -> bool:
+        """Whether it sums up the folds, and is not that of one fold or site."""
+        return self.analysis == "folds" and self.split in ("mean", "sd")
+
 
 COLUMNS = [column.name for column in fields(Estimate)]
 KEY = COLUMNS[: COLUMNS.index("threshold") + 1]

@@ -80,7 +80,7 @@ class OutcomeReport:
     def scored(self, view: View, found: Estimate) -> str:
         """For a reviewer: the size of the sample behind an estimate."""
         size = self.reader.size_of(view)
-        whole = size.patients < size.n == found.n
+        whole = size.repeats and size.n == found.n
         return self.reader.size(size) if whole else f"{found.n:,} {self.reader.unit}s"
 
     def censoring_evidence(self) -> str:

@@ -64,6 +64,6 @@ class BinaryReport(OutcomeReport, kind="binary"):
 
     def scored(self, view: View, found: Estimate) -> str:
         size = self.reader.size_of(view)
-        if size.patients < size.n == found.n:
+        if size.repeats and size.n == found.n:
             return f"{counted(found.events, 'event')} in {self.reader.size(size)}"
         return self.reader.events_in(found)

@@ -32,4 +32,5 @@ class TimeToEventReport(BinaryReport, kind="time_to_event"):
 def accuracy_table(reader: Reader) -> Iterator[Grid]:
     note = "The integrated Brier score is the mean of the Brier score from time 0 to the horizon."
     measures = ["brier", "scaled_brier", "integrated_brier"]
-    yield from by_view(reader, reader.all_views, "Overall accuracy", measures, note)
+    if "integrated_brier" in reader.measures:
+        yield from by_view(reader, reader.all_views, "Overall accuracy", measures, note)

@@ -185,7 +185,7 @@ class Manuscript:
 
     def _count(self, line: int, name: str, flow: FlowRow) -> int:
         counts = dict(flow) | {"records": flow.n}
-        if flow.patients == flow.n:
+        if not flow.repeats:
             counts["patients_with_event"] = flow.events
         if counts[name] is None:
             raise self.error(line, f"these results have no {{{{{name}}}}}. Run the study again.")

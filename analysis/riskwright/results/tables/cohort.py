@@ -2,7 +2,15 @@
 
 from typing import Literal, NamedTuple
 
-from riskwright.results.fields import Count, HiddenCount, Record, RoundedCount, Whole, Withholdable
+from riskwright.results.fields import (
+    Count,
+    HiddenCount,
+    Record,
+    RoundedCount,
+    Whole,
+    Withholdable,
+    WithholdableWhole,
+)
 from riskwright.results.tables.base import Row
 
 DEVELOPMENT = "development"  # the name of the study's own cohort
@@ -60,6 +68,7 @@ class Size(Record):
 
     n: Count
     patients: Count
+    repeats: bool  # whether a patient has several records
     events: Count | None = None  # None if this kind of outcome has no events
     patients_with_event: Count | None = None
     patients_with_non_event: Count | None = None
@@ -102,7 +111,7 @@ class FlowRow(Size, Row, table="flow"):
     excluded: list[Excluded]  # by each of the study's rules, and then for missing values
     incomplete: Count
     arms: list[Arm] = []
-    clusters: Whole | None = None
+    clusters: WithholdableWhole | None = None
     training: Size | None = None
     holdout: Size | None = None
     follow_up: FollowUp | None = None

@@ -100,7 +100,7 @@ def _rows(count: int, unit: str) -> str:
 
 
 def _whose(rows: int, patients: int | None) -> list[str]:
-    return [f"from {counted(patients, 'patient')}"] if patients and patients < rows else []
+    return [f"from {counted(patients, 'patient')}"] if patients and patients != rows else []
 
 
 def _size(heading: str, size: Size, reader: Reader) -> list[str]:

@@ -44,7 +44,7 @@ def characteristics(reader: Reader) -> Iterator[Grid]:
     ]
     by = f", by {kind.columns_by}" if parts else ""
     if columns := [column for column in columns if column[1]]:
-        rows = reader.size(flow) if flow.patients < flow.n else f"{reader.unit}s"
+        rows = reader.size(flow) if flow.repeats else f"{reader.unit}s"
         yield _describe(reader, f"Characteristics of the {rows}{by}.", columns)
 
 

@@ -48,3 +48,17 @@ class StoredFinding(Finding):
     """A finding that was read back. Its values stay as they were written, by whichever release."""
 
     model_config = ConfigDict(extra="allow")
+
+
+class Horizon(Record):
+    """A time for which risk is predicted, with the study's unit of time if it has one."""
+
+    time: float
+    unit: str | None
+
+
+class Place(Record):
+    """The study's own cohort, its holdout set, or an external cohort by its label."""
+
+    kind: Literal["cohort", "holdout", "external"]
+    label: str | None = None

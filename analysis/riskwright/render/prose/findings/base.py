@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, get_type_hints
 
 from riskwright.discovery import import_all
-from riskwright.results import Finding
+from riskwright.results.findings.base import Finding, Horizon, Place
+from riskwright.results.headcount import PATIENT, RECORD
+from riskwright.results.times import duration
 
 _WORDINGS: dict[type[Finding], Callable[[Any], str]] = {}
 
@@ -25,3 +27,23 @@ def worded(findings: Iterable[Finding]) -> list[Finding]:
             message = f"For “{finding.other_outcome}”: {message}"
         found.setdefault(message, finding.model_copy(update={"message": message}))
     return list(found.values())
+
+
+def the_model(label: str) -> str:
+    """A model at the start of a sentence."""
+    return f"The “{label}” model"
+
+
+def at(horizon: Horizon | None) -> str:
+    """A phrase such as " at 5 years", or nothing if there is no horizon."""
+    return f" at {duration(horizon.time, horizon.unit)}" if horizon else ""
+
+
+def place(where: Place) -> str:
+    """A set of patients, as it follows "in"."""
+    return where.label or ("the holdout set" if where.kind == "holdout" else "the cohort")
+
+
+def noun(repeats: bool) -> str:
+    """What a row is called: a record, if a patient can have several."""
+    return RECORD if repeats else PATIENT

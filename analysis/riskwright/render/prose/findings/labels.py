@@ -1,0 +1,52 @@
+"""The messages of the findings about a study of several labels."""
+
+from riskwright.errors import listing
+from riskwright.render.prose.findings.base import place, wording
+from riskwright.results.findings.labels import (
+    LabelsFlattened,
+    LabelsOfFewPatients,
+    LabelsTooRare,
+    LabelsWithFewEvents,
+    RareLabel,
+)
+
+
+def _listed(labels: list[RareLabel]) -> str:
+    return ", ".join(
+        f"{each.label} ({each.patients:,}{' without' if each.lacking else ''})" for each in labels
+    )
+
+
+@wording
+def labels_flattened(found: LabelsFlattened) -> str:
+    return (
+        "Recalibration found no signal, or too few events, and left almost the same risk for "
+        f"everyone, for some of these labels: {'; '.join(found.labels)}. It did so in "
+        f"{listing(found.models)}."
+    )
+
+
+@wording
+def labels_too_rare(found: LabelsTooRare) -> str:
+    return (
+        f"In {place(found.place)}, these labels are too rare to evaluate, and were left out of "
+        f"the macro AUC: {_listed(found.labels)}."
+    )
+
+
+@wording
+def labels_of_few_patients(found: LabelsOfFewPatients) -> str:
+    return (
+        f"In {place(found.place)}, under {found.fewest} patients have these labels, or lack them. "
+        "Their estimates, which are in the macro AUC, rest on those patients’ repeated records: "
+        f"{_listed(found.labels)}."
+    )
+
+
+@wording
+def labels_with_few_events(found: LabelsWithFewEvents) -> str:
+    events = f"{'patients with ' if found.repeats else ''}events or non-events"
+    return (
+        f"In {place(found.place)}, these labels have under {found.fewest} {events}, so their "
+        f"estimates are imprecise: {_listed(found.labels)}."
+    )

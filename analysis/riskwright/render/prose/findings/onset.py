@@ -1,0 +1,32 @@
+"""The messages of the findings about the distribution of the times of events."""
+
+from riskwright.render.prose.findings.base import noun, wording
+from riskwright.results.findings.onset import OnsetCensored, OnsetCounted, OnsetMisfit
+
+
+@wording
+def onset_counted(found: OnsetCounted) -> str:
+    return (
+        f"No event has a time of 0, where {found.expected:.0f} were expected. If times are "
+        "counted from 1, the onset distribution and its test are off: say so with `counted` "
+        "under `onset`."
+    )
+
+
+@wording
+def onset_censored(found: OnsetCensored) -> str:
+    return (
+        "The onset distribution describes the events that were seen. It under-represents late "
+        f"ones, as {found.percent:.0f}% of {noun(found.repeats)}s were censored early for reasons "
+        "that the study does not state. Cumulative incidence has no such bias, so an at-risk "
+        "list uses that."
+    )
+
+
+@wording
+def onset_misfit(found: OnsetMisfit) -> str:
+    return (
+        f"The chosen onset distribution, {found.family}, does not fit well: its distribution "
+        f"function is up to {100 * found.distance:.1f} points from the observed one (p = "
+        f"{found.p:.2g})."
+    )

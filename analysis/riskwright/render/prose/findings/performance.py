@@ -1,0 +1,201 @@
+"""The messages of the findings about how well the models predict."""
+
+from riskwright.render.prose.findings.base import at, noun, place, the_model, wording
+from riskwright.render.prose.schemes import described
+from riskwright.results.findings.performance import (
+    AucBelowHalf,
+    CutPointsCross,
+    Evaluated,
+    FailedFits,
+    FewSites,
+    IdleThreshold,
+    ManyIndeterminate,
+    ManyWithoutDiscrimination,
+    Miscalibrated,
+    NoCalibrationSlope,
+    NoDiscrimination,
+    NotEvaluated,
+    NotValidated,
+    PoorOverlap,
+    SubgroupMiscalibrated,
+    SuspiciousAuc,
+    SuspiciousLabels,
+    TooSmallToDevelop,
+    TooSmallToValidate,
+    UnseenLevel,
+    UpdateFailed,
+)
+
+
+def _subject(of: Evaluated) -> str:
+    where = ((of.sample or "") + at(of.horizon)).strip()
+    return the_model(of.model) + (f" ({where})" if where else "")
+
+
+@wording
+def not_validated(found: NotValidated) -> str:
+    if found.model is None:
+        return "The models were not validated. Their apparent performance flatters them."
+    return f"{the_model(found.model)} was not validated. Its apparent performance flatters it."
+
+
+@wording
+def not_evaluated(found: NotEvaluated) -> str:
+    return (
+        f"{found.file} lacks the column of the “{found.model}” model, which was not evaluated "
+        "there."
+    )
+
+
+@wording
+def auc_below_half(found: AucBelowHalf) -> str:
+    return (
+        f"{_subject(found.of)} has an AUC below 0.5: its higher values go with fewer events. "
+        "Check which outcome is the event, and which way the predictions run. They were not "
+        "reversed."
+    )
+
+
+@wording
+def no_discrimination(found: NoDiscrimination) -> str:
+    return (
+        f"{_subject(found.of)} was not shown to beat chance: the interval of its AUC includes 0.5."
+    )
+
+
+@wording
+def many_without_discrimination(found: ManyWithoutDiscrimination) -> str:
+    if found.macro:
+        return (
+            f"{len(found.models)} of the models were not shown to beat chance: an interval of "
+            "their macro AUC includes 0.5."
+        )
+    return (
+        f"{len(found.models)} models were not shown to beat chance, as an interval of their AUC "
+        f"includes 0.5: {'; '.join(found.models)}."
+    )
+
+
+@wording
+def suspicious_auc(found: SuspiciousAuc) -> str:
+    return (
+        f"{_subject(found.of)} has an AUC above 0.98. Check that no predictor is known only after "
+        "the outcome."
+    )
+
+
+@wording
+def suspicious_labels(found: SuspiciousLabels) -> str:
+    return (
+        f"An AUC is above 0.98 for {', '.join(found.labels)}. Check that no predictor is known "
+        "only after the outcome."
+    )
+
+
+@wording
+def miscalibrated(found: Miscalibrated) -> str:
+    faults = []
+    if (slope := found.calibration_slope) is not None:
+        fault = "too extreme" if slope < 1 else "too close to the average"
+        fault = "unrelated to the outcome, or reversed" if slope < 0 else fault
+        faults.append(f"{fault} (calibration slope {slope:.2f})")
+    if (ratio := found.oe_ratio) is not None:
+        fault = "too high overall" if ratio < 1 else "too low overall"
+        faults.append(f"{fault} (observed/expected {ratio:.2f})")
+    return f"{_subject(found.of)} gives risks that are {' and '.join(faults)}."
+
+
+@wording
+def no_calibration_slope(found: NoCalibrationSlope) -> str:
+    return f"{_subject(found.of)} has no calibration slope: {found.reason}."
+
+
+@wording
+def subgroup_miscalibrated(found: SubgroupMiscalibrated) -> str:
+    ratios = ", ".join(f"{group} ({ratio:.2f})" for group, ratio in found.oe_ratios.items())
+    return f"{_subject(found.of)} is miscalibrated in subgroups. Observed/expected: {ratios}."
+
+
+@wording
+def idle_threshold(found: IdleThreshold) -> str:
+    return (
+        f"{the_model(found.model)} calls {'everyone' if found.everyone else 'nobody'} positive at "
+        f"its threshold of {found.threshold:g}. Check that the threshold is on this score’s scale."
+    )
+
+
+@wording
+def failed_fits(found: FailedFits) -> str:
+    fates = [f"{found.replaced} {found.replaced_how}"] if found.replaced else []
+    if found.failed:
+        fates.append(f"{found.failed} failed, and were left out ({found.failed_why})")
+    purpose = described(found.scheme) + (" and its intervals" if found.for_intervals else "")
+    return f"{the_model(found.model)}: of {found.fits} fits for {purpose}, {'; and '.join(fates)}."
+
+
+@wording
+def unseen_level(found: UnseenLevel) -> str:
+    counts = ", ".join(f"{name} ({count:,})" for name, count in found.predictions.items())
+    return (
+        f"In {described(found.scheme)}, some patients had a level of a predictor that the model "
+        "was not trained on, and were given its commonest level. The predictors, with their "
+        f"numbers of predictions: {counts}."
+    )
+
+
+@wording
+def few_sites(found: FewSites) -> str:
+    return (
+        f"With {found.sites} sites, their variation is itself poorly known, and so are the pooled "
+        "intervals. Read the sites one by one."
+    )
+
+
+@wording
+def too_small_to_develop(found: TooSmallToDevelop) -> str:
+    basis = "the expected performance" if found.stated else "a modest assumed performance"
+    message = (
+        f"By Riley’s criteria and {basis}, the “{found.model}” model needs {found.needed:,} "
+        f"patients, and had {found.patients:,}."
+    )
+    if found.other_models:
+        message += f" There were too few for {found.other_models} of the other models too."
+    return message
+
+
+@wording
+def too_small_to_validate(found: TooSmallToValidate) -> str:
+    return (
+        f"By Riley’s criteria, a precise validation needs at least {found.needed:,} patients, and "
+        f"{place(found.place)} had {found.patients:,}."
+    )
+
+
+@wording
+def poor_overlap(found: PoorOverlap) -> str:
+    return (
+        f"Weighted to {found.population}, the {found.rows:,} {noun(found.repeats)}s are worth "
+        f"only {found.effective_size:,.0f}. Its estimates rest on the few who resemble that "
+        "population."
+    )
+
+
+@wording
+def update_failed(found: UpdateFailed) -> str:
+    return f"In {found.cohort}, the update “{found.update}” failed. {found.reason}."
+
+
+@wording
+def many_indeterminate(found: ManyIndeterminate) -> str:
+    return (
+        f"In {place(found.place)}, {found.percent:.0f}% of the {noun(found.repeats)}s had no "
+        "result. The accuracy is that among the others; see the worst case."
+    )
+
+
+@wording
+def cut_points_cross(found: CutPointsCross) -> str:
+    return (
+        "The rule-in cut point lies below the rule-out one, so no flow is shown. Make their aims "
+        "stricter."
+    )

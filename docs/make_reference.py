@@ -21,7 +21,7 @@ LIMITS = {
 
 
 def title(name):
-    return name.strip("_").removesuffix("Spec")
+    return name.strip("_").removesuffix("Spec").removesuffix("Kind")
 
 
 def takes(schema):

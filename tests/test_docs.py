@@ -16,7 +16,7 @@ from riskwright.kernels.families import FAMILIES
 from riskwright.measures import MEASURES
 from riskwright.models import METHODS
 from riskwright.study import Variable, load_study
-from riskwright.study.outcome import OutcomeSpec
+from riskwright.study.kind import OutcomeKind
 from riskwright.study.schema import (
     Exclusion,
     External,
@@ -114,7 +114,7 @@ def test_the_timed_examples_run(here):
     assert command("run", "mine.yaml", "--to", "none", "--jobs", 1).status == 0
     for name, index in (("docs/time-to-event.md", 1), ("docs/onset.md", 0)):
         Path("part.yaml").write_text(blocks(name, "yaml")[index] + "data: a.csv\nmodels: {m: cox}")
-        assert load_study("part.yaml").spec.outcome.timed
+        assert load_study("part.yaml").spec.outcome.kind == "time_to_event"
 
 
 def test_the_model_file_of_the_manual_predicts(here):
@@ -153,7 +153,9 @@ def test_every_key_measure_and_finding_is_documented():
             for each in (GoalsSpec, SamplingSpec, TriageSpec, GateSpec)
             for key in each.model_fields
         ],
-        "time-to-event labels": [*OutcomeSpec.model_fields],
+        "time-to-event labels": [
+            f.alias or key for key, f in OutcomeKind.suggested_fields().items()
+        ],
         "onset": [*OnsetSpec.model_fields, *WatchSpec.model_fields, *FAMILIES],
         "data": [*External.model_fields, *Variable.model_fields],
         "results checks": [*MEASURES, *re.findall(r'Finding\(\s*"(\w+)"', source)],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from importlib.resources import files
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import pandas as pd
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.procedure import Procedure
 from riskwright.models.regression.unpenalised import Classical
-from riskwright.outcomes import Sampled, TimeToEvent
+from riskwright.outcomes import EventOutcome, TimeToEvent
 from riskwright.results import Attachment, Result, Results
 from riskwright.validation.evaluation.evaluator import OutOfFold
 from riskwright.validation.plan import Plan
@@ -26,14 +26,14 @@ REPORTED = ("auc", "brier", "calibration_slope", "oe_ratio", "coefficient")
 
 def _wanted(plan: Plan) -> bool:
     asked, cohort = plan.study.spec.r_bundle, plan.cohort
-    plain = not isinstance(cohort.outcome, Sampled) and not plan.index_test.gate
+    plain = not cohort.outcome.stratified and not plan.index_test.gate
     return plain and (len(cohort) <= BY_DEFAULT_UP_TO if asked is None else asked)
 
 
 def _refitted(plan: Plan) -> list[Procedure]:
     """R fits these itself. The others' predictions are handed to it."""
     outcome = plan.cohort.outcome
-    method = "cox" if isinstance(outcome, TimeToEvent) else "logistic"
+    method = plan.kind.plain_regression
     return [
         p
         for p in plan.procedures
@@ -127,7 +127,7 @@ def _data(plan: Plan, columns: dict[str, str]) -> Iterator[pd.DataFrame]:
     """Levels go as their numbers, so that R reads no text of the user's as data."""
     for cohort in (loaded.cohort for loaded in (plan.development, *plan.externals)):
         frame = pd.DataFrame({"cohort": cohort.name, "row": np.arange(len(cohort)) + 1})
-        outcome = cohort.outcome
+        outcome = cast(EventOutcome, cohort.outcome)
         frame["status"] = outcome.status if isinstance(outcome, TimeToEvent) else outcome.events * 1
         if isinstance(outcome, TimeToEvent):
             frame["time"], frame["horizon"] = outcome.time, outcome.horizons[-1]
@@ -151,7 +151,7 @@ def _variables(plan: Plan, columns: dict[str, str]) -> pd.DataFrame:
 def _folds(plan: Plan) -> Iterator[pd.DataFrame]:
     """The rows that a split does not train on: those that it tests, and any that it sets aside."""
     for scheme in (s for s in plan.schemes if not isinstance(s, Bootstrap)):
-        for split in map(scheme.split, range(len(scheme) - getattr(scheme, "probes", 0))):
+        for split in map(scheme.split, range(len(scheme) - getattr(scheme, "extra_folds", 0))):
             rows = np.setdiff1d(np.arange(len(plan.cohort)), split.train)
             roles = np.where(np.isin(rows, split.test), "test", "aside")
             yield pd.DataFrame(

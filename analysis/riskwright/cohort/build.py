@@ -1,12 +1,12 @@
 """From a study's files to its cohorts."""
 
 import zlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,7 @@ from riskwright.arrays import Flags, Integers
 from riskwright.cohort.checks import quality, refusals
 from riskwright.cohort.checks.repeats import Known, find_repeats
 from riskwright.cohort.cohort import Cohort, Loaded
-from riskwright.cohort.endpoints.follow_up import FollowUpReader
 from riskwright.cohort.endpoints.readers import (
-    BinaryReader,
-    LabelsReader,
     OutcomeReader,
     UniformReader,
 )
@@ -31,10 +28,10 @@ from riskwright.cohort.reading.names import ByName
 from riskwright.cohort.reading.sheet import Recipe, Sheet
 from riskwright.cohort.sampling import design_of, strata_of
 from riskwright.errors import InputError
-from riskwright.outcomes import Outcome
+from riskwright.outcomes import EventOutcome, Outcome
 from riskwright.results import Finding
 from riskwright.study import Key, Study, Variable
-from riskwright.study.outcome import OutcomeSpec
+from riskwright.study.kind import OutcomeKind
 from riskwright.study.schema import Exclusion, SamplingSpec
 from riskwright.study.spelling import level_key, tidy
 
@@ -65,7 +62,7 @@ class _Source:
     name: str
     data: Any
     recipe: Recipe
-    outcome: OutcomeSpec
+    outcome: OutcomeKind
     outcome_key: Key
     exclusions: list[Rule]
     unit: str | None = None  # of time, as the development data settled it
@@ -183,7 +180,7 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     """Bad cells are set aside as `problems`. It raises only when it can't go on, with them all."""
     conditions = [name for rule in source.exclusions for name in rule.columns]
     stratum = source.sampling.stratum if source.sampling else None
-    named = [*source.outcome.columns, *filter(None, [source.outcome.start, source.id, stratum])]
+    named = [*source.outcome.all_columns, *filter(None, [source.id, stratum])]
     developing = source.name == DEVELOPMENT
     sheet = Sheet(source.data, source.recipe, [*columns.all, *named, *conditions], developing)
     if not (developing or isinstance(source.data, Path)):
@@ -193,7 +190,7 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         loaded = _assemble(study, source, columns, sheet, problems)
         quality.look_at_values(loaded, sheet, source.outcome.columns)
         if developing:
-            quality.look_at_predictors(loaded, sheet, columns.inspected, study.spec.cluster)
+            quality.look_at_predictors(loaded, sheet, columns.inspected, study.spec)
         if developing and study.spec.draft:
             loaded.findings.append(quality.UNREAD)
         _look_at_rows(study, source, loaded, sheet)
@@ -218,12 +215,12 @@ def _assemble(
             sheet.column(name, where(key))
             read.append(name)
     reader = _reader(study, source, sheet)
-    gaps, flow = reader.gaps(), Flow(np.ones(sheet.table.rows, dtype=bool))
+    missing, flow = reader.missing_outcomes(), Flow(np.ones(sheet.table.rows, dtype=bool))
     for rule in source.exclusions:
         flow.apply(rule, sheet, columns.predictors)
     with noting(problems):
-        reader.refuse_half_known(np.flatnonzero(gaps & flow.kept))
-    flow.exclude_missing_outcomes(gaps, sheet.table.name)
+        reader.refuse_half_known(np.flatnonzero(missing & flow.kept))
+    flow.exclude_missing_outcomes(missing, sheet.table.name)
     if "complete_case" in spec.missing.values():
         used = [name for name in (*columns.predictors, *columns.given) if name in read]
         flow.exclude(_incomplete(sheet, spec.missing, used), INCOMPLETE)
@@ -240,14 +237,15 @@ def _assemble(
     frame = sheet.frame(read, rows)
     place = where(("sampling",) if developing else ("external", source.name, "sampling"))
     if sampling := source.sampling:
-        strata = strata_of(sampling, sheet, rows, outcome.events, place)
-        outcome = design_of(sampling).weigh(spec.outcome.name, outcome.events, strata)
+        events = cast(EventOutcome, outcome).events
+        strata = strata_of(sampling, sheet, rows, events, place)
+        outcome = design_of(sampling).weigh(spec.outcome.name, events, strata)
     arm = developing and (spec.arms or (sampling and sampling.stratum))
     arm_of = _arms(sheet, arm, where(("arms",)), named=bool(spec.arms)) if arm else None
     unanswered = None
-    lost = np.flatnonzero(flow.unanswered() & ~gaps)
-    if len(lost) and isinstance(reader, BinaryReader | UniformReader):
-        events = reader.events(np.append(rows, lost))[len(rows) :]
+    lost = np.flatnonzero(flow.unanswered() & ~missing)
+    if len(lost) and (seen := reader.events(np.append(rows, lost))) is not None:
+        events = seen[len(rows) :]
         if sampling:
             strata = strata_of(sampling, sheet, lost, events, place, whole=False)
         else:
@@ -271,7 +269,7 @@ def _assemble(
         flow.findings + reader.findings,
         reader.unit,
         reader.endpoints,
-        {name: int(gaps[rows].sum()) for name, gaps in sheet.filled.items()},
+        {name: int(missing[rows].sum()) for name, missing in sheet.filled.items()},
         arm_of,
         [] if arm_of is None else _flows_by_arm(flow, arm_of),
         unanswered,
@@ -309,25 +307,19 @@ def _look_at_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -
         loaded.problems.append(repeats.message(table, where(source.key), named))
 
 
-def _reader(study: Study, source: _Source, sheet: Sheet) -> OutcomeReader:
-    outcome = study.spec.outcome
-    kind: Callable[..., OutcomeReader] = BinaryReader
-    if outcome.timed:
-        kind = partial(FollowUpReader, id=source.id)
-    if outcome.labels:
-        kind = LabelsReader
+def _reader(study: Study, source: _Source, sheet: Sheet) -> OutcomeReader[Any]:
+    outcome, where = study.spec.outcome, study.document.where(source.outcome_key)
+    reader = type(outcome).reader
     if source.only:
-        kind = partial(UniformReader, having=source.only == "events")
-    where = study.document.where(source.outcome_key)
-    return kind(sheet, source.outcome, where, outcome, source.unit)
+        reader = partial(UniformReader, having=source.only == "events")
+    return reader(sheet, source.outcome, where, outcome, source.unit, id=source.id)
 
 
 def _outcome(
-    reader: OutcomeReader, rows: Integers, problems: list[Problem]
+    reader: OutcomeReader[Any], rows: Integers, problems: list[Problem]
 ) -> tuple[Outcome, Integers]:
     """Rows with a bad outcome are set aside, to see what else is wrong."""
-    names = filter(None, [*reader.spec.columns, reader.spec.start])
-    columns = set(map(reader.sheet.heading, names))
+    columns = set(map(reader.sheet.heading, reader.spec.all_columns))
     while True:
         if bad := [p.rows for p in problems if isinstance(p, Fault) and p.column in columns]:
             rows = np.setdiff1d(rows, np.concatenate(bad))
@@ -381,12 +373,12 @@ def _flows_by_arm(flow: Flow, arm_of: np.ndarray) -> list[dict[str, Any]]:
 
 
 def _incomplete(sheet: Sheet, stated: Mapping[str, str], names: list[str]) -> Flags:
-    gaps = np.zeros(sheet.table.rows, dtype=bool)
+    missing = np.zeros(sheet.table.rows, dtype=bool)
     for name, rule in gap_rules(stated, sheet.recipe, names).items():
         for column, own in (by_source(stated, sheet.recipe, name) | {name: rule}).items():
             if own == "complete_case" and column in sheet.variables:
-                gaps |= sheet.column(column, "").isna().to_numpy()
-    return gaps
+                missing |= sheet.column(column, "").isna().to_numpy()
+    return missing
 
 
 def _settled(sheet: Sheet, frame: pd.DataFrame) -> dict[str, Variable]:

@@ -107,7 +107,7 @@ class Loaded:
         """The columns that have gaps in place of bad cells."""
         return {problem.column for problem in self.problems if isinstance(problem, Fault)}
 
-    def doubt(self, finding: Finding, fault: Fault) -> None:
+    def add_finding(self, finding: Finding, fault: Fault) -> None:
         self.findings.append(finding)
         self.places[finding] = fault
 

@@ -20,8 +20,8 @@ def in_order_of_id(cohort: Cohort, ids: pd.Series, sheet: Sheet) -> Cohort:
     repeats = len(distinct) < len(ids)
     hashed = repeats and len(cohort.frame.columns)
     content = pd.util.hash_pandas_object(cohort.frame, index=False).to_numpy() if hashed else units
-    fates = cohort.outcome.response().reshape(len(ids), -1).T
-    order = np.lexsort((content, *fates, units))
+    responses = cohort.outcome.response().reshape(len(ids), -1).T
+    order = np.lexsort((content, *responses, units))
     return replace(
         cohort,
         frame=cohort.frame.iloc[order],

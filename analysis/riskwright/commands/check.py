@@ -74,13 +74,27 @@ class Checked:
 
 
 def check(study: str | Path | Mapping[str, Any], data: Any = None) -> Checked:
-    """Check a study as `run` does first. Bad input is returned, and not raised."""
+    """Check a study and its data as `run` does first, without fitting a model.
+
+    Parameters
+    ----------
+    study : str, Path or mapping
+        The path of a study file, or a mapping with the same keys.
+    data : DataFrame, str or Path, optional
+        The development data, in place of the study's own `data`.
+
+    Returns
+    -------
+    Checked
+        Its `problems` would stop a run, and its `findings` would not. `cells` is a data frame with
+        a row for each wrong or doubtful cell. Bad input is reported here, and is not raised.
+    """
     try:
         plans = make_plans(load_study(study, data))
     except InputError as error:
         return Checked.of(error)
     cohorts = [each for plan in plans for each in (plan.development, *plan.externals)]
-    what = "at least one label" if plans[0].study.spec.outcome.labels else "the event"
+    what = plans[0].kind.event_phrase
     sizes = [_size(each, what) for each in (plans[0].development, *plans[0].externals)]
     doubts = {finding: at for each in cohorts for finding, at in each.doubts.items()}
     return Checked([], doubts, sizes, strongest=plans[0].development.strongest)
@@ -88,10 +102,9 @@ def check(study: str | Path | Mapping[str, Any], data: Any = None) -> Checked:
 
 def _size(loaded: Loaded, event: str) -> str:
     cohort = loaded.cohort
-    said = (
-        f"{loaded.file}: {len(cohort):,} of {loaded.rows:,} rows are analysed, and "
-        f"{cohort.outcome.events.sum():,} have {event}."
-    )
+    said = f"{loaded.file}: {len(cohort):,} of {loaded.rows:,} rows are analysed"
+    events = cohort.outcome.event_count()
+    said += "." if events is None else f", and {events:,} have {event}."
     return (
         said
         if cohort.units is None

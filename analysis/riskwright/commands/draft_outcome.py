@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.cohort.checks.survey import Column
-from riskwright.cohort.endpoints.censoring import (
+from riskwright.cohort.endpoints.follow_up_signs import (
     ends_at_events,
     named_as_time,
     reaching_end,
@@ -21,7 +21,7 @@ from riskwright.cohort.expressions.expression import quoted
 from riskwright.cohort.reading.names import ByName
 from riskwright.cohort.reading.table import RawTable
 from riskwright.errors import InputError, listing
-from riskwright.outcomes import Binary, Labels, Outcome, TimeToEvent
+from riskwright.outcomes import Binary, EventOutcome, Labels, TimeToEvent
 from riskwright.results.times import time_unit
 from riskwright.study.spelling import all_truths
 from riskwright.study.writing import flow
@@ -35,7 +35,7 @@ class DraftOutcome:
     keys: dict[str, Any]  # as the study file has them; None is for the user to fill in
     columns: list[str]
     known: pd.Series  # the rows that have it
-    outcome: Outcome  # of those rows; where the event is unsettled, the rarer values stand in
+    outcome: EventOutcome  # of those rows; where the event is unsettled, the rarer values stand in
     notes: dict[str, str] = field(default_factory=dict)  # by key
     unsettled: str = ""
     remarks: list[str] = field(default_factory=list)

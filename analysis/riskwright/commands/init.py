@@ -15,23 +15,19 @@ from riskwright.cohort import Cohort
 from riskwright.cohort.checks import suspects
 from riskwright.cohort.checks.leakage import Leakage
 from riskwright.cohort.checks.survey import Column, leave_out_if_empty, survey
-from riskwright.cohort.endpoints.censoring import named_as_time
+from riskwright.cohort.endpoints.follow_up_signs import named_as_time
 from riskwright.cohort.reading.redcap_events import join_events
 from riskwright.cohort.reading.table import RawTable
 from riskwright.commands.check import Checked, check
 from riskwright.commands.draft_outcome import DraftOutcome, draft_outcome, named
 from riskwright.commands.draft_rows import DraftRows, draft_rows
 from riskwright.commands.schema import schema_text
-from riskwright.errors import FitError, InputError, typed
-from riskwright.models.regression.logistic import LogisticMethod
-from riskwright.models.survival.cox import CoxMethod
-from riskwright.models.training import Training
-from riskwright.outcomes import Labels, TimeToEvent
+from riskwright.errors import InputError, typed
 from riskwright.planning.designs import collinear
-from riskwright.planning.sizes import EVENTS_PER_TERM
 from riskwright.results.files import write_new, write_over
 from riskwright.study import Variable
 from riskwright.study.files import existing
+from riskwright.study.kind import kind_of
 from riskwright.study.load import read_dictionary
 from riskwright.study.writing import comment, flow, remark
 
@@ -92,7 +88,43 @@ def init(
     dictionary: str | Path | None = None,
     out: str | Path = ".",
 ) -> Draft:
-    """Write study.yaml and dictionary.yaml in the folder `out`. Neither is ever overwritten."""
+    """Draft a study file and a data dictionary from a table of patients.
+
+    Every usable column becomes a predictor, unless it looks like an identifier, repeats another,
+    or may have been recorded after the outcome. Read the draft before you run it: a program can't
+    know what was known at the moment of prediction.
+
+    Parameters
+    ----------
+    data : str, Path or DataFrame
+        The table.
+    outcome : str or sequence of str
+        The column of the outcome. Several columns are yes-or-no labels to be predicted together.
+    event : str or sequence of str, optional
+        The values of that column that mean the event.
+    time : str, optional
+        The column of times to the event or to censoring.
+    horizon : float or sequence of float, optional
+        The times by which risk is to be predicted, in the unit of `time`.
+    competing : str or sequence of str, optional
+        The values of the outcome's column that mean a competing event.
+    dictionary : str or Path, optional
+        An existing dictionary to start from, in YAML or as REDCap's CSV file.
+    out : str or Path, default "."
+        The folder in which to write study.yaml and dictionary.yaml.
+
+    Returns
+    -------
+    Draft
+        The paths of both files, the `predictors`, the columns `left_out` with their reasons, the
+        `choices` that must be read, and the result of `check` as `checked`.
+
+    Raises
+    ------
+    InputError
+        If either file already exists, if the data can't be read, or if a named column is absent
+        or unsuitable.
+    """
     study, entries = Path(out, "study.yaml"), Path(out, "dictionary.yaml")
     for path in (study, entries):
         if path.exists():
@@ -212,20 +244,8 @@ def _choose_predictors(candidates: list[Column], drafted: DraftOutcome) -> Cohor
 
 
 def _models(cohort: Cohort) -> dict[str, str]:
-    """A plain regression too, where the events suffice for it and it can be fitted."""
-    outcome, timed = cohort.outcome, isinstance(cohort.outcome, TimeToEvent)
-    if isinstance(outcome, Labels):
-        return {"ridge": "ridge"}
-    method = CoxMethod(method="cox") if timed else LogisticMethod(method="logistic")
-    training = Training(cohort.frame, outcome, cohort.variables, None, 1, final=True)
-    rarer = outcome.events.sum() if timed else np.bincount(outcome.events, minlength=2).min()
-    try:
-        if EVENTS_PER_TERM * len(method.code(training).terms) <= rarer:
-            method.fit(training)
-            return {method.method: method.method, "lasso": "lasso"}
-    except FitError:
-        pass
-    return {"lasso": "lasso"}
+    """Return the draft's `models`, each named for its method."""
+    return {name: name for name in kind_of(type(cohort.outcome)).draft_models(cohort)}
 
 
 def _study_lines(

@@ -5,12 +5,11 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from riskwright.analyses import ANALYSES, FOR_EACH_OUTCOME, FOR_LABELS
+from riskwright.analyses import analyses_named
 from riskwright.commands.report import FORMATS, Publisher, read_manuscript
 from riskwright.crosscheck import RCheck
 from riskwright.disclosure import suppress
 from riskwright.errors import FitError, InputError, explaining_shortages
-from riskwright.planning import updating
 from riskwright.planning.build import make_plans
 from riskwright.planning.provenance import provenance
 from riskwright.render.documents.notebook import Report
@@ -42,19 +41,48 @@ def run(
     allow_unencrypted: bool = False,
     progress: Progress | None = None,
 ) -> Report:
-    """Run a study, given as its file or as a mapping of the same keys.
+    """Run a study: fit its models, validate them, and return the results.
 
-    `data` replaces the study's file, and may be a data frame. `models` are added to the study's,
-    and may be scikit-learn classifiers. With `out`, the results and the report (in the formats
-    `to`) are written there, and finished fits are kept there for the next run. With `r`,
-    `results.run["r_check"]` says whether R agrees.
+    Parameters
+    ----------
+    study : str, Path or mapping
+        The path of a study file, or a mapping with the same keys.
+    data : DataFrame, str or Path, optional
+        The development data, in place of the study's own `data`.
+    models : mapping, optional
+        Models to add to the study's, by name. Each is an entry as a study file would have it, or
+        a scikit-learn classifier.
+    out : str or Path, optional
+        The folder in which to write the results and the report. Finished fits are kept there, and
+        the next run reuses them. By default nothing is written.
+    to : str or iterable of str
+        The formats of the report, as for `--to`. "none" writes the results alone.
+    r : bool, default False
+        Whether to compute the estimates again in R. `results.run["r_check"]` then says whether R
+        agrees.
+    jobs : int, optional
+        The most worker processes to use. The estimates do not depend on it.
+    scheduler : str, optional
+        The address of a Dask cluster to fit on, such as `tls://host:8786`.
+    certificate : str or Path, optional
+        The file from `riskwright certificate` that the cluster was started with. Without it,
+        Dask's own TLS settings are used.
+    allow_unencrypted : bool, default False
+        Whether to accept an unencrypted address on another machine, which is otherwise refused.
+    progress : callable, optional
+        Called with the name of the current step, the amount done, and the total (0 if unknown).
 
-    `scheduler` is a Dask cluster's address, as `tls://host:8786`. `certificate` is the file from
-    `riskwright certificate` that the cluster was started with; without it, Dask's own TLS settings
-    are used. An unencrypted address on another machine is refused unless `allow_unencrypted`.
+    Returns
+    -------
+    Report
+        The `Results`, which also display in a notebook. `estimates` is a data frame of every
+        estimate with its interval, and `findings` lists what should temper trust in them.
 
-    Raises InputError for bad input, if another run is writing to `out`, or if memory or disk space
-    runs out.
+    Raises
+    ------
+    InputError
+        If the study or its data are wrong, if a model can't be fitted, if another run is writing
+        to `out`, or if memory or disk space runs out.
     """
     if not scheduler and (certificate or allow_unencrypted):
         raise InputError(
@@ -89,12 +117,13 @@ def _run(
     plan, *others = make_plans(study)
     publisher = Publisher(folder, to, store=True) if folder else None
     check = RCheck(require_r()) if r else None
-    analyses = FOR_LABELS if study.spec.outcome.labels else [*ANALYSES, updating]
+    analyses = analyses_named(plan.kind.analyses)
     cache = Cache(folder.path / "private" / "cache") if folder else None
     runner = Runner(workers, cache, step)
     results = analyse(plan, [*analyses, *filter(None, [check])], runner)
     for other in others:
-        own = analyse(other, [*FOR_EACH_OUTCOME, *filter(None, [check])], runner)
+        analyses = analyses_named(other.kind.analyses_as_other)
+        own = analyse(other, [*analyses, *filter(None, [check])], runner)
         results.add_outcome(other.outcome_name, own)
     results.run["r_check"] = check.status if check else "not run"
     if check and check.failure:

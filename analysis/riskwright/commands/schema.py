@@ -8,6 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from riskwright.models import METHODS
 from riskwright.study.dictionary import Dictionary
+from riskwright.study.kind import kinds
 from riskwright.study.schema import VALIDATIONS, StudyFile
 
 Schema = dict[str, Any]
@@ -77,6 +78,17 @@ def _by_method(forms: dict[str, list[Any]]) -> Schema:
     }
 
 
+def _any_kind(sections: list[Schema]) -> Schema:
+    """Return one section with the keys of every kind of outcome, so that an editor offers all."""
+    forms: dict[str, list[Schema]] = {}
+    for section in sections:
+        for key, form in section["properties"].items():
+            if form not in forms.setdefault(key, []):
+                forms[key].append(form)
+    keys = {key: own[0] if len(own) == 1 else {"anyOf": own} for key, own in forms.items()}
+    return {"additionalProperties": False, "properties": keys, "title": "Outcome", "type": "object"}
+
+
 def _dictionary() -> Schema:
     found = _definitions(Dictionary)
     dictionary = found.pop("Dictionary")
@@ -91,7 +103,8 @@ def _study() -> Schema:
     }
     validations = {name: [form] for name, form in VALIDATIONS.items()}
     forms = (*chain(*methods.values()), *VALIDATIONS.values())
-    found = _definitions(StudyFile, Dictionary, *forms)
+    found = _definitions(StudyFile, Dictionary, *forms, *kinds())
+    found["OutcomeKind"] = _any_kind([found.pop(kind.__name__) for kind in kinds()])
     found["Model"], found["Validation"] = _by_method(methods), _by_method(validations)
     found["External"] = {"anyOf": [found["External"], {"type": "string"}]}
     study, entries = found.pop("StudyFile"), {"anyOf": [{"type": "string"}, _ref("Dictionary")]}

@@ -7,32 +7,36 @@ import numpy as np
 
 from riskwright.arrays import Floats, Integers
 
-Heights = Callable[[Floats, Integers], Floats]  # at a row of parameters for each of these problems
+# Its value at a row of parameters for each of the problems that the second argument lists.
+Objective = Callable[[Floats, Integers], Floats]
 NUDGE, TOGETHER = 1e-4, 150
 
 
-def maximise(height: Heights, starts: Floats, tolerance: float) -> tuple[Floats, Floats]:
-    """Each problem's best parameters and its height there. It ends once it gains < `tolerance`."""
+def maximise(objective: Objective, starts: Floats, tolerance: float) -> tuple[Floats, Floats]:
+    """Return each problem's best parameters, and the value of the objective there.
+
+    A problem is finished once a step gains less than `tolerance`.
+    """
     best, going = starts.copy(), np.arange(len(starts))
-    heights = height(best, going)
+    values = objective(best, going)
     for _ in range(200):
-        step, before = _newton_steps(height, best[going], going, heights[going]), heights[going]
+        step, before = _newton_steps(objective, best[going], going, values[going]), values[going]
         trying = np.arange(len(going))
         for _ in range(15):
             problems = going[trying]
-            found = height(best[problems] + step[trying], problems)
-            better = found > heights[problems]
+            found = objective(best[problems] + step[trying], problems)
+            better = found > values[problems]
             best[problems[better]] += step[trying[better]]
-            heights[problems[better]] = found[better]
+            values[problems[better]] = found[better]
             step /= 3
             if not len(trying := trying[~better & (np.abs(step[trying]).max(axis=1) > 1e-7)]):
                 break
-        if not len(going := going[heights[going] > before + tolerance]):
+        if not len(going := going[values[going] > before + tolerance]):
             break
-    return best, heights
+    return best, values
 
 
-def _newton_steps(height: Heights, at: Floats, problems: Integers, centre: Floats) -> Floats:
+def _newton_steps(objective: Objective, at: Floats, problems: Integers, centre: Floats) -> Floats:
     size = at.shape[1]
     nudges = NUDGE * np.eye(size)
     pairs = list(combinations(range(size), 2))
@@ -40,7 +44,7 @@ def _newton_steps(height: Heights, at: Floats, problems: Integers, centre: Float
     # A few problems are tried at all their nudged points at once, as a call is most of the cost.
     points = at + np.concatenate([moves, -moves])[:, None]
     batches = np.array_split(points, min(len(points), 1 + points[..., 0].size // TOGETHER))
-    found = (height(each.reshape(-1, size), np.tile(problems, len(each))) for each in batches)
+    found = (objective(each.reshape(-1, size), np.tile(problems, len(each))) for each in batches)
     up, down = np.concatenate(list(found)).reshape(2, len(moves), len(at)).swapaxes(1, 2)
     both = up + down - 2 * centre[:, None]
     bends, up, down = both[:, :size], up[:, :size], down[:, :size]

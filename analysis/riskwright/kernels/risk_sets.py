@@ -12,6 +12,7 @@ import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.kernels.compiled import compiled
+from riskwright.outcomes.censoring import Censoring, KaplanMeierCensoring
 from riskwright.outcomes.timeline import COMPETING, Timeline
 
 Ties = Literal["efron", "breslow"]
@@ -41,8 +42,12 @@ class RiskSets:
         ties: Ties = "efron",
         strata: Integers | None = None,
         subdistribution: bool = False,
+        censoring: Censoring | None = None,
     ) -> RiskSets:
-        """With `subdistribution`, a competing event leaves a row at risk, with a fading weight."""
+        """With `subdistribution`, a competing event leaves a row at risk, with a fading weight.
+
+        That weight comes from `censoring`, which by default is Kaplan and Meier's.
+        """
         size = len(timeline.times)
         stratum = np.zeros(len(died), dtype=int) if strata is None else strata
         keys = stratum * size + timeline.ticks
@@ -58,6 +63,8 @@ class RiskSets:
             passed = np.searchsorted(distinct, keys, side="right")
         owner = np.append(owners, -1)
         stays = subdistribution & (timeline.status == COMPETING) & (owner[passed] == stratum)
+        censoring = censoring or KaplanMeierCensoring(timeline)
+        uncensored = censoring.curve if stays.any() else np.ones(size)
         return cls(
             events,
             slots,
@@ -65,8 +72,8 @@ class RiskSets:
             died,
             np.where(owner[passed - 1] == stratum, passed - 1, -1),
             np.where(stays, passed, -1),
-            1 / timeline.uncensored[timeline.ticks],
-            timeline.uncensored[ticks],
+            1 / uncensored[timeline.ticks],
+            uncensored[ticks],
             np.diff(owners, prepend=-1) != 0,
             timeline.times[ticks],
             owners,

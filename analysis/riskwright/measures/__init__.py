@@ -1,11 +1,10 @@
-"""Arrays in, estimates out. A file of measures is registered by importing it here."""
+"""Arrays in, estimates out. Every file here is imported, so a new measure needs no listing."""
 
-from riskwright.measures import brier, distribution, label_sets
+from riskwright.discovery import import_all
 from riskwright.measures.base import CURVES, MEASURES
-from riskwright.measures.calibration import deciles, hazard, logistic, smooth
-from riskwright.measures.discrimination import auc, concordance, partial_auc
 from riskwright.measures.fixed import estimate
 from riskwright.measures.intervals import Interval
-from riskwright.measures.thresholds import classification, net_benefit
+
+import_all(__name__)
 
 __all__ = ["CURVES", "MEASURES", "Interval", "estimate"]

@@ -9,20 +9,37 @@ import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import Undefined
-from riskwright.outcomes import AtHorizon, Sampled, Tally, YesOrNo
+from riskwright.outcomes import AtHorizon, Observations, Tally, Weighted, YesOrNo
 
-Scale = Literal["risk", "score"]
+# What a prediction is: a probability, a number of which only the order matters, or a value in the
+# outcome's own unit.
+Scale = Literal["risk", "score", "value"]
 ANY = (-np.inf, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
-    """One outcome and one prediction for each row. Rows that share a unit are one patient."""
+class Scored[Seen: Observations = YesOrNo]:
+    """The rows that a measure is computed on: an outcome and a prediction for each.
 
-    outcome: YesOrNo
+    Attributes
+    ----------
+    outcome : Observations
+        What was observed, with each row's weight. Its class is the one that the measure declared,
+        or a subclass: by default `YesOrNo`. Use `outcome.weigh` for any sum over rows, so that the
+        measure is right under censoring and stratified sampling.
+    values : array of float
+        Each row's prediction. A higher value means a higher risk, or a higher outcome.
+    units : array of int, or None
+        A code for each row's patient, where some patients have several rows.
+    folds : array of int, or None
+        Which fit predicted each row, where there were several. Predictions of two fits must not
+        be ranked against each other.
+    """
+
+    outcome: Seen
     values: Floats
     units: Integers | None = None
-    folds: Integers | None = None  # which fit predicted each row, where there were several
+    folds: Integers | None = None
     linear: Floats | None = None  # a hazard model's log(-log(1 - risk)), before any rounding
     earlier: Floats | None = None  # its risks at the `EARLIER` shares of the horizon
     cuts: Floats | None = None  # the thresholds that each row's fit chose, one for each rule
@@ -33,11 +50,12 @@ class Scored:
 
     @property
     def events(self) -> Flags:
-        return self.outcome.events
+        """Whether each row is known to have had the event. Only for an outcome with events."""
+        return cast(YesOrNo, self.outcome).events
 
     @property
     def timed(self) -> AtHorizon:
-        """For the measures that declare a timed outcome."""
+        """The outcome, typed for a measure that declares `outcome=AtHorizon`."""
         return cast(AtHorizon, self.outcome)
 
     def by_unit(self, influence: Floats) -> Floats:
@@ -49,14 +67,14 @@ class Scored:
         return np.bincount(self.units, influence).astype(float)
 
 
-def once[T](function: Callable[[Scored], T]) -> Callable[[Scored], T]:
+def once[T](function: Callable[[Scored[Any]], T]) -> Callable[[Scored[Any]], T]:
     """Share a costly step, or its failure, among the measures of one sample.
 
     What it returns must not hold the sample, or neither would be freed when it is done with.
     """
 
     @wraps(function)
-    def shared(scored: Scored) -> T:
+    def shared(scored: Scored[Any]) -> T:
         if function not in scored.memo:
             try:
                 scored.memo[function] = function(scored)
@@ -71,7 +89,7 @@ def once[T](function: Callable[[Scored], T]) -> Callable[[Scored], T]:
 
 @once
 def by_fold(scored: Scored) -> list[Scored]:
-    """The rows of each fit."""
+    """Return the rows that each fit predicted, as a sample of their own."""
     if scored.folds is None:
         return [Scored(scored.outcome, scored.values, linear=scored.linear)]
     folds = (np.flatnonzero(scored.folds == fold) for fold in np.unique(scored.folds))
@@ -95,7 +113,7 @@ def both_classes(scored: Scored) -> tuple[float, float]:
 
 
 def flagged(scored: Scored, rule: int) -> Scored:
-    """With 1 for a prediction at or above its own fit's threshold, and otherwise 0."""
+    """Return the sample with 1 for a prediction at or above its fit's threshold, and else 0."""
     if (flagged, rule) not in scored.memo:
         flags = scored.values >= cast(Floats, scored.cuts)[..., rule]
         scored.memo[flagged, rule] = Scored(scored.outcome, flags.astype(float), scored.units)
@@ -103,28 +121,48 @@ def flagged(scored: Scored, rule: int) -> Scored:
 
 
 @once
-def head_count(scored: Scored) -> Integers:
-    """The patients who were not seen to have the event, and those who were."""
+def class_counts(scored: Scored) -> Integers:
+    """Return two unweighted counts: the rows not seen to have the event, and those that were."""
     counts = scored.outcome.weights if isinstance(scored.outcome, Tally) else None
     return np.bincount(scored.events, counts, minlength=2).astype(int)
 
 
 def rarer(scored: Scored) -> int:
     """The number of events, or of known non-events if that is smaller."""
-    others, events = head_count(scored)
+    others, events = class_counts(scored)
     return int(min(events, others - np.count_nonzero(~scored.outcome.known)))
 
 
 @dataclass(frozen=True)
 class Statistic:
-    """A value, and what its interval is made from. The costly parts are computed on demand."""
+    """What a measure returns: its value, and what its confidence interval is made from.
+
+    Subtracting or dividing two statistics of the same rows gives a statistic, by the delta method.
+
+    Attributes
+    ----------
+    value : float
+        The estimate.
+    influence : callable
+        Returns each row's first-order effect on the value, in the value's own unit. The squares
+        add up to its variance. It is a function so that the bootstrap, which needs only values,
+        never computes it. It may raise `Undefined`: the estimate then has no interval.
+    variance : float, optional
+        A model-based variance, which is used instead where every row is a different patient.
+    trials : callable, optional
+        Returns the denominator of a proportion, for Wilson's interval.
+    limits : callable, optional
+        Returns the lower and upper limits, for a measure that has no standard error.
+    patients : callable, optional
+        Returns the number of different patients in that denominator.
+    """
 
     value: float
-    influence: Callable[[], Floats]  # each row's first-order effect on the value
-    variance: float | None = None  # a model-based one, used where rows are independent
-    trials: Callable[[], float] | None = None  # the denominator of a proportion
-    limits: Callable[[], tuple[float, float]] | None = None  # where no standard error will do
-    patients: Callable[[], int] | None = None  # in that denominator
+    influence: Callable[[], Floats]
+    variance: float | None = None
+    trials: Callable[[], float] | None = None
+    limits: Callable[[], tuple[float, float]] | None = None
+    patients: Callable[[], int] | None = None
 
     def __sub__(self, other: Statistic) -> Statistic:
         return Statistic(self.value - other.value, lambda: self.influence() - other.influence())
@@ -136,7 +174,7 @@ class Statistic:
         )
 
     def bare(self) -> Statistic:
-        """With its influence worked out, and the working let go."""
+        """Return the value and its computed influence alone, so that other arrays can be freed."""
         try:
             effects = self.influence()
         except Undefined:
@@ -144,14 +182,32 @@ class Statistic:
         return Statistic(self.value, lambda: effects)
 
 
-def mean_of(values: Floats, outcome: YesOrNo) -> Statistic:
+def mean_of(values: Floats, outcome: Observations) -> Statistic:
+    """Return the weighted mean of one value a row, as a statistic.
+
+    A measure that is a mean loss needs nothing else: its interval then allows for censoring,
+    sampling weights and repeated patients.
+
+    Parameters
+    ----------
+    values : array of float
+        One finite number for each row. A row whose outcome is unknown has no weight.
+    outcome : Observations
+        The `outcome` of the `Scored` rows, which holds the weights.
+
+    Returns
+    -------
+    Statistic
+        With equal weights, its standard error is the sample standard deviation over the square
+        root of the number of rows.
+    """
     mean, n = float(outcome.weigh(values).mean()), len(values)
     return Statistic(mean, lambda: outcome.influence((values - mean) / np.sqrt(n * max(n - 1, 1))))
 
 
-def mean_for_all(values: Floats | Flags, outcome: YesOrNo) -> Statistic:
-    """The mean of what is known of every row, whatever became of it."""
-    mean, n = float(outcome.stand(values).mean()), len(values)
+def mean_for_all(values: Floats | Flags, outcome: Observations) -> Statistic:
+    """Return the mean of a value that is known in every row, censored or not."""
+    mean, n = float(outcome.weigh_all(values).mean()), len(values)
     return Statistic(
         mean,
         lambda: outcome.sampling_influence((values - mean) / n),
@@ -160,13 +216,13 @@ def mean_for_all(values: Floats | Flags, outcome: YesOrNo) -> Statistic:
 
 
 @once
-def typical(scored: Scored) -> Floats:
+def sorted_predictions(scored: Scored[Any]) -> Floats:
     """The predictions, sorted; from a weighted sample, at evenly spaced quantiles."""
-    if not isinstance(scored.outcome, Sampled):
+    if not scored.outcome.stratified:
         return np.sort(scored.values)
     order = np.argsort(scored.values)
     count = max(len(scored), 4000 if isinstance(scored.outcome, Tally) else 20_000)
-    reached = np.cumsum(scored.outcome.weights[order])
+    reached = np.cumsum(cast(Weighted, scored.outcome).weights[order])
     return scored.values[
         order[np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1])]
     ]
@@ -174,6 +230,8 @@ def typical(scored: Scored) -> Floats:
 
 @dataclass(frozen=True)
 class Measure:
+    """A registered measure. `measure` explains the fields."""
+
     name: str
     label: str
     compute: Callable[..., Statistic]
@@ -187,6 +245,7 @@ class Measure:
     over: Literal["threshold", "decile", "sensitivity", "floor"] | None = None
     limit: float | None = None  # what it tends to as the training set grows, where that is known
     within_class: bool = False  # so the share with the event makes no difference to it
+    pooled: Literal["logit", "log", "plain"] | None = None
 
 
 @dataclass(frozen=True)
@@ -205,12 +264,12 @@ class CurveMeasure:
 
 
 # By name, and then by kind of outcome.
-MEASURES: dict[str, dict[type[YesOrNo], Measure]] = {}
-CURVES: dict[str, dict[type[YesOrNo], CurveMeasure]] = {}
+MEASURES: dict[str, dict[type[Any], Measure]] = {}
+CURVES: dict[str, dict[type[Any], CurveMeasure]] = {}
 
 
-def suited[T](register: Mapping[str, Mapping[type[YesOrNo], T]], kind: type[Any]) -> dict[str, T]:
-    """Of each name, the form that was written for the nearest kind of outcome."""
+def suited[T](register: Mapping[str, Mapping[type[Any], T]], kind: type[Any]) -> dict[str, T]:
+    """Return, by name, the form that was registered for `kind` or its nearest base class."""
     return {
         name: forms[nearest]
         for name, forms in register.items()
@@ -221,7 +280,51 @@ def suited[T](register: Mapping[str, Mapping[type[YesOrNo], T]], kind: type[Any]
 def measure(
     label: str, name: str = "", /, **declared: Any
 ) -> Callable[[Callable[..., Statistic]], Callable[..., Statistic]]:
-    """Register a function of a `Scored` as a measure, by default under the function's name."""
+    """Register a function as a measure, so that every study with a suitable outcome reports it.
+
+    The function takes a `Scored` and returns a `Statistic`. It raises `Undefined`, with the
+    reason, where the measure has no value.
+
+    Parameters
+    ----------
+    label : str
+        The measure's name in the report.
+    name : str, optional
+        Its name in estimates.csv. By default, the function's name. One name may be registered for
+        several classes of outcome.
+    outcome : type, default YesOrNo
+        The subclass of `Observations` that it suits.
+    scale : {"risk", "score", "value"}, default "risk"
+        The predictions that it needs. A measure of scores takes any prediction.
+    direction : {1, -1, 0}, default 1
+        1 if a higher value is better, -1 if a lower one is, and 0 if neither.
+    bounds : (float, float), default (0, 1)
+        The values that it can take. Confidence limits are kept inside them.
+    interval : {"wald", "log", "logit", "wilson"}, default "wald"
+        The scale on which the interval is symmetric, or Wilson's interval for a proportion.
+    variance : str, default "influence function"
+        What the `method` column of the results calls the source of its variance.
+    over : {"threshold", "decile", "sensitivity", "floor"}, optional
+        What the function takes as a second argument. It is reported at each value of that.
+    limit : float, optional
+        The value that it tends to as the training set grows, where that is known.
+    within_class : bool, default False
+        Whether it is unaffected by prevalence, and so is defined for a case-control sample.
+    pooled : {"logit", "log", "plain"}, optional
+        When sites are left out, it is computed within each site and pooled on this scale. By
+        default it is computed from the rows of all sites together.
+
+    Returns
+    -------
+    callable
+        A decorator that registers the function, and returns it unchanged.
+
+    Examples
+    --------
+    >>> @measure("Mean absolute error", direction=-1)
+    ... def absolute_error(scored):
+    ...     return mean_of(abs(scored.events - scored.values), scored.outcome)
+    """
 
     def register(compute: Callable[..., Statistic]) -> Callable[..., Statistic]:
         made = Measure(name or compute.__name__, label, compute, **declared)
@@ -232,4 +335,5 @@ def measure(
 
 
 def add_curve(curve: CurveMeasure) -> None:
+    """Register a curve, so that every study with a suitable outcome stores it."""
     CURVES.setdefault(curve.name, {})[curve.outcome] = curve

@@ -15,23 +15,32 @@ from riskwright.outcomes.timed import EARLIER
 from riskwright.outcomes.timeline import CENSORED, EVENT
 
 
-@measure("Brier score", direction=-1)
+@measure("Brier score", direction=-1, pooled="logit")
 @once
 def brier(scored: Scored) -> Statistic:
-    """The mean squared difference between outcome and risk."""
+    """The mean squared difference between the outcome (0 or 1) and the risk.
+
+    Lower is better. Source: Brier 1950; with weights for censoring, Graf et al. 1999.
+    """
     return mean_of(np.square(scored.events - scored.values), scored.outcome)
 
 
 @measure("Uncertainty", outcome=Binary, direction=0, bounds=(0.0, 0.25))
 @once
 def brier_uncertainty(scored: Scored) -> Statistic:
-    """The Brier score of giving everyone these rows' own event rate."""
+    """The Brier score of giving everyone these rows' own event rate.
+
+    It describes the rows and not the model, so it has no better direction. Source: Murphy 1973.
+    """
     return mean_of(np.square(scored.events - scored.outcome.risk), scored.outcome)
 
 
 @measure("Scaled Brier score", bounds=(-np.inf, 1.0))
 def scaled_brier(scored: Scored) -> Statistic:
-    """1 - Brier / uncertainty, also called the index of prediction accuracy."""
+    """One minus the Brier score over that of giving everyone the observed risk.
+
+    Higher is better. It is also called the index of prediction accuracy (Kattan and Gerds 2018).
+    """
     both_classes(scored)
     model, null = brier(scored), brier_uncertainty(scored)
     ratio = model.value / null.value
@@ -40,7 +49,10 @@ def scaled_brier(scored: Scored) -> Statistic:
 
 @measure("Integrated Brier score", outcome=AtHorizon, direction=-1)
 def integrated_brier(scored: Scored) -> Statistic:
-    """Its mean from time 0 to the horizon, by the midpoint rule (Graf et al. 1999)."""
+    """The mean of the Brier score from time 0 to the horizon, by the midpoint rule.
+
+    Lower is better. Source: Graf et al. 1999.
+    """
     if scored.earlier is None:
         raise Undefined("the model gives no risks before the horizon")
     timeline, horizon, earlier = scored.timed.timeline, scored.timed.horizon, scored.earlier
@@ -48,9 +60,14 @@ def integrated_brier(scored: Scored) -> Statistic:
 
     def each() -> Iterator[Statistic]:
         for share, risks in zip(EARLIER, earlier.T, strict=True):
-            outcome = AtHorizon(timeline, share * horizon)
+            outcome = scored.timed.at(share * horizon)
             yield mean_of(np.square(outcome.events - risks), outcome)
 
+    def influence() -> Floats:
+        return np.asarray(sum(one.influence() for one in each())) / len(EARLIER)
+
+    if not (censoring := scored.timed.censoring).independent:
+        return Statistic(float(np.mean([one.value for one in each()])), influence)
     return Statistic(
         _mean_square(
             np.ascontiguousarray(earlier),
@@ -58,9 +75,9 @@ def integrated_brier(scored: Scored) -> Statistic:
             timeline.status,
             np.searchsorted(timeline.times, EARLIER * horizon, side="left"),
             np.searchsorted(timeline.times, EARLIER * horizon, side="right"),
-            1 / np.maximum(timeline.uncensored, 1e-300),
+            1 / np.maximum(censoring.curve, 1e-300),
         ),
-        lambda: np.asarray(sum(one.influence() for one in each())) / len(EARLIER),
+        influence,
     )
 
 
@@ -85,7 +102,10 @@ def _mean_square(
 
 @measure("Reliability", outcome=Binary, variance="simulation", direction=-1)
 def brier_reliability(scored: Scored) -> Statistic:
-    """The mean squared gap between observed and predicted risk over deciles (Murphy 1973)."""
+    """The mean squared difference between observed and predicted risk, over deciles of risk.
+
+    Tied risks stay in one decile. Lower is better. Source: Murphy 1973.
+    """
     groups, n = deciles(scored), len(scored)
     events = np.bincount(groups.of_row, scored.outcome.weigh(scored.events))
     gaps = events / groups.sizes - groups.predicted
@@ -115,8 +135,9 @@ def brier_reliability(scored: Scored) -> Statistic:
 
 @measure("Resolution", outcome=Binary, bounds=(-np.inf, 0.25))
 def brier_resolution(scored: Scored) -> Statistic:
-    """Generalised resolution (Stephenson et al. 2008).
+    """The uncertainty plus the reliability, minus the Brier score.
 
-    It takes in the variation within deciles, so that the three parts add up exactly.
+    It includes the variation within deciles, so that the three parts add up exactly. Higher is
+    better. Source: the generalised resolution of Stephenson et al. 2008.
     """
     return brier_uncertainty(scored) - (brier(scored) - brier_reliability(scored))

@@ -32,7 +32,13 @@ def difference_of(measure: Measure) -> Measure:
     span = measure.bounds[1] - measure.bounds[0]
     name, variance = f"{measure.name}_difference", f"paired {measure.variance}"
     return replace(
-        measure, name=name, variance=variance, direction=0, bounds=(-span, span), interval="wald"
+        measure,
+        name=name,
+        variance=variance,
+        direction=0,
+        bounds=(-span, span),
+        interval="wald",
+        pooled=None,
     )
 
 
@@ -61,12 +67,64 @@ def estimate(
     replicates: int | None = None,
     seed: int = 1,
 ) -> Interval:
-    """One measure with its 95% interval, from a 0/1 outcome and risks (or scores).
+    """Estimate one measure of predictions' performance, with its 95% confidence interval.
 
-    With `time`, the outcome is 0 for censored, 1 for the event and 2 for a competing event, and
-    the risks are those by `horizon`. `against` gives the paired difference from a second set of
-    predictions, with a p value. Rows that share one of `ids` are treated as one patient.
-    `replicates` gives a binary outcome's AUC a bootstrap interval, in place of DeLong's.
+    The predictions must owe nothing to these rows: they are those of a published model, or of a
+    model that was fitted to other patients. A higher prediction always means a higher risk.
+
+    Parameters
+    ----------
+    name : str
+        The measure, such as "auc", "brier", "calibration_slope" or "net_benefit". The keys of
+        `riskwright.measures.MEASURES` are all the names.
+    outcome : array-like
+        1 for a patient with the event, and 0 for one without. With `time`, 0 means censored, 1
+        the event, and 2 a competing event.
+    predictions : array-like
+        Each patient's risk from 0 to 1; with `time`, their risk by `horizon`. Measures of ranking
+        and of classification also take a score on any scale.
+    time : array-like, optional
+        Each patient's time to the event or to censoring. Patients are then weighted by the
+        inverse of the Kaplan-Meier estimate of their probability of remaining uncensored.
+    horizon : float, optional
+        The time by which risk is predicted, in the unit of `time`. An event at that very time
+        counts.
+    threshold : float, optional
+        For a measure of classification, and for net benefit. A patient whose prediction is at or
+        above it is positive.
+    decile : int, optional
+        From 1 to 10, for "predicted_risk" and "observed_risk".
+    sensitivity : float, optional
+        From 0 to 1, for "precision_at_sensitivity".
+    floor : float, optional
+        The lowest specificity of "partial_auc", or sensitivity of "partial_auc_by_sensitivity".
+    against : array-like, optional
+        A second model's predictions. The result is then the measure of `predictions` minus that
+        of `against`, with a paired interval and a p value.
+    ids : array-like, optional
+        Each row's patient. The interval then allows for a patient having several rows.
+    replicates : int, optional
+        From 100 to a million. It gives the AUC of a binary outcome a bootstrap interval in place
+        of DeLong's. It can't be combined with `time`, `against` or `ids`.
+    seed : int, default 1
+        The seed of that bootstrap.
+
+    Returns
+    -------
+    Interval
+        With the fields `estimate`, `se`, `lower`, `upper`, `p` and `method`. Where the measure is
+        undefined, as the AUC is with no events, the numbers are NaN and `reason` says why.
+
+    Raises
+    ------
+    InputError
+        If the measure is unknown or lacks its argument, if the arrays differ in length, or if a
+        value is missing or out of its range.
+
+    Examples
+    --------
+    >>> estimate("auc", [0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).estimate
+    0.75
     """
     given = [a for a in (outcome, predictions, time, against, ids) if a is not None]
     shapes = set(map(np.shape, given))

@@ -1,6 +1,6 @@
 """Measures over all the labels at once. A patient, with all their labels, is the unit."""
 
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from riskwright.outcomes import Binary, Label, Labels
 DECLARED = {"outcome": Labels, "scale": "score"}
 
 
-def _table(scored: Scored) -> Flags:
+def _table(scored: Scored[Any]) -> Flags:
     return cast(Labels, scored.outcome).table
 
 
@@ -31,6 +31,10 @@ def _ratios(tops: Floats, bottoms: Floats, empty: str) -> Statistic:
 
 @measure("Hamming loss", direction=-1, over="threshold", **DECLARED)
 def hamming_loss(scored: Scored, threshold: float) -> Statistic:
+    """The share of all pairs of a patient and a label that are classified wrongly.
+
+    A prediction equal to the threshold is positive. Lower is better. Source: Zhang and Zhou 2014.
+    """
     wrong = ((scored.values >= threshold) != _table(scored)).mean(axis=1, keepdims=True)
     return _ratios(wrong, np.ones_like(wrong), "no rows")
 
@@ -42,12 +46,20 @@ def _f1_parts(scored: Scored, threshold: float) -> tuple[Floats, Floats]:
 
 @measure("Micro F1", interval="logit", over="threshold", **DECLARED)
 def micro_f1(scored: Scored, threshold: float) -> Statistic:
+    """The F1 score of all pairs of a patient and a label, taken together.
+
+    A prediction equal to the threshold is positive. Higher is better. Source: Zhang and Zhou 2014.
+    """
     tops, bottoms = (each.sum(axis=1, keepdims=True) for each in _f1_parts(scored, threshold))
     return _ratios(tops, bottoms, "no labels, and no positives")
 
 
 @measure("Macro F1", interval="logit", over="threshold", **DECLARED)
 def macro_f1(scored: Scored, threshold: float) -> Statistic:
+    """The mean of the labels' own F1 scores, over those labels for which it is defined.
+
+    A prediction equal to the threshold is positive. Higher is better. Source: Zhang and Zhou 2014.
+    """
     return _ratios(*_f1_parts(scored, threshold), "no labels, and no positives")
 
 
@@ -59,7 +71,11 @@ def _pairs(scored: Scored) -> Floats:
 
 @measure("Ranking loss", direction=-1, **DECLARED)
 def ranking_loss(scored: Scored) -> Statistic:
-    """The share of a patient's pairs in which an absent label is at or above a present one."""
+    """The mean share of a patient's pairs of a present and an absent label that are misordered.
+
+    A tie counts as misordered. Patients with no label, or with all, are left out. Lower is better.
+    Source: Zhang and Zhou 2014.
+    """
     table, values, pairs = _table(scored), scored.values, _pairs(scored)
     wrong = np.zeros(len(table))
     for present, own in zip(table.T, values.T, strict=True):
@@ -76,14 +92,21 @@ def unranked(scored: Scored) -> Statistic:
 
 @measure("Micro AUC", **DECLARED)
 def micro_auc(scored: Scored) -> Statistic:
-    """Over every patient and label together. Knowing which labels are common scores well on it."""
+    """The AUC of all pairs of a patient and a label, taken together.
+
+    A tie counts one half. Higher is better. Merely knowing which labels are common scores well.
+    Source: Zhang and Zhou 2014.
+    """
     found = auc(Scored(Binary("", _table(scored).ravel()), scored.values.ravel()))
     return Statistic(found.value, lambda: found.influence().reshape(len(scored), -1).sum(axis=1))
 
 
 @measure("Macro AUC", **DECLARED)
 def macro_auc(scored: Scored) -> Statistic:
-    """The mean AUC of the labels that are not too rare."""
+    """The mean of the labels' own AUCs, leaving out those that are too rare to evaluate.
+
+    A tie counts one half. Higher is better. Source: Zhang and Zhou 2014.
+    """
     labels = (Label("", own) for own in _table(scored).T)
     each = [
         auc(Scored(label, values, folds=scored.folds))

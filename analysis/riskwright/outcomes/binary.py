@@ -1,16 +1,17 @@
+"""An event that happened or did not, with equal weights or with fixed ones."""
+
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import NDArray
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.outcomes.base import Outcome, Target, YesOrNo
+from riskwright.outcomes.base import EventOutcome, Target, YesOrNo
 
 
 @dataclass(frozen=True, eq=False)
-class Binary(Outcome, YesOrNo):
+class Binary(EventOutcome, YesOrNo):
     """An event that happened, or did not, to every patient."""
 
     name: str
@@ -20,10 +21,6 @@ class Binary(Outcome, YesOrNo):
     def events(self) -> Flags:
         return self.happened
 
-    @property
-    def known(self) -> Flags:
-        return np.ones(len(self), dtype=bool)
-
     def take(self, rows: Integers) -> Self:
         return replace(self, happened=self.happened[rows])
 
@@ -32,12 +29,6 @@ class Binary(Outcome, YesOrNo):
 
     def response(self) -> Floats:
         return self.happened.astype(float)
-
-    def weigh(self, values: NDArray[Any]) -> Floats:
-        return values.astype(float, copy=False)
-
-    def influence(self, effects: Floats) -> Floats:
-        return effects
 
 
 @dataclass(frozen=True, eq=False)

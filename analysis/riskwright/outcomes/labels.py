@@ -7,25 +7,35 @@ from typing import Self
 import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.outcomes.base import Outcome, Target
+from riskwright.outcomes.base import EventOutcome, Observations, Target
 from riskwright.outcomes.binary import Binary
 
 FEWEST_TO_EVALUATE = 5
+TOO_RARE = f"too rare to evaluate: under {FEWEST_TO_EVALUATE} patients have it, or lack it"
 
 
 @dataclass(frozen=True, eq=False)
 class Label(Binary):
+    """One of several labels, scored by itself."""
+
     @cached_property
     def too_rare(self) -> bool:
         return bool(min(self.happened.sum(), (~self.happened).sum()) < FEWEST_TO_EVALUATE)
 
+    @property
+    def unmeasurable(self) -> str:
+        return TOO_RARE if self.too_rare else ""
+
 
 @dataclass(frozen=True, eq=False)
-class Labels(Outcome):
+class Labels(EventOutcome, Observations):
+    """All the labels. A row counts as an event if it has any of them."""
+
     names: tuple[str, ...]
     table: Flags  # by row and label
 
-    representative = True
+    def __len__(self) -> int:
+        return len(self.table)
 
     @property
     def events(self) -> Flags:
@@ -39,6 +49,13 @@ class Labels(Outcome):
             Target(name, Label(name, own))
             for name, own in zip(self.names, self.table.T, strict=True)
         ]
+
+    def joint_target(self) -> Target[Labels]:
+        return Target("", self)
+
+    def required_strata(self) -> Integers:
+        """A fold needs only enough patients, whatever their labels."""
+        return np.zeros(len(self), dtype=int)
 
     def response(self) -> Floats:
         return self.table.astype(float)

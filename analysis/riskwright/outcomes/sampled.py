@@ -39,14 +39,20 @@ class Sampled(Weighted):
     codes: Integers
     sizes: Integers  # of the strata in the whole sample, of which these rows may be a subgroup
     design: Design
+    stratified = reweighted = True
 
     @property
     def representative(self) -> bool:
         return self.design.among is None or self.design.prevalence is not None
 
     @property
-    def lacks_a_stratum(self) -> bool:
-        return len(self.design.shares) > 1 and not self.sizes[:-1].all()
+    def stated_risk(self) -> float | None:
+        return self.design.prevalence
+
+    @property
+    def unmeasurable(self) -> str:
+        lacking = len(self.design.shares) > 1 and not self.sizes[:-1].all()
+        return "a stratum has no patient with a result" if lacking else ""
 
     def within(self, variable: str) -> Sampled:
         """In one of its own strata, weights on one outcome alone make the prevalence up."""
@@ -60,7 +66,7 @@ class Sampled(Weighted):
     def as_sample(self) -> Sampled:
         return self.design.weigh(self.name, self.happened, self.codes)
 
-    def stand(self, values: NDArray[Any]) -> Floats:
+    def weigh_all(self, values: NDArray[Any]) -> Floats:
         return self.weigh(values)
 
     def influence(self, effects: Floats) -> Floats:
@@ -92,6 +98,7 @@ class Transported(Weighted):
     """A cohort weighted to another case mix. A censored row has a `mix` weight, but no other."""
 
     mix: Floats
+    reweighted = True
 
     @property
     def known(self) -> Flags:
@@ -100,11 +107,11 @@ class Transported(Weighted):
     def take(self, rows: Integers) -> Self:
         return replace(super().take(rows), mix=self.mix[rows])
 
-    def stand(self, values: NDArray[Any]) -> Floats:
+    def weigh_all(self, values: NDArray[Any]) -> Floats:
         return values * (self.mix / self.mix.mean())
 
     def sampling_influence(self, effects: Floats) -> Floats:
-        return self.stand(effects)
+        return self.weigh_all(effects)
 
     def effective(self, rows: Flags) -> float:
         return _kish(self.weights[rows])

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import InputError, Undefined
-from riskwright.outcomes.base import Outcome, Target, YesOrNo
+from riskwright.outcomes.base import EventOutcome, Target, YesOrNo
+from riskwright.outcomes.censoring import Censoring, KaplanMeierCensoring
 from riskwright.outcomes.timeline import CENSORED, COMPETING, EVENT, Timeline
 
 # The times at which a risk curve is scored, as shares of the horizon: midpoints of equal parts.
@@ -22,16 +23,20 @@ def tidy_times(time: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class TimeToEvent(Outcome):
+class TimeToEvent(EventOutcome):
+    """Each patient's follow-up and how it ended, with the model that weights for censoring."""
+
     name: str
     time: Floats
     status: Integers  # CENSORED, EVENT or COMPETING
     horizons: tuple[float, ...]  # rising
     competing: bool = False  # whether the study has competing events, even if these rows have none
+    censoring_model: type[Censoring] = KaplanMeierCensoring
+    censoring_covariates: Floats | None = None
 
     @classmethod
     def checked(cls, time: ArrayLike, status: ArrayLike, horizons: ArrayLike) -> TimeToEvent:
-        """From a user's arrays."""
+        """Return the outcome in a user's arrays, or raise InputError if they are not one."""
         times, codes = tidy_times(np.asarray(time, dtype=float)), np.asarray(status)
         ends = np.unique(tidy_times(np.asarray(horizons, dtype=float)))
         if not np.isin(codes, (CENSORED, EVENT, COMPETING)).all():
@@ -53,16 +58,25 @@ class TimeToEvent(Outcome):
     def timeline(self) -> Timeline:
         return Timeline.of(self.time, self.status)
 
+    @cached_property
+    def censoring(self) -> Censoring:
+        return self.censoring_model(self.timeline, self.censoring_covariates)
+
+    @property
+    def follow_up(self) -> Floats:
+        return self.time
+
     def take(self, rows: Integers) -> Self:
-        return replace(self, time=self.time[rows], status=self.status[rows])
+        x = None if self.censoring_covariates is None else self.censoring_covariates[rows]
+        return replace(self, time=self.time[rows], status=self.status[rows], censoring_covariates=x)
 
     def censored_at(self, limit: Floats | float) -> Self:
-        """As it was known after that much follow-up."""
+        """Return the outcome as it was known after `limit` of follow-up."""
         status = np.where(self.time > limit, CENSORED, self.status)
         return replace(self, time=np.minimum(self.time, limit), status=status)
 
     def at(self, horizon: float) -> AtHorizon:
-        return (CompetingAtHorizon if self.competing else AtHorizon)(self.timeline, horizon)
+        return (CompetingAtHorizon if self.competing else AtHorizon)(self.censoring, horizon)
 
     def targets(self) -> list[Target]:
         return [Target(self.name, self.at(horizon), horizon) for horizon in self.horizons]
@@ -77,6 +91,15 @@ class TimeToEvent(Outcome):
         competing = {"competing": self.status == COMPETING} if self.competing else {}
         return {"events": self.events, **competing, "censored": self.status == CENSORED}
 
+    def summary(self) -> dict[str, Any]:
+        return {
+            **{fate: int(rows.sum()) for fate, rows in self.fates().items()},
+            "horizon": self.horizons[-1],
+            "median_follow_up": self.timeline.median_follow_up(),
+            "time_at_risk": float(self.time.sum()),
+            "at_risk": self.timeline.number_at_risk(np.array(self.horizons)).tolist(),
+        }
+
 
 @dataclass(frozen=True, eq=False)
 class AtHorizon(YesOrNo):
@@ -86,8 +109,12 @@ class AtHorizon(YesOrNo):
     of staying uncensored until just before their event, or the horizon.
     """
 
-    timeline: Timeline
+    censoring: Censoring
     horizon: float
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.censoring.timeline
 
     @property
     def time(self) -> Floats:
@@ -95,7 +122,7 @@ class AtHorizon(YesOrNo):
 
     @cached_property
     def status(self) -> Integers:
-        """With follow-up ended at the horizon."""
+        """Each row's status, with follow-up ended at the horizon."""
         return self.timeline.status * (self.time <= self.horizon)
 
     @cached_property
@@ -107,21 +134,21 @@ class AtHorizon(YesOrNo):
         return np.asarray((self.status != CENSORED) | (self.time >= self.horizon))
 
     @cached_property
-    def _reach(self) -> Integers:
+    def reach(self) -> Integers:
+        """For each row, the number of distinct times before its own, or before the horizon."""
         return np.minimum(self.timeline.ticks, np.searchsorted(self.timeline.times, self.horizon))
 
     def require_follow_up(self) -> None:
-        """It may end early only because events ended it, and not mostly censoring."""
+        """Raise Undefined if follow-up ends before the horizon, mostly through censoring."""
         if self.timeline.times[-1] < self.horizon and self.timeline.uncensored[-1] < 0.5:
             raise Undefined("nobody here was followed to the horizon")
 
     @cached_property
     def weights(self) -> Floats:
-        self.require_follow_up()
-        return self.known / self.timeline.uncensored[self._reach]
+        return self.censoring.weights(self)
 
     def take(self, rows: Integers) -> Self:
-        return replace(self, timeline=self.timeline.take(rows))
+        return replace(self, censoring=self.censoring.take(rows))
 
     def at(self, horizon: float) -> Self:
         return replace(self, horizon=horizon)
@@ -131,7 +158,11 @@ class AtHorizon(YesOrNo):
 
     def influence(self, effects: Floats) -> Floats:
         direct = self.weigh(effects)
-        return direct + self.timeline.through_censoring(direct, self._reach)
+        return direct + self.censoring.influence(self, direct)
+
+    def file_columns(self, rows: Integers) -> dict[str, Any]:
+        timed = {"time": self.time[rows], "status": self.timeline.status[rows]}
+        return timed | {"horizon": self.horizon} | super().file_columns(rows)
 
 
 class CompetingAtHorizon(AtHorizon):

@@ -25,7 +25,7 @@ class Timeline:
         return cls(times, ticks, status)
 
     def take(self, rows: Integers) -> Timeline:
-        """With no second sort."""
+        """Return the timeline of these rows, without sorting their times again."""
         ticks = self.ticks[rows]
         used = np.bincount(ticks, minlength=len(self.times)) > 0
         return Timeline(self.times[used], (np.cumsum(used) - 1)[ticks], self.status[rows])
@@ -45,13 +45,14 @@ class Timeline:
         return np.cumsum(self.counts.sum(axis=0)[::-1])[::-1]
 
     @cached_property
-    def _censorable(self) -> Floats:
+    def censorable(self) -> Floats:
+        """At each time, the number who could still be censored after its events; at least 1."""
         return np.maximum(self.at_risk - self.counts[EVENT] - self.counts[COMPETING], 1.0)
 
     @cached_property
     def uncensored(self) -> Floats:
         """G(t-), the reverse Kaplan-Meier estimate just before each time, and after the last."""
-        return np.append(1.0, np.cumprod(1 - self.counts[CENSORED] / self._censorable))
+        return np.append(1.0, np.cumprod(1 - self.counts[CENSORED] / self.censorable))
 
     def incidence(self, at: Floats, cause: int = EVENT) -> Floats:
         """The Aalen-Johansen estimate; with no competing events, one less Kaplan-Meier's."""
@@ -66,15 +67,3 @@ class Timeline:
         """By the reverse Kaplan-Meier estimate (Schemper and Smith 1996)."""
         half = self.uncensored[1:] <= 0.5 + 1e-12
         return float(self.times[half.argmax()]) if half.any() else None
-
-    def through_censoring(self, effects: Floats, reach: Integers) -> Floats:
-        """Each row's effect on a statistic by way of G.
-
-        `effects` are the derivatives in the log of each row's weight, 1 / `uncensored[reach]`.
-        """
-        size = len(self.times)
-        later = np.cumsum(np.bincount(reach, effects, size + 1)[::-1])[::-1][1:]
-        jump = later / np.maximum(self._censorable - self.counts[CENSORED], 1)
-        drift = np.append(0, np.cumsum(jump * self.counts[CENSORED] / self._censorable))
-        censored = self.status == CENSORED
-        return np.asarray(censored * jump[self.ticks] - drift[self.ticks + censored])

@@ -21,12 +21,12 @@ from riskwright.planning.designs import collinearity, design_problems
 from riskwright.planning.identifying import find_identifiers, identifier_problems
 from riskwright.planning.locked import lock_problems, under_lock
 from riskwright.planning.model_list import Entry, line_up
-from riskwright.planning.patterns import spell_out
+from riskwright.planning.patterns import expand_patterns
 from riskwright.planning.problems import refuse
-from riskwright.planning.sizes import few_patients_problems, size_findings
+from riskwright.planning.sizes import size_findings
 from riskwright.study import Key, Study, Variable
 from riskwright.study.schema import ClusterSpec, HoldoutSpec
-from riskwright.validation.calendar import make_calendar, timing_columns
+from riskwright.validation.calendar import timing_columns
 from riskwright.validation.identifiers import Identifiers
 from riskwright.validation.plan import Plan
 from riskwright.validation.schemes.choosing import choose_scheme
@@ -43,7 +43,7 @@ def make_plans(study: Study) -> list[Plan]:
 
 
 def make_plan(study: Study, only: list[str] | None = None) -> Plan:
-    study = spell_out(study)
+    study = expand_patterns(study)
     recipe, added = study_recipe(study), Additions()
     entries = line_up(study, recipe, added)
     recipe = Recipe({**recipe.dictionary, **added.dictionary}, {**recipe.derive, **added.derive})
@@ -88,7 +88,7 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         procedures,
         schemes,
         identifiers,
-        make_calendar(study, development),
+        study.spec.outcome.calendar(study, development),
         origins,
         added.borrowed,
         {name: "median" for method in locks.values() for name in method.lock.stored.fill} | rules,
@@ -98,8 +98,7 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         problems.validation_problems(plan),
         problems.comparison_problems(plan),
         problems.diagnosis_problems(plan),
-        problems.disclosure_problems(plan),
-        few_patients_problems(plan),
+        plan.kind.size_problems(plan),
     )
     development.findings.extend(size_findings(plan))
     return plan

@@ -12,19 +12,12 @@ from riskwright.models.learned import Regression
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.procedure import Procedure
 from riskwright.models.regression.aliasing import determined
-from riskwright.models.training import Training
 from riskwright.results import Finding
 from riskwright.study import Study
-from riskwright.validation.plan import Origin
+from riskwright.validation.plan import Origin, training_of
 
 GLANCE = 20_000  # rows. What is not collinear in some of the rows is not in all
 MOST_TERMS = 500
-
-
-def training_of(procedure: Procedure, cohort: Cohort, step: int = 1) -> Training:
-    frame, outcome = cohort.frame[list(procedure.variables)], cohort.outcome
-    whole = Training(frame, outcome, procedure.variables, None, procedure.seed, final=True)
-    return whole if step == 1 else whole.take(np.arange(0, len(cohort), step))
 
 
 def design_problems(

@@ -13,16 +13,15 @@ from riskwright.models import METHODS
 from riskwright.models.learned import Learned
 from riskwright.models.learners.catalogue import LEARNERS
 from riskwright.models.method import Method
-from riskwright.models.multilabel.base_learners import BASES
-from riskwright.models.multilabel.methods import LabelMethod, OverABase
+from riskwright.models.multilabel.methods import LabelMethod
 from riskwright.models.multilabel.samplers import SAMPLERS
 from riskwright.models.published import PublishedSpec
 from riskwright.models.stored.locks import LockedMethod
-from riskwright.outcomes import Binary, Labels, Outcome, TimeToEvent
 from riskwright.planning.additions import Additions
 from riskwright.planning.locked import unlock
 from riskwright.planning.published import Published
 from riskwright.study import Key, Study
+from riskwright.study.kind import kind_of
 from riskwright.study.schema import MOST_MODELS, TuningSpec
 from riskwright.validation.plan import Origin
 
@@ -37,12 +36,7 @@ class Entry:
 
 def line_up(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
-    models = dict(study.spec.models)
-    if study.spec.outcome.labels and not any(
-        isinstance(m, dict) and m.get("method") == "no_skill" for m in models.values()
-    ):
-        models.setdefault("baseline", {"method": "no_skill", "label": "Prevalence alone"})
-    for family, given in models.items():
+    for family, given in study.spec.outcome.with_default_models(study.spec.models).items():
         if not family.strip():
             raise study.document.error(("models", family), "give the model a name.")
         stated = _method(study, family, given)
@@ -71,35 +65,15 @@ def _method(study: Study, name: str, given: Any) -> Method:
         given = {"estimator": given}
     if isinstance(given, dict) and "estimator" in given:
         given = {"method": "classifier", **given}
-    kind: type[Outcome] = TimeToEvent if study.spec.outcome.timed else Binary
+    given, kind = study.spec.outcome.model_entry(given), study.spec.outcome.outcome_type
     asked = given.get("method") if isinstance(given, dict) else None
-    if study.spec.outcome.labels:
-        kind = Labels
-        if asked in (*BASES, "classifier") and asked != "local_glm":
-            given, asked = _for_each_label(given), "binary_relevance"
     if isinstance(asked, str) and asked in METHODS and kind not in METHODS[asked]:
-        needs = {
-            Binary: "one yes-or-no outcome, with no time",
-            TimeToEvent: "the time to the event. Give `outcome` a `time` and a `horizon`",
-            Labels: "several outcomes. List them as the `columns` of `outcome`",
-        }
-        raise study.document.error(
-            ("models", name, "method"), f"`{asked}` needs {needs[next(iter(METHODS[asked]))]}."
-        )
+        needs = kind_of(next(iter(METHODS[asked]))).requirement()
+        raise study.document.error(("models", name, "method"), f"`{asked}` needs {needs}.")
     if isinstance(asked, str) and asked in LEARNERS and study.spec.tuning:
         given = _with_tuning(given, study.spec.tuning, LEARNERS[asked].weighs)
     suited = {method: forms[kind] for method, forms in METHODS.items() if kind in forms}
     return study.by_method(suited, given, ("models", name))
-
-
-def _for_each_label(given: dict[str, Any]) -> dict[str, Any]:
-    """A binary model, as one such model for each label."""
-    outer = {key: value for key, value in given.items() if key in OverABase.model_fields}
-    if given["method"] == "classifier" and "estimator" in given:
-        base = given["estimator"]
-    else:
-        base = {key: value for key, value in given.items() if key == "method" or key not in outer}
-    return outer | {"method": "binary_relevance", "base": base}
 
 
 def _with_tuning(given: dict[str, Any], tuning: TuningSpec, weighs: bool) -> dict[str, Any]:

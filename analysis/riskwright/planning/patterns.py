@@ -13,7 +13,7 @@ from riskwright.study import Key, Study
 from riskwright.study.spelling import level_key
 
 
-def spell_out(study: Study) -> Study:
+def expand_patterns(study: Study) -> Study:
     """The same study, with each pattern replaced by the columns of its data."""
     spec, patterns = study.spec, _Patterns(study)
     changes: dict[str, Any] = {
@@ -64,7 +64,7 @@ class _Patterns:
         """What a pattern never takes: outcomes, and the columns that describe the study itself."""
         spec = self.study.spec
         outcomes = (spec.outcome, *(each.outcome for each in spec.other_outcomes))
-        named: list[str | None] = [c for each in outcomes for c in (*each.columns, each.start)]
+        named: list[str | None] = [c for each in outcomes for c in each.all_columns]
         named += [spec.id, spec.cluster, spec.arms]
         named.append(spec.sampling.stratum if spec.sampling else None)
         screens = (model.get("screen") for model in spec.models.values() if isinstance(model, dict))

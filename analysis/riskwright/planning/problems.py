@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
 from riskwright.cohort import Loaded
 from riskwright.cohort.build import DEVELOPMENT, Columns
 from riskwright.cohort.cohort import holds_numbers
@@ -14,13 +12,12 @@ from riskwright.models.learned import Learned
 from riskwright.models.preprocessing.magnitudes import FAR_ADVICE, TOO_FAR, Extremes
 from riskwright.models.procedure import Procedure
 from riskwright.models.survival.remaining_risk import rule_problem
-from riskwright.outcomes import Binary
 from riskwright.planning.model_list import Entry
 from riskwright.study import Study
 from riskwright.study.schema import HoldoutSpec
 from riskwright.validation.cut_points import PRIMARY, cuts_of
 from riskwright.validation.plan import Origin, Plan
-from riskwright.validation.schemes.resampling import Bootstrap, Holdout, LeaveSiteOut
+from riskwright.validation.schemes.resampling import Bootstrap, LeaveSiteOut
 
 MOST_LEVELS, MOST_SUBGROUPS = 200, 30
 
@@ -102,8 +99,8 @@ def model_problems(
     for procedure in procedures:
         method = procedure.method
         problem = method.problem(procedure.variables) or method.mismatch(loaded.cohort.outcome)
-        for option in ("screen", "adjust", "to_risk") if isinstance(method, Learned) else ():
-            if getattr(method, option) and not isinstance(loaded.cohort.outcome, Binary):
+        for option in study.spec.outcome.refused_options if isinstance(method, Learned) else ():
+            if getattr(method, option):
                 problem = option, "this is for one yes-or-no outcome, with no time."
         for aid in method.training_aids():
             if loaded.cohort.variables[aid].type != "binary":
@@ -151,17 +148,19 @@ def value_problems(
     study: Study, loaded: Loaded, procedures: list[Procedure], rules: Mapping[str, str | None]
 ) -> Iterator[str]:
     frame, developing = loaded.cohort.frame, loaded.cohort.name == DEVELOPMENT
-    gappy = {name: count for name in rules if (count := frame[name].isna().sum())}
-    if unruled := [name for name in gappy if rules[name] is None and name not in loaded.faulty]:
+    incomplete = {name: count for name in rules if (count := frame[name].isna().sum())}
+    if unruled := [
+        name for name in incomplete if rules[name] is None and name not in loaded.faulty
+    ]:
         first = unruled[0]
-        counts = ", ".join(f"{name} {gappy[name]:,}" for name in unruled[:10])
+        counts = ", ".join(f"{name} {incomplete[name]:,}" for name in unruled[:10])
         default = ", as its `default`" if study.spec.missing else ""
         yield (
             f"{loaded.first_place(frame[first].isna(), first)}: a predictor is missing "
             f"(rows with gaps: {counts}). Add `missing: multiple`, `missing: median` or "
             f"`missing: complete_case` to {study.document.name}{default}."
         )
-    empty = (name for name, count in gappy.items() if count == len(frame) and developing)
+    empty = (name for name, count in incomplete.items() if count == len(frame) and developing)
     for name in (name for name in empty if name not in loaded.faulty):
         yield f"{loaded.file}: {name!r} is missing in every row. Check the column, or leave it out."
     for procedure in (p for p in procedures if isinstance(p.method, GivenMethod)):
@@ -222,7 +221,7 @@ def validation_problems(plan: Plan) -> Iterator[str]:
     bootstrap = any(isinstance(scheme, Bootstrap) for scheme in plan.schemes)
     if any(isinstance(scheme, LeaveSiteOut) for scheme in plan.schemes):
         spec = plan.study.spec
-        if spec.outcome.labels or spec.diagnostic:
+        if not plan.kind.pools_sites or spec.diagnostic:
             yield (
                 f"{where}: `cluster` is for one outcome in a cohort, and not for labels or a "
                 "diagnostic design."
@@ -282,22 +281,3 @@ def diagnosis_problems(plan: Plan) -> Iterator[str]:
             f"{where(('goals',))}: {index.name!r} has no cut point to test them at. Add a "
             "`threshold` here, or use `choose_threshold`."
         )
-
-
-def disclosure_problems(plan: Plan) -> Iterator[str]:
-    """A cohort's own size and events are in every table."""
-    if not (least := plan.study.spec.min_cell):
-        return
-    parts = [(each.file, each.cohort.outcome) for each in (plan.development, *plan.externals)]
-    for scheme in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
-        for name, rows in (("the holdout set", scheme.test), ("the training set", scheme.train)):
-            parts.append((name, plan.cohort.outcome.take(np.flatnonzero(rows))))
-    for name, outcome in parts:
-        timed = [t.outcome.events for t in outcome.targets() if t.horizon]
-        if any(
-            0 < n < least for own in (outcome.events, *timed) for n in (own.sum(), (~own).sum())
-        ):
-            yield (
-                f"{plan.study.document.where(('min_cell',))}: {name} has fewer than {least} "
-                "events, or non-events, so nothing about it could be shown. Leave it out."
-            )

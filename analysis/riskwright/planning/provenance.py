@@ -50,7 +50,7 @@ def _study(plan: Plan) -> dict[str, Any]:
     spec = plan.study.spec
     private, shareable = {"data", "dictionary"}, plan.identifiers.shareable
     study = spec.model_dump(exclude={*private, "models", "external", "transport"})
-    study["outcome"] = spec.outcome.model_dump(by_alias=True)
+    study["outcome"] = spec.outcome.stored_keys()
     study |= {key: _file_name(study[key]) for key in ("manuscript", "bibliography")}
     study["transport"] = {
         n: each.model_dump(exclude={"data"}) | {"data": _file_name(each.data)}

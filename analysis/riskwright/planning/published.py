@@ -26,7 +26,7 @@ from riskwright.models.survival.hazards import FittedHazards
 from riskwright.models.training import Fitted
 from riskwright.planning.additions import Additions
 from riskwright.results import Finding
-from riskwright.results.times import DAYS_IN, duration, time_unit
+from riskwright.results.times import DAYS_IN, duration
 from riskwright.study import Key, Study, Variable
 from riskwright.study.dictionary import unit_key
 from riskwright.study.spelling import TRUTH, level_key
@@ -76,7 +76,7 @@ class Published:
 
     def versions(self) -> Iterator[tuple[str, Method | dict[str, Any]]]:
         """Each update's method, or its entry as a study file would have it."""
-        stored, timed = self.stored, self.study.spec.outcome.timed
+        stored, timed = self.stored, bool(self.study.spec.outcome.horizons)
         as_hazard = timed and stored.is_cox
         slope_known = not stored.points and (as_hazard or not stored.is_cox)
         asked = [
@@ -163,10 +163,9 @@ class Published:
     def _at_horizons(self) -> Fitted:
         """Its risks must be for the study's own horizons."""
         stored, outcome = self.stored, self.study.spec.outcome
-        if stored.output == "score" or (not outcome.timed and len(stored.horizons) < 2):
+        if stored.output == "score" or (not outcome.horizons and len(stored.horizons) < 2):
             return self.fitted
-        clock = self.recipe.dictionary.get(outcome.time or "", Variable())
-        unit = outcome.unit or time_unit(clock.unit) or ("days" if outcome.end else None)
+        unit = outcome.time_unit(self.recipe.dictionary)
         factor = DAYS_IN[stored.unit] / DAYS_IN[unit] if stored.unit and unit else 1
         near = [
             [h for h in stored.horizons if abs(h * factor / wanted - 1) < 0.01]

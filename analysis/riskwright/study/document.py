@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar, get_args
 
 from bs4.dammit import UnicodeDammit
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic.fields import FieldInfo
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
@@ -26,6 +27,11 @@ class Section(BaseModel):
         allow_inf_nan=False,
         str_strip_whitespace=True,
     )
+
+    @classmethod
+    def suggested_fields(cls) -> dict[str, FieldInfo]:
+        """Return the fields that are suggested in place of an unknown key."""
+        return cls.model_fields
 
 
 def _as_list(value: object) -> object:
@@ -148,10 +154,14 @@ def _explain(schema: type[BaseModel], problem: Mapping[str, Any]) -> str:
 def _keys(schema: type[BaseModel], path: list[str | int]) -> list[str]:
     """The valid keys of the section at `path`."""
     for part in path:
-        fields = schema.model_fields
+        fields = _fields(schema)
         if (declared := fields.get(str(part), fields.get("root"))) is not None:
             schema = next(iter(_sections(declared.annotation)), schema)
-    return [declared.alias or name for name, declared in schema.model_fields.items()]
+    return [declared.alias or name for name, declared in _fields(schema).items()]
+
+
+def _fields(schema: type[BaseModel]) -> dict[str, FieldInfo]:
+    return schema.suggested_fields() if issubclass(schema, Section) else schema.model_fields
 
 
 def _sections(annotation: object) -> list[type[BaseModel]]:

@@ -1,13 +1,16 @@
-"""The keys that define an outcome."""
+"""The keys that say when an event happened. The readers in cohort/endpoints/ take these."""
 
+from abc import abstractmethod
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
 from riskwright.results.times import DAYS_IN, time_unit
-from riskwright.study.document import Level, OneOrMore, Section
+from riskwright.study.document import Key, Level, OneOrMore, Section
+from riskwright.study.kind import OutcomeKind
 
-MOST_HORIZONS, MOST_LABELS = 6, 30
+MOST_HORIZONS = 6
+NEEDING_A_TIME = ("horizon", "censor_at", "competing", "endpoints", "start", "unit")
 
 
 def _unit(text: str) -> str:
@@ -26,6 +29,7 @@ Unit = Annotated[str, AfterValidator(_unit)]
 
 
 class Endpoint(Section):
+    # One event: the column that records it, the values that mean it, and when it happened.
     column: str | None = None
     event: OneOrMore[Level] | None = None
     non_event: OneOrMore[Level] | None = None
@@ -44,9 +48,26 @@ class Endpoint(Section):
         return self.time or self.end
 
 
-class OutcomeSpec(Endpoint):
-    label: str | None = None
-    labels: list[str] = Field([], alias="columns", max_length=MOST_LABELS)
+class EndpointsSpec(OutcomeKind):
+    """An outcome that is read from one or more endpoints."""
+
+    @property
+    @abstractmethod
+    def parts(self) -> list[Endpoint]:
+        """The endpoints: one, those of a composite, or one for each label."""
+
+    @property
+    def name(self) -> str:
+        return "+".join(dict.fromkeys(str(part.column or part.clock) for part in self.parts))
+
+    @property
+    def columns(self) -> list[str]:
+        return [part.column for part in self.parts if part.column]
+
+
+class FollowUpSpec(EndpointsSpec, Endpoint):
+    """The keys of a time to an event, or to the first of several."""
+
     endpoints: list[Endpoint] = Field([], max_length=20)
     start: str | None = None
     unit: Unit | None = None
@@ -57,18 +78,11 @@ class OutcomeSpec(Endpoint):
     def _whole(self) -> Self:
         if self.endpoints and (self.column or self.event or self.non_event or self.competing):
             raise ValueError("with `endpoints`, each of them has its own `column` and values.")
-        if self.labels and (self.column or self.endpoints or self.timed):
-            raise ValueError("`columns` are several yes-or-no outcomes, with no `column` or time.")
-        distinct = {name.casefold() for name in self.labels}
-        if len(self.labels) == 1 or len(distinct) < len(self.labels):
-            raise ValueError(
-                "list two or more `columns`, each once. For one outcome, use `column`."
-            )
-        if not self.endpoints and not self.column and not self.labels:
+        if not self.endpoints and not self.column:
             raise ValueError("`column` is needed. Add it.")
-        needing = ("horizon", "censor_at", "competing", "endpoints", "start", "unit")
-        for key in needing:
-            if getattr(self, key) and not self.timed:
+        timed = any(part.clock for part in self.sections)
+        for key in NEEDING_A_TIME:
+            if getattr(self, key) and not timed:
                 raise ValueError(
                     f"`{key}` needs each patient's follow-up, or censored patients would count as "
                     "having no event. Name its column as `time`, or give `start` and `end` dates."
@@ -89,10 +103,6 @@ class OutcomeSpec(Endpoint):
         return [self, *self.endpoints]
 
     @property
-    def timed(self) -> bool:
-        return any(part.clock for part in self.sections)
-
-    @property
     def horizons(self) -> list[float]:
         return self.horizon or ([round(self.censor_at, 10)] if self.censor_at else [])
 
@@ -102,18 +112,16 @@ class OutcomeSpec(Endpoint):
 
     @property
     def parts(self) -> list[Endpoint]:
-        each = [Endpoint(column=c, event=self.event, non_event=self.non_event) for c in self.labels]
-        return each or self.endpoints or [self]
-
-    @property
-    def name(self) -> str:
-        """In the results. Several labels have their own."""
-        if self.labels:
-            return ""
-        return "+".join(dict.fromkeys(str(part.column or part.clock) for part in self.parts))
+        return self.endpoints or [self]
 
     @property
     def columns(self) -> list[str]:
-        """All that tell how a patient fared."""
-        named = (name for part in (self, *self.parts) for name in (part.column, part.clock))
+        named = (name for part in self.sections for name in (part.column, part.clock))
         return list(dict.fromkeys(filter(None, named)))
+
+    @property
+    def design_columns(self) -> dict[str, Key]:
+        return {self.start: ("outcome", "start")} if self.start else {}
+
+
+OutcomeSpec = FollowUpSpec  # commands/watch.py still imports this name

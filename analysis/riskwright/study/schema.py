@@ -9,12 +9,13 @@ from pydantic import (
     BeforeValidator,
     Field,
     NonNegativeFloat,
+    PlainSerializer,
     PositiveInt,
     model_validator,
 )
 
 from riskwright.study.document import Level, OneOrMore, Section
-from riskwright.study.outcome import OutcomeSpec
+from riskwright.study.kind import OutcomeKind
 
 MOST_MODELS = 60
 
@@ -39,6 +40,9 @@ def _switch(given: object) -> object:
     return {"true": {}, "false": None}.get(str(given).lower(), given)
 
 
+OutcomeSection = Annotated[
+    OutcomeKind, _or_just("column"), PlainSerializer(lambda kind: kind.stored_keys(by_alias=False))
+]
 Names = Annotated[OneOrMore[str], AfterValidator(_distinct)]
 Thresholds = Annotated[
     OneOrMore[Annotated[float, AfterValidator(_is_risk)]], AfterValidator(_distinct)
@@ -250,7 +254,7 @@ class ImportanceSpec(Section):
 
 
 class OtherOutcome(Section):
-    outcome: Annotated[OutcomeSpec, _or_just("column")]
+    outcome: OutcomeSection
     models: Names | None = Field(None, min_length=1)
 
 
@@ -269,7 +273,7 @@ class TuningSpec(Section):
     class_weight: Literal["balanced"] | None = None
 
 
-Gaps = Annotated[
+MissingRule = Annotated[
     Literal["multiple", "median", "knn", "complete_case", "no", "category"],
     BeforeValidator(lambda given: "no" if given is False else given),
 ]
@@ -281,7 +285,7 @@ class External(Section):
     columns: dict[str, str] = {}
     derive: dict[str, str] = {}
     dictionary: Any = None
-    outcome: Annotated[OutcomeSpec, _or_just("column")] | None = None
+    outcome: OutcomeSection | None = None
     exclude: list[Exclusion] | None = None
     id: str | None = None
     independent_rows: bool = False
@@ -377,13 +381,13 @@ class StudyFile(Section):
     id: str | None = None
     independent_rows: bool = False
     cluster: str | None = None
-    outcome: Annotated[OutcomeSpec, _or_just("column")]
+    outcome: OutcomeSection
     derive: dict[str, str] = {}
     exclude: list[Exclusion] = []
     predictors: Names | None = None
     variable_sets: dict[str, Names] = {}
     missing: Annotated[
-        dict[str, Gaps],
+        dict[str, MissingRule],
         BeforeValidator(
             lambda given: {"default": given} if isinstance(given, str) else given or {}
         ),

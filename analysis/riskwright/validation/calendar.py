@@ -23,6 +23,7 @@ from riskwright.outcomes.timeline import CENSORED
 from riskwright.results.headcount import patients_among
 from riskwright.results.times import DAYS_IN, duration, time_unit
 from riskwright.study import Key, Study
+from riskwright.study.outcome import FollowUpSpec
 from riskwright.validation.schemes.resampling import Scheme
 
 FOLLOW_UP: Key = ("onset", "follow_up")
@@ -37,9 +38,7 @@ def day_of(when: date | pd.Series) -> Floats:
 
 def timing_columns(study: Study) -> dict[str, Key]:
     spec = study.spec
-    columns: dict[str, Key] = (
-        {spec.outcome.start: ("outcome", "start")} if spec.outcome.start else {}
-    )
+    columns = dict(spec.outcome.design_columns)
     if spec.onset and (given := spec.onset.follow_up) and not re.fullmatch(r"[\d.e+\-/]+", given):
         columns[given] = FOLLOW_UP
     return columns
@@ -114,13 +113,12 @@ class Calendar:
         return tidy_times((day - cast(Floats, self.starts)) / cast(float, self.days))
 
 
-def make_calendar(study: Study, loaded: Loaded) -> Calendar | None:
-    spec, outcome = study.spec, loaded.cohort.outcome
-    if not isinstance(outcome, TimeToEvent):
-        return None
+def make_calendar(study: Study, spec: FollowUpSpec, loaded: Loaded) -> Calendar:
+    """Return the calendar of a development cohort whose outcome, `spec`, has a time."""
+    outcome = cast(TimeToEvent, loaded.cohort.outcome)
     calendar = Calendar(
-        np.full(len(outcome), spec.outcome.censor_at or np.inf),
-        _starts(study, loaded),
+        np.full(len(outcome), spec.censor_at or np.inf),
+        _starts(study, spec.start, loaded),
         DAYS_IN.get(loaded.unit or ""),
     )
     limits = np.minimum(calendar.limits, _stated_limits(study, loaded, calendar, outcome))
@@ -135,8 +133,8 @@ def make_calendar(study: Study, loaded: Loaded) -> Calendar | None:
     return replace(calendar, replay=_replay(study, loaded, calendar, outcome))
 
 
-def _starts(study: Study, loaded: Loaded) -> Floats | None:
-    if (name := study.spec.outcome.start) is None:
+def _starts(study: Study, name: str | None, loaded: Loaded) -> Floats | None:
+    if name is None:
         return None
     column = loaded.cohort.frame[name]
     if column.dtype.kind != "M":

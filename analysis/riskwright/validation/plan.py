@@ -12,13 +12,20 @@ from riskwright.cohort import Cohort, Loaded
 from riskwright.cohort.reading.sheet import Recipe
 from riskwright.cohort.targets import Population
 from riskwright.models.procedure import Procedure
+from riskwright.models.training import Training
 from riskwright.results import Result, Results
 from riskwright.results.times import duration
 from riskwright.study import Study
+from riskwright.study.kind import OutcomeKind
 from riskwright.study.schema import WatchSpec
 from riskwright.validation.calendar import Calendar
 from riskwright.validation.evaluation.by_site import BySite
-from riskwright.validation.evaluation.evaluator import Evaluation, Once, Optimism, OutOfFold
+from riskwright.validation.evaluation.evaluator import (
+    Evaluation,
+    Once,
+    OptimismCorrected,
+    OutOfFold,
+)
 from riskwright.validation.evaluation.quantities import Agenda, Cell, cells_of
 from riskwright.validation.identifiers import Identifiers
 from riskwright.validation.running.runner import Fits
@@ -31,32 +38,12 @@ from riskwright.validation.schemes.resampling import (
     Scheme,
 )
 
-COMPARED = ("auc", "harrell_c", "uno_c", "brier", "macro_auc", "micro_auc", "ranking_loss")
 EVALUATIONS: dict[type[Scheme], Any] = {
     CrossValidation: OutOfFold,
-    Bootstrap: Optimism,
+    Bootstrap: OptimismCorrected,
     LeaveSiteOut: BySite,
 }
 UNFITTED = "validation"
-ROUND_RISKS = (
-    0.001,
-    0.002,
-    0.005,
-    0.01,
-    0.02,
-    0.03,
-    0.05,
-    0.1,
-    0.15,
-    0.2,
-    0.3,
-    0.4,
-    0.5,
-    0.6,
-    0.7,
-    0.8,
-    0.9,
-)
 
 
 @dataclass(frozen=True)
@@ -103,7 +90,7 @@ class Plan:
 
     @property
     def variable_sets(self) -> dict[str, list[str]]:
-        """Those that make up a model by themselves."""
+        """The members of each variable set that is the whole of some model's predictors."""
         named = ((self.origins[p.name].variable_set, p) for p in self.procedures)
         sets = {name: list(procedure.variables) for name, procedure in named if name}
         return dict(sorted(sets.items(), key=lambda each: len(each[1])))
@@ -118,25 +105,16 @@ class Plan:
         )
 
     @property
+    def kind(self) -> OutcomeKind:
+        return self.study.spec.outcome
+
+    @property
     def outcome_name(self) -> str:
-        return self.study.spec.outcome.name
+        return self.kind.name
 
     @property
     def outcome_label(self) -> str:
-        outcome, variables = self.study.spec.outcome, self.cohort.variables
-        names = (
-            str(part.column or part.clock)
-            for part in outcome.parts
-            if part.event or not part.competing
-        )
-        if outcome.labels:
-            return outcome.label or f"{len(outcome.labels)} labels"
-        column = variables.get(outcome.column or "")
-        if not outcome.label and column and not column.label and not outcome.timed:
-            worded = [str(level) for level in outcome.event or () if str(level).isalpha()]
-            if worded and not {word.lower() for word in worded} & {"yes", "y", "true"}:
-                return f"{' or '.join(outcome.event or ())} ({outcome.column})"
-        return outcome.label or " or ".join(variables[name].label or name for name in names)
+        return self.kind.title(self.cohort.variables)
 
     @property
     def cohort(self) -> Cohort:
@@ -151,17 +129,16 @@ class Plan:
         return [procedure for procedure in self.procedures if procedure.method.learns]
 
     def at(self, horizon: float | None) -> str:
-        """For a sentence: when, if the outcome is timed."""
+        """Return a phrase such as " at 5 years", or an empty one if there is no horizon."""
         return "" if horizon is None else f" at {duration(horizon, self.development.unit)}"
 
     def pairs(self, procedures: Iterable[Procedure]) -> Iterator[tuple[Procedure, Procedure]]:
-        """For differences of the second from the first, which is the reference or the earlier."""
+        """Return the pairs of models to compare. The first is the reference, or the earlier."""
         reference = self.study.spec.reference
         ordered = sorted(procedures, key=lambda p: not reference or p.name != reference.model)
-        # With a result for each label too, every pair of a grid would be thousands.
         return islice(
             combinations(ordered, 2),
-            len(ordered) - 1 if self.study.spec.outcome.labels and ordered else None,
+            None if self.kind.compares_every_pair else max(len(ordered) - 1, 0),
         )
 
     def grouping(self, group: str) -> str:
@@ -183,19 +160,14 @@ class Plan:
 
     @cached_property
     def thresholds(self) -> list[float]:
-        """The study's, or else round illustrations near half, once and twice the event rate."""
-        risks = [target.outcome.risk for target in self.cohort.outcome.targets()]
-        rate = np.clip(
-            np.mean(risks) if self.study.spec.outcome.labels else risks[-1], 1e-6, 1 - 1e-6
+        """The study's risk thresholds, or else the defaults for its kind of outcome."""
+        return sorted(
+            self.study.spec.thresholds or self.kind.default_thresholds(self.cohort.outcome)
         )
-        wanted = np.log(rate / (1 - rate) * np.array([0.5, 1, 2]))
-        offered = np.log(np.divide(ROUND_RISKS, np.subtract(1, ROUND_RISKS)))
-        nearest = {ROUND_RISKS[np.abs(offered - odds).argmin()] for odds in wanted}
-        return sorted(self.study.spec.thresholds or nearest)
 
     @property
     def label_thresholds(self) -> list[float]:
-        """At which risks become labels."""
+        """The risks at or above which a patient is given a label."""
         return self.study.spec.thresholds or [0.5]
 
     def thresholds_of(self, procedure: Procedure) -> list[float]:
@@ -220,7 +192,7 @@ class Plan:
         return procedure is self.index_test or both == {"risk"}
 
     def confirms(self, cohort: str) -> bool:
-        """Whether it is a cohort with one outcome only."""
+        """Return whether this external cohort has only events, or only non-events."""
         external = self.study.spec.external
         return cohort in external and external[cohort].only is not None
 
@@ -273,7 +245,7 @@ class Plan:
                 evaluation_of(
                     p,
                     scheme,
-                    self._agenda(p, None if in_full or p.method.learns else COMPARED),
+                    self._agenda(p, None if in_full or p.method.learns else self.kind.compared),
                     cells,
                 )
                 for p in self.procedures
@@ -293,6 +265,13 @@ class Plan:
         return Sample(cohort.name, cohort, evaluations)
 
 
+def training_of(procedure: Procedure, cohort: Cohort, step: int = 1) -> Training:
+    """Return every `step`th row of a cohort as training rows, to look at a model's terms."""
+    frame, outcome = cohort.frame[list(procedure.variables)], cohort.outcome
+    whole = Training(frame, outcome, procedure.variables, None, procedure.seed, final=True)
+    return whole if step == 1 else whole.take(np.arange(0, len(cohort), step))
+
+
 def evaluation_of(
     procedure: Procedure, scheme: Scheme, agenda: Agenda, cells: Sequence[Cell]
 ) -> Evaluation:
@@ -300,7 +279,7 @@ def evaluation_of(
 
 
 def once_a_plan[T](make: Callable[[Plan], T]) -> Callable[[Plan], T]:
-    """So that an analysis's `needs` and `results` speak of the very same models and extracts."""
+    """Cache a function of a plan, so that an analysis's `needs` and `results` share objects."""
 
     @wraps(make)
     def made(plan: Plan) -> T:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import plan
+from helpers import plan, run, simulate
 from riskwright import InputError
 from riskwright.models.splitting import assign_folds
 
@@ -90,3 +90,44 @@ def test_holdout_by_date_and_by_column(cohort):
 def test_impossible_validation_is_refused(cohort, keys, message):
     with pytest.raises(InputError, match=message):
         plan(cohort, **keys)
+
+
+@pytest.mark.parametrize(
+    ("validation", "settings"),
+    [
+        ({"method": "cv", "folds": 3, "repeats": 2}, {"folds": 3, "repeats": 2}),
+        ({"method": "bootstrap", "replicates": 10}, {"replicates": 10}),
+        ("cluster", {"sites": 6, "groups": None}),
+        ({"method": "cluster", "folds": 3}, {"sites": 6, "groups": 3}),
+        ("holdout", {"share": 0.25}),
+        (
+            {"method": "holdout", "column": "unstratified", "values": "a"},
+            {"column": "unstratified", "values": ["a"], "start": None},
+        ),
+        (
+            {"method": "holdout", "column": "year", "from": 2022},
+            {"column": "Year of entry", "values": None, "start": "2022"},
+        ),
+        (
+            {"method": "holdout", "column": "number", "from": 90150},
+            {"column": "number", "values": None, "start": None},
+        ),
+    ],
+)
+def test_a_scheme_stores_its_settings_as_fields(validation, settings):
+    rows = np.arange(200)
+    frame = simulate(200).assign(
+        site=rows % 6,
+        year=2020 + rows % 3,
+        number=90000 + rows,
+        unstratified=np.where(rows % 4, "b", "a"),
+    )
+    keys = {
+        "predictors": "x0",
+        "cluster": "site",
+        "dictionary": {"year": {"label": "Year of entry"}},
+    }
+    row = run(frame, id="number", validation=validation, **keys).tables["samples"][0]
+    assert {
+        key: row[key] for key in row.keys() - {"name", "kind", "label", "description"}
+    } == settings

@@ -50,8 +50,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 method="of a ridge regression on the predictors, cross-validated",
                 **key,
             )
-        if plan.study.spec.outcome.labels:
-            continue
+        if plan.cohort.outcome.joint_target():
+            continue  # no one column of predictions stands for the model
         for each in (e for e in sample.evaluations if e.agenda.scale == "risk"):
             theirs = each.predictions(fits)[0].values
             column = len(sample.cohort.outcome.targets()) - 1

@@ -11,7 +11,6 @@ from riskwright.arrays import Flags
 from riskwright.cohort import Cohort, Loaded
 from riskwright.measures import Interval
 from riskwright.measures.observed import observed_interval
-from riskwright.outcomes import Sampled, TimeToEvent
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.results.headcount import patients_among
 from riskwright.study import Variable
@@ -35,14 +34,15 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             if not (fault and plan.identifiers.hides(fault.column)):  # it would quote an id
                 yield finding
         yield Table("flow", [_flow(plan, loaded)])
-        gaps = (
+        missing = (
             {"cohort": cohort.name, "variable": name, "text": text, "n": n}
             for name, counts in loaded.read_as_missing.items()
             for text, n in sorted(counts.items())
             if n and text != "nan" and not plan.identifiers.touches(name)
         )
-        yield Table("read_as_missing", list(gaps))
-        yield from _event_rates(plan, cohort)
+        yield Table("read_as_missing", list(missing))
+        if cohort.outcome.event_flags is not None:
+            yield from _event_rates(plan, cohort)
         columns = {"all": np.ones(len(cohort), dtype=bool)}
         if loaded is plan.development:
             columns |= cohort.outcome.fates()
@@ -122,7 +122,7 @@ def _samples(plan: Plan) -> Iterator[dict[str, Any]]:
         return {"name": name, "kind": kind, "label": label, "description": how}
 
     for scheme in (*plan.schemes, plan.final):
-        yield row(scheme.sample, scheme.sample, scheme.label, scheme.describe())
+        yield row(scheme.sample, scheme.sample, scheme.label, scheme.describe()) | scheme.settings()
     yield row(UNFITTED, UNFITTED, "As given", "scoring predictions that were not fitted here")
     for name, external in plan.study.spec.external.items():
         yield row(
@@ -135,9 +135,11 @@ def _samples(plan: Plan) -> Iterator[dict[str, Any]]:
 
 def _size(cohort: Cohort, rows: Flags | None = None) -> dict[str, int]:
     rows = np.ones(len(cohort), dtype=bool) if rows is None else rows
-    events = cohort.outcome.events & rows
-    size = {"n": int(rows.sum()), "events": int(events.sum())}
-    size["patients"] = patients_among(rows, cohort.units)
+    size = {"n": int(rows.sum()), "patients": patients_among(rows, cohort.units)}
+    if (flags := cohort.outcome.event_flags) is None:
+        return size
+    events = flags & rows
+    size["events"] = int(events.sum())
     if cohort.units is not None:
         size["patients_with_event"] = patients_among(events, cohort.units)
         size["patients_with_non_event"] = patients_among(rows & ~events, cohort.units)
@@ -152,8 +154,9 @@ def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
         flow["patients_read"] = None if ids.hasnans else int(ids.nunique())
     predictors = cohort.frame.filter({*_described(plan), *plan.study.matched})
     flow["incomplete"] = int(predictors.isna().any(axis="columns").sum())
-    if isinstance(cohort.outcome, TimeToEvent):
-        flow |= _follow_up(cohort.outcome) | {"endpoints": loaded.endpoints}
+    flow |= cohort.outcome.summary()
+    if loaded.endpoints:
+        flow["endpoints"] = loaded.endpoints
     if loaded is plan.development:
         flow["arms"] = loaded.arms
         if cluster := plan.study.spec.cluster:
@@ -164,21 +167,8 @@ def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
     return flow
 
 
-def _follow_up(outcome: TimeToEvent) -> dict[str, Any]:
-    timeline = outcome.timeline
-    return {
-        **{fate: int(rows.sum()) for fate, rows in outcome.fates().items()},
-        "horizon": outcome.horizons[-1],
-        "median_follow_up": timeline.median_follow_up(),
-        "time_at_risk": float(outcome.time.sum()),
-        "at_risk": timeline.number_at_risk(np.array(outcome.horizons)).tolist(),
-    }
-
-
 def _outcome(plan: Plan) -> dict[str, Any]:
-    spec = plan.study.spec.outcome
-    row = {"label": plan.outcome_label, "unit": plan.development.unit, "horizons": spec.horizons}
-    return row | {"competing": spec.has_competing, "labels": spec.labels}
+    return {"label": plan.outcome_label, "unit": plan.development.unit, **plan.kind.stored_facts()}
 
 
 def _event_rates(plan: Plan, cohort: Cohort) -> Iterator[Estimate]:
@@ -192,8 +182,8 @@ def _event_rates(plan: Plan, cohort: Cohort) -> Iterator[Estimate]:
             rate = observed_interval(
                 target.outcome, None if cohort.units is None else cohort.units[rows]
             )
-            if isinstance(target.outcome, Sampled) and target.outcome.design.prevalence:
-                rate = Interval(target.outcome.design.prevalence, method="as stated")
+            if stated := target.outcome.stated_risk:
+                rate = Interval(stated, method="as stated")
             yield Estimate(
                 analysis="description",
                 outcome=target.name,

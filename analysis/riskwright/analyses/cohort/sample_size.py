@@ -4,7 +4,7 @@ The criteria are for independent patients, so each patient counts as one of thei
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from riskwright.models.learned import Regression
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.procedure import Procedure
 from riskwright.models.training import Training
-from riskwright.outcomes import AtHorizon, Sampled, TimeToEvent
+from riskwright.outcomes import EventOutcome
 from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.results.headcount import patients_among
 from riskwright.validation.patients import one_row_each, patient_shares
@@ -27,7 +27,7 @@ MOST_ROWS = 50_000
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    if isinstance(plan.cohort.outcome, Sampled):
+    if plan.cohort.outcome.stratified:
         return  # the criteria are for a cohort; `goals` sizes such a study
     yield from _development(plan)
     yield from _validation(plan, fits)
@@ -47,9 +47,11 @@ def _parameters(plan: Plan, procedure: Procedure) -> int:
 
 
 def _development(plan: Plan) -> Iterator[Result]:
-    outcome, units, expected = plan.cohort.outcome, plan.cohort.units, plan.study.spec.sample_size
+    outcome = cast(EventOutcome, plan.cohort.outcome)
+    units, expected = plan.cohort.units, plan.study.spec.sample_size
     n = patients_among(np.ones(len(outcome), dtype=bool), units)
-    timed, target = isinstance(outcome, TimeToEvent), outcome.targets()[-1]
+    target = outcome.targets()[-1]
+    timed = target.horizon is not None
     shares = patient_shares(units, len(outcome))
     events = float(shares @ outcome.events)
     risk = float(shares @ target.outcome.weigh(target.outcome.events))
@@ -116,7 +118,7 @@ def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
             ):
                 continue
             try:
-                sizes, how = _sizes(scored, threshold, plan.study.spec.seed)
+                sizes, how = _sizes(scored, cell.target.horizon, threshold, plan.study.spec.seed)
             except Undefined:
                 continue
             patients = patients_among(np.ones(len(scored), dtype=bool), scored.units)
@@ -149,10 +151,12 @@ def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
             yield Finding("too_small_to_validate", "note", message)
 
 
-def _sizes(scored: Scored, threshold: float | None, seed: int) -> tuple[dict[str, int], str]:
-    if isinstance(scored.outcome, Sampled):
+def _sizes(
+    scored: Scored, horizon: float | None, threshold: float | None, seed: int
+) -> tuple[dict[str, int], str]:
+    if scored.outcome.stratified:
         raise Undefined("cases and controls were sampled apart")
-    if isinstance(scored.outcome, AtHorizon):
+    if horizon is not None:
         rows = np.arange(len(scored)) if scored.units is None else one_row_each(scored.units, seed)
         rows = rows[:: 1 + len(rows) // MOST_ROWS]
         thinned = Scored(scored.outcome.take(rows), scored.values[rows])

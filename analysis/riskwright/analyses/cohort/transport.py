@@ -1,8 +1,8 @@
 """The rates and the performance to expect in a population with another mix of patients."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
+from dataclasses import asdict, replace
+from typing import Any, cast
 
 import numpy as np
 from scipy.optimize import brentq
@@ -13,12 +13,12 @@ from riskwright.arrays import Floats, Integers
 from riskwright.cohort.targets import Population
 from riskwright.errors import Undefined
 from riskwright.kernels.balancing import balancing_weights
+from riskwright.kernels.covariate_censoring import CovariateCensoring
 from riskwright.measures import Interval
 from riskwright.measures.base import Scored
 from riskwright.measures.fixed import fixed_interval
 from riskwright.measures.observed import observed_interval
 from riskwright.models.finishing import log_odds
-from riskwright.models.survival.censoring import censoring_weights
 from riskwright.outcomes import AtHorizon, Target, Transported
 from riskwright.results import Estimate, Finding, Result, Results, Table
 from riskwright.results.headcount import row_noun
@@ -93,7 +93,7 @@ def _balance(
                 "remaining": (after - target) / spread,
             }
         )
-        term = variable + f"={level}" * (level is not None)
+        term = variable if level is None else f"{variable}={level}"
         yield Estimate(
             measure="standardised_difference",
             term=term,
@@ -134,7 +134,10 @@ def _balance(
 def _weighted(target: Target, rows: Integers, weights: Floats, x: Floats) -> Transported:
     """Censoring may depend on what was balanced, as it does wherever the sicker leave sooner."""
     outcome = target.outcome.take(rows)
-    followed = censoring_weights(outcome, x[rows]) if isinstance(outcome, AtHorizon) else 1
+    followed: Floats | float = 1.0
+    if target.horizon is not None:
+        timed = cast(AtHorizon, outcome)
+        followed = replace(timed, censoring=CovariateCensoring(timed.timeline, x[rows])).weights
     return Transported(target.name, outcome.events, weights * followed, weights)
 
 
@@ -155,7 +158,7 @@ def _performance(
     plan: Plan, population: Population, evaluation: Evaluation, fits: Fits, key: dict[str, Any]
 ) -> Iterator[Estimate]:
     """From the first repeat. The weights and the fits are taken as fixed."""
-    procedure, made = evaluation.procedure, evaluation.once_each(fits)
+    procedure, made = evaluation.procedure, evaluation.first_repeat(fits)
     crossed = len(made) > 1
     if not made:
         return

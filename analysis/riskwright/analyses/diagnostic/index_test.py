@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -85,8 +85,8 @@ def _patients(
     loaded: Loaded = next(
         each for each in (plan.development, *plan.externals) if each.cohort is sample.cohort
     )
-    outcome, parts = sample.cohort.outcome, []
-    for made in evaluation.once_each(fits):
+    outcome, parts = cast(Binary, sample.cohort.outcome), []
+    for made in evaluation.first_repeat(fits):
         own = made.forecast
         limit: Any = (
             own.cuts[:, 0, plan.study.spec.cut_rules.index(cut.rule)]

@@ -10,13 +10,11 @@ from riskwright.results.names import GAP
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 
-COMPARED = ("auc", "calibration_slope", "oe_ratio", "net_benefit")
-
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    levels = defaultdict(list)
+    levels, compared = defaultdict(list), plan.kind.compared_in_subgroups or plan.kind.compared
     for e in so_far.select(analysis="performance", variant="", split=""):
-        if e.group and e.measure in COMPARED and not e.group.endswith(f"={GAP}"):
+        if e.group and e.measure in compared and not e.group.endswith(f"={GAP}"):
             key = e.model, e.sample, e.outcome, e.horizon, e.measure, e.threshold
             levels[plan.grouping(e.group), key].append(e)
     for first, *others in levels.values():
@@ -46,5 +44,5 @@ def _against(first: Estimate, other: Estimate) -> Estimate:
         lower=lower,
         upper=upper,
         method="from the two groups’ own intervals",
-        reason=missing * math.isnan(lower + upper),
+        reason=missing if math.isnan(lower + upper) else "",
     )

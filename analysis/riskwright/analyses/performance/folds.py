@@ -16,7 +16,6 @@ from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 
 MOST_FOLDS = 50
-OVERALL = ("auc", "brier", "calibration_slope")
 AT_THRESHOLD = ("sensitivity", "specificity", "ppv", "f1")
 
 
@@ -35,7 +34,7 @@ def _by_fold(plan: Plan, evaluation: OutOfFold, fits: Fits, cell: Cell) -> Itera
     measures, scale = suited(MEASURES, type(cell.target.outcome)), evaluation.agenda.scale
     quantities = [
         ("", Quantity(measures[name]))
-        for name in OVERALL
+        for name in plan.kind.shown_by_fold or plan.kind.compared
         if measures[name].scale in (scale, "score")
     ]
     for index, rule in enumerate(plan.study.spec.choose_threshold):
@@ -50,13 +49,13 @@ def _by_fold(plan: Plan, evaluation: OutOfFold, fits: Fits, cell: Cell) -> Itera
         row: dict[str, Any] = key | {"variant": variant, "measure": quantity.measure.name}
         values = np.array([quantity.value(scored) for scored in folds.values()])
         for (split, scored), value in zip(folds.items(), values, strict=True):
-            reason = "undefined in this fold" * bool(np.isnan(value))
+            reason = "undefined in this fold" if np.isnan(value) else ""
             yield Estimate(
                 split=split,
                 estimate=value,
                 reason=reason,
                 n=len(scored),
-                events=int(scored.events.sum()),
+                events=scored.outcome.event_count(),
                 **row,
             )
         if len(values := values[~np.isnan(values)]) > 1:

@@ -15,11 +15,10 @@ from riskwright.measures.calibration.deciles import deciles
 from riskwright.measures.fixed import difference_of, fixed_interval, with_p
 from riskwright.measures.observed import observed_interval
 from riskwright.models.procedure import Procedure
-from riskwright.outcomes import Labels
 from riskwright.results import Attachment, Curve, Estimate, Result, Results, Table
-from riskwright.validation.evaluation.evaluator import Assessment, Trace
+from riskwright.validation.evaluation.evaluator import Assessment, CurvePoints
 from riskwright.validation.evaluation.quantities import Agenda, Cell, Quantity
-from riskwright.validation.plan import COMPARED, Plan, Sample
+from riskwright.validation.plan import Plan, Sample
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Need
 
@@ -30,13 +29,22 @@ def needs(plan: Plan) -> list[Need[Any]]:
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     measures = suited(MEASURES, type(plan.cohort.outcome.targets()[0].outcome))
-    measures |= suited(MEASURES, Labels)
+    if joint := plan.cohort.outcome.joint_target():
+        measures |= suited(MEASURES, type(joint.outcome))
     yield Table("measures", [{"name": m.name, "label": m.label} for m in measures.values()])
     cuts = [
         t for p in plan.procedures if p.method.output() == "risk" for t in plan.thresholds_of(p)
     ]
     parts = [
-        _Part(sample, cell, pairs, not plan.confirms(sample.name), plan.thresholds, cuts)
+        _Part(
+            sample,
+            cell,
+            pairs,
+            plan.kind.compared,
+            not plan.confirms(sample.name),
+            plan.thresholds,
+            cuts,
+        )
         for sample in plan.samples
         if sample.evaluations
         for pairs in [list(plan.pairs([each.procedure for each in sample.evaluations]))]
@@ -57,6 +65,7 @@ class _Part:
     sample: Sample
     cell: Cell
     pairs: list[tuple[Procedure, Procedure]]
+    compared: Sequence[str]  # the measures on which the pairs are compared
     treats_all: bool
     thresholds: Sequence[float]
     cuts: list[float]  # of all the models
@@ -75,7 +84,7 @@ def _in_cell(fits: Fits, part: _Part) -> Iterator[Result]:
             return
         if name := sample.name_for(procedure):
             yield from _rows({"model": procedure.name, "sample": name}, cell, assessment)
-        assessment = assessment.bare(COMPARED if len(sample.evaluations) > 1 else ())
+        assessment = assessment.bare(part.compared if len(sample.evaluations) > 1 else ())
         compared[procedure] = assessment
         if (
             name
@@ -102,7 +111,7 @@ def _rows(key: dict[str, str], cell: Cell, assessment: Assessment) -> Iterator[R
     for quantity, found in assessment.intervals():
         if quantity.measure.over != "decile" or not isinstance(assessment.evidence[quantity], str):
             yield estimate_row(key, cell, quantity, found, assessment.scored)
-    yield from (curve_row(key, cell, trace) for trace in assessment.traces)
+    yield from (curve_row(key, cell, points) for points in assessment.curves)
 
 
 def _reaches(scored: Scored) -> bool:
@@ -137,42 +146,46 @@ def _treat_all(part: _Part, sample: str, scored: Scored) -> Iterator[Result]:
         yield estimate_row(key | {"variant": "treat all"}, cell, quantity, found, everyone)
     for curve in agenda.curves(cell):
         grid = curve.grid(everyone, part.cuts)
-        yield curve_row(key, cell, Trace("treat_all", grid, curve.compute(everyone, grid), None))
+        yield curve_row(
+            key, cell, CurvePoints("treat_all", grid, curve.compute(everyone, grid), None)
+        )
 
 
 def estimate_row(
-    key: dict[str, str], cell: Cell, quantity: Quantity, found: Interval, scored: Scored
+    key: dict[str, str], cell: Cell, quantity: Quantity, found: Interval, scored: Scored[Any]
 ) -> Estimate:
+    """Return the row of estimates.csv for one interval. `key` names its model and sample."""
     measure = quantity.measure
     fields: dict[str, Any] = {"analysis": "performance", **key, **vars(found)}
     if measure.over in ("decile", "sensitivity", "floor"):
         fields["term"] = f"{measure.over}={quantity.argument:g}"
-    events = scored.events
+    size, events = len(scored), scored.outcome.event_count()
     if measure.over == "decile":
-        events = events[deciles(scored).of_row == (quantity.argument or 0) - 1]
+        rows = deciles(scored).of_row == (quantity.argument or 0) - 1
+        size, events = int(rows.sum()), scored.outcome.event_count(rows)
     return Estimate(
         outcome=cell.target.name,
         group=cell.group,
         measure=measure.name,
         horizon=cell.target.horizon,
         threshold=quantity.argument if measure.over == "threshold" else None,
-        n=len(events),
-        events=int(np.count_nonzero(events)),
+        n=size,
+        events=events,
         **fields,
     )
 
 
-def curve_row(key: dict[str, str], cell: Cell, trace: Trace) -> Curve:
-    lower, upper = (side.tolist() for side in trace.band) if trace.band else (None, None)
+def curve_row(key: dict[str, str], cell: Cell, points: CurvePoints) -> Curve:
+    lower, upper = (side.tolist() for side in points.band) if points.band else (None, None)
     return Curve(
-        name=trace.name,
+        name=points.name,
         model=key.get("model", ""),
         outcome=cell.target.name,
         sample=key["sample"],
         group=cell.group,
         horizon=cell.target.horizon,
-        x=trace.x.tolist(),
-        y=trace.y.tolist(),
+        x=points.x.tolist(),
+        y=points.y.tolist(),
         lower=lower,
         upper=upper,
     )

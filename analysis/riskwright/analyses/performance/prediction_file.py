@@ -7,7 +7,6 @@ import pandas as pd
 
 from riskwright.arrays import Integers
 from riskwright.cohort import Cohort
-from riskwright.outcomes import AtHorizon, Labels, Target
 from riskwright.validation.plan import Plan
 from riskwright.validation.predictions import Predictions
 from riskwright.validation.running.runner import Fits
@@ -20,7 +19,7 @@ def prediction_tables(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
                 continue
             for made in evaluation.predictions(fits):
                 key = {"model": evaluation.procedure.name, "sample": name, "split": made.split}
-                if not isinstance(sample.cohort.outcome, Labels):
+                if not sample.cohort.outcome.joint_target():
                     yield from _by_target(sample.cohort, made, key)
                 elif name != "apparent" or not plan.schemes:
                     yield _by_label(sample.cohort, made, key)
@@ -32,7 +31,7 @@ def _by_target(cohort: Cohort, made: Predictions, key: dict[str, str]) -> Iterat
             **key,
             "outcome": target.name,
             **_patients(cohort, made.rows),
-            **_seen(target, made.rows),
+            **target.outcome.file_columns(made.rows),
             "prediction": made.values[:, column],
         }
         if (rejected := made.forecast.rejected) is not None:
@@ -52,13 +51,3 @@ def _patients(cohort: Cohort, rows: Integers) -> dict[str, Any]:
     if cohort.ids is not None:
         columns["id"] = cohort.ids.to_numpy()[rows]
     return columns
-
-
-def _seen(target: Target, rows: Integers) -> dict[str, Any]:
-    """The event is left empty where censoring hides it."""
-    outcome = target.outcome
-    event = pd.arrays.IntegerArray(outcome.events[rows].astype(int), ~outcome.known[rows])
-    if not isinstance(outcome, AtHorizon):
-        return {"event": event}
-    timed = {"time": outcome.time[rows], "status": outcome.timeline.status[rows]}
-    return {**timed, "horizon": target.horizon, "event": event}

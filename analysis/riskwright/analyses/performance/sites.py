@@ -9,7 +9,7 @@ from riskwright.analyses.performance.measures import estimate_row
 from riskwright.errors import Undefined
 from riskwright.measures import Interval
 from riskwright.results import Estimate, Finding, Result, Results, Table
-from riskwright.validation.evaluation.by_site import SCALES, BySite, OverSites
+from riskwright.validation.evaluation.by_site import BySite, OverSites
 from riskwright.validation.evaluation.quantities import levels_of
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
@@ -20,7 +20,7 @@ PREDICTION = "prediction interval"
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    yield from _gaps(plan)
+    yield from _missing_by_site(plan)
     for evaluation in (e for s in plan.samples for e in s.evaluations if isinstance(e, BySite)):
         yield from _by_site(evaluation, fits)
     for scheme in (s for s in plan.schemes if isinstance(s, LeaveSiteOut)):
@@ -35,7 +35,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 def _by_site(evaluation: BySite, fits: Fits) -> Iterator[Estimate]:
     names, key = evaluation.scheme.names, {"analysis": "sites", "sample": "cluster"}
     key["model"] = evaluation.procedure.name
-    sites_only = replace(evaluation, agenda=replace(evaluation.agenda, only=tuple(SCALES)))
+    quantities = evaluation.agenda.quantities(evaluation.main_cell)
+    within_sites = [quantity.measure.name for quantity in quantities if quantity.measure.pooled]
+    sites_only = replace(evaluation, agenda=replace(evaluation.agenda, only=within_sites))
     for cell in (cell for cell in evaluation.cells if not cell.group):
         assessment = sites_only.assess(fits, cell)
         for quantity, evidence in assessment.evidence.items():
@@ -49,7 +51,7 @@ def _by_site(evaluation: BySite, fits: Fits) -> Iterator[Estimate]:
             except Undefined:
                 continue
             lower, upper = np.clip(back(pooled.limits(new_site=True)), *measure.bounds)
-            scale = f"of the {SCALES[measure.name]}".replace("plain", "estimate")
+            scale = f"of the {measure.pooled}".replace("plain", "estimate")
             for variant, found in {
                 PREDICTION: Interval(
                     float(back(pooled.mean)),
@@ -70,7 +72,7 @@ def _by_site(evaluation: BySite, fits: Fits) -> Iterator[Estimate]:
                 )
 
 
-def _gaps(plan: Plan) -> Iterator[Table]:
+def _missing_by_site(plan: Plan) -> Iterator[Table]:
     cohort, cluster = plan.cohort, plan.study.spec.cluster
     if not cluster or cohort.frame[cluster].nunique() > MOST_LISTED:
         return
@@ -82,7 +84,7 @@ def _gaps(plan: Plan) -> Iterator[Table]:
         {
             "site": labels.get(level, level),
             "n": int(members.sum()),
-            "events": int(cohort.outcome.events[members].sum()),
+            "events": cohort.outcome.event_count(members),
             "missing": {name: int(count) for name, count in gaps[members].sum().items()},
         }
         for level, members in levels_of(cohort, cluster)

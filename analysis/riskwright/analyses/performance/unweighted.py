@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from riskwright.analyses.performance.measures import curve_row, estimate_row
 from riskwright.outcomes import Binary, Sampled
@@ -31,8 +31,8 @@ SHOWN = (
 @once_a_plan
 def _evaluations(plan: Plan) -> list[tuple[Sample, Evaluation]]:
     found, rules = [], len(plan.study.spec.cut_rules)
-    for sample in (s for s in plan.samples if isinstance(s.cohort.outcome, Sampled)):
-        plain = Binary(plan.outcome_name, sample.cohort.outcome.events)
+    for sample in (s for s in plan.samples if s.cohort.outcome.stratified):
+        plain = Binary(plan.outcome_name, cast(Sampled, sample.cohort.outcome).events)
         for each in sample.evaluations:
             cells = [
                 replace(cell, target=replace(cell.target, outcome=plain)) for cell in each.cells
@@ -65,5 +65,5 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 yield estimate_row(
                     key | {"variant": f"{rule}unweighted"}, cell, quantity, found, assessment.scored
                 )
-            for trace in [] if cell.group else assessment.traces:
-                yield replace(curve_row(key, cell, trace), name="unweighted_roc")
+            for points in [] if cell.group else assessment.curves:
+                yield replace(curve_row(key, cell, points), name="unweighted_roc")

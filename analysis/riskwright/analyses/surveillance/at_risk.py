@@ -65,8 +65,7 @@ def _settings(plan: Plan) -> Iterator[Result]:
     """All that `watch` needs to read a file of current patients."""
     outcome = plan.study.spec.outcome
     given = [name for p in plan.procedures if not p.method.learns for name in p.variables]
-    start = [outcome.start] if outcome.start else []
-    names = [*outcome.columns, *start, *given]
+    names = [*outcome.all_columns, *given]
     rule, definitions = {"rule": plan.watch_rule.model_dump(mode="json")}, plan.definitions(names)
     if plan.identifiers.are_behind(names):
         yield Attachment(PRIVATE_DEFINITIONS, json.dumps(definitions).encode())

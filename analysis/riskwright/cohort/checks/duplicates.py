@@ -38,7 +38,7 @@ def originals(table: RawTable, cohort: Cohort, own: list[str], identifier: str |
 def in_both(development: Cohort, external: Cohort, names: list[str]) -> Flags:
     """The external rows that match a development row too well to be other patients."""
     ours, theirs = (
-        c.frame[names].assign(**{"": c.outcome.events}) for c in (development, external)
+        c.frame[names].assign(**{"": c.outcome.main_column()}) for c in (development, external)
     )
     for frame in (ours, theirs):  # the same column may have gaps in one file only
         small = list(frame.select_dtypes(np.int8))

@@ -9,8 +9,8 @@ from scipy.stats import rankdata
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.cohort import holds_numbers
-from riskwright.cohort.endpoints.censoring import at_ceiling, ends_at_events
-from riskwright.outcomes import Outcome, TimeToEvent
+from riskwright.cohort.endpoints.follow_up_signs import at_ceiling, ends_at_events
+from riskwright.outcomes import EventOutcome
 
 ALMOST_PERFECT, FEWEST, MOST_ROWS, MOST_LEVELS = 0.98, 10, 20_000, 30
 CHANCE = np.log(1e-9)
@@ -21,7 +21,7 @@ SHOWN = 5  # of the strongest predictors
 class Leakage:
     """What each of some columns tells of one outcome. Their rows are the outcome's."""
 
-    def __init__(self, outcome: Outcome, columns: Mapping[str, pd.Series]) -> None:
+    def __init__(self, outcome: EventOutcome, columns: Mapping[str, pd.Series]) -> None:
         self.evidence: dict[str, str] = {}  # by column: a phrase that follows its name
         self.aucs: dict[str, float] = {}  # of each column alone, in its better direction
         targets = {target.name: target.outcome for target in outcome.targets()}  # the last horizon
@@ -32,8 +32,8 @@ class Leakage:
         ]
         self._some = _thinned(np.arange(len(outcome)))
         self._times, self._ever = None, None
-        if isinstance(outcome, TimeToEvent):
-            self._times = outcome.time[self._some]
+        if (times := outcome.follow_up) is not None:
+            self._times = times[self._some]
             self._ever = _sample(outcome.events, np.ones(len(outcome), dtype=bool))
         durations, flags = {}, {}
         for name, column in columns.items():
@@ -70,7 +70,7 @@ class Leakage:
             found = _by_one_value(own[known], events[known], " in the end", only_events=True)
         return found
 
-    def _by_time(self, values: Floats, outcome: Outcome) -> str | None:
+    def _by_time(self, values: Floats, outcome: EventOutcome) -> str | None:
         if self._times is None:
             followed = any(
                 ends_at_events(values, t.outcome.events[self._some]) for t in outcome.targets()

@@ -8,7 +8,6 @@ import pandas as pd
 from scipy.stats import ks_2samp
 
 from riskwright.cohort.checks import duplicates, suspects
-from riskwright.cohort.checks.leakage import Leakage
 from riskwright.cohort.cohort import Loaded
 from riskwright.cohort.reading.columns import out_of_range_texts
 from riskwright.cohort.reading.faults import Fault, Remark
@@ -16,6 +15,7 @@ from riskwright.cohort.reading.redcap import UNFILLED
 from riskwright.cohort.reading.sheet import Sheet
 from riskwright.errors import InputError
 from riskwright.results import Finding
+from riskwright.study.schema import StudyFile
 
 MANY_COPIES = 0.01
 UNREAD = Finding(
@@ -58,7 +58,7 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
                     f"In {loaded.file}, {name} is {code:g} in {len(at):,} of the rows. That "
                     f"{problem}, but was used as a number."
                 )
-                loaded.doubt(Finding("suspected_code", "warning", message), fault)
+                loaded.add_finding(Finding("suspected_code", "warning", message), fault)
     outside = [
         name
         for name, counts in sheet.read_as_missing.items()
@@ -100,7 +100,7 @@ def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loa
     earlier, later = pairs[:, np.argsort(pairs[1])]
     remedy = "To drop them: `exclude: [{duplicates: true, reason: Entered twice}]`."
     same = [Remark(f"the same as row {row + 1}") for row in earlier]
-    loaded.doubt(
+    loaded.add_finding(
         Finding("duplicate_rows", "warning", message),
         Fault(sheet.table, "", later, same, "", remedy),
     )
@@ -108,12 +108,12 @@ def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loa
 
 
 def look_at_predictors(
-    loaded: Loaded, sheet: Sheet, names: Collection[str], cluster: str | None
+    loaded: Loaded, sheet: Sheet, names: Collection[str], spec: StudyFile
 ) -> None:
-    cohort = loaded.cohort
+    cohort, cluster = loaded.cohort, spec.cluster
     undated = {name: cohort.frame[name] for name in names if cohort.variables[name].type != "date"}
-    leakage = Leakage(cohort.outcome, undated)
-    loaded.strongest.update(leakage.strongest(names))
+    if leakage := spec.outcome.leakage(cohort.outcome, undated):
+        loaded.strongest.update(leakage.strongest(names))
     sites = cohort.frame[cluster] if cluster else _sites(sheet, cohort.frame.index)
     found: dict[str, list[str]] = {"constant": [], "id": [], "coded": [], "leak": [], "site": []}
     for name in names:
@@ -123,7 +123,7 @@ def look_at_predictors(
             continue
         if (known == known.iloc[0]).all():
             found["constant"].append(label)
-        if evidence := leakage.evidence.get(name):
+        if leakage and (evidence := leakage.evidence.get(name)):
             found["leak"].append(f"{label} {evidence}")
         if sites is not None and (lacking := suspects.sites_without(column.isna(), sites)):
             found["site"].append("{} ({} of {})".format(label, *lacking))
@@ -241,7 +241,7 @@ def look_at_external(
             "predictor and the outcome, beyond chance. "
             "If they are the same patients, the validation is too kind."
         )
-        loaded.doubt(Finding("in_both_cohorts", "warning", message), fault)
+        loaded.add_finding(Finding("in_both_cohorts", "warning", message), fault)
 
 
 def _names(names: list[str]) -> str:

@@ -69,7 +69,7 @@ def unused_entries(sheet: Sheet, entries: Mapping[str, object], where: str) -> I
 def refuse_unknown_mappings(study: Study, name: str, mapping: Recipe, known: Iterable[str]) -> None:
     spec = study.spec.external[name]
     helpers = [column for each in mapping.mapped.values() for column in each.columns]
-    outcome = [*spec.outcome.columns, *filter(None, [spec.outcome.start])] if spec.outcome else []
+    outcome = spec.outcome.all_columns if spec.outcome else []
     valid = ByName(dict.fromkeys([*known, *mapping.derive, *helpers, *outcome], True))
     for section, entries in (("columns", spec.columns), ("derive", spec.derive)):
         for variable in entries:

@@ -19,13 +19,11 @@ from riskwright.outcomes.timeline import CENSORED, COMPETING, EVENT
 from riskwright.results import Finding
 from riskwright.results.times import DAYS_IN, duration, time_unit
 from riskwright.study import Variable
-from riskwright.study.outcome import Endpoint
+from riskwright.study.outcome import Endpoint, FollowUpSpec
 
 
 @dataclass
-class FollowUpReader(OutcomeReader):
-    id: str | None = None
-
+class FollowUpReader(OutcomeReader[FollowUpSpec]):
     def __post_init__(self) -> None:
         clocks = [part for part in self.spec.sections if part.clock]
         for part in clocks:
@@ -34,10 +32,10 @@ class FollowUpReader(OutcomeReader):
         if self.sheet.strict:
             self.unit = self.spec.unit or next(filter(None, map(self._own_unit, clocks)), None)
 
-    def gaps(self) -> Flags:
+    def missing_outcomes(self) -> Flags:
         for name in filter(None, [self.spec.start, *self.spec.columns]):
             self.sheet.column(name, self.where)
-        return super().gaps()
+        return self._missing_in(part.column for part in self.spec.parts if part.column)
 
     def refuse_half_known(self, rows: Integers) -> None:
         """Keeping only the events among such rows could be as wrong as dropping them all."""

@@ -16,7 +16,7 @@ from riskwright.errors import InputError
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timeline import CENSORED
 from riskwright.study import Variable
-from riskwright.study.outcome import OutcomeSpec
+from riskwright.study.outcome import FollowUpSpec
 from riskwright.study.writing import flow
 
 MOST_PATIENTS = 2000  # that are looked at
@@ -48,7 +48,7 @@ def refuse_intervals(
     kept: Integers,
     patients: Integers,
     outcome: TimeToEvent,
-    spec: OutcomeSpec,
+    spec: FollowUpSpec,
     where: str,
 ) -> None:
     """Raise an InputError if a patient's rows are start and stop times, or share one follow-up.

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import permutations
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.cohort.endpoints.censoring import (
+from riskwright.cohort.endpoints.follow_up_signs import (
     IN_UNITS,
     TIMED,
     ends_at_events,
@@ -30,42 +30,54 @@ from riskwright.outcomes import Binary, Labels, Outcome
 from riskwright.results import Finding
 from riskwright.results.times import time_unit
 from riskwright.study import Variable
-from riskwright.study.outcome import OutcomeSpec
+from riskwright.study.kind import OutcomeKind
+from riskwright.study.outcome import EndpointsSpec
 
 DATED = re.compile(r"date|dt$|start|end|entry|exit|last|contact|seen|enrol|admi|discharge", re.I)
 
 
 @dataclass
-class OutcomeReader(ABC):
-    sheet: Sheet
-    spec: OutcomeSpec  # of this file
-    where: str
-    study: OutcomeSpec
-    unit: str | None = None
-    findings: list[Finding] = field(default_factory=list)
-    endpoints: list[int] = field(default_factory=list)
+class OutcomeReader[Spec: OutcomeKind](ABC):
+    """Reads one kind of outcome from one file."""
 
-    def gaps(self) -> Flags:
-        """The rows with no outcome."""
-        gaps = np.zeros(self.sheet.table.rows, dtype=bool)
-        for name in filter(None, (part.column for part in self.spec.parts)):
-            gaps |= self.sheet.column(name, self.where).isna().to_numpy()
-        return gaps
+    sheet: Sheet
+    spec: Spec  # as this file has it
+    where: str  # the place of `spec` in the study file, for messages
+    study: Spec  # as the development data have it
+    unit: str | None = None  # of time
+    findings: list[Finding] = field(default_factory=list)
+    endpoints: list[int] = field(default_factory=list)  # how often each of a composite's came first
+    id: str | None = None
+
+    def missing_outcomes(self) -> Flags:
+        """Return whether each row of the file lacks its outcome, and so must be left out."""
+        return self._missing_in(self.spec.columns)
+
+    def _missing_in(self, columns: Iterable[str]) -> Flags:
+        missing = np.zeros(self.sheet.table.rows, dtype=bool)
+        for name in columns:
+            missing |= self.sheet.column(name, self.where).isna().to_numpy()
+        return missing
 
     def refuse_half_known(self, rows: Integers) -> None:  # noqa: B027
-        """Of the rows that are about to be left out for their gaps."""
+        """Raise InputError if leaving out these rows, which lack an outcome, would be a bias."""
+
+    def events(self, rows: Integers) -> Flags | None:
+        """Return whether each of these rows had the event, if the outcome is one yes or no."""
+        return None
 
     @abstractmethod
-    def read(self, rows: Integers) -> Outcome: ...
+    def read(self, rows: Integers) -> Outcome:
+        """Return the outcome of these rows of the file, or raise InputError if it is unusable."""
 
 
 @dataclass
-class UniformReader(OutcomeReader):
+class UniformReader(OutcomeReader[EndpointsSpec]):
     """A cohort that is known to hold one outcome only. Its file need not say so."""
 
     having: bool = False
 
-    def gaps(self) -> Flags:
+    def missing_outcomes(self) -> Flags:
         return np.zeros(self.sheet.table.rows, dtype=bool)
 
     def events(self, rows: Integers) -> Flags:
@@ -74,7 +86,9 @@ class UniformReader(OutcomeReader):
     def read(self, rows: Integers) -> Binary:
         if self.sheet.offers(self.spec.name):
             column = self.sheet.column(self.spec.name, self.where).iloc[rows].dropna()
-            if len(odd := column[matching(column, self.spec.event or ["1"]) != self.having]):
+            if len(
+                odd := column[matching(column, self.spec.parts[0].event or ["1"]) != self.having]
+            ):
                 raise InputError(
                     f"{self.sheet.table.where(odd.index[0], self.spec.name)}: this patient has "
                     f"{'no' if self.having else 'the'} event, against the cohort's `only`. "
@@ -83,7 +97,7 @@ class UniformReader(OutcomeReader):
         return Binary(self.study.name, self.events(rows))
 
 
-class LabelsReader(OutcomeReader):
+class LabelsReader(OutcomeReader[EndpointsSpec]):
     def read(self, rows: Integers) -> Labels:
         columns = (read_status(self.sheet, rows, part, self.where) > 0 for part in self.spec.parts)
         if not (table := np.column_stack(list(columns))).any():
@@ -93,9 +107,9 @@ class LabelsReader(OutcomeReader):
         return Labels(tuple(self.study.labels), table)
 
 
-class BinaryReader(OutcomeReader):
+class BinaryReader(OutcomeReader[EndpointsSpec]):
     def events(self, rows: Integers) -> Flags:
-        return read_status(self.sheet, rows, self.spec, self.where) > 0
+        return read_status(self.sheet, rows, self.spec.parts[0], self.where) > 0
 
     def read(self, rows: Integers) -> Binary:
         column, events = self.sheet.column(self.spec.name, self.where).iloc[rows], self.events(rows)
@@ -106,7 +120,7 @@ class BinaryReader(OutcomeReader):
                 f"the outcome as coalesce({self.spec.name}, 0)."
             )
         if not events.any() or events.all():
-            raise uniform(column, self.spec, self.where, bool(events.all()))
+            raise uniform(column, self.spec.parts[0], self.where, bool(events.all()))
         self._look_for_censoring(rows, events)
         return Binary(self.study.name, events)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import Undefined
-from riskwright.measures.base import Scored, Statistic, measure, once, typical
+from riskwright.measures.base import Scored, Statistic, measure, once, sorted_predictions
 from riskwright.measures.observed import observed_among
 from riskwright.outcomes import Tally
 
@@ -29,14 +29,14 @@ def quantile_groups(values: Floats, count: int, ordered: Floats | None = None) -
 
 @once
 def deciles(scored: Scored) -> Deciles:
-    ordered = typical(scored)
+    ordered = sorted_predictions(scored)
     if isinstance(tally := scored.outcome, Tally):  # its rows are in order
         reached = np.cumsum(tally.weights)
         places = (reached[-1] - 1) * np.arange(11) // 10
         ordered = scored.values[np.searchsorted(reached, places, side="right")]
     group = quantile_groups(scored.values, 10, ordered)
     sizes, totals = (
-        np.bincount(group, scored.outcome.stand(each))
+        np.bincount(group, scored.outcome.weigh_all(each))
         for each in (np.ones(len(group)), scored.values)
     )
     return Deciles(group, sizes.astype(float), totals / sizes)
@@ -50,6 +50,10 @@ def _members(scored: Scored, decile: int) -> Flags:
 
 @measure("Mean predicted risk", direction=0, over="decile")
 def predicted_risk(scored: Scored, decile: int) -> Statistic:
+    """The mean predicted risk in one decile of it, from 1 (the lowest) to 10.
+
+    Tied risks stay in one group, so there may be fewer than ten. It has no better direction.
+    """
     members, groups = _members(scored, decile), deciles(scored)
     mean, size = float(groups.predicted[decile - 1]), groups.sizes[decile - 1]
     return Statistic(
@@ -59,4 +63,8 @@ def predicted_risk(scored: Scored, decile: int) -> Statistic:
 
 @measure("Observed risk", variance="Wilson", direction=0, interval="wilson", over="decile")
 def observed_risk(scored: Scored, decile: int) -> Statistic:
+    """The observed risk in one decile of predicted risk, from 1 (the lowest) to 10.
+
+    Tied risks stay in one group. Ideally it equals the mean predicted risk of that decile.
+    """
     return observed_among(scored, _members(scored, decile))

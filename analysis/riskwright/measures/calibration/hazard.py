@@ -40,7 +40,9 @@ def _inside(scored: Scored) -> Flags:
 def secondary_model(outcome: AtHorizon, x: Floats, start: Floats | None = None) -> CoxFit:
     """Cox's model of follow-up to the horizon; with competing events, Fine and Gray's."""
     if (sets := _RISK_SETS.get(outcome)) is None:
-        sets = RiskSets.of(outcome.timeline, outcome.events, subdistribution=True)
+        sets = RiskSets.of(
+            outcome.timeline, outcome.events, subdistribution=True, censoring=outcome.censoring
+        )
         _RISK_SETS[outcome] = sets
     try:
         return fit_cox(x, sets, start)
@@ -54,10 +56,15 @@ def secondary_model(outcome: AtHorizon, x: Floats, start: Floats | None = None) 
     variance="Wald",
     outcome=AtHorizon,
     bounds=ANY,
+    pooled="plain",
     limit=1.0,
 )
 def cox_slope(scored: Scored) -> Statistic:
-    """The coefficient of the log hazard in a Cox model. Below 1, risks are too extreme."""
+    """The coefficient of log(-log(1 - risk)) in a Cox model of follow-up to the horizon.
+
+    Tied times are handled by Efron's method. The ideal is 1. Below 1, risks are too extreme.
+    Source: McLernon et al. 2023.
+    """
     inside = _inside(scored)
     z, spread = standardised(scored, log_hazards(scored)[inside])
     outcome = scored.timed if inside.all() else scored.timed.take(np.flatnonzero(inside))
@@ -122,9 +129,13 @@ def _on_pseudo_values(scored: Scored, x: Floats, scale: float = 1.0) -> Statisti
     outcome=AtHorizon,
     direction=0,
     bounds=ANY,
+    pooled="plain",
 )
 def pseudo_intercept(scored: Scored) -> Statistic:
-    """Above 0, risks are too low."""
+    """The intercept of a regression of pseudo-values that has log(-log(1 - risk)) as its offset.
+
+    The ideal is 0. Above 0, risks are too low. Source: van Geloven et al. 2022.
+    """
     return _on_pseudo_values(scored, np.ones((np.count_nonzero(_inside(scored)), 1)))
 
 
@@ -134,10 +145,15 @@ def pseudo_intercept(scored: Scored) -> Statistic:
     variance=PSEUDO,
     outcome=CompetingAtHorizon,
     bounds=ANY,
+    pooled="plain",
     limit=1.0,
 )
 def pseudo_slope(scored: Scored) -> Statistic:
-    """As van Geloven et al. 2022: it needs no proportional subdistribution hazards."""
+    """The slope of a regression of pseudo-values on log(-log(1 - risk)), through that link.
+
+    It does not assume proportional subdistribution hazards. The ideal is 1. Below 1, risks are too
+    extreme. Source: van Geloven et al. 2022.
+    """
     z, spread = standardised(scored, log_hazards(scored)[_inside(scored)])
     beyond_one = _on_pseudo_values(scored, np.column_stack([np.ones(len(z)), z]), spread)
     return Statistic(1 + beyond_one.value, beyond_one.influence)

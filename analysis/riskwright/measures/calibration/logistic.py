@@ -43,8 +43,7 @@ def standardised(scored: Scored, linear: Floats) -> tuple[Floats, float]:
 
 
 def sampling_weights(scored: Scored, rows: Flags | slice = slice(None)) -> Floats | None:
-    sampled = isinstance(scored.outcome, Sampled | Transported)
-    return scored.outcome.weigh(np.ones(len(scored)))[rows] if sampled else None
+    return scored.outcome.weigh(np.ones(len(scored)))[rows] if scored.outcome.reweighted else None
 
 
 def recalibrate(
@@ -76,21 +75,36 @@ def _last_coefficient(
     return Statistic(float(fit.coefficients[-1]) / scale, influence, variance)
 
 
-@measure("Calibration intercept", outcome=Sampled, direction=0, bounds=ANY)
-@measure("Calibration intercept", variance="Wald", outcome=Binary, direction=0, bounds=ANY)
+@measure("Calibration intercept", outcome=Sampled, direction=0, bounds=ANY, pooled="plain")
+@measure(
+    "Calibration intercept",
+    variance="Wald",
+    outcome=Binary,
+    direction=0,
+    bounds=ANY,
+    pooled="plain",
+)
 def calibration_intercept(scored: Scored) -> Statistic:
-    """The intercept of a logistic model with the log odds as offset. Above 0, risks are too low."""
+    """The intercept of a logistic regression that has the predicted log odds as its offset.
+
+    The ideal is 0. Above 0, risks are too low. Source: Cox 1958.
+    """
     inside, log_odds, y = _log_odds(scored)
     x = np.ones((len(y), 1))
     fit = recalibrate(x, y, sampling_weights(scored, inside), log_odds)
     return _last_coefficient(scored, fit, x, y, inside)
 
 
-@measure("Calibration slope", outcome=Transported, bounds=ANY, limit=1.0)
-@measure("Calibration slope", outcome=Sampled, bounds=ANY, limit=1.0)
-@measure("Calibration slope", variance="Wald", outcome=Binary, bounds=ANY, limit=1.0)
+@measure("Calibration slope", outcome=Transported, bounds=ANY, limit=1.0, pooled="plain")
+@measure("Calibration slope", outcome=Sampled, bounds=ANY, limit=1.0, pooled="plain")
+@measure(
+    "Calibration slope", variance="Wald", outcome=Binary, bounds=ANY, limit=1.0, pooled="plain"
+)
 def calibration_slope(scored: Scored) -> Statistic:
-    """The slope of a logistic model on the log odds. Below 1, risks are too extreme."""
+    """The slope of a logistic regression of the outcome on the predicted log odds.
+
+    The ideal is 1. Below 1, risks are too extreme. Source: Cox 1958.
+    """
     inside, log_odds, y = _log_odds(scored)
     z, spread = standardised(scored, log_odds)
     x = np.array([np.ones(len(y)), z]).T
@@ -100,9 +114,12 @@ def calibration_slope(scored: Scored) -> Statistic:
     return _last_coefficient(scored, fit, x, y, inside, spread)
 
 
-@measure("Observed/expected", direction=0, bounds=(0.0, np.inf), interval="log")
+@measure("Observed/expected", direction=0, bounds=(0.0, np.inf), interval="log", pooled="log")
 def oe_ratio(scored: Scored) -> Statistic:
-    """The observed risk over the mean predicted one. Above 1, risks are too low."""
+    """The observed risk divided by the mean predicted risk.
+
+    The ideal is 1. Above 1, risks are too low. Source: Van Calster et al. 2016.
+    """
     risk, expected = observed(scored.outcome), mean_for_all(scored.values, scored.outcome)
     if expected.value == 0:
         raise Undefined("every risk is 0")

@@ -25,7 +25,7 @@ from riskwright.measures.base import (
     measure,
     once,
     rarer,
-    typical,
+    sorted_predictions,
 )
 from riskwright.measures.calibration.hazard import secondary_model
 from riskwright.measures.calibration.logistic import (
@@ -107,7 +107,7 @@ def _smooth(outcome: YesOrNo, scored: Scored) -> Smooth:
 
 
 def _logistic(scored: Scored, count: int) -> Smooth:
-    spline, y = _Spline.of(typical(scored), logit, count), scored.events.astype(float)
+    spline, y = _Spline.of(sorted_predictions(scored), logit, count), scored.events.astype(float)
     design, diagonal = spline.design(scored.values)
     plausible = np.abs(diagonal).max() < 6 and abs(scored.values.mean() - y.mean()) < 0.1
     fit = recalibrate(design.x, y, sampling_weights(scored), start=diagonal if plausible else None)
@@ -144,15 +144,15 @@ def _sandwich(scored: Scored, influence: Floats) -> Floats:
 
 
 @once
-def _gaps(scored: Scored) -> Floats:
-    return np.sort(np.abs(smooth(scored)(typical(scored)) - typical(scored)))
+def _distances(scored: Scored) -> Floats:
+    return np.sort(np.abs(smooth(scored)(sorted_predictions(scored)) - sorted_predictions(scored)))
 
 
 @once
-def _simulated_gaps(scored: Scored) -> tuple[Floats, Floats]:
+def _simulated_differences(scored: Scored) -> tuple[Floats, Floats]:
     """The signed gaps at 100 evenly spaced ranks of risk, and draws of their errors."""
     curve = smooth(scored)
-    risks = np.quantile(typical(scored), np.linspace(0.005, 0.995, 100))
+    risks = np.quantile(sorted_predictions(scored), np.linspace(0.005, 0.995, 100))
     basis = curve.basis(risks)
     linear = basis @ curve.coefficients
     observed, errors = curve.inverse(linear), normal_draws(curve.covariance) @ basis.T
@@ -166,14 +166,14 @@ def _distance(scored: Scored, share: float | None) -> Statistic:
         own = np.abs(gaps)
         return own.mean(axis=-1) if share is None else _quantile(np.sort(own), share)
 
-    ordered = _gaps(scored)
+    ordered = _distances(scored)
     value = float(ordered.mean() if share is None else _quantile(ordered, share))
 
     def influence() -> Floats:
         raise Undefined("a distance from the diagonal has no standard error")
 
     def limits() -> tuple[float, float]:
-        gaps, errors = _simulated_gaps(scored)
+        gaps, errors = _simulated_differences(scored)
         return distance_limits(value, gaps, errors, summary)
 
     return Statistic(value, influence, limits=limits)
@@ -187,19 +187,28 @@ def _quantile(ordered: Floats, share: float) -> Floats:
 
 @measure("ICI", variance="simulation", direction=-1)
 def ici(scored: Scored) -> Statistic:
-    """The mean absolute gap between a patient's risk and the smooth curve."""
+    """The mean absolute difference between a patient's risk and the smooth curve.
+
+    Lower is better. Source: Austin and Steyerberg 2019.
+    """
     return _distance(scored, None)
 
 
 @measure("E50", variance="simulation", direction=-1)
 def e50(scored: Scored) -> Statistic:
-    """The median of those gaps."""
+    """The median absolute difference between a patient's risk and the smooth curve.
+
+    Lower is better. Source: Austin and Steyerberg 2019.
+    """
     return _distance(scored, 0.5)
 
 
 @measure("E90", variance="simulation", direction=-1)
 def e90(scored: Scored) -> Statistic:
-    """Their 90th percentile."""
+    """The 90th percentile of the absolute difference between a patient's risk and the smooth curve.
+
+    Lower is better. Source: Austin and Steyerberg 2019.
+    """
     return _distance(scored, 0.9)
 
 
@@ -216,7 +225,7 @@ def calibration_band(scored: Scored, risks: Floats) -> tuple[Floats, Floats]:
 
 
 def _central_risks(scored: Scored, thresholds: list[float]) -> Floats:
-    lowest, highest = np.quantile(typical(scored), [0.01, 0.99])
+    lowest, highest = np.quantile(sorted_predictions(scored), [0.01, 0.99])
     return np.linspace(lowest, highest, 100)
 
 

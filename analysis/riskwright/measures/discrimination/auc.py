@@ -70,13 +70,22 @@ def within_folds(scored: Scored, compute: Callable[[Scored], Floats | float]) ->
     return np.asarray(np.average([compute(fold) for fold in usable], 0, list(usable.values())))
 
 
-@measure("AUC", outcome=AtHorizon, scale="score", within_class=True)
-@measure("AUC", variance="weighted DeLong", outcome=Sampled, scale="score", within_class=True)
-@measure("AUC", variance="DeLong", outcome=Binary, scale="score", within_class=True)
+@measure("AUC", outcome=AtHorizon, scale="score", within_class=True, pooled="logit")
+@measure(
+    "AUC",
+    variance="weighted DeLong",
+    outcome=Sampled,
+    scale="score",
+    within_class=True,
+    pooled="logit",
+)
+@measure("AUC", variance="DeLong", outcome=Binary, scale="score", within_class=True, pooled="logit")
 def auc(scored: Scored) -> Statistic:
-    """The chance that an event outranks a non-event, a tie counting half (DeLong et al. 1988).
+    """The probability that a patient with the event has a higher prediction than one without.
 
-    At a horizon, a non-event is anyone without the event by then, competing events included.
+    A tie counts one half. At a horizon, a non-event is anyone without the event by then, competing
+    events included. Higher is better. Source: DeLong et al. 1988; at a horizon, Blanche et al.
+    2013.
     """
     events, non_events = both_classes(scored)
     ranks = ranking(scored)
@@ -88,7 +97,7 @@ def auc(scored: Scored) -> Statistic:
             raise Undefined("its variance needs two events and two non-events")
         outranked = (at_or_above(ranks.events) - ranks.events / 2) / events
         sizes = np.array([events, non_events])
-        counted = np.bincount(scored.events)[::-1] if isinstance(scored.outcome, Sampled) else sizes
+        counted = np.bincount(scored.events)[::-1] if scored.outcome.stratified else sizes
         divisors = sizes * np.sqrt(1 - 1 / counted)
         effects: Floats = np.where(
             scored.events,
@@ -104,7 +113,11 @@ def auc(scored: Scored) -> Statistic:
 
 @measure("Average precision", scale="score", interval="logit")
 def average_precision(scored: Scored) -> Statistic:
-    """The area under the precision-recall steps, as scikit-learn defines it. Ties form one step."""
+    """The mean, over the events, of the precision at that patient's own prediction.
+
+    Tied predictions form one step of the curve. Higher is better. It is defined as in scikit-
+    learn's `average_precision_score`.
+    """
     events, _ = both_classes(scored)
     ranks = ranking(scored)
     flagged = np.maximum(at_or_above(ranks.events + ranks.non_events), 1e-300)

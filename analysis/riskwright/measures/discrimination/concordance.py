@@ -54,7 +54,7 @@ def _pairs(scored: Scored, weighted: bool, limited: bool) -> _Pairs:
 def _count_pairs(scored: Scored, weighted: bool, limited: bool) -> _Pairs:
     timeline, ranks = scored.timed.timeline, _ranks(scored)
     leads = scored.events if limited else timeline.status == EVENT
-    weight = 1 / timeline.uncensored[timeline.ticks] if weighted else np.ones(len(scored))
+    weight = 1 / scored.timed.censoring.curve[timeline.ticks] if weighted else np.ones(len(scored))
     # For the leader and for the other: the weight of a pair is their product.
     kinds = [(_places(timeline), leads * weight**2, np.ones(len(scored)))]
     led = kinds[0][1] * _with_later(scored)
@@ -90,22 +90,32 @@ def _concordance(scored: Scored, weighted: bool, limited: bool = True) -> Statis
     return Statistic(value, influence)
 
 
-@measure("Harrell’s C", **DECLARED)
+@measure("Harrell’s C", pooled="logit", **DECLARED)
 def harrell_c(scored: Scored) -> Statistic:
-    """Over the events up to the horizon (Harrell et al. 1982)."""
+    """The share of comparable pairs that are concordant, over the events up to the horizon.
+
+    The top of this file says which pairs are comparable. A tied prediction counts one half. Higher
+    is better. Source: Harrell et al. 1982.
+    """
     return _concordance(scored, weighted=False)
 
 
 @measure("C, all follow-up", **DECLARED)
 def harrell_c_all_times(scored: Scored) -> Statistic:
+    """Harrell's C over every event in follow-up, including those after the horizon.
+
+    A tied prediction counts one half. Higher is better. Source: Harrell et al. 1982.
+    """
     if (scored.events == (scored.timed.timeline.status == EVENT)).all():
         return harrell_c(scored)
     return _concordance(scored, weighted=False, limited=False)
 
 
-@measure("Uno’s C", **DECLARED)
+@measure("Uno’s C", pooled="logit", **DECLARED)
 def uno_c(scored: Scored) -> Statistic:
-    """Each pair is weighted by the inverse of its chance of being seen (Uno et al. 2011; Wolbers
-    et al. 2014). The variance takes those weights as fixed, as R's survival does.
+    """The C statistic with each pair weighted by the inverse of its chance of being seen.
+
+    A tied prediction counts one half. Higher is better. The variance takes the weights as fixed, as
+    R's survival does. Source: Uno et al. 2011; with competing events, Wolbers et al. 2014.
     """
     return _concordance(scored, weighted=True)

@@ -12,13 +12,19 @@ DECLARED = {"scale": "score", "over": "floor", "within_class": True}
 
 @measure("Partial AUC", **DECLARED)
 def partial_auc(scored: Scored, floor: float) -> Statistic:
-    """Sensitivity, integrated over the specificities from `floor` to 1."""
+    """Sensitivity, integrated over the specificities from `floor` to 1, and not rescaled.
+
+    Tied predictions form a sloping part of the curve. Higher is better. Source: McClish 1989.
+    """
     return _area(scored, 1 - floor, at_top=True)
 
 
 @measure("Partial AUC", **DECLARED)
 def partial_auc_by_sensitivity(scored: Scored, floor: float) -> Statistic:
-    """Specificity, integrated over the sensitivities from `floor` to 1."""
+    """Specificity, integrated over the sensitivities from `floor` to 1, and not rescaled.
+
+    Tied predictions form a sloping part of the curve. Higher is better. Source: Dodd and Pepe 2003.
+    """
     return _area(scored, 1 - floor, at_top=False)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from riskwright.arrays import Floats
 from riskwright.errors import Undefined
-from riskwright.measures.base import Scored, Statistic, head_count, mean_for_all, measure, once
+from riskwright.measures.base import Scored, Statistic, class_counts, mean_for_all, measure, once
 from riskwright.measures.discrimination.auc import ranking
 from riskwright.measures.thresholds.cut_points import cut_for_sensitivity
 from riskwright.outcomes import Sampled
@@ -79,29 +79,49 @@ def cell_ratio(
 
 @measure("Positive", direction=0, **PROPORTION)
 def positive_rate(scored: Scored, threshold: float) -> Statistic:
+    """The share of all patients who are positive.
+
+    A prediction equal to the threshold is positive. It has no better direction.
+    """
     share = mean_for_all(scored.values >= threshold, scored.outcome)
     return replace(share, patients=lambda: patients_among(np.ones(len(scored), bool), scored.units))
 
 
 @measure("Sensitivity", within_class=True, **PROPORTION)
 def sensitivity(scored: Scored, threshold: float) -> Statistic:
+    """The share of the patients with the event who are positive.
+
+    A prediction equal to the threshold is positive. Higher is better.
+    """
     return cell_ratio(scored, threshold, TP, EVENTS, "no events")
 
 
 @measure("Specificity", within_class=True, **PROPORTION)
 def specificity(scored: Scored, threshold: float) -> Statistic:
+    """The share of the patients without the event who are negative.
+
+    A prediction equal to the threshold is positive. Higher is better.
+    """
     return cell_ratio(scored, threshold, TN, NON_EVENTS, "no non-events")
 
 
 @measure("PPV", **WEIGHTED)
 @measure("PPV", **PROPORTION)
 def ppv(scored: Scored, threshold: float) -> Statistic:
+    """The positive predictive value: the share of the positives who have the event.
+
+    A prediction equal to the threshold is positive. Higher is better.
+    """
     return cell_ratio(scored, threshold, TP, POSITIVES, NO_POSITIVES)
 
 
 @measure("NPV", **WEIGHTED)
 @measure("NPV", **PROPORTION)
 def npv(scored: Scored, threshold: float) -> Statistic:
+    """The negative predictive value: the share of the negatives who do not have the event.
+
+    A prediction equal to the threshold is positive. Higher is better.
+    """
     return cell_ratio(
         scored, threshold, TN, NEGATIVES, "nobody with a known outcome is below the threshold"
     )
@@ -110,12 +130,20 @@ def npv(scored: Scored, threshold: float) -> Statistic:
 @measure("FDR", direction=-1, **WEIGHTED)
 @measure("FDR", direction=-1, **PROPORTION)
 def false_discovery_rate(scored: Scored, threshold: float) -> Statistic:
+    """The share of the positives who do not have the event: one minus the PPV.
+
+    A prediction equal to the threshold is positive. Lower is better.
+    """
     return cell_ratio(scored, threshold, FP, POSITIVES, NO_POSITIVES)
 
 
 def _count(cell: Sequence[int], scored: Scored, threshold: float) -> Statistic:
+    """The number of patients in one cell of the two-by-two table, weighted for censoring.
+
+    A prediction equal to the threshold is positive.
+    """
     share = cell_ratio(scored, threshold, cell, EVERYONE, "no rows")
-    n = int(head_count(scored).sum())
+    n = int(class_counts(scored).sum())
     return Statistic(round(n * share.value, 6), lambda: n * share.influence())
 
 
@@ -131,9 +159,10 @@ for _name, _cell in (
 
 @measure("Precision", scale="score", interval="logit", over="sensitivity")
 def precision_at_sensitivity(scored: Scored, wanted: float) -> Statistic:
-    """At the highest threshold that reaches that sensitivity in these rows.
+    """The PPV at the highest threshold that reaches the `wanted` sensitivity in these rows.
 
-    It is a point on their curve, as the AUC is an area. Its error allows for finding the threshold.
+    A prediction equal to the threshold is positive. Higher is better. Its standard error allows for
+    the threshold having been found in the same rows.
     """
     threshold = cut_for_sensitivity(scored, wanted)
     precision, reached = ppv(scored, threshold), sensitivity(scored, threshold)
@@ -151,11 +180,19 @@ def precision_at_sensitivity(scored: Scored, wanted: float) -> Statistic:
 
 @measure("Accuracy", **PROPORTION)
 def accuracy(scored: Scored, threshold: float) -> Statistic:
+    """The share of all patients who are true positives or true negatives.
+
+    A prediction equal to the threshold is positive. Higher is better.
+    """
     return cell_ratio(scored, threshold, (1, 0, 0, 1), EVERYONE, "no rows")
 
 
 @measure("F1", scale="score", interval="logit", over="threshold")
 def f1(scored: Scored, threshold: float) -> Statistic:
+    """The harmonic mean of sensitivity and PPV: 2 TP / (2 TP + FP + FN).
+
+    A prediction equal to the threshold is positive. Higher is better.
+    """
     return cell_ratio(scored, threshold, (0, 0, 0, 2), (0, 1, 1, 2), "no events and no positives")
 
 
@@ -171,9 +208,19 @@ def _likelihood_ratio(
 
 @measure("LR+", **RATIO)
 def positive_likelihood_ratio(scored: Scored, threshold: float) -> Statistic:
+    """Sensitivity divided by one minus specificity.
+
+    A prediction equal to the threshold is positive. Higher is better. Its interval is on the log
+    scale (Simel et al. 1991).
+    """
     return _likelihood_ratio(scored, threshold, TP, FP, "no false positives")
 
 
 @measure("LR−", direction=-1, **RATIO)
 def negative_likelihood_ratio(scored: Scored, threshold: float) -> Statistic:
+    """One minus sensitivity, divided by specificity.
+
+    A prediction equal to the threshold is positive. Lower is better. Its interval is on the log
+    scale (Simel et al. 1991).
+    """
     return _likelihood_ratio(scored, threshold, FN, TN, "no true negatives")

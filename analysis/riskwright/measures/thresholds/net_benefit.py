@@ -17,9 +17,11 @@ BOUNDS = (-np.inf, 1.0)
 
 @measure("Net benefit", bounds=BOUNDS, over="threshold")
 def net_benefit(scored: Scored, threshold: float) -> Statistic:
-    """True positives less false positives times the odds of the threshold, per patient.
+    """True positives minus false positives times the odds of the threshold, per patient.
 
-    Both come from the risk that is observed among the positives (Vickers et al. 2008).
+    Both come from the risk that is observed among the positives. A prediction equal to the
+    threshold is positive. Higher is better. Source: Vickers and Elkin 2006; with censoring, Vickers
+    et al. 2008.
     """
     positive, n = scored.values >= threshold, len(scored)
     if not (share := float(positive.mean())):
@@ -35,6 +37,7 @@ def net_benefit(scored: Scored, threshold: float) -> Statistic:
 @measure("Net benefit", "net_benefit", outcome=Transported, bounds=BOUNDS, over="threshold")
 @measure("Net benefit", "net_benefit", outcome=Sampled, bounds=BOUNDS, over="threshold")
 def weighted_net_benefit(scored: Scored, threshold: float) -> Statistic:
+    """Net benefit from the weighted two-by-two table, for rows weighted to another population."""
     return cell_ratio(
         scored, threshold, (0, 0, -threshold / (1 - threshold), 1), EVERYONE, "no rows"
     )
@@ -48,6 +51,8 @@ def decision_curve(scored: Scored, thresholds: Floats) -> Floats:
 def timed_decision_curve(scored: Scored, thresholds: Floats) -> Floats:
     """Where the positives' follow-up ends before the horizon, their last estimate stands."""
     outcome = scored.timed
+    if not outcome.censoring.independent:
+        return decision_curve(scored, thresholds)
     outcome.require_follow_up()
     passed = np.searchsorted(thresholds, scored.values, side="right")
     positives = np.cumsum(np.bincount(passed, minlength=len(thresholds) + 1)[::-1])[-2::-1]
@@ -76,14 +81,9 @@ def _nested_incidence(passed: Integers, status: Integers, at_risk: Floats) -> Fl
     return risks
 
 
-def _plausible_thresholds(scored: Scored, thresholds: list[float]) -> Floats:
-    """Up to three times the event rate, and past the study's own thresholds.
-
-    Labels share those, so a rare label's curve stops at ten times its rate.
-    """
-    reach = max(3 * scored.outcome.risk, 1.25 * max(thresholds, default=0))
-    if isinstance(scored.outcome, Label):
-        reach = min(reach, 10 * scored.outcome.risk)
+def _plausible_thresholds(scored: Scored, thresholds: list[float], most: float = np.inf) -> Floats:
+    """Return a grid up to three times the event rate, and past the study's own thresholds."""
+    reach = min(max(3 * scored.outcome.risk, 1.25 * max(thresholds, default=0)), most)
     top = next((top for top in (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6) if top >= reach), 0.99)
     return np.linspace(0, top, 100 if top == 0.99 else 101)[1:]
 
@@ -92,7 +92,16 @@ def _share_of_patients(cell: int, scored: Scored, thresholds: Floats) -> Floats:
     return np.asarray(cell_counts(scored, thresholds)[cell] / len(scored))
 
 
+def _label_thresholds(scored: Scored, thresholds: list[float]) -> Floats:
+    """Labels share the study's thresholds, so a rare label's grid stops at ten times its rate."""
+    return _plausible_thresholds(scored, thresholds, 10 * scored.outcome.risk)
+
+
 for _name, _cell in (("true_negatives", 0), ("false_positives", 2), ("true_positives", 3)):
-    add_curve(CurveMeasure(_name, _plausible_thresholds, partial(_share_of_patients, _cell)))
-for _kind, _curve in ((Binary, decision_curve), (AtHorizon, timed_decision_curve)):
-    add_curve(CurveMeasure("decision", _plausible_thresholds, _curve, outcome=_kind, bounds=BOUNDS))
+    _share = partial(_share_of_patients, _cell)
+    add_curve(CurveMeasure(_name, _plausible_thresholds, _share))
+    add_curve(CurveMeasure(_name, _label_thresholds, _share, outcome=Label))
+_DECISION = partial(CurveMeasure, "decision", bounds=BOUNDS)
+add_curve(_DECISION(_plausible_thresholds, decision_curve, outcome=Binary))
+add_curve(_DECISION(_label_thresholds, decision_curve, outcome=Label))
+add_curve(_DECISION(_plausible_thresholds, timed_decision_curve, outcome=AtHorizon))

@@ -17,8 +17,8 @@ from riskwright.models.forecast import Forecast
 from riskwright.validation.evaluation.evaluator import (
     Assessment,
     Evaluation,
+    curves_of,
     fixed_evidence,
-    traces,
 )
 from riskwright.validation.evaluation.quantities import Cell
 from riskwright.validation.evaluation.resampled_intervals import Fixed
@@ -28,8 +28,6 @@ from riskwright.validation.running.tasks import Need
 from riskwright.validation.schemes.resampling import LeaveSiteOut
 
 FEWEST_SITES = 3
-SCALES = dict.fromkeys(("auc", "harrell_c", "uno_c", "brier"), "logit")
-SCALES |= {"oe_ratio": "log", "calibration_slope": "plain", "calibration_intercept": "plain"}
 # A transformation, its slope and its inverse.
 LINKS: dict[str, tuple[Callable[[Any], Any], ...]] = {
     "logit": (logit, lambda x: 1 / (x * (1 - x)), expit),
@@ -49,8 +47,8 @@ class OverSites:
         return OverSites([a and b and a - b for a, b in zip(self.each, other.each, strict=True)])
 
     def pooled(self, measure: Measure) -> tuple[Pooled, Callable[[Any], Any]]:
-        """And the way back from the scale that it was pooled on."""
-        link, slope, back = LINKS[SCALES.get(measure.name, "plain")]
+        """Return the meta-analysis, and the inverse of the link that it was made on."""
+        link, slope, back = LINKS[measure.pooled or "plain"]
         pairs = np.array([_with_variance(one.statistic, one.scored) for one in self.each if one])
         values, variances = pairs.reshape(-1, 2).T
         with np.errstate(all="ignore"):
@@ -68,8 +66,10 @@ class OverSites:
             if len(same) == 1:
                 return Interval(same.pop(), reason=f"no interval: {reason}")
             return Interval(reason=str(reason))
-        scale, value = SCALES.get(measure.name, "plain"), float(back(found.mean))
-        method = f"REML over {found.count} sites" + f", of the {scale}" * (scale != "plain")
+        scale, value = measure.pooled or "plain", float(back(found.mean))
+        method = f"REML over {found.count} sites" + (
+            "" if scale == "plain" else f", of the {scale}"
+        )
         lower, upper = np.clip(back(found.limits()), *measure.bounds)
         return Interval(
             value,
@@ -81,7 +81,7 @@ class OverSites:
         )
 
 
-def _with_variance(statistic: Statistic, scored: Scored) -> tuple[float, float]:
+def _with_variance(statistic: Statistic, scored: Scored[Any]) -> tuple[float, float]:
     try:
         return statistic.value, variance_of(statistic, scored)
     except Undefined:
@@ -102,7 +102,7 @@ class BySite(Evaluation):
     def predictions(self, fits: Fits) -> list[Predictions]:
         return fits.done(self.needs()[0])
 
-    def once_each(self, fits: Fits) -> list[Predictions]:
+    def first_repeat(self, fits: Fits) -> list[Predictions]:
         return self.predictions(fits)
 
     def _forecast(self, fits: Fits) -> Forecast:
@@ -112,7 +112,7 @@ class BySite(Evaluation):
             whole.put(part.rows, part.forecast)
         return whole
 
-    def first_scored(self, fits: Fits, cell: Cell) -> Scored:
+    def first_scored(self, fits: Fits, cell: Cell) -> Scored[Any]:
         return cell.scored(np.arange(len(cell.members)), self._forecast(fits))
 
     def assess(self, fits: Fits, cell: Cell) -> Assessment:
@@ -124,14 +124,14 @@ class BySite(Evaluation):
         within = [cell.scored(rows, forecast.take(rows)) for rows in members]
         assessment = Assessment(everyone, sites=within)
         for quantity in self.agenda.quantities(cell):
-            if quantity.measure.name in SCALES:
+            if quantity.measure.pooled:
                 each = (fixed_evidence(quantity, scored) for scored in within)
                 assessment.evidence[quantity] = OverSites(
                     [None if isinstance(one, str) else one for one in each]
                 )
             elif not quantity.ranks:
                 assessment.evidence[quantity] = fixed_evidence(quantity, everyone)
-        assessment.traces = [
-            t for t in traces(self.agenda, cell, everyone) if t.name != "precision_recall"
+        assessment.curves = [
+            t for t in curves_of(self.agenda, cell, everyone) if t.name != "precision_recall"
         ]
         return assessment

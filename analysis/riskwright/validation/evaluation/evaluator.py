@@ -10,7 +10,7 @@ import numpy as np
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort import Cohort
 from riskwright.errors import Undefined
-from riskwright.measures.base import MEASURES, CurveMeasure, Scored, Statistic, head_count, suited
+from riskwright.measures.base import MEASURES, CurveMeasure, Scored, Statistic, class_counts, suited
 from riskwright.measures.intervals import Interval
 from riskwright.measures.tallies import tallied
 from riskwright.models.forecast import Forecast
@@ -28,7 +28,9 @@ Band = tuple[Floats, Floats] | None
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
+class CurvePoints:
+    """A curve on its grid, with the lower and upper edges of its band if it has one."""
+
     name: str
     x: Floats
     y: Floats
@@ -39,13 +41,13 @@ class Trace:
 class Assessment:
     """One model in one cell. A quantity that is undefined has the reason in place of evidence."""
 
-    scored: Scored
+    scored: Scored[Any]
     evidence: dict[Quantity, Evidence | str] = field(default_factory=dict)
-    traces: list[Trace] = field(default_factory=list)
-    sites: list[Scored] = field(default_factory=list)
+    curves: list[CurvePoints] = field(default_factory=list)
+    sites: list[Scored[Any]] = field(default_factory=list)
 
     def bare(self, names: Collection[str]) -> Assessment:
-        """What a comparison with another model needs of these measures."""
+        """Return only what a comparison with another model needs, for the measures named."""
         evidence = {
             quantity: each if isinstance(each, str) else each.bare()
             for quantity, each in self.evidence.items()
@@ -80,16 +82,16 @@ class Evaluation(ABC):
 
     @abstractmethod
     def predictions(self, fits: Fits) -> list[Predictions]:
-        """Those that its estimates are computed from."""
+        """Return the predictions that its estimates are computed from."""
 
     @abstractmethod
     def assess(self, fits: Fits, cell: Cell) -> Assessment: ...
 
-    def once_each(self, fits: Fits) -> list[Predictions]:
-        """Those that predict no row twice."""
+    def first_repeat(self, fits: Fits) -> list[Predictions]:
+        """Return predictions in which no row appears twice: those of the first repeat."""
         return self.predictions(fits)[:1]
 
-    def first_scored(self, fits: Fits, cell: Cell) -> Scored | None:
+    def first_scored(self, fits: Fits, cell: Cell) -> Scored[Any] | None:
         """One prediction for each row, where the scheme gives that: of the first repeat."""
         return None
 
@@ -107,7 +109,7 @@ class Once(Evaluation):
     def predictions(self, fits: Fits) -> list[Predictions]:
         return fits.done(self.needs()[0])
 
-    def first_scored(self, fits: Fits, cell: Cell) -> Scored:
+    def first_scored(self, fits: Fits, cell: Cell) -> Scored[Any]:
         (made,) = self.predictions(fits)
         return cell.scored(made.rows, made.forecast)
 
@@ -116,12 +118,14 @@ class Once(Evaluation):
         assessment = Assessment(scored)
         for quantity in self.agenda.quantities(cell):
             assessment.evidence[quantity] = fixed_evidence(quantity, scored)
-        assessment.traces = traces(self.agenda, cell, scored)
+        assessment.curves = curves_of(self.agenda, cell, scored)
         return assessment
 
 
 @dataclass(frozen=True, eq=False)
 class OutOfFold(Evaluation):
+    """Cross-validation. Each repeat is scored by itself, and the repeats' values are averaged."""
+
     scheme: CrossValidation
 
     def needs(self) -> list[Need[Any]]:
@@ -132,7 +136,7 @@ class OutOfFold(Evaluation):
     def predictions(self, fits: Fits) -> list[Predictions]:
         return fits.done(self.needs()[0])[: self.scheme.folds * self.scheme.repeats]
 
-    def once_each(self, fits: Fits) -> list[Predictions]:
+    def first_repeat(self, fits: Fits) -> list[Predictions]:
         return self.predictions(fits)[: self.scheme.folds]
 
     def folds(self, repeat: int) -> Integers | None:
@@ -151,7 +155,7 @@ class OutOfFold(Evaluation):
                 scored[fold.rows] = True
             yield whole, scored
 
-    def first_scored(self, fits: Fits, cell: Cell) -> Scored:
+    def first_scored(self, fits: Fits, cell: Cell) -> Scored[Any]:
         return cell.scored(np.arange(len(cell.members)), next(self.partitions(fits))[0])
 
     def assess(self, fits: Fits, cell: Cell) -> Assessment:
@@ -177,7 +181,7 @@ class OutOfFold(Evaluation):
             if index < repeats:
                 values.append([np.nan if isinstance(one, str) else one.value for one in found])
                 for each, (curve, grid) in zip(drawn, grids, strict=True):
-                    each.append(_trace(curve, grid, scored))
+                    each.append(_points_and_band(curve, grid, scored))
         everyone = assessment.scored
         if predicted.rejected is not None:
             everyone = cell.scored(rows, replace(predicted, rejected=None))
@@ -194,21 +198,21 @@ class OutOfFold(Evaluation):
                 else reason
             )
         for each, (curve, grid) in zip(drawn, grids, strict=True):
-            assessment.traces += _mean_trace(curve, grid, each)
+            assessment.curves += _mean_curve(curve, grid, each)
         return assessment
 
 
 @dataclass(frozen=True, eq=False)
-class Gaps:
-    """One replicate's optimism in one cell."""
+class Optimism:
+    """One replicate's performance on its own sample minus that on the cohort, in one cell."""
 
     quantities: Floats
     curves: dict[str, tuple[Floats, Floats]]  # a grid, and the optimism along it
 
 
 @dataclass(frozen=True, eq=False)
-class Optimism(Evaluation):
-    """Each replicate's worker scores its model on its own sample and on the cohort."""
+class OptimismCorrected(Evaluation):
+    """The optimism bootstrap. A replicate's worker scores it on its sample and on the cohort."""
 
     scheme: Bootstrap
 
@@ -222,8 +226,8 @@ class Optimism(Evaluation):
     def predictions(self, fits: Fits) -> list[Predictions]:
         return []
 
-    def _optimism(self, fit: Fit) -> list[Gaps]:
-        forecast, split, gaps = predict_test(fit).forecast, fit.split, []
+    def _optimism(self, fit: Fit) -> list[Optimism]:
+        forecast, split, optimisms = predict_test(fit).forecast, fit.split, []
         counts = np.zeros(len(split.test), dtype=int)
         counts[split.train] = split.counts
         for cell in self.cells:
@@ -231,30 +235,30 @@ class Optimism(Evaluation):
             plain = self.agenda.scale == "risk" and forecast.rejected is None
             if not (both := plain and tallied(whole, counts[cell.members])):
                 both = cell.scored(split.repeated, forecast.take(split.repeated)), whole
-            gaps.append(self._gaps(cell, *both))
-        return gaps
+            optimisms.append(self._optimism_in(cell, *both))
+        return optimisms
 
-    def _gaps(self, cell: Cell, own: Scored, whole: Scored) -> Gaps:
+    def _optimism_in(self, cell: Cell, own: Scored[Any], whole: Scored[Any]) -> Optimism:
         forms = suited(MEASURES, type(whole.outcome))  # a tally has weighted ones
         quantities = [
             replace(q, measure=forms[q.measure.name]) for q in self.agenda.quantities(cell)
         ]
         if not len(own):
-            return Gaps(np.full(len(quantities), np.nan), {})
+            return Optimism(np.full(len(quantities), np.nan), {})
         # A count is compared as a share of its class, whose size the sample has by chance.
         scales = [
-            head_count(whole)[kind] / max(head_count(own)[kind], 1)
+            class_counts(whole)[kind] / max(class_counts(own)[kind], 1)
             if (kind := COUNTS.get(q.measure.name)) is not None
             else 1
             for q in quantities
         ]
         ours, theirs = (np.array([q.value(each) for q in quantities]) for each in (own, whole))
-        gaps = Gaps(ours * scales - theirs, {})
+        optimisms = Optimism(ours * scales - theirs, {})
         for curve, grid in _grids(self.agenda, cell, whole, corrected_only=True):
             a, b = _points(curve, grid, own), _points(curve, grid, whole)
             if a is not None and b is not None:
-                gaps.curves[curve.name] = grid, a - b
-        return gaps
+                optimisms.curves[curve.name] = grid, a - b
+        return optimisms
 
     def assess(self, fits: Fits, cell: Cell) -> Assessment:
         apparent, position = self.apparent.assess(fits, cell), list(self.cells).index(cell)
@@ -277,42 +281,46 @@ class Optimism(Evaluation):
                 )
                 assessment.evidence[quantity] = Corrected(fixed, each - centre)
         declared = {curve.name: curve for curve in self.agenda.curves(cell)}
-        for trace in apparent.traces:
-            gaps = [r.curves[trace.name] for r in replicates if r and trace.name in r.curves]
-            if not declared[trace.name].corrected:
-                assessment.traces.append(trace)
-            elif len(gaps) >= len(replicates) / 2:
-                assessment.traces.append(_corrected_trace(trace, gaps, declared[trace.name]))
+        for points in apparent.curves:
+            along = [r.curves[points.name] for r in replicates if r and points.name in r.curves]
+            if not declared[points.name].corrected:
+                assessment.curves.append(points)
+            elif len(along) >= len(replicates) / 2:
+                assessment.curves.append(_corrected_curve(points, along, declared[points.name]))
         return assessment
 
 
-def _corrected_trace(trace: Trace, gaps: list[tuple[Floats, Floats]], curve: CurveMeasure) -> Trace:
-    optimism = np.mean([np.interp(trace.x, grid, gap) for grid, gap in gaps], axis=0)
+def _corrected_curve(
+    points: CurvePoints, optimisms: list[tuple[Floats, Floats]], curve: CurveMeasure
+) -> CurvePoints:
+    optimism = np.mean([np.interp(points.x, grid, own) for grid, own in optimisms], axis=0)
 
     def less(y: Floats) -> Floats:
         return np.asarray(np.clip(y - optimism, *curve.bounds))
 
-    return Trace(
-        trace.name,
-        trace.x,
-        less(trace.y),
-        trace.band and (less(trace.band[0]), less(trace.band[1])),
+    return CurvePoints(
+        points.name,
+        points.x,
+        less(points.y),
+        points.band and (less(points.band[0]), less(points.band[1])),
     )
 
 
-def traces(agenda: Agenda, cell: Cell, scored: Scored) -> list[Trace]:
+def curves_of(agenda: Agenda, cell: Cell, scored: Scored[Any]) -> list[CurvePoints]:
     grids = _grids(agenda, cell, scored)
     return [
-        t for curve, grid in grids for t in _mean_trace(curve, grid, [_trace(curve, grid, scored)])
+        t
+        for curve, grid in grids
+        for t in _mean_curve(curve, grid, [_points_and_band(curve, grid, scored)])
     ]
 
 
-def fixed_evidence(quantity: Quantity, scored: Scored) -> Fixed | str:
+def fixed_evidence(quantity: Quantity, scored: Scored[Any]) -> Fixed | str:
     found = _attempt(quantity, scored)
     return found if isinstance(found, str) else Fixed(found, scored)
 
 
-def _attempt(quantity: Quantity, scored: Scored) -> Statistic | str:
+def _attempt(quantity: Quantity, scored: Scored[Any]) -> Statistic | str:
     try:
         return quantity.compute(scored) if len(scored) else "no rows"
     except Undefined as reason:
@@ -338,7 +346,7 @@ def _mostly_defined(values: Floats) -> bool:
 
 
 def _grids(
-    agenda: Agenda, cell: Cell, scored: Scored, corrected_only: bool = False
+    agenda: Agenda, cell: Cell, scored: Scored[Any], corrected_only: bool = False
 ) -> list[tuple[CurveMeasure, Floats]]:
     grids = []
     for curve in agenda.curves(cell):
@@ -351,25 +359,27 @@ def _grids(
     return grids
 
 
-def _points(curve: CurveMeasure, grid: Floats, scored: Scored) -> Floats | None:
+def _points(curve: CurveMeasure, grid: Floats, scored: Scored[Any]) -> Floats | None:
     try:
         return curve.compute(scored, grid)
     except Undefined:
         return None
 
 
-def _trace(curve: CurveMeasure, grid: Floats, scored: Scored) -> tuple[Floats, Band] | None:
+def _points_and_band(
+    curve: CurveMeasure, grid: Floats, scored: Scored[Any]
+) -> tuple[Floats, Band] | None:
     y = _points(curve, grid, scored)
     return None if y is None else (y, curve.band(scored, grid) if curve.band else None)
 
 
-def _mean_trace(
+def _mean_curve(
     curve: CurveMeasure, grid: Floats, each: list[tuple[Floats, Band] | None]
-) -> list[Trace]:
+) -> list[CurvePoints]:
     found = [one for one in each if one is not None]
     if len(found) < len(each) / 2:
         return []
     bands = [band for _, band in found if band is not None]
     lower, upper = np.mean(bands, axis=0) if bands else (None, None)
     band = None if lower is None or upper is None else (lower, upper)
-    return [Trace(curve.name, grid, np.mean([y for y, _ in found], axis=0), band)]
+    return [CurvePoints(curve.name, grid, np.mean([y for y, _ in found], axis=0), band)]

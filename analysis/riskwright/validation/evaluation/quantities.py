@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import cast
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +21,16 @@ from riskwright.measures.base import (
     suited,
 )
 from riskwright.models.forecast import Forecast
-from riskwright.outcomes import Label, Labels, Sampled, Target, YesOrNo
-from riskwright.outcomes.labels import FEWEST_TO_EVALUATE
+from riskwright.outcomes import Target
 from riskwright.results.names import GAP
 
-TOO_RARE = f"too rare to evaluate: under {FEWEST_TO_EVALUATE} patients have it, or lack it"
 NO_PREVALENCE = "cases and controls were sampled apart, so this needs a stated prevalence"
 
 
 @dataclass(frozen=True)
 class Quantity:
+    """A measure, at one value of its argument if it takes one."""
+
     measure: Measure
     argument: float | None = None  # a threshold, a decile or a sensitivity
     rule: int | None = None  # in place of a threshold: which of those that each fit chose
@@ -40,18 +40,16 @@ class Quantity:
         """Whether only the order of the predictions matters."""
         return self.measure.scale == "score" and self.measure.over != "threshold"
 
-    def compute(self, scored: Scored) -> Statistic:
+    def compute(self, scored: Scored[Any]) -> Statistic:
         if not (self.measure.within_class or scored.outcome.representative):
             raise Undefined(NO_PREVALENCE)
-        if isinstance(scored.outcome, Label) and scored.outcome.too_rare:
-            raise Undefined(TOO_RARE)
-        if isinstance(scored.outcome, Sampled) and scored.outcome.lacks_a_stratum:
-            raise Undefined("a stratum has no patient with a result")
+        if reason := scored.outcome.unmeasurable:
+            raise Undefined(reason)
         if self.rule is not None:
             return self.measure.compute(flagged(scored, self.rule), 0.5)
         return self.measure.compute(scored, *([] if self.argument is None else [self.argument]))
 
-    def value(self, scored: Scored) -> float:
+    def value(self, scored: Scored[Any]) -> float:
         try:
             return self.compute(scored).value
         except Undefined:
@@ -63,7 +61,7 @@ class Cell:
     """One target, in everyone or in one subgroup."""
 
     column: int | slice  # all of them, for measures over several labels
-    target: Target
+    target: Target[Any]
     group: str
     members: Flags
     units: Integers | None
@@ -72,33 +70,39 @@ class Cell:
     def whole(self) -> bool:
         return isinstance(self.column, slice)
 
-    def scored(self, rows: Integers, forecast: Forecast, folds: Integers | None = None) -> Scored:
-        """`forecast` is of these `rows` of the cohort."""
+    def scored(
+        self, rows: Integers, forecast: Forecast, folds: Integers | None = None
+    ) -> Scored[Any]:
+        """Return this cell's members among `rows`, with their predictions from `forecast`.
+
+        `forecast` and `folds` have an entry for each of `rows`, which are positions in the cohort.
+        """
         outcome, places = self.target.outcome, rows
         chosen = self.members[rows] if self.group else slice(None)
         answered = (
             np.ones(len(rows), bool) if forecast.rejected is None else forecast.rejected[:, 0] == 0
         )
-        if isinstance(outcome, Sampled):  # strata have their shares among the rows that are scored
+        if outcome.stratified:  # strata have their shares among the rows that are scored
             outcome, places = outcome.take(rows[answered]).as_sample(), np.cumsum(answered) - 1
         if forecast.rejected is not None:
             chosen = self.members[rows] & answered
         own, places = forecast.map(lambda array: array[chosen, self.column]), places[chosen]
         units = None if self.units is None else self.units[rows[chosen]]
         folds = None if folds is None else folds[chosen]
-        if len(places) != len(outcome.events) or (np.diff(places) != 1).any():
+        if len(places) != len(outcome) or (np.diff(places) != 1).any():
             outcome = outcome.take(places)  # else it keeps what it has worked out
         return Scored(outcome, own.values, units, folds, own.linear, own.earlier, own.cuts)
 
 
 def cells_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Cell]:
+    """Return a cell for each target, in everyone and in each level of the `subgroups`."""
     groups = {"": np.ones(len(cohort), dtype=bool)}
     for name in subgroups:
         if name in cohort.frame:
             groups |= {f"{name}={level}": rows for level, rows in levels_of(cohort, name)}
-    targets: list[tuple[int | slice, Target]] = list(enumerate(cohort.outcome.targets()))
-    if isinstance(cohort.outcome, Labels):
-        targets.append((slice(None), Target("", cast(YesOrNo, cohort.outcome))))
+    targets: list[tuple[int | slice, Target[Any]]] = list(enumerate(cohort.outcome.targets()))
+    if joint := cohort.outcome.joint_target():
+        targets.append((slice(None), joint))
     return [
         Cell(column, _within(target, group), group, members, cohort.units)
         for column, target in targets
@@ -106,9 +110,7 @@ def cells_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Cell]:
     ]
 
 
-def _within(target: Target, group: str) -> Target:
-    if not isinstance(target.outcome, Sampled):
-        return target
+def _within(target: Target[Any], group: str) -> Target[Any]:
     return replace(target, outcome=target.outcome.within(group.partition("=")[0]))
 
 
@@ -159,6 +161,6 @@ class Agenda:
     def curves(self, cell: Cell) -> list[CurveMeasure]:
         outcome = cell.target.outcome
         curves = [] if self.rules else filter(self._wanted, suited(CURVES, type(outcome)).values())
-        if isinstance(outcome, Label) and outcome.too_rare:
+        if outcome.unmeasurable:
             return []
         return [curve for curve in curves if curve.within_class or outcome.representative]

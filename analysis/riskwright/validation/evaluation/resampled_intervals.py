@@ -4,7 +4,7 @@ docs/intervals.md derives these rules, and gives their coverage in simulation.
 """
 
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -20,7 +20,7 @@ class Fixed:
     """Predictions that were made once."""
 
     statistic: Statistic
-    scored: Scored
+    scored: Scored[Any]
 
     def __sub__(self, other: Fixed) -> Fixed:
         return Fixed(self.statistic - other.statistic, self.scored)
@@ -39,7 +39,7 @@ class Crossed:
     values: Floats  # one a repeat; NaN where undefined
     statistics: list[Statistic | None]  # of the first few partitions, which give the variance
     refitted: Flags  # the rows whose predictions differ between the first two of those
-    scored: Scored
+    scored: Scored[Any]
     folds: int
 
     def __sub__(self, other: Crossed) -> Crossed:
@@ -63,7 +63,7 @@ class Crossed:
             return Interval(value, reason="no interval: it was undefined in the first repeats")
         first = fixed_interval(measure, own[0], self.scored)
         defined = np.count_nonzero(~np.isnan(self.values))
-        some = f"defined in {defined} of {repeats} repeats" * int(defined < repeats)
+        some = f"defined in {defined} of {repeats} repeats" if defined < repeats else ""
         method = "; ".join(filter(None, [first.method, "out of fold", some]))
         if own[0].limits is not None:
             each = [first, *(fixed_interval(measure, other, self.scored) for other in own[1:])]

@@ -1,5 +1,7 @@
 """From a study's `validation` entries to schemes that suit its cohort."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,6 @@ from riskwright.cohort import Cohort, Loaded
 from riskwright.cohort.endpoints.status import matching
 from riskwright.errors import InputError, listing
 from riskwright.models.splitting import deal, rarest_stratum, seed_for
-from riskwright.outcomes import Labels
 from riskwright.results.times import duration
 from riskwright.study.schema import (
     BootstrapSpec,
@@ -41,9 +42,7 @@ def choose_scheme(
     cohort = loaded.cohort
     match spec:
         case CrossValidationSpec():
-            strata = cohort.outcome.strata()
-            # Several labels need only enough patients, whatever their labels.
-            counted = np.zeros_like(strata) if isinstance(cohort.outcome, Labels) else strata
+            strata, counted = cohort.outcome.strata(), cohort.outcome.required_strata()
             if (rarest := rarest_stratum(counted, cohort.units)) < spec.folds:
                 raise InputError(
                     f"{where}: {spec.folds} folds need {spec.folds} patients with each outcome, "
@@ -102,7 +101,7 @@ def _holdout(
         share = spec.share or 0.25
         places = deal(cohort.outcome.strata(), cohort.units, seed_for(seed, "holdout"))
         test = np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)
-        rule = f"a random {share:.0%} of the patients, stratified by outcome"
+        rule: dict[str, Any] = {"share": share}
     else:
         column = cohort.frame[spec.column]
         if column.hasnans:
@@ -110,18 +109,20 @@ def _holdout(
             raise InputError(
                 f"{place}: the holdout needs this value. Fill it in, or exclude such rows."
             )
-        test, rule = _by_column(spec, cohort, column, where)
-        if identifiers.hides(spec.column):
-            rule = f"the rows that the study chose by {spec.column}"
+        test = _by_column(spec, cohort, column, where)
+        rule = {"column": cohort.variables[spec.column].label or spec.column}
+        if not identifiers.hides(spec.column):
+            rule |= {"values": spec.values, "start": spec.start}
     train = ~test
     if cohort.units is not None:
         train &= ~np.isin(cohort.units, cohort.units[test])
     for side, rows in (("held-out", test), ("training", train)):
         if len(np.unique(cohort.outcome.strata()[rows])) < 2:
+            lack = ", whose outcomes hardly vary"
+            if (events := cohort.outcome.event_count(rows)) is not None:
+                lack = f" and {events:,} events. Each part needs both events and non-events"
             raise InputError(
-                f"{where}: the {side} part has {rows.sum():,} rows and "
-                f"{cohort.outcome.events[rows].sum():,} events. Each part needs both events and "
-                "non-events: change the split."
+                f"{where}: the {side} part has {rows.sum():,} rows{lack}: change the split."
             )
         horizon = cohort.outcome.targets()[-1].horizon
         if horizon and (longest := cohort.outcome.response()[rows, 0].max()) < horizon:
@@ -130,14 +131,12 @@ def _holdout(
                 f"before the horizon of {horizon:g}. Change the split, or choose an earlier "
                 "horizon."
             )
-    return Holdout(train, test, rule)
+    return Holdout(train, test, **rule)
 
 
-def _by_column(
-    spec: HoldoutSpec, cohort: Cohort, column: pd.Series, where: str
-) -> tuple[Flags, str]:
+def _by_column(spec: HoldoutSpec, cohort: Cohort, column: pd.Series, where: str) -> Flags:
+    """Return whether each row is held out."""
     variable = cohort.variables[column.name]
-    label = variable.label or column.name
     if spec.values is not None:
         for value in spec.values:
             if not matching(column, [value]).any():
@@ -145,8 +144,7 @@ def _by_column(
                     f"{where}: no row has {column.name} = {value!r}. Choose from "
                     f"{listing(sorted(column.unique()))}."
                 )
-        rule = f"the rows with {label} equal to {' or '.join(spec.values)}"
-        return matching(column, spec.values), rule
+        return matching(column, spec.values)
     if variable.type == "categorical":
         raise InputError(
             f"{where}: {column.name!r} holds levels, not dates or numbers. Use `values`."
@@ -158,4 +156,4 @@ def _by_column(
     except ValueError, TypeError:
         wanted = "a date, written as 2020-01-31" if is_date else "a number"
         raise InputError(f"{where}: `from` must be {wanted}, as {column.name!r} is.") from None
-    return test, f"the rows with {label} from {spec.start} onward"
+    return test

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from riskwright.models.method import Method
 from riskwright.models.procedure import FINAL
 from riskwright.models.splitting import Split, assign_folds, seed_for
 
-FULL_PROBE_BELOW = 10_000  # rows; above it one extra fit measures the models' noise well enough
+ALL_EXTRA_FOLDS_BELOW = (
+    10_000  # rows; above it one extra fit measures the models' noise well enough
+)
 
 
 class Scheme(ABC):
@@ -28,6 +30,10 @@ class Scheme(ABC):
     @abstractmethod
     def describe(self) -> str:
         """A noun phrase, for the report's Methods."""
+
+    def settings(self) -> dict[str, Any]:
+        """Return the fields that it adds to its row of the results' `samples` table."""
+        return {}
 
     def suits(self, method: Method) -> bool:
         return True
@@ -58,7 +64,7 @@ class CrossValidation(Scheme):
     folds: int
     repeats: int
     assignments: Integers  # a row of fold numbers for each partition
-    probes: int
+    extra_folds: int  # of that second partition
 
     @classmethod
     def of(
@@ -68,17 +74,22 @@ class CrossValidation(Scheme):
         assignments = np.array(
             [assign_folds(strata, units, folds, s).astype(np.int8) for s in seeds]
         )
-        probes = 0 if repeats > 1 else min(folds, 5) if len(strata) < FULL_PROBE_BELOW else 1
-        return cls(folds, repeats, assignments, probes)
+        extra_folds = (
+            0 if repeats > 1 else min(folds, 5) if len(strata) < ALL_EXTRA_FOLDS_BELOW else 1
+        )
+        return cls(folds, repeats, assignments, extra_folds)
 
     def __len__(self) -> int:
-        return self.folds * self.repeats + self.probes
+        return self.folds * self.repeats + self.extra_folds
 
     def split(self, index: int) -> Split:
         repeat, fold = divmod(index, self.folds)
         test = self.assignments[repeat] == fold
         name = f"repeat {repeat + 1}, fold {fold + 1}"
         return Split(name, np.flatnonzero(~test), np.flatnonzero(test))
+
+    def settings(self) -> dict[str, Any]:
+        return {"folds": self.folds, "repeats": self.repeats}
 
     def describe(self) -> str:
         repeated = {1: "", 2: ", repeated twice"}.get(
@@ -110,6 +121,9 @@ class Bootstrap(Scheme):
         train = np.flatnonzero(counts)
         return Split(name, train, np.arange(self.rows), counts[train])
 
+    def settings(self) -> dict[str, Any]:
+        return {"replicates": self.replicates}
+
     def describe(self) -> str:
         return f"the optimism bootstrap with {self.replicates:,} replicates"
 
@@ -120,10 +134,16 @@ class Bootstrap(Scheme):
 
 @dataclass(frozen=True, eq=False)
 class Holdout(Scheme):
+    """One split: a random `share` that is stratified by outcome, or the rows chosen by a column."""
+
     sample, label = "holdout", "Holdout"
     train: Flags
     test: Flags
-    rule: str
+    share: float | None = None
+    column: str | None = None  # its label
+    # Which of the column's rows are held out. Both are None if that could identify a patient.
+    values: list[str] | None = None
+    start: str | None = None
 
     def __len__(self) -> int:
         return 1
@@ -131,8 +151,19 @@ class Holdout(Scheme):
     def split(self, index: int) -> Split:
         return Split("holdout", np.flatnonzero(self.train), np.flatnonzero(self.test))
 
+    def settings(self) -> dict[str, Any]:
+        if self.column is None:
+            return {"share": self.share}
+        return {"column": self.column, "values": self.values, "start": self.start}
+
     def describe(self) -> str:
-        return f"holding out {self.rule}"
+        if self.column is None:
+            return f"holding out a random {self.share:.0%} of the patients, stratified by outcome"
+        if self.values is not None:
+            return f"holding out the rows with {self.column} equal to {' or '.join(self.values)}"
+        if self.start is not None:
+            return f"holding out the rows with {self.column} from {self.start} onward"
+        return f"holding out the rows that the study chose by {self.column}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +186,10 @@ class LeaveSiteOut(Scheme):
             f"site {index + 1}" if len(self) == len(self.names) else f"group of sites {index + 1}"
         )
         return Split(name, np.flatnonzero(~seen), np.flatnonzero(test))
+
+    def settings(self) -> dict[str, Any]:
+        sites = len(self.names)
+        return {"sites": sites, "groups": None if len(self) == sites else len(self)}
 
     def describe(self) -> str:
         how = "each" if len(self) == len(self.names) else f"{len(self)} groups"

@@ -18,7 +18,7 @@ from riskwright.models.procedure import Procedure
 from riskwright.models.published import Source, UpdatedHazards, UpdatedLogistic
 from riskwright.models.splitting import rarest_stratum
 from riskwright.models.training import Fitted
-from riskwright.outcomes import Sampled, TimeToEvent
+from riskwright.outcomes import TimeToEvent
 from riskwright.results import Estimate, Finding, Result, Results
 from riskwright.study import Variable
 from riskwright.validation.evaluation.evaluator import Evaluation, OutOfFold
@@ -48,7 +48,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             asked is False
             or not enough
             or plan.confirms(sample.name)
-            or isinstance(cohort.outcome, Sampled)
+            or cohort.outcome.stratified
             or plan.index_test.gate
         ):
             continue

@@ -1,0 +1,94 @@
+"""The time to an event, which censoring may hide and a competing event may prevent."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from riskwright.cohort import Loaded
+from riskwright.cohort.endpoints.follow_up import FollowUpReader
+from riskwright.kinds.events import CLOSING, COMPARISONS, MODELS_AND_MEASURES, OneEventKind
+from riskwright.models.learned import Regression
+from riskwright.outcomes import EventOutcome, TimeToEvent
+from riskwright.results import times
+from riskwright.results.headcount import patients_among
+from riskwright.study import Study, Variable
+from riskwright.study.kind import FOR_BINARY, Conflicts, OutcomeKind, outcome_kind
+from riskwright.study.outcome import NEEDING_A_TIME, FollowUpSpec
+from riskwright.validation.calendar import Calendar, make_calendar
+from riskwright.validation.plan import Plan
+
+
+@outcome_kind
+class TimeToEventKind(FollowUpSpec, OneEventKind):
+    """`outcome: {column: dead, time: days, horizon: 365}`.
+
+    Its keys are declared in `FollowUpSpec`, since its reader needs them in a lower layer.
+    """
+
+    kind, precedence = "time_to_event", 1
+    outcome_type, reader = TimeToEvent, FollowUpReader
+    compared = ("auc", "harrell_c", "uno_c", "brier")
+    analyses = (
+        *MODELS_AND_MEASURES,
+        *COMPARISONS,
+        "cohort.risk_groups",
+        "surveillance.onset",
+        "surveillance.at_risk",
+        *CLOSING,
+    )
+    refused_keys = dict.fromkeys(
+        FOR_BINARY, "this is for a binary outcome, and the study's has a time."
+    )
+    plain_regression = "cox"
+
+    @classmethod
+    def claims(cls, keys: Mapping[str, Any]) -> bool:
+        """A `horizon` with no `time` is claimed too, so that the user is told what it lacks."""
+        return any(key in keys for key in ("time", "end", *NEEDING_A_TIME))
+
+    @classmethod
+    def requirement(cls) -> str:
+        return "the time to the event. Give `outcome` a `time` and a `horizon`"
+
+    @classmethod
+    def distinguishing_keys(cls) -> str:
+        return "a `time`"
+
+    def conflicts(self) -> Conflicts:
+        if not self.horizons:
+            yield (
+                (),
+                "`horizon` is needed: the time by which risk is predicted, as in `horizon: 365`.",
+            )
+        if self.censor_at and self.horizons[-1] > round(self.censor_at, 10):
+            yield ("horizon",), "it is after `censor_at`, where follow-up ends. Change one of them."
+
+    def disagreements(self, external: OutcomeKind) -> Conflicts:
+        yield from super().disagreements(external)
+        if not set(external.horizons) <= set(self.horizons):
+            yield ("horizon",), "list only horizons of the study, in its unit, or leave this out."
+        if isinstance(external, FollowUpSpec) and external.has_competing and not self.has_competing:
+            yield (), "the study's own outcome has no `competing` events. Add them there."
+
+    def time_unit(self, dictionary: Mapping[str, Variable]) -> str | None:
+        stated = dictionary.get(self.time or "", Variable()).unit
+        return self.unit or times.time_unit(stated) or ("days" if self.end else None)
+
+    def stored_facts(self) -> dict[str, Any]:
+        return super().stored_facts() | {"competing": self.has_competing}
+
+    def calendar(self, study: Study, development: Loaded) -> Calendar:
+        return make_calendar(study, self, development)
+
+    @classmethod
+    def informative_rows(cls, outcome: EventOutcome) -> int:
+        return int(outcome.events.sum())
+
+    def limiting_counts(self, plan: Plan, method: Regression) -> dict[str, int]:
+        """A model of hazards learns from every event, whether or not it came by a horizon."""
+        if method.method not in ("cox", "fine_gray"):
+            return super().limiting_counts(plan, method)
+        fates, units = plan.cohort.outcome.fates(), plan.cohort.units
+        counts = {"events": patients_among(fates["events"], units)}
+        if "competing" in fates and method.method == "cox":
+            counts["competing events"] = patients_among(fates["competing"], units)
+        return counts

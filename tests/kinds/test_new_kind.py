@@ -1,0 +1,131 @@
+"""A kind of outcome that the package has never heard of runs through all of it."""
+
+import json
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import riskwright
+from helpers import plan, run, study, values
+from riskwright.commands.schema import schema_text
+from riskwright.errors import InputError
+from riskwright.measures import MEASURES
+from riskwright.models import METHODS
+from riskwright.study.kind import KINDS, kinds
+
+OUTCOME = {"column": "sbp", "type": "continuous"}
+KEYS = {"outcome": OUTCOME, "predictors": ["age", "bmi"], "models": {"m": "least_squares"}}
+
+
+@pytest.fixture(autouse=True)
+def registered():
+    kinds()
+    before = [(register, set(register)) for register in (KINDS, MEASURES, METHODS)]
+    yield runpy.run_path(str(Path(__file__).with_name("continuous.py")))
+    for register, names in before:
+        for name in set(register) - names:
+            del register[name]
+
+
+def patients(rows, seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame({"age": rng.normal(60, 9, rows), "bmi": rng.normal(27, 4, rows)})
+    sbp = 80 + 0.6 * frame.age + 0.8 * frame.bmi + rng.normal(0, 8, rows)
+    return frame.assign(sbp=sbp, sex=rng.choice(["F", "M"], rows), site=np.arange(rows) % 4)
+
+
+def predicted(train, test):
+    a, b = (np.column_stack([np.ones(len(f)), f.age, f.bmi]) for f in (train, test))
+    return b @ np.linalg.solve(a.T @ a, a.T @ train.sbp)
+
+
+def by_hand(frame, predictions):
+    """The RMSE and R²."""
+    error = np.mean(np.square(frame.sbp - predictions))
+    return np.array([error**0.5, 1 - error / np.var(frame.sbp.to_numpy())])
+
+
+def reported(results, sample, group=""):
+    key = {"analysis": "performance", "model": "m", "sample": sample, "group": group}
+    return [value for name in ("rmse", "r2") for value in values(results, name, **key)]
+
+
+def test_its_estimates_are_those_of_a_hand_computation():
+    frame, other = patients(200, 1), patients(90, 2)
+    keys = KEYS | {
+        "models": {"m": "least_squares", "age": {"method": "least_squares", "predictors": "age"}},
+        "validation": ["cv", {"method": "bootstrap", "replicates": 20}],
+        "subgroups": "sex",
+        "external": {"other": other},
+    }
+    results, (folds, bootstrap) = run(frame, **keys), plan(frame, **keys).schemes
+
+    apparent = by_hand(frame, predicted(frame, frame))
+    assert reported(results, "apparent") == approx(apparent)
+    assert reported(results, "other") == approx(by_hand(other, predicted(frame, other)))
+
+    out_of_fold, women = np.empty(len(frame)), frame.sex == "F"
+    for split in map(folds.split, range(5)):
+        out_of_fold[split.test] = predicted(frame.iloc[split.train], frame.iloc[split.test])
+    assert reported(results, "cv") == approx(by_hand(frame, out_of_fold))
+    assert reported(results, "cv", "sex=F") == approx(by_hand(frame[women], out_of_fold[women]))
+
+    samples = [frame.iloc[bootstrap.split(index).repeated] for index in range(20)]
+    optimism = [by_hand(s, predicted(s, s)) - by_hand(frame, predicted(s, frame)) for s in samples]
+    assert reported(results, "corrected") == approx(apparent - np.mean(optimism, axis=0))
+
+    squares = np.square(other.sbp - predicted(frame, other))
+    error = squares.sem() / (2 * squares.mean() ** 0.5)
+    assert values(results, "rmse", "se", model="m", sample="other", group="") == approx([error])
+    difference = by_hand(other, predicted(frame, other))[1]
+    difference = values(results, "r2", model="age", sample="other", group="")[0] - difference
+    assert values(results, "r2_difference", sample="other", group="") == approx([difference])
+
+    (about,) = results.tables["outcome"]
+    assert (about["kind"], about["lead_measure"]) == ("continuous", "r2")
+    assert not any("events" in row for row in results.tables["flow"])
+    assert {row.events for row in results.records} == {None}
+    assert results.run["study"]["outcome"] == OUTCOME | {"label": None}
+
+
+def test_sites_and_a_holdout_work_and_predictions_have_its_own_columns():
+    frame = patients(200, 3)
+    results = run(frame, cluster="site", validation=["cluster", "holdout"], **KEYS)
+    sites = [(frame[frame.site != site], frame[frame.site == site]) for site in range(4)]
+    expected = [by_hand(test, predicted(train, test))[0] for train, test in sites]
+    found = results.select(analysis="sites", measure="rmse", variant="")
+    assert [row.estimate for row in found] == approx(expected)
+    (file,) = (each for each in results.attachments if each.path.endswith("predictions.csv"))
+    rows = pd.concat(file.content())
+    assert rows.observed.tolist() == approx(frame.sbp[rows.row - 1].tolist())
+    assert "event" not in rows
+
+
+def test_check_and_the_schema_know_it():
+    checked = riskwright.check(study(**KEYS), patients(50, 4))
+    assert checked.problems == []
+    assert checked.cohorts[0].endswith("50 of 50 rows are analysed.")
+    keys = json.loads(schema_text("study"))["definitions"]["OutcomeKind"]["properties"]
+    assert {"type", "column", "columns", "horizon"} <= set(keys)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"outcome": OUTCOME | {"horizon": 5}}, "`horizon` does not go with `type: continuous`"),
+        ({"outcome": OUTCOME | {"type": "continous"}}, "unknown `type`.*continuous"),
+        ({"outcome": OUTCOME | {"column": "sex"}}, "must hold numbers"),
+        ({"thresholds": 0.1}, "thresholds: this is not available"),
+        ({"min_cell": 5}, "min_cell: this is not available"),
+        ({"models": {"m": "logistic"}}, "`logistic` needs one yes-or-no outcome"),
+        ({"outcome": "sex"}, "`least_squares` needs an outcome with `type: continuous`"),
+        ({"external": {"b": {"data": "b.csv", "outcome": "sbp"}}}, "has `type: continuous`"),
+    ],
+)
+def test_what_does_not_suit_it_is_refused_by_name(keys, message):
+    with pytest.raises(InputError, match=message):
+        plan(patients(50, 5), **(KEYS | keys))

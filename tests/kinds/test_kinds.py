@@ -32,7 +32,7 @@ SEARCHED = (
 CLASSES = "Binary|Sampled|Transported|Labels?|TimeToEvent|AtHorizon|EventOutcome|YesOrNo|\\w+Kind"
 ASKS = re.compile(
     rf"(isinstance\([^()]*(\([^()]*\))?[^()]*|type\(.*\) is (not )?|case )\b({CLASSES})\b"
-    r"|(outcome|kind)\.(timed|labels|kind)\b"
+    r"|(outcome|plan\.kind)\.(timed|labels|kind)\b"
 )
 MAY_ASK = {
     "analyses/cohort/labels.py",  # the labels' own analysis, which also describes other outcomes
@@ -40,7 +40,6 @@ MAY_ASK = {
     "analyses/performance/updating.py",  # it recalibrates log odds, or log hazards
     "analyses/r_bundle.py",  # it writes a script for glm, or for coxph
     "measures/tallies.py",  # a short cut for an unweighted binary outcome
-    "study/kind.py",  # the register itself
 }
 
 

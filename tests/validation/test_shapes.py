@@ -13,7 +13,7 @@ from riskwright.cohort import Cohort
 from riskwright.models.learned import Learned
 from riskwright.models.procedure import Procedure
 from riskwright.models.training import Fitted
-from riskwright.outcomes import Binary, Outcome, Target
+from riskwright.outcomes import Binary, EventOutcome, Target
 from riskwright.study import Variable
 from riskwright.validation.evaluation.quantities import Agenda, cells_of
 from riskwright.validation.plan import evaluation_of
@@ -26,7 +26,7 @@ VARIABLES = {"x0": Variable(type="continuous")}
 
 
 @dataclass(frozen=True, eq=False)
-class Labels(Outcome):
+class Labels(EventOutcome):
     table: np.ndarray
 
     @property

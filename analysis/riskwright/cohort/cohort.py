@@ -27,7 +27,7 @@ def select(frame: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
 
 
 def holds_numbers(column: pd.Series) -> bool:
-    """A yes-or-no column with no gaps is kept in bytes; any other number is a float."""
+    """Return whether a column is of floats, or of bytes as a complete yes-or-no one is."""
     return column.dtype.kind in "fi"
 
 
@@ -73,7 +73,7 @@ class Loaded:
     findings: list[Finding] = field(default_factory=list)
     unit: str | None = None  # of time
     endpoints: list[int] = field(default_factory=list)  # how often each of a composite's came first
-    filled: dict[str, int] = field(default_factory=dict)  # gaps that meant no, or a category
+    filled: dict[str, int] = field(default_factory=dict)  # missing values that were filled
     arm_of: np.ndarray | None = None  # by row of the file
     arms: list[dict[str, Any]] = field(default_factory=list)  # the flow in each
     unanswered: pd.DataFrame | None = None  # the eligible rows whose test gave no result
@@ -104,7 +104,7 @@ class Loaded:
 
     @property
     def faulty(self) -> set[str]:
-        """The columns that have gaps in place of bad cells."""
+        """The columns that have missing values in place of bad cells."""
         return {problem.column for problem in self.problems if isinstance(problem, Fault)}
 
     def add_finding(self, finding: Finding, fault: Fault) -> None:

@@ -44,7 +44,7 @@ def fill_gaps(
 def gap_rules(
     stated: Mapping[str, str], recipe: Recipe, names: Iterable[str]
 ) -> dict[str, str | None]:
-    """The rule for the gaps that are left in each variable."""
+    """Return, by variable, the study's rule for the values that are still missing."""
     found = {name: set(by_source(stated, recipe, name).values()) for name in names}
     return {
         name: next(

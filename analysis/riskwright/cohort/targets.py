@@ -22,7 +22,7 @@ class Population:
     name: str
     terms: list[Term]
     means: Floats
-    values: Floats  # by row of the cohort; NaN for a gap
+    values: Floats  # by row of the cohort; NaN where missing
     rows: int | None  # of its file
 
 

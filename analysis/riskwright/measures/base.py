@@ -11,9 +11,8 @@ from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import Undefined
 from riskwright.outcomes import AtHorizon, Observations, Tally, Weighted, YesOrNo
 
-# What a prediction is: a probability, a number of which only the order matters, or a value in the
-# outcome's own unit.
-Scale = Literal["risk", "score", "value"]
+Scale = Literal["risk", "score"]  # a probability, or a number of which only the order matters
+Output = Literal["risk", "score", "value"]  # or else a value in the outcome's own unit
 ANY = (-np.inf, np.inf)
 
 
@@ -237,7 +236,7 @@ class Measure:
     compute: Callable[..., Statistic]
     variance: str = "influence function"  # named in the results' `method` column
     outcome: type[Any] = YesOrNo
-    scale: Scale = "risk"  # a measure of scores takes risks too
+    scale: Output = "risk"  # a measure of scores takes risks too
     direction: Literal[-1, 0, 1] = 1  # whether more is better; 0 if neither
     bounds: tuple[float, float] = (0.0, 1.0)
     interval: Literal["wald", "log", "logit", "wilson"] = "wald"
@@ -257,7 +256,7 @@ class CurveMeasure:
     compute: Callable[[Scored, Floats], Floats]
     band: Callable[[Scored, Floats], tuple[Floats, Floats]] | None = None
     outcome: type[Any] = YesOrNo
-    scale: Scale = "risk"
+    scale: Output = "risk"
     bounds: tuple[float, float] = (0.0, 1.0)
     corrected: bool = True  # whether the bootstrap corrects it for optimism
     within_class: bool = False

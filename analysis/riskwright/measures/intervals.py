@@ -78,7 +78,7 @@ def normal_draws(covariance: Floats, count: int = 400) -> Floats:
 def distance_limits(
     value: float, gaps: Floats, errors: Floats, distance: Callable[[Floats], Floats]
 ) -> tuple[float, float]:
-    """Limits for a distance from perfect calibration, given simulated errors of the gaps.
+    """Limits for a distance from perfect calibration, given simulated errors of its parts.
 
     Noise alone makes such a distance positive, so a Wald interval would often exclude a true 0.
     The lower limit shrinks the gaps toward 0 for as long as noise could still explain the value.

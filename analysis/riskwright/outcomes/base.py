@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from riskwright.arrays import Flags, Floats, Integers
@@ -133,8 +134,6 @@ class YesOrNo(Observations, RowsWithEvents):
 
     def file_columns(self, rows: Integers) -> dict[str, Any]:
         """The event is left empty where censoring hides it."""
-        import pandas as pd  # measures on arrays need no pandas, which is slow to import
-
         return {"event": pd.arrays.IntegerArray(self.events[rows].astype(int), ~self.known[rows])}
 
 

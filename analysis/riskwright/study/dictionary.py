@@ -97,7 +97,7 @@ class Variable(Section):
         return self.but(type="categorical", levels=distinct or None)
 
     def under(self, stated: Variable) -> Variable:
-        """This entry, where the `stated` one is silent. Both give codes for a gap."""
+        """Return `stated`, filled in from this entry. The missing-value codes of both are kept."""
         if self == _SILENT:
             return stated
         given = {key: getattr(stated, key) for key in stated.model_dump(exclude_defaults=True)}

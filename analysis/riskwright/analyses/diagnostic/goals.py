@@ -83,7 +83,9 @@ def _tested(
             lower=bounds[kind].lower,
             p=bounds[kind].p,
             method=f"{names[kind]}; one-sided, at {goals.alpha:g}, against {goal:g}",
-            reason="no bound: the estimate has no variance" * math.isnan(bounds[kind].lower),
+            reason="no bound: the estimate has no variance"
+            if math.isnan(bounds[kind].lower)
+            else "",
         )
     met = bool(bounds[deciding].p < goals.alpha)
     yield Table("goals", [about | {"met": met, "decided_by": deciding, "exact": names["exact"]}])
@@ -101,5 +103,5 @@ def _tested(
         measure="events_needed" if found.measure == "sensitivity" else "non_events_needed",
         estimate=math.nan if math.isnan(needed) else math.ceil(needed - 1e-4),
         method=f"exact test, with a power of {power:.3f} if the truth is {expected:.4g}",
-        reason="the value assumed is not far enough above the goal" * math.isnan(needed),
+        reason="the value assumed is not far enough above the goal" if math.isnan(needed) else "",
     )

@@ -88,7 +88,7 @@ def _compared(variable: str, levels: list[Estimate]) -> Estimate:
         upper=upper if len(levels) == 2 else math.nan,
         p=chdtrc(len(levels) - 1, spread / scale) if scale > 1e-12 else 1.0,
         method=f"{name} test of {len(levels)} groups"
-        + "; Newcombe’s interval" * (len(levels) == 2),
+        + ("; Newcombe’s interval" if len(levels) == 2 else ""),
         n=sum(level.n or 0 for level in levels),
         events=sum(level.events or 0 for level in levels),
     )

@@ -40,7 +40,7 @@ def in_both(development: Cohort, external: Cohort, names: list[str]) -> Flags:
     ours, theirs = (
         c.frame[names].assign(**{"": c.outcome.main_column()}) for c in (development, external)
     )
-    for frame in (ours, theirs):  # the same column may have gaps in one file only
+    for frame in (ours, theirs):  # the same column may be incomplete in one file only
         small = list(frame.select_dtypes(np.int8))
         frame[small] = frame[small].astype(float)
     if development.ids is not None and external.ids is not None:

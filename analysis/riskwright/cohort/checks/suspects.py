@@ -35,7 +35,7 @@ PERSONAL = re.compile(
 
 
 def gap_codes(values: Floats, name: str, labels: Mapping[str, str]) -> list[float]:
-    """The numbers that may stand for a gap, by their values or by their labels."""
+    """The numbers that may stand for a missing value, by their values or by their labels."""
     return sorted({*suspected_codes(values, name), *labelled_gaps(values, labels)})
 
 
@@ -47,7 +47,7 @@ def labelled_gaps(values: Floats, labels: Mapping[str, str]) -> list[float]:
 
 
 def suspected_codes(values: Floats, name: str = "") -> list[float]:
-    """Numbers that are often typed for a gap, and that stand apart from all the others.
+    """Numbers that are often typed for a missing value, and that stand apart from all the others.
 
     Many zeros are taken as real, as for a dose, unless the name is of something that can't be 0.
     """

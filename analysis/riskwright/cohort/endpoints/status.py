@@ -45,7 +45,7 @@ def matching(column: pd.Series, values: list[str]) -> Flags:
 
 
 def read_status(sheet: Sheet, rows: Integers, spec: Endpoint, where: str) -> Integers:
-    """In rows that have no gap. A value may be named by its code or by its label."""
+    """Return each row's status. None may be missing. The study names values by code or label."""
     name = str(spec.column)
     column, place = sheet.column(name, where).iloc[rows], sheet.table.where
     held, labels = _held(column), sheet.variables[name].labels

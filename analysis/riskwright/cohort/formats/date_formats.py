@@ -45,7 +45,7 @@ def from_spss(numbers: pd.Series, form: str) -> Written | None:
 
 
 def from_sas(numbers: pd.Series, form: str) -> Written | None:
-    """As `from_spss`, for SAS."""
+    """Return a SAS column of dates or times as text, or None if it holds plain numbers."""
     if SAS_DAYS.fullmatch(name := format_name(form)):
         return _dates(np.floor(numbers) * SECONDS_IN_DAY, SAS_ORIGIN)
     if SAS_SECONDS.fullmatch(name):
@@ -56,7 +56,10 @@ def from_sas(numbers: pd.Series, form: str) -> Written | None:
 
 
 def from_stata(numbers: pd.Series, form: str) -> Written | None:
-    """As `from_spss`, for Stata. A week, month, quarter or half year becomes its first day."""
+    """Return a Stata column of dates or times as text, or None if it holds plain numbers.
+
+    A week, month, quarter or half year becomes its first day.
+    """
     if not (found := STATA.fullmatch(form)):
         return None
     step, details = found[1] or "d", found[2]

@@ -96,7 +96,7 @@ class Sheet:
         self.read_as_missing: dict[str, Counter[str]] = {}
         self.from_file: dict[str, None] = {}  # the variables that were read, and not derived
         self.variables: dict[str, Variable] = {}
-        self.filled: dict[str, Flags] = {}  # the gaps that `if_missing` gave a meaning
+        self.filled: dict[str, Flags] = {}  # the missing values that `if_missing` filled
         self._columns: dict[str, pd.Series] = {}
         self._undefined: dict[Expression, Flags] = {}
         self._making: list[str] = []
@@ -133,14 +133,14 @@ class Sheet:
         return column.astype(float) if column.dtype.kind == "i" else column
 
     def frame(self, names: Iterable[str], rows: Integers) -> pd.DataFrame:
-        """Of columns that were read. Yes-or-no ones with no gaps stay in bytes."""
+        """Return these rows of columns that were read. Complete yes-or-no ones stay in bytes."""
         some = len(rows) < self.table.rows
         columns = {n: self._columns[n].values[rows if some else slice(None)] for n in names}
         index = rows if some else pd.RangeIndex(len(rows))
         return pd.DataFrame(columns, index, copy=len(rows) < LONG)
 
     def recorded_gaps(self, names: Iterable[str], where: str) -> list[Flags]:
-        """In each column of the file that these were made from, before any gap was filled."""
+        """In each column of the file that these were made from, before it was filled in."""
         return [
             self.filled.get(name, self.column(name, where).isna().to_numpy())
             for name in self.recipe.inputs(names)
@@ -148,7 +148,7 @@ class Sheet:
         ]
 
     def groups(self, name: str, where: str) -> Integers:
-        """A code for each of the `identifiers`, and -1 for a gap. Serial numbers need no text."""
+        """Return a code for each row's id, or -1 if it is missing, without reading it as text."""
         self.require(name, where)
         heading = self.heading(name)
         if self.table.has(heading) and (numbers := self.table.serials(heading)) is not None:
@@ -181,7 +181,7 @@ class Sheet:
         inputs = {}
         for name in expression.columns:
             if level_key(name) in map(level_key, shadowed):
-                # Its units or levels differ from the study's, but its codes for a gap may not.
+                # Its units or levels differ from the study's, but its missing codes may not.
                 codes = Variable(missing=self.recipe.dictionary.get(name, Variable()).missing)
                 column, variable = self._read(name, codes, expression.where)
             else:

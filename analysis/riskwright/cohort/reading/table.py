@@ -199,7 +199,7 @@ class RawTable:
         return self.text_at(self.position(name))
 
     def text_at(self, position: int, rows: Integers | None = None) -> tuple[Integers, list[str]]:
-        """As `text`, by position; and of only these `rows`, which must rise."""
+        """Return what `text` does for the column at a position, in `rows`, which must rise."""
         query = f"select coalesce(c{position}::varchar, '') as x from patients {self._only(rows)}"
         codes, distinct = pd.factorize(self._db.execute(query).fetchnumpy()["x"])
         if self._types[position].startswith("TIMESTAMP"):

@@ -150,7 +150,7 @@ def _distances(scored: Scored) -> Floats:
 
 @once
 def _simulated_differences(scored: Scored) -> tuple[Floats, Floats]:
-    """The signed gaps at 100 evenly spaced ranks of risk, and draws of their errors."""
+    """Return observed minus predicted risk at 100 quantiles of risk, and draws of its errors."""
     curve = smooth(scored)
     risks = np.quantile(sorted_predictions(scored), np.linspace(0.005, 0.995, 100))
     basis = curve.basis(risks)
@@ -160,7 +160,7 @@ def _simulated_differences(scored: Scored) -> tuple[Floats, Floats]:
 
 
 def _distance(scored: Scored, share: float | None) -> Statistic:
-    """This quantile of the absolute gaps, or with None their mean."""
+    """Return this quantile of the distances from the diagonal, or with None their mean."""
 
     def summary(gaps: Floats) -> Floats:
         own = np.abs(gaps)

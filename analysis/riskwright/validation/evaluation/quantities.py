@@ -14,7 +14,7 @@ from riskwright.measures.base import (
     MEASURES,
     CurveMeasure,
     Measure,
-    Scale,
+    Output,
     Scored,
     Statistic,
     flagged,
@@ -126,7 +126,7 @@ def levels_of(cohort: Cohort, name: str) -> Iterator[tuple[str, Flags]]:
 class Agenda:
     """The measures that suit a model's scale, at its thresholds."""
 
-    scale: Scale
+    scale: Output
     thresholds: Sequence[float]
     only: Sequence[str] | None = None
     sensitivities: Sequence[float] = ()

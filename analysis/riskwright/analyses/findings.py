@@ -7,6 +7,9 @@ import numpy as np
 
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Result, Results
+from riskwright.results.findings.model import UnstableTuning
+from riskwright.results.findings.performance import FailedFits, UnseenLevel
+from riskwright.results.tables.performance import SampleRow
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
@@ -29,26 +32,26 @@ def needs(plan: Plan) -> list[Need[dict[str, float]]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    yield from _resampling(plan, fits)
+    yield from _resampling(plan, fits, so_far)
     for need in needs(plan):
         yield from _unstable_tuning(need.procedure, fits.done(need))
 
 
-def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
+def _resampling(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for (procedure, scheme), record in fits.records.items():
         if not (failed := len(record.failures + record.fallbacks)):
             continue
-        happened = [f"{len(record.fallbacks)} {reason}" for reason in record.fallbacks[:1]]
-        happened += [
-            f"{len(record.failures)} failed, and were left out ({reason.split('. ')[0]})"
-            for reason in record.failures[:1]
-        ]
-        extra = " and its intervals" if getattr(scheme, "extra_folds", 0) else ""
-        message = (
-            f"{procedure.title}: of {record.fits} fits for {scheme.describe()}{extra}, "
-            f"{'; and '.join(happened)}."
+        yield FailedFits(
+            severity="warning" if failed > record.fits / 20 else "note",
+            model=procedure.label,
+            scheme=scheme.row(),
+            fits=record.fits,
+            for_intervals=isinstance(scheme, CrossValidation) and scheme.extra_folds > 0,
+            replaced=len(record.fallbacks),
+            replaced_how=next(iter(record.fallbacks), None),
+            failed=len(record.failures),
+            failed_why=next((reason.split(". ")[0] for reason in record.failures), None),
         )
-        yield Finding("failed_fits", "warning" if failed > record.fits / 20 else "note", message)
         yield Estimate(
             analysis="resampling",
             model=procedure.name,
@@ -65,14 +68,12 @@ def _resampling(plan: Plan, fits: Fits) -> Iterator[Result]:
                 (Counter(made.unseen) for made in evaluation.predictions(fits)), Counter()
             )
         if unseen:
-            counts = ", ".join(f"{name} ({count:,})" for name, count in unseen.most_common())
-            message = (
-                f"In {sample.evaluations[0].scheme.describe()}, the training rows lacked a level "
-                "that test rows had, and the commonest level stood in. The predictors, with their "
-                f"numbers of predictions: {counts}."
-            )
             serious = max(unseen.values()) > len(sample.cohort) / 100
-            yield Finding("unseen_level", "warning" if serious else "note", message)
+            yield UnseenLevel(
+                severity="warning" if serious else "note",
+                scheme=so_far.rows(SampleRow, name=sample.name)[0],
+                predictions=dict(unseen.most_common()),
+            )
 
 
 def _unstable_tuning(procedure: Procedure, folds: list[dict[str, float]]) -> Iterator[Finding]:
@@ -80,9 +81,4 @@ def _unstable_tuning(procedure: Procedure, folds: list[dict[str, float]]) -> Ite
     for setting in (name for name in ("trees", "penalty") if name in folds[0]):
         low, high = np.quantile([fold[setting] for fold in folds], [0.1, 0.9])
         if high > UNSTABLE * low:
-            message = (
-                f"{procedure.title} was tuned unstably: its {setting} varied {high / low:.0f}-fold "
-                "between folds. The final model’s calibration and classification may lie outside "
-                "their cross-validated intervals."
-            )
-            yield Finding("unstable_tuning", "warning", message)
+            yield UnstableTuning(model=procedure.label, setting=setting, ratio=high / low)

@@ -13,6 +13,7 @@ from riskwright.models.procedure import Procedure
 from riskwright.models.regression.unpenalised import Classical
 from riskwright.outcomes import EventOutcome, TimeToEvent
 from riskwright.results import Attachment, Result, Results
+from riskwright.results.tables.cohort import VariableRow
 from riskwright.validation.evaluation.evaluator import OutOfFold
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
@@ -60,7 +61,7 @@ def needs(plan: Plan) -> list[Need[tuple[str, Coding | None]]]:
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     if not _wanted(plan):
         return
-    described = [row["name"] for row in so_far.tables["variables"] if row["described"]]
+    described = [row.name for row in so_far.rows(VariableRow, described=True)]
     names = dict.fromkeys(
         [*described[:MOST_VARIABLES], *(n for p in _refitted(plan) for n in p.variables)]
     )

@@ -30,12 +30,13 @@ from riskwright.cohort.sampling import design_of, strata_of
 from riskwright.errors import InputError
 from riskwright.outcomes import EventOutcome, Outcome
 from riskwright.results import Finding
+from riskwright.results.findings.data import Draft, EventsJoined
+from riskwright.results.tables.cohort import DEVELOPMENT, Arm, Excluded
 from riskwright.study import Key, Study, Variable
 from riskwright.study.kind import OutcomeKind
 from riskwright.study.schema import Exclusion, SamplingSpec
 from riskwright.study.spelling import level_key, tidy
 
-DEVELOPMENT = "development"
 INCOMPLETE = "A predictor is missing"  # its line in the flow diagram
 MOST_ARMS = 8
 
@@ -192,7 +193,7 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
         if developing:
             quality.look_at_predictors(loaded, sheet, columns.inspected, study.spec)
         if developing and study.spec.draft:
-            loaded.findings.append(quality.UNREAD)
+            loaded.findings.append(Draft())
         _look_at_rows(study, source, loaded, sheet)
         loaded = quality.look_for_copies(loaded, sheet, source.id)
         sheet.table.close()
@@ -283,11 +284,7 @@ def _look_at_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -
     """Refuse rows that would be taken for independent patients, and are not."""
     cohort, table, where = loaded.cohort, sheet.table, study.document.where
     if table.joined_from:
-        message = (
-            f"{table.name} is a REDCap export with several rows for each record. They were joined "
-            "into one row a patient."
-        )
-        loaded.findings.append(Finding("events_joined", "note", message))
+        loaded.findings.append(EventsJoined(file=table.name))
     named = source.id if source.id and sheet.offers(source.id) else None
     if source.independent_rows or (named and cohort.ids is None):
         return
@@ -359,15 +356,13 @@ def _arms(sheet: Sheet, name: str, where: str, named: bool) -> np.ndarray | None
     return np.array([labels.get(own := tidy(str(level)), own) for level in column], dtype=object)
 
 
-def _flows_by_arm(flow: Flow, arm_of: np.ndarray) -> list[dict[str, Any]]:
+def _flows_by_arm(flow: Flow, arm_of: np.ndarray) -> list[Arm]:
     return [
-        {
-            "arm": arm,
-            "read": int((arm_of == arm).sum()),
-            "excluded": [
-                {"reason": reason, "n": n} for reason, n in flow.among(arm_of == arm) if n
-            ],
-        }
+        Arm(
+            arm=arm,
+            read=int((arm_of == arm).sum()),
+            excluded=[Excluded(reason=why, n=n) for why, n in flow.among(arm_of == arm) if n],
+        )
         for arm in sorted(set(arm_of))
     ]
 

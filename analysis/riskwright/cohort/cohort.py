@@ -1,7 +1,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from riskwright.cohort.reading.faults import Fault, Problem
 from riskwright.cohort.reading.table import RawTable
 from riskwright.outcomes import Outcome
 from riskwright.results import Finding
+from riskwright.results.tables.cohort import Arm
 from riskwright.study import Variable
 
 FEWEST_CLUSTERS = 5  # for robust errors, which with fewer are mostly noise
@@ -75,7 +75,7 @@ class Loaded:
     endpoints: list[int] = field(default_factory=list)  # how often each of a composite's came first
     filled: dict[str, int] = field(default_factory=dict)  # missing values that were filled
     arm_of: np.ndarray | None = None  # by row of the file
-    arms: list[dict[str, Any]] = field(default_factory=list)  # the flow in each
+    arms: list[Arm] = field(default_factory=list)  # the flow in each
     unanswered: pd.DataFrame | None = None  # the eligible rows whose test gave no result
     read_as_missing: dict[str, Counter[str]] = field(default_factory=dict)  # by column and text
     problems: list[Problem] = field(default_factory=list)  # which must stop the run

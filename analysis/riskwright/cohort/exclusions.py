@@ -12,6 +12,7 @@ from riskwright.cohort.expressions.values import Refused
 from riskwright.cohort.reading.sheet import Sheet
 from riskwright.errors import InputError
 from riskwright.results import Finding
+from riskwright.results.findings.data import ExclusionUndecided, OutcomeMissing
 from riskwright.study.schema import Exclusion
 
 
@@ -74,12 +75,13 @@ class Flow:
     def exclude_missing_outcomes(self, gaps: Flags, file: str) -> None:
         if count := int((gaps & self.kept).sum()):
             share = count / self.kept.sum()
-            message = (
-                f"In {file}, the outcome is missing for {count:,} of the rows ({share:.1%}). They "
-                "were excluded, which biases the results if their risks differ from the others’."
-            )
             self.findings.append(
-                Finding("outcome_missing", "warning" if share > 0.05 else "note", message)
+                OutcomeMissing(
+                    severity="warning" if share > 0.05 else "note",
+                    file=file,
+                    rows=count,
+                    percent=100 * share,
+                )
             )
             self.exclude(gaps, "The outcome is missing")
 
@@ -94,11 +96,9 @@ class Flow:
             shares = pd.Series(rows).groupby(groups).transform("mean")
             rows = (shares >= least if least else shares > 0).to_numpy()
         if unknown := int((np.isnan(holds) & self.kept & ~rows).sum()):
-            message = (
-                f"In {sheet.table.name}, a missing value left the exclusion “{rule.spec.reason}” "
-                f"undecided for {unknown:,} of the rows. They were kept."
+            self.findings.append(
+                ExclusionUndecided(file=sheet.table.name, reason=rule.spec.reason, rows=unknown)
             )
-            self.findings.append(Finding("exclusion_undecided", "note", message))
         return rows
 
     def _after_first(self, rule: Rule, sheet: Sheet) -> Flags:

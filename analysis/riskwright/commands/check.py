@@ -9,11 +9,12 @@ from typing import Any
 import pandas as pd
 
 from riskwright.cohort import Loaded
-from riskwright.cohort.checks.quality import UNREAD
 from riskwright.cohort.reading.faults import Fault, Problem, Refusal
 from riskwright.errors import InputError
 from riskwright.planning.build import make_plans
+from riskwright.render.prose.findings.base import message_of, worded
 from riskwright.results import Finding
+from riskwright.results.findings.data import Draft
 from riskwright.study import load_study
 
 
@@ -35,7 +36,7 @@ class Checked:
 
     @property
     def findings(self) -> list[Finding]:
-        return sorted(self.doubts, key=lambda finding: finding.severity != "warning")
+        return worded(self.doubts)
 
     @property
     def cells(self) -> pd.DataFrame:
@@ -52,10 +53,10 @@ class Checked:
     def __str__(self) -> str:
         lines = [*self.cohorts, *(f"Error: {problem}" for problem in self.problems)]
         lines += filter(None, [self.hint])
-        for finding in self.findings:
-            said = f"{finding.severity.capitalize()} [{finding.code}]: {finding.message}"
+        for finding, fault in sorted(self.doubts.items(), key=lambda d: d[0].severity != "warning"):
+            said = f"{finding.severity.capitalize()} [{finding.code}]: {message_of(finding)}"
             lines.append(textwrap.fill(said, 100, subsequent_indent="    "))
-            if fault := self.doubts[finding]:
+            if fault:
                 lines += [f"    At {fault.places()}.", f"    {fault.remedy}"]
         if self.strongest:
             lines.append(
@@ -64,7 +65,7 @@ class Checked:
             lines += (f"    {name}: AUC {auc:.2f}" for name, auc in self.strongest.items())
         if count := len(self.problems):
             lines.append(f"{count} problem{'s' if count > 1 else ''} to put right.")
-        elif UNREAD in self.doubts:
+        elif Draft() in self.doubts:
             lines.append("No errors, but this is a draft until you have read its predictors.")
         else:
             lines.append("Ready to run.")

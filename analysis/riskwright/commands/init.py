@@ -24,6 +24,7 @@ from riskwright.commands.draft_rows import DraftRows, draft_rows
 from riskwright.commands.schema import schema_text
 from riskwright.errors import InputError, typed
 from riskwright.planning.designs import collinear
+from riskwright.render.prose.findings.data import leak_evidence
 from riskwright.results.files import write_new, write_over
 from riskwright.study import Variable
 from riskwright.study.files import existing
@@ -210,7 +211,7 @@ def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> Leak
         if column.name in used:
             leave_out_if_empty(column, used[column.name])
         if evidence := leakage.evidence.get(column.name):
-            column.add_reason(f"a suspected leak: it {evidence}")
+            column.add_reason(f"a suspected leak: it {leak_evidence(evidence)}")
         text = f"{column.name} {column.entry.label or ''}"
         timed = column.entry.type == "continuous" and named_as_time(
             column.name, column.entry, column.values.to_numpy()

@@ -51,7 +51,7 @@ def lock(
             "`missing: multiple`. Or add --with-rows (in Python, `with_rows=True`), and guard the "
             "lock as you do the patients' file."
         )
-    cuts: dict[str, float] = {c.role: c.value for c in results.rows(CutPointRow) if c.model == name}
+    cuts = {c.role: c.value for c in results.rows(CutPointRow) if c.model == name}
     goals = results.run["study"].goals
     if goals and "primary" not in cuts:
         raise InputError(

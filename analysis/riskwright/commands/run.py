@@ -13,6 +13,7 @@ from riskwright.errors import FitError, InputError, explaining_shortages
 from riskwright.planning.build import make_plans
 from riskwright.planning.provenance import provenance
 from riskwright.render.documents.notebook import Report
+from riskwright.render.prose.findings.base import worded
 from riskwright.results import Results
 from riskwright.results.folder import OutputFolder
 from riskwright.results.scratch import clear_stale, user_scratch
@@ -125,6 +126,8 @@ def _run(
         analyses = analyses_named(other.kind.analyses_as_other)
         own = analyse(other, [*analyses, *filter(None, [check])], runner)
         results.add_outcome(other.outcome_name, own)
+    results.findings = worded(results.findings)
+    results.run["versions"] |= check.versions if check else {}
     results.run["r_check"] = check.status if check else "not run"
     if check and check.failure:
         results.notices.append(check.failure)
@@ -154,10 +157,6 @@ def analyse(plan: Plan, analyses: list[Analysis], runner: Runner) -> Results:
             )
             for result in list(analysis.results(plan, fits, results)):
                 results.add(result)
-    results.findings.sort(key=lambda finding: finding.severity != "warning")
-    results.run["versions"] |= {
-        r["name"]: r["version"] for r in results.tables.pop("r_versions", [])
-    }
     if least := plan.study.spec.min_cell:
         suppress(results, least)
     return results

@@ -29,7 +29,7 @@ from riskwright.results.tables.model import ModelRow
 from riskwright.results.tables.surveillance import TimingRow, WatchRow
 from riskwright.results.times import DAYS_IN, duration
 from riskwright.study import Document, Variable
-from riskwright.study.outcome import OutcomeSpec
+from riskwright.study.outcome import FollowUpSpec
 from riskwright.study.schema import WatchSpec
 from riskwright.validation.calendar import day_of
 
@@ -79,7 +79,7 @@ def watch(
     if settings["variables"] is None:  # they could name a patient
         settings = json.loads(*OutputFolder(Path(folder)).unchanged(PRIVATE_DEFINITIONS).values())
     chosen, model = _rule(results, on, {k: v for k, v in rule.items() if v is not None})
-    spec = OutcomeSpec.model_validate(results.run["study"].outcome)
+    spec = FollowUpSpec.model_validate(results.run["study"].outcome)
     if (start := start or spec.start) is None:
         raise InputError(
             "The study has no `start` date. Name that column of this file with --start."

@@ -4,7 +4,7 @@ Events are counted by patient: one who has the event in several records counts o
 """
 
 from collections.abc import Callable, Iterator
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -12,8 +12,10 @@ from riskwright.arrays import Flags
 from riskwright.models.learned import Regression
 from riskwright.outcomes import EventOutcome, Outcome
 from riskwright.results import Finding
+from riskwright.results.findings.sizes import FewEvents, FewEventsPerTerm, Limiting, ThinFollowUp
 from riskwright.results.headcount import patients_among
-from riskwright.validation.patients import by_patient, patients_by_outcome
+from riskwright.results.tables.cohort import DEVELOPMENT
+from riskwright.validation.patients import patients_by_outcome
 from riskwright.validation.plan import Plan, training_of
 from riskwright.validation.schemes.resampling import Holdout
 
@@ -22,63 +24,67 @@ EVENTS_PER_TERM = 10
 THIN = 0.1  # of the patients with no event, the share that should be followed to the horizon
 
 
-def rarer_outcomes(plan: Plan) -> dict[str, int]:
-    """Return the number of patients with the rarer outcome at each horizon, by its description."""
-    units = plan.cohort.units
-    rarer = "of the rarer outcome" if units is None else "the rarer outcome"
-    return {
-        rarer + plan.at(target.horizon): min(patients_by_outcome(target.outcome, units))
+class LimitingCount(NamedTuple):
+    """A number of patients that limits how many terms a regression can estimate."""
+
+    patients: int
+    of: Limiting
+    horizon: float | None = None
+
+
+def rarer_outcomes(plan: Plan) -> list[LimitingCount]:
+    """Return the number of patients with the rarer outcome at each horizon."""
+    return [
+        LimitingCount(
+            min(patients_by_outcome(target.outcome, plan.cohort.units)),
+            "the rarer outcome",
+            target.horizon,
+        )
         for target in plan.cohort.outcome.targets()
-    }
+    ]
 
 
 def few_events_per_term(
-    plan: Plan, limiting_counts: Callable[[Plan, Regression], dict[str, int]]
+    plan: Plan, limiting_counts: Callable[[Plan, Regression], list[LimitingCount]]
 ) -> Iterator[Finding]:
     """Yield a finding for each unpenalised regression that has too many terms for its events."""
-    units = plan.cohort.units
     for procedure in plan.procedures:
         method = procedure.method
         if not (isinstance(method, Regression) and method.unpenalised):
             continue
         terms = len(method.code(training_of(procedure, plan.cohort)).terms)
         terms = min(terms, method.screen.top) if method.screen else terms
-        for kind, count in limiting_counts(plan, method).items():
+        for count, of, horizon in limiting_counts(plan, method):
             if count < EVENTS_PER_TERM * terms:
-                message = (
-                    f"{procedure.title} has {terms} terms for {count:,} "
-                    f"{by_patient(kind, units)}, or {count / terms:.1f} a term. Expect "
-                    "overfitting; fewer terms or a penalty may predict better."
+                yield FewEventsPerTerm(
+                    severity="note" if of == "competing events" else "warning",
+                    model=procedure.label,
+                    terms=terms,
+                    count=count,
+                    of=of,
+                    horizon=plan.horizon(horizon),
+                    repeats=plan.cohort.units is not None,
                 )
-                serious = kind != "competing events"
-                yield Finding("few_events_per_term", "warning" if serious else "note", message)
 
 
 def few_events(plan: Plan) -> Iterator[Finding]:
     """Yield a finding for each set of patients that is too small to judge a model on."""
-    for place, cohort in plan.judged_cohorts.items():
+    for name, cohort in plan.evaluation_cohorts.items():
         for target in cohort.outcome.targets():
             events, others = patients_by_outcome(target.outcome, cohort.units)
-            when, free = (
-                plan.at(target.horizon),
-                patients_among(~target.outcome.events, cohort.units),
-            )
+            place, horizon = plan.place(name), plan.horizon(target.horizon)
             if min(events, others) < FEW_EVENTS:
-                non_events = "known non-events" if when else "non-events"
-                kind = by_patient("events" if events <= others else non_events, cohort.units)
-                message = (
-                    f"The number of {kind} in {place} is only {min(events, others)}{when}. "
-                    f"With fewer than {FEW_EVENTS}, estimates of performance are imprecise, "
-                    "calibration above all."
+                yield FewEvents(
+                    place=place,
+                    count=min(events, others),
+                    of_events=events <= others,
+                    fewest=FEW_EVENTS,
+                    horizon=horizon,
+                    repeats=cohort.units is not None,
                 )
-                yield Finding("few_events", "warning", message)
-            if when and 0 < others < THIN * free:
-                message = (
-                    f"In {place}, only {others:,} of the {free:,} patients with "
-                    f"no event were still followed{when}. Estimates there rest on them, and on "
-                    "censoring being unrelated to risk."
-                )
-                yield Finding("thin_follow_up", "warning", message)
+            free = patients_among(~target.outcome.events, cohort.units)
+            if horizon and 0 < others < THIN * free:
+                yield ThinFollowUp(place=place, followed=others, event_free=free, horizon=horizon)
 
 
 def few_events_to_show(plan: Plan) -> Iterator[str]:
@@ -100,7 +106,8 @@ def few_events_to_show(plan: Plan) -> Iterator[str]:
 def few_patients_to_show(plan: Plan) -> Iterator[str]:
     """Under `min_cell`, a message for each cohort whose many records are of too few patients."""
     least = plan.study.spec.min_cell or 0
-    for place, cohort in plan.judged_cohorts.items() if least else ():
+    for name, cohort in plan.evaluation_cohorts.items() if least else ():
+        place = {DEVELOPMENT: "the cohort", "holdout": "the holdout set"}.get(name, name)
         sides = (rows for events in _events_shown(cohort.outcome) for rows in (events, ~events))
         if any(patients_among(rows, cohort.units) < least <= rows.sum() for rows in sides):
             yield (

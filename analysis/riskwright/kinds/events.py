@@ -10,6 +10,7 @@ from riskwright.cohort import Cohort
 from riskwright.cohort.checks.leakage import Leakage
 from riskwright.errors import FitError
 from riskwright.kinds import event_counts
+from riskwright.kinds.event_counts import LimitingCount
 from riskwright.models import METHODS
 from riskwright.models.learned import Regression
 from riskwright.models.training import Training
@@ -143,8 +144,8 @@ class OneEventKind(EventKind):
             pass
         return list(cls.default_models)
 
-    def limiting_counts(self, plan: Plan, method: Regression) -> dict[str, int]:
-        """Return, by what they count, the numbers of patients that limit a regression's terms."""
+    def limiting_counts(self, plan: Plan, method: Regression) -> list[LimitingCount]:
+        """Return the numbers of patients that limit a regression's terms."""
         return event_counts.rarer_outcomes(plan)
 
     def size_findings(self, plan: Plan) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from riskwright.cohort import Loaded
 from riskwright.cohort.endpoints.follow_up import FollowUpReader
+from riskwright.kinds.event_counts import LimitingCount
 from riskwright.kinds.events import CLOSING, COMPARISONS, MODELS_AND_MEASURES, OneEventKind
 from riskwright.models.learned import Regression
 from riskwright.outcomes import EventOutcome, TimeToEvent
@@ -83,12 +84,13 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
     def informative_rows(cls, outcome: EventOutcome) -> int:
         return int(outcome.events.sum())
 
-    def limiting_counts(self, plan: Plan, method: Regression) -> dict[str, int]:
+    def limiting_counts(self, plan: Plan, method: Regression) -> list[LimitingCount]:
         """A model of hazards learns from every event, whether or not it came by a horizon."""
         if method.method not in ("cox", "fine_gray"):
             return super().limiting_counts(plan, method)
         fates, units = plan.cohort.outcome.fates(), plan.cohort.units
-        counts = {"events": patients_among(fates["events"], units)}
+        counts = [LimitingCount(patients_among(fates["events"], units), "events")]
         if "competing" in fates and method.method == "cox":
-            counts["competing events"] = patients_among(fates["competing"], units)
+            competing = patients_among(fates["competing"], units)
+            counts.append(LimitingCount(competing, "competing events"))
         return counts

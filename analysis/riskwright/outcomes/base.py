@@ -180,8 +180,8 @@ class Outcome(Rows):
         """Return, by name, the groups of rows that the table of characteristics shows apart."""
         return {}
 
-    def summary(self) -> dict[str, Any]:
-        """Return the facts that this outcome adds to its cohort's row of the `flow` table."""
+    def follow_up_summary(self) -> dict[str, Any]:
+        """Return how follow-up ended, for the flow of patients, if there was any."""
         return {}
 
 

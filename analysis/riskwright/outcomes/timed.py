@@ -91,11 +91,11 @@ class TimeToEvent(EventOutcome):
         competing = {"competing": self.status == COMPETING} if self.competing else {}
         return {"events": self.events, **competing, "censored": self.status == CENSORED}
 
-    def summary(self) -> dict[str, Any]:
+    def follow_up_summary(self) -> dict[str, Any]:
         return {
-            **{fate: int(rows.sum()) for fate, rows in self.fates().items()},
+            **{fate: int(rows.sum()) for fate, rows in self.fates().items() if fate != "events"},
             "horizon": self.horizons[-1],
-            "median_follow_up": self.timeline.median_follow_up(),
+            "median": self.timeline.median_follow_up(),
             "time_at_risk": float(self.time.sum()),
             "at_risk": self.timeline.number_at_risk(np.array(self.horizons)).tolist(),
         }

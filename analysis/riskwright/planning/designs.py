@@ -13,6 +13,7 @@ from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.procedure import Procedure
 from riskwright.models.regression.aliasing import determined
 from riskwright.results import Finding
+from riskwright.results.findings.data import Collinear
 from riskwright.study import Study
 from riskwright.validation.plan import Origin, training_of
 
@@ -62,7 +63,10 @@ def collinear(cohort: Cohort, names: Sequence[str]) -> dict[str, tuple[str, list
 def collinearity(cohort: Cohort, procedures: Sequence[Procedure]) -> Iterator[Finding]:
     """Models that can take collinear predictors are only told."""
     sets = {tuple(p.variables) for p in procedures if p.method.learns and not p.method.unpenalised}
-    found = {how for names in sets for how, _ in collinear(cohort, names).values()}
+    found = {
+        name: others
+        for names in sorted(sets)
+        for name, (_, others) in collinear(cohort, names).items()
+    }
     if found:
-        message = f"Some predictors repeat others: {'; '.join(sorted(found)[:6])}."
-        yield Finding("collinear", "note", message)
+        yield Collinear(determined_by=found)

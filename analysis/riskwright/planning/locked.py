@@ -13,6 +13,13 @@ from riskwright.models.stored.development_ids import find_ids, ids_file
 from riskwright.models.stored.locks import Lock, LockedMethod, Terms, open_lock
 from riskwright.planning.additions import Additions
 from riskwright.results import Finding
+from riskwright.results.findings.existing import (
+    LockOfOtherOutcome,
+    LockOverlapUnchecked,
+    LockRulesAdded,
+    LockRulesDropped,
+    LockSimulated,
+)
 from riskwright.study import Study
 from riskwright.study.schema import TriageSpec
 from riskwright.study.spelling import level_key
@@ -25,21 +32,12 @@ def rule_text(exclusion: Mapping[str, Any]) -> str:
 def _departures(study: Study, terms: Terms) -> Iterator[Finding]:
     """A new file may name things in its own way, so these are told and not refused."""
     if level_key(name := study.spec.outcome.name) != level_key(terms.outcome):
-        message = (
-            f"The lock was made for the outcome {terms.outcome!r}, and is tested here against "
-            f"{name!r}."
-        )
-        yield Finding("lock_differs", "warning", message)
+        yield LockOfOtherOutcome(locked=terms.outcome, tested=name)
     own = [rule_text(rule.model_dump()) for rule in study.spec.exclude if rule.indeterminate]
     if dropped := [rule for rule in terms.indeterminate if rule not in own]:
-        message = (
-            f"Development gave no result where {' or '.join(dropped)}. "
-            "This study does not apply that."
-        )
-        yield Finding("lock_differs", "warning", message)
+        yield LockRulesDropped(rules=dropped)
     if set(own) - set(terms.indeterminate):
-        message = "This study’s rules for an indeterminate result were not all in the lock."
-        yield Finding("lock_differs", "note", message)
+        yield LockRulesAdded()
 
 
 def unlock(
@@ -57,7 +55,7 @@ def unlock(
     if found.terms.has_ids and method.same_ids is not False:
         found = replace(found, patients=_development_ids(study, name, method, found, path))
         if not found.patients:
-            added.findings.append(_unchecked(study))
+            added.findings.append(LockOverlapUnchecked(has_id=bool(study.spec.id)))
     for variable, text in found.stored.derive.items():
         if variable in recipe.derive and recipe.derive[variable].text.split() != text.split():
             raise error(("derive", variable), f"the lock defines this as `{text}`. Remove it.")
@@ -80,8 +78,7 @@ def unlock(
     added.findings += _departures(study, found.terms)
     added.own.update(found.stored.derive)
     if found.stored.simulated and not study.spec.simulated:
-        message = f"The model in {Path(method.file).name} was developed on simulated data."
-        added.findings.append(Finding("lock_simulated", "warning", message))
+        added.findings.append(LockSimulated(file=Path(method.file).name))
     return method.model_copy(
         update={
             "lock": found,
@@ -119,16 +116,6 @@ def _development_ids(
             "compared.",
         )
     return patients
-
-
-def _unchecked(study: Study) -> Finding:
-    message = (
-        "Overlap with the development patients was not checked: a lock holds no ids, and the "
-        "development study’s output folder was not found beside it. To check, name that folder "
-        f"as the model’s `development`{'' if study.spec.id else ', and give this study an `id`'}. "
-        "If the two files number their patients apart, say `same_ids: false`."
-    )
-    return Finding("lock_overlap_unchecked", "warning", message)
 
 
 def under_lock(study: Study, name: str, method: LockedMethod) -> Study:

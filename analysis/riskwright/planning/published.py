@@ -25,7 +25,7 @@ from riskwright.models.stored.loading import load_model
 from riskwright.models.survival.hazards import FittedHazards
 from riskwright.models.training import Fitted
 from riskwright.planning.additions import Additions
-from riskwright.results import Finding
+from riskwright.results.findings.existing import UnitAssumed
 from riskwright.results.times import DAYS_IN, duration
 from riskwright.study import Key, Study, Variable
 from riskwright.study.dictionary import unit_key
@@ -262,11 +262,9 @@ class Published:
             )
         theirs, ours = variable.unit, self.recipe.dictionary.get(column, Variable()).unit
         if theirs and not ours:
-            message = (
-                f"{self.stored.name} takes {column} in {theirs}. The dictionary gives it no unit, "
-                "so that was assumed."
+            self.added.findings.append(
+                UnitAssumed(model=self.stored.name, variable=column, unit=theirs)
             )
-            self.added.findings.append(Finding("unit_assumed", "note", message))
         if not theirs or not ours or unit_key(ours) == unit_key(theirs):
             return quoted(column)
         have, want = unit_key(ours), unit_key(theirs)

@@ -122,6 +122,3 @@ class FollowUpSpec(EndpointsSpec, Endpoint):
     @property
     def design_columns(self) -> dict[str, Key]:
         return {self.start: ("outcome", "start")} if self.start else {}
-
-
-OutcomeSpec = FollowUpSpec  # commands/watch.py still imports this name

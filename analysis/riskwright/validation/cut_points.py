@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from riskwright.models.procedure import Procedure
 from riskwright.models.stored.locks import LockedMethod
 from riskwright.results import Estimate, Results
+from riskwright.results.tables.diagnostic import SetBy
 from riskwright.study.schema import CutRule
 from riskwright.validation.plan import Plan, Sample
 
@@ -43,6 +44,16 @@ class Cut:
             return sample.name != "apparent"
         return sample.name != "holdout"  # what learns nothing is tested on the whole cohort
 
+    def set_by(self, role: str) -> SetBy:
+        """Where its value came from."""
+        method = self.procedure.method
+        if self.rule:
+            own: SetBy = "training rows" if method.learns else "same patients"
+            return "cohort" if self.rule.cohort else own
+        if not isinstance(method, LockedMethod):
+            return "study"
+        return "lock" if method.lock.terms.cut_points.get(role) == self.threshold else "not in lock"
+
 
 def cuts_of(plan: Plan, procedure: Procedure) -> dict[str, Cut]:
     spec, method, index = plan.study.spec, procedure.method, procedure is plan.index_test
@@ -64,21 +75,3 @@ def cuts_of(plan: Plan, procedure: Procedure) -> dict[str, Cut]:
         for role, each in roles.items()
         if each is not None
     }
-
-
-def origin(plan: Plan, role: str, cut: Cut) -> tuple[bool | None, str]:
-    """Whether it was pre-specified, where that is known; and how it was set."""
-    method, external = cut.procedure.method, plan.study.spec.external
-    if cut.rule and cut.rule.cohort:
-        return (
-            None,
-            f"chosen for {cut.rule.aim} in {external[cut.rule.cohort].label or cut.rule.cohort}",
-        )
-    if cut.rule and method.learns:
-        return None, f"chosen for {cut.rule.aim} on training rows"
-    if cut.rule:
-        return False, f"chosen for {cut.rule.aim} on these patients"
-    if not isinstance(method, LockedMethod):
-        return None, "stated in the study file"
-    locked = method.lock.terms.cut_points.get(role) == cut.threshold
-    return locked, "in the lock" if locked else "not in the lock"

@@ -18,11 +18,6 @@ def patients_by_outcome(outcome: YesOrNo, units: Integers | None) -> tuple[int, 
     )
 
 
-def by_patient(kind: str, units: Integers | None) -> str:
-    """What such a count is called: "events", or "patients with events" where ids repeat."""
-    return kind if units is None else f"patients with {kind}"
-
-
 def patient_shares(units: Integers | None, rows: int) -> Floats:
     """A weight for each of the rows. The weights add up to 1, and are the same for each patient."""
     weights = np.ones(rows) if units is None else 1 / np.bincount(units)[units]

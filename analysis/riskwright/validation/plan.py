@@ -14,6 +14,7 @@ from riskwright.cohort.targets import Population
 from riskwright.models.procedure import Procedure
 from riskwright.models.training import Training
 from riskwright.results import Result, Results
+from riskwright.results.findings.base import Horizon, Place
 from riskwright.results.times import duration
 from riskwright.study import Study
 from riskwright.study.kind import OutcomeKind
@@ -148,15 +149,23 @@ class Plan:
         )
 
     @property
-    def judged_cohorts(self) -> dict[str, Cohort]:
-        """Each set of patients on which performance is estimated, by its name in a sentence."""
-        places = {"the cohort": self.cohort}
+    def evaluation_cohorts(self) -> dict[str, Cohort]:
+        """Each set of patients on which performance is estimated, by its name in the results."""
+        cohorts = {self.cohort.name: self.cohort}
         for holdout in (scheme for scheme in self.schemes if isinstance(scheme, Holdout)):
-            places["the holdout set"] = self.cohort.narrowed([]).take(np.flatnonzero(holdout.test))
-        for cohort in (each.cohort for each in self.externals):
-            if not self.confirms(cohort.name):
-                places[self.study.spec.external[cohort.name].label or cohort.name] = cohort
-        return places
+            cohorts[holdout.sample] = self.cohort.narrowed([]).take(np.flatnonzero(holdout.test))
+        externals = (each.cohort for each in self.externals)
+        return cohorts | {each.name: each for each in externals if not self.confirms(each.name)}
+
+    def place(self, name: str) -> Place:
+        """Return the patients that a sample or a cohort of this name stands for, for a finding."""
+        if external := self.study.spec.external.get(name):
+            return Place(kind="external", label=external.label or name)
+        return Place(kind="holdout" if name == Holdout.sample else "cohort")
+
+    def horizon(self, time: float | None) -> Horizon | None:
+        """Return a time with the study's unit, for a finding."""
+        return None if time is None else Horizon(time=time, unit=self.development.unit)
 
     @cached_property
     def thresholds(self) -> list[float]:

@@ -17,6 +17,7 @@ from riskwright.models.regression.penalised import PenalisedLogistic
 from riskwright.models.splitting import assign_folds
 from riskwright.outcomes import Binary
 from riskwright.results import Estimate, Result, Results
+from riskwright.results.tables.cohort import VariableRow
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 
@@ -24,7 +25,7 @@ MOST_ROWS, MOST_VARIABLES, FOLDS = 10_000, 150, 5
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    described = [row["name"] for row in so_far.tables["variables"] if row["described"]]
+    described = [row.name for row in so_far.rows(VariableRow, described=True)]
     apparent = {e.procedure: e for e in plan.samples[0].evaluations}
     for sample in (sample for sample in plan.samples if sample.cohort is not plan.cohort):
         key: dict[str, Any] = {"analysis": "case_mix", "sample": sample.name}

@@ -11,8 +11,22 @@ from riskwright.arrays import Flags
 from riskwright.cohort import Cohort, Loaded
 from riskwright.measures import Interval
 from riskwright.measures.observed import observed_interval
-from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results import Estimate, Result, Results
 from riskwright.results.headcount import patients_among
+from riskwright.results.tables.cohort import (
+    CharacteristicRow,
+    Excluded,
+    Filled,
+    FlowRow,
+    FollowUp,
+    HistogramRow,
+    OutcomeRow,
+    ReadAsMissingRow,
+    Size,
+    VariableRow,
+    VariableSetRow,
+)
+from riskwright.results.tables.performance import SampleRow
 from riskwright.study import Variable
 from riskwright.validation.plan import UNFITTED, Plan
 from riskwright.validation.running.runner import Fits
@@ -23,31 +37,33 @@ MOST_HISTOGRAMS = 12
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    yield Table("variable_sets", [{"name": n, "members": m} for n, m in plan.variable_sets.items()])
-    yield Table("outcome", [_outcome(plan)])
-    yield Table("variables", list(_variables(plan)))
-    yield Table("samples", list(_samples(plan)))
-    yield Table("histograms", list(_histograms(plan)))
+    yield from (VariableSetRow(name=n, members=m) for n, m in plan.variable_sets.items())
+    yield OutcomeRow(
+        label=plan.outcome_label, unit=plan.development.unit, **plan.kind.stored_facts()
+    )
+    yield from _variables(plan)
+    yield from _samples(plan)
+    yield from _histograms(plan)
     for loaded in (plan.development, *plan.externals):
         cohort = loaded.cohort
         for finding, fault in loaded.doubts.items():
             if not (fault and plan.identifiers.hides(fault.column)):  # it would quote an id
                 yield finding
-        yield Table("flow", [_flow(plan, loaded)])
-        missing = (
-            {"cohort": cohort.name, "variable": name, "text": text, "n": n}
+        yield _flow(plan, loaded)
+        yield from (
+            ReadAsMissingRow(cohort=cohort.name, variable=name, text=text, n=n)
             for name, counts in loaded.read_as_missing.items()
             for text, n in sorted(counts.items())
             if n and text != "nan" and not plan.identifiers.touches(name)
         )
-        yield Table("read_as_missing", list(missing))
+
         if cohort.outcome.event_flags is not None:
             yield from _event_rates(plan, cohort)
         columns = {"all": np.ones(len(cohort), dtype=bool)}
         if loaded is plan.development:
             columns |= cohort.outcome.fates()
         for name, rows in columns.items():
-            yield Table("characteristics", list(_characteristics(plan, cohort, name, rows)))
+            yield from _characteristics(plan, cohort, name, rows)
 
 
 def _described(plan: Plan) -> list[str]:
@@ -69,7 +85,7 @@ def _described(plan: Plan) -> list[str]:
     return list(dict.fromkeys([*first, *used, *spec.subgroups]))
 
 
-def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
+def _variables(plan: Plan) -> Iterator[VariableRow]:
     described = dict.fromkeys(_described(plan))
     sources = [
         n
@@ -93,82 +109,71 @@ def _variables(plan: Plan) -> Iterator[dict[str, Any]]:
             variable = variable.but(recode={}, range=None, missing=[])
             if name not in described:
                 variable = variable.but(levels=None, labels={})
-        yield {
-            "name": name,
-            "label": variable.label or name,
-            "type": variable.type,
-            "unit": variable.unit,
+        yield VariableRow(
+            name=name,
+            label=variable.label or name,
+            type=variable.type,
+            unit=variable.unit,
             # An undeclared 0/1 column may as well be two sexes.
-            "yes_no": bool(derived or variable.labels)
+            yes_no=bool(derived or variable.labels)
             or plan.recipe.dictionary.get(name, Variable()).type == "binary",
             # Other columns' levels may be patients or sites.
-            "levels": variable.levels if name in shown else None,
-            "labels": variable.labels if name in shown else {},
-            "derived": derived and plan.identifiers.shareable(derived.text),
-            "described": name in described,
-            "borrowed": name in plan.borrowed,
-            "group": variable.group,
-            "coded": name in described or name in sources,
-            "recode": variable.recode,
-            "range": variable.range,
-            "missing": variable.missing,
-            "filled": variable.if_missing
-            and [variable.if_missing, plan.development.filled.get(name, 0)],
-        }
-
-
-def _samples(plan: Plan) -> Iterator[dict[str, Any]]:
-    def row(name: str, kind: str, label: str, how: str) -> dict[str, Any]:
-        return {"name": name, "kind": kind, "label": label, "description": how}
-
-    for scheme in (*plan.schemes, plan.final):
-        yield row(scheme.sample, scheme.sample, scheme.label, scheme.describe()) | scheme.settings()
-    yield row(UNFITTED, UNFITTED, "As given", "scoring predictions that were not fitted here")
-    for name, external in plan.study.spec.external.items():
-        yield row(
-            name,
-            "confirmation" if external.only else "external",
-            external.label or name,
-            "scoring the final models, unchanged",
+            levels=variable.levels if name in shown else None,
+            labels=variable.labels if name in shown else {},
+            derived=plan.identifiers.shareable(derived.text) if derived else None,
+            described=name in described,
+            borrowed=name in plan.borrowed,
+            group=variable.group,
+            coded=name in described or name in sources,
+            recode=variable.recode,
+            range=variable.range,
+            missing=variable.missing,
+            filled=variable.if_missing
+            and Filled(variable.if_missing, plan.development.filled.get(name, 0)),
         )
 
 
-def _size(cohort: Cohort, rows: Flags | None = None) -> dict[str, int]:
-    rows = np.ones(len(cohort), dtype=bool) if rows is None else rows
-    size = {"n": int(rows.sum()), "patients": patients_among(rows, cohort.units)}
-    if (flags := cohort.outcome.event_flags) is None:
-        return size
-    events = flags & rows
-    size["events"] = int(events.sum())
-    if cohort.units is not None:
-        size["patients_with_event"] = patients_among(events, cohort.units)
-        size["patients_with_non_event"] = patients_among(rows & ~events, cohort.units)
+def _samples(plan: Plan) -> Iterator[SampleRow]:
+    yield from (scheme.row() for scheme in (*plan.schemes, plan.final))
+    yield SampleRow(name=UNFITTED, kind="validation", label="As given")
+    for name, external in plan.study.spec.external.items():
+        label = external.label or name
+        yield SampleRow(
+            name=name, kind="confirmation" if external.only else "external", label=label
+        )
+
+
+def _size(cohort: Cohort, rows: Flags) -> Size:
+    n, patients = int(rows.sum()), patients_among(rows, cohort.units)
+    size = Size(n=n, patients=patients, repeats=patients < n)
+    if (flags := cohort.outcome.event_flags) is not None:
+        size.events = int((flags & rows).sum())
+        if cohort.units is not None:
+            size.patients_with_event = patients_among(flags & rows, cohort.units)
+            size.patients_with_non_event = patients_among(~flags & rows, cohort.units)
     return size
 
 
-def _flow(plan: Plan, loaded: Loaded) -> dict[str, Any]:
-    cohort = loaded.cohort
-    flow: dict[str, Any] = {"cohort": cohort.name, "read": loaded.rows, **_size(cohort)}
-    flow["excluded"] = [{"reason": reason, "n": count} for reason, count in loaded.excluded]
-    if (ids := loaded.ids) is not None and ids.nunique() < ids.count():
-        flow["patients_read"] = None if ids.hasnans else int(ids.nunique())
+def _flow(plan: Plan, loaded: Loaded) -> FlowRow:
+    cohort, ended = loaded.cohort, loaded.cohort.outcome.follow_up_summary()
     predictors = cohort.frame.filter({*_described(plan), *plan.study.matched})
-    flow["incomplete"] = int(predictors.isna().any(axis="columns").sum())
-    flow |= cohort.outcome.summary()
-    if loaded.endpoints:
-        flow["endpoints"] = loaded.endpoints
+    flow = FlowRow(
+        cohort=cohort.name,
+        read=loaded.rows,
+        excluded=[Excluded(reason=reason, n=count) for reason, count in loaded.excluded],
+        incomplete=int(predictors.isna().any(axis="columns").sum()),
+        follow_up=FollowUp(endpoints=loaded.endpoints, **ended) if ended else None,
+        **dict(_size(cohort, np.ones(len(cohort), dtype=bool))),
+    )
+    if (ids := loaded.ids) is not None and ids.nunique() < ids.count():
+        flow.ids_repeat, flow.patients_read = True, None if ids.hasnans else int(ids.nunique())
     if loaded is plan.development:
-        flow["arms"] = loaded.arms
+        flow.arms = loaded.arms
         if cluster := plan.study.spec.cluster:
-            flow["clusters"] = int(cohort.frame[cluster].nunique())
+            flow.clusters = int(cohort.frame[cluster].nunique())
         for holdout in (scheme for scheme in plan.schemes if isinstance(scheme, Holdout)):
-            flow["training"] = _size(cohort, holdout.train)
-            flow["holdout"] = _size(cohort, holdout.test)
+            flow.training, flow.holdout = _size(cohort, holdout.train), _size(cohort, holdout.test)
     return flow
-
-
-def _outcome(plan: Plan) -> dict[str, Any]:
-    return {"label": plan.outcome_label, "unit": plan.development.unit, **plan.kind.stored_facts()}
 
 
 def _event_rates(plan: Plan, cohort: Cohort) -> Iterator[Estimate]:
@@ -198,17 +203,22 @@ def _event_rates(plan: Plan, cohort: Cohort) -> Iterator[Estimate]:
 
 def _characteristics(
     plan: Plan, cohort: Cohort, column: str, rows: Flags
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[CharacteristicRow]:
     for name in _described(plan):
         if name not in cohort.frame:
             continue
         values, variable = cohort.frame[name][rows], cohort.variables[name]
-        row = {"cohort": cohort.name, "column": column, "variable": name, "n": len(values)}
-        row["missing"] = int(values.isna().sum())
-        yield row | _summary(values.dropna(), variable.type)
+        yield CharacteristicRow(
+            cohort=cohort.name,
+            column=column,
+            variable=name,
+            n=len(values),
+            missing=int(values.isna().sum()),
+            **_summary(values.dropna(), variable.type),
+        )
 
 
-def _histograms(plan: Plan) -> Iterator[dict[str, Any]]:
+def _histograms(plan: Plan) -> Iterator[HistogramRow]:
     """Of the middle 99%, so that no one patient's value shows."""
     cohort = plan.cohort
     names = [n for n in _described(plan) if n in cohort.frame]
@@ -221,7 +231,7 @@ def _histograms(plan: Plan) -> Iterator[dict[str, Any]]:
             first, last = np.floor(ends / width)
             edges = np.arange(first, last + 2) * width - 0.5 * whole
             counts = np.diff(np.searchsorted(np.sort(values), edges - 1e-9 * width))
-            yield {"variable": name, "edges": edges.tolist(), "counts": counts.tolist()}
+            yield HistogramRow(variable=name, edges=edges.tolist(), counts=counts.tolist())
 
 
 def _summary(values: pd.Series, kind: str | None) -> dict[str, Any]:

@@ -13,7 +13,8 @@ from riskwright.measures.observed import observed_interval
 from riskwright.models.procedure import Procedure
 from riskwright.outcomes import AtHorizon, TimeToEvent
 from riskwright.outcomes.timeline import COMPETING
-from riskwright.results import Curve, Estimate, Result, Results, Table
+from riskwright.results import Curve, Estimate, Result, Results
+from riskwright.results.tables.cohort import AtRiskRow
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 
@@ -62,8 +63,9 @@ def _groups(plan: Plan, procedure: Procedure, sample: str, scored: Scored) -> It
             "sample": sample,
             "term": f"risk group={number}",
         }
-        bounds = [None, *cuts, None][group : group + 2] if cuts else None
-        yield from _curve(key, outcome, units, {"bounds": bounds})
+        edges = [None, *cuts, None]
+        bounds = (edges[group], edges[group + 1]) if cuts else None
+        yield from _curve(key, outcome, units, bounds)
         row: dict[str, Any] = {"analysis": "risk_groups", "horizon": outcome.horizon, **key}
         row |= {"n": len(rows), "events": int(outcome.events.sum())}
         yield Estimate(measure="observed_risk", **row, **asdict(observed_interval(outcome, units)))
@@ -80,7 +82,7 @@ def _curve(
     key: dict[str, Any],
     outcome: AtHorizon,
     units: Integers | None,
-    about: dict[str, Any] | None = None,
+    bounds: tuple[float | None, float | None] | None = None,
 ) -> Iterator[Result]:
     """It ends where follow-up does. Numbers at risk are at round times."""
     timeline, horizon = outcome.timeline, outcome.horizon
@@ -92,8 +94,8 @@ def _curve(
         name="incidence", x=grid.tolist(), y=y, lower=lower, upper=upper, horizon=horizon, **key
     )
     ticks = _round_times(horizon)
-    row = {"model": "", "term": "", **key, **(about or {}), "times": ticks.tolist()}
-    yield Table("at_risk", [row | {"at_risk": timeline.number_at_risk(ticks).tolist()}])
+    at_risk = timeline.number_at_risk(ticks).tolist()
+    yield AtRiskRow(**key, bounds=bounds, times=ticks.tolist(), at_risk=at_risk)
 
 
 def _round_times(horizon: float) -> Floats:

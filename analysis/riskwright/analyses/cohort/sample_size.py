@@ -17,8 +17,10 @@ from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.procedure import Procedure
 from riskwright.models.training import Training
 from riskwright.outcomes import EventOutcome
-from riskwright.results import Estimate, Finding, Result, Results, Table
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.findings.performance import TooSmallToDevelop, TooSmallToValidate
 from riskwright.results.headcount import patients_among
+from riskwright.results.tables.cohort import SampleSizeRow
 from riskwright.validation.patients import one_row_each, patient_shares
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
@@ -68,7 +70,7 @@ def _development(plan: Plan) -> Iterator[Result]:
         else sample_size.MODEST * sample_size.greatest_r2(events, timed)
     )
     stated, short = bool(expected.r2 or expected.auc), {}
-    yield Table("sample_size", [{"r2": r2, "stated": stated, "auc": expected.auc}])
+    yield SampleSizeRow(r2=r2, stated=stated, auc=expected.auc)
     for procedure in built:
         if not (count := _parameters(plan, procedure)):
             continue
@@ -95,14 +97,14 @@ def _development(plan: Plan) -> Iterator[Result]:
             short[procedure.label] = max(sizes.values())
     if short:
         label = max(short, key=short.__getitem__)
-        basis = "the expected performance" if stated else "a modest assumed performance"
-        message = (
-            f"By Riley’s criteria and {basis}, the “{label}” model needs {short[label]:,} "
-            f"patients, and had {n:,}."
+        yield TooSmallToDevelop(
+            severity="warning" if stated else "note",
+            model=label,
+            needed=short[label],
+            patients=n,
+            other_models=len(short) - 1,
+            stated=stated,
         )
-        if len(short) > 1:
-            message += f" There were too few for {len(short) - 1} of the other models too."
-        yield Finding("too_small_to_develop", "warning" if stated else "note", message)
 
 
 def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
@@ -140,15 +142,8 @@ def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
             if name not in ("apparent", "cv", "cluster"):
                 needed.append((max(sizes.values()), patients))
         if needed and min(needed)[0] > min(needed)[1]:
-            if external := plan.study.spec.external.get(sample.name):
-                place = external.label or sample.name
-            else:
-                place = "the holdout set" if sample.name == "holdout" else "the cohort"
-            message = (
-                f"By Riley’s criteria, a precise validation needs at least {min(needed)[0]:,} "
-                f"patients, and {place} had {min(needed)[1]:,}."
-            )
-            yield Finding("too_small_to_validate", "note", message)
+            fewest, had = min(needed)
+            yield TooSmallToValidate(place=plan.place(sample.name), needed=fewest, patients=had)
 
 
 def _sizes(

@@ -20,8 +20,9 @@ from riskwright.measures.fixed import fixed_interval
 from riskwright.measures.observed import observed_interval
 from riskwright.models.finishing import log_odds
 from riskwright.outcomes import AtHorizon, Target, Transported
-from riskwright.results import Estimate, Finding, Result, Results, Table
-from riskwright.results.headcount import row_noun
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.findings.performance import PoorOverlap
+from riskwright.results.tables.cohort import Balance, PopulationRow
 from riskwright.validation.evaluation.evaluator import Evaluation
 from riskwright.validation.evaluation.quantities import Agenda, Cell
 from riskwright.validation.plan import Plan
@@ -83,21 +84,21 @@ def _balance(
         after = np.average(values[known], weights=weights[known])
         spread = values[known].std() or 1
         rows.append(
-            {
-                "variable": variable,
-                "level": level,
-                "before": before,
-                "after": after,
-                "target": target,
-                "difference": (before - target) / spread,
-                "remaining": (after - target) / spread,
-            }
+            Balance(
+                variable=variable,
+                level=level,
+                before=before,
+                after=after,
+                target=target,
+                difference=(before - target) / spread,
+                remaining=(after - target) / spread,
+            )
         )
         term = variable if level is None else f"{variable}={level}"
         yield Estimate(
             measure="standardised_difference",
             term=term,
-            estimate=rows[-1]["difference"],
+            estimate=rows[-1].difference,
             method="before weighting",
             **key,
         )
@@ -109,26 +110,21 @@ def _balance(
         n=len(weights),
         **key,
     )
-    yield Table(
-        "transport",
-        [
-            {
-                "variant": key["variant"],
-                "label": label,
-                "rows": population.rows,
-                "balance": rows,
-                "size": size,
-                "heaviest": weights.max(),
-            }
-        ],
+    yield PopulationRow(
+        variant=key["variant"],
+        label=label,
+        rows=population.rows,
+        balance=rows,
+        size=size,
+        heaviest=weights.max(),
     )
     if size < THIN * len(weights):
-        noun = row_noun(plan.cohort.units)
-        message = (
-            f"Weighted to {label}, the {len(weights):,} {noun}s are worth only {size:,.0f}. Its "
-            "estimates rest on the few who resemble that population."
+        yield PoorOverlap(
+            population=label,
+            rows=len(weights),
+            repeats=plan.cohort.units is not None,
+            effective_size=size,
         )
-        yield Finding("poor_overlap", "warning", message)
 
 
 def _weighted(target: Target, rows: Integers, weights: Floats, x: Floats) -> Transported:

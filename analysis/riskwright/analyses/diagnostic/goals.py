@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -13,8 +15,9 @@ from riskwright.measures.thresholds.goals import (
     normal_test,
     trials_needed,
 )
-from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results import Estimate, Result, Results
 from riskwright.results.headcount import patients_among
+from riskwright.results.tables.diagnostic import GoalRow
 from riskwright.study.schema import GoalsSpec
 from riskwright.validation.cut_points import PRIMARY, cuts_of
 from riskwright.validation.plan import Plan, Sample
@@ -52,11 +55,18 @@ def _tested(
     found: Estimate, goal: float, goals: GoalsSpec, patients: int | None
 ) -> Iterator[Result]:
     row = replace(found, measure=f"{found.measure}_goal", upper=math.nan)
-    about = {"model": row.model, "sample": row.sample, "measure": found.measure, "goal": goal}
-    about |= {"threshold": row.threshold, "horizon": row.horizon}
+    judged = partial(
+        GoalRow,
+        model=row.model,
+        sample=row.sample,
+        measure=found.measure,
+        goal=goal,
+        threshold=row.threshold,
+        horizon=row.horizon,
+    )
     if math.isnan(found.lower):
         yield row
-        yield Table("goals", [about | {"met": False, "decided_by": None}])
+        yield judged(met=False)
         return
     share, trials = found.estimate, effective_trials(found.estimate, found.lower, found.upper)
     size = (
@@ -75,7 +85,9 @@ def _tested(
         "normal": "normal approximation",
         "exact": "Clopper–Pearson" if plain else "Korn–Graubard",
     }
-    deciding = "normal" if min(share, 1 - share) * trials >= PLENTY - 1e-6 else "exact"
+    deciding: Literal["normal", "exact"] = (
+        "normal" if min(share, 1 - share) * trials >= PLENTY - 1e-6 else "exact"
+    )
     for variant, kind in (("", deciding), ("normal", "normal"), ("exact", "exact")):
         yield replace(
             row,
@@ -88,7 +100,7 @@ def _tested(
             else "",
         )
     met = bool(bounds[deciding].p < goals.alpha)
-    yield Table("goals", [about | {"met": met, "decided_by": deciding, "exact": names["exact"]}])
+    yield judged(met=met, decided_by=deciding, exact=names["exact"])
     expected = dict[str, float](goals.expected.items()).get(found.measure, share)
     power = goals.power ** (1 / len(goals.each))
     # Unequal weights would recur in a new study. Resampling noise would not.

@@ -13,9 +13,10 @@ from riskwright.measures.base import MEASURES, Scored, suited
 from riskwright.measures.fixed import fixed_interval
 from riskwright.models.stored.locks import LockedMethod
 from riskwright.outcomes import Binary, Sampled
-from riskwright.results import Estimate, Finding, Result, Results, Table
-from riskwright.results.headcount import row_noun
-from riskwright.validation.cut_points import PRIMARY, Cut, cuts_of, origin
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.findings.performance import ManyIndeterminate
+from riskwright.results.tables.diagnostic import CrossTableRow, CutPointRow, IndexTestRow, LockFacts
+from riskwright.validation.cut_points import PRIMARY, Cut, cuts_of
 from riskwright.validation.evaluation.evaluator import Evaluation
 from riskwright.validation.plan import Plan, Sample
 from riskwright.validation.running.runner import Fits
@@ -34,25 +35,22 @@ def needs(plan: Plan) -> list[Need[list[float]]]:
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     spec, index = plan.study.spec, plan.index_test
-    yield Table(
-        "cut_points", [row for need in needs(plan) for row in _cut_points(plan, need, fits)]
-    )
+    for need in needs(plan):
+        yield from _cut_points(plan, need, fits)
     if not spec.diagnostic:
         return
-    about: dict[str, Any] = {"index_test": index.name, "lock": None}
+    lock = None
     if isinstance(method := index.method, LockedMethod):
-        checked = (
-            bool(method.lock.patients)
-            and plan.cohort.ids is not None
-            and method.same_ids is not False
+        compared = plan.cohort.ids is not None and method.same_ids is not False
+        lock = LockFacts(
+            hash=method.lock.hash,
+            created=method.lock.terms.created,
+            named=bool(method.hash),
+            goals=bool(method.lock.terms.goals),
+            ids_checked=bool(method.lock.patients) and compared,
         )
-        about["lock"] = {
-            "hash": method.lock.hash,
-            "created": method.lock.terms.created,
-            "named": bool(method.hash),
-        }
-        about["lock"] |= {"goals": bool(method.lock.terms.goals), "ids_checked": checked}
-    yield Table("diagnosis", [about | {"gate": index.gate and len(index.gate.names)}])
+    gate = len(index.gate.names) if index.gate else None
+    yield IndexTestRow(index_test=index.name, lock=lock, gate=gate)
     cut = cuts_of(plan, index).get(PRIMARY)
     if not cut or not isinstance(plan.cohort.outcome, Binary):
         return
@@ -62,20 +60,19 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 yield from _cross_table(plan, sample, cut, patients)
 
 
-def _cut_points(plan: Plan, need: Need[list[float]], fits: Fits) -> Iterator[dict[str, Any]]:
+def _cut_points(plan: Plan, need: Need[list[float]], fits: Fits) -> Iterator[CutPointRow]:
     (chosen,), rules = fits.done(need), plan.study.spec.cut_rules
     for role, cut in cuts_of(plan, need.procedure).items():
-        specified, how = origin(plan, role, cut)
-        yield {
-            "model": need.procedure.name,
-            "role": role,
-            "value": chosen[rules.index(cut.rule)] if cut.rule else cut.threshold,
-            "threshold": cut.threshold,
-            "variant": cut.variant,
-            "cohort": cut.rule and cut.rule.cohort,
-            "specified": specified,
-            "how": how,
-        }
+        yield CutPointRow(
+            model=need.procedure.name,
+            role=role,
+            value=chosen[rules.index(cut.rule)] if cut.rule else cast(float, cut.threshold),
+            threshold=cut.threshold,
+            variant=cut.variant,
+            set_by=cut.set_by(role),
+            aim=cut.rule.aim if cut.rule else None,
+            cohort=cut.rule.cohort if cut.rule else None,
+        )
 
 
 def _patients(
@@ -120,13 +117,8 @@ def _cross_table(plan: Plan, sample: Sample, cut: Cut, patients: pd.DataFrame) -
         "sample": sample.name_for(cut.procedure) or sample.name,
     }
     counts = patients.groupby(["arm", "result", "event"]).size()
-    yield Table(
-        "cross_table",
-        [
-            key | {"arm": arm, "result": result, "event": bool(event), "n": int(n)}
-            for (arm, result, event), n in counts.items()
-        ],
-    )
+    for (arm, result, event), n in counts.items():
+        yield CrossTableRow(**key, arm=arm, result=result, event=bool(event), n=int(n))
     events: Flags = patients.event.to_numpy(bool)
     open_: Flags = patients.result.isin(["rejected", "unanswered"]).to_numpy()
     if not open_.any():
@@ -154,14 +146,8 @@ def _cross_table(plan: Plan, sample: Sample, cut: Cut, patients: pd.DataFrame) -
                 measure=name, variant="worst case", threshold=cut.threshold, **key, **asdict(found)
             )
     if open_.mean() > MANY_INDETERMINATE and sample.name not in ("cv", "holdout"):
-        place = (
-            "the cohort"
-            if sample.cohort is plan.cohort
-            else plan.study.spec.external[sample.name].label or sample.name
+        yield ManyIndeterminate(
+            place=plan.place(sample.name),
+            percent=100 * open_.mean(),
+            repeats=sample.cohort.units is not None,
         )
-        noun = row_noun(sample.cohort.units)
-        message = (
-            f"In {place}, {open_.mean():.0%} of the {noun}s had no result. The accuracy is that "
-            "among the others; see the worst case."
-        )
-        yield Finding("many_indeterminate", "warning", message)

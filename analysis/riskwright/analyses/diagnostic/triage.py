@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from riskwright.results import Estimate, Finding, Result, Results, Table
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.findings.performance import CutPointsCross
+from riskwright.results.tables.diagnostic import Expected, TriageRow
 from riskwright.study.schema import TriageSpec
 from riskwright.validation.cut_points import RULE_IN, RULE_OUT, cuts_of
 from riskwright.validation.plan import Plan
@@ -31,11 +33,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         if not name or not all(found) or math.isnan(sum(rates := [each[0] for each in found])):
             continue
         if rates[2] > rates[0] + 1e-9 or rates[3] < rates[1] - 1e-9:
-            message = (
-                "The rule-in cut point lies below the rule-out one, so no flow is shown. Make "
-                "their aims stricter."
-            )
-            yield Finding("cut_points_cross", "warning", message)
+            yield CutPointsCross()
             continue
         key = {
             "analysis": "triage",
@@ -45,7 +43,11 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         }
         prevalence = sample.cohort.outcome.targets()[0].outcome.risk
         zones = flow(spec, prevalence, *rates)
-        yield Table("triage", [{"sample": name, "prevalence": prevalence, "zones": zones}])
+        yield TriageRow(
+            sample=name,
+            prevalence=prevalence,
+            zones={zone: Expected(*counts) for zone, counts in zones.items()},
+        )
         for zone, counts in zones.items():
             for measure, count in zip(
                 ("expected_events", "expected_non_events"), counts, strict=True

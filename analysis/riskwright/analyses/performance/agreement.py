@@ -10,8 +10,9 @@ from riskwright.arrays import Floats
 from riskwright.measures.base import Scored
 from riskwright.measures.calibration.deciles import quantile_groups
 from riskwright.measures.observed import observed_interval
-from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results import Estimate, Result, Results
 from riskwright.results.headcount import row_noun
+from riskwright.results.tables.performance import AgreementRow
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 
@@ -94,6 +95,4 @@ def _differences(key: dict[str, Any], risks: Floats, others: Floats, noun: str) 
     counts = np.histogram2d(
         others.clip(edges[0], edges[-1]), risks.clip(edges[0], edges[-1]), bins=edges
     )[0]
-    yield Table(
-        "agreement", [key | {"edges": edges.tolist(), "counts": counts.astype(int).tolist()}]
-    )
+    yield AgreementRow(**key, edges=edges.tolist(), counts=counts.astype(int).tolist())

@@ -11,7 +11,8 @@ from riskwright.measures import Interval
 from riskwright.measures.base import Measure
 from riskwright.measures.fixed import difference_of, with_p
 from riskwright.models.procedure import Procedure
-from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.tables.performance import CutRuleRow
 from riskwright.validation.evaluation.evaluator import Assessment, Evaluation
 from riskwright.validation.evaluation.quantities import Agenda, Cell, Quantity
 from riskwright.validation.plan import Plan, Sample, once_a_plan
@@ -56,13 +57,9 @@ def needs(plan: Plan) -> list[Need[Any]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    yield Table(
-        "cut_rules",
-        [
-            {"name": r.name, "cohort": r.cohort, "asked": r in plan.study.spec.choose_threshold}
-            for r in plan.study.spec.cut_rules
-        ],
-    )
+    for rule in plan.study.spec.cut_rules:
+        asked = rule in plan.study.spec.choose_threshold
+        yield CutRuleRow(name=rule.name, cohort=rule.cohort, asked=asked)
     for sample, again, fixed in _evaluations(plan):
         for cell in next(iter(again.values())).cells if again else []:
             yield from _in_cell(plan, fits, sample.name, cell, again, fixed)

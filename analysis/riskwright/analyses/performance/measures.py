@@ -15,7 +15,8 @@ from riskwright.measures.calibration.deciles import deciles
 from riskwright.measures.fixed import difference_of, fixed_interval, with_p
 from riskwright.measures.observed import observed_interval
 from riskwright.models.procedure import Procedure
-from riskwright.results import Attachment, Curve, Estimate, Result, Results, Table
+from riskwright.results import Attachment, Curve, Estimate, Result, Results
+from riskwright.results.tables.performance import MeasureRow
 from riskwright.validation.evaluation.evaluator import Assessment, CurvePoints
 from riskwright.validation.evaluation.quantities import Agenda, Cell, Quantity
 from riskwright.validation.plan import Plan, Sample
@@ -31,7 +32,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     measures = suited(MEASURES, type(plan.cohort.outcome.targets()[0].outcome))
     if joint := plan.cohort.outcome.joint_target():
         measures |= suited(MEASURES, type(joint.outcome))
-    yield Table("measures", [{"name": m.name, "label": m.label} for m in measures.values()])
+    yield from (MeasureRow(name=m.name, label=m.label) for m in measures.values())
     cuts = [
         t for p in plan.procedures if p.method.output() == "risk" for t in plan.thresholds_of(p)
     ]

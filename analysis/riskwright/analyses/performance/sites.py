@@ -8,7 +8,9 @@ import numpy as np
 from riskwright.analyses.performance.measures import estimate_row
 from riskwright.errors import Undefined
 from riskwright.measures import Interval
-from riskwright.results import Estimate, Finding, Result, Results, Table
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.findings.performance import FewSites
+from riskwright.results.tables.cohort import SiteRow
 from riskwright.validation.evaluation.by_site import BySite, OverSites
 from riskwright.validation.evaluation.quantities import levels_of
 from riskwright.validation.plan import Plan
@@ -25,11 +27,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         yield from _by_site(evaluation, fits)
     for scheme in (s for s in plan.schemes if isinstance(s, LeaveSiteOut)):
         if len(scheme.names) < 10:
-            message = (
-                f"With {len(scheme.names)} sites, their variation is itself poorly known, and so "
-                "are the pooled intervals. Read the sites one by one."
-            )
-            yield Finding("few_sites", "note", message)
+            yield FewSites(sites=len(scheme.names))
 
 
 def _by_site(evaluation: BySite, fits: Fits) -> Iterator[Estimate]:
@@ -72,7 +70,7 @@ def _by_site(evaluation: BySite, fits: Fits) -> Iterator[Estimate]:
                 )
 
 
-def _missing_by_site(plan: Plan) -> Iterator[Table]:
+def _missing_by_site(plan: Plan) -> Iterator[SiteRow]:
     cohort, cluster = plan.cohort, plan.study.spec.cluster
     if not cluster or cohort.frame[cluster].nunique() > MOST_LISTED:
         return
@@ -80,13 +78,12 @@ def _missing_by_site(plan: Plan) -> Iterator[Table]:
         return
     names = [n for n in plan.gap_rules if n not in plan.borrowed and cohort.frame[n].hasnans]
     gaps, labels = cohort.frame[names].isna(), cohort.variables[cluster].labels
-    rows = (
-        {
-            "site": labels.get(level, level),
-            "n": int(members.sum()),
-            "events": cohort.outcome.event_count(members),
-            "missing": {name: int(count) for name, count in gaps[members].sum().items()},
-        }
+    yield from (
+        SiteRow(
+            site=labels.get(level, level),
+            n=int(members.sum()),
+            events=cohort.outcome.event_count(members),
+            missing={name: int(count) for name, count in gaps[members].sum().items()},
+        )
         for level, members in levels_of(cohort, cluster)
     )
-    yield Table("sites", list(rows))

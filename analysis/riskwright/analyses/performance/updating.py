@@ -19,7 +19,8 @@ from riskwright.models.published import Source, UpdatedHazards, UpdatedLogistic
 from riskwright.models.splitting import rarest_stratum
 from riskwright.models.training import Fitted
 from riskwright.outcomes import TimeToEvent
-from riskwright.results import Estimate, Finding, Result, Results
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.findings.performance import UpdateFailed
 from riskwright.study import Variable
 from riskwright.validation.evaluation.evaluator import Evaluation, OutOfFold
 from riskwright.validation.evaluation.quantities import Agenda, cells_of
@@ -100,9 +101,9 @@ def _updates(
         try:
             own = Runner().run(rows, [*line, *crossed.needs()])
         except FitError as error:
-            message = f"In {sample.name}, the update “{name}” failed. {str(error).split('. ')[0]}."
-            named = ids_in([message], plan.identifiers.ids)
-            yield Finding("update_failed", "note", without(message, named))
+            reason = str(error).split(". ")[0]
+            reason = without(reason, ids_in([reason], plan.identifiers.ids))
+            yield UpdateFailed(cohort=sample.name, update=name, reason=reason)
             continue
         assessment = crossed.assess(own, cell)
         for quantity, found in assessment.intervals():

@@ -14,7 +14,8 @@ from riskwright.models.survival.onset import OnsetFit
 from riskwright.models.survival.remaining_risk import Outlook, Timing, staying
 from riskwright.outcomes import Binary, TimeToEvent
 from riskwright.outcomes.timeline import CENSORED
-from riskwright.results import Attachment, Estimate, Result, Results, Table
+from riskwright.results import Attachment, Estimate, Result, Results
+from riskwright.results.tables.surveillance import ReplayRow, WatchRow
 from riskwright.study.schema import WatchSpec
 from riskwright.validation.calendar import Calendar, day_of, timing_of
 from riskwright.validation.plan import Plan
@@ -66,11 +67,11 @@ def _settings(plan: Plan) -> Iterator[Result]:
     outcome = plan.study.spec.outcome
     given = [name for p in plan.procedures if not p.method.learns for name in p.variables]
     names = [*outcome.all_columns, *given]
-    rule, definitions = {"rule": plan.watch_rule.model_dump(mode="json")}, plan.definitions(names)
+    rule, definitions = plan.watch_rule.model_dump(mode="json"), plan.definitions(names)
     if plan.identifiers.are_behind(names):
         yield Attachment(PRIVATE_DEFINITIONS, json.dumps(definitions).encode())
         definitions = {}
-    yield Table("watch", [rule | definitions])
+    yield WatchRow(rule=rule, **definitions)
 
 
 class _List:
@@ -129,15 +130,10 @@ def _replay(plan: Plan, calendar: Calendar, scorings: list[Scoring]) -> Iterator
     dates = plan.watch_rule.dates
     caught, flagged = watched.caught(), watched.flagged
     families = sorted({timing.onset.family if timing.onset else "" for *_, timing in scorings})
-    yield Table(
-        "replay",
-        [
-            {
-                "families": families,
-                "own_curves": scorings[0][1].left is not None,
-                "built_on": int((watched.starts <= day_of(dates[0])).sum()),
-            }
-        ],
+    yield ReplayRow(
+        families=families,
+        own_curves=scorings[0][1].left is not None,
+        built_on=int((watched.starts <= day_of(dates[0])).sum()),
     )
     for when in dates:
         day = float(day_of(when))

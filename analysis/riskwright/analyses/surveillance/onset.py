@@ -10,8 +10,9 @@ from riskwright.arrays import Floats
 from riskwright.models.splitting import seed_for
 from riskwright.models.survival.onset import OnsetFit
 from riskwright.outcomes import TimeToEvent
-from riskwright.results import Curve, Estimate, Finding, Result, Results, Table
-from riskwright.results.headcount import row_noun
+from riskwright.results import Curve, Estimate, Result, Results
+from riskwright.results.findings.onset import OnsetCensored, OnsetCounted, OnsetMisfit
+from riskwright.results.tables.surveillance import FamilyRow, OnsetRow, TimingRow, WidestGap
 from riskwright.study.schema import OnsetSpec
 from riskwright.validation.calendar import MOST_LOST, share_lost, timing_of
 from riskwright.validation.plan import Plan
@@ -23,7 +24,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         return
     outcome, limits = cast(TimeToEvent, plan.cohort.outcome), calendar.limits
     found = calendar.onset.fit(outcome, limits) if calendar.onset else []
-    yield Table("timing", [timing_of(outcome, limits, lambda: found).stored()])
+    yield TimingRow(**timing_of(outcome, limits, lambda: found).stored())
     if (spec := plan.study.spec.onset) is None:
         return
     events = found[0].events
@@ -36,20 +37,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     if spec.counted == "nearest" and events.resolution and events.times.min() > 0:
         (at_zero,) = len(events.times) * found[0].expected(np.array([events.resolution / 2]))
         if at_zero > 3:
-            message = (
-                f"No event has a time of 0, where {at_zero:.0f} were expected. If times are "
-                "counted from 1, the onset distribution and its test are off: say so with "
-                "`counted` under `onset`."
-            )
-            yield Finding("onset_counted", "warning", message)
+            yield OnsetCounted(expected=at_zero)
     if (lost := share_lost(outcome, limits)) > MOST_LOST:
-        noun = row_noun(plan.cohort.units)
-        message = (
-            f"The onset distribution describes the events that were seen. It under-represents late "
-            f"ones, as {lost:.0%} of {noun}s were censored early for reasons that the study does "
-            "not state. Cumulative incidence has no such bias, so an at-risk list uses that."
-        )
-        yield Finding("onset_censored", "warning", message)
+        yield OnsetCensored(percent=100 * lost, repeats=plan.cohort.units is not None)
 
 
 def _observed(plan: Plan, chosen: OnsetFit, grid: Floats) -> Iterator[Result]:
@@ -65,13 +55,13 @@ def _observed(plan: Plan, chosen: OnsetFit, grid: Floats) -> Iterator[Result]:
     share = np.searchsorted(times, grid, side="right") / len(times)
     yield curve(name="onset_distribution", x=grid.tolist(), y=share.tolist())
     at, observed, expected = chosen.widest()
-    row = {"chosen": chosen.family.name, "events": len(times), "resolution": step}
-    row |= {
-        "truncated": bool(np.isfinite(events.limits).any()),
-        "quartiles": np.quantile(times, [0.25, 0.5, 0.75]).tolist(),
-    }
-    yield Table(
-        "onset", [row | {"widest": [float(f"{at + events.shift:.3g}"), observed, expected]}]
+    yield OnsetRow(
+        chosen=chosen.family.name,
+        events=len(times),
+        resolution=step,
+        truncated=bool(np.isfinite(events.limits).any()),
+        quartiles=np.quantile(times, [0.25, 0.5, 0.75]).tolist(),
+        widest=WidestGap(float(f"{at + events.shift:.3g}"), observed, expected),
     )
 
 
@@ -83,7 +73,7 @@ def _fitted(
     row = partial(Estimate, analysis="onset", n=len(times), events=len(times), **key)
     p, replicates = fit.bootstrap(spec.replicates, seed_for(plan.study.spec.seed, "onset", name))
     method = f"parametric bootstrap, {spec.replicates:,} replicates"
-    yield Table("families", [{"name": name, "label": fit.family.label}])
+    yield FamilyRow(name=name, label=fit.family.label)
     yield row(measure="ks_statistic", estimate=fit.distance, p=p, method=method)
     yield row(measure="aic", estimate=fit.aic, method="maximum likelihood")
     for parameter, value in fit.distribution.parameters.items():
@@ -111,9 +101,9 @@ def _fitted(
     x, y = ([float(each[part].mean()) for part in parts] for each in (theory, ordered))
     yield Curve(name="onset_quantiles", x=x, y=y, **key)
     if chosen and p < 0.05:
-        message = (
-            f"The chosen onset distribution, {fit.family.label}, does not fit well: its "
-            f"distribution function is up to {100 * fit.distance:.1f} points from the observed one "
-            f"(p = {p:.2g})."
+        yield OnsetMisfit(
+            severity="warning" if fit.distance > 0.05 else "note",
+            family=fit.family.label,
+            distance=fit.distance,
+            p=p,
         )
-        yield Finding("onset_misfit", "warning" if fit.distance > 0.05 else "note", message)

@@ -11,6 +11,7 @@ from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.cohort import holds_numbers
 from riskwright.cohort.endpoints.follow_up_signs import at_ceiling, ends_at_events
 from riskwright.outcomes import EventOutcome
+from riskwright.results.findings.data import Leak
 
 ALMOST_PERFECT, FEWEST, MOST_ROWS, MOST_LEVELS = 0.98, 10, 20_000, 30
 CHANCE = np.log(1e-9)
@@ -22,11 +23,11 @@ class Leakage:
     """What each of some columns tells of one outcome. Their rows are the outcome's."""
 
     def __init__(self, outcome: EventOutcome, columns: Mapping[str, pd.Series]) -> None:
-        self.evidence: dict[str, str] = {}  # by column: a phrase that follows its name
+        self.evidence: dict[str, Leak] = {}  # by column
         self.aucs: dict[str, float] = {}  # of each column alone, in its better direction
         targets = {target.name: target.outcome for target in outcome.targets()}  # the last horizon
         self._samples = [
-            (f" of {name}" if len(targets) > 1 else "", *sample)
+            (name if len(targets) > 1 else None, *sample)
             for name, each in targets.items()
             if (sample := _sample(each.events, each.known))
         ]
@@ -39,8 +40,9 @@ class Leakage:
         for name, column in columns.items():
             values, is_number = _numbers(column), holds_numbers(column)
             timed = is_number and self._by_time(values[self._some], outcome)
-            if (found := self._by_outcome(name, values, is_number)) or timed:
-                self.evidence[name] = timed or str(found)
+            found = self._by_outcome(name, values, is_number)
+            if leak := timed or found:
+                self.evidence[name] = leak
             if timed:
                 durations[name] = values[self._some]
             elif len(columns) < 1000 and 2 <= pd.Series(values[self._some]).nunique() <= 4:
@@ -52,45 +54,45 @@ class Leakage:
         ranked = sorted((n for n in among if n in self.aucs), key=lambda name: -self.aucs[name])
         return {name: self.aucs[name] for name in ranked[:SHOWN]}
 
-    def _by_outcome(self, name: str, values: Floats, is_number: bool) -> str | None:
+    def _by_outcome(self, name: str, values: Floats, is_number: bool) -> Leak | None:
         found = None
         for of, rows, events in self._samples:
             known = ~np.isnan(own := values[rows])
-            found = found or _by_gaps(~known, events, of)
+            found = found or _by_missing(~known, events, of)
             if min(cases := events[known].sum(), known.sum() - cases) < FEWEST:
                 continue
             auc = _auc(own[known], events[known], is_number)
             self.aucs[name] = max(auc, self.aucs.get(name, 0))
             if auc >= ALMOST_PERFECT:
-                found = found or f"alone predicts the outcome{of} with an AUC of {auc:.2f}"
+                found = found or Leak(sign="auc", label=of, auc=auc)
             found = found or _by_one_value(own[known], events[known], of)
         if self._ever and not found:  # a death in hospital may come after the horizon
             rows, events = self._ever
             known = ~np.isnan(own := values[rows])
-            found = _by_one_value(own[known], events[known], " in the end", only_events=True)
+            found = _by_one_value(own[known], events[known], None, in_the_end=True)
         return found
 
-    def _by_time(self, values: Floats, outcome: EventOutcome) -> str | None:
+    def _by_time(self, values: Floats, outcome: EventOutcome) -> Leak | None:
         if self._times is None:
             followed = any(
                 ends_at_events(values, t.outcome.events[self._some]) for t in outcome.targets()
             )
-            return "looks like the time to the event" if followed else None
+            return Leak(sign="like a time") if followed else None
         values, times = values[known := ~np.isnan(values)], self._times[known]
         if len(np.unique(values)) < 8 or not np.ptp(times):
             return None
         if _is_the_time(values, times):
-            return "follows the time to the event almost exactly"
+            return Leak(sign="is the time")
         if values.max() == times.max() and all(
             at_ceiling(own) is not None for own in (values, times)
         ):
-            return "stops at the very day on which follow-up does"
+            return Leak(sign="same end")
         if _bounded(values, times):
-            return "is never longer than the patient's follow-up, far beyond chance"
+            return Leak(sign="never longer")
         if _bounded(times, values, ratios=(1,)):
-            return "is never shorter than the patient's follow-up, far beyond chance"
+            return Leak(sign="never shorter")
         if _accumulates(values, times):
-            return "builds up over the first part of follow-up, as costs and lengths of stay do"
+            return Leak(sign="accumulates")
         return None
 
 
@@ -148,7 +150,7 @@ def _accumulates(values: Floats, times: Floats) -> bool:
 
 def _other_outcomes(
     flags: Mapping[str, Floats], durations: Mapping[str, Floats], times: Floats | None
-) -> dict[str, str]:
+) -> dict[str, Leak]:
     """The columns of a few values that say whether one of these durations was cut short."""
     found: dict[tuple[str, float], str] = {}
     limits = [*durations.values(), *([] if times is None else [times])]
@@ -166,23 +168,20 @@ def _other_outcomes(
                 if _hardly_ever(seen, expected, 0.05) or _hardly_ever(size - seen, size - expected):
                     found.setdefault(key, other)
     return {
-        name: f"tells whether {other} was cut short by an event, so it was known only later"
+        name: Leak(sign="cuts short", duration=other)
         for (name, value), other in reversed(found.items())
         # What ends a duration at 0 was known on the first day, as a history is.
         if not any(np.mean(own[groups[name, value]] <= 0) > 0.9 for own in durations.values())
     }
 
 
-def _by_gaps(gaps: Flags, events: Flags, of: str) -> str | None:
-    shares = gaps[events].mean(), gaps[~events].mean()
+def _by_missing(missing: Flags, events: Flags, of: str | None) -> Leak | None:
+    shares = missing[events].mean(), missing[~events].mean()
     low, high = sorted(shares)
-    error = np.sqrt(gaps.var() * (1 / events.sum() + 1 / (~events).sum()))
+    error = np.sqrt(missing.var() * (1 / events.sum() + 1 / (~events).sum()))
     if high - low < max(0.2, 6 * error) or high * (1 - low) < 10 * low * (1 - high):
         return None
-    return (
-        f"is missing in {shares[0]:.0%} of the rows with the event{of}, and in "
-        f"{shares[1]:.0%} of the others"
-    )
+    return Leak(sign="missing", label=of, percent_missing=(100 * shares[0], 100 * shares[1]))
 
 
 def _by_level(values: Floats, events: Flags) -> tuple[Floats, Integers, bool]:
@@ -202,12 +201,18 @@ def _auc(values: Floats, events: Flags, ordered: bool) -> float:
     return float(max(auc, 1 - auc))
 
 
-def _by_one_value(values: Floats, events: Flags, of: str, only_events: bool = False) -> str | None:
+def _by_one_value(
+    values: Floats, events: Flags, of: str | None, in_the_end: bool = False
+) -> Leak | None:
     with_event, sizes, few = _by_level(values, events)
     if not len(values) or not few or not 0 < (rate := events.mean()) < 1:
         return None
-    sides = [(with_event, rate, "every"), (sizes - with_event, 1 - rate, "no")]
-    for count, share, who in sides[: 1 if only_events else 2]:
-        if ((count == sizes) & (sizes * np.log(share) < CHANCE)).any():
-            return f"has a value at which {who} patient has the event{of}, far beyond chance"
+
+    def beyond_chance(count: Floats, share: float) -> bool:
+        return bool(((count == sizes) & (sizes * np.log(share) < CHANCE)).any())
+
+    if beyond_chance(with_event, rate):
+        return Leak(sign="all events in the end" if in_the_end else "all events", label=of)
+    if not in_the_end and beyond_chance(sizes - with_event, 1 - rate):
+        return Leak(sign="no events", label=of)
     return None

@@ -14,17 +14,24 @@ from riskwright.cohort.reading.faults import Fault, Remark
 from riskwright.cohort.reading.redcap import UNFILLED
 from riskwright.cohort.reading.sheet import Sheet
 from riskwright.errors import InputError
-from riskwright.results import Finding
+from riskwright.results.findings.data import (
+    CodesAsNumbers,
+    ConstantPredictors,
+    DuplicateRows,
+    GivesOutcomeAway,
+    IdentifiersAsPredictors,
+    InBothCohorts,
+    MissingBySite,
+    MoreGiveOutcomeAway,
+    NotExternal,
+    OtherUnit,
+    OutOfRange,
+    SuspectedCode,
+    UnfilledForm,
+)
 from riskwright.study.schema import StudyFile
 
 MANY_COPIES = 0.01
-UNREAD = Finding(
-    "draft",
-    "warning",
-    "The study file is still a draft: a program chose its predictors, and nobody has confirmed "
-    "that each was known at the moment of prediction. One that was measured later makes the "
-    "results too good. Read the list, and then remove `draft: true`.",
-)
 
 
 def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None:
@@ -54,11 +61,16 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
             if code in (*suspects.SURE_CODES, *named) and name not in times:
                 loaded.problems.append(fault)
             else:
-                message = (
-                    f"In {loaded.file}, {name} is {code:g} in {len(at):,} of the rows. That "
-                    f"{problem}, but was used as a number."
+                loaded.add_finding(
+                    SuspectedCode(
+                        file=loaded.file,
+                        variable=name,
+                        value=code,
+                        rows=len(at),
+                        label=variable.labels.get(f"{code:g}") if code in named else None,
+                    ),
+                    fault,
                 )
-                loaded.add_finding(Finding("suspected_code", "warning", message), fault)
     outside = [
         name
         for name, counts in sheet.read_as_missing.items()
@@ -66,17 +78,15 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
         and counts.keys() & out_of_range_texts(sheet.variables[name])
     ]
     if outside:
-        message = (
-            f"In {loaded.file}, values outside their range were read as missing: {_names(outside)}."
-        )
-        loaded.findings.append(Finding("out_of_range", "note", message))
+        loaded.findings.append(OutOfRange(file=loaded.file, variables=outside))
     if coded:
-        message = (
-            f"In {loaded.file}, a form was never filled in for {max(n for _, n in coded):,} of the "
-            f"rows. Its checkboxes ({_names([n for n, _ in coded])}) were read as possibly "
-            "missing, and not as “no”."
+        loaded.findings.append(
+            UnfilledForm(
+                file=loaded.file,
+                rows=max(n for _, n in coded),
+                variables=[name for name, _ in coded],
+            )
         )
-        loaded.findings.append(Finding("unfilled_form", "warning", message))
 
 
 def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loaded:
@@ -90,18 +100,15 @@ def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loa
     if not len(copies := np.flatnonzero(first != np.arange(len(first)))):
         return loaded
     rows = cohort.frame.index.to_numpy()
-    message = f"In {loaded.file}, {len(copies):,} of the rows repeat another row exactly. "
-    if len(copies) > MANY_COPIES * len(cohort) and cohort.ids is None:
+    if grouped := len(copies) > MANY_COPIES * len(cohort) and cohort.ids is None:
         cohort = replace(cohort, units=pd.factorize(first)[0])
-        message += "Each row and its copies were treated as one patient’s records."
-    else:
-        message += "They were kept."
+
     pairs = np.sort([rows[copies], rows[first[copies]]], axis=0)
     earlier, later = pairs[:, np.argsort(pairs[1])]
     remedy = "To drop them: `exclude: [{duplicates: true, reason: Entered twice}]`."
     same = [Remark(f"the same as row {row + 1}") for row in earlier]
     loaded.add_finding(
-        Finding("duplicate_rows", "warning", message),
+        DuplicateRows(file=loaded.file, rows=len(copies), grouped=grouped),
         Fault(sheet.table, "", later, same, "", remedy),
     )
     return replace(loaded, cohort=cohort)
@@ -115,18 +122,18 @@ def look_at_predictors(
     if leakage := spec.outcome.leakage(cohort.outcome, undated):
         loaded.strongest.update(leakage.strongest(names))
     sites = cohort.frame[cluster] if cluster else _sites(sheet, cohort.frame.index)
-    found: dict[str, list[str]] = {"constant": [], "id": [], "coded": [], "leak": [], "site": []}
+    constant, identifiers, coded, leaks, by_site = [], [], [], {}, {}
     for name in names:
         column, variable = cohort.frame[name], cohort.variables[name]
         label = variable.label or name
         if variable.type == "date" or not len(known := column.dropna()):
             continue
         if (known == known.iloc[0]).all():
-            found["constant"].append(label)
+            constant.append(label)
         if leakage and (evidence := leakage.evidence.get(name)):
-            found["leak"].append(f"{label} {evidence}")
+            leaks[label] = evidence
         if sites is not None and (lacking := suspects.sites_without(column.isna(), sites)):
-            found["site"].append("{} ({} of {})".format(label, *lacking))
+            by_site[label] = lacking
         stated = sheet.recipe.dictionary.get(name)
         if (
             variable.type == "continuous"
@@ -135,42 +142,22 @@ def look_at_predictors(
         ):
             values = known.to_numpy()
             if suspects.looks_coded(values, 7) and np.ptp(values) > 1:
-                found["coded"].append(label)
+                coded.append(label)
             elif not (values % 1).any() and suspects.looks_like_id(name, known):
-                found["id"].append(label)
-    later = "If so, it can’t be a predictor, and the results are too good."
-    for evidence in found["leak"][:8]:
-        message = f"{evidence}. It may be known only after the outcome. {later}"
-        loaded.findings.append(Finding("gives_outcome_away", "warning", message))
-    if more := found["leak"][8:]:
-        message = f"{len(more):,} more predictors may give the outcome away."
-        loaded.findings.append(Finding("gives_outcome_away", "warning", message))
-    for kind, finding in _ABOUT.items():
-        if found[kind]:
-            loaded.findings.append(
-                replace(finding, message=f"{finding.message}: {_names(found[kind])}.")
-            )
-
-
-_ABOUT = {
-    "constant": Finding(
-        "constant_predictor", "note", "These predictors have one value only, and tell nothing"
-    ),
-    "id": Finding(
-        "identifier_as_predictor", "warning", "These predictors look like patients’ numbers"
-    ),
-    "coded": Finding(
-        "codes_as_numbers",
-        "note",
-        "These predictors hold a few whole numbers, and were taken as quantities, since the "
-        "dictionary gives them no levels",
-    ),
-    "site": Finding(
-        "missing_by_site",
-        "warning",
-        "These predictors are almost wholly missing at some sites, so a gap tells the site",
-    ),
-}
+                identifiers.append(label)
+    loaded.findings.extend(GivesOutcomeAway(predictor=n, leak=leaks[n]) for n in list(leaks)[:8])
+    if more := list(leaks)[8:]:
+        loaded.findings.append(MoreGiveOutcomeAway(predictors=more))
+    if constant:
+        loaded.findings.append(ConstantPredictors(predictors=constant))
+    if identifiers:
+        loaded.findings.append(IdentifiersAsPredictors(predictors=identifiers))
+    if coded:
+        loaded.findings.append(CodesAsNumbers(predictors=coded))
+    if by_site:
+        lacking_at = {label: count for label, (count, _) in by_site.items()}
+        total = max(total for _, total in by_site.values())
+        loaded.findings.append(MissingBySite(sites=total, lacking=lacking_at))
 
 
 def _sites(sheet: Sheet, rows: pd.Index) -> pd.Series | None:
@@ -209,13 +196,16 @@ def look_at_external(
             )
         elif apart > 0.5 and max(ratio, 1 / ratio) > 4:
             loaded.findings.append(
-                Finding("other_unit", "warning", f"{seen}. Check that the unit is the same.")
+                OtherUnit(
+                    variable=name,
+                    file=loaded.file,
+                    median=float(f"{np.median(b):.3g}"),
+                    development_file=development.file,
+                    development_median=float(f"{np.median(a):.3g}"),
+                )
             )
     if loaded.sha256 == development.sha256:
-        message = (
-            f"The external cohort {theirs.name} is the development data, so it validates nothing."
-        )
-        loaded.findings.append(Finding("not_external", "warning", message))
+        loaded.findings.append(NotExternal(cohort=theirs.name))
     if same_ids and (ours.ids is None or theirs.ids is None):
         raise InputError(f"{where}: `same_ids` needs an `id` that both files have. Add it.")
     if same_ids and theirs.ids is not None:
@@ -236,14 +226,4 @@ def look_at_external(
     if ours.ids is not None and theirs.ids is not None:
         loaded.problems.append(fault)
     else:
-        message = (
-            f"In {loaded.file}, {len(rows):,} of the rows match a development row in every "
-            "predictor and the outcome, beyond chance. "
-            "If they are the same patients, the validation is too kind."
-        )
-        loaded.add_finding(Finding("in_both_cohorts", "warning", message), fault)
-
-
-def _names(names: list[str]) -> str:
-    more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
-    return ", ".join(names[:8]) + more
+        loaded.add_finding(InBothCohorts(file=loaded.file, rows=len(rows)), fault)

@@ -5,8 +5,9 @@ from difflib import get_close_matches
 
 from riskwright.cohort.reading.names import ByName
 from riskwright.cohort.reading.sheet import Recipe, Sheet
-from riskwright.errors import InputError, listing, suggest
+from riskwright.errors import InputError, suggest
 from riskwright.results import Finding
+from riskwright.results.findings.data import UnusedEntries
 from riskwright.study import Key, Study, Variable
 from riskwright.study.dictionary import unit_key
 from riskwright.study.spelling import level_key
@@ -62,8 +63,7 @@ def unused_entries(sheet: Sheet, entries: Mapping[str, object], where: str) -> I
                 f"{undescribed[near[0]]!r}? If not, give that an entry of its own."
             )
     if unused:
-        message = f"The dictionary describes {listing(unused)}, which {sheet.table.name} lacks."
-        yield Finding("unused_entries", "note", message)
+        yield UnusedEntries(file=sheet.table.name, names=unused)
 
 
 def refuse_unknown_mappings(study: Study, name: str, mapping: Recipe, known: Iterable[str]) -> None:

@@ -16,7 +16,7 @@ from riskwright.errors import InputError, listing
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timed import tidy_times
 from riskwright.outcomes.timeline import CENSORED, COMPETING, EVENT
-from riskwright.results import Finding
+from riskwright.results.findings.data import EventAfterFollowUp
 from riskwright.results.times import DAYS_IN, duration, time_unit
 from riskwright.study import Variable
 from riskwright.study.outcome import Endpoint, FollowUpSpec
@@ -68,12 +68,7 @@ class FollowUpReader(OutcomeReader[FollowUpSpec]):
         firsts = first[outcome.status != CENSORED]
         self.endpoints = np.bincount(firsts, minlength=len(times)).tolist()
         if late := np.count_nonzero((outcome.status != CENSORED) & (time > ended)):
-            message = (
-                f"In {self.sheet.table.name}, {late:,} events came after follow-up for another "
-                "endpoint had ended. They were counted, although an earlier one may have been "
-                "missed."
-            )
-            self.findings.append(Finding("event_after_follow_up", "note", message))
+            self.findings.append(EventAfterFollowUp(file=self.sheet.table.name, events=int(late)))
         return outcome
 
     def first_events(self) -> Floats:

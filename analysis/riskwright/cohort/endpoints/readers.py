@@ -28,6 +28,7 @@ from riskwright.cohort.reading.sheet import Sheet
 from riskwright.errors import InputError
 from riskwright.outcomes import Binary, Labels, Outcome
 from riskwright.results import Finding
+from riskwright.results.findings.data import PossiblyCensored
 from riskwright.results.times import time_unit
 from riskwright.study import Variable
 from riskwright.study.kind import OutcomeKind
@@ -144,7 +145,12 @@ class BinaryReader(OutcomeReader[EndpointsSpec]):
                     f"{self.where}: {self.spec.name!r} is derived from {name!r}, and {problem}"
                 )
             self.findings.append(
-                Finding("possibly_censored", "warning", f"In {self.sheet.table.name}, {problem}")
+                PossiblyCensored(
+                    file=self.sheet.table.name,
+                    rows=int(short),
+                    duration=name,
+                    below=float(f"{late:.3g}"),
+                )
             )
             return
 

@@ -11,7 +11,7 @@ from riskwright.kernels.cox import CoxFit, fit_cox
 from riskwright.kernels.links import cloglog, inverse_cloglog
 from riskwright.kernels.risk_sets import RiskSets
 from riskwright.measures.base import ANY, Scored, Statistic, both_classes, measure, once
-from riskwright.measures.calibration.logistic import standardised
+from riskwright.measures.calibration.logistic import CERTAIN_AND_WRONG, standardised
 from riskwright.measures.observed import observed
 from riskwright.outcomes import AtHorizon, CompetingAtHorizon
 
@@ -31,7 +31,7 @@ def _inside(scored: Scored) -> Flags:
     both_classes(scored)
     inside = np.isfinite(log_hazards(scored))
     if (~inside & scored.outcome.known & (scored.values != scored.events)).any():
-        raise Undefined("a risk of exactly 0 had the event, or one of exactly 1 did not")
+        raise Undefined(CERTAIN_AND_WRONG)
     if not (inside & scored.events).any():
         raise Undefined("every event had a risk of exactly 1")
     return inside

@@ -21,6 +21,8 @@ from riskwright.measures.base import (
 from riskwright.measures.observed import observed
 from riskwright.outcomes import Binary, Sampled, Transported
 
+CERTAIN_AND_WRONG = "a risk of exactly 0 had the event, or one of exactly 1 did not"
+
 
 @once
 def _log_odds(scored: Scored) -> tuple[Flags, Floats, Floats]:
@@ -28,7 +30,7 @@ def _log_odds(scored: Scored) -> tuple[Flags, Floats, Floats]:
     both_classes(scored)
     inside = (scored.values > 0) & (scored.values < 1)
     if (scored.values[~inside] != scored.events[~inside]).any():
-        raise Undefined("a risk of exactly 0 had the event, or one of exactly 1 did not")
+        raise Undefined(CERTAIN_AND_WRONG)
     if not inside.any():
         raise Undefined("every risk is exactly 0 or 1")
     return inside, logit(scored.values[inside]), scored.events[inside].astype(float)

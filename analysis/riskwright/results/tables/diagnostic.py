@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from riskwright.results.fields import Count, Record, Whole
 from riskwright.results.tables.base import Row
 
+SetBy = Literal["study", "lock", "not in lock", "training rows", "same patients", "cohort"]
+
 
 class LockFacts(Record):
     """The lock that held the index test."""
@@ -28,11 +30,11 @@ class CutPointRow(Row, table="cut_points"):
     """A model's cut point, and how it was set."""
 
     model: str
-    role: Literal["primary", "rule out", "rule in"]
+    role: str  # "primary", "rule out" or "rule in"
     value: float  # in the final model
     threshold: float | None  # with `variant`, the key of its estimates
     variant: str
-    set_by: Literal["study", "lock", "not in lock", "training rows", "same patients", "cohort"]
+    set_by: SetBy
     aim: str | None = None  # of the rule that chose it
     cohort: str | None = None  # in which that chose it
 

@@ -133,6 +133,6 @@ def _judge(name: str, scheme: Scheme, index: int, record: Record) -> None:
         )
         raise FitError(
             f"Model {name!r} failed in {troubled} of the first {record.fits} fits of "
-            f"{scheme.describe()}, too many to validate it: {reason}.",
+            f"the validation ({scheme.label.lower()}), too many to validate it: {reason}.",
             name,
         )

@@ -10,6 +10,7 @@ from riskwright.arrays import Flags, Integers
 from riskwright.models.method import Method
 from riskwright.models.procedure import FINAL
 from riskwright.models.splitting import Split, assign_folds, seed_for
+from riskwright.results.tables.performance import SampleRow
 
 ALL_EXTRA_FOLDS_BELOW = (
     10_000  # rows; above it one extra fit measures the models' noise well enough
@@ -27,12 +28,13 @@ class Scheme(ABC):
     @abstractmethod
     def split(self, index: int) -> Split: ...
 
-    @abstractmethod
-    def describe(self) -> str:
-        """A noun phrase, for the report's Methods."""
+    def row(self) -> SampleRow:
+        """Return its row of the results' `samples` table."""
+        names = {"name": self.sample, "kind": self.sample, "label": self.label}
+        return SampleRow.model_validate(names | self.settings())
 
     def settings(self) -> dict[str, Any]:
-        """Return the fields that it adds to its row of the results' `samples` table."""
+        """Return the fields of that row which say how it split the cohort."""
         return {}
 
     def suits(self, method: Method) -> bool:
@@ -51,9 +53,6 @@ class Apparent(Scheme):
 
     def split(self, index: int) -> Split:
         return Split(FINAL, np.arange(self.rows), np.arange(self.rows))
-
-    def describe(self) -> str:
-        return "scoring the rows that the model was fitted to"
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,12 +90,6 @@ class CrossValidation(Scheme):
     def settings(self) -> dict[str, Any]:
         return {"folds": self.folds, "repeats": self.repeats}
 
-    def describe(self) -> str:
-        repeated = {1: "", 2: ", repeated twice"}.get(
-            self.repeats, f", repeated {self.repeats} times"
-        )
-        return f"stratified {self.folds}-fold cross-validation{repeated}"
-
 
 @dataclass(frozen=True, eq=False)
 class Bootstrap(Scheme):
@@ -123,9 +116,6 @@ class Bootstrap(Scheme):
 
     def settings(self) -> dict[str, Any]:
         return {"replicates": self.replicates}
-
-    def describe(self) -> str:
-        return f"the optimism bootstrap with {self.replicates:,} replicates"
 
     def suits(self, method: Method) -> bool:
         # A flexible learner remembers the rows that it is then scored on.
@@ -156,15 +146,6 @@ class Holdout(Scheme):
             return {"share": self.share}
         return {"column": self.column, "values": self.values, "start": self.start}
 
-    def describe(self) -> str:
-        if self.column is None:
-            return f"holding out a random {self.share:.0%} of the patients, stratified by outcome"
-        if self.values is not None:
-            return f"holding out the rows with {self.column} equal to {' or '.join(self.values)}"
-        if self.start is not None:
-            return f"holding out the rows with {self.column} from {self.start} onward"
-        return f"holding out the rows that the study chose by {self.column}"
-
 
 @dataclass(frozen=True, eq=False)
 class LeaveSiteOut(Scheme):
@@ -190,7 +171,3 @@ class LeaveSiteOut(Scheme):
     def settings(self) -> dict[str, Any]:
         sites = len(self.names)
         return {"sites": sites, "groups": None if len(self) == sites else len(self)}
-
-    def describe(self) -> str:
-        how = "each" if len(self) == len(self.names) else f"{len(self)} groups"
-        return f"leaving out {how} of the {len(self.names):,} sites in turn"

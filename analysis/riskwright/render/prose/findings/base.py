@@ -1,6 +1,7 @@
 """The register of the findings' messages."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, get_type_hints
 
 from riskwright.discovery import import_all
@@ -17,16 +18,23 @@ def wording[F: Finding](say: Callable[[F], str]) -> Callable[[F], str]:
     return say
 
 
+def message_of(finding: Finding) -> str:
+    """The finding in words."""
+    message = _wordings()[type(finding)](finding)
+    return f"For “{finding.other_outcome}”: {message}" if finding.other_outcome else message
+
+
 def worded(findings: Iterable[Finding]) -> list[Finding]:
-    """Each finding with its `message`. Of those that would read alike, the first is kept."""
+    """Each finding with its `message`, warnings first. Of those that read alike, one is kept."""
+    found = {message_of(finding): finding for finding in findings}
+    each = (finding.model_copy(update={"message": said}) for said, finding in found.items())
+    return sorted(each, key=lambda finding: finding.severity != "warning")
+
+
+@cache
+def _wordings() -> dict[type[Finding], Callable[[Any], str]]:
     import_all("riskwright.render.prose.findings")
-    found: dict[str, Finding] = {}
-    for finding in findings:
-        message = _WORDINGS[type(finding)](finding)
-        if finding.other_outcome:
-            message = f"For “{finding.other_outcome}”: {message}"
-        found.setdefault(message, finding.model_copy(update={"message": message}))
-    return list(found.values())
+    return _WORDINGS
 
 
 def the_model(label: str) -> str:

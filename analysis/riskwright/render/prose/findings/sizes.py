@@ -1,0 +1,75 @@
+"""The messages of the findings about too few events, clusters or recorded values."""
+
+from riskwright.render.prose.findings.base import at, place, the_model, wording
+from riskwright.results.findings.sizes import (
+    FewClusters,
+    FewEvents,
+    FewEventsPerTerm,
+    ManyIncomplete,
+    MuchImputed,
+    ThinFollowUp,
+)
+
+
+@wording
+def few_events_per_term(found: FewEventsPerTerm) -> str:
+    counted = "of the rarer outcome" if found.of == "the rarer outcome" else found.of
+    counted = f"patients with {found.of}" if found.repeats else counted
+    return (
+        f"{the_model(found.model)} has {found.terms} terms for {found.count:,} "
+        f"{counted}{at(found.horizon)}, or {found.count / found.terms:.1f} a term. Expect "
+        "overfitting; fewer terms or a penalty may predict better."
+    )
+
+
+@wording
+def few_events(found: FewEvents) -> str:
+    others = "known non-events" if found.horizon else "non-events"
+    counted = ("patients with " if found.repeats else "") + (
+        "events" if found.of_events else others
+    )
+    return (
+        f"The number of {counted} in {place(found.place)} is only "
+        f"{found.count}{at(found.horizon)}. With fewer than {found.fewest}, estimates of "
+        "performance are imprecise, calibration above all."
+    )
+
+
+@wording
+def thin_follow_up(found: ThinFollowUp) -> str:
+    return (
+        f"In {place(found.place)}, only {found.followed:,} of the {found.event_free:,} patients "
+        f"with no event were still followed{at(found.horizon)}. Estimates there rest on them, and "
+        "on censoring being unrelated to risk."
+    )
+
+
+@wording
+def few_clusters(found: FewClusters) -> str:
+    if found.robust:
+        return (
+            f"Cluster-robust errors rest on only {found.clusters} clusters, and may be too small "
+            "even with the t distribution that was used."
+        )
+    return (
+        f"{found.clusters} clusters are too few for robust errors, so the intervals of ratios "
+        "take them as fixed."
+    )
+
+
+@wording
+def many_incomplete(found: ManyIncomplete) -> str:
+    return (
+        f"Complete-case analysis left out {found.percent:.0f}% of the eligible rows of "
+        f"{place(found.place)}. The results may not hold for patients with missing values."
+    )
+
+
+@wording
+def much_imputed(found: MuchImputed) -> str:
+    each = [f"{name} ({percent:.0f}%)" for name, percent in found.percent.items()]
+    more = ", and more" if len(each) > 6 else ""
+    caution = "Imputation assumes that the other variables explain which values are missing."
+    if not found.multiple:
+        caution = "Imputing a single value weakens these predictors and narrows their intervals."
+    return f"Much is missing in {place(found.place)}: {', '.join(each[:6])}{more}. {caution}"

@@ -62,7 +62,9 @@ def search(frame, jobs):
         ladders = {step: [0.0, 1.0] for step in ours.STEPS}
         ladders |= {"smote": [0.0]} if name == "gaussian_process" else {}
         ladders |= {key: [value] for key, value in LEARNERS[name].fixed.items()}
-        ladders |= LEARNERS[name].ladders | {key: [value] for key, value in (own or {}).items()}
+        ladders |= LEARNERS[name].search_values | {
+            key: [value] for key, value in (own or {}).items()
+        }
         candidates = searched._draw(ladders, ours.TUNING["random"], seed_for(1, name))
         grid = [_pipeline_settings(name, candidate, x.shape) for candidate in candidates]
         for split in outer:

@@ -219,3 +219,25 @@ def test_r_refits_awkward_names_a_stratums_interaction_and_a_far_value(timed, mo
     checked = {row["quantity"]: row["agrees"] for row in results.tables["r_check"]}
     assert all(checked.values())
     assert {"Coefficient: age:sex=M", "Proportional hazards: `age:sex`"} <= set(checked)
+
+
+def test_what_r_is_asked_follows_from_the_evaluation(cohort):
+    """Only one fit, scored on independent rows, has DeLong's own standard error."""
+    models = {"m": "logistic", "old": {"method": "given", "column": "risk"}}
+    repeated = cohort[:200].assign(key=np.arange(200) // 2 + 10_000)
+    results = run(
+        cohort.assign(key=np.arange(len(cohort))),
+        r=True,
+        id="key",
+        models=models,
+        validation={"method": "cv", "folds": 2, "repeats": 2},
+        external={"b": repeated},
+    )
+    rows = results.tables["r_check"]
+    assert all(row["agrees"] for row in rows)
+    own = [row for row in rows if row["model"] == "m"]
+    as_reported = {row["sample"] for row in own if row["quantity"] == "DeLong standard error"}
+    widened = {row["sample"] for row in own if row["quantity"].endswith("before widening")}
+    assert as_reported == {"apparent"} and "cv" in widened and len(widened) == 2
+    assert {(row["model"], row["source"]) for row in rows if row["refitted"]} == {("m", "glm")}
+    assert not any(row["refitted"] for row in own if row["quantity"] == "Calibration slope")

@@ -8,8 +8,8 @@ from scipy.special import expit, softmax
 from helpers import codes, run, run_reference, values
 from riskwright.kernels.splines import spline_basis
 from riskwright.models import Logistic, PenalisedLogistic
-from riskwright.models.regression.penalised import PenalisedCox
 from riskwright.models.survival.cox import Cox
+from riskwright.models.survival.penalised_cox import PenalisedCox
 
 
 def with_far_marker(timed, value):

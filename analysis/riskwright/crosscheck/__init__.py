@@ -29,7 +29,7 @@ class RCheck:
         return refits.needs(plan)
 
     def results(self, plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-        asked: list[tuple[str, str, list[Claim]]] = []
+        asked: list[tuple[str, str, list[Claim], bool]] = []
 
         def calls() -> Iterator[Call]:
             """One at a time, so that only one design matrix is in memory."""
@@ -37,7 +37,7 @@ class RCheck:
             for check in chain(
                 refits.checks(plan, fits, so_far), scoring.checks(plan, fits, so_far)
             ):
-                asked.append((check.model, check.sample, check.claims))
+                asked.append((check.model, check.sample, check.claims, check.refitted))
                 yield check.call
 
         try:
@@ -49,7 +49,7 @@ class RCheck:
             )
             return
         rows: list[dict[str, Any]] = []
-        for (model, sample, claims), answer in zip(asked, answers, strict=True):
+        for (model, sample, claims, refitted), answer in zip(asked, answers, strict=True):
             if any(answer.get("other_maximum", [])):
                 message = (
                     f"Firth’s likelihood had more than one maximum in a fit of {model}, and R "
@@ -60,7 +60,8 @@ class RCheck:
                 )
             for claim in claims:
                 if claim.entry in answer:
-                    rows += compare(model, sample, claim, answer)
+                    found = compare(model, sample, claim, answer)
+                    rows += (row | {"refitted": refitted} for row in found)
                 elif "unconverged" in answer:
                     message = (
                         f"R’s {claim.source} did not converge in a fit of {model}, so that fit’s "
@@ -71,6 +72,9 @@ class RCheck:
                     package = PACKAGES.get(claim.source, claim.source)
                     message = f"R lacks the package {package}, so what it gives was not checked."
                     yield Finding("r_incomplete", "note", message)
+        for model in refits.unknown_to_r(plan, fits):
+            message = f"R has no counterpart of {model}, so its coefficients were not checked."
+            yield Finding("r_incomplete", "note", message)
         wrong = sum(not row["agrees"] for row in rows)
         self.status = "disagrees" if wrong else self.status
         yield Table("r_check", rows)

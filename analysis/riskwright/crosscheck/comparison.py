@@ -28,10 +28,13 @@ class Claim:
 
 @dataclass(frozen=True)
 class Check:
+    """One call to R, and the values of ours that its answer should match."""
+
     model: str
     sample: str
     call: Call
     claims: list[Claim]
+    refitted: bool = False  # whether R fits a regression itself, and does not just score ours
 
 
 def worst(quantity: str, sample: str, split: Split) -> str:
@@ -46,12 +49,12 @@ def compare(
 ) -> Iterator[dict[str, Any]]:
     """A tolerance is absolute, or relative for values above 1. A value that R lacks disagrees."""
     ours, theirs = np.asarray(claim.ours, dtype=float), answer[claim.entry]
-    gaps = np.abs(ours - theirs) / np.maximum(np.abs(theirs), 1)
-    shown = range(len(ours)) if len(claim.labels) == len(ours) else [int(np.argmax(gaps))]
+    differences = np.abs(ours - theirs) / np.maximum(np.abs(theirs), 1)
+    shown = range(len(ours)) if len(claim.labels) == len(ours) else [int(np.argmax(differences))]
     for label, index in zip(claim.labels, shown, strict=True):
         if len(claim.labels) > 1 and claim.entry == "se" and np.isnan(ours[index]):
             continue  # withheld, with its reason
-        known = bool(np.isfinite(gaps[index]))
+        known = bool(np.isfinite(differences[index]))
         yield {
             "model": model,
             "sample": sample,
@@ -59,9 +62,9 @@ def compare(
             "source": claim.source,
             "ours": float(ours[index]),
             "r": float(theirs[index]) if known else None,
-            "difference": float(gaps[index]) if known else None,
+            "difference": float(differences[index]) if known else None,
             "tolerance": claim.tolerance,
-            "agrees": bool(gaps[index] <= claim.tolerance),
+            "agrees": bool(differences[index] <= claim.tolerance),
         }
 
 

@@ -1,5 +1,6 @@
 """R refits each hazard regression, and repeats its baseline, its risks and its tests."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -16,16 +17,16 @@ from riskwright.crosscheck.comparison import (
     worst,
 )
 from riskwright.kernels.cox import MOST, drawn_in
+from riskwright.models.base.equations import COMPETING_EVENT
 from riskwright.models.splitting import Split
-from riskwright.models.survival.cox import Cox
-from riskwright.models.survival.hazard_estimator import Cause, Linear
+from riskwright.models.survival.hazard_estimator import FittedLinearHazards, Linear
 from riskwright.models.survival.hazards import FittedHazards
 from riskwright.results import Results
 from riskwright.validation.plan import Plan
 from riskwright.validation.predictions import predict_test
 from riskwright.validation.running.tasks import Fit
 
-PARTS = ("", "competing event")
+PARTS = ("", COMPETING_EVENT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,20 +38,14 @@ class HazardRefit:
     aliased: list[int]
 
     @classmethod
-    def of(cls, fit: Fit) -> HazardRefit:
-        fitted = cast(FittedHazards, fit.fitted)
-        model = fitted.estimator
-        cause: Cause = model.causes_[0]
-        settings = {"efron": cause.ties == "efron", "fine_gray": cause.subdistribution}
-        settings |= {} if isinstance(model, Cox) else {"alpha": model.l1_ratio}
+    def of(
+        cls, fit: Fit, fitted: FittedLinearHazards, aliased: Iterable[int] = (), **settings: float
+    ) -> HazardRefit:
+        """`aliased` are the terms that R must leave out, and `settings` are further arguments."""
+        cause = fitted.estimator.causes_[0]
+        settings = {"efron": cause.ties == "efron", "fine_gray": cause.subdistribution} | settings
         light = FittedHazards(fitted.coding, fitted.predict_terms, hazards=fitted.hazards)
-        return cls(
-            fit.split,
-            light,
-            predict_test(fit).values,
-            settings,
-            list(getattr(model, "aliased_", [])),
-        )
+        return cls(fit.split, light, predict_test(fit).values, settings, list(aliased))
 
     def checks(self, plan: Plan, model: str, sample: str, reported: Results) -> list[Check]:
         cohort, coding, hazards = plan.cohort, self.fitted.coding, self.fitted.hazards
@@ -79,7 +74,7 @@ class HazardRefit:
                 linear.penalty,
             )
             for index, linear in enumerate(causes)
-            if len(kept) and not linear.steadied and (linear.penalty or "alpha" not in data)
+            if len(kept) and not linear.weak_prior and (linear.penalty or "alpha" not in data)
         ]
         # From our coefficients, so that this holds to the same tolerance under a penalty.
         linear = np.column_stack([x @ cause.coefficients[kept] for cause in causes])
@@ -110,7 +105,7 @@ class HazardRefit:
         if not penalty:
             data["x"] = within_reach(data["x"], ours)
         call = ("fit_coxnet", data | {"lambda": penalty}) if penalty else ("fit_coxph", data)
-        of = f" ({part})" * bool(part)
+        of = f" ({part})" if part else ""
         if not final:
             label = worst(f"coefficient{of}", sample, self.split)
             claims = [Claim("coefficients", [label], ours, tolerance, source)]
@@ -147,4 +142,4 @@ class HazardRefit:
                 claims.append(
                     Claim("zph", labels, [test.estimate for test in tests], tolerance, "cox.zph")
                 )
-        return Check(model, sample, call, claims)
+        return Check(model, sample, call, claims, refitted=True)

@@ -1,7 +1,8 @@
 """R refits each regression model on the same rows, terms and penalties."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import singledispatch
 
 import numpy as np
 
@@ -16,12 +17,18 @@ from riskwright.crosscheck.comparison import (
     worst,
 )
 from riskwright.crosscheck.hazards import HazardRefit
+from riskwright.models.base.links import IDENTITY
 from riskwright.models.learned import Regression
 from riskwright.models.preprocessing.coding import Coding
-from riskwright.models.regression.grid_net import GridNet
-from riskwright.models.regression.logistic import Logistic
+from riskwright.models.regression.grid_net import FittedGridNet
+from riskwright.models.regression.linear import FittedLinear
+from riskwright.models.regression.logistic import FittedLogistic
+from riskwright.models.regression.penalised import FittedPenalised
 from riskwright.models.splitting import Split
-from riskwright.models.survival.hazards import FittedHazards
+from riskwright.models.survival.classifiers import FittedLogisticByHorizon
+from riskwright.models.survival.cox import FittedCox
+from riskwright.models.survival.penalised_cox import FittedPenalisedCox
+from riskwright.models.training import Fitted
 from riskwright.results import Results
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
@@ -51,7 +58,7 @@ class WeightedRefit:
 
     split: Split
     coding: Coding
-    models: list[Logistic]
+    models: Sequence[FittedLogistic]
 
     def checks(self, plan: Plan, model: str, sample: str, reported: Results) -> list[Check]:
         cohort, train, checks = plan.cohort, self.split.repeated, []
@@ -60,15 +67,17 @@ class WeightedRefit:
         for target, own in zip(cohort.outcome.targets(), self.models, strict=True):
             if not own.firth:
                 label = worst(f"coefficient{plan.at(target.horizon)}", sample, self.split)
-                ours = np.delete(own.coefficients_, own.aliased_ + 1)
+                ours = np.delete(own.coefficients, own.aliased + 1)
                 claim = Claim("coefficients", [label], ours, COEFFICIENTS, "glm")
                 arguments = {
-                    "x": np.delete(x, own.aliased_, 1),
+                    "x": np.delete(x, own.aliased, 1),
                     "time": time,
                     "status": status,
                     "horizon": target.horizon,
                 }
-                checks.append(Check(model, sample, ("fit_weighted_glm", arguments), [claim]))
+                checks.append(
+                    Check(model, sample, ("fit_weighted_glm", arguments), [claim], refitted=True)
+                )
         return checks
 
 
@@ -77,18 +86,17 @@ class NetRefit:
     """One of the fits that a grid's model is the mean of."""
 
     split: Split
-    coding: Coding
-    model: GridNet
+    model: FittedGridNet
 
     def checks(self, plan: Plan, model: str, sample: str, reported: Results) -> list[Check]:
-        one, cohort = self.model.example_, plan.cohort
+        one, cohort = self.model.example, plan.cohort
         rows = self.split.repeated[one.rows]
-        x = self.coding.matrix(cohort.frame.take(rows))[:, one.columns]
+        x = self.model.coding.matrix(cohort.frame.take(rows))[:, one.columns]
         arguments = {"x": x, "y": cohort.outcome.response()[rows], "new_x": x}
         settings = {
             "alpha": self.model.l1_ratio,
-            "lambda": self.model.penalty_,
-            "gaussian": float(self.model.family == "linear"),
+            "lambda": self.model.penalty,
+            "gaussian": float(self.model.link == IDENTITY),
         }
         label = "One inner fit" if sample == "apparent" else self.split.name.capitalize()
         linear = one.coefficients[0] + x @ one.coefficients[1:]
@@ -104,32 +112,61 @@ class NetRefit:
                     "glmnet",
                 )
             )
-        return [Check(model, sample, ("fit_glmnet", arguments | settings), claims)]
+        return [Check(model, sample, ("fit_glmnet", arguments | settings), claims, refitted=True)]
 
 
 AnyRefit = NetRefit | Refit | WeightedRefit | HazardRefit
 
 
-def _refit(fit: Fit) -> AnyRefit:
-    if isinstance(fit.fitted, FittedHazards):
-        return HazardRefit.of(fit)
-    if isinstance(fit.fitted.estimator, GridNet):
-        return NetRefit(fit.split, fit.fitted.coding, fit.fitted.estimator)
-    if isinstance(fit.fitted.estimator, list):
-        return WeightedRefit(fit.split, fit.fitted.coding, fit.fitted.estimator)
-    model, columns = fit.fitted.estimator, np.arange(len(fit.fitted.coding.terms))
-    if isinstance(model, Logistic):
-        function, settings = "firth" if model.firth else "glm", {}
-        columns = np.setdiff1d(columns, model.aliased_)
-    else:
-        function, settings = "glmnet", {"alpha": model.l1_ratio, "lambda": model.penalty_}
-    risks = fit.fitted.unfinished(fit.cohort.frame.take(fit.split.test))[:, 0]
-    return Refit(
-        fit.split, fit.fitted.coding, model.coefficients_, risks, function, settings, columns
-    )
+@singledispatch
+def _refit_of(fitted: Fitted, fit: Fit) -> AnyRefit | None:
+    """What R needs to fit the same model. Each family that R can fit registers this below."""
+    return None
 
 
-def needs(plan: Plan) -> list[Need[AnyRefit]]:
+def _single(
+    fit: Fit, fitted: FittedLinear, function: str, aliased: Iterable[int] = (), **settings: float
+) -> Refit:
+    columns = np.setdiff1d(np.arange(len(fitted.coding.terms)), list(aliased))
+    risks = fitted.predict_raw(fit.cohort.frame.take(fit.split.test))[:, 0]
+    return Refit(fit.split, fitted.coding, fitted.coefficients, risks, function, settings, columns)
+
+
+@_refit_of.register
+def _logistic(fitted: FittedLogistic, fit: Fit) -> AnyRefit:
+    return _single(fit, fitted, "firth" if fitted.firth else "glm", fitted.aliased)
+
+
+@_refit_of.register
+def _penalised(fitted: FittedPenalised, fit: Fit) -> AnyRefit:
+    return _single(fit, fitted, "glmnet", (), alpha=fitted.l1_ratio, **{"lambda": fitted.penalty})
+
+
+@_refit_of.register
+def _grid_net(fitted: FittedGridNet, fit: Fit) -> AnyRefit:
+    return NetRefit(fit.split, fitted)
+
+
+@_refit_of.register
+def _by_horizon(fitted: FittedLogisticByHorizon, fit: Fit) -> AnyRefit:
+    return WeightedRefit(fit.split, fitted.coding, fitted.fits)
+
+
+@_refit_of.register
+def _cox(fitted: FittedCox, fit: Fit) -> AnyRefit:
+    return HazardRefit.of(fit, fitted, fitted.estimator.aliased_)
+
+
+@_refit_of.register
+def _penalised_cox(fitted: FittedPenalisedCox, fit: Fit) -> AnyRefit:
+    return HazardRefit.of(fit, fitted, alpha=fitted.estimator.l1_ratio)
+
+
+def _refit(fit: Fit) -> AnyRefit | None:
+    return _refit_of(fit.fitted, fit)
+
+
+def needs(plan: Plan) -> list[Need[AnyRefit | None]]:
     def first(scheme: Scheme) -> int:
         return scheme.folds if isinstance(scheme, CrossValidation) else REPLICATES
 
@@ -138,7 +175,7 @@ def needs(plan: Plan) -> list[Need[AnyRefit]]:
         for p in plan.procedures
         if isinstance(p.method, Regression)
         and p.method.regression
-        and not getattr(p.method, "shrink", None)
+        and not p.method.shrinks
         and not plan.cohort.frame[list(p.filling.multiple)].isna().any(axis=None)
     ]
     return [Need(p, s, _refit, first(s)) for p in regressions for s in (plan.final, *plan.schemes)]
@@ -146,8 +183,14 @@ def needs(plan: Plan) -> list[Need[AnyRefit]]:
 
 def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
     for need in needs(plan):
-        for refit in fits.done(need):
+        for refit in filter(None, fits.done(need)):
             yield from refit.checks(plan, need.procedure.name, need.scheme.sample, reported)
+
+
+def unknown_to_r(plan: Plan, fits: Fits) -> list[str]:
+    """The regression models of a family that R is not asked to fit."""
+    finals = (need for need in needs(plan) if need.scheme is plan.final)
+    return [need.procedure.name for need in finals if None in fits.done(need)]
 
 
 def _check(plan: Plan, model: str, sample: str, refit: Refit, reported: Results) -> Check:
@@ -180,4 +223,6 @@ def _check(plan: Plan, model: str, sample: str, refit: Refit, reported: Results)
             arguments["cluster"], source = np.column_stack(clusterings), "sandwich"
         if not clusterings or refit.function == "glm":
             claims.insert(1, Claim("se", labels, [row.se for row in rows], tolerance, source))
-    return Check(model, sample, (f"fit_{refit.function}", arguments | refit.settings), claims)
+    return Check(
+        model, sample, (f"fit_{refit.function}", arguments | refit.settings), claims, refitted=True
+    )

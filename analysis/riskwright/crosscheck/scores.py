@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
+from riskwright.crosscheck.comparable import comparable, has_plain_errors
 from riskwright.crosscheck.comparison import COEFFICIENTS, RANKS, Check, Claim
 from riskwright.crosscheck.session import Call
 from riskwright.measures import estimate
@@ -25,16 +26,20 @@ CALIBRATION = {
     "calibration_intercept": ("base R", COEFFICIENTS),
     "calibration_slope": ("glm", COEFFICIENTS),
 }
+PARTIAL_AREAS = ("partial_auc", "partial_auc_by_sensitivity")
+CHECKED = ("auc", *PARTIAL_AREAS, *COORDINATES, *CALIBRATION)
 
 
 def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
     samples = (sample for sample in plan.samples if not plan.confirms(sample.name))
     for sample, (column, target) in product(samples, enumerate(plan.cohort.outcome.targets())):
         # pROC takes no weights, so it checks the unweighted figures.
-        variant = "unweighted" * isinstance(sample.cohort.outcome, Sampled)
+        variant = "unweighted" if isinstance(sample.cohort.outcome, Sampled) else ""
         scored = {
             e.procedure: s for e in sample.evaluations if (s := _scored(e, sample, fits, column))
         }
+        evaluations = {e.procedure: e for e in sample.evaluations if e.procedure in scored}
+        plain = {p: has_plain_errors(e, fits, column) for p, e in evaluations.items()}
         for procedure, (y, values, folds) in scored.items():
             if name := sample.name_for(procedure):
                 key = {
@@ -44,9 +49,10 @@ def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
                     "outcome": target.name,
                 }
                 rows = reported.select(**key, group="", split="")
+                rows = comparable(rows, CHECKED, evaluations[procedure], fits, column)
                 labels = {row["name"]: row["label"] for row in reported.tables["measures"]}
-                for call, claims in _score(rows, labels, y, values, folds):
-                    of = f"{target.name}: " * bool(plan.study.spec.outcome.labels)
+                for call, claims in _score(rows, labels, y, values, folds, plain[procedure]):
+                    of = f"{target.name}: " if plan.study.spec.outcome.labels else ""
                     claims = [replace(claim, labels=[of + claim.labels[0]]) for claim in claims]
                     yield Check(procedure.name, name, call, claims)
         if variant or plan.study.spec.outcome.labels:
@@ -60,10 +66,9 @@ def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
                     scored[later][0], scored[later][1][:, 0], scored[earlier][1][:, 0]
                 )
                 label = f"DeLong standard error of the difference from {earlier.label}"
-                claims = _plain_error(
-                    row, "difference_se", label, estimate("auc", y, a, against=b).se
-                )
-                if row.method.endswith("DeLong") and np.isfinite(row.p):
+                error = row.se if plain[later] else estimate("auc", y, a, against=b).se
+                claims = _plain_error("difference_se", label, error, plain[later])
+                if plain[later] and np.isfinite(row.p):
                     claims.append(
                         Claim(
                             "p",
@@ -110,16 +115,20 @@ def _scored(
 
 
 def _score(
-    reported: list[Estimate], labels: dict[str, str], y: Floats, values: Floats, folds: Integers
+    rows: list[Estimate],
+    labels: dict[str, str],
+    y: Floats,
+    values: Floats,
+    folds: Integers,
+    plain_errors: bool,
 ) -> Iterator[tuple[Call, list[Claim]]]:
-    rows = [row for row in reported if np.isfinite(row.estimate) and "repeats" not in row.method]
     plain, data = {row.measure: row for row in rows if not row.term}, {"y": y, "values": values}
     if auc := plain.get("auc"):
         claims = [Claim("auc", ["AUC"], [auc.estimate], RANKS, "pROC")]
-        error = estimate("auc", *_answered(y, values[:, 0])).se
-        claims += _plain_error(auc, "auc_se", "DeLong standard error", error)
+        error = auc.se if plain_errors else estimate("auc", *_answered(y, values[:, 0])).se
+        claims += _plain_error("auc_se", "DeLong standard error", error, plain_errors)
         yield ("score", data | {"folds": folds}), claims
-    for row in (row for row in rows if row.measure.startswith("partial_auc")):
+    for row in (row for row in rows if row.measure in PARTIAL_AREAS):
         floor, by_sensitivity = float(row.term.partition("=")[2]), row.measure != "partial_auc"
         claim = Claim("area", [f"Partial AUC from {floor:g}"], [row.estimate], RANKS, "pROC")
         settings: dict[str, Any] = {
@@ -150,9 +159,7 @@ def _score(
         yield ("calibrate", data), claims
 
 
-def _plain_error(row: Estimate, entry: str, label: str, plain: float) -> list[Claim]:
+def _plain_error(entry: str, label: str, se: float, as_reported: bool) -> list[Claim]:
     """pROC knows only DeLong's own error. Where ours is widened, that step before it is checked."""
-    as_reported = row.method.endswith("DeLong")
     label += "" if as_reported else ", before widening"
-    se = row.se if as_reported else plain
     return [Claim(entry, [label], [se], RANKS, "pROC")] if np.isfinite(se) else []

@@ -6,12 +6,13 @@ from typing import Any, cast
 
 import numpy as np
 
+from riskwright.crosscheck.comparable import comparable, has_plain_errors
 from riskwright.crosscheck.comparison import COEFFICIENTS, Check, Claim
 from riskwright.kernels.families import FAMILIES
 from riskwright.kernels.links import cloglog
 from riskwright.models.forecast import Forecast
 from riskwright.outcomes import TimeToEvent
-from riskwright.results import Estimate, Results
+from riskwright.results import Results
 from riskwright.validation.evaluation.evaluator import Evaluation, Once, OutOfFold
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
@@ -80,6 +81,7 @@ def _scores(
         ranks = np.column_stack([np.unique(each, return_inverse=True)[1] for each in ordering.T])
         # survival has no weights for Wolbers' pairs, and that slope is not a Cox model's.
         skipped = ("uno_c", "calibration_slope") if outcome.competing else ()
+        checked = {r.measure for r in comparable(rows.values(), SOURCES, evaluation, fits, column)}
         claims = [
             Claim(
                 name,
@@ -89,9 +91,13 @@ def _scores(
                 source,
             )
             for name, source in SOURCES.items()
-            if name in rows and name not in skipped and _comparable(rows[name])
+            if name in checked and name not in skipped
         ]
-        if "harrell_c" in rows and rows["harrell_c"].method.endswith("jackknife"):
+        if (
+            "harrell_c" in rows
+            and np.isfinite(rows["harrell_c"].se)
+            and has_plain_errors(evaluation, fits, column)
+        ):
             label = f"Standard error of {labels['harrell_c']}{plan.at(horizon)}"
             claims.append(
                 Claim("harrell_c_se", [label], [rows["harrell_c"].se], COEFFICIENTS, "concordance")
@@ -106,10 +112,6 @@ def _scores(
             arguments["linear"] = linear
         if claims:
             yield Check(model, sample, ("score_timed", arguments), claims)
-
-
-def _comparable(row: Estimate) -> bool:
-    return bool(np.isfinite(row.estimate)) and "repeats" not in row.method
 
 
 def _onset(plan: Plan, reported: Results) -> Iterator[Check]:

@@ -1,11 +1,15 @@
-"""Models, one family a file. A file is registered by importing it here."""
+"""Models: the methods that a study file can name, and estimators for use from Python.
 
-from riskwright.models import derived, given, published
-from riskwright.models.learners import classifier, local_method, searched
-from riskwright.models.learners.boosted import BoostedCox, BoostedTrees
-from riskwright.models.learners.local_glm import LocalGLM, LocalGLMLabels
+Every file in this package is imported with it, so a method registers itself by its `@method`.
+`METHODS` holds them, by name and then by kind of outcome.
+"""
+
+from riskwright.discovery import import_all
+
+# Stored classifiers name `Trees` and `Tuning` by this module: see stored/classifiers.py.
+from riskwright.models.learners.boosted import BoostedTrees, Trees
+from riskwright.models.learners.local_glm import LocalGLM
 from riskwright.models.method import METHODS
-from riskwright.models.multilabel import methods
 from riskwright.models.multilabel.estimators import (
     BinaryRelevance,
     CalibratedRanking,
@@ -13,12 +17,16 @@ from riskwright.models.multilabel.estimators import (
     Homer,
     LabelPowerset,
 )
+from riskwright.models.multilabel.local_glm import LocalGLMLabels
 from riskwright.models.multilabel.ml_knn import MLkNN
-from riskwright.models.regression import grid_net
 from riskwright.models.regression.logistic import Logistic
-from riskwright.models.regression.penalised import PenalisedCox, PenalisedLogistic
-from riskwright.models.stored import locks
+from riskwright.models.regression.penalised import PenalisedLogistic
+from riskwright.models.regression.penalty import Tuning
+from riskwright.models.survival.boosted_cox import BoostedCox
 from riskwright.models.survival.cox import Cox
+from riskwright.models.survival.penalised_cox import PenalisedCox
+
+import_all(__name__)
 
 __all__ = [
     "METHODS",

@@ -1,5 +1,6 @@
 """Models that are built on the fits of others: ensembles, and a model's top variables."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,8 +12,10 @@ from scipy.special import expit, logit
 
 from riskwright.arrays import Floats
 from riskwright.measures.base import Scale
+from riskwright.models.base.stored_form import StoredForm
 from riskwright.models.method import Method, method
 from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.stored.loading import StoredModel, loader
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Target, TimeToEvent
 from riskwright.study.schema import CutRule, Names
@@ -54,6 +57,25 @@ class FittedEnsemble(Fitted):
             name: n for member in self.members.values() for name, n in member.unseen(frame).items()
         }
 
+    def member_models(self) -> Mapping[str, Fitted]:
+        return self.members
+
+    def libraries(self) -> set[str]:
+        return {name for member in self.members.values() for name in member.libraries()}
+
+    def stored_form(self, patients: pd.DataFrame) -> StoredForm:
+        kind, numbers = self.combination.kind, self.combination.numbers.tolist()
+        return StoredForm({"ensemble": kind, "members": list(self.members), "combination": numbers})
+
+
+@loader("ensemble")
+def _load(model: StoredModel) -> Fitted:
+    assert model.file.ensemble
+    combination = Combination(model.file.ensemble, np.array(model.file.combination))
+    return FittedEnsemble(
+        model.coding, combination, members=model.members(), combination=combination
+    )
+
 
 @method("vote", "mean", "super_learner")
 @method("vote", "mean", "super_learner", outcome=TimeToEvent)
@@ -66,6 +88,10 @@ class EnsembleMethod(Method):
 
     def member_names(self) -> list[str]:
         return self.members
+
+    @property
+    def weighs_members(self) -> bool:
+        return self.method == "super_learner"
 
     def columns(self) -> list[str]:
         return []
@@ -103,7 +129,10 @@ class EnsembleMethod(Method):
         fill = {
             name: value
             for member in members
-            for name, value in {**member.fitted.finish.fill, **member.fitted.coding.fill}.items()
+            for name, value in {
+                **member.fitted.postprocessing.fill,
+                **member.fitted.coding.fill,
+            }.items()
         }
         return FittedEnsemble(
             Coding(list(training.variables), fill=fill),
@@ -147,11 +176,11 @@ class TopVariables(Method):
     size: int
 
     def describe(self) -> str:
-        return f"refitted on its {self.size} most important variables"
+        return f"a refit to its {self.size} most important variables"
 
     def fit(self, training: Training) -> Fitted:
         (whole,) = training.members
         kept = [*whole.ranking[: self.size], *whole.fitted.coding.strata.names]
         variables = {name: each for name, each in training.variables.items() if name in kept}
         fewer = replace(training, variables=variables, members=(), final=False)
-        return whole.method.settled(whole.fitted).within(kept).fit(fewer)
+        return whole.refit(fewer)

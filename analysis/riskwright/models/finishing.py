@@ -19,7 +19,7 @@ from riskwright.outcomes import Weighted
 from riskwright.study import Section, Variable
 
 SCORE = "score"
-FLATTEST = 0.01  # slope, so that recalibration never reverses or erases a ranking
+MIN_SLOPE = 0.01  # slope, so that recalibration never reverses or erases a ranking
 
 
 @cache
@@ -28,6 +28,7 @@ def adjustment(text: str) -> Expression:
 
 
 def adjusted_by(text: str | None) -> list[str]:
+    """The variables that an `adjust` expression uses, besides the model's own score."""
     return [name for name in adjustment(text).columns if name != SCORE] if text else []
 
 
@@ -36,13 +37,17 @@ def log_odds(risks: Floats) -> Floats:
 
 
 class RiskMap(Section):
+    """risk = 1 / (1 + exp(-intercept - slope * x)), where x is the model's score or log odds."""
+
     of: Literal["score", "log odds"]
     intercept: float
     slope: float
 
 
 @dataclass(frozen=True)
-class Finish:
+class Postprocessing:
+    """What is applied to a model's raw predictions: `adjust`, and then `to_risk`."""
+
     adjust: str | None = None
     fill: Mapping[str, float | str] = field(default_factory=dict)  # of the expression's variables
     to_risk: RiskMap | None = None
@@ -69,9 +74,12 @@ class Finish:
 
 
 def recalibration(
-    margins: Floats, outcome: Weighted, slopes: tuple[float, float] = (FLATTEST, np.inf)
+    margins: Floats, outcome: Weighted, slopes: tuple[float, float] = (MIN_SLOPE, np.inf)
 ) -> tuple[float, float]:
-    """An intercept, and a slope within these limits."""
+    """The intercept and slope of a logistic regression of the outcome on the `margins`.
+
+    `slopes` are the least and the greatest slope that are allowed.
+    """
     y, weights = outcome.response(), outcome.weigh(np.ones(len(margins)))
     centre, spread, ones, slope = margins.mean(), margins.std(), np.ones((len(y), 1)), 0.0
     if spread > 1e-12 and slopes[0] < slopes[1]:

@@ -41,7 +41,10 @@ class GateRule:
         x = frame[list(self.names)].to_numpy(dtype=float)
         centres, spreads = _typical(x)
         if not (varying := np.isfinite(spreads)).any():
-            raise FitError("no variable of the `gate` varies. Give it others")
+            raise FitError(
+                "every variable of the `gate` has the same value for all patients, so no patient "
+                "can be an outlier. Name other variables"
+            )
         folds = assign_folds(np.zeros(len(x), int), groups, FOLDS, seed)
         distances = np.zeros(len(x))
         for fold in np.unique(folds):

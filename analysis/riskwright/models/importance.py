@@ -1,7 +1,5 @@
 """How much each predictor matters to a fitted model. A category's indicators count as one."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -9,7 +7,6 @@ from riskwright.arrays import Floats, Integers
 from riskwright.errors import Undefined
 from riskwright.measures.base import Scored
 from riskwright.measures.discrimination.auc import auc
-from riskwright.models.learners.boosted import BoostedCox, BoostedTrees, Trees
 from riskwright.models.training import Fitted
 from riskwright.outcomes import Outcome
 
@@ -21,35 +18,24 @@ def some_rows(count: int, seed: int) -> Integers:
     return np.sort(np.random.default_rng(seed).permutation(count)[:MOST_ROWS])
 
 
-def _booster(fitted: Fitted) -> Any:
-    model = fitted.estimator
-    if isinstance(model, BoostedTrees):
-        return model.learner_.booster
-    if isinstance(model, BoostedCox) and isinstance(trees := model.log_hazards_[0], Trees):
-        return trees.booster
-    return None
-
-
 def gain(fitted: Fitted) -> dict[str, float] | None:
-    """Each predictor's share of the loss that XGBoost's splits removed."""
-    if (booster := _booster(fitted)) is None:
+    """Each predictor's share of the loss that splits removed. None unless it has boosted trees."""
+    if (trees := fitted.trees()) is None:
         return None
-    by_term, coding = booster.get_score(importance_type="total_gain"), fitted.coding
+    by_term, coding = trees.gains(), fitted.coding
     total = sum(by_term.values()) or 1
     return {
-        n: sum(by_term.get(f"f{i}", 0) for i in coding.columns_of(n)) / total
-        for n in coding.predictors
+        name: sum(by_term.get(index, 0) for index in coding.columns_of(name)) / total
+        for name in coding.predictors
     }
 
 
 def shap_values(fitted: Fitted, frame: pd.DataFrame) -> dict[str, Floats] | None:
-    """XGBoost's own (Lundberg et al. 2020), on the scale of the log odds or log hazard."""
-    if (booster := _booster(fitted)) is None:
+    """Each predictor's SHAP values (Lundberg et al. 2020). None unless it has boosted trees."""
+    if (trees := fitted.trees()) is None:
         return None
-    import xgboost
-
     coding = fitted.coding
-    by_term = booster.predict(xgboost.DMatrix(coding.matrix(frame), nthread=1), pred_contribs=True)
+    by_term = trees.contributions(coding.matrix(frame))
     return {
         name: by_term[:, coding.columns_of(name)].sum(axis=1, dtype=float)
         for name in coding.predictors

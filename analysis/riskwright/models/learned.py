@@ -1,4 +1,4 @@
-"""What the methods that learn from predictors share: coding, imputation and finishing."""
+"""What the methods that learn from predictors share: coding, imputation and postprocessing."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -13,23 +13,24 @@ from riskwright.arrays import Flags, Floats
 from riskwright.cohort.cohort import LONG
 from riskwright.errors import FitError, InputError
 from riskwright.measures.base import Scale
+from riskwright.models.base.outcomes import imputation_terms, is_stratified_sample
 from riskwright.models.finishing import (
-    FLATTEST,
+    MIN_SLOPE,
     SCORE,
-    Finish,
+    Postprocessing,
     RiskMap,
     adjusted_by,
     adjustment,
     log_odds,
     recalibration,
 )
-from riskwright.models.learners.neighbours import Neighbours
-from riskwright.models.method import Method
-from riskwright.models.preprocessing.coding import Coding, Expected, Interaction, Spline
+from riskwright.models.method import Method, Step
+from riskwright.models.preprocessing.coding import Coding, ExpectedValues, Interaction, Spline
 from riskwright.models.preprocessing.imputation import impute
+from riskwright.models.preprocessing.neighbours import Neighbours
 from riskwright.models.preprocessing.screening import Screen
 from riskwright.models.training import Fitted, Training
-from riskwright.outcomes import Outcome, Sampled, Weighted
+from riskwright.outcomes import Outcome, Weighted
 from riskwright.study import Variable
 from riskwright.study.schema import Names
 
@@ -46,8 +47,15 @@ def _uses_the_score(text: str) -> str:
 
 
 class Learned(Method):
-    screens_itself: ClassVar[bool] = False  # in inner folds of its own
-    piecemeal: ClassVar[bool] = False  # it takes a `LeanMatrix`
+    """The base of a method that learns from predictors. Write `describe` and `learn`.
+
+    This class codes the variables as terms, imputes missing values, and applies the options
+    `screen`, `adjust` and `to_risk`, all from the training rows alone. A subclass's pydantic fields
+    are further options in the study file. Register it with `riskwright.models.method.method`.
+    """
+
+    screens_itself: ClassVar[bool] = False  # it applies `screen` within inner folds of its own
+    takes_lean_matrix: ClassVar[bool] = False  # `learn` can take a `LeanMatrix`, which saves memory
     predictors: Names | None = None
     variable_sets: Names = []  # one model for each
     screen: (
@@ -73,67 +81,68 @@ class Learned(Method):
         return bool(self.screen) or not self.regression
 
     def own_scale(self) -> Scale:
-        """Before any `adjust` or `to_risk`."""
+        """Whether `learn` gives a "risk" or a "score", before any `adjust` or `to_risk`."""
         return "risk"
 
     def output(self) -> Scale:
         return "risk" if self.to_risk else "score" if self.adjust else self.own_scale()
 
-    def addenda(self, outcome: Outcome) -> list[str]:
-        sentences = []
-        if screen := self.screen:
-            among = f", among the patients marked by {screen.among}" if screen.among else ""
-            sentences.append(
-                f"Each fit first kept the {screen.top:,} terms with the largest t statistic in its "
-                f"own training rows{among}."
-            )
-        if self.adjust:
-            sentences.append(f"Its output was then adjusted, as {self.adjust}.")
-        if self.to_risk:
-            sentences.append(
-                "That was mapped to a risk by a logistic regression on inner out-of-fold "
-                "predictions."
-            )
-        elif self._shifts(outcome):
-            sentences.append("Its log odds were shifted to the intended population’s prevalence.")
-        return sentences
+    @property
+    def selects(self) -> bool:
+        return bool(self.screen)
 
-    def clearest(self, training: Training) -> Flags:
+    @property
+    def adjustment(self) -> str | None:
+        return self.adjust
+
+    def reported_steps(self, outcome: Outcome) -> list[Step]:
+        steps: list[Step] = []
+        if self.screen:
+            steps.append({"step": "screen", "top": self.screen.top, "among": self.screen.among})
+        if self.adjust:
+            steps.append({"step": "adjust", "expression": self.adjust})
+        if self.to_risk:
+            steps.append({"step": "to_risk"})
+        elif self._shifts(outcome):
+            steps.append({"step": "shift"})
+        return steps
+
+    def screening_rows(self, training: Training) -> Flags:
+        """The rows that `screen` ranks the terms in: those marked by its `among`, or all."""
         marks = (training.frame[name].to_numpy() == 1 for name in self.training_aids())
         return next(marks, np.ones(len(training.frame), dtype=bool))
 
     def fit(self, training: Training) -> Fitted:
-        fitted = self._unfinished(training)
+        fitted = self._fit_raw(training)
         if not (self.adjust or self.to_risk or self._shifts(training.outcome)):
             return fitted
         further = {name: training.further[name] for name in self.further_inputs()}
-        finish = Finish(self.adjust, Coding.learn(training.frame, further, {}, []).fill)
+        post = Postprocessing(self.adjust, Coding.learn(training.frame, further, {}, []).fill)
         held_out = fitted.held_out
         if self.to_risk or self._shifts(training.outcome):
             if held_out is None and (
                 self.to_risk or self.overfits(fitted.coding, training.outcome)
             ):
-                held_out = self.settled(fitted)._out_of_fold(training)
-            own = fitted.unfinished(training.frame) if held_out is None else held_out
-            adjusted = finish(own, training.frame)[:, 0]
-            finish = replace(finish, to_risk=self._risk_map(adjusted, training))
+                held_out = self.with_tuning_fixed(fitted)._raw_out_of_fold(training)
+            own = fitted.predict_raw(training.frame) if held_out is None else held_out
+            adjusted = post(own, training.frame)[:, 0]
+            post = replace(post, to_risk=self._risk_map(adjusted, training))
         return replace(
             fitted,
-            finish=finish,
-            held_out=None if held_out is None else finish(held_out, training.frame),
+            postprocessing=post,
+            held_out=None if held_out is None else post(held_out, training.frame),
         )
 
-    def _out_of_fold(self, training: Training) -> Floats:
-        """Before any `adjust` or `to_risk`. NaN for a row that no inner fold tests."""
-        found = np.full((len(training.frame), 1), np.nan)
-        for train, test in training.inner_splits():
-            inner = self._unfinished(training.take(train))
-            found[test] = inner.unfinished(training.frame.take(test))
-        return found
+    def _raw_out_of_fold(self, training: Training) -> Floats:
+        """Inner out-of-fold predictions, before any `adjust` or `to_risk`."""
+        frame = training.frame
+        return training.out_of_fold(
+            lambda train, test: self._fit_raw(training.take(train)).predict_raw(frame.take(test))
+        )
 
     def _shifts(self, outcome: Outcome) -> bool:
         """Risks that were learned from a sample's mix of cases are wrong for its population."""
-        return isinstance(outcome, Sampled) and outcome.representative and self.output() == "risk"
+        return is_stratified_sample(outcome) and outcome.representative and self.output() == "risk"
 
     def _risk_map(self, values: Floats, training: Training) -> RiskMap:
         rows, (target,) = np.isfinite(values) & ~training.rejected, training.outcome.targets()
@@ -141,63 +150,98 @@ class Learned(Method):
             "", target.outcome.events[rows], target.outcome.weigh(np.ones(len(rows)))[rows]
         )
         if self.adjust or self.own_scale() == "score":
-            flattest = FLATTEST / float(values[rows].std() or 1)
-            intercept, slope = recalibration(values[rows], outcome, (flattest, np.inf))
+            min_slope = MIN_SLOPE / float(values[rows].std() or 1)
+            intercept, slope = recalibration(values[rows], outcome, (min_slope, np.inf))
             return RiskMap(of="score", intercept=intercept, slope=slope)
-        slopes = (FLATTEST, np.inf) if self.to_risk else (1.0, 1.0)
+        slopes = (MIN_SLOPE, np.inf) if self.to_risk else (1.0, 1.0)
         intercept, slope = recalibration(log_odds(values[rows]), outcome, slopes)
         return RiskMap(of="log odds", intercept=intercept, slope=slope)
 
-    def _unfinished(self, training: Training) -> Fitted:
+    def _fit_raw(self, training: Training) -> Fitted:
         method, coding = self, self.code(training)
         if self.screen and not self.screens_itself:
-            x = replace(coding, keeps_gaps=False).matrix(training.frame)
-            best = self.screen.strongest(x, training.outcome.events, self.clearest(training))
+            x = replace(coding, keeps_missing=False).matrix(training.frame)
+            best = self.screen.strongest(x, training.outcome.events, self.screening_rows(training))
             kept = {part.variable for index in best for part in coding.terms[index]}
             training = replace(
                 training, variables={n: v for n, v in training.variables.items() if n in kept}
             )
             coding = (method := self.within(kept)).code(training)
         if not coding.terms and not self.regression:
-            raise FitError("each of its predictors has only one level. Add one that varies")
+            raise FitError(
+                "each of its predictors has the same value for every patient. Add a predictor "
+                "that varies"
+            )
         wanted = [name for name in coding.predictors if name in training.filling.multiple]
         if not wanted:
             return method.learn_from(coding, [training.frame], training)
         frames = _completed(training, coding, wanted, self)
-        expected = Expected.learn(coding, training.frame, frames, wanted)
+        expected = ExpectedValues.learn(coding, training.frame, frames, wanted)
         coding = replace(coding, expected=expected, neighbours=None)
         return method.learn_from(coding, frames, training)
 
     def learn_from(
         self, coding: Coding, frames: Sequence[pd.DataFrame], training: Training
     ) -> Fitted:
-        """Imputations are stacked, and a patient's copies stay together in any inner split."""
+        """Fit to one frame for each imputation, by stacking them.
+
+        A patient's copies stay together in any inner split.
+        """
         if len(frames) == 1:
             x: Any = coding.design(frames[0])
-            return self.learn(coding, x if self.piecemeal and len(x) >= LONG else x[:], training)
+            return self.learn(
+                coding, x if self.takes_lean_matrix and len(x) >= LONG else x[:], training
+            )
         rows = np.arange(len(training.frame))
         grouped = replace(training, groups=rows if training.groups is None else training.groups)
         stacked = replace(
             grouped.take(np.tile(rows, len(frames))), frame=pd.concat(frames), final=training.final
         )
         return replace(
-            self.learn(coding, coding.matrix(stacked.frame), stacked), held_out=None, spared=None
+            self.learn(coding, coding.matrix(stacked.frame), stacked),
+            held_out=None,
+            validation_rows=None,
         )
 
     def code(self, training: Training) -> Coding:
+        """Learn how the variables become terms, and how their missing values are filled."""
         return with_filling(
             Coding.learn(training.frame, training.variables, {}, [], (), training.complete),
             training,
         )
 
     @abstractmethod
-    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted: ...
+    def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
+        """Fit the model to coded terms.
+
+        Parameters
+        ----------
+        coding : Coding
+            How the terms were made from the variables. `coding.names` names the columns of `x`.
+        x : array of shape (rows, terms)
+            The terms, with no missing value and no column for an intercept.
+        training : Training
+            The same rows. `training.outcome.response()` is their outcome.
+
+        Returns
+        -------
+        Fitted
+            Such as `Fitted(coding, lambda new: model.predict_proba(new)[:, 1], model)`.
+
+        Raises
+        ------
+        FitError
+            If these rows can't be fitted. In a resample that is counted and reported, and in the
+            final fit it stops the run.
+        """
 
     def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
         return None if variables else ("predictors", "this method needs a predictor. Name some.")
 
 
 class Regression(Learned):
+    """A method with an equation, whose terms may include splines and interactions."""
+
     regression = True
     splines: dict[str, Spline] = {}
     interactions: list[Interaction] = []
@@ -221,7 +265,7 @@ class Regression(Learned):
         return with_filling(coding, training)
 
     def obstacles(self, training: Training) -> Iterator[FitError]:
-        """What would stop its fit, and can be seen beforehand."""
+        """The errors that a fit to these rows would meet, as far as they show without fitting."""
         return iter(())
 
     def within(self, names: Collection[str]) -> Self:
@@ -262,11 +306,12 @@ def _completed(
         return [frame]
     count = training.filling.imputations
     count = count if method.unpenalised and training.final else min(count, FEW_IMPUTATIONS)
-    seed = training.split_seed
-    return list(impute(frame, variables, training.outcome, count, seed, method.regression))
+    seed, terms = training.split_seed, imputation_terms(training.outcome)
+    return list(impute(frame, variables, terms, count, seed, method.regression))
 
 
 def with_filling(coding: Coding, training: Training) -> Coding:
+    """The coding, with the study's rules for missing values in place of plain medians."""
     filling = training.filling
     special = {
         name: value

@@ -2,42 +2,116 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from riskwright.arrays import Floats
 from riskwright.measures.base import Scale
+from riskwright.models.base.links import Link
+from riskwright.models.base.outcomes import events_of
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Binary, Outcome
 from riskwright.study import Variable
 from riskwright.study.schema import ModelSpec
 
+# One thing that was done before or after a fit: {"step": its code, and plain values}.
+# render/prose/model_steps.py has the sentence for each code.
+type Step = dict[str, Any]
+
 
 class Method(ModelSpec):
-    """A model's options in the study file, and what it does with them."""
+    """A way to make a model. Its pydantic fields are its options in the study file.
 
-    learns: ClassVar[bool] = True
+    A method that learns from predictors should extend `riskwright.models.learned.Learned`, which
+    does the coding and imputation. Its class variables and properties tell the rest of riskwright
+    what sort of method it is, so that no other code needs to know its name.
+    """
+
+    learns: ClassVar[bool] = True  # false if it only applies predictions or a model that exist
+    baseline: ClassVar[bool] = False  # it gives everyone the same prediction, for others to beat
     regression: ClassVar[bool] = False  # it has an equation, and suits the optimism bootstrap
-    costly: ClassVar[bool] = False  # so it is spared fits that only refine an interval
+    costly: ClassVar[bool] = False  # it is slow, so fits that only refine an interval are skipped
     by_rank: ClassVar[bool] = False  # only the order of a predictor's values matters to it
-    no_interval: ClassVar[tuple[str, str]] = (
-        "penalised",
-        "a penalised coefficient is biased on purpose",
-    )
 
     @abstractmethod
-    def fit(self, training: Training) -> Fitted: ...
+    def fit(self, training: Training) -> Fitted:
+        """Fit the model to these rows. Raises FitError, with advice, if that can't be done."""
 
     @abstractmethod
     def describe(self) -> str:
-        """For the report's Methods: a phrase that follows the model's name and "was"."""
+        """Name the model for the report.
+
+        Returns
+        -------
+        str
+            A noun phrase that completes "The model was ...", such as "a naive Bayes classifier".
+            It is only ever printed: no code reads it to decide anything.
+        """
+
+    def reported_steps(self, outcome: Outcome) -> list[Step]:
+        """What is done before and after the fit, for the report's Methods."""
+        return []
+
+    def reported_search(self) -> dict[str, Any] | None:
+        """How its hyperparameters are searched, in plain values. None if there is no search."""
+        return None
+
+    @property
+    def citation(self) -> str | None:
+        """The key of its source in reports/references.bib."""
+        return None
+
+    @property
+    def selects(self) -> bool:
+        """Whether a fit may drop some of the predictors that it is offered."""
+        return False
+
+    @property
+    def by_cause(self) -> bool:
+        """Whether, given competing events, it fits a Cox-type model to each cause."""
+        return False
+
+    @property
+    def own_classifier(self) -> bool:
+        """Whether it fits a classifier that the user passed from Python."""
+        return False
+
+    @property
+    def shrinks(self) -> bool:
+        """Whether its coefficients are multiplied by a shrinkage factor after the fit."""
+        return False
+
+    @property
+    def has_local_coefficients(self) -> bool:
+        """Whether each patient has coefficients of their own, as in a LocalGLMnet."""
+        return False
+
+    @property
+    def weighs_members(self) -> bool:
+        """Whether it learns a weight for each of its members, as a super learner does."""
+        return False
+
+    @property
+    def link(self) -> Link | None:
+        """The link function, if it is a regression that has one."""
+        return None
+
+    @property
+    def adjustment(self) -> str | None:
+        """The expression that its output is put through, if there is one."""
+        return None
+
+    @property
+    def no_interval(self) -> tuple[str, str]:
+        """For a coefficient that has no interval: the name of its method, and the reason."""
+        return "penalised", "a penalised coefficient is biased on purpose"
 
     def columns(self) -> list[str] | None:
         """The columns or variable sets that it names. None means the study's predictors."""
         return None
 
     def extra_columns(self) -> dict[str, list[str]]:
-        """By option, the columns that it needs besides those."""
+        """The columns that its other options name, such as `strata`, by option."""
         return {}
 
     def further_inputs(self) -> list[str]:
@@ -45,11 +119,7 @@ class Method(ModelSpec):
         return []
 
     def training_aids(self) -> list[str]:
-        """Those that only fitting looks at."""
-        return []
-
-    def addenda(self, outcome: Outcome) -> list[str]:
-        """Sentences for the report's Methods, on what comes before and after the fit."""
+        """The variables that fitting needs, but a prediction does not."""
         return []
 
     @property
@@ -59,8 +129,9 @@ class Method(ModelSpec):
 
     def overfits(self, coding: Coding, outcome: Outcome) -> bool:
         """Whether its predictions of its own training rows are too good to learn more from."""
-        rarer = min(outcome.events.sum(), (~outcome.events).sum())
-        return self.remembers or (self.learns and bool(2 * len(coding.terms) > rarer))
+        events = events_of(outcome)
+        size = len(outcome) if events is None else min(events.sum(), (~events).sum())
+        return self.remembers or (self.learns and bool(2 * len(coding.terms) > size))
 
     @property
     def unpenalised(self) -> bool:
@@ -68,45 +139,61 @@ class Method(ModelSpec):
         return False
 
     def problem(self, variables: Mapping[str, Variable]) -> tuple[str, str] | None:
-        """The option, and the reason, if it does not suit these variables."""
+        """If an option does not suit these variables: its name, and a message that says why."""
         return None
 
     def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
-        """The same, if it does not suit this outcome."""
+        """If an option does not suit this outcome: its name, and a message that says why."""
         return None
 
     def output(self) -> Scale:
+        """Whether it predicts a "risk", or a "score" that only ranks patients."""
         return "risk"
 
     def own_thresholds(self) -> list[float]:
+        """The thresholds that come with the model, such as those of a published score."""
         return []
 
     def member_names(self) -> list[str]:
         """The study's other models that it is built from."""
         return []
 
-    def reweigher(self, training: Training) -> Callable[[Floats], Fitted | None] | None:
-        """If it has one, a quicker way to the fit to these rows, each taken so many times.
+    def quick_refitter(self, training: Training) -> Callable[[Floats], Fitted | None] | None:
+        """A quick way to fit bootstrap samples of these rows, or None if the method has none.
 
-        That gives None for a sample which needs the ordinary way.
+        The function takes the number of times that each row was drawn. It returns None for a
+        sample that must be fitted in the ordinary way.
         """
         return None
 
-    def settled(self, fitted: Fitted) -> Self:
-        """With whatever that fit tuned now fixed."""
+    def with_tuning_fixed(self, fitted: Fitted) -> Self:
+        """The same method, with its hyperparameters fixed at the values that this fit chose."""
         return self
 
     def within(self, names: Collection[str]) -> Self:
-        """For a fit to these variables only."""
+        """The same method, without any option that names a variable other than these."""
         return self
 
 
-# By name, and then by kind of outcome.
+# Every registered method, by its name in the study file and then by kind of outcome.
 METHODS: dict[str, dict[type[Outcome], type[Method]]] = {}
 
 
 def method[M: type[Method]](*names: str, outcome: type[Outcome] = Binary) -> Callable[[M], M]:
-    """Register a class of options under its names in the study file."""
+    """Register a `Method` class, so that a study file can name it.
+
+    Parameters
+    ----------
+    *names : str
+        The values of `method:` that choose this class.
+    outcome : type of Outcome, default Binary
+        The kind of outcome that it fits. Repeat the decorator for each further kind.
+
+    Returns
+    -------
+    callable
+        A class decorator, which returns the class unchanged.
+    """
 
     def register(options: M) -> M:
         for name in names:
@@ -114,3 +201,9 @@ def method[M: type[Method]](*names: str, outcome: type[Outcome] = Binary) -> Cal
         return options
 
     return register
+
+
+def method_for(name: str, outcome: Outcome) -> type[Method]:
+    """The class that is registered under this name for this outcome's kind."""
+    by_kind = METHODS[name]
+    return next(by_kind[kind] for kind in type(outcome).__mro__ if kind in by_kind)

@@ -17,6 +17,7 @@ from riskwright.measures.thresholds.cut_points import (
     cut_for_sensitivity,
     cut_for_specificity,
 )
+from riskwright.models.base.outcomes import is_constant
 from riskwright.models.gate import Gate, GateRule
 from riskwright.models.importance import gain, permutation
 from riskwright.models.learned import Learned
@@ -33,8 +34,8 @@ FINAL = "final"
 
 
 @dataclass(frozen=True, eq=False)
-class Learnt:
-    """A fit beside its training rows, and what else those rows can tell of it."""
+class TrainedModel:
+    """A fitted model together with its training rows, from which thresholds and ranks are found."""
 
     name: str
     method: Method
@@ -46,18 +47,27 @@ class Learnt:
         """Each training row's prediction from an inner fit that did not see it, or NaN."""
         if self.fitted.held_out is not None:
             return self.fitted.held_out
-        training, settled = self.training, self.method.settled(self.fitted)
-        found = np.full((len(training.frame), len(training.outcome.targets())), np.nan)
-        for train, test in training.inner_splits():
-            found[test] = settled.fit(training.take(train)).predict(training.frame.take(test))
-        return found
+        training = self.training
+        return training.out_of_fold(
+            lambda train, test: self.refit(training.take(train)).predict(training.frame.take(test))
+        )
+
+    def refit(self, training: Training) -> Fitted:
+        """The same model with its tuned settings, fitted to other rows or fewer variables."""
+        method = self.method.with_tuning_fixed(self.fitted)
+        if training.variables.keys() != self.training.variables.keys():
+            method = method.within(training.variables)
+        return method.fit(training)
 
     def cuts(
         self,
         rules: Sequence[CutRule],
         kept: Mapping[str, tuple[pd.DataFrame, Outcome]] | None = None,
     ) -> Floats:
-        """By target and rule."""
+        """The threshold that each rule chooses, by target and rule.
+
+        `kept` has the rows of any other cohort that a rule names.
+        """
         samples = {
             name: self._scored(*(kept or {})[name]) if name else self._own
             for name in {r.cohort for r in rules}
@@ -67,13 +77,15 @@ class Learnt:
                 [[_cut(each, rule) for each in samples[rule.cohort]] for rule in rules]
             ).T
         except Undefined as reason:
-            raise FitError(f"no threshold can be chosen: its rows have {reason}") from None
+            raise FitError(
+                f"no threshold can be chosen, because the rows that would choose it have {reason}"
+            ) from None
 
     @cached_property
     def _own(self) -> list[Scored]:
         training = self.training
-        if (spared := self.fitted.spared) is not None and self.fitted.held_out is None:
-            return self._scored(training.frame.take(spared), training.outcome.take(spared))
+        if (unused := self.fitted.validation_rows) is not None and self.fitted.held_out is None:
+            return self._scored(training.frame.take(unused), training.outcome.take(unused))
         flexible = self.method.overfits(self.fitted.coding, training.outcome)
         return self._scored(training.frame, training.outcome, self.held_out if flexible else None)
 
@@ -89,10 +101,10 @@ class Learnt:
     def ranking(self) -> list[str]:
         """Its predictors, the most important first: by gain, or else by permutation."""
         training = self.training
-        merit = gain(self.fitted) or permutation(
+        importance = gain(self.fitted) or permutation(
             self.fitted, training.frame, training.outcome, training.seed
         )
-        return sorted(merit, key=lambda name: -merit[name])
+        return sorted(importance, key=lambda name: -importance[name])
 
 
 def _cut(scored: Scored, rule: CutRule) -> float:
@@ -113,11 +125,13 @@ def scorable(target: Target, values: Floats) -> Scored:
     return Scored(Weighted(target.name, outcome.events[rows], weights[rows]), values[rows])
 
 
-Shared = dict[tuple["Procedure", str], Learnt]
+Shared = dict[tuple["Procedure", str], TrainedModel]
 
 
 @dataclass(frozen=True, eq=False)
 class Procedure:
+    """One model of a study: its method, its variables, and its rules for missing values."""
+
     name: str
     method: Method
     variables: dict[str, Variable]
@@ -172,7 +186,7 @@ class Procedure:
         refit = None
         if drawn and not (self.gate or self.cut_rules or self.members):
             whole = Training(frame, outcome, self.variables, units, self.seed, False, complete)
-            refit = self.method.reweigher(whole)
+            refit = self.method.quick_refitter(whole)
         for split in splits:
             if refit and (
                 fitted := refit(np.bincount(split.train, split.counts, len(frame)) * 1.0)
@@ -180,11 +194,11 @@ class Procedure:
                 yield fitted
                 continue
             try:
-                learnt = self._learn(
+                trained = self._learn(
                     frame, outcome, units, split, complete, {} if shared is None else shared
                 )
-                cuts = learnt.cuts(self.cut_rules, self.kept) if self.cut_rules else None
-                yield replace(learnt.fitted, cuts=cuts, gate=learnt.training.gate)
+                cuts = trained.cuts(self.cut_rules, self.kept) if self.cut_rules else None
+                yield replace(trained.fitted, cuts=cuts, gate=trained.training.gate)
             except FitError as failure:
                 # A bootstrap's failures are quoted in the report, where no patient's value may be.
                 named = split.counts is None or split.name == FINAL
@@ -198,7 +212,7 @@ class Procedure:
         split: Split,
         complete: set[str],
         shared: Shared,
-    ) -> Learnt:
+    ) -> TrainedModel:
         """A count becomes repeated rows that share a group, so a learner needs no weights."""
         if (self, split.name) in shared:
             return shared[self, split.name]
@@ -229,9 +243,9 @@ class Procedure:
         if self.gate:
             gate = self.gate.learn(training.frame, training.groups, training.split_seed)
             training = replace(training, gate=gate)
-        if self.method.learns and len(np.unique(training.outcome.strata())) < 2:
+        if self.method.learns and is_constant(training.outcome):
             raise FitError("the training rows all have the same outcome. More data are needed")
-        shared[self, split.name] = Learnt(
+        shared[self, split.name] = TrainedModel(
             self.name, self.method, training, self.method.fit(training)
         )
         return shared[self, split.name]

@@ -14,11 +14,12 @@ from riskwright.kernels.cox import fit_cox
 from riskwright.kernels.logistic import fit_logistic
 from riskwright.kernels.outliers import centre_and_spread
 from riskwright.measures.base import Scale
-from riskwright.models.estimator import Equation
+from riskwright.models.base.links import LOGIT, Link
 from riskwright.models.learned import Learned, with_filling
 from riskwright.models.method import Method, method
 from riskwright.models.preprocessing.coding import Coding
-from riskwright.models.preprocessing.magnitudes import Unsettled
+from riskwright.models.preprocessing.magnitudes import NoConvergence
+from riskwright.models.regression.linear import FittedLinear
 from riskwright.models.survival.by_horizon import ByHorizon
 from riskwright.models.survival.hazard_estimator import Cause, HazardEstimator, HazardMethod, Linear
 from riskwright.models.training import Fitted, Training
@@ -60,7 +61,7 @@ class Source:
     thresholds: list[float]
     coefficients: Floats | None  # of its terms, if it is one equation
     intercept: float | None
-    assumed: str  # sentences on the predictors that the data lack, and on gaps
+    assumed: str  # sentences on the predictors that the data lack, and on missing values
 
     def coding(self, training: Training) -> Coding:
         own = self.fitted.coding
@@ -100,9 +101,12 @@ def _repeated(predict: Any, times: int, x: Floats) -> Floats:
 
 class _Updated(Learned):
     regression = True
-    no_interval = ("updated", "the coefficients keep their published proportions")
     source: Any = Field(exclude=True)
     slope: bool
+
+    @property
+    def no_interval(self) -> tuple[str, str]:
+        return "updated", "the coefficients keep their published proportions"
 
     def columns(self) -> list[str]:
         return list(self.source.fitted.coding.predictors)
@@ -120,6 +124,10 @@ class _Updated(Learned):
 
 
 class UpdatedLogistic(_Updated):
+    @property
+    def link(self) -> Link:
+        return LOGIT
+
     def describe(self) -> str:
         return self._described("an intercept")
 
@@ -138,12 +146,12 @@ class UpdatedLogistic(_Updated):
                 start=start,
             )
         except NoMaximum:
-            raise Unsettled("its predictions separate events from non-events") from None
-        model, slope = Equation(), found.coefficients[1] / spread if free else 1.0
-        model.coefficients_ = np.append(
-            found.coefficients[0] - slope * centre, slope * self.source.coefficients
-        )
-        return Fitted(coding, model.risks, model)
+            raise NoConvergence(
+                "its predictions separate events from non-events perfectly, so it can't be updated"
+            ) from None
+        slope = found.coefficients[1] / spread if free else 1.0
+        intercept = found.coefficients[0] - slope * centre
+        return FittedLinear.of(coding, np.append(intercept, slope * self.source.coefficients))
 
 
 class UpdatedAtHorizons(ByHorizon, UpdatedLogistic):
@@ -163,7 +171,9 @@ class _Rescaled(HazardEstimator):
             try:
                 fit = fit_cox((linear - centre)[:, None] / spread, cause.sets)
             except NoMaximum:
-                raise Unsettled("its predictions order the events perfectly") from None
+                raise NoConvergence(
+                    "its predictions order the events perfectly, so no slope can be estimated"
+                ) from None
             slope = fit.coefficients[0] / spread
         return Linear.of(x, slope * self.coefficients)
 

@@ -65,13 +65,17 @@ def rarest_stratum(strata: Integers, groups: Integers | None) -> int:
 
 
 def can_tune(y: Floats | Integers, groups: Integers | None) -> bool:
+    """Whether every class has the 3 patients that inner cross-validation needs."""
     return rarest_stratum(y.astype(int), groups) >= 3
 
 
 def inner_folds(y: Floats | Integers, groups: Integers | None, folds: int, seed: int) -> Integers:
     """Folds for tuning: fewer than asked for where there are fewer events."""
     if not can_tune(y, groups):
-        raise FitError("tuning needs at least 3 events and 3 non-events. Fix the setting instead")
+        raise FitError(
+            "tuning needs at least 3 events and 3 non-events among the training patients. Give "
+            "the setting (such as `penalty` or `trees`) a value yourself, so that it is not tuned"
+        )
     strata = y.astype(int)
     return assign_folds(strata, groups, min(folds, rarest_stratum(strata, groups)), seed)
 

@@ -16,8 +16,8 @@ from helpers import codes, plan, run, run_timed, simulate, simulate_timed, value
 from riskwright.errors import InputError
 from riskwright.models.derived import _weights
 from riskwright.models.learners.catalogue import LEARNERS, sklearn_logistic
+from riskwright.models.learners.preparation import STEPS, Preparer, minka_rank
 from riskwright.models.learners.searched import _around, _draw
-from riskwright.models.preprocessing.preparation import STEPS, Preparer, minka_rank
 from riskwright.models.regression.penalised import L1Logistic
 from riskwright.outcomes import Binary
 
@@ -190,7 +190,9 @@ def test_shared_steps_give_unseen_rows_what_the_stored_pipeline_gives(seed):
 
 
 @pytest.mark.parametrize("columns", [4, 90])
-@given(st.integers(0, 999), st.sampled_from(LEARNERS["l1_logistic"].ladders["C"]), st.booleans())
+@given(
+    st.integers(0, 999), st.sampled_from(LEARNERS["l1_logistic"].search_values["C"]), st.booleans()
+)
 @settings(max_examples=8)
 def test_the_l1_learner_is_at_the_minimum_of_its_objective(columns, seed, C, weighted):
     """By the conditions of Karush, Kuhn and Tucker, on columns of unequal spread."""

@@ -3,7 +3,6 @@ import pandas as pd
 
 from helpers import simulate
 from riskwright.models.preprocessing import imputation
-from riskwright.outcomes import Binary
 from riskwright.study import Variable
 
 
@@ -14,7 +13,7 @@ def test_a_category_kept_as_codes_gives_the_draws_that_its_columns_give(monkeypa
         frame[name] = frame[name].mask(rng.random(400) < 0.2)
     variables = {"site": Variable(type="categorical"), "x0": Variable(type="continuous")}
     variables["x1"] = variables["x0"]
-    arguments = frame, variables, Binary("y", frame.y.to_numpy() == 1), 1, 0
+    arguments = frame, variables, frame[["y"]].to_numpy(float), 1, 0
     (coded,) = imputation.impute(*arguments)
     monkeypatch.setattr(imputation, "MANY_LEVELS", 99)
     pd.testing.assert_frame_equal(coded, next(imputation.impute(*arguments)))

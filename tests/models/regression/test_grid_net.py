@@ -67,10 +67,12 @@ def test_the_grid_and_its_average_are_a_loop_over_scikit_learn():
     model = NET | {"family": "linear", "screen": {"top": 70, "among": "clear"}}
     planned = plan(frame, predictors=["x*"], models={"m": model})
     cohort, (procedure,) = planned.cohort, planned.procedures
-    learnt = procedure._learn(cohort.frame, cohort.outcome, None, planned.final.split(0), set(), {})
+    trained = procedure._learn(
+        cohort.frame, cohort.outcome, None, planned.final.split(0), set(), {}
+    )
     x, y, clear = frame[xs(frame)].to_numpy(), frame.y.to_numpy(), frame.clear.to_numpy()
     aucs, betas = np.zeros((6, 2, 2)), np.zeros((6, 2, 2, 121))
-    for k, train in enumerate(procedure.method._training_sets(learnt.training)):
+    for k, train in enumerate(procedure.method._training_sets(trained.training)):
         t = ttest_ind(x[train & clear & (y == 1)], x[train & clear & (y == 0)]).statistic
         kept = np.argsort(-np.abs(t))[:70]
         own = x[train][:, kept]
@@ -84,10 +86,10 @@ def test_the_grid_and_its_average_are_a_loop_over_scikit_learn():
                 fit.intercept_, fit.coef_ / own.std(axis=0)
             )
             aucs[k, i, j] = roc_auc_score(y[~train], x[~train] @ betas[k, i, j, 1:])
-    net = learnt.fitted.estimator
-    assert_allclose(net.merits_, aucs.mean(axis=0), atol=1e-9)
+    net = trained.fitted
+    assert_allclose(net.grid_scores, aucs.mean(axis=0), atol=1e-9)
     best = np.unravel_index(aucs.mean(axis=0).argmax(), (2, 2))
-    assert_allclose(net.coefficients_, betas.mean(axis=0)[best], atol=1e-6)
+    assert_allclose(net.coefficients, betas.mean(axis=0)[best], atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -19,10 +19,10 @@ from sklearn.svm import SVC
 
 from riskwright.models import BoostedCox, BoostedTrees
 from riskwright.models.learners.catalogue import LEARNERS
-from riskwright.models.learners.classifier import predict_classifier
-from riskwright.models.preprocessing.preparation import STEPS, Preparer
+from riskwright.models.learners.preparation import STEPS, Preparer
 from riskwright.models.scorers.base import Pipeline
 from riskwright.models.scorers.learners import TreeSum
+from riskwright.models.scorers.own_classifier import OwnClassifier
 from riskwright.models.stored.arrays import read_scorers, write_scorers
 from riskwright.models.stored.conversion import RULES, Converter, NoPlainForm
 
@@ -50,10 +50,10 @@ def test_every_learner_after_any_steps(name, seed, steps):
     x, y, new = patients(seed)
     x[::5, 1] = new[::4, 1] = new[::9, 2] = np.nan
     learner, rows = LEARNERS[name], Preparer(x, y, seed, x[:0])(steps)
-    chosen = {key: ladder[seed % len(ladder)] for key, ladder in learner.ladders.items()}
+    chosen = {key: ladder[seed % len(ladder)] for key, ladder in learner.search_values.items()}
     model = learner.build(*rows.x.shape, seed, **chosen, **dict.fromkeys(learner.fixed, 4))
     fitted = make_pipeline(*rows.transformers, model.fit(rows.x, rows.y))
-    assert_allclose(stored(fitted)(new), predict_classifier(fitted, None, new), atol=1e-10)
+    assert_allclose(stored(fitted)(new), OwnClassifier(fitted)(new), atol=1e-10)
 
 
 @settings(max_examples=8)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from riskwright.analyses.bedside.linear_model import LinearModel
 from riskwright.cohort.expressions.portable import portable
 from riskwright.cohort.expressions.values import Refused
 from riskwright.cohort.reading.names import ByName
@@ -26,19 +25,19 @@ MOST_INPUTS = 60
 
 def _equations(fit: Fit) -> dict[str, Any]:
     coding = fit.fitted.coding
-    if not (model := LinearModel.of(fit.fitted)):
+    if not (model := fit.fitted.bare_equations()):
         return {}
-    used = [i for i in range(len(coding.terms)) if any(own[i] for own in model.equations)]
+    used = [i for i in range(len(coding.terms)) if any(own[i] for own in model.slopes)]
     found: dict[str, Any] = {
         "terms": [[vars(part) for part in coding.terms[i]] for i in used],
-        "equations": [own[used].tolist() for own in model.equations],
+        "equations": [own[used].tolist() for own in model.slopes],
         "offsets": model.offsets,
         "knots": coding.knots,
         "strata": coding.strata.names,
         "cells": coding.strata.cells,
     }
-    if hazards := model.hazards:
-        found |= {"steps": hazards.steps.tolist(), "baseline": hazards.baseline.tolist()}
+    if model.baseline is not None:
+        found |= {"steps": list(model.times), "baseline": model.baseline.tolist()}
     return found
 
 
@@ -108,7 +107,7 @@ def _about(plan: Plan, procedure: Procedure) -> dict[str, Any]:
     spec = plan.study.spec
     patients = patients_among(np.ones(len(plan.cohort), dtype=bool), plan.cohort.units)
     size = headcount(len(plan.cohort), patients)
-    of = f" of “{spec.title}”" * bool(spec.title)
+    of = f" of “{spec.title}”" if spec.title else ""
     return {
         "title": f"Risk of “{plan.outcome_label}”",
         "about": f"The “{procedure.label}” model{of}, built on {size}.",

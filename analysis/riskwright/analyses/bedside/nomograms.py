@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from riskwright.analyses.bedside.linear_model import LinearModel
 from riskwright.analyses.model.effects import Setting, terms_of, typical
 from riskwright.arrays import Floats
 from riskwright.cohort import Cohort
 from riskwright.kernels.links import cloglog
+from riskwright.models.base.equations import BareEquations
 from riskwright.results import Result, Results, Table
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
@@ -36,7 +36,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 
 
 def _nomogram(fit: Fit) -> dict[str, Any]:
-    model = LinearModel.of(fit.fitted, getattr(fit.cohort.outcome, "horizons", ()))
+    model = fit.fitted.bare_equations()
     coding = fit.fitted.coding
     cohort = fit.cohort
     paired = [name for pair in coding.interactions for name in pair]
@@ -44,10 +44,10 @@ def _nomogram(fit: Fit) -> dict[str, Any]:
         not model
         or not model.single
         or len(set(paired)) < len(paired)
-        or np.count_nonzero(model.equations[0]) > 100
+        or np.count_nonzero(model.slopes[0]) > 100
     ):
         return {}
-    beta, scales, lowest = model.equations[0], list[dict[str, Any]](), model.offsets[0]
+    beta, scales, lowest = model.slopes[0], list[dict[str, Any]](), model.offsets[0]
     partners = dict(
         sorted(pair, key=lambda name: cohort.variables[name].type != "continuous")
         for pair in coding.interactions
@@ -92,13 +92,13 @@ def _nomogram(fit: Fit) -> dict[str, Any]:
     }
 
 
-def _levels(model: LinearModel) -> Iterator[tuple[float | None, Floats]]:
+def _levels(model: BareEquations) -> Iterator[tuple[float | None, Floats]]:
     """The linear predictor that gives each of the round risks."""
-    if not (hazards := model.hazards):
+    if model.baseline is None:
         yield next(iter(model.horizons), None), logit(RISKS)
         return
-    for horizon in hazards.horizons:
-        baseline = hazards.baseline[0, 0, np.searchsorted(hazards.steps, horizon)]
+    for horizon in model.horizons:
+        baseline = model.baseline[0, 0, np.searchsorted(model.times, horizon)]
         if baseline > 0:
             yield horizon, cloglog(RISKS) - np.log(baseline)
 

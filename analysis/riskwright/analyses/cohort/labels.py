@@ -10,11 +10,8 @@ from riskwright.arrays import Floats
 from riskwright.errors import listing
 from riskwright.measures.imbalance import imbalance_ratios, summary
 from riskwright.models.importance import some_rows
-from riskwright.models.learners.local_method import LocalOptions
-from riskwright.models.multilabel.estimators import BinaryRelevance
-from riskwright.models.multilabel.methods import LabelMethod, LabelRisks, OverABase
+from riskwright.models.multilabel.methods import FittedLabels, LabelMethod
 from riskwright.models.multilabel.samplers import SAMPLERS, resample
-from riskwright.models.procedure import Procedure
 from riskwright.outcomes import Label, Labels
 from riskwright.outcomes.labels import FEWEST_TO_EVALUATE
 from riskwright.results import Estimate, Finding, Result, Results, Table
@@ -28,40 +25,17 @@ MOST_SETS, FEW_EVENTS = 30, 100
 
 def _local_sizes(fit: Fit) -> dict[str, Floats]:
     """For each predictor and label, the mean size of the patients' own coefficients."""
-    coding, model = fit.fitted.coding, fit.fitted.estimator
-    links = model.links if isinstance(model, LabelRisks) else None
-    model = model.estimator if isinstance(model, LabelRisks) else model
+    coding = fit.fitted.coding
     rows = some_rows(len(fit.cohort), fit.procedure.seed)[:: max(len(fit.cohort) // 5000, 1)]
-    x = coding.matrix(fit.cohort.frame.take(rows))
-    networks = (
-        [each.model_ for each in model.estimators_]
-        if isinstance(model, BinaryRelevance)
-        else [model]
-    )
-    sizes = np.vstack(
-        [
-            np.abs(each.local_coefficients(x)).mean(axis=0) if each else np.zeros((1, x.shape[1]))
-            for each in networks
-        ]
-    )
-    sizes *= 1 if links is None else links[:, 1:]
+    if (sizes := fit.fitted.local_importance(coding.matrix(fit.cohort.frame.take(rows)))) is None:
+        return {}
     return {name: sizes[:, coding.columns_of(name)].sum(axis=1) for name in coding.predictors}
 
 
 def _flattened(fit: Fit) -> list[int]:
     """The labels whose recalibration left next to nothing of the model."""
-    links = fit.fitted.estimator.links
+    links = cast(FittedLabels, fit.fitted).links
     return [] if links is None else np.flatnonzero(links[:, 1] < 0.02).tolist()
-
-
-def _is_local(procedure: Procedure) -> bool:
-    method = procedure.method
-    each = (
-        isinstance(method, OverABase)
-        and method.method == "binary_relevance"
-        and method.base.name == "local_glm"
-    )
-    return each or isinstance(method, LocalOptions)
 
 
 def needs(plan: Plan) -> list[Need[Any]]:
@@ -80,7 +54,7 @@ def _maps(plan: Plan) -> list[Need[dict[str, Floats]]]:
     return [
         Need(procedure, plan.final, _local_sizes)
         for procedure in plan.procedures
-        if _is_local(procedure)
+        if procedure.method.has_local_coefficients
     ]
 
 
@@ -127,7 +101,7 @@ def _imbalance(plan: Plan, outcome: Labels) -> Iterator[Result]:
             outcome=name,
             measure="label_ir",
             estimate=ratio,
-            reason="no events" * int(not count),
+            reason="" if count else "no events",
             events=int(count),
             **key,
         )
@@ -136,11 +110,10 @@ def _imbalance(plan: Plan, outcome: Labels) -> Iterator[Result]:
         [("none", 0.25), *((m.resample[0], m.share) for m in methods if m.resample != ["none"])]
     ):
         labels = resample(sampler, table, share, plan.study.spec.seed)[1]
-        variant = "" if sampler == "none" else sampler + f", {share:g}" * (share != 0.25)
-        yield Table(
-            "samplers",
-            [{"variant": variant, "label": SAMPLERS[sampler] + f", {share:.0%}" * (share != 0.25)}],
-        )
+        variant, label = "" if sampler == "none" else str(sampler), SAMPLERS[sampler]
+        if share != 0.25:
+            variant, label = f"{variant}, {share:g}", f"{label}, {share:.0%}"
+        yield Table("samplers", [{"variant": variant, "label": label}])
         for measure, value in summary(labels).items():
             yield Estimate(
                 analysis="description",
@@ -172,7 +145,7 @@ def _cautions(plan: Plan, so_far: Results) -> Iterator[Finding]:
             having, lacking = patients_by_outcome(label, cohort.units)
             count = min(having, lacking)
             name = plan.cohort.variables[target.name].label or target.name
-            named = f"{name} ({count:,}{' without' * (count < having)})"
+            named = f"{name} ({count:,}{' without' if count < having else ''})"
             if label.too_rare:
                 rare.append(named)
             elif count < FEWEST_TO_EVALUATE:

@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from riskwright.analyses.model.effects import effects
-from riskwright.analyses.model.equations import Equation, Equations
+from riskwright.analyses.model.equations import Equations
 from riskwright.analyses.model.regression import exponentiate
 from riskwright.analyses.performance.measures import estimate_row
 from riskwright.arrays import Flags
 from riskwright.kernels.algebra import NoMaximum
+from riskwright.models.base.equations import Equation
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Result, Results
 from riskwright.validation.plan import Plan, once_a_plan
@@ -57,7 +58,7 @@ def needs(plan: Plan) -> list[Need[list[Equation] | str]]:
             column=plan.study.spec.cluster,
         )
         for p in _imputing(plan)
-        if p.method.unpenalised and not p.method.remembers and not getattr(p.method, "shrink", None)
+        if p.method.unpenalised and not p.method.remembers and not p.method.shrinks
     ]
 
 
@@ -71,6 +72,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             yield Finding("no_complete_case_fit", "note", message)
             continue
         for equation in found:
+            if not equation.ratio:
+                continue
             for effect in effects(equation.coding, plan.cohort):
                 yield Estimate(
                     analysis="complete_cases",

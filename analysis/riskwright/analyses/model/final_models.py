@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from riskwright.analyses.model import regression
 from riskwright.errors import listing
 from riskwright.kernels.outliers import centre_and_spread
+from riskwright.models.base.libraries import CITED
+from riskwright.models.base.links import IDENTITY
+from riskwright.models.base.stored_form import NotStorable
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.procedure import Procedure
-from riskwright.models.stored.classifiers import Unsafe
 from riskwright.models.stored.saving import dump_model
 from riskwright.results import Attachment, Estimate, Finding, Result, Results, Table
 from riskwright.results.names import file_stems
@@ -27,14 +30,16 @@ class _Summary:
     coding: Coding
     facts: dict[str, float]
     to_risk: dict[str, Any] | None
+    libraries: set[str]
 
 
 def _summarise(fit: Fit) -> _Summary:
-    link = fit.fitted.finish.to_risk
+    link = fit.fitted.postprocessing.to_risk
     return _Summary(
         replace(fit.fitted.coding, neighbours=None, expected=None),
         fit.fitted.facts,
         link.model_dump() if link else None,
+        fit.fitted.libraries(),
     )
 
 
@@ -52,7 +57,7 @@ class _Store:
         try:
             some = fit.cohort.frame.iloc[:: len(fit.cohort) // CHECKED_ROWS + 1]
             return dump_model(fit.fitted, about, self.imputed, some)
-        except Unsafe:
+        except NotStorable:
             return {}
 
     def __eq__(self, other: object) -> bool:
@@ -104,6 +109,7 @@ def _bounds(plan: Plan, names: Collection[str]) -> Iterator[tuple[str, list[floa
 
 
 def needs(plan: Plan) -> Iterator[Need[Any]]:
+    yield from regression.needs(plan)
     yield from (Need(procedure, plan.final, _summarise) for procedure in plan.procedures)
     yield from (
         _storing(plan, procedure) for procedure in plan.learners if _is_stored(plan, procedure)
@@ -112,6 +118,7 @@ def needs(plan: Plan) -> Iterator[Need[Any]]:
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     yield from _far_values(plan)
+    refitted_by = _inference_libraries(plan, fits)
     stems = file_stems(procedure.name for procedure in plan.procedures)
     for procedure in plan.procedures:
         method, path = procedure.method, None
@@ -139,10 +146,21 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 estimate=float(value),
                 method="a setting of the final model",
             )
-        yield Table(
-            "models",
-            [_row(plan, procedure, summary.coding) | {"file": path, "to_risk": summary.to_risk}],
-        )
+        libraries = summary.libraries | refitted_by.get(procedure, set())
+        row = _row(plan, procedure, summary.coding, libraries)
+        yield Table("models", [row | {"file": path, "to_risk": summary.to_risk}])
+
+
+def _inference_libraries(plan: Plan, fits: Fits) -> dict[Procedure, set[str]]:
+    """For each regression, the libraries that refitted it to give the reported coefficients."""
+    return {
+        need.procedure: {
+            equation.inference.library
+            for equation in fits.done(need)[0]
+            if equation.inference and equation.inference.library
+        }
+        for need in regression.needs(plan)
+    }
 
 
 def _far_values(plan: Plan) -> Iterator[Finding]:
@@ -167,16 +185,25 @@ def _is_stored(plan: Plan, procedure: Procedure) -> bool:
     )
 
 
-def _row(plan: Plan, procedure: Procedure, coding: Coding) -> dict[str, Any]:
+def _row(plan: Plan, procedure: Procedure, coding: Coding, libraries: set[str]) -> dict[str, Any]:
     method = procedure.method
     return {
         "name": procedure.name,
         "label": procedure.label,
         "method": method.method,
         "description": method.describe(),
-        "addenda": method.addenda(plan.cohort.outcome),
-        "adjust": getattr(method, "adjust", None),
-        "linear": getattr(method, "family", "") == "linear",
+        "addenda": [],
+        "steps": method.reported_steps(plan.cohort.outcome),
+        "search": method.reported_search(),
+        "citation": method.citation,
+        "libraries": [name for name in CITED.values() if name in libraries],
+        "baseline": method.baseline,
+        "selects": method.selects,
+        "by_cause": method.by_cause,
+        "own_classifier": method.own_classifier,
+        "adjust": method.adjustment,
+        "link": method.link.name if method.link else None,
+        "linear": method.link == IDENTITY,
         "remembers": method.remembers,
         "fitted": method.learns,
         "regression": method.regression,

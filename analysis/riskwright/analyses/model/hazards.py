@@ -8,11 +8,9 @@ from typing import Any, cast
 import numpy as np
 from scipy.special import chdtrc
 
-from riskwright.analyses.model.equations import COMPETING
 from riskwright.errors import Undefined
-from riskwright.models.survival.cox import Cox
-from riskwright.models.survival.hazard_estimator import HazardMethod, Linear
-from riskwright.models.survival.hazards import FittedHazards
+from riskwright.models.base.equations import COMPETING_EVENT
+from riskwright.models.survival.hazard_estimator import FittedLinearHazards, HazardMethod
 from riskwright.models.survival.proportionality import Proportionality
 from riskwright.results import Curve, Estimate, Finding, Result, Results, Table
 from riskwright.validation.plan import Plan
@@ -28,11 +26,10 @@ class _Describe:
     outcome: str
 
     def __call__(self, fit: Fit) -> list[Result]:
-        fitted = cast(FittedHazards, fit.fitted)
+        fitted = cast(FittedLinearHazards, fit.fitted)
         found = list(_baselines(fit, fitted, self.outcome))
-        if isinstance(fitted.estimator, Cox) and fitted.coding.terms:
-            first = fit.parts()[0]
-            found += _proportionality(first, first.fitted.estimator, self.outcome)
+        if fit.procedure.method.unpenalised and fitted.coding.terms:
+            found += _proportionality(fit.parts()[0], self.outcome)
         return found
 
 
@@ -50,9 +47,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         yield from fits.done(need)[0]
 
 
-def _baselines(fit: Fit, fitted: FittedHazards, outcome: str) -> Iterator[Result]:
+def _baselines(fit: Fit, fitted: FittedLinearHazards, outcome: str) -> Iterator[Result]:
     hazards, coding, procedure = fitted.hazards, fitted.coding, fit.procedure
-    causes = cast(list[Linear], hazards.causes)
+    causes = fitted.causes
     row: dict[str, Any] = {"model": procedure.name, "times": hazards.steps.tolist()}
     row |= {"centres": dict(zip(coding.names, causes[0].centres.tolist(), strict=True))}
     row |= {"strata": list(coding.strata.names), "cells": list(map(list, coding.strata.cells))}
@@ -77,7 +74,7 @@ def _baselines(fit: Fit, fitted: FittedHazards, outcome: str) -> Iterator[Result
                 f"{coding.strata.describe(stratum)}, which had no event by then. Merge strata."
             )
             yield Finding("empty_stratum", "warning", message)
-    if causes[-1].steadied:
+    if causes[-1].weak_prior:
         message = (
             f"In the “{procedure.label}” model, a hazard ratio of the competing event would have "
             "been 0 or infinite, so that equation has a weak penalty and no intervals."
@@ -85,15 +82,14 @@ def _baselines(fit: Fit, fitted: FittedHazards, outcome: str) -> Iterator[Result
         yield Finding("competing_penalised", "note", message)
 
 
-def _proportionality(fit: Fit, model: Cox, outcome: str) -> Iterator[Result]:
-    coding = fit.fitted.coding
+def _proportionality(fit: Fit, outcome: str) -> Iterator[Result]:
+    fitted = cast(FittedLinearHazards, fit.fitted)
+    coding, model = fitted.coding, fitted.estimator
     x = coding.matrix(fit.cohort.frame)
     blocks = {block.name: block.columns for block in coding.blocks.values()}
     whole = GLOBAL if GLOBAL not in blocks else "(all terms)"
-    for cause, linear, partial_ in zip(
-        model.causes_, cast(list[Linear], model.log_hazards_), model.partials_, strict=True
-    ):
-        if linear.steadied:
+    for cause, linear, partial_ in zip(model.causes_, fitted.causes, model.partials_, strict=True):
+        if linear.weak_prior:
             continue
         key: dict[str, Any] = {
             "model": fit.procedure.name,
@@ -104,7 +100,7 @@ def _proportionality(fit: Fit, model: Cox, outcome: str) -> Iterator[Result]:
             Estimate,
             analysis="proportional_hazards",
             measure="ph_chi2",
-            variant=COMPETING * cause.competing,
+            variant=COMPETING_EVENT if cause.competing else "",
             n=len(x),
             events=int(cause.died.sum()),
             **key,

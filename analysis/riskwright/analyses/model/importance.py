@@ -23,10 +23,10 @@ from riskwright.validation.running.tasks import Fit, Need
 from riskwright.validation.schemes.resampling import CrossValidation
 
 DEPENDENCE_PLOTS, GROUPS, FEWEST_IN_GROUP = 12, 40, 10
-Merits = dict[str, dict[str, float]]  # by measure, and then by predictor
+Importances = dict[str, dict[str, float]]  # by measure, and then by predictor
 
 
-def _in_fold(fit: Fit) -> Merits:
+def _in_fold(fit: Fit) -> Importances:
     test, seed = fit.split.test, seed_for(fit.procedure.seed, "importance", fit.split.name)
     frame = fit.cohort.frame.take(test)[fit.procedure.inputs]
     found = {
@@ -39,7 +39,7 @@ def _in_fold(fit: Fit) -> Merits:
 
 @dataclass(frozen=True)
 class _Final:
-    merits: Merits
+    importances: Importances
     dependence: list[dict[str, Any]]
 
 
@@ -98,7 +98,7 @@ def _forward(plan: Plan) -> dict[tuple[str, int], OutOfFold]:
     return found
 
 
-def _own(plan: Plan, procedure: Procedure) -> tuple[Need[_Final], Need[Merits]]:
+def _own(plan: Plan, procedure: Procedure) -> tuple[Need[_Final], Need[Importances]]:
     folds = cast(CrossValidation, plan.folds)
     return Need(procedure, plan.final, _in_final), Need(procedure, folds, _in_fold, folds.folds)
 
@@ -118,13 +118,13 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         (whole,) = fits.done(final)
         key = dict[str, Any](analysis="importance", model=each.model, outcome=plan.outcome_name)
         yield Table("dependence", whole.dependence)
-        for measure, merits in whole.merits.items():
-            for name, merit in merits.items():
+        for measure, importances in whole.importances.items():
+            for name, importance in importances.items():
                 yield Estimate(
                     sample="apparent",
                     measure=measure,
                     term=name,
-                    estimate=merit,
+                    estimate=importance,
                     method="in the final model",
                     **key,
                 )
@@ -140,9 +140,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 )
 
 
-def _over_folds(key: dict[str, Any], folds: list[Merits]) -> Iterator[Estimate]:
+def _over_folds(key: dict[str, Any], folds: list[Importances]) -> Iterator[Estimate]:
     for measure in folds[0]:
-        # A fold has no merit for a predictor that it screened out.
+        # A fold has no importance for a predictor that it screened out.
         table = pd.DataFrame([fold[measure] for fold in folds]).dropna(how="all").fillna(0)
         if table.empty:
             continue

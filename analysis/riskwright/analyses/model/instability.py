@@ -123,7 +123,7 @@ def _of(
             continue
         yield Curve(
             name="calibration_instability",
-            term=f"replicate {index}" * bool(index),
+            term=f"replicate {index}" if index else "",
             x=grid.tolist(),
             y=y,
             **key,

@@ -9,8 +9,9 @@ import numpy as np
 from scipy.special import chdtrc
 
 from riskwright.analyses.model.effects import effects
-from riskwright.analyses.model.equations import UNIVARIABLE, Equation, Equations
+from riskwright.analyses.model.equations import Equations
 from riskwright.measures import Interval
+from riskwright.models.base.equations import UNIVARIABLE, Equation
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.validation.plan import Plan
@@ -46,14 +47,7 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
         events=equation.events,
         **key,
     )
-    screened = "screened", "its terms were chosen on the same rows"
-    no_interval = (
-        screened
-        if procedure.method.remembers and procedure.method.method in ("logistic", "firth")
-        else procedure.method.no_interval
-    )
-    if getattr(procedure.method, "shrink", None):
-        no_interval = "shrunk", "a shrunken coefficient is biased on purpose"
+    no_interval = procedure.method.no_interval
     terms = [("intercept", ()), *zip(coding.names, coding.terms, strict=True)]
     count = len(equation.coefficients)
     for index, (name, parts) in enumerate(terms[-count:] if count else []):
@@ -64,13 +58,13 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
             yield row(measure=equation.ratio, term=name, **asdict(exponentiate(found)))
     if inference is None:
         return
-    for effect in effects(coding, cohort):
+    for effect in effects(coding, cohort) if equation.ratio else ():
         variant = "; ".join(filter(None, [equation.variant, effect.variant]))
         if equation.variant != UNIVARIABLE:
             about = {"measure": equation.ratio, "part": equation.variant, "variant": variant}
             yield Table("effects", [{**key, **effect.describe(), **about}])
         if effect.variant:
-            found = exponentiate(equation.contrast(effect.weights, procedure.method.no_interval))
+            found = exponentiate(equation.contrast(effect.weights, no_interval))
             yield row(measure=equation.ratio, term=effect.term, variant=variant, **asdict(found))
     if inference.likelihood_ratio is not None and coding.terms and equation.variant != UNIVARIABLE:
         chi2, df = inference.likelihood_ratio, len(coding.terms)

@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from riskwright.models.derived import FittedEnsemble
-from riskwright.models.learners.searched import MEASURE_NAMES, Candidate, SearchedMethod
-from riskwright.models.preprocessing.preparation import STEPS
+from riskwright.models.learners.preparation import STEPS
+from riskwright.models.learners.searched import (
+    MEASURE_NAMES,
+    Candidate,
+    FittedSearch,
+    SearchedMethod,
+)
 from riskwright.results import Estimate, Result, Results, Table
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
@@ -24,18 +29,12 @@ class _Searched:
 
 def _searched(fit: Fit) -> _Searched:
     """At the last horizon."""
-    search = (
-        fit.fitted.estimator[-1] if isinstance(fit.fitted.estimator, list) else fit.fitted.estimator
-    )
+    search = cast(FittedSearch, fit.fitted.at_last_horizon())
     return _Searched(search.chosen, search.trials)
 
 
 def _combination(fit: Fit) -> list[float]:
-    return (
-        fit.fitted.combination.numbers[-1].tolist()
-        if isinstance(fit.fitted, FittedEnsemble)
-        else []
-    )
+    return cast(FittedEnsemble, fit.fitted).combination.numbers[-1].tolist()
 
 
 def _needs(plan: Plan, name: str) -> list[Need[Any]]:
@@ -49,7 +48,7 @@ def _names(plan: Plan) -> list[str]:
     return [
         p.name
         for p in plan.procedures
-        if isinstance(p.method, SearchedMethod) or p.method.method == "super_learner"
+        if isinstance(p.method, SearchedMethod) or p.method.weighs_members
     ]
 
 
@@ -100,22 +99,22 @@ def _steps(key: dict[str, Any], folds: list[_Searched]) -> Iterator[Estimate]:
 
     trials = pd.DataFrame(
         [
-            {**c, "fold": i, "merit": merit}
+            {**c, "fold": i, "score": score}
             for i, fold in enumerate(folds)
-            for c, merit in fold.trials
+            for c, score in fold.trials
         ]
     )
     tuned = [step for step in STEPS if trials[step].nunique() > 1]
     for step in tuned:
-        means = trials.pivot_table("merit", "fold", step).dropna()
+        means = trials.pivot_table("score", "fold", step).dropna()
         if len(gains := means[1.0] - means[0.0]):
             p = stats.wilcoxon(gains).pvalue if gains.any() else 1.0
             method = f"the median over {len(gains)} folds; Wilcoxon’s signed-rank test; descriptive"
             yield Estimate(
                 measure="step_gain", term=step, estimate=gains.median(), p=p, method=method, **key
             )
-    if tuned and trials.merit.nunique() > 1:
-        test = stats.kruskal(*(group.merit for _, group in trials.groupby(tuned)))
+    if tuned and trials.score.nunique() > 1:
+        test = stats.kruskal(*(group.score for _, group in trials.groupby(tuned)))
         method = (
             f"Kruskal–Wallis test of {trials.groupby(tuned).ngroups} combinations of steps; "
             "descriptive"

@@ -9,8 +9,8 @@ import pandas as pd
 
 from riskwright.analyses.model import regression
 from riskwright.analyses.model.effects import terms_of
-from riskwright.analyses.model.equations import Equation
 from riskwright.cohort import Cohort
+from riskwright.models.base.equations import Equation
 from riskwright.models.regression.unpenalised import Classical
 from riskwright.results import Curve, Estimate, Finding, Result, Results
 from riskwright.validation.plan import Plan
@@ -43,7 +43,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         }
         for equation in (e for e in fits.done(need)[0] if e.inference and not e.variant):
             yield from _tests(equation, key | {"horizon": equation.horizon})
-            yield from _curves(equation, plan.cohort, key | {"horizon": equation.horizon})
+            if equation.ratio:
+                yield from _curves(equation, plan.cohort, key | {"horizon": equation.horizon})
         chose = isinstance(method, Classical) and method.select and not method.shrink
         if chose and any(equation.coding.terms for equation in fits.done(need)[0]):
             message = (
@@ -80,7 +81,7 @@ def _tests(equation: Equation, key: dict[str, Any]) -> Iterator[Estimate]:
         if columns and equation.inference:
             from_end = np.array(columns) - len(coding.terms)
             found = equation.inference.joint(
-                from_end, lone=bool(set(from_end) & set(equation.lone))
+                from_end, single=bool(set(from_end) & set(equation.single_cluster))
             )
             row: dict[str, Any] = key | {"analysis": "terms", "term": term, "variant": variant}
             yield Estimate(measure="wald_chi2", **row, **vars(found))

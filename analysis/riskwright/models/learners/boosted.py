@@ -1,9 +1,9 @@
 """Gradient-boosted trees, by XGBoost."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
@@ -11,14 +11,13 @@ from scipy.special import entr
 
 from riskwright.arrays import Floats, Integers
 from riskwright.kernels.algebra import CHUNK, Matrix, chunks
-from riskwright.models.estimator import RiskEstimator
+from riskwright.models.estimator import FittedEstimator, RiskEstimator
 from riskwright.models.learned import Learned
-from riskwright.models.method import method
+from riskwright.models.method import Step, method
 from riskwright.models.preprocessing.coding import Coding
-from riskwright.models.splitting import can_tune, inner_splits, rarest_stratum
-from riskwright.models.survival.hazard_estimator import Cause, HazardEstimator, HazardMethod
+from riskwright.models.splitting import inner_splits, rarest_stratum
 from riskwright.models.training import Fitted, Training
-from riskwright.outcomes import Outcome, TimeToEvent
+from riskwright.outcomes import Outcome
 
 MOST_TREES, PATIENCE, FOLDS = 3000, 20, 5
 MANY_EVENTS = 5000
@@ -29,24 +28,32 @@ LEAST_GAIN = 1e-4  # of the loss with no trees; else their number would grow wit
 
 @dataclass(frozen=True, eq=False)
 class Trees:
-    """A linear predictor."""
+    """Fitted trees, which give a log odds or a log relative hazard."""
 
     booster: Any
 
     def __call__(self, x: Floats) -> Floats:
         return np.asarray(self.booster.inplace_predict(x, predict_type="margin"), dtype=float)
 
+    def gains(self) -> dict[int, float]:
+        """By the position of a term, the loss that was removed by splitting on it."""
+        by_name = self.booster.get_score(importance_type="total_gain")
+        return {int(name.removeprefix("f")): gain for name, gain in by_name.items()}
 
-class _Boosting:
-    """With no `trees`, their number comes from early stopping on inner folds of the training rows.
+    def contributions(self, x: Floats) -> Floats:
+        """The SHAP value of each row and term."""
+        import xgboost
 
-    The model is then fitted to all of those rows. From `MANY_EVENTS`, one tenth of them is enough
-    to stop by, and is not missed: the stopped model stands. From `QUICK_FROM`, longer steps
-    lose next to nothing. The other parameters are XGBoost's own.
-    """
+        return self.booster.predict(xgboost.DMatrix(x, nthread=1), pred_contribs=True)[:, :-1]
+
+
+class Boosting:
+    """What the boosted estimators share: their parameters, and how the trees are grown."""
 
     get_params: Callable[[], dict[str, Any]]
-    spared_: Integers
+    fitting_libraries = ("xgboost",)
+    trees_: int
+    spared_: Integers  # the tenth of the rows that stopped the trees, where that was done
 
     def __init__(
         self,
@@ -146,8 +153,42 @@ def _parts_class() -> Any:
     return Parts
 
 
-class BoostedTrees(_Boosting, RiskEstimator):
-    """For a binary outcome, by the log loss."""
+class BoostedTrees(Boosting, RiskEstimator):
+    """Gradient-boosted trees for a binary outcome, fitted by XGBoost to the log loss.
+
+    By default, early stopping in inner folds chooses the number of trees, and the model is then
+    fitted to all the rows. From 5,000 events and as many non-events, one tenth of the rows stops
+    it instead, and that model is kept.
+
+    Parameters
+    ----------
+    trees : int, optional
+        A fixed number of trees.
+    learning_rate : float, optional
+        By default 0.1, or 0.3 when stopping early with 50,000 events and as many non-events.
+    max_depth : int, default 3
+        The most splits from a tree's root to a leaf.
+    min_child_weight : float, default 1
+        The least sum of second derivatives of the loss in a leaf.
+    subsample, colsample_bytree : float, default 1
+        The shares of the rows and of the columns that each tree is grown on.
+    reg_lambda : float, default 1
+        The L2 penalty on the leaves' values.
+    random_state : int, default 0
+        The seed of the inner folds and of any other random draw.
+
+    Attributes
+    ----------
+    trees_ : int
+        The number of trees that were kept.
+    rate_ : float
+        The learning rate that was used.
+
+    References
+    ----------
+    Chen T, Guestrin C (2016). XGBoost: a scalable tree boosting system. Proceedings of KDD '16:
+    785-794.
+    """
 
     def _fit(self, x: Matrix, y: Floats, groups: Integers | None) -> None:
         self.learner_ = self._grow(x, y, y.astype(int), groups, objective="binary:logistic")
@@ -156,25 +197,20 @@ class BoostedTrees(_Boosting, RiskEstimator):
     def _log_odds(self, x: Floats) -> Floats:
         return self.learner_(x)
 
-
-class BoostedCox(_Boosting, HazardEstimator):
-    """For a time to event, by Cox's partial likelihood."""
-
-    def _fit(self, x: Floats, cause: Cause) -> Trees:
-        # XGBoost marks censoring by a negative time, which a time of 0 can't show.
-        labels = (cause.timeline.ticks + 1.0) * np.where(cause.died, 1, -1)
-        strata = cause.strata_for_folds
-        untunable = cause.competing and self.trees is None and not can_tune(strata, cause.groups)
-        fixed: dict[str, Any] = {"objective": "survival:cox", "base_score": 1.0}
-        if untunable:
-            fixed["trees"] = 1
-        grown = self._grow(x, labels, strata, cause.groups, not cause.competing, **fixed)
-        if not cause.competing:
-            self.trees_ = grown.booster.num_boosted_rounds()
-        return grown
+    def as_fitted(self, coding: Coding) -> Fitted:
+        """This estimator as a study's model, given the coding that made its columns."""
+        return FittedBoosted(coding, self.risks, self)
 
 
-class _Boosted(Learned):
+@dataclass(frozen=True, eq=False)
+class FittedBoosted(FittedEstimator):
+    estimator: BoostedTrees
+
+    def trees(self) -> Trees:
+        return self.estimator.learner_
+
+
+class BoostingOptions(Learned):
     by_rank = True
     loss: ClassVar[str]
     trees: int | None = Field(None, ge=1, le=100_000)
@@ -200,47 +236,31 @@ class _Boosted(Learned):
             f"of columns a tree), with {number}"
         )
 
-    def addenda(self, outcome: Outcome) -> list[str]:
-        fates, own = outcome.fates(), []
+    def reported_steps(self, outcome: Outcome) -> list[Step]:
+        fates, steps = outcome.fates(), list[Step]()
         events = max(np.count_nonzero(fates.get(kind, False)) for kind in ("events", "competing"))
         if not self.trees and events >= MANY_EVENTS:
-            own.append(
-                f"In any fit to {MANY_EVENTS:,} or more patients with the event and as many "
-                "without, one tenth of the rows took the folds’ place: it grew no trees, but "
-                "stopped them and chose any threshold."
-            )
+            steps.append({"step": "stop_on_tenth", "events": MANY_EVENTS})
         if not (self.trees or self.learning_rate) and events >= QUICK_FROM:
-            own.append(f"From {QUICK_FROM:,} of each, the learning rate was {QUICK:g}.")
-        return [*own, *super().addenda(outcome)]
+            steps.append({"step": "faster_learning", "events": QUICK_FROM, "rate": QUICK})
+        return [*steps, *super().reported_steps(outcome)]
 
-    def settled(self, fitted: Fitted) -> Self:
-        trees = int(fitted.facts["trees"])
-        return self.model_copy(update={"trees": trees, "learning_rate": fitted.estimator.rate_})
+    def with_tuning_fixed(self, fitted: Fitted) -> Self:
+        model = cast(Boosting, fitted.estimator)
+        return self.model_copy(update={"trees": model.trees_, "learning_rate": model.rate_})
 
     def settings(self, seed: int) -> dict[str, Any]:
         return self.model_dump(exclude=set(Learned.model_fields)) | {"random_state": seed}
 
 
 @method("xgboost")
-class BoostedMethod(_Boosted):
-    loss, piecemeal = "log loss", True
+class BoostedMethod(BoostingOptions):
+    loss, takes_lean_matrix = "log loss", True
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         model = BoostedTrees(**self.settings(training.seed))
         model.fit(x, training.outcome.response(), training.groups)
-        spared = model.__dict__.pop("spared_", None)
-        return Fitted(coding, model.risks, model, {"trees": model.trees_}, spared=spared)
-
-
-@method("xgboost", outcome=TimeToEvent)
-class BoostedCoxMethod(_Boosted, HazardMethod):
-    loss = "partial likelihood"
-
-    def describe(self) -> str:
-        return f"{super().describe()}, as the log hazard of a Cox model"
-
-    def estimator(self, seed: int) -> BoostedCox:
-        return BoostedCox(**self.settings(seed))
-
-    def facts(self, model: BoostedCox) -> dict[str, float]:
-        return {"trees": model.trees_}
+        unused = model.__dict__.pop("spared_", None)
+        return replace(
+            model.as_fitted(coding), facts={"trees": model.trees_}, validation_rows=unused
+        )

@@ -1,6 +1,6 @@
 """The classifiers that a study file can name, and the settings that are searched.
 
-Each ladder of settings has its default in the middle. Terms arrive with a mean variance of 1.
+Each list of values to search has its default in the middle. Terms arrive with a mean variance of 1.
 """
 
 from collections.abc import Callable, Mapping
@@ -14,15 +14,18 @@ from riskwright.models.regression.penalised import L1Logistic
 
 
 @dataclass(frozen=True)
-class Learner:
+class ClassifierSpec:
+    """How to build one of the named classifiers, and which of its settings are searched."""
+
     label: str
     build: Callable[..., Any]  # from the numbers of rows and terms, a seed, and the settings
-    ladders: Mapping[str, list[float]]
+    search_values: Mapping[str, list[float]]
     fixed: Mapping[str, float] = field(default_factory=dict)  # settings that a study may change
     weighs: bool = True  # whether it takes class weights
-    steepest: float = inf  # of the slopes that may recalibrate it
+    max_slope: float = inf  # of the slopes that may recalibrate it
     most_rows: int | None = None
-    instead: str = ""
+    instead: str = ""  # what to use above `most_rows`
+    selects: bool = False  # whether it can drop predictors
 
 
 def _forest(
@@ -114,22 +117,22 @@ FOREST: dict[str, list[float]] = {
     "max_features": [0.05, 0.1, 0.2, 0.4, 0.7],
 }
 LEARNERS = {
-    "extra_trees": Learner(
+    "extra_trees": ClassifierSpec(
         "a forest of extremely randomised trees",
         partial(_forest, "ExtraTreesClassifier"),
         FOREST,
         {"trees": 200},
     ),
-    "random_forest": Learner(
+    "random_forest": ClassifierSpec(
         "a random forest", partial(_forest, "RandomForestClassifier"), FOREST, {"trees": 200}
     ),
-    "gradient_boosting": Learner(
+    "gradient_boosting": ClassifierSpec(
         "a gradient-boosted ensemble of trees",
         _boosting,
         {"learning_rate": [0.01, 0.02, 0.05, 0.1, 0.2], "max_depth": [1, 2, 3, 4, 6]},
         {"trees": 100},
     ),
-    "gaussian_process": Learner(
+    "gaussian_process": ClassifierSpec(
         "a Gaussian process with a radial kernel",
         _gaussian_process,
         {"length_scale": [0.3, 0.6, 1, 2, 4], "amplitude": [0.1, 0.3, 1, 3, 10]},
@@ -137,7 +140,7 @@ LEARNERS = {
         most_rows=5000,
         instead="`svm`, or `mlp`",
     ),
-    "knn": Learner(
+    "knn": ClassifierSpec(
         "a vote of nearest neighbours",
         _neighbours,
         {"neighbours": [5, 10, 20, 50, 100, 200, 400]},
@@ -145,24 +148,25 @@ LEARNERS = {
         most_rows=100_000,
         instead="`extra_trees`",
     ),
-    "l1_logistic": Learner(
+    "l1_logistic": ClassifierSpec(
         "a logistic regression with an L1 penalty",
         _l1_logistic,
         {"C": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 10]},
-        steepest=3,  # inner fits that keep almost no term would magnify a final one that does
+        max_slope=3,  # inner fits that keep almost no term would magnify a final one that does
+        selects=True,
     ),
-    "l2_logistic": Learner(
+    "l2_logistic": ClassifierSpec(
         "a logistic regression with an L2 penalty",
         _l2_logistic,
         {"C": [1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1, 1]},
     ),
-    "mlp": Learner(
+    "mlp": ClassifierSpec(
         "a perceptron with one hidden layer",
         _perceptron,
         {"units": [4, 8, 16, 32, 64], "alpha": [0.01, 0.3, 1, 3, 10]},
         {"epochs": 60},
     ),
-    "svm": Learner(
+    "svm": ClassifierSpec(
         "a support vector machine with a radial kernel",
         _support_vectors,
         {"C": [0.1, 0.3, 1, 3, 10], "gamma": [0.03, 0.1, 0.3, 1, 3]},

@@ -1,9 +1,7 @@
 """Any scikit-learn classifier, from Python."""
 
-from functools import partial
 from typing import Annotated, Any
 
-import numpy as np
 import pandas as pd
 from pydantic import AfterValidator
 from sklearn.base import BaseEstimator, clone, is_classifier
@@ -13,14 +11,15 @@ from sklearn.utils.validation import has_fit_parameter
 from riskwright.arrays import Floats
 from riskwright.errors import FitError
 from riskwright.measures.base import Scale
+from riskwright.models.base.stored_form import StoredForm
 from riskwright.models.estimator import RiskEstimator
 from riskwright.models.learned import Learned
 from riskwright.models.method import method
 from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.scorers import base as scorers
+from riskwright.models.scorers.own_classifier import OwnClassifier
 from riskwright.models.splitting import fold_splits, in_proportion, inner_folds
-from riskwright.models.survival.by_horizon import ByHorizon
 from riskwright.models.training import Fitted, Training
-from riskwright.outcomes import TimeToEvent
 
 
 def is_a_classifier(estimator: Any) -> Any:
@@ -41,13 +40,11 @@ def seeded(estimator: Any, seed: int) -> Any:
     return clone(estimator).set_params(**dict.fromkeys(unset, seed))
 
 
-def predict_classifier(estimator: Any, names: list[str] | None, x: Floats) -> Floats:
-    terms = x if names is None else pd.DataFrame(x, columns=names)
-    if isinstance(estimator, RiskEstimator) and not hasattr(estimator, "feature_names_in_"):
-        return estimator.risks(x)
-    if hasattr(estimator, "predict_proba"):
-        return np.asarray(estimator.predict_proba(terms)[:, 1], dtype=float)
-    return np.asarray(estimator.decision_function(terms), dtype=float)
+class FittedClassifier(Fitted):
+    """A user's classifier, which is stored whole."""
+
+    def stored_form(self, patients: pd.DataFrame) -> StoredForm:
+        return StoredForm(learners=[scorers.Pipeline([self.predict_terms])])
 
 
 @method("classifier")
@@ -55,6 +52,10 @@ class ClassifierMethod(Learned):
     """It gets the coded terms as a data frame. Without `predict_proba` its output is a score."""
 
     estimator: Annotated[Any, AfterValidator(is_a_classifier)]
+
+    @property
+    def own_classifier(self) -> bool:
+        return True
 
     def own_scale(self) -> Scale:
         return "risk" if hasattr(self.estimator, "predict_proba") else "score"
@@ -78,15 +79,12 @@ class ClassifierMethod(Learned):
             # Its own folds would put one patient on both sides.
             count = last.cv if isinstance(last.cv, int) else getattr(last.cv, "n_splits", 5)
             last.cv = fold_splits(inner_folds(y, groups, count, training.seed))
-        if isinstance(model, RiskEstimator):
+        if ours := isinstance(model, RiskEstimator):
             named["groups"] = groups
         try:
             model.fit(pd.DataFrame(x, columns=coding.names), y.astype(int), **named)
         except ValueError as error:
             raise FitError(f"{type(model).__name__} refused the data: {error}") from error
-        return Fitted(coding, partial(predict_classifier, model, coding.names), model)
-
-
-@method("classifier", outcome=TimeToEvent)
-class TimedClassifierMethod(ByHorizon, ClassifierMethod):
-    pass
+        if ours:
+            return model.as_fitted(coding)
+        return FittedClassifier(coding, OwnClassifier(model, coding.names), model)

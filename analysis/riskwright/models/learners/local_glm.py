@@ -10,10 +10,11 @@ from scipy.special import expit
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.kernels.algebra import distinct_rows
-from riskwright.models.estimator import RiskEstimator
-from riskwright.models.multilabel.estimators import LabelEstimator
+from riskwright.models.estimator import FittedEstimator, RiskEstimator
+from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.scorers.learners import LocalNetwork, local_network
 from riskwright.models.splitting import assign_folds
+from riskwright.models.training import Fitted
 from riskwright.outcomes import Labels
 
 Loss = Literal["plain", "weighted", "focal"]
@@ -71,7 +72,7 @@ def _best_shift(linear: Floats, yes: Floats, no: Floats, focal: bool) -> float:
     return float(minimize_scalar(loss, bounds=(-3, 3), options={"xatol": 1e-3}).x)
 
 
-class _Local:
+class LocalGLMBase:
     """The elastic-net `penalty` is on each patient's coefficients of standardised terms.
 
     By default it is each label's own: twice the standard error of a useless term's gradient.
@@ -171,8 +172,23 @@ class _Local:
         return LocalNetwork(self.centres_, self.scales_, self.parts_, labelled=True)(x)
 
     def local_coefficients(self, x: Floats) -> Floats:
-        """By row, label and term: the change in the log odds for one SD of the term."""
+        """Each patient's own coefficients.
+
+        Parameters
+        ----------
+        x : array-like of shape (rows, columns)
+            The same columns as in `fit`.
+
+        Returns
+        -------
+        array of shape (rows, labels, columns)
+            The log odds per standard deviation of the column. One outcome counts as one label.
+        """
         return local_network(self.parts_, (np.asarray(x, float) - self.centres_) / self.scales_)[1]
+
+    def local_importance(self, x: Floats) -> Floats:
+        """The mean size of `local_coefficients` over the rows of `x`, by label and term."""
+        return np.abs(self.local_coefficients(x)).mean(axis=0)
 
 
 def _pooled(z: Floats, yes: Floats, no: Floats) -> tuple[Floats, Floats, Floats, Floats]:
@@ -185,8 +201,33 @@ def _pooled(z: Floats, yes: Floats, no: Floats) -> tuple[Floats, Floats, Floats,
     return distinct, yes, no, np.bincount(places).astype(float)
 
 
-class LocalGLM(_Local, RiskEstimator):
-    """For one outcome."""
+class LocalGLM(LocalGLMBase, RiskEstimator):
+    """LocalGLMnet for one binary outcome.
+
+    A network gives each patient their own coefficients of the standardised columns. It is trained
+    for as many steps as did best on a held-out fifth of the rows.
+
+    Parameters
+    ----------
+    units : int, default 16
+        The size of the hidden layer.
+    penalty : float, optional
+        The elastic-net penalty on each patient's coefficients. By default it is twice the standard
+        error of the gradient of a column that has no effect.
+    l1_ratio : float, default 0.9
+        The lasso's share of that penalty.
+    loss : {"plain", "weighted", "focal"}, default "plain"
+        The form of the log loss. Only "plain" gives risks that need no recalibration.
+    most_steps : int, default 3000
+        The most steps of gradient descent.
+    random_state : int, default 0
+        The seed of the inner folds and of any other random draw.
+
+    References
+    ----------
+    Richman R, Wüthrich MV (2023). LocalGLMnet: interpretable deep learning for tabular data.
+    Scandinavian Actuarial Journal 2023(1): 71-95.
+    """
 
     def _fit(self, x: Floats, y: Floats, groups: Integers | None) -> None:
         self._train(x, y[:, None] == 1, groups)
@@ -194,12 +235,14 @@ class LocalGLM(_Local, RiskEstimator):
     def _log_odds(self, x: Floats) -> Floats:
         return self._linear(x)[:, 0]
 
+    def as_fitted(self, coding: Coding) -> Fitted:
+        """This estimator as a study's model, given the coding that made its columns."""
+        return FittedLocalGLM(coding, self.risks, self)
 
-class LocalGLMLabels(_Local, LabelEstimator):
-    """For several labels, which share the hidden layer."""
 
-    def _fit(self, x: Floats, table: Flags, groups: Integers) -> None:
-        self._train(x, table, groups)
+@dataclass(frozen=True, eq=False)
+class FittedLocalGLM(FittedEstimator):
+    estimator: LocalGLM
 
-    def _risks(self, x: Floats) -> Floats:
-        return expit(self._linear(x))
+    def local_importance(self, x: Floats) -> Floats:
+        return self.estimator.local_importance(x)

@@ -32,12 +32,16 @@ class LocalOptions(Section):
 
 @method("local_glm")
 class LocalMethod(LocalOptions, Learned):
-    """A weighted or focal loss distorts risks, so they are then mapped back."""
+    """A weighted or focal loss needs_recalibration risks, so they are then mapped back."""
 
     costly = True
 
     def model_post_init(self, _: Any) -> None:
         self.__dict__["to_risk"] = self.to_risk or (self.loss != "plain" and not self.adjust)
+
+    @property
+    def has_local_coefficients(self) -> bool:
+        return True
 
     def describe(self) -> str:
         return self.words()
@@ -46,4 +50,4 @@ class LocalMethod(LocalOptions, Learned):
         model = LocalGLM(**self.network(training.seed)).fit(
             x, training.outcome.response(), training.groups
         )
-        return Fitted(coding, model.risks, model)
+        return model.as_fitted(coding)

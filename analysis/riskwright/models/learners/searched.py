@@ -6,28 +6,31 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from math import ceil
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
+import pandas as pd
 from pydantic import PositiveFloat, model_validator
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, suggest
 from riskwright.measures.base import MEASURES, Scored, suited
 from riskwright.measures.thresholds.cut_points import best_cut
-from riskwright.models.finishing import FLATTEST, recalibration
+from riskwright.models.base.stored_form import StoredForm, require_agreement
+from riskwright.models.finishing import MIN_SLOPE, recalibration
 from riskwright.models.learned import Learned
 from riskwright.models.learners.catalogue import LEARNERS
+from riskwright.models.learners.preparation import STEPS, Preparer
 from riskwright.models.method import method
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.preprocessing.filling import Filling
-from riskwright.models.preprocessing.preparation import STEPS, Preparer
-from riskwright.models.scorers.base import Scorer
+from riskwright.models.scorers.outputs import Recalibrated, padded_log_odds
 from riskwright.models.splitting import ONE_FOLD_FROM, in_proportion
-from riskwright.models.survival.by_horizon import ByHorizon
+from riskwright.models.stored.conversion import margin_of, plain_scorer
+from riskwright.models.stored.loading import StoredModel, loader
 from riskwright.models.training import Fitted, Training
-from riskwright.outcomes import Outcome, TimeToEvent, Weighted
+from riskwright.outcomes import Outcome, Weighted
 from riskwright.study.document import OneOrMore
 from riskwright.study.schema import TuningSpec
 
@@ -41,30 +44,35 @@ MEASURE_NAMES = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Recalibrated:
-    margin: Scorer
-    intercept: float
-    slope: float
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FittedSearch(Fitted):
+    """The best candidate of a search. Its `estimator` is a scikit-learn pipeline."""
 
-    def __call__(self, x: Floats) -> Floats:
-        return expit(self.intercept + self.slope * self.margin(x))
-
-
-@dataclass(frozen=True, eq=False)
-class Search:
-    pipeline: Any
     recalibration: tuple[float, float, float]  # an intercept, a slope and a padding
     chosen: Candidate
     trials: list[tuple[Candidate, float]]  # of the random search, with their inner scores
 
+    def stored_form(self, patients: pd.DataFrame) -> StoredForm:
+        scorer, x = plain_scorer(self.estimator), self.coding.matrix(patients)
+        padding = self.recalibration[-1]
+        require_agreement(margin_of(scorer, padding)(x), margin(self.estimator, x, padding))
+        return StoredForm({"recalibration": [list(self.recalibration)]}, learners=[scorer])
 
-def padded_log_odds(risks: Floats, padding: float) -> Floats:
-    """The padding keeps the log odds of a vote of 0 finite."""
-    return logit((risks + padding) / (1 + 2 * padding))
+
+@loader("learner")
+def _load(model: StoredModel) -> Fitted:
+    """Any learner of one outcome. Only one that was searched has a recalibration."""
+    each, recalibrations = model.learners(), model.file.recalibration
+    if recalibrations:
+        each = [
+            Recalibrated(margin_of(one, padding), intercept, slope)
+            for one, (intercept, slope, padding) in zip(each, recalibrations, strict=False)
+        ]
+    return model.predicting(each)
 
 
 def margin(pipeline: Any, x: Floats, padding: float) -> Floats:
+    """What recalibration starts from: the learner's own score, or else its log odds."""
     if hasattr(pipeline, "decision_function"):
         return np.asarray(pipeline.decision_function(x), dtype=float)
     return padded_log_odds(pipeline.predict_proba(x)[:, 1], padding)
@@ -79,7 +87,7 @@ class SearchedMethod(TuningSpec, Learned):
     def _suit_the_learner(self) -> Self:
         learner = LEARNERS[self.method]
         for name, values in self.parameters.items():
-            if name not in (valid := [*learner.ladders, *learner.fixed]) or not values:
+            if name not in (valid := [*learner.search_values, *learner.fixed]) or not values:
                 raise ValueError(
                     f"`parameters` of {self.method} can't have {name!r}, or it has no value. "
                     f"{suggest(name, valid)}"
@@ -101,28 +109,33 @@ class SearchedMethod(TuningSpec, Learned):
             )
         return None
 
+    @property
+    def selects(self) -> bool:
+        return super().selects or LEARNERS[self.method].selects
+
+    def _step_names(self, state: str) -> list[str]:
+        return [STEPS[name] for name, own in self.steps.items() if own == state]
+
     def describe(self) -> str:
-        on, tuned = (
-            [STEPS[n] for n, own in self.steps.items() if own == state]
-            for state in ("true", "tune")
-        )
-        how = ["balanced class weights", *on] if self.class_weight else on
-        extras = f", with {' and '.join(how)}" if how else ""
-        whether = f", and whether to use {', '.join(tuned)}," if tuned else ""
-        grid = " and then a grid around the best" if self.grid else ""
-        return (
-            f"{LEARNERS[self.method].label}{extras}. Its settings{whether} were chosen by the "
-            f"{MEASURE_NAMES[self.measure]} in {self.folds} inner folds (one of them, from "
-            f"{ONE_FOLD_FROM:,} events), from {self.random} random "
-            f"candidates{grid}. Its risks were recalibrated, by an intercept and a slope, on the "
-            "inner out-of-fold predictions"
-        )
+        always = self._step_names("true")
+        how = ["balanced class weights", *always] if self.class_weight else always
+        return LEARNERS[self.method].label + (f", with {' and '.join(how)}" if how else "")
+
+    def reported_search(self) -> dict[str, Any]:
+        return {
+            "measure": MEASURE_NAMES[self.measure],
+            "folds": self.folds,
+            "one_fold_from": ONE_FOLD_FROM,
+            "random": self.random,
+            "grid": self.grid,
+            "tuned_steps": self._step_names("tune"),
+        }
 
     def code(self, training: Training) -> Coding:
-        return replace(super().code(replace(training, filling=Filling())), keeps_gaps=True)
+        return replace(super().code(replace(training, filling=Filling())), keeps_missing=True)
 
-    def settled(self, fitted: Fitted) -> Self:
-        search = fitted.estimator[-1] if isinstance(fitted.estimator, list) else fitted.estimator
+    def with_tuning_fixed(self, fitted: Fitted) -> Self:
+        search = cast(FittedSearch, fitted.at_last_horizon())
         steps = {name: str(bool(search.chosen[name])).lower() for name in STEPS}
         parameters = {name: [value] for name, value in search.chosen.items() if name not in STEPS}
         return self.model_copy(update={"steps": steps, "parameters": parameters})
@@ -132,7 +145,7 @@ class SearchedMethod(TuningSpec, Learned):
         weights = np.ones(len(y)) if training.weights is None else training.weights
         scored = np.concatenate([test for _, test in splits])
         untouched = Weighted("", y[scored], weights[scored])
-        slopes = FLATTEST, LEARNERS[self.method].steepest
+        slopes = MIN_SLOPE, LEARNERS[self.method].max_slope
         padding = min(untouched.risk, 1 - untouched.risk) / 10
 
         def preparer(rows: Integers, unseen: Floats) -> Preparer:
@@ -153,35 +166,36 @@ class SearchedMethod(TuningSpec, Learned):
                 own = np.concatenate(each)
                 intercept, slope = recalibration(own, untouched, slopes)
                 risks = expit(intercept + slope * own)
-                yield self._merit(Scored(untouched, risks)), candidate, own
+                yield self._score(Scored(untouched, risks)), candidate, own
 
-        ladders = self._ladders(training, bool(np.isnan(x).any()))
-        drawn = list(trial(_draw(ladders, self.random, training.model_seed)))
-        near = _around(max(drawn, key=lambda each: each[0])[1], ladders) if self.grid else []
+        search_values = self._search_values(training, bool(np.isnan(x).any()))
+        drawn = list(trial(_draw(search_values, self.random, training.model_seed)))
+        near = _around(max(drawn, key=lambda each: each[0])[1], search_values) if self.grid else []
         tried = drawn + list(trial([c for c in near if c not in (each[1] for each in drawn)]))
         _, chosen, margins = max(tried, key=lambda each: each[0])
         intercept, slope = recalibration(margins, untouched, slopes)
         pipeline = self._fit(preparer(np.arange(len(y)), x[:0]), chosen, training.seed)
         held_out = np.full((len(y), 1), np.nan)
         held_out[scored, 0] = expit(intercept + slope * margins)
-        return Fitted(
+        return FittedSearch(
             coding,
             Recalibrated(partial(margin, pipeline, padding=padding), intercept, slope),
-            Search(
-                pipeline, (intercept, slope, padding), chosen, [(c, merit) for merit, c, _ in drawn]
-            ),
+            pipeline,
             held_out=held_out,
+            recalibration=(intercept, slope, padding),
+            chosen=chosen,
+            trials=[(candidate, score) for score, candidate, _ in drawn],
         )
 
-    def _ladders(self, training: Training, gappy: bool) -> dict[str, list[float]]:
+    def _search_values(self, training: Training, incomplete: bool) -> dict[str, list[float]]:
         learner, states = LEARNERS[self.method], {"true": [1.0], "false": [0.0], "tune": [0.0, 1.0]}
         steps = {"knn_impute": "true" if training.filling.by_neighbours else "false"}
         steps |= {str(name): state for name, state in self.steps.items()}
-        if not gappy and steps["knn_impute"] == "tune":  # it would change nothing here
+        if not incomplete and steps["knn_impute"] == "tune":  # it would change nothing here
             steps["knn_impute"] = "false"
         settings = {
             **{name: [value] for name, value in learner.fixed.items()},
-            **learner.ladders,
+            **learner.search_values,
             **self.parameters,
         }
         return {n: states[steps.get(n, "false")] for n in STEPS} | {
@@ -209,8 +223,8 @@ class SearchedMethod(TuningSpec, Learned):
             ) from error
         return make_pipeline(*rows.transformers, model)
 
-    def _merit(self, scored: Scored) -> float:
-        """More is better."""
+    def _score(self, scored: Scored) -> float:
+        """The search's measure, with its sign set so that higher is better."""
         if self.measure == "f1":
             return best_cut(scored, "f1")[1]
         if self.measure == "log_loss":
@@ -220,29 +234,24 @@ class SearchedMethod(TuningSpec, Learned):
         return declared.direction * declared.compute(scored).value
 
 
-@method(*LEARNERS, outcome=TimeToEvent)
-class TimedSearchedMethod(ByHorizon, SearchedMethod):
-    pass
-
-
-def _draw(ladders: Mapping[str, list[float]], count: int, seed: int) -> list[Candidate]:
+def _draw(search_values: Mapping[str, list[float]], count: int, seed: int) -> list[Candidate]:
     """Each value comes up about equally often. The first candidate has the middle settings."""
     rng, columns = np.random.default_rng(seed), {}
-    for name, ladder in ladders.items():
-        column = np.concatenate([rng.permutation(ladder) for _ in range(ceil(count / len(ladder)))])
+    for name, values in search_values.items():
+        column = np.concatenate([rng.permutation(values) for _ in range(ceil(count / len(values)))])
         columns[name] = (
             column[:count].tolist()
             if name in STEPS
-            else [ladder[len(ladder) // 2], *column[: count - 1].tolist()]
+            else [values[len(values) // 2], *column[: count - 1].tolist()]
         )
     distinct = dict.fromkeys(zip(*columns.values(), strict=True))
-    return [dict(zip(ladders, map(float, values), strict=True)) for values in distinct]
+    return [dict(zip(search_values, map(float, values), strict=True)) for values in distinct]
 
 
-def _around(best: Candidate, ladders: Mapping[str, list[float]]) -> list[Candidate]:
-    """The same steps, with each setting up to one rung from the best."""
+def _around(best: Candidate, search_values: Mapping[str, list[float]]) -> list[Candidate]:
+    """The same steps, with each setting up to one place from the best."""
     near = []
-    for name, ladder in ladders.items():
-        rung = ladder.index(best[name])
-        near.append([best[name]] if name in STEPS else ladder[max(rung - 1, 0) : rung + 2])
-    return [dict(zip(ladders, map(float, values), strict=True)) for values in product(*near)]
+    for name, values in search_values.items():
+        place = values.index(best[name])
+        near.append([best[name]] if name in STEPS else values[max(place - 1, 0) : place + 2])
+    return [dict(zip(search_values, map(float, values), strict=True)) for values in product(*near)]

@@ -39,7 +39,7 @@ class Base:
             return cls(name, BoostedMethod.model_validate(options | {"method": name}))
         allowed = ["penalty"] if name in MIXES else []
         if name in LEARNERS:
-            allowed = [*LEARNERS[name].ladders, *LEARNERS[name].fixed]
+            allowed = [*LEARNERS[name].search_values, *LEARNERS[name].fixed]
         for key in options:
             if key not in allowed:
                 raise ValueError(
@@ -54,6 +54,13 @@ class Base:
             self.name == "local_glm" and self.options.loss == "plain"
         )
 
+    @property
+    def selects(self) -> bool:
+        """Whether it can drop predictors."""
+        return MIXES.get(self.name, 0) > 0 or (
+            self.name in LEARNERS and LEARNERS[self.name].selects
+        )
+
     def build(self, rows: int, terms: int, seed: int) -> Any:
         if self.name in MIXES:
             return PenalisedLogistic(MIXES[self.name], folds=5, random_state=seed, **self.options)
@@ -61,7 +68,9 @@ class Base:
             from sklearn.pipeline import make_pipeline
             from sklearn.preprocessing import StandardScaler
 
-            middle = {key: ladder[len(ladder) // 2] for key, ladder in learner.ladders.items()}
+            middle = {
+                key: values[len(values) // 2] for key, values in learner.search_values.items()
+            }
             return make_pipeline(
                 StandardScaler(),
                 learner.build(rows, terms, seed, **{**learner.fixed, **middle, **self.options}),

@@ -22,7 +22,8 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validat
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import Whitened, distinct_rows, whiten_tempered
-from riskwright.models.finishing import FLATTEST, recalibration
+from riskwright.models.finishing import MIN_SLOPE, recalibration
+from riskwright.models.learners.local_glm import LocalGLM
 from riskwright.models.regression.logistic import Logistic
 from riskwright.models.regression.separation import separating_alone
 from riskwright.models.scorers.base import Scorer
@@ -42,11 +43,34 @@ Rows = Flags | slice
 
 
 class LabelEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A scikit-learn classifier of several yes-or-no labels, of which a patient may have any."""
+
     def fit(self, X: ArrayLike, Y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """`Y` has a column of 0s and 1s for each label. Rows of one group share any inner split."""
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            Numbers, with no missing value.
+        Y : array-like of shape (rows, labels)
+            1 where the patient has the label, and otherwise 0.
+        groups : array-like of shape (rows,), optional
+            Rows with the same value, such as one patient's, stay together in any inner split.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        FitError
+            If `Y` has another shape or other values.
+        """
         x, table = validate_data(self, X, dtype=np.float64), np.asarray(Y)
         if table.ndim != 2 or len(table) != len(x) or not np.isin(table, (0, 1)).all():
-            raise FitError("Y must have a row for each of X's, and a column of 0s and 1s a label")
+            raise FitError(
+                "Y must have a row for each of X's, and a column of 0s and 1s for each label"
+            )
         self.classes_ = np.arange(table.shape[1])
         self._fit(x, table == 1, np.arange(len(x)) if groups is None else np.asarray(groups))
         return self
@@ -58,13 +82,40 @@ class LabelEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _risks(self, x: Floats) -> Floats: ...
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Equal rows get equal risks."""
+        """The risk of each label. Equal rows get exactly equal risks.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            The same columns as in `fit`.
+
+        Returns
+        -------
+        array of shape (rows, labels)
+        """
         check_is_fitted(self)
         return DistinctRows(self._risks)(validate_data(self, X, dtype=np.float64, reset=False))
 
     def predict(self, X: ArrayLike, thresholds: ArrayLike = 0.5) -> NDArray[Any]:
-        """A patient may get no label."""
+        """The labels whose risk reaches a threshold. A patient may get none.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            The same columns as in `fit`.
+        thresholds : float or array-like of shape (labels,), default 0.5
+            One for all the labels, or one for each.
+
+        Returns
+        -------
+        array of shape (rows, labels)
+            1 for a label that is predicted, and otherwise 0.
+        """
         return (self.predict_proba(X) >= np.asarray(thresholds)).astype(int)
+
+    def local_importance(self, x: Floats) -> Floats | None:
+        """By label and term, the mean size of the patients' own coefficients, if it has those."""
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +211,17 @@ class _OverABase(LabelEstimator):
 
 
 class BinaryRelevance(_OverABase):
-    """A model for each label, by scikit-learn's MultiOutputClassifier."""
+    """Binary relevance: a separate model for each label.
+
+    Parameters
+    ----------
+    estimator : scikit-learn classifier, optional
+        It answers each yes-or-no question. The default is logistic regression, with Firth's
+        correction under separation. A question with fewer than 3 patients on either side is not
+        fitted, and everyone is given its rate.
+    """
+
+    fitting_libraries = ("scikit-learn",)
 
     def _fit(self, x: Floats, table: Flags, groups: Integers) -> None:
         self.estimators_ = self._routed(MultiOutputClassifier, x, table, groups).estimators_
@@ -168,9 +229,37 @@ class BinaryRelevance(_OverABase):
     def _risks(self, x: Floats) -> Floats:
         return EachLabel(_risks_of(self.estimators_))(x)
 
+    def local_importance(self, x: Floats) -> Floats | None:
+        """By label and term, the mean size of the patients' own coefficients.
+
+        None unless `estimator` is a `LocalGLM`. A label that was too rare to fit has zeros.
+        """
+        if not isinstance(self.estimator, LocalGLM):
+            return None
+        unfitted = np.zeros((1, x.shape[1]))
+        networks = (each.model_ for each in self.estimators_)
+        return np.vstack([each.local_importance(x) if each else unfitted for each in networks])
+
 
 class Chain(_OverABase):
-    """scikit-learn's ClassifierChain, from the commonest label down. Risks are passed along it."""
+    """A classifier chain: each label's model also sees the risks of the labels before it.
+
+    The chain runs from the commonest label to the rarest.
+
+    Parameters
+    ----------
+    estimator : scikit-learn classifier, optional
+        It answers each yes-or-no question. The default is logistic regression, with Firth's
+        correction under separation. A question with fewer than 3 patients on either side is not
+        fitted, and everyone is given its rate.
+
+    References
+    ----------
+    Read J, Pfahringer B, Holmes G, Frank E (2011). Classifier chains for multi-label
+    classification. Machine Learning 85: 333-359.
+    """
+
+    fitting_libraries = ("scikit-learn",)
 
     def _fit(self, x: Floats, table: Flags, groups: Integers) -> None:
         order = np.argsort(-table.sum(axis=0), kind="stable").tolist()
@@ -186,7 +275,17 @@ class Chain(_OverABase):
 
 
 class LabelPowerset(_OverABase):
-    """Each set of labels against the rest. A label's risk is the share of the sets that hold it."""
+    """A label powerset: a model for each set of labels that occurs, against all the others.
+
+    The sets' risks are scaled to add up to 1. A label's risk is the sum over the sets that hold it.
+
+    Parameters
+    ----------
+    estimator : scikit-learn classifier, optional
+        It answers each yes-or-no question. The default is logistic regression, with Firth's
+        correction under separation. A question with fewer than 3 patients on either side is not
+        fitted, and everyone is given its rate.
+    """
 
     def _fit(self, x: Floats, table: Flags, groups: Integers) -> None:
         self.sets_, codes = distinct_rows(table * 1.0)
@@ -198,9 +297,22 @@ class LabelPowerset(_OverABase):
 
 
 class CalibratedRanking(_OverABase):
-    """A model for each pair of labels, one of which is artificial (Fürnkranz et al. 2008).
+    """Calibrated label ranking: a model for each pair of labels, and for each label alone.
 
-    A label's soft votes less the artificial one's are mapped to a risk by logistic regression.
+    Each label collects the probabilities that it is preferred to the others, less those of an
+    artificial label that stands for none. A logistic regression maps that total to a risk.
+
+    Parameters
+    ----------
+    estimator : scikit-learn classifier, optional
+        It answers each yes-or-no question. The default is logistic regression, with Firth's
+        correction under separation. A question with fewer than 3 patients on either side is not
+        fitted, and everyone is given its rate.
+
+    References
+    ----------
+    Fürnkranz J, Hüllermeier E, Loza Mencía E, Brinker K (2008). Multilabel classification via
+    calibrated label ranking. Machine Learning 73: 133-153.
     """
 
     def _fit(self, x: Floats, table: Flags, groups: Integers) -> None:
@@ -215,7 +327,7 @@ class CalibratedRanking(_OverABase):
         return RankedLabels(_risks_of(self.alone_), _risks_of(self.pairs_), self.links_)(x)
 
 
-def link(events: Flags, margins: Floats, steepest: float = np.inf) -> tuple[float, float]:
+def link(events: Flags, margins: Floats, max_slope: float = np.inf) -> tuple[float, float]:
     """An intercept and a slope. Under 10 events can't tell a slope, so it is all but flat."""
     rarer = min(events.sum(), (~events).sum())
     if not rarer:
@@ -223,14 +335,31 @@ def link(events: Flags, margins: Floats, steepest: float = np.inf) -> tuple[floa
     return recalibration(
         margins,
         Weighted("", events, np.ones(len(events))),
-        (FLATTEST, steepest if rarer >= 10 else FLATTEST),
+        (MIN_SLOPE, max_slope if rarer >= 10 else MIN_SLOPE),
     )
 
 
 class Homer(_OverABase):
-    """A tree of balanced clusters of labels (Tsoumakas et al. 2008).
+    """HOMER: a tree of balanced clusters of labels, with a model at each node.
 
-    A node is fitted to its parent's patients, so a label's risk is the product down its path.
+    A node is fitted to the patients who have one of its parent's labels. So a label's risk is the
+    product of the risks along its path.
+
+    Parameters
+    ----------
+    estimator : scikit-learn classifier, optional
+        It answers each yes-or-no question. The default is logistic regression, with Firth's
+        correction under separation. A question with fewer than 3 patients on either side is not
+        fitted, and everyone is given its rate.
+    clusters : int, default 3
+        The most children that a node has.
+    random_state : int, default 0
+        The seed of the clustering.
+
+    References
+    ----------
+    Tsoumakas G, Katakis I, Vlahavas I (2008). Effective and efficient multilabel classification in
+    domains with large number of labels. ECML/PKDD Workshop on Mining Multidimensional Data.
     """
 
     def __init__(self, estimator: Any = None, clusters: int = 3, random_state: int = 0) -> None:

@@ -11,7 +11,23 @@ from riskwright.models.scorers.labels import LabelsOfNeighbours, neighbour_chanc
 
 
 class MLkNN(LabelEstimator):
-    """Terms are scaled to their range. A training row is left out of its own neighbours."""
+    """ML-kNN: each label's risk, given how many of a patient's nearest neighbours have it.
+
+    Columns are scaled to their range. A training row is left out of its own neighbours. Where
+    neighbours tie, the risk is the exact average over every way to break the tie.
+
+    Parameters
+    ----------
+    neighbours : int, default 10
+        How many neighbours are counted. `fit` needs more rows than this.
+    smoothing : float, default 1
+        What is added to each count, so that no probability is 0.
+
+    References
+    ----------
+    Zhang ML, Zhou ZH (2007). ML-KNN: a lazy learning approach to multi-label learning. Pattern
+    Recognition 40: 2038-2048.
+    """
 
     def __init__(self, neighbours: int = 10, smoothing: float = 1.0) -> None:
         self.neighbours, self.smoothing = neighbours, smoothing

@@ -15,10 +15,10 @@ from riskwright.cohort.cohort import holds_numbers
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import LeanMatrix
 from riskwright.kernels.splines import place_knots, spline_basis
-from riskwright.models.learners.neighbours import Neighbours
 from riskwright.models.preprocessing.conditional import Conditional
+from riskwright.models.preprocessing.neighbours import Neighbours
+from riskwright.models.preprocessing.strata import Strata
 from riskwright.models.preprocessing.term_names import Part, Term, term_names
-from riskwright.models.survival.strata import Strata
 from riskwright.study import Section, Variable
 
 
@@ -68,9 +68,9 @@ class Coding:
     interactions: list[tuple[str, str]] = field(default_factory=list)
     fill: dict[str, float | str] = field(default_factory=dict)
     strata: Strata = field(default_factory=Strata)
-    neighbours: Neighbours | None = None  # they fill some variables' gaps, in place of `fill`
-    keeps_gaps: bool = False  # for a learner that imputes by itself
-    expected: Expected | None = None  # it fills gaps, in place of `fill`
+    neighbours: Neighbours | None = None  # imputes some variables, in place of `fill`
+    keeps_missing: bool = False  # for a learner that imputes by itself
+    expected: ExpectedValues | None = None  # it fills missing values, in place of `fill`
     whole: Coding | None = None  # the coding that this is a part of, whose names its terms keep
 
     @classmethod
@@ -83,8 +83,10 @@ class Coding:
         strata: Sequence[str] = (),
         complete: Collection[str] = (),
     ) -> Coding:
-        """Gaps will take the median, or the commonest level. Knots come from observed values;
-        if ties leave fewer than three, the predictor stays linear. `complete` ones need no fill.
+        """Learn the levels, the knots, and the median or commonest level for missing values.
+
+        Knots come from observed values. If ties leave fewer than three, the predictor stays
+        linear. The `complete` variables have no missing values, and so need nothing to fill them.
         """
         coding = cls(
             [name for name in variables if name not in strata], interactions=list(interactions)
@@ -161,7 +163,7 @@ class Coding:
         return self.design(frame)[:]
 
     def design(self, frame: pd.DataFrame) -> LeanMatrix:
-        """One column for each term. A level that training lacked is treated as a gap."""
+        """One column for each term. A level that training lacked is treated as a missing value."""
         columns: dict[Part, Floats | Flags] = {}
         frame = frame if self.neighbours is None else self.neighbours.fill(frame)
         filled = self.expected.of(frame) if self.expected else {}
@@ -178,10 +180,10 @@ class Coding:
         return LeanMatrix(list(products), len(frame))
 
     def _basis(self, name: str, values: np.ndarray) -> list[np.ndarray]:
-        if values.dtype != np.int8:  # that is a yes or no with no gaps, which stays a byte a row
+        if values.dtype != np.int8:  # a complete yes-or-no variable stays at a byte a row
             values = values.astype(float, copy=False)
-            if name in self.fill and not self.keeps_gaps and (gaps := np.isnan(values)).any():
-                values = np.where(gaps, self.fill[name], values)
+            if name in self.fill and not self.keeps_missing and (missing := np.isnan(values)).any():
+                values = np.where(missing, self.fill[name], values)
                 if np.isin(values[:100], (0, 1)).all() and ((values == 0) | (values == 1)).all():
                     values = values.astype(np.int8)
         if name in self.knots:
@@ -190,7 +192,7 @@ class Coding:
 
     def _indicators(self, name: str, column: pd.Series) -> list[np.ndarray]:
         codes, others = self._level_codes(column), range(1, len(self.levels[name]))
-        if self.keeps_gaps:
+        if self.keeps_missing:
             return [np.where(codes < 0, np.nan, codes == index) for index in others]
         if name in self.fill:
             codes[codes < 0] = self.levels[name].index(str(self.fill[name]))
@@ -238,7 +240,7 @@ class Coding:
             [(new(a), new(b)) for a, b in self.interactions],
             {new(name): value for name, value in self.fill.items()},
             replace(self.strata, names=tuple(map(new, self.strata.names))),
-            keeps_gaps=self.keeps_gaps,
+            keeps_missing=self.keeps_missing,
             expected=self.expected
             and replace(
                 self.expected,
@@ -268,14 +270,14 @@ class Coding:
     def _level_codes(self, column: pd.Series) -> Integers:
         position = {level: index for index, level in enumerate(self.levels[column.name])}
         by_category = [position.get(category, -1) for category in column.dtype.categories]
-        return np.array([*by_category, -1])[_codes(column)]  # a gap's code, -1, takes the last
+        return np.array([*by_category, -1])[_codes(column)]  # a missing value's code is -1
 
 
 @dataclass(frozen=True, eq=False)
-class Expected:
-    """Gaps in the `wanted` predictors take their expected values, given the others."""
+class ExpectedValues:
+    """Missing values in the `wanted` predictors take their expected values, given the others."""
 
-    plain: Coding  # a column for each number and level, with its gaps kept
+    plain: Coding  # a column for each number and level, with its missing values kept
     model: Conditional
     wanted: Sequence[str]
     yes_no: Flags  # by column
@@ -287,27 +289,27 @@ class Expected:
         observed: pd.DataFrame,
         completed: Sequence[pd.DataFrame],
         wanted: Sequence[str],
-    ) -> Expected:
+    ) -> ExpectedValues:
         """`completed` are the imputations of the `observed` rows."""
-        plain = Coding(coding.predictors, coding.levels, keeps_gaps=True)
+        plain = Coding(coding.predictors, coding.levels, keeps_missing=True)
         yes_no = np.asarray(np.isin(plain.matrix(completed[0]), (0, 1)).all(axis=0))
-        lone = {name: _lone_values(observed[name]) for name in coding.predictors}
-        common = {name: observed[name].mode().iloc[0] for name, own in lone.items() if own}
+        single = {name: _single_patient_levels(observed[name]) for name in coding.predictors}
+        common = {name: observed[name].mode().iloc[0] for name, own in single.items() if own}
 
         def blurred(frame: pd.DataFrame) -> pd.DataFrame:
             """These moments are published, and a level's would give its only patient's row away."""
             frame = frame.copy(deep=False)
             for name, value in common.items():
-                frame[name] = frame[name].mask(frame[name].isin(lone[name]), value)
+                frame[name] = frame[name].mask(frame[name].isin(single[name]), value)
             return frame
 
         xs = [plain.matrix(blurred(frame)) for frame in completed]
         return cls(plain, Conditional.learn(xs), wanted, yes_no)
 
-    def within(self, names: Sequence[str]) -> Expected:
+    def within(self, names: Sequence[str]) -> ExpectedValues:
         own = [index for name in names for index in self.plain.columns_of(name)]
         model = Conditional(self.model.means[own], self.model.covariance[np.ix_(own, own)])
-        return Expected(
+        return ExpectedValues(
             self.plain.within(names, []),
             model,
             [n for n in self.wanted if n in names],
@@ -324,7 +326,7 @@ class Expected:
         }
 
 
-def _lone_values(column: pd.Series) -> list[Any]:
+def _single_patient_levels(column: pd.Series) -> list[Any]:
     """The levels that only one patient has. A number with two values is as a category."""
     if holds_numbers(column):
         values = column.to_numpy()

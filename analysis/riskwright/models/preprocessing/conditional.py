@@ -1,4 +1,4 @@
-"""Filling a new patient's gaps with no outcome: by what their other predictors suggest."""
+"""Filling a new patient's missing values from their other predictors, with no outcome."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,8 +27,8 @@ class Conditional:
         return cls(means, covariance)
 
     def fill(self, x: Floats) -> Floats:
-        gaps = np.isnan(x)
-        if not len(rows := np.flatnonzero(gaps.any(axis=1))):
+        missing = np.isnan(x)
+        if not len(rows := np.flatnonzero(missing.any(axis=1))):
             return x
         spreads = np.sqrt(np.diag(self.covariance))
         scale = np.where(spreads > 0, spreads, 1)
@@ -36,11 +36,14 @@ class Conditional:
             self.covariance / np.outer(scale, scale) + RIDGE * np.eye(len(scale))
         )
         z, filled = np.nan_to_num((x[rows] - self.means) / scale), x.copy()
-        patterns = np.unique(np.packbits(gaps[rows], axis=1), axis=0, return_inverse=True)[1]
+        patterns = np.unique(np.packbits(missing[rows], axis=1), axis=0, return_inverse=True)[1]
         for own in np.split(
             np.argsort(patterns, kind="stable"), np.cumsum(np.bincount(patterns))[:-1]
         ):
-            lacking, known = np.flatnonzero(gaps[rows[own[0]]]), np.flatnonzero(~gaps[rows[own[0]]])
+            lacking, known = (
+                np.flatnonzero(missing[rows[own[0]]]),
+                np.flatnonzero(~missing[rows[own[0]]]),
+            )
             inverse = np.linalg.inv(precision[np.ix_(lacking, lacking)])
             slopes = -precision[np.ix_(known, lacking)] @ inverse
             # Not by BLAS, so that equal rows stay equal.

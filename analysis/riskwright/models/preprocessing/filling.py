@@ -1,4 +1,4 @@
-"""Gaps whose value is not simply the variable's own median or commonest level."""
+"""Missing values whose value is not simply the variable's own median or commonest level."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,12 +21,14 @@ class Filling:
         return [source for each in self.bands.values() for source in each]
 
     def values(self, frame: pd.DataFrame) -> Fill:
-        """A band of a number takes that of its median, which need not be the commonest."""
+        """If a category is derived from a number, its missing values take the category that
+        contains the number's median. A published model's stated values come first.
+        """
         found: Fill = {}
         for name, sources in self.bands.items():
             known = frame.loc[frame[name].notna(), list(sources)]
-            gaps = (known - known.median()).abs().div(known.std().replace(0, 1))
-            distance = gaps.sum(axis=1, skipna=False)
+            offsets = (known - known.median()).abs().div(known.std().replace(0, 1))
+            distance = offsets.sum(axis=1, skipna=False)
             if distance.notna().any():
                 nearest = frame[name].dropna()[(distance == distance.min()).to_numpy()]
                 found[name] = nearest.mode().iloc[0]

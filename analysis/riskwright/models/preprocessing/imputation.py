@@ -11,8 +11,6 @@ from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.cohort import holds_numbers
 from riskwright.kernels.algebra import inverse_root
 from riskwright.kernels.indicators import Category, CodedMatrix
-from riskwright.outcomes import Outcome, TimeToEvent
-from riskwright.outcomes.timeline import COMPETING, EVENT
 from riskwright.study import Variable
 
 DONORS, ROUNDS = 5, 10
@@ -23,19 +21,20 @@ PRIOR = 2.5  # the SD of a standardised term's log odds ratio; it keeps separati
 def impute(
     frame: pd.DataFrame,
     variables: Mapping[str, Variable],
-    outcome: Outcome,
+    outcome_terms: Floats,
     count: int,
     seed: int,
     matching: bool = True,
 ) -> Iterator[pd.DataFrame]:
     """Each variable is drawn from the others and the outcome: a number by predictive mean matching,
     and a category by logistic regression. Without the outcome, ratios would shrink toward 1.
+    `outcome_terms` are the columns that stand for the outcome.
 
     A donor tends to share the patient's outcome, so a flexible learner would learn donors' values
     by heart. Without `matching`, numbers are drawn from a normal regression.
     """
     values = {name: _numbers(frame[name]) for name in variables}
-    gaps = {name: gap for name in variables if (gap := np.isnan(values[name])).any()}
+    missing = {name: absent for name in variables if (absent := np.isnan(values[name])).any()}
     seen = {
         n: np.unique(v[~np.isnan(v)])
         for n, v in values.items()
@@ -53,39 +52,30 @@ def impute(
 
     for index in range(count):
         rng = np.random.default_rng([seed, index])
-        for name, gap in gaps.items():
-            values[name][gap] = rng.choice(values[name][~gap], gap.sum())
+        for name, absent in missing.items():
+            values[name][absent] = rng.choice(values[name][~absent], absent.sum())
         coded = {name: Category.of(codes(name), len(seen[name])) for name in many}
         blocks = {name: block(name) for name in variables if name not in coded}
-        z = np.column_stack([*blocks.values(), outcome_terms(outcome)])
+        z = np.column_stack([*blocks.values(), outcome_terms])
         centres, spreads = z.mean(axis=0), np.where(z.std(axis=0) > 0, z.std(axis=0), np.inf)
         z = np.column_stack([(z - centres) / spreads, np.ones(len(z))])
         ends = np.cumsum([0, *(each.shape[1] for each in blocks.values())])
         places = {name: np.arange(*ends[i : i + 2]) for i, name in enumerate(blocks)}
         starts: dict[tuple[str, float], Floats] = {}
-        for _ in range(ROUNDS if len(gaps) > 1 else 1):
-            for name, gap in gaps.items():
+        for _ in range(ROUNDS if len(missing) > 1 else 1):
+            for name, absent in missing.items():
                 own, at = values[name], places.get(name, np.arange(0))
                 others = [each for other, each in coded.items() if other != name]
                 x = CodedMatrix(others, np.delete(z, at, axis=1))
                 if name in seen:
-                    _draw_levels(x, own, gap, seen[name], rng, starts, name)
+                    _draw_levels(x, own, absent, seen[name], rng, starts, name)
                 else:
-                    own[gap] = _draw_numbers(x[~gap], own[~gap], x[gap], rng, matching)
+                    own[absent] = _draw_numbers(x[~absent], own[~absent], x[absent], rng, matching)
                 if name in coded:
                     coded[name] = replace(coded[name], codes=codes(name))
                 else:
                     z[:, at] = (block(name) - centres[at]) / spreads[at]
-        yield frame.assign(**{name: _like(frame[name], values[name]) for name in gaps})
-
-
-def outcome_terms(outcome: Outcome) -> Floats:
-    """With a time, each cause's indicator and Nelson-Aalen hazard (White and Royston 2009)."""
-    if not isinstance(outcome, TimeToEvent):
-        return outcome.response().reshape(len(outcome), -1) * 1.0
-    line, causes = outcome.timeline, (EVENT, COMPETING)[: 1 + outcome.competing]
-    hazards = (np.cumsum(line.counts[cause] / line.at_risk)[line.ticks] for cause in causes)
-    return np.column_stack([*(line.status == cause for cause in causes), *hazards])
+        yield frame.assign(**{name: _like(frame[name], values[name]) for name in missing})
 
 
 def _numbers(column: pd.Series) -> Floats:
@@ -130,14 +120,14 @@ def _draw_numbers(
 def _draw_levels(
     x: CodedMatrix,
     values: Floats,
-    gap: Flags,
+    absent: Flags,
     levels: Floats,
     rng: np.random.Generator,
     starts: dict[tuple[str, float], Floats],
     name: str,
 ) -> None:
     """Level by level: this one, or one of the later ones."""
-    waiting, known = np.flatnonzero(gap), np.flatnonzero(~gap)
+    waiting, known = np.flatnonzero(absent), np.flatnonzero(~absent)
     for level in levels[:-1]:
         y = values[known] == level
         beta, root = _posterior(x[known], y, starts.get((name, level), np.zeros(x.width)))

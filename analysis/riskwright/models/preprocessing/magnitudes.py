@@ -18,7 +18,7 @@ FAR_ADVICE = (
 )
 
 
-class Unsettled(FitError):
+class NoConvergence(FitError):
     """A fit that found no maximum, which a far value may have caused."""
 
 
@@ -67,7 +67,7 @@ class Extremes:
 
 def with_far_value(failure: FitError, frame: pd.DataFrame) -> FitError:
     """An unsettled fit's error, led by the value of its predictors that is furthest out, if any."""
-    numbers = (n for n in frame if isinstance(failure, Unsettled) and holds_numbers(frame[n]))
+    numbers = (n for n in frame if isinstance(failure, NoConvergence) and holds_numbers(frame[n]))
     found = {n: own for n in numbers if (own := Extremes.of(frame[n].to_numpy(float)))}
     name = max(found, key=lambda each: found[each].times, default=None)
     if name is None or found[name].times < FAR:

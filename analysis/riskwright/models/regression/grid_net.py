@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
-from scipy.special import expit
 from scipy.stats import rankdata
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
-from riskwright.kernels.algebra import NoMaximum, linear_predictor
+from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.penalised.paths import GaussianPath, LogisticPath
 from riskwright.measures.base import Scale
-from riskwright.models.estimator import Equation
+from riskwright.models.base.links import IDENTITY, LOGIT, Link
 from riskwright.models.learned import Regression
-from riskwright.models.method import method
+from riskwright.models.method import Step, method
 from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.regression.linear import FittedLinear
+from riskwright.models.regression.penalised import penalty_facts
 from riskwright.models.splitting import inner_folds, seed_for
 from riskwright.models.training import Fitted, Training
+from riskwright.outcomes import Outcome
 from riskwright.study.document import OneOrMore
 
 Falling = AfterValidator(lambda values: sorted(set(values), reverse=True))
@@ -33,14 +34,14 @@ class OneFit:
     coefficients: Floats  # by mixing share and penalty; the intercept, and then those columns'
 
 
-class GridNet(Equation):
-    """What `GridNetMethod` fitted."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FittedGridNet(FittedLinear):
+    """An elastic net at the best point of its grid."""
 
-    family: str
     l1_ratio: float
-    penalty_: float
-    merits_: Floats  # by mixing share and penalty
-    example_: OneFit  # at the chosen settings, for R to repeat
+    penalty: float
+    grid_scores: Floats  # by mixing share and penalty; higher is better
+    example: OneFit  # one inner fit at the chosen settings, for R to repeat
 
 
 @method("grid_net")
@@ -68,10 +69,18 @@ class GridNetMethod(Regression):
     def remembers(self) -> bool:
         return True
 
-    def own_scale(self) -> Scale:
-        return "score" if self.family == "linear" else "risk"
+    @property
+    def link(self) -> Link:
+        return IDENTITY if self.family == "linear" else LOGIT
 
-    def settled(self, fitted: Fitted) -> Self:
+    @property
+    def selects(self) -> bool:
+        return super().selects or max(self.l1_ratio) > 0
+
+    def own_scale(self) -> Scale:
+        return self.link.scale
+
+    def with_tuning_fixed(self, fitted: Fitted) -> Self:
         chosen = {name: [fitted.facts[name]] for name in ("penalty", "l1_ratio")}
         return self.model_copy(update=chosen)
 
@@ -81,24 +90,24 @@ class GridNetMethod(Regression):
             if self.family == "linear"
             else "logistic regression"
         )
-        measure = "AUC" if self.measure == "auc" else "deviance"
-        text = (
-            f"a {kind} with an elastic-net penalty on standardised terms. The penalty and its "
-            f"lasso share were chosen from {len(self.penalty) * len(self.l1_ratio)} pairs, by the "
-            f"mean {measure} in stratified {self.folds}-fold cross-validation of the training rows"
-        )
-        if self.repeats > 1:
-            text += f", repeated {self.repeats} times"
+        return f"a {kind} with an elastic-net penalty on standardised terms"
+
+    def reported_steps(self, outcome: Outcome) -> list[Step]:
+        grid = self.model_dump(include={"measure", "folds", "repeats"})
+        steps = [{"step": "penalty_grid", "pairs": len(self.penalty) * len(self.l1_ratio), **grid}]
         if self.average:
-            text += f". Its coefficients were the mean of those {self.folds * self.repeats:,} fits’"
-        return text
+            steps.append({"step": "average", "fits": self.folds * self.repeats})
+        return [*steps, *super().reported_steps(outcome)]
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
-        x, events, clear = np.ascontiguousarray(x), training.outcome.events, self.clearest(training)
+        x, events, clear = (
+            np.ascontiguousarray(x),
+            training.outcome.events,
+            self.screening_rows(training),
+        )
         shape = (len(self.l1_ratio), len(self.penalty))
-        link = expit if self.family == "logistic" else np.asarray
         sums, unseen = np.zeros((*shape, x.shape[1] + 1)), np.zeros((*shape, len(x)))
-        merits, first = [], None
+        scores, first = [], None
         for train in self._training_sets(training):
             one = self._fit(x, events, train, clear)
             linear = (
@@ -106,29 +115,32 @@ class GridNetMethod(Regression):
             )
             sums[..., np.append(0, one.columns + 1)] += one.coefficients
             unseen[..., ~train] += linear / self.repeats
-            merits.append(self._merit(linear, events[~train]))
+            scores.append(self._score(linear, events[~train]))
             first = first or one
-        if np.isnan(mean := np.mean(merits, axis=0)).all():
-            raise FitError("no fit of the grid converged. Give larger values of `penalty`")
+        if np.isnan(mean := np.mean(scores, axis=0)).all():
+            raise FitError(
+                "the fit did not converge at any of the penalties. Give larger values of `penalty`"
+            )
         # Of equals, the strongest penalty.
         best = np.unravel_index(np.nanargmax(mean.T), shape[::-1])[::-1]
-        model = GridNet()
-        model.family = self.family
-        model.l1_ratio, model.penalty_ = self.l1_ratio[best[0]], self.penalty[best[1]]
-        model.merits_, model.coefficients_ = mean, sums[best] / len(merits)
+        l1_ratio, penalty = self.l1_ratio[best[0]], self.penalty[best[1]]
+        coefficients = sums[best] / len(scores)
         if not self.average or first is None:
             first = self._fit(x, events, np.ones(len(x), dtype=bool), clear)
-            model.coefficients_ = np.zeros(x.shape[1] + 1)
-            model.coefficients_[np.append(0, first.columns + 1)] = first.coefficients[best]
-        model.example_ = OneFit(first.rows, first.columns, first.coefficients[best])
-        facts = {"penalty": model.penalty_, "l1_ratio": model.l1_ratio}
-        facts["terms_kept"] = float(np.count_nonzero(model.coef_))
-        predict = (
-            model.risks
-            if self.family == "logistic"
-            else partial(linear_predictor, model.coefficients_)
+            coefficients = np.zeros(x.shape[1] + 1)
+            coefficients[np.append(0, first.columns + 1)] = first.coefficients[best]
+        facts = {"penalty": penalty, "l1_ratio": l1_ratio}
+        return FittedGridNet.of(
+            coding,
+            coefficients,
+            self.link,
+            facts=facts | penalty_facts(penalty, coefficients[1:]),
+            held_out=self.link.inverse(unseen[best])[:, None],
+            l1_ratio=l1_ratio,
+            penalty=penalty,
+            grid_scores=mean,
+            example=OneFit(first.rows, first.columns, first.coefficients[best]),
         )
-        return Fitted(coding, predict, model, facts, held_out=link(unseen[best])[:, None])
 
     def _training_sets(self, training: Training) -> Iterator[Flags]:
         for repeat in range(self.repeats):
@@ -157,8 +169,8 @@ class GridNetMethod(Regression):
                 continue
         return OneFit(np.flatnonzero(rows), columns, found)
 
-    def _merit(self, linear: Floats, events: Flags) -> Floats:
-        """Of the whole grid at once. More is better."""
+    def _score(self, linear: Floats, events: Flags) -> Floats:
+        """The AUC, or minus the deviance, at every point of the grid. Higher is better."""
         if self.measure == "auc" and 0 < (count := events.sum()) < len(events):
             ranks = rankdata(linear, axis=-1)[..., events].sum(axis=-1)
             return np.asarray((ranks - count * (count + 1) / 2) / (count * (len(events) - count)))

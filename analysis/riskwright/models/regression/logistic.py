@@ -1,8 +1,8 @@
 """Logistic regression, by maximum likelihood or with Firth's correction."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from copy import copy
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -20,28 +20,53 @@ from riskwright.kernels.algebra import (
     whiten_tempered,
 )
 from riskwright.kernels.logistic import LogisticFit, first_guess, fit_logistic, log_likelihood
-from riskwright.models.estimator import LinearRisk
-from riskwright.models.method import Method, method
+from riskwright.models.base.equations import FittedRows
+from riskwright.models.base.inference import Inference
+from riskwright.models.base.links import LOGIT, Link
+from riskwright.models.base.outcomes import is_stratified_sample
+from riskwright.models.method import Method, method, method_for
 from riskwright.models.preprocessing.coding import Coding
-from riskwright.models.preprocessing.magnitudes import Unsettled
+from riskwright.models.preprocessing.magnitudes import NoConvergence
 from riskwright.models.regression.aliasing import aliasing
+from riskwright.models.regression.glm import GeneralisedLinear, refuse_wide
+from riskwright.models.regression.inference import infer
+from riskwright.models.regression.linear import FittedLinear, LinearRisk
 from riskwright.models.regression.separation import separating_alone, separating_columns
-from riskwright.models.regression.unpenalised import Classical
-from riskwright.models.survival.by_horizon import ByHorizon, Rising
 from riskwright.models.training import Fitted, Training
-from riskwright.outcomes import Binary, Outcome, TimeToEvent
+from riskwright.outcomes import TimeToEvent
 
 SEPARATED = "met separation and were refitted with Firth’s correction"
 
 
-class NoFiniteFit(Unsettled):
+class NoFiniteFit(NoConvergence):
     pass
 
 
 class Logistic(LinearRisk):
-    """Unpenalised logistic regression. Under separation it raises, unless `firth` is set.
+    """Logistic regression with no penalty, or with Firth's correction.
 
-    A column that earlier ones determine gets a coefficient of 0, and is listed in `aliased_`.
+    Under separation, where some values of the predictors have only events or none, maximum
+    likelihood has no finite solution. `fit` then raises FitError, unless `firth` is set.
+
+    Parameters
+    ----------
+    firth : bool, default False
+        Whether to maximise Firth's penalised likelihood, which always gives finite coefficients.
+
+    Attributes
+    ----------
+    coefficients_ : array of shape (columns + 1,)
+        The intercept and then the log odds ratios. `intercept_` and `coef_` are its two parts.
+    covariance_ : array of shape (columns + 1, columns + 1)
+        The inverse of Fisher's information.
+    likelihood_ratio_ : float
+        The χ² against the model with only an intercept.
+    aliased_ : array of int
+        The columns that earlier ones determine. Each has a coefficient of 0.
+
+    References
+    ----------
+    Firth D (1993). Bias reduction of maximum likelihood estimates. Biometrika 80: 27-38.
     """
 
     def __init__(self, firth: bool = False) -> None:
@@ -54,6 +79,28 @@ class Logistic(LinearRisk):
         groups: ArrayLike | None = None,
         weights: Floats | None = None,
     ) -> Self:
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            Numbers, with no missing value.
+        y : array-like of shape (rows,)
+            Two classes. The later in sorted order, such as 1 or True, is the event.
+        groups : array-like of shape (rows,), optional
+            Rows with the same value, such as one patient's, stay together in any inner split.
+        weights : array of shape (rows,), optional
+            Each row's weight in the likelihood.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        FitError
+            If `y` does not have exactly two classes, or the fit has no finite solution.
+        """
         self._weights = weights
         super().fit(X, y, groups)
         del self._weights
@@ -69,7 +116,19 @@ class Logistic(LinearRisk):
             self._maximise(whiten_tempered(x), y, self._weights, None)
 
     def fit_counts(self, design: Whitened, events: Floats, patients: Floats) -> Self:
-        """Each row stands for so many patients, of whom so many had the event."""
+        """Fit the model to rows that each stand for several patients with the same predictors.
+
+        Parameters
+        ----------
+        design : Whitened
+            The distinct rows, from `riskwright.kernels.algebra.whiten_tempered`.
+        events, patients : array of shape (rows,)
+            How many patients of each row had the event, and how many there were.
+
+        Returns
+        -------
+        self
+        """
         self.classes_ = getattr(self, "classes_", np.arange(2))
         self.n_features_in_ = len(design.back) - 1
         self._maximise(design, events / patients, patients, patients)
@@ -114,58 +173,57 @@ def _higher_maximum(fit: LogisticFit, near: Flags, y: Floats, start: Floats) -> 
     return fit
 
 
-def _mean(models: Sequence[Logistic]) -> Logistic:
-    pooled = copy(models[0])
-    pooled.coefficients_ = np.mean([model.coefficients_ for model in models], axis=0)
-    return pooled
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FittedLogistic(FittedLinear):
+    """An unpenalised or Firth logistic regression. A final one is refitted for its inference."""
+
+    firth: bool
+    aliased: Integers  # the terms that others determine, whose coefficients were set to 0
+
+    def inference(self, rows: FittedRows) -> Inference:
+        x, y = self.coding.matrix(rows.frame), rows.outcome.response()
+        return infer(x, y, self.coefficients, self.firth, rows.clusterings)
 
 
 @method("logistic", "firth")
-class LogisticMethod(Classical):
+class LogisticMethod(GeneralisedLinear):
+    @property
+    def firth(self) -> bool:
+        return self.method == "firth"
+
+    @property
+    def link(self) -> Link:
+        return LOGIT
+
+    @property
+    def citation(self) -> str | None:
+        return "firth" if self.firth else None
+
     def describe(self) -> str:
-        how = "Firth’s penalised likelihood" if self.method == "firth" else "maximum likelihood"
+        how = "Firth’s penalised likelihood" if self.firth else "maximum likelihood"
         return f"a logistic regression fitted by {how}"
 
-    def slopes(self, fitted: Fitted) -> tuple[Floats, Floats, float]:
-        model = fitted.estimator
-        return model.coef_, model.covariance_[1:, 1:], model.likelihood_ratio_
-
-    def merged(
-        self, fits: Sequence[Fitted], xs: Sequence[Floats], training: Training, factor: float
-    ) -> Fitted:
-        model = _mean([fit.estimator for fit in fits])
-        if factor != 1:
-            y = np.tile(training.outcome.response(), len(xs))
-            linear = factor * np.vstack(xs) @ model.coef_
-            level = fit_logistic(
-                np.ones((len(y), 1)),
-                y,
-                offset=linear - linear.mean(),
-                start=logit(y.mean(keepdims=True)),
-            )
-            model.coefficients_ = np.append(
-                level.coefficients - linear.mean(), factor * model.coef_
-            )
-        return Fitted(fits[0].coding, model.risks, model)
+    def intercept(self, offset: Floats, y: Floats) -> float:
+        ones, start = np.ones((len(y), 1)), logit(y.mean(keepdims=True))
+        return float(fit_logistic(ones, y, offset=offset, start=start).coefficients[0])
 
     def obstacles(self, training: Training) -> Iterator[FitError]:
-        x = (coding := self.code(training)).matrix(training.frame)
-        _refuse_wide(x)
-        if len(aliased := whiten_tempered(x).aliased):
-            yield aliasing(coding, x, aliased)
-        if (
-            self.method == "logistic"
-            and not isinstance(training.outcome, TimeToEvent)
-            and (len(alone := separating_alone(x, training.outcome.response())))
-        ):
-            yield _separation(coding, alone.tolist())
+        yield from super().obstacles(training)
+        yield from self.separation(training)
 
-    def reweigher(self, training: Training) -> Callable[[Floats], Fitted | None] | None:
+    def separation(self, training: Training) -> Iterator[FitError]:
+        """An error for the terms that separate events from non-events on their own, if any do."""
+        if not self.firth:
+            x = (coding := self.code(training)).matrix(training.frame)
+            if len(alone := separating_alone(x, training.outcome.response())):
+                yield _separation(coding, alone.tolist())
+
+    def quick_refitter(self, training: Training) -> Callable[[Floats], Fitted | None] | None:
         """Only where nothing but the coefficients is learned. It starts from the whole's fit."""
         options = self.model_dump(exclude_defaults=True).keys()
         if (
-            self.method != "logistic"
-            or type(training.outcome) is not Binary
+            self.firth
+            or is_stratified_sample(training.outcome)
             or not options <= {"method", "label", "predictors", "variable_sets", "interactions"}
             or not training.variables.keys() <= set(training.complete)
         ):
@@ -185,20 +243,19 @@ class LogisticMethod(Classical):
                     return None
             except NoMaximum:
                 return None
-            model = Logistic()
-            model.coefficients_, model.aliased_ = design.back @ fit.coefficients, design.aliased
-            return Fitted(coding, model.risks, model)
+            coefficients = design.back @ fit.coefficients
+            return FittedLogistic.of(coding, coefficients, firth=False, aliased=design.aliased)
 
         return None if len(design.aliased) else refit
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         y, fallback = training.outcome.response(), ""
         if training.final:
-            _refuse_wide(x)
+            refuse_wide(x)
         try:
-            model = Logistic(firth=self.method == "firth").fit(x, y, weights=training.weights)
+            model = Logistic(firth=self.firth).fit(x, y, weights=training.weights)
         except NoFiniteFit:
-            if self.method == "firth":
+            if self.firth:
                 raise
             if training.final:
                 if found := separating_columns(x, y):
@@ -208,22 +265,16 @@ class LogisticMethod(Classical):
             model, fallback = Logistic(firth=True).fit(x, y, weights=training.weights), SEPARATED
         if training.final and len(model.aliased_):
             raise aliasing(coding, x, model.aliased_)
-        return Fitted(coding, model.risks, model, fallback=fallback)
-
-
-@method("logistic", "firth", outcome=TimeToEvent)
-class TimedLogisticMethod(ByHorizon, LogisticMethod):
-    def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
-        for option in ("select", "shrink"):
-            if getattr(self, option):
-                return option, "with a timed outcome, this is for `cox` or `fine_gray`."
-        return None
-
-    def merged(
-        self, fits: Sequence[Fitted], xs: Sequence[Floats], training: Training, factor: float
-    ) -> Fitted:
-        models = [_mean(each) for each in zip(*(fit.estimator for fit in fits), strict=True)]
-        return Fitted(fits[0].coding, Rising([model.risks for model in models], True), models)
+        return FittedLogistic.of(
+            coding,
+            model.coefficients_,
+            estimator=model,
+            fallback=fallback,
+            covariance=model.covariance_,
+            likelihood_ratio=model.likelihood_ratio_,
+            firth=model.firth,
+            aliased=model.aliased_,
+        )
 
 
 @method("no_skill", outcome=TimeToEvent)
@@ -231,7 +282,12 @@ class TimedLogisticMethod(ByHorizon, LogisticMethod):
 class NoSkillMethod(Method):
     """The baseline that any model must beat."""
 
+    baseline = True
     regression = True
+
+    @property
+    def link(self) -> Link:
+        return LOGIT
 
     def columns(self) -> list[str]:
         return []
@@ -240,20 +296,15 @@ class NoSkillMethod(Method):
         return "a baseline with no skill, which gives everyone the training rows’ observed risk"
 
     def fit(self, training: Training) -> Fitted:
-        kind = TimedLogisticMethod if isinstance(training.outcome, TimeToEvent) else LogisticMethod
-        return kind(method="logistic").fit(training)
-
-
-def _refuse_wide(x: Floats) -> None:
-    if x.shape[1] >= len(x):
-        raise FitError(f"it has {x.shape[1]:,} terms for {len(x):,} rows. Use `lasso` or `ridge`")
+        logistic = method_for("logistic", training.outcome)
+        return logistic(method="logistic").fit(training)
 
 
 def _separation(coding: Coding, found: list[int]) -> FitError:
     predictors = dict.fromkeys(part.variable for index in found for part in coding.terms[index])
     terms = [coding.names[index] for index in found]
     detail = "" if terms == list(predictors) else f" (terms {listing(terms)})"
-    return Unsettled(
+    return NoConvergence(
         f"separation by {listing(predictors)}{detail}: some values have only events, or none, so "
         "an odds ratio would be 0 or infinite. Use the method `firth`, or merge levels. If the "
         "predictor is known only after the outcome, remove it"

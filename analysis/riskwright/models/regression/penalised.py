@@ -1,5 +1,6 @@
 """Lasso, ridge and elastic-net regression: logistic, and Cox's."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Literal, Self
 
@@ -9,29 +10,50 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from riskwright.arrays import Floats, Integers
 from riskwright.kernels.algebra import LeanMatrix, Matrix
-from riskwright.kernels.penalised.paths import CoxPath, LogisticPath
-from riskwright.kernels.risk_sets import Ties
-from riskwright.models.estimator import LinearRisk
+from riskwright.kernels.penalised.paths import LogisticPath
+from riskwright.models.base.links import LOGIT, Link
 from riskwright.models.learned import Regression
 from riskwright.models.method import method
 from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.regression.linear import FittedLinear, LinearRisk
 from riskwright.models.regression.penalty import Rule, at_penalty, tuned
-from riskwright.models.splitting import can_tune, inner_folds
-from riskwright.models.survival.hazard_estimator import (
-    Cause,
-    HazardEstimator,
-    HazardRegression,
-    Linear,
-)
+from riskwright.models.splitting import inner_folds
 from riskwright.models.training import Fitted, Training
-from riskwright.outcomes import TimeToEvent
 
 
 class PenalisedLogistic(LinearRisk):
-    """`l1_ratio` is glmnet's alpha, and `penalty` its lambda.
+    """Logistic regression with a lasso, ridge or elastic-net penalty, as in R's glmnet.
 
-    With no `penalty`, inner cross-validation of the `measure` chooses one: the best ("min"), or
-    the largest within a standard error of the best ("1se").
+    The penalty applies to standardised columns, and not to the intercept.
+
+    Parameters
+    ----------
+    l1_ratio : float, default 1
+        The lasso's share of the penalty (glmnet's alpha): 1 is the lasso, and 0 is ridge.
+    penalty : float, optional
+        The size of the penalty (glmnet's lambda). By default, cross-validation chooses it.
+    rule : {"min", "1se"}, default "min"
+        Whether to choose the best penalty, or the largest within one standard error of the best.
+    folds : int, default 10
+        The number of folds that choose the penalty.
+    random_state : int, default 0
+        The seed of the inner folds and of any other random draw.
+    measure : {"deviance", "auc"}, default "deviance"
+        What the cross-validation optimises.
+
+    Attributes
+    ----------
+    coef_ : array of shape (columns,)
+        The coefficients, in the columns' own units.
+    penalty_ : float
+        The penalty that was used.
+    tuning_ : Tuning or None
+        The penalties that were tried, with their cross-validated losses.
+
+    References
+    ----------
+    Friedman J, Hastie T, Tibshirani R (2010). Regularization paths for generalized linear models
+    via coordinate descent. Journal of Statistical Software 33(1).
     """
 
     def __init__(
@@ -90,40 +112,7 @@ class L1Logistic(LinearRisk):
         self.coefficients_ = found.coefficients
 
 
-class PenalisedCox(HazardEstimator):
-    """As `PenalisedLogistic`. With competing events, each cause has a penalty of its own."""
-
-    def __init__(
-        self,
-        l1_ratio: float = 1.0,
-        penalty: float | None = None,
-        rule: Rule = "min",
-        folds: int = 10,
-        ties: Ties = "efron",
-        random_state: int = 0,
-    ) -> None:
-        self.l1_ratio = l1_ratio
-        self.penalty = penalty
-        self.rule = rule
-        self.folds = folds
-        self.ties = ties
-        self.random_state = random_state
-
-    def _fit(self, x: Floats, cause: Cause) -> Linear:
-        path_of = partial(CoxPath, x, cause.sets_among, l1_ratio=self.l1_ratio)
-        if self.penalty is not None:
-            found = at_penalty(path_of, len(x), self.penalty)
-        elif cause.competing and not can_tune(cause.strata_for_folds, cause.groups):
-            return Linear.of(x, np.zeros(x.shape[1]))
-        else:
-            folds = inner_folds(cause.strata_for_folds, cause.groups, self.folds, self.random_state)
-            found = tuned(path_of, folds, self.rule)
-        if not cause.competing:
-            self.penalty_, self.tuning_ = found.penalty, found.tuning
-        return Linear.of(x, found.coefficients[1:], penalty=found.penalty)
-
-
-class _Penalised(Regression):
+class PenaltyOptions(Regression):
     kind: ClassVar[str]
     penalty: PositiveFloat | None = None
     rule: Rule = "min"
@@ -142,9 +131,18 @@ class _Penalised(Regression):
 
     @property
     def mixing(self) -> float:
+        """The lasso's share of the penalty."""
         return {"lasso": 1.0, "ridge": 0.0}.get(self.method, self.l1_ratio)
 
-    def settled(self, fitted: Fitted) -> Self:
+    @property
+    def citation(self) -> str:
+        return "friedman"
+
+    @property
+    def selects(self) -> bool:
+        return super().selects or self.mixing > 0
+
+    def with_tuning_fixed(self, fitted: Fitted) -> Self:
         return self.model_copy(update={"penalty": fitted.facts["penalty"]})
 
     def criterion(self) -> str:
@@ -163,10 +161,27 @@ class _Penalised(Regression):
         )
 
 
+def penalty_facts(penalty: float, slopes: Floats) -> dict[str, float]:
+    """What is reported of a penalised fit's tuning."""
+    return {"penalty": penalty, "terms_kept": float(np.count_nonzero(slopes))}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FittedPenalised(FittedLinear):
+    """A penalised logistic regression, with the penalty that it was fitted at."""
+
+    l1_ratio: float
+    penalty: float
+
+
 @method("lasso", "ridge", "elastic_net")
-class PenalisedMethod(_Penalised):
-    kind, piecemeal = "a logistic regression", True
+class PenalisedMethod(PenaltyOptions):
+    kind, takes_lean_matrix = "a logistic regression", True
     measure: Literal["deviance", "auc"] = "deviance"
+
+    @property
+    def link(self) -> Link:
+        return LOGIT
 
     def criterion(self) -> str:
         return "AUC" if self.measure == "auc" else "deviance"
@@ -176,22 +191,11 @@ class PenalisedMethod(_Penalised):
             self.mixing, self.penalty, self.rule, self.folds, training.seed, self.measure
         )
         model.fit(x, training.outcome.response(), training.groups)
-        return Fitted(coding, model.risks, model, _facts(model))
-
-
-@method("lasso", "ridge", "elastic_net", outcome=TimeToEvent)
-class PenalisedCoxMethod(_Penalised, HazardRegression):
-    kind = "a Cox regression"
-
-    def describe(self) -> str:
-        return super().describe() + self.details()
-
-    def estimator(self, seed: int) -> PenalisedCox:
-        return PenalisedCox(self.mixing, self.penalty, self.rule, self.folds, self.ties, seed)
-
-    def facts(self, model: PenalisedCox) -> dict[str, float]:
-        return _facts(model)
-
-
-def _facts(model: PenalisedLogistic | PenalisedCox) -> dict[str, float]:
-    return {"penalty": model.penalty_, "terms_kept": float(np.count_nonzero(model.coef_))}
+        return FittedPenalised.of(
+            coding,
+            model.coefficients_,
+            estimator=model,
+            facts=penalty_facts(model.penalty_, model.coef_),
+            l1_ratio=self.mixing,
+            penalty=model.penalty_,
+        )

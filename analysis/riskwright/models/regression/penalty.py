@@ -10,7 +10,7 @@ from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.penalised.elastic_net import Path
-from riskwright.models.preprocessing.magnitudes import Unsettled
+from riskwright.models.preprocessing.magnitudes import NoConvergence
 
 Rule = Literal["min", "1se"]
 
@@ -89,7 +89,7 @@ def _misranked(path: Path, tests: Sequence[tuple[Integers, Integers]]) -> Floats
 
 
 def _no_fit() -> FitError:
-    return Unsettled("the penalised fit did not converge. Give a larger `penalty`")
+    return NoConvergence("the penalised fit did not converge. Give a larger `penalty`")
 
 
 def _far_enough(explained: list[float], means: list[float], errors: list[float]) -> bool:

@@ -12,7 +12,9 @@ from scipy.special import chdtrc
 
 from riskwright.arrays import Floats
 from riskwright.errors import FitError
+from riskwright.models.base.inference import rubin
 from riskwright.models.learned import Regression
+from riskwright.models.method import Step
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome
@@ -34,6 +36,8 @@ def _backward(given: object) -> object:
 
 
 class Classical(Regression):
+    """An unpenalised regression. It is fitted to each imputation, and the fits are pooled."""
+
     select: Annotated[Selection | None, BeforeValidator(_backward)] = None
     shrink: Literal["heuristic", "bootstrap"] | None = None
 
@@ -57,29 +61,30 @@ class Classical(Regression):
                 return "select", f"{name!r} is not one of this model's predictors."
         return super().problem(variables)
 
-    def addenda(self, outcome: Outcome) -> list[str]:
-        sentences = super().addenda(outcome)
-        if self.select:
-            rule = (
-                f"P above {self.select.p:g}"
-                if self.select.p
-                else "a χ² below twice its degrees of freedom (AIC)"
-            )
-            sentences.append(
-                f"Predictors were removed one by one while any had {rule} in a Wald test, and the "
-                "rest were refitted. Each resample made its own selection."
-            )
+    @property
+    def selects(self) -> bool:
+        return super().selects or self.select is not None
+
+    @property
+    def shrinks(self) -> bool:
+        return self.shrink is not None
+
+    @property
+    def no_interval(self) -> tuple[str, str]:
         if self.shrink:
-            how = (
-                "(χ² − df) / χ², counting every candidate term"
-                if self.shrink == "heuristic"
-                else f"the mean calibration slope of {INNER_REPLICATES} bootstrap refits"
-            )
-            sentences.append(
-                f"Its coefficients were then multiplied by {how}, and the level of risk was "
-                "estimated again. Each resample repeated this."
-            )
-        return sentences
+            return "shrunk", "a shrunken coefficient is biased on purpose"
+        if self.screen:
+            return "screened", "its terms were chosen on the same rows"
+        return super().no_interval
+
+    def reported_steps(self, outcome: Outcome) -> list[Step]:
+        steps = super().reported_steps(outcome)
+        if self.select:
+            steps.append({"step": "select", "p": self.select.p, "keep": list(self.select.keep)})
+        if self.shrink:
+            replicates = INNER_REPLICATES if self.shrink == "bootstrap" else None
+            steps.append({"step": "shrink", "by": self.shrink, "replicates": replicates})
+        return steps
 
     def learn_from(
         self, coding: Coding, frames: Sequence[pd.DataFrame], training: Training
@@ -148,13 +153,6 @@ class Classical(Regression):
         return float(np.mean(slopes))
 
 
-def rubin(estimates: Sequence[Floats], covariances: Sequence[Floats]) -> tuple[Floats, Floats]:
-    """The pooled estimate, and its total covariance."""
-    mean, m = np.mean(estimates, axis=0), len(estimates)
-    gaps = np.array(estimates) - mean
-    return mean, np.mean(covariances, axis=0) + (1 + 1 / m) * gaps.T @ gaps / max(m - 1, 1)
-
-
 def backward(coding: Coding, beta: Floats, covariance: Floats, rule: Selection) -> Coding:
     """Lawless and Singhal's (1978) elimination, from one fit. An interaction keeps its parts."""
     blocks: dict[frozenset[str], list[int]] = {}
@@ -163,8 +161,8 @@ def backward(coding: Coding, beta: Floats, covariance: Floats, rule: Selection) 
         if covariance[index, index] > 0:
             own.append(index)
 
-    def merit(block: frozenset[str]) -> float:
-        """Below 0, it goes."""
+    def evidence(block: frozenset[str]) -> float:
+        """How far the block is from being removed. It is removed if this is below 0."""
         if not (own := blocks[block]):
             return -np.inf
         chi2 = beta[own] @ np.linalg.solve(covariance[np.ix_(own, own)], beta[own])
@@ -175,7 +173,7 @@ def backward(coding: Coding, beta: Floats, covariance: Floats, rule: Selection) 
         for b in blocks
         if not any(b < o for o in blocks) and not (len(b) == 1 and b <= set(rule.keep))
     ]:
-        if merit(worst := min(free, key=merit)) >= 0:
+        if evidence(worst := min(free, key=evidence)) >= 0:
             break
         own = blocks.pop(worst)
         gain = np.linalg.solve(covariance[np.ix_(own, own)], covariance[own]).T

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from riskwright.models.scorers.base import SCORERS, Scorer
-from riskwright.models.stored.classifiers import OwnClassifier
+from riskwright.models.scorers.own_classifier import OwnClassifier
 
 OUTLINE = "outline.json"
 MOST_BYTES = 2**33

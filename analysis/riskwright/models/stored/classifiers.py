@@ -1,25 +1,26 @@
 """A user's own classifier, which only scikit-learn can run, stored by skops."""
 
+import io
+import json
 import zipfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from riskwright.arrays import Floats
 from riskwright.errors import InputError
-from riskwright.models.learners.classifier import predict_classifier
+from riskwright.models.base.stored_form import NotStorable
+from riskwright.models.stored.arrays import open_archive
 from riskwright.tools.libraries import installed_versions, pip_command
 
 LIBRARIES = ("scikit-learn", "skops", "numpy", "scipy", "xgboost", "xgboost-cpu")
+SCHEMA = "schema.json"
+# A user's classifier may hold these. A file names them as attributes of the public module, so that
+# they can move between our own files. Their names, and those of their attributes, must not change.
+PUBLIC_MODULE = "riskwright.models"
+OUR_CLASSES = ("BoostedTrees", "LocalGLM", "Logistic", "PenalisedLogistic", "Trees", "Tuning")
 # Beyond what skops itself trusts: scikit-learn's estimators, numpy's arrays and plain values.
 TRUSTED = [
     "numpy.dtype",
-    "riskwright.models.learners.boosted.BoostedTrees",
-    "riskwright.models.learners.boosted.Trees",
-    "riskwright.models.learners.local_glm.LocalGLM",
-    "riskwright.models.regression.logistic.Logistic",
-    "riskwright.models.regression.penalised.PenalisedLogistic",
-    "riskwright.models.regression.penalty.Tuning",
+    *(f"{PUBLIC_MODULE}.{name}" for name in OUR_CLASSES),
     "sklearn.calibration._CalibratedClassifier",
     "sklearn.calibration._SigmoidCalibration",
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
@@ -36,19 +37,27 @@ TRUSTED = [
 ]
 
 
-class Unsafe(Exception):
-    """The model holds a type that could not be loaded safely."""
+def with_public_paths(content: bytes) -> bytes:
+    """A skops file, with each of our classes named by the public module.
 
+    skops records the file that defined a class. So this also migrates format 1, which has the
+    paths of its day, such as `riskwright.models.logistic`.
+    """
 
-@dataclass(frozen=True, eq=False)
-class OwnClassifier:
-    """Its risks, or its scores if it gives no risks. With `names`, it is given a data frame."""
+    def renamed(node: dict[str, Any]) -> dict[str, Any]:
+        ours = str(node.get("__module__")).startswith(f"{PUBLIC_MODULE}.")
+        if ours and node.get("__class__") in OUR_CLASSES:
+            node["__module__"] = PUBLIC_MODULE
+        return node
 
-    estimator: Any
-    names: list[str] | None = None
-
-    def __call__(self, x: Floats) -> Floats:
-        return predict_classifier(self.estimator, self.names, x)
+    file = io.BytesIO()
+    with open_archive(content) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            part = old.read(name)
+            if name == SCHEMA:
+                part = json.dumps(json.loads(part, object_hook=renamed), indent=2).encode()
+            new.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return file.getvalue()
 
 
 def dump_classifiers(classifiers: Sequence[Any]) -> tuple[bytes, dict[str, str]]:
@@ -59,9 +68,10 @@ def dump_classifiers(classifiers: Sequence[Any]) -> tuple[bytes, dict[str, str]]
     try:
         saved = bytes(dumps(classifiers, compression=zipfile.ZIP_DEFLATED, compresslevel=1))
     except (UnsupportedTypeException, TypeError, RecursionError) as error:
-        raise Unsafe from error
+        raise NotStorable from error
+    saved = with_public_paths(saved)
     if untrusted := set(get_untrusted_types(data=saved)) - set(TRUSTED):
-        raise Unsafe(untrusted)
+        raise NotStorable(untrusted)
     return saved, installed_versions(LIBRARIES)
 
 
@@ -78,7 +88,7 @@ def load_classifiers(content: bytes, versions: Mapping[str, str], name: str) -> 
     if "scikit-learn" in others:
         raise _mismatch(name, {"scikit-learn": others["scikit-learn"]}, installed)
     try:
-        return loads(content, trusted=TRUSTED)
+        return loads(with_public_paths(content), trusted=TRUSTED)
     except (ValueError, TypeError, LookupError, AttributeError, ImportError) as error:
         if others:
             raise _mismatch(name, others, installed) from error

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
-from riskwright.models.learners.searched import padded_log_odds
+from riskwright.models.base.stored_form import NotStorable
 from riskwright.models.scorers import labels, steps
 from riskwright.models.scorers.base import Constant, InverseLogit, Pipeline, Scorer
 from riskwright.models.scorers.learners import (
@@ -24,7 +24,8 @@ from riskwright.models.scorers.learners import (
     SupportVectors,
     TreeSum,
 )
-from riskwright.models.stored.classifiers import OwnClassifier
+from riskwright.models.scorers.outputs import padded_log_odds
+from riskwright.models.scorers.own_classifier import OwnClassifier
 
 # Williams and Barber's sum of error functions, with the constants that scikit-learn predicts by.
 ERF_SLOPES = np.array([0.41, 0.4, 0.37, 0.44, 0.39])
@@ -57,6 +58,18 @@ class Converter:
             return Pipeline(self.steps(estimator))
         except NoPlainForm:
             return Pipeline([OwnClassifier(self.keep(estimator), names)])
+
+
+def plain_scorer(estimator: object) -> Pipeline:
+    """A fitted estimator as plain arrays. Raises NotStorable if there is no rule for a part of it.
+
+    A library's next release may keep what it has learned in another way. So compare the scorer's
+    predictions with the estimator's before storing it.
+    """
+    try:
+        return Pipeline(Converter(RULES).steps(estimator))
+    except (NoPlainForm, AttributeError, LookupError) as error:
+        raise NotStorable from error
 
 
 def gives_risks(last: Scorer) -> bool:

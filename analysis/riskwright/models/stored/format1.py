@@ -15,13 +15,11 @@ from typing import Any
 import numpy as np
 
 from riskwright.arrays import Floats
-from riskwright.models.learners.neighbours import NEIGHBOURS
+from riskwright.models.preprocessing.neighbours import NEIGHBOURS
 from riskwright.models.scorers.base import Scorer
 from riskwright.models.stored.arrays import open_archive, read_array
-from riskwright.models.stored.classifiers import load_classifiers
+from riskwright.models.stored.classifiers import SCHEMA, load_classifiers
 from riskwright.models.stored.conversion import RULES, Converter, require, xgboost_trees
-
-SCHEMA = "schema.json"
 
 
 def read_skops(content: bytes, name: str, terms: list[str]) -> list[Scorer]:

@@ -3,10 +3,9 @@
 import hashlib
 import io
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -14,32 +13,24 @@ import numpy as np
 
 from riskwright.arrays import Floats
 from riskwright.errors import InputError, listing
-from riskwright.kernels.algebra import linear_predictor
-from riskwright.models.derived import Combination, FittedEnsemble
-from riskwright.models.finishing import Finish, adjusted_by
+from riskwright.models.finishing import Postprocessing, adjusted_by
 from riskwright.models.gate import Gate
-from riskwright.models.learners.neighbours import Neighbours
-from riskwright.models.learners.searched import Recalibrated
-from riskwright.models.multilabel.methods import LabelRisks
-from riskwright.models.preprocessing.coding import Coding, Expected
+from riskwright.models.preprocessing.coding import Coding, ExpectedValues
 from riskwright.models.preprocessing.conditional import Conditional
+from riskwright.models.preprocessing.neighbours import Neighbours
+from riskwright.models.preprocessing.strata import Strata
 from riskwright.models.scorers.base import InverseLogit, Pipeline, Scorer
+from riskwright.models.scorers.outputs import EachHorizon
 from riskwright.models.stored import format1
 from riskwright.models.stored.arrays import read_scorers
 from riskwright.models.stored.classifiers import load_classifiers
-from riskwright.models.stored.conversion import margin_of, xgboost_trees
+from riskwright.models.stored.conversion import xgboost_trees
 from riskwright.models.stored.format1_expressions import WRITTEN_BY_A_RUN, migrate
 from riskwright.models.stored.model_file import ModelFile
-from riskwright.models.survival.by_horizon import Rising
-from riskwright.models.survival.hazard_estimator import Linear
-from riskwright.models.survival.hazards import FittedHazards, Hazards
-from riskwright.models.survival.strata import Strata
 from riskwright.models.training import Fitted
 from riskwright.results.records import FORMAT
 from riskwright.study import Document, Variable
 from riskwright.study.document import decode
-
-CAUSES = ("", "competing_")
 
 
 @dataclass(frozen=True)
@@ -86,20 +77,74 @@ class ModelFiles:
             ) from error
 
 
+@dataclass(frozen=True, eq=False)
+class StoredModel:
+    """A model's files, parsed as far as all families have them in common."""
+
+    file: ModelFile
+    coding: Coding
+    document: Document  # its `error` names the line of a key
+    files: ModelFiles
+
+    def learners(self) -> list[Scorer]:
+        """The scorers that are stored beside the YAML file."""
+        return load_learners(self.file, self.files, self.coding)
+
+    def members(self) -> dict[str, Fitted]:
+        """An ensemble's members, by name."""
+        numbered = enumerate(self.file.members, start=1)
+        return {name: load_model(self.files.member(number))[1] for number, name in numbered}
+
+    def by_term(self, key: str, given: Mapping[str, float] | None, *first: str) -> Floats:
+        """The values `given` under a key, in the order of the `first` names and then the terms."""
+        terms = [*first, *self.coding.names]
+        if odd := sorted(set(terms) ^ set(given or {})):
+            raise self.document.error(
+                (key,), f"{listing(odd)} must be added or removed, to match the predictors."
+            )
+        return np.array([(given or {})[term] for term in terms])
+
+    def predicting(self, each: Sequence[Scorer]) -> Fitted:
+        """The model that has one of these scorers for each horizon, or just one if it has none."""
+        if len(each) != max(len(self.file.horizons), 1):
+            raise self.document.error(
+                ("horizons",), "there must be one equation, or learner, for each."
+            )
+        return Fitted(self.coding, EachHorizon(each, self.file.own_scale == "risk"))
+
+
+type Loader = Callable[[StoredModel], Fitted]
+
+LOADERS: dict[str, Loader] = {}
+
+
+def loader(kind: str) -> Callable[[Loader], Loader]:
+    """Register the function that loads the files whose `ModelFile.kind` this is.
+
+    It is the reverse of a family's `Fitted.stored_form`, and belongs beside that.
+    """
+
+    def register(load: Loader) -> Loader:
+        LOADERS[kind] = load
+        return load
+
+    return register
+
+
 def load_model(source: Path | ModelFiles) -> tuple[ModelFile, Fitted]:
     """What a model's YAML file says, and the model, ready to predict. It may be of any format."""
-    stored, fitted = _unfinished(ModelFiles(source) if isinstance(source, Path) else source)
+    stored, fitted = _load_raw(ModelFiles(source) if isinstance(source, Path) else source)
     fill = {
         name: fitted.coding.fill[name] for name in adjusted_by(stored.adjust) if name in stored.fill
     }
-    fitted = replace(fitted, finish=Finish(stored.adjust, fill, stored.to_risk))
+    fitted = replace(fitted, postprocessing=Postprocessing(stored.adjust, fill, stored.to_risk))
     if gate := stored.gate:
         centres, spreads = np.array(list(gate.typical.values())).T
         fitted = replace(fitted, gate=Gate(list(gate.typical), centres, spreads, gate.limit))
     return stored, fitted
 
 
-def _unfinished(files: ModelFiles) -> tuple[ModelFile, Fitted]:
+def _load_raw(files: ModelFiles) -> tuple[ModelFile, Fitted]:
     document = files.document()
     if not isinstance(document.content, dict) or "format" not in document.content:
         raise InputError(
@@ -115,28 +160,7 @@ def _unfinished(files: ModelFiles) -> tuple[ModelFile, Fitted]:
                 derive = {n: migrate(text, stored.variables) for n, text in stored.derive.items()}
                 stored = stored.model_copy(update={"derive": derive})
     coding = _with_imputers(_coding(stored, document), stored, document, files)
-    ordered = partial(_ordered, document, coding)
-    if stored.ensemble:
-        members = {n: load_model(files.member(i))[1] for i, n in enumerate(stored.members, 1)}
-        combination = Combination(stored.ensemble, np.array(stored.combination))
-        return stored, FittedEnsemble(coding, combination, members=members, combination=combination)
-    learners = load_learners(stored, files, coding)
-    if stored.labels:
-        if len(learners) != 1:
-            raise document.error(("labels",), "a model of several labels needs its `learner`.")
-        links = np.array(stored.links) if stored.links else None
-        return stored, Fitted(coding, LabelRisks(learners[0], links))
-    if stored.baselines:
-        return stored, _hazards(stored, document, learners, coding)
-    each = learners or _equations(stored, ordered)
-    if stored.recalibration:
-        each = [
-            Recalibrated(margin_of(one, padding), intercept, slope)
-            for one, (intercept, slope, padding) in zip(each, stored.recalibration, strict=False)
-        ]
-    if len(each) != max(len(stored.horizons), 1):
-        raise document.error(("horizons",), "there must be one equation, or learner, for each.")
-    return stored, Fitted(coding, Rising(each, stored.own_scale == "risk"))
+    return stored, LOADERS[stored.kind](StoredModel(stored, coding, document, files))
 
 
 def _with_imputers(
@@ -150,66 +174,16 @@ def _with_imputers(
             neighbours = replace(neighbours, imputer=format1.imputer)
         coding = replace(coding, neighbours=neighbours)
     if own := stored.expected:
-        plain = Coding(coding.predictors, coding.levels, keeps_gaps=True)
+        plain = Coding(coding.predictors, coding.levels, keeps_missing=True)
         sizes = {len(own.means), len(own.yes_no), len(own.covariance), *map(len, own.covariance)}
         if sizes != {len(plain.terms)}:
             raise document.error(
                 ("expected",), "it needs an entry for each number and level of the predictors."
             )
         model = Conditional(np.array(own.means), np.array(own.covariance))
-        expected = Expected(plain, model, own.variables, np.array(own.yes_no))
+        expected = ExpectedValues(plain, model, own.variables, np.array(own.yes_no))
         coding = replace(coding, expected=expected)
     return coding
-
-
-def _hazards(
-    stored: ModelFile, document: Document, learners: list[Scorer], coding: Coding
-) -> FittedHazards:
-    baseline = _baseline(stored, document)
-    centres = dict.fromkeys(coding.names, 0.0) | stored.centres
-
-    def cause(prefix: str) -> Scorer:
-        key = f"{prefix}coefficients"
-        coefficients = _ordered(document, coding, key, getattr(stored, key))
-        return Linear(coefficients, _ordered(document, coding, "centres", centres))
-
-    causes = learners or [cause(prefix) for prefix in CAUSES[: len(baseline)]]
-    if len(causes) != len(baseline):
-        raise document.error(("baselines",), "there must be a hazard for each of its learners.")
-    hazards = Hazards(causes, tuple(stored.horizons), np.array(stored.times), baseline)
-    return FittedHazards(coding, causes[0], hazards=hazards)
-
-
-def _ordered(
-    document: Document, coding: Coding, key: str, given: Mapping[str, float] | None, *first: str
-) -> Floats:
-    terms = [*first, *coding.names]
-    if odd := sorted(set(terms) ^ set(given or {})):
-        raise document.error(
-            (key,), f"{listing(odd)} must be added or removed, to match the predictors."
-        )
-    return np.array([(given or {})[term] for term in terms])
-
-
-def _equations(stored: ModelFile, ordered: Callable[..., Floats]) -> list[Scorer]:
-    if stored.points is not None or stored.own_scale == "score":
-        key = "coefficients" if stored.points is None else "points"
-        total: Scorer = partial(
-            linear_predictor,
-            ordered(key, {"intercept": 0.0, **(stored.equation or {})}, "intercept"),
-        )
-        return [
-            partial(_looked_up, total, stored.risk_by_points) if stored.risk_by_points else total
-        ]
-    key, equations = (
-        ("by_horizon", stored.by_horizon)
-        if stored.by_horizon
-        else ("coefficients", [stored.coefficients or {}])
-    )
-    return [
-        Pipeline([partial(linear_predictor, ordered(key, each, "intercept")), InverseLogit()])
-        for each in equations
-    ]
 
 
 def load_learners(stored: ModelFile, files: ModelFiles, coding: Coding) -> list[Scorer]:
@@ -232,31 +206,6 @@ def load_learners(stored: ModelFile, files: ModelFiles, coding: Coding) -> list[
                 trees = xgboost_trees(content)
             learners.append(trees if stored.baselines else Pipeline([trees, InverseLogit()]))
     return learners
-
-
-def _looked_up(total: Scorer, table: Mapping[float, float], x: Floats) -> Floats:
-    """Between two of the table's totals, by a straight line; beyond it, as at its end."""
-    points = sorted(table)
-    return np.interp(total(x), points, [table[each] for each in points])
-
-
-def _baseline(stored: ModelFile, document: Document) -> Floats:
-    """By cause, stratum and time."""
-    if (
-        not stored.horizons
-        or not set(stored.horizons) <= set(stored.times)
-        or sorted(set(stored.times)) != stored.times
-    ):
-        raise document.error(("times",), "list them in rising order, with each of the `horizons`.")
-    curves = [[b.hazard, *filter(None, [b.competing_hazard])] for b in stored.baselines]
-    for baseline, own in zip(stored.baselines, curves, strict=True):
-        rising = all(len(curve) == len(stored.times) and sorted(curve) == curve for curve in own)
-        if not rising or len(own) != len(curves[0]) or len(baseline.stratum) != len(stored.strata):
-            raise document.error(
-                ("baselines",),
-                "each needs its `stratum`, and a rising hazard at each of the `times`.",
-            )
-    return np.array(curves).swapaxes(0, 1)
 
 
 def _coding(stored: ModelFile, document: Document) -> Coding:
@@ -290,5 +239,5 @@ def _coding(stored: ModelFile, document: Document) -> Coding:
         stored.interactions,
         fill,
         strata,
-        keeps_gaps=bool(stored.recalibration),
+        keeps_missing=bool(stored.recalibration),
     )

@@ -2,16 +2,35 @@
 
 import math
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
+from riskwright.errors import suggest
 from riskwright.measures.base import Scale
+from riskwright.models.base.links import LINKS
 from riskwright.models.finishing import RiskMap, adjusted_by
 from riskwright.models.preprocessing.coding import Interaction
 from riskwright.study import Section, Variable
 from riskwright.study.document import OneOrMore
 from riskwright.study.outcome import Unit
+
+
+def _link_names() -> list[str]:
+    return list(dict.fromkeys(["logistic", "cox", *LINKS]))
+
+
+def _known_link(name: str) -> str:
+    if name not in _link_names():
+        raise ValueError(f"there is no link {name!r}. {suggest(name, _link_names())}")
+    return name
+
+
+LinkName = Annotated[
+    str,
+    AfterValidator(_known_link),
+    Field(json_schema_extra=lambda schema: schema.update(enum=list(_link_names()))),
+]
 
 
 class Baseline(Section):
@@ -54,7 +73,7 @@ class ModelFile(Section):
     expected: ExpectedFile | None = None
     knots: dict[str, list[float]] = {}
     interactions: list[Interaction] = []
-    link: Literal["logistic", "cox", "identity"] = "logistic"
+    link: LinkName = "logistic"
     coefficients: dict[str, float] | None = None
     points: dict[str, float] | None = None
     risk_by_points: dict[float, float] = {}
@@ -120,8 +139,19 @@ class ModelFile(Section):
 
     @cached_property
     def needed(self) -> dict[str, None]:
-        """The inputs that may have no gap, unless it is filled."""
+        """The inputs that a patient must have a value of, unless the model has one to `fill` in."""
         return dict.fromkeys([*self.predictors, *self.strata, *adjusted_by(self.adjust)])
+
+    @property
+    def kind(self) -> str:
+        """Which of the registered loaders reads this model."""
+        if self.ensemble:
+            return "ensemble"
+        if self.labels:
+            return "labels"
+        if self.baselines:
+            return "hazards"
+        return "learner" if self.learner else "equation"
 
     @property
     def is_cox(self) -> bool:
@@ -129,7 +159,7 @@ class ModelFile(Section):
 
     @property
     def equation(self) -> dict[str, float] | None:
-        """Where the model is just one."""
+        """The coefficients or points, if the model is a single equation."""
         if (
             self.learner
             or self.ensemble
@@ -151,6 +181,7 @@ class ModelFile(Section):
             or self.risk_by_points
             or (self.points is None and "intercept" in (self.equation or {}))
         )
-        if self.link == "identity" or (self.equation is not None and not levelled):
+        ranks_only = self.link in LINKS and LINKS[self.link].scale == "score"
+        if ranks_only or (self.equation is not None and not levelled):
             return "score"
         return "risk" if self.adjust else self.scale or "risk"

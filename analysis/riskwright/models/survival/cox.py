@@ -2,34 +2,41 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
-from riskwright.kernels.algebra import NoMaximum, Whitened, whiten_tempered
+from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.cox import CoxFit, Diverging, Partial, fit_cox, hazards_in_order
-from riskwright.kernels.outliers import centre_and_spread, tempering
+from riskwright.kernels.outliers import centre_and_spread
 from riskwright.kernels.risk_sets import Ties
+from riskwright.models.base.equations import (
+    UNIVARIABLE,
+    Equation,
+    FittedRows,
+    resting_on_one_cluster,
+)
 from riskwright.models.method import method
 from riskwright.models.preprocessing.coding import Coding
-from riskwright.models.preprocessing.magnitudes import Unsettled
+from riskwright.models.preprocessing.magnitudes import NoConvergence
 from riskwright.models.regression.aliasing import aliasing
 from riskwright.models.regression.unpenalised import Classical
+from riskwright.models.survival.cox_inference import infer_cox, within_strata
 from riskwright.models.survival.hazard_estimator import (
     Cause,
+    FittedLinearHazards,
     HazardEstimator,
     HazardRegression,
     Linear,
 )
-from riskwright.models.survival.hazards import FittedHazards
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, TimeToEvent
 
 PRIOR = 2.5  # the standard deviation of a log hazard ratio: of an indicator, or over two SDs
-STEADIED = "had a hazard ratio of 0 or infinity, and were refitted with a weak penalty"
+WEAK_PRIOR_USED = "had a hazard ratio of 0 or infinity, and were refitted with a weak penalty"
 
 
 class InfiniteRatio(FitError):
@@ -39,11 +46,35 @@ class InfiniteRatio(FitError):
 
 
 class Cox(HazardEstimator):
-    """With `subdistribution`, Fine and Gray's model.
+    """Cox regression, or Fine and Gray's regression of the subdistribution hazard.
 
-    Where a hazard ratio would be 0 or infinite it raises, unless `steady` is set or the cause is
-    the competing one: a weak normal prior then keeps it finite. A column that earlier ones and the
-    strata determine gets a coefficient of 0, and is listed in `aliased_`.
+    With competing events, Cox regression fits one model to each cause, and combines the two into
+    the absolute risk of the event.
+
+    Parameters
+    ----------
+    ties : {"efron", "breslow"}, default "efron"
+        How the partial likelihood treats events at the same time.
+    subdistribution : bool, default False
+        Whether to fit Fine and Gray's model.
+    steady : bool, default False
+        What to do if a hazard ratio would be 0 or infinite. If false, `fit` raises FitError. If
+        true, a weak normal prior keeps it finite. That is always done for a competing event.
+
+    Attributes
+    ----------
+    coef_ : array of shape (columns,)
+        The log hazard ratios of the event.
+    aliased_ : array of int
+        The columns that earlier ones and the strata determine. Each has a coefficient of 0.
+
+    References
+    ----------
+    Cox DR (1972). Regression models and life-tables. Journal of the Royal Statistical Society B
+    34: 187-220.
+
+    Fine JP, Gray RJ (1999). A proportional hazards model for the subdistribution of a competing
+    risk. Journal of the American Statistical Association 94: 496-509.
     """
 
     def __init__(
@@ -72,10 +103,10 @@ class Cox(HazardEstimator):
         try:
             fit = fit_cox(z, cause.sets, ridge=scaled.T @ scaled / PRIOR**2)
         except NoMaximum:
-            raise Unsettled(
+            raise NoConvergence(
                 "the fit did not converge. Use fewer terms, or `method: ridge`"
             ) from None
-        return replace(self._linear(x, back, fit, cause), steadied=True)
+        return replace(self._linear(x, back, fit, cause), weak_prior=True)
 
     def _linear(self, x: Floats, back: Floats, fit: CoxFit, cause: Cause) -> Linear:
         if not cause.competing:
@@ -84,61 +115,90 @@ class Cox(HazardEstimator):
 
     @property
     def covariance_(self) -> Floats:
+        """The model-based covariance of `coef_`: the inverse of the information."""
         fit, back = self._optimum
         return np.asarray(back @ fit.covariance @ back.T)
 
     @property
     def likelihood_ratio_(self) -> float:
+        """The likelihood-ratio χ² against the model with no predictors."""
         fit = self._optimum[0]
         return 2 * (
             fit.partial.log_likelihood - Partial(fit.sets, np.ones(len(fit.x))).log_likelihood
         )
 
 
-def within_strata(x: Floats, strata: Integers | None) -> Whitened:
-    """The partial likelihood sees only how a term varies within a stratum."""
-    if strata is None:
-        return whiten_tempered(x)
-    weights = np.ones(len(x)) if (tempered := tempering(x)) is None else tempered
-    centred, sizes = x.copy(), np.bincount(strata, weights)
-    for column in centred.T:
-        spread = np.ptp(column)
-        column -= (np.bincount(strata, column * weights) / sizes)[strata]
-        if not np.ptp(column) > 1e-9 * spread > 0:  # only rounding error is left
-            column[:] = 0
-    return whiten_tempered(centred)
+@dataclass(frozen=True, eq=False)
+class FittedCox(FittedLinearHazards):
+    """An unpenalised Cox or Fine-Gray regression."""
+
+    estimator: Cox
+
+    def equations(self, rows: FittedRows) -> list[Equation]:
+        """One for each cause, and then a univariable one for each predictor."""
+        equations, causes = super().equations(rows), self.estimator.causes_
+        if not rows.with_inference:
+            return equations
+        for index, (cause, linear) in enumerate(zip(causes, self.causes, strict=True)):
+            if not linear.weak_prior:
+                equations[index] = _refitted(self.coding, rows, cause, linear.coefficients)
+        for alone in map(self.coding.alone, self.coding.predictors):
+            if alone.terms:
+                equations.append(replace(_refitted(alone, rows, causes[0]), variant=UNIVARIABLE))
+        return equations
+
+
+def _refitted(
+    coding: Coding, rows: FittedRows, cause: Cause, start: Floats | None = None
+) -> Equation:
+    x = coding.matrix(rows.frame)
+    inference = infer_cox(x, cause, rows.clusterings, start)
+    single = resting_on_one_cluster(coding, x, rows.clusterings)
+    equation = cause.equation(coding, inference.coefficients)
+    return replace(equation, inference=inference, single_cluster=single)
 
 
 @method("cox", "fine_gray", outcome=TimeToEvent)
 class CoxMethod(Classical, HazardRegression):
+    fitted_class = FittedCox
+
+    @property
+    def subdistribution(self) -> bool:
+        return self.method == "fine_gray"
+
+    @property
+    def citation(self) -> str | None:
+        return "finegray" if self.subdistribution else None
+
     def describe(self) -> str:
         kind = (
             "Fine–Gray regression of the subdistribution hazard"
-            if self.method == "fine_gray"
+            if self.subdistribution
             else "Cox regression"
         )
         return f"a {kind}{self.details()}"
 
     def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
-        if self.method == "fine_gray" and "competing" not in outcome.fates():
+        if self.subdistribution and "competing" not in outcome.fates():
             return "method", "this needs competing events. List them under `outcome`, or use `cox`."
         return None
 
     def slopes(self, fitted: Fitted) -> tuple[Floats, Floats, float]:
-        model = fitted.estimator
+        model = cast(FittedCox, fitted).estimator
         return model.coef_, model.covariance_, model.likelihood_ratio_
 
     def merged(
         self, fits: Sequence[Fitted], xs: Sequence[Floats], training: Training, factor: float
     ) -> Fitted:
         """The baseline is that of each patient's mean hazard over the imputations."""
-        model = copy(fits[0].estimator)
-        by_cause = zip(*(fit.estimator.log_hazards_ for fit in fits), strict=True)
+        models = cast(Sequence[FittedCox], fits)
+        model = copy(models[0].estimator)
+        by_cause = zip(*(fit.causes for fit in models), strict=True)
         model.log_hazards_ = [
             replace(
                 each[0],
                 coefficients=by * np.mean([one.coefficients for one in each], axis=0),
-                steadied=any(one.steadied for one in each),
+                weak_prior=any(one.weak_prior for one in each),
             )
             for by, each in zip((factor, 1), by_cause, strict=False)  # a competing one isn't shrunk
         ]
@@ -147,7 +207,7 @@ class CoxMethod(Classical, HazardRegression):
             for cause, linear in zip(model.causes_, model.log_hazards_, strict=True)
         ]
         hazards = model.hazards(cast(TimeToEvent, training.outcome).horizons)
-        return FittedHazards(fits[0].coding, model.log_hazards_[0], model, hazards=hazards)
+        return FittedCox(fits[0].coding, model.log_hazards_[0], model, hazards=hazards)
 
     def obstacles(self, training: Training) -> Iterator[FitError]:
         x = (coding := self.code(training)).matrix(training.frame)
@@ -157,15 +217,15 @@ class CoxMethod(Classical, HazardRegression):
 
     def estimator(self, seed: int) -> Cox:
         # Leaving such a resample out would drop just the ones in which the model does worst.
-        return Cox(self.ties, self.method == "fine_gray", steady=True)
+        return Cox(self.ties, self.subdistribution, steady=True)
 
     def review(self, model: Cox, coding: Coding, training: Training) -> str:
-        steadied = getattr(model.log_hazards_[0], "steadied", False)
+        weak_prior = cast(Linear, model.log_hazards_[0]).weak_prior
         if training.final and len(model.aliased_):
             raise aliasing(coding, coding.matrix(training.frame), model.aliased_)
-        if training.final and steadied:
+        if training.final and weak_prior:
             _refuse_infinite(model, coding, training)
-        return STEADIED if steadied else ""
+        return WEAK_PRIOR_USED if weak_prior else ""
 
 
 def _refuse_infinite(model: Cox, coding: Coding, training: Training) -> None:
@@ -173,7 +233,7 @@ def _refuse_infinite(model: Cox, coding: Coding, training: Training) -> None:
     try:
         Cox(model.ties, model.subdistribution)._fit(coding.matrix(training.frame), cause)
     except InfiniteRatio as failure:
-        raise Unsettled(
+        raise NoConvergence(
             f"the hazard ratio of {listing(coding.names[index] for index in failure.columns)} "
             "would be 0 or infinite, as when a level has no events. Merge levels, or use "
             "`method: ridge`. If the predictor is known only after the outcome, remove it"

@@ -2,14 +2,16 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats, Integers
+from riskwright.kernels.algebra import Whitened, whiten_tempered
 from riskwright.kernels.cox import Partial, fit_cox
-from riskwright.models.regression.inference import Inference, fewest_clusters, sandwich
-from riskwright.models.survival.cox import within_strata
+from riskwright.kernels.outliers import tempering
+from riskwright.models.base.inference import Inference
 from riskwright.models.survival.hazard_estimator import Cause
 
 LIFELINES_UP_TO = 50_000  # rows; past this it would take longer than all the validation
@@ -29,17 +31,31 @@ def infer_cox(
     beta, covariance = fit.coefficients, fit.covariance
     offered = cause.ties == "efron" and not cause.subdistribution and len(x) <= LIFELINES_UP_TO
     # A far value can overflow lifelines' hazards.
-    if offered and start is not None and len(start) and design.weights is None:
+    if refitted := offered and start is not None and len(start) and design.weights is None:
         beta, covariance = _lifelines(z, cause, beta)
-    beta, covariance = back @ beta, back @ covariance @ back.T
+    library = "lifelines" if refitted else None
+    plain = Inference(back @ beta, back @ covariance @ back.T, library=library)
     if clusterings:
-        robust = sandwich(fit.influence() @ back.T, clusterings, adjust=False)
-        return Inference(beta, covariance, robust=robust, clusters=fewest_clusters(clusterings))
+        return plain.clustered(fit.influence() @ back.T, clusterings, adjust=False)
     if cause.subdistribution:  # the weighted likelihood is not a true one
         influence = fit.influence() @ back.T
-        return Inference(beta, influence.T @ influence, method="sandwich")
+        return replace(plain, covariance=influence.T @ influence, method="sandwich")
     null = Partial(cause.sets, np.ones(len(x))).log_likelihood
-    return Inference(beta, covariance, 2 * (fit.height - null))
+    return replace(plain, likelihood_ratio=2 * (fit.height - null))
+
+
+def within_strata(x: Floats, strata: Integers | None) -> Whitened:
+    """The terms, centred within strata and whitened. The partial likelihood sees no more."""
+    if strata is None:
+        return whiten_tempered(x)
+    weights = np.ones(len(x)) if (tempered := tempering(x)) is None else tempered
+    centred, sizes = x.copy(), np.bincount(strata, weights)
+    for column in centred.T:
+        spread = np.ptp(column)
+        column -= (np.bincount(strata, column * weights) / sizes)[strata]
+        if not np.ptp(column) > 1e-9 * spread > 0:  # only rounding error is left
+            column[:] = 0
+    return whiten_tempered(centred)
 
 
 def _lifelines(z: Floats, cause: Cause, start: Floats) -> tuple[Floats, Floats]:

@@ -1,12 +1,13 @@
 """What the models of a hazard have in common, as estimators and as methods of a study."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -17,11 +18,13 @@ from riskwright.kernels.algebra import linear_predictor
 from riskwright.kernels.cox import Partial, hazards_in_order
 from riskwright.kernels.outliers import centre_and_spread
 from riskwright.kernels.risk_sets import RiskSets, Ties
+from riskwright.models.base.equations import COMPETING_EVENT, BareEquations, Equation, FittedRows
+from riskwright.models.base.stored_form import StoredForm
 from riskwright.models.learned import Learned, Regression
 from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.preprocessing.strata import MOST_STRATA
 from riskwright.models.survival.by_horizon import require_follow_up
 from riskwright.models.survival.hazards import FittedHazards, Hazards, LogHazard
-from riskwright.models.survival.strata import MOST_STRATA
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timed import EARLIER, tidy_times
@@ -30,6 +33,7 @@ from riskwright.study import Variable
 from riskwright.study.schema import Names
 
 STEPS = 40  # of equal numbers of events, at which a model keeps its baselines
+COEFFICIENT_KEYS = ("coefficients", "competing_coefficients")  # in a stored model, by cause
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +64,11 @@ class Cause:
     def sets(self) -> RiskSets:
         return self.sets_among(np.ones(len(self.died), dtype=bool))
 
+    def equation(self, coding: Coding, coefficients: Floats) -> Equation:
+        """The equation of this cause's log hazard, with no inference yet."""
+        events, variant = int(self.died.sum()), COMPETING_EVENT if self.competing else ""
+        return Equation(coding, coefficients, events, events, "hazard_ratio", variant=variant)
+
     def sets_among(self, rows: Flags) -> RiskSets:
         return RiskSets.of(
             self.timeline, self.died & rows, self.ties, self.strata, self.subdistribution
@@ -73,7 +82,7 @@ class Linear:
     coefficients: Floats
     centres: Floats
     penalty: float | None = None
-    steadied: bool = False  # by a weak prior, for want of a finite maximum
+    weak_prior: bool = False  # whether one was needed, because the likelihood had no finite maximum
 
     @classmethod
     def of(cls, x: Floats, coefficients: Floats, **facts: Any) -> Linear:
@@ -108,14 +117,37 @@ class HazardEstimator(BaseEstimator):  # type: ignore[misc]
         groups: ArrayLike | None = None,
         strata: ArrayLike | None = None,
     ) -> Self:
-        """Rows that share one of `groups` stay together in any inner split."""
+        """Fit a model to each cause of an event.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            Numbers, with no missing value.
+        y : array-like of shape (rows, 2)
+            The time, and the status: 0 for censored, 1 for the event or 2 for a competing event.
+        groups : array-like of shape (rows,), optional
+            Rows with the same value, such as one patient's, stay together in any inner split.
+        strata : array-like of shape (rows,), optional
+            Each distinct value has a baseline hazard of its own.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If `y` has another shape, a negative or missing time, or an unknown status.
+        FitError
+            If no row has the event, or the fit has no finite solution.
+        """
         x = validate_data(self, X, dtype=np.float64, ensure_min_features=0)
         if np.shape(y) != (len(x), 2):
             raise InputError("`y` must have a row for each of X's, with a time and a status.")
         time, status = np.asarray(y, dtype=float).T
         timeline = TimeToEvent.checked(time, status, [np.max(time)]).timeline
         if not timeline.counts[EVENT].any():
-            raise FitError("no training row has the event")
+            raise FitError("no training row has the event. More patients with the event are needed")
         codes = None
         self.strata_ = np.zeros(1)
         if strata is not None:
@@ -135,9 +167,12 @@ class HazardEstimator(BaseEstimator):  # type: ignore[misc]
 
     @property
     def coef_(self) -> Floats:
+        """The log hazard ratio of the event for each column. Only a regression has these."""
         return cast(Linear, self.log_hazards_[0]).coefficients
 
     def hazards(self, horizons: tuple[float, ...]) -> Hazards:
+        """The fitted hazards and their baselines, which give risks at these rising `horizons`."""
+
         def baseline(at: Floats) -> Floats:
             return np.array([p.cumulative_hazard(at, len(self.strata_)) for p in self.partials_])
 
@@ -152,10 +187,40 @@ class HazardEstimator(BaseEstimator):  # type: ignore[misc]
         )
 
     def predict(self, X: ArrayLike) -> Floats:
-        """The event's log relative hazard."""
+        """The log relative hazard of the event. A higher value means an earlier event.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            The same columns as in `fit`.
+
+        Returns
+        -------
+        array of shape (rows,)
+        """
         return self.log_hazards_[0](self._terms(X))
 
     def predict_risk(self, X: ArrayLike, horizon: float, strata: ArrayLike | None = None) -> Floats:
+        """The absolute risk of the event by a time, allowing for any competing event.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            The same columns as in `fit`.
+        horizon : float
+            The time, in the unit of the times that were fitted.
+        strata : array-like of shape (rows,), optional
+            Each row's stratum. It is needed if `fit` was given strata.
+
+        Returns
+        -------
+        array of shape (rows,)
+
+        Raises
+        ------
+        InputError
+            If the horizon is beyond follow-up, or a stratum is not among those of the fit.
+        """
         x, last = self._terms(X), self.causes_[0].timeline.times[-1]
         if not 0 < horizon <= last:
             raise InputError(
@@ -185,11 +250,55 @@ def _steps(timeline: Timeline, horizon: float) -> Floats:
     return rounded[rounded < horizon]
 
 
+@dataclass(frozen=True, eq=False)
+class FittedLinearHazards(FittedHazards):
+    """A hazard model whose log relative hazards are linear in the terms."""
+
+    estimator: HazardEstimator
+
+    @property
+    def causes(self) -> Sequence[Linear]:
+        """The event's equation, and then the competing event's if it has one."""
+        return cast(Sequence[Linear], self.hazards.causes)
+
+    def equations(self, rows: FittedRows) -> list[Equation]:
+        return [
+            cause.equation(self.coding, linear.coefficients)
+            for cause, linear in zip(self.estimator.causes_, self.causes, strict=True)
+        ]
+
+    def bare_equations(self) -> BareEquations:
+        return BareEquations(
+            [cause.coefficients for cause in self.causes],
+            [float(-cause.centres @ cause.coefficients) for cause in self.causes],
+            self.hazards.horizons,
+            self.hazards.baseline,
+            tuple(self.hazards.steps.tolist()),
+        )
+
+    def stored_form(self, patients: pd.DataFrame) -> StoredForm:
+        form, keys = super().stored_form(patients), {}
+        for key, cause in zip(COEFFICIENT_KEYS, self.causes, strict=False):
+            keys[key] = dict(zip(self.coding.names, cause.coefficients.tolist(), strict=True))
+            keys["centres"] = dict(zip(self.coding.names, cause.centres.tolist(), strict=True))
+        return replace(form, keys=keys | form.keys)
+
+
 class HazardMethod(Learned):
+    """A method that fits a `HazardEstimator`, and wraps it in its `fitted_class`."""
+
+    fitted_class: ClassVar[type[FittedHazards]] = FittedLinearHazards
+
     @abstractmethod
-    def estimator(self, seed: int) -> HazardEstimator: ...
+    def estimator(self, seed: int) -> HazardEstimator:
+        """A new estimator with this method's options."""
+
+    @property
+    def by_cause(self) -> bool:
+        return not self.estimator(0).subdistribution
 
     def facts(self, model: Any) -> dict[str, float]:
+        """What tuning chose for this fitted estimator."""
         return {}
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
@@ -198,7 +307,7 @@ class HazardMethod(Learned):
         if training.final and strata is not None:
             _refuse_short_strata(coding, strata, outcome)
         model = self.estimator(training.seed).fit(x, outcome.response(), training.groups, strata)
-        return FittedHazards(
+        return self.fitted_class(
             coding,
             model.log_hazards_[0],
             model,
@@ -215,7 +324,8 @@ class HazardMethod(Learned):
 def _refuse_short_strata(coding: Coding, strata: Integers, outcome: TimeToEvent) -> None:
     if (count := len(coding.strata.cells)) > MOST_STRATA:
         raise FitError(
-            f"it has {count:,} strata, and at most {MOST_STRATA} are allowed. Merge some"
+            f"it has {count:,} strata, and at most {MOST_STRATA} are allowed. Merge some of them, "
+            "or use fewer variables as `strata`"
         )
     longest = np.zeros(count)
     np.maximum.at(longest, strata, outcome.time)

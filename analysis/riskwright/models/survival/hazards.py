@@ -9,10 +9,15 @@ import pandas as pd
 from riskwright.arrays import Floats, Integers
 from riskwright.kernels.cox import relative_hazards
 from riskwright.kernels.links import cloglog, inverse_cloglog
+from riskwright.models.base.stored_form import StoredForm
 from riskwright.models.forecast import Forecast
 from riskwright.models.training import Fitted
 
 LogHazard = Callable[[Floats], Floats]
+FORMULA = """\
+# L = sum of coefficient * (term - centre); risk = 1 - exp(-baseline hazard * exp(L))
+# With a competing hazard, the manual's page on time to event gives the sum over `times`.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +86,8 @@ def _advance(hazards: Floats) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FittedHazards(Fitted):
+    """A model of a time to event: a log relative hazard and baseline hazards for each cause."""
+
     hazards: Hazards
 
     def forecast(self, frame: pd.DataFrame) -> Forecast:
@@ -88,3 +95,14 @@ class FittedHazards(Fitted):
 
     def predict(self, frame: pd.DataFrame) -> Floats:
         return replace(self.hazards, earlier=None).forecast(*self.coding.in_strata(frame)).values
+
+    def stored_form(self, patients: pd.DataFrame) -> StoredForm:
+        """Only the baselines. A subclass adds the form of its log relative hazards."""
+        strata, by_stratum = self.coding.strata, self.hazards.baseline.swapaxes(0, 1).tolist()
+        baselines = [
+            ({"stratum": list(cell)} if cell else {})
+            | dict(zip(("hazard", "competing_hazard"), own, strict=False))
+            for cell, own in zip(strata.cells, by_stratum, strict=True)
+        ]
+        keys = {"strata": list(strata.names), "times": self.hazards.steps.tolist()}
+        return StoredForm(keys | {"baselines": baselines}, FORMULA)

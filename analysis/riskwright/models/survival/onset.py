@@ -140,14 +140,14 @@ class OnsetFit:
         ends, ending = np.unique(events.ends, return_counts=True)
         starts = _starts(events, family)
         each = np.broadcast_to(counts, (len(starts), len(counts)))
-        found, heights = _fit(events, family, times[None], each, (ends, ending), starts, 1e-10)
+        found, likelihoods = _fit(events, family, times[None], each, (ends, ending), starts, 1e-10)
         lower, upper = events.edges(times, NARROW)
         widths = events.resolution or upper - lower  # to the scale of a density
         return cls(
             events,
             family,
-            found[heights.argmax()],
-            float(heights.max() - (counts * np.log(widths)).sum()),
+            found[likelihoods.argmax()],
+            float(likelihoods.max() - (counts * np.log(widths)).sum()),
         )
 
     @cached_property
@@ -169,12 +169,14 @@ class OnsetFit:
     @cached_property
     def distance(self) -> float:
         """Kolmogorov and Smirnov's D: the widest gap between the two distribution functions."""
-        return float(self._gaps(np.sort(self.events.times)[None], self.raw[None]).max())
+        return float(self._differences(np.sort(self.events.times)[None], self.raw[None]).max())
 
     def widest(self) -> tuple[float, float, float]:
         """Where D is: the time, and the observed and expected shares there."""
         times = np.sort(self.events.times)
-        after, index = divmod(int(self._gaps(times[None], self.raw[None]).argmax()), len(times))
+        after, index = divmod(
+            int(self._differences(times[None], self.raw[None]).argmax()), len(times)
+        )
         observed = (index + after) / len(times)
         return (
             float(times[index]),
@@ -218,11 +220,13 @@ class OnsetFit:
                 starts,
                 1e-4,
             )
-            beyond += int((self._gaps(times, raw).max(axis=(0, 2)) >= self.distance - 1e-12).sum())
+            beyond += int(
+                (self._differences(times, raw).max(axis=(0, 2)) >= self.distance - 1e-12).sum()
+            )
             found += map(self.parameters, raw)
         return (1 + beyond) / (1 + replicates), found
 
-    def _gaps(self, ordered: Floats, raw: Floats) -> Floats:
+    def _differences(self, ordered: Floats, raw: Floats) -> Floats:
         """Just before each event, and just after it."""
         lower, upper = (self._expected(edge, raw) for edge in self.events.edges(ordered))
         steps = np.arange(ordered.shape[1] + 1) / ordered.shape[1]

@@ -23,7 +23,7 @@ class Timing:
 
     horizon: float
     incidence: list[float]  # just before each of `SHARES` of the horizon
-    competing: list[float]  # the same of competing events, among those spared the event
+    competing: list[float]  # the same of competing events, among those without the event
     onset: Distribution | None = None
     longest: float | None = None  # the follow-up past which that distribution says nothing
 
@@ -87,20 +87,20 @@ class Outlook:
         if not self.are_risks:
             return after[0]
         if self.steps is None or self.left is None:
-            ahead, spared = self.values[rows] * after[1], 1 - self.values[rows]
+            ahead, event_free = self.values[rows] * after[1], 1 - self.values[rows]
         else:
             place = np.interp(elapsed, self.steps, np.arange(len(self.steps)))
             step = np.minimum(place.astype(int), len(self.steps) - 2)
             start, end = self.left[rows, step], self.left[rows, step + 1]
             ahead = start + (place - step) * (end - start)
-            spared = 1 - ahead
+            event_free = 1 - ahead
         return ahead / np.maximum(
-            ahead + spared * (1 if self.competing_known else after[2]), 1e-300
+            ahead + event_free * (1 if self.competing_known else after[2]), 1e-300
         )
 
 
 def staying(rule: WatchSpec, values: Floats, to_come: Floats, urgency: Floats) -> Flags:
-    """Of flagged patients within the horizon. Ties in urgency go by the prediction."""
+    """Which flagged patients stay under watch. If urgencies tie, the higher prediction stays."""
     stays = (to_come >= (rule.share_to_come or 0)) & (urgency >= (rule.cut_off or 0))
     if rule.capacity and np.count_nonzero(stays) > rule.capacity:
         stays &= urgency >= np.partition(urgency[stays], -rule.capacity)[-rule.capacity]
@@ -110,7 +110,7 @@ def staying(rule: WatchSpec, values: Floats, to_come: Floats, urgency: Floats) -
 
 
 def rule_problem(rule: WatchSpec, are_risks: bool) -> tuple[str, str] | None:
-    """The setting, and what is wrong with it."""
+    """If a setting of the rule is wrong: its name, and a message that says why."""
     if rule.threshold is None and not (rule.cut_off or rule.capacity):
         return "threshold", "say who is flagged by a threshold, or give a cut-off or a capacity."
     if are_risks and rule.threshold is not None and not 0 < rule.threshold < 1:

@@ -1,0 +1,96 @@
+"""Gradient-boosted trees as the log hazard of a Cox model."""
+
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from riskwright.arrays import Floats
+from riskwright.models.base.stored_form import StoredForm, require_agreement
+from riskwright.models.learners.boosted import Boosting, BoostingOptions, Trees
+from riskwright.models.method import method
+from riskwright.models.splitting import can_tune
+from riskwright.models.stored.conversion import plain_scorer
+from riskwright.models.survival.hazard_estimator import Cause, HazardEstimator, HazardMethod
+from riskwright.models.survival.hazards import FittedHazards
+from riskwright.outcomes import TimeToEvent
+
+
+class BoostedCox(Boosting, HazardEstimator):
+    """Gradient-boosted trees as the log hazard of a Cox model, fitted by XGBoost.
+
+    With competing events, each cause has trees of its own.
+
+    By default, early stopping in inner folds chooses the number of trees, and the model is then
+    fitted to all the rows. From 5,000 events and as many non-events, one tenth of the rows stops
+    it instead, and that model is kept.
+
+    Parameters
+    ----------
+    trees : int, optional
+        A fixed number of trees.
+    learning_rate : float, optional
+        By default 0.1, or 0.3 when stopping early with 50,000 events and as many non-events.
+    max_depth : int, default 3
+        The most splits from a tree's root to a leaf.
+    min_child_weight : float, default 1
+        The least sum of second derivatives of the loss in a leaf.
+    subsample, colsample_bytree : float, default 1
+        The shares of the rows and of the columns that each tree is grown on.
+    reg_lambda : float, default 1
+        The L2 penalty on the leaves' values.
+    random_state : int, default 0
+        The seed of the inner folds and of any other random draw.
+
+    Attributes
+    ----------
+    trees_ : int
+        The number of trees that were kept.
+    rate_ : float
+        The learning rate that was used.
+
+    References
+    ----------
+    Chen T, Guestrin C (2016). XGBoost: a scalable tree boosting system. Proceedings of KDD '16:
+    785-794.
+    """
+
+    def _fit(self, x: Floats, cause: Cause) -> Trees:
+        # XGBoost marks censoring by a negative time, which a time of 0 can't show.
+        labels = (cause.timeline.ticks + 1.0) * np.where(cause.died, 1, -1)
+        strata = cause.strata_for_folds
+        untunable = cause.competing and self.trees is None and not can_tune(strata, cause.groups)
+        fixed: dict[str, Any] = {"objective": "survival:cox", "base_score": 1.0}
+        if untunable:
+            fixed["trees"] = 1
+        grown = self._grow(x, labels, strata, cause.groups, not cause.competing, **fixed)
+        if not cause.competing:
+            self.trees_ = grown.booster.num_boosted_rounds()
+        return grown
+
+
+class FittedBoostedCox(FittedHazards):
+    def trees(self) -> Trees:
+        return cast(Trees, self.hazards.causes[0])
+
+    def stored_form(self, patients: pd.DataFrame) -> StoredForm:
+        scorers, x = list(map(plain_scorer, self.hazards.causes)), self.coding.matrix(patients)
+        for scorer, trees in zip(scorers, self.hazards.causes, strict=True):
+            require_agreement(scorer(x), trees(x))
+        return replace(super().stored_form(patients), learners=scorers)
+
+
+@method("xgboost", outcome=TimeToEvent)
+class BoostedCoxMethod(BoostingOptions, HazardMethod):
+    loss = "partial likelihood"
+    fitted_class = FittedBoostedCox
+
+    def describe(self) -> str:
+        return f"{super().describe()}, as the log hazard of a Cox model"
+
+    def estimator(self, seed: int) -> BoostedCox:
+        return BoostedCox(**self.settings(seed))
+
+    def facts(self, model: BoostedCox) -> dict[str, float]:
+        return {"trees": model.trees_}

@@ -1,0 +1,106 @@
+"""Sentences for the report's Methods, from the `steps` and `search` of the table "models"."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from riskwright.render.prose.text import joined
+
+type Values = Mapping[str, Any]
+
+# The steps whose sentence is always the same but for their values.
+TEMPLATES = {
+    "adjust": "Its output was then adjusted by the formula {expression}.",
+    "average": "Its coefficients were the means of the coefficients from those {fits:,} fits.",
+    "censoring_weights": (
+        "It was fitted to the patients whose outcome was known by that horizon, each weighted by "
+        "the inverse of their probability of remaining uncensored."
+    ),
+    "faster_learning": (
+        "In any fit to {events:,} or more patients with the event and as many without, the "
+        "learning rate was {rate:g}."
+    ),
+    "recalibrate_labels": "Each label’s risks were recalibrated on inner out-of-fold predictions.",
+    "sampler": "A random sampler added or dropped up to {share:.0%} of the training rows.",
+    "shift": "Its log odds were shifted to match the prevalence in the intended population.",
+    "stop_on_tenth": (
+        "In any fit to {events:,} or more patients with the event and as many without, one tenth "
+        "of the training rows was set aside instead of using inner folds. Those rows were used "
+        "only to choose the number of trees and any threshold."
+    ),
+    "to_risk": (
+        "Its output was converted to a risk by a logistic regression on inner out-of-fold "
+        "predictions."
+    ),
+}
+
+
+def _screen(step: Values) -> str:
+    among = f", among the patients marked by {step['among']}" if step["among"] else ""
+    return (
+        f"Each fit first kept the {step['top']:,} terms with the largest absolute t statistic in "
+        f"its own training rows{among}."
+    )
+
+
+def _select(step: Values) -> str:
+    rule = (
+        f"P above {step['p']:g}" if step["p"] else "a χ² below twice its degrees of freedom (AIC)"
+    )
+    kept = f" The selection always kept {joined(step['keep'])}." if step["keep"] else ""
+    return (
+        f"Predictors were removed one by one while any had {rule} in a Wald test, and the rest "
+        f"were refitted.{kept} Each resample made its own selection."
+    )
+
+
+def _shrink(step: Values) -> str:
+    factor = (
+        "(χ² − df) / χ², where χ² is the likelihood-ratio statistic and df counts every candidate "
+        "term"
+        if step["by"] == "heuristic"
+        else f"the mean calibration slope of {step['replicates']} bootstrap refits"
+    )
+    return (
+        f"Its coefficients were then multiplied by a shrinkage factor: {factor}. The overall level "
+        "of risk was then estimated again. Each resample repeated these steps."
+    )
+
+
+def _penalty_grid(step: Values) -> str:
+    measure = "AUC" if step["measure"] == "auc" else "deviance"
+    repeated = f", repeated {step['repeats']} times" if step["repeats"] > 1 else ""
+    return (
+        f"The penalty and its lasso share were chosen from {step['pairs']} pairs, by the mean "
+        f"{measure} in stratified {step['folds']}-fold cross-validation of the training "
+        f"rows{repeated}."
+    )
+
+
+WRITERS = {"screen": _screen, "select": _select, "shrink": _shrink, "penalty_grid": _penalty_grid}
+
+
+def step_sentence(step: Values) -> str:
+    """What one step did, in one or more full sentences. Raises KeyError for an unknown code."""
+    if writer := WRITERS.get(step["step"]):
+        return writer(step)
+    return TEMPLATES[step["step"]].format_map(step)
+
+
+def step_sentences(steps: Iterable[Values]) -> list[str]:
+    """The text of each of a model's steps, in order."""
+    return list(map(step_sentence, steps))
+
+
+def search_sentences(search: Values) -> str:
+    """How a learner's hyperparameters were chosen, and its risks recalibrated."""
+    tuned = search["tuned_steps"]
+    whether = f", and whether to use {joined(tuned)}," if tuned else ""
+    grid = ", and then a grid around the best" if search["grid"] else ""
+    candidates = "candidate" if search["random"] == 1 else "candidates"
+    return (
+        f"Its settings{whether} were chosen by the {search['measure']} in {search['folds']} inner "
+        f"folds of the training rows, or in one of those folds if there were at least "
+        f"{search['one_fold_from']:,} events and as many non-events. The search tried up to "
+        f"{search['random']} random {candidates}{grid}. Its risks were then recalibrated, by an "
+        "intercept and a slope, on the inner out-of-fold predictions."
+    )

@@ -57,10 +57,11 @@ STUDIES = {"binary": BINARY, "timed": TIMED, "labels": LABELS}
 def rows():
     models = {kind: {n: m for n, (m, _) in each.items()} for kind, each in STUDIES.items()}
     patients = simulate(200).assign(z=lambda d: 1 * (d.x2 > 0.5))
+    labels = {"columns": ["y", "z"]}
     found = {
         "binary": run(patients, models=models["binary"], **KEYS),
         "timed": run_timed(simulate_timed(300, competing=1), models=models["timed"], **KEYS),
-        "labels": run(patients, outcome={"columns": ["y", "z"]}, models=models["labels"], **KEYS),
+        "labels": run(patients, outcome=labels, models=models["labels"], predictors=["x0", "x1"]),
     }
     return {kind: {r["name"]: r for r in each.tables["models"]} for kind, each in found.items()}
 

@@ -58,7 +58,7 @@ class Family(GeneralisedLinear):
 
 @pytest.fixture(autouse=True)
 def registered():
-    """A file in the package would write `@method(...)` and `register_link(...)` at its top level."""
+    """A file in the package would call `method` and `register_link` at its top level."""
     method(*FAMILIES)(Family)
     for link, _ in FAMILIES.values():
         register_link(link)
@@ -119,7 +119,7 @@ def test_it_can_be_shrunk():
     results, whole = study({"method": "probit", "shrink": "heuristic"}), reference("probit")
     slopes = whole.params[1:] * (1 - 2 / whole.llr)
     offset = X[["x0", "x1"]] @ slopes
-    level = sm.Probit(PATIENTS.y, X.const, offset=offset).fit(disp=False).params
+    level = sm.Probit(PATIENTS.y, X[["const"]], offset=offset.to_numpy()).fit(disp=False).params
     assert_allclose(column(results, "coefficient"), [*level, *slopes], atol=1e-7)
 
 

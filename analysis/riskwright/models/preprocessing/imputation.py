@@ -140,7 +140,11 @@ def _draw_levels(
 
 
 def _posterior(x: CodedMatrix, y: Flags, beta: Floats) -> tuple[Floats, Floats]:
-    """Its mode, and a root of its covariance. The intercept comes last."""
+    """The posterior mode of a logistic regression, and a root of its covariance.
+
+    The intercept comes last. The logistic kernel does not serve here: it has no prior, and it
+    needs a column for each level, which is several times slower with many levels.
+    """
     precision = np.append(np.full(len(beta) - 1, PRIOR**-2), 0.01)
     for _ in range(50):
         risks = expit(x @ beta)

@@ -7,11 +7,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import riskwright
-from helpers import run, run_reference
+from helpers import run, run_reference, simulate
 
 BROWSER = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -101,3 +102,11 @@ def test_it_refuses_what_predict_refuses_and_keeps_text_as_text(cohort, here):
         "age must be a number, with a point for decimals.",
         "Enter age.",
     ]
+
+
+def test_the_file_does_not_depend_on_the_order_of_a_set(tmp_path):
+    rng, names = np.random.default_rng(0), list("fedcba")
+    patients = simulate(200).assign(**{name: rng.choice(list("uvw"), 200) for name in names})
+    run(patients, tmp_path, predictors=names)
+    page = (tmp_path / "results/models/m.html").read_text(encoding="utf-8")
+    assert json.dumps({name: list("uvw") for name in sorted(names)}) in page

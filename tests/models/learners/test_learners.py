@@ -101,7 +101,7 @@ def test_a_classifier_with_no_probabilities_gives_a_score(cohort):
 
 
 def test_a_learner_with_no_terms_is_refused(cohort):
-    with pytest.raises(InputError, match="only one level"):
+    with pytest.raises(InputError, match="the same value for every patient"):
         run(cohort.assign(sex="F"), predictors=["sex"], models={"m": "xgboost"})
 
 

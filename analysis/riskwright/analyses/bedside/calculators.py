@@ -99,7 +99,7 @@ def _form(plan: Plan, procedure: Procedure, model: dict[str, Any]) -> dict[str, 
     needed = {part["variable"] for term in model["terms"] for part in term} | set(model["strata"])
     for name in (name for name in procedure.variables if name in needed):
         provide(name)
-    levels = {name: variables[name].levels for name in needed if variables[name].levels}
+    levels = {name: variables[name].levels for name in sorted(needed) if variables[name].levels}
     return {"inputs": list(inputs.values()), "derived": list(derived.items()), "levels": levels}
 
 

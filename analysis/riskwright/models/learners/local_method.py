@@ -32,7 +32,7 @@ class LocalOptions(Section):
 
 @method("local_glm")
 class LocalMethod(LocalOptions, Learned):
-    """A weighted or focal loss needs_recalibration risks, so they are then mapped back."""
+    """A weighted or focal loss distorts risks, so they are then mapped back."""
 
     costly = True
 

@@ -10,9 +10,7 @@ from riskwright.study import Section
 
 class Screen(Section):
     top: PositiveInt
-    among: str | None = (
-        None  # a yes-or-no variable that marks the screening_rows cases and controls
-    )
+    among: str | None = None  # a yes-or-no variable that marks the clearest cases and controls
 
     def strongest(self, x: Floats, events: Flags, rows: Flags) -> Integers:
         """By the two-sample t statistic in these rows, which ranks as the correlation does."""

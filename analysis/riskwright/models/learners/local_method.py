@@ -39,6 +39,10 @@ class LocalMethod(LocalOptions, Learned):
     def model_post_init(self, _: Any) -> None:
         self.__dict__["to_risk"] = self.to_risk or (self.loss != "plain" and not self.adjust)
 
+    @property
+    def has_local_coefficients(self) -> bool:
+        return True
+
     def describe(self) -> str:
         return self.words()
 
@@ -46,4 +50,4 @@ class LocalMethod(LocalOptions, Learned):
         model = LocalGLM(**self.network(training.seed)).fit(
             x, training.outcome.response(), training.groups
         )
-        return Fitted(coding, model.risks, model)
+        return model.as_fitted(coding)

@@ -18,8 +18,8 @@ from scipy.special import expit, logit
 
 from riskwright.planning.build import make_plan
 from riskwright.study import load_study
-from riskwright.validation.evaluation.quantities import Agenda, cells_of
-from riskwright.validation.evaluation.resampled_intervals import Crossed, Fixed
+from riskwright.validation.evaluation.quantities import MeasureSelection, cells_of
+from riskwright.validation.evaluation.resampled_intervals import CrossValidated, Fixed
 from riskwright.validation.plan import evaluation_of
 from riskwright.validation.running.runner import Runner
 from riskwright.validation.running.tasks import Need
@@ -68,7 +68,7 @@ def candidates(evidence, measure):
     """The interval that riskwright reports, and the usual ones that it was chosen over."""
     ours = evidence.interval(measure)
     yield "default", ours.lower, ours.upper
-    if isinstance(evidence, Crossed):
+    if isinstance(evidence, CrossValidated):
         plain = Fixed(evidence.statistics[0], evidence.scored).interval(measure)
         errors = {"plain": plain.se}
     else:
@@ -85,8 +85,8 @@ def one_study(rows, signal, seed, method, validation):
     study = {"outcome": "y", "predictors": NAMES, "models": {"m": method}, "seed": seed}
     plan = make_plan(load_study(study | {"validation": validation}, frame))
     (procedure,), (cell,) = plan.procedures, cells_of(plan.cohort, [])
-    agenda = Agenda("risk", [THRESHOLD], MEASURES)
-    evaluations = [evaluation_of(procedure, scheme, agenda, [cell]) for scheme in plan.schemes]
+    selection = MeasureSelection("risk", [THRESHOLD], MEASURES)
+    evaluations = [evaluation_of(procedure, scheme, selection, [cell]) for scheme in plan.schemes]
     scoring = Need(procedure, plan.final, lambda fit: truth(fit, SIGNALS[signal]))
     fits = Runner().run(plan.cohort, [scoring, *(n for e in evaluations for n in e.needs())])
     (true,) = fits.done(scoring)

@@ -20,7 +20,7 @@ from riskwright.measures.base import MEASURES, Scored, suited
 from riskwright.outcomes import TimeToEvent
 from riskwright.planning.build import make_plan
 from riskwright.study import load_study
-from riskwright.validation.evaluation.quantities import Agenda, cells_of
+from riskwright.validation.evaluation.quantities import MeasureSelection, cells_of
 from riskwright.validation.plan import evaluation_of
 from riskwright.validation.running.runner import Runner
 from riskwright.validation.running.tasks import Need
@@ -69,7 +69,7 @@ def one_study(rows, signal, competing, seed):
     plan = make_plan(load_study(study, followed(rows, signal, competing, seed)))
     (procedure,), (cell,) = plan.procedures, cells_of(plan.cohort, [])
     evaluations = [
-        evaluation_of(procedure, s, Agenda("risk", [THRESHOLD], COVERED), [cell])
+        evaluation_of(procedure, s, MeasureSelection("risk", [THRESHOLD], COVERED), [cell])
         for s in plan.schemes
     ]
     scoring = Need(procedure, plan.final, lambda fit: truth(fit, signal, competing))

@@ -137,3 +137,8 @@ def source_text(results, folder):
     """The report before Quarto sees it. Its tables are written too."""
     write_source(results, folder)
     return (folder / "source" / "report.qmd").read_text(encoding="utf-8")
+
+
+def stored_rows(results, table):
+    """A table's rows, as results/tables.json holds them."""
+    return [row.model_dump() for row in results.rows(row_types()[table])]

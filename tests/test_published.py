@@ -3,6 +3,7 @@
 from pytest import approx
 from ruamel.yaml import YAML
 
+from helpers import stored_rows
 import riskwright
 from helpers import command, values
 
@@ -13,7 +14,7 @@ def test_rotterdam_to_gbsg(here):
     study |= {"models": {"cox": study["models"]["cox"]}, "validation": "none", "onset": None}
     study["outcome"]["horizon"] = [4.99, 5]
     results = riskwright.run(study)
-    assert [flow["events"] for flow in results.tables["flow"]] == [1275, 285]
+    assert [flow["events"] for flow in stored_rows(results, "flow")] == [1275, 285]
     assert values(results, "coefficient") == approx(
         [0.34184, 0.57355, 0.30397, -0.81117, 0.36171], abs=5e-6
     )

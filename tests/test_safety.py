@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import load_workbook
 
+from helpers import stored_rows
 import riskwright
 from helpers import command, run, run_timed, simulate_timed, source_text
 from reading import table
@@ -111,7 +112,7 @@ def test_no_stored_estimate_is_a_small_count_or_a_share_of_one(withheld):
 
 
 def test_no_table_or_curve_shows_a_small_count(withheld, here):
-    (flow,) = (shown := withheld[1]).tables["flow"]
+    (flow,) = stored_rows((shown := withheld[1]), "flow")
     assert [step["n"] for step in flow["excluded"]] == [WITHHELD] * 2
     assert flow["read"] is flow["incomplete"] is shown.run["data"][0]["rows"] is WITHHELD
     source = source_text(shown, here)
@@ -132,7 +133,7 @@ def test_a_hazard_models_steps_stay_private(here):
     assert results.get("hazard_ratio", term="stage=IV", variant="univariable").reason == REASON
     assert not Path("out/results/models").exists()
     assert len(riskwright.predict("out", frame)) == 600
-    assert all(n % 10 == 0 for row in results.tables["at_risk"] for n in row["at_risk"])
+    assert all(n % 10 == 0 for row in stored_rows(results, "at_risk") for n in row["at_risk"])
     write_source(riskwright.read_results("out"), here).write_figures(here / "figures", "svg")
 
 
@@ -149,7 +150,7 @@ def test_a_few_competing_events_cannot_be_worked_out(here):
     assert not re.search(
         rf"5 competing|2.5 a term|\b{(frame.status == 0).sum()}\b", source.replace("\\", "")
     )
-    assert results.tables["flow"][0]["endpoints"] == [WITHHELD]
+    assert stored_rows(results, "flow")[0]["endpoints"] == [WITHHELD]
     assert not Rule(11).small(*results.estimates.events.dropna())
 
 

@@ -127,11 +127,12 @@ def check(
 @app.command()
 def schema(
     dictionary: Annotated[bool, Option("--dictionary", help="The dictionary's.")] = False,
+    results: Annotated[bool, Option("--results", help="That of the stored results.")] = False,
 ) -> None:
     """Print the study file's JSON Schema, with which an editor completes it."""
     from riskwright.commands.schema import schema_text
 
-    print(schema_text("dictionary" if dictionary else "study"), end="")
+    print(schema_text("results" if results else "dictionary" if dictionary else "study"), end="")
 
 
 @app.command()

@@ -51,8 +51,10 @@ def held_out(frame):
 def stents():
     """The stent study's size, with gaps in a quarter of the columns."""
     frame = patients(1975, 88, -3.2)
-    gappy = frame.columns[:22]
-    frame[gappy] = frame[gappy].mask(np.random.default_rng(3).random((len(frame), 22)) < 0.05)
+    incomplete = frame.columns[:22]
+    frame[incomplete] = frame[incomplete].mask(
+        np.random.default_rng(3).random((len(frame), 22)) < 0.05
+    )
     return frame
 
 

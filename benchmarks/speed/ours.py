@@ -78,7 +78,7 @@ def elastic_net(frame):
     model = {"method": "grid_net", "family": "linear", "measure": "deviance", "repeats": REPEATS}
     model |= {"penalty": PENALTIES, "l1_ratio": SHARES}
     study = {"outcome": "y", "predictors": ["x*"], "models": {"m": model}, "validation": "none"}
-    return -np.nanmax(riskwright.run(study, frame).tables["tuning_grids"][0]["merits"])
+    return -np.nanmax(riskwright.run(study, frame).rows(TuningGridRow)[0].scores)
 
 
 def search_study():

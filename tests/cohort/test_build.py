@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from helpers import stored_rows
 from helpers import codes, plan, run
 from riskwright import InputError
 
@@ -19,7 +20,7 @@ def test_every_dropped_row_is_in_the_flow(cohort):
         missing="complete_case",
         models={"small": {"method": "logistic", "predictors": ["age"]}, "m": "logistic"},
     )
-    (flow,) = results.tables["flow"]
+    (flow,) = stored_rows(results, "flow")
     assert [step["n"] for step in flow["excluded"]] == [10, 5, 3, 2]
     assert flow["n"] == results.get("auc", model="small").n == 380
     assert {"exclusion_undecided", "outcome_missing"} <= codes(results)
@@ -28,7 +29,7 @@ def test_every_dropped_row_is_in_the_flow(cohort):
 def test_table_one_is_computed_before_imputation(cohort):
     cohort.loc[:99, "marker"] = np.nan
     results = run(cohort, missing="median")
-    rows = {(r["variable"], r["column"]): r for r in results.tables["characteristics"]}
+    rows = {(r["variable"], r["column"]): r for r in stored_rows(results, "characteristics")}
     events = cohort[cohort.y == 1]
     assert rows["marker", "events"]["quartiles"] == approx(
         np.nanpercentile(events.marker, [25, 50, 75])
@@ -126,9 +127,9 @@ def test_an_external_file_is_mapped_onto_the_study(cohort):
 
 
 def test_an_external_cohort_is_imputed_from_development(cohort):
-    gappy = cohort.assign(marker=(cohort.marker + 5).mask(cohort.index < 200))
-    filled = gappy.fillna({"marker": cohort.marker.median()})
-    results = run(cohort, missing="median", external={"gappy": gappy, "filled": filled})
+    incomplete = cohort.assign(marker=(cohort.marker + 5).mask(cohort.index < 200))
+    filled = incomplete.fillna({"marker": cohort.marker.median()})
+    results = run(cohort, missing="median", external={"gappy": incomplete, "filled": filled})
     assert (
         results.get("brier", sample="gappy").estimate
         == results.get("brier", sample="filled").estimate
@@ -145,7 +146,7 @@ def test_names_match_in_any_letter_case_and_a_slip_is_refused(cohort):
     results = run(
         coded, missing="median", dictionary={"Marker": {"missing": [999]}}, external={"b": external}
     )
-    assert [flow["incomplete"] for flow in results.tables["flow"]] == [9, 9]
+    assert [flow["incomplete"] for flow in stored_rows(results, "flow")] == [9, 9]
     assert results.get("brier", sample="b").estimate == approx(
         results.get("brier", sample="apparent").estimate
     )

@@ -57,44 +57,49 @@ def test_a_tie_for_first_is_not_guessed(registry):
 
 
 @pytest.fixture
-def gappy():
+def incomplete():
     frame, rng = simulate(300), np.random.default_rng(1)
     frame["flag"] = rng.choice([1, 1, 0, GAP], 300)
     frame["grade"] = rng.choice(["I", "I", "II", None], 300)
     return frame.assign(x1=frame.x1.mask(rng.random(300) < 0.2))
 
 
-def test_each_rule_is_what_filling_by_hand_gives(gappy, tmp_path):
+def test_each_rule_is_what_filling_by_hand_gives(incomplete, tmp_path):
     keys = {"predictors": ["x0", "x1", "flag", "grade", "unflagged"]}
     keys["derive"] = {"unflagged": "(NOT flag) * x2"}
     rules = {"default": "median", "flag": "no", "grade": "category"}
-    filled = gappy.fillna({"flag": 0, "grade": "Not recorded", "x1": gappy.x1.median()})
-    ours = run(gappy, tmp_path / "a", missing=rules, **keys)
+    filled = incomplete.fillna({"flag": 0, "grade": "Not recorded", "x1": incomplete.x1.median()})
+    ours = run(incomplete, tmp_path / "a", missing=rules, **keys)
     by_hand = run(filled, tmp_path / "b", **keys)
     assert_allclose(values(ours, "coefficient"), values(by_hand, "coefficient"), atol=1e-9)
     assert_allclose(
-        riskwright.predict(tmp_path / "a", gappy).risk,
+        riskwright.predict(tmp_path / "a", incomplete).risk,
         riskwright.predict(tmp_path / "b", filled).risk,
     )
 
 
-def test_neighbours_fill_as_scikit_learns_do(gappy, tmp_path):
-    names, filled = ["x0", "x1", "x2"], gappy.copy()
-    spread = gappy[names].std(ddof=0).to_numpy()
-    filled[names] = KNNImputer(weights="distance").fit_transform(gappy[names] / spread) * spread
-    ours = run(gappy, tmp_path / "a", predictors=names, missing="knn")
+def test_neighbours_fill_as_scikit_learns_do(incomplete, tmp_path):
+    names, filled = ["x0", "x1", "x2"], incomplete.copy()
+    spread = incomplete[names].std(ddof=0).to_numpy()
+    filled[names] = (
+        KNNImputer(weights="distance").fit_transform(incomplete[names] / spread) * spread
+    )
+    ours = run(incomplete, tmp_path / "a", predictors=names, missing="knn")
     by_hand = run(filled, tmp_path / "b", predictors=names)
     assert_allclose(values(ours, "coefficient"), values(by_hand, "coefficient"), atol=1e-7)
     assert_allclose(
-        riskwright.predict(tmp_path / "a", gappy).risk,
+        riskwright.predict(tmp_path / "a", incomplete).risk,
         riskwright.predict(tmp_path / "b", filled).risk,
         atol=1e-7,
     )
 
 
-def test_complete_cases_of_one_variable_only(gappy):
+def test_complete_cases_of_one_variable_only(incomplete):
     rules = {"default": "median", "x1": "complete_case"}
-    assert len(plan(gappy, predictors=["x1", "flag"], missing=rules).cohort) == gappy.x1.count()
+    assert (
+        len(plan(incomplete, predictors=["x1", "flag"], missing=rules).cohort)
+        == incomplete.x1.count()
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,20 +110,22 @@ def test_complete_cases_of_one_variable_only(gappy):
         ({"default": "median", "falg": "no"}, "'falg'.*'flag'"),
     ],
 )
-def test_a_rule_that_does_not_fit_is_refused(gappy, rules, message):
+def test_a_rule_that_does_not_fit_is_refused(incomplete, rules, message):
     with pytest.raises(InputError, match=message):
-        plan(gappy, predictors=["x1", "flag"], missing=rules)
+        plan(incomplete, predictors=["x1", "flag"], missing=rules)
 
 
 @pytest.mark.parametrize("z", ["x1 + flag", "flag + x1"])
-def test_each_source_of_a_derived_variable_keeps_its_own_rule(gappy, z):
+def test_each_source_of_a_derived_variable_keeps_its_own_rule(incomplete, z):
     rules = {"x1": "median", "flag": "complete_case"}
-    planned = plan(gappy, predictors=["z"], derive={"z": z}, missing=rules)
-    assert len(planned.cohort) == gappy.flag.count()
+    planned = plan(incomplete, predictors=["z"], derive={"z": z}, missing=rules)
+    assert len(planned.cohort) == incomplete.flag.count()
 
 
-def test_a_blank_row_gets_no_risk_though_its_gaps_have_a_meaning(gappy, tmp_path):
-    run(gappy, tmp_path, predictors=["x0", "flag"], missing={"default": "median", "flag": "no"})
+def test_a_blank_row_gets_no_risk_though_its_gaps_have_a_meaning(incomplete, tmp_path):
+    run(
+        incomplete, tmp_path, predictors=["x0", "flag"], missing={"default": "median", "flag": "no"}
+    )
     found = riskwright.predict(tmp_path, pd.DataFrame({"x0": [GAP, 0], "flag": [GAP, GAP]}))
     assert list(found.risk.isna()) == [True, False]
     assert "flag not recorded" in found.note[1]

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+from helpers import stored_rows
 import riskwright
 from helpers import codes, command, run, simulate, simulate_timed, study, write_study, xs
 from riskwright.cohort.checks.suspects import suspected_codes
@@ -133,7 +134,7 @@ def test_copies_of_a_row_never_cross_folds():
     dropped = run(
         pd.concat([noise] * 3), predictors=["x0"], exclude=[{"duplicates": True, "reason": "Twice"}]
     )
-    assert dropped.tables["flow"][0]["excluded"] == [{"reason": "Twice", "n": 300}]
+    assert stored_rows(dropped, "flow")[0]["excluded"] == [{"reason": "Twice", "n": 300}]
 
 
 def test_patients_who_are_alike_by_chance_are_not_copies(cohort):

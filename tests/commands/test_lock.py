@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from helpers import stored_rows
 import riskwright
 from helpers import codes, command, plan, run, simulate, values
 from riskwright.errors import InputError
@@ -45,8 +46,8 @@ def test_a_locked_model_learns_nothing_from_the_new_patients(digest):
     )
     assert riskwright.predict("model.lock", new).risk.equals(risks)
     assert values(results, "brier") == [approx(np.mean((risks - new.y) ** 2))]
-    developed = riskwright.read_results("out").tables["cut_points"]
-    assert [(c["value"], c["specified"]) for c in results.tables["cut_points"]] == [
+    developed = stored_rows(riskwright.read_results("out"), "cut_points")
+    assert [(c.value, c.specified) for c in results.rows(CutPointRow)] == [
         (c["value"], True) for c in developed
     ]
     found = results.get("sensitivity_goal")
@@ -56,7 +57,7 @@ def test_a_locked_model_learns_nothing_from_the_new_patients(digest):
 
 def test_a_cut_point_that_is_not_in_the_lock_is_exploratory(digest):
     results = validation(triage={"rule_in": 0.6})
-    assert [cut["specified"] for cut in results.tables["cut_points"]] == [True, True, False]
+    assert [cut.specified for cut in results.rows(CutPointRow)] == [True, True, False]
 
 
 @pytest.mark.parametrize("part", ["model.yaml", "lock.json"])
@@ -91,7 +92,7 @@ def test_what_would_undo_the_lock_is_refused(digest, keys, message):
 
 def test_ids_of_another_scheme_may_coincide(digest):
     frame = patients(1).assign(key=patients(0).key)
-    assert not validation(frame, entry={"same_ids": False}).tables["diagnosis"][0]["lock"][
+    assert not stored_rows(validation(frame, entry={"same_ids": False}), "diagnosis")[0]["lock"][
         "ids_checked"
     ]
 
@@ -164,7 +165,7 @@ def test_a_lock_away_from_its_folder_needs_it_named(digest):
     Path("out").rename("far/out")
     results = validation(overlapping())
     assert "lock_overlap_unchecked" in codes(results)
-    assert not results.tables["diagnosis"][0]["lock"]["ids_checked"]
+    assert not stored_rows(results, "diagnosis")[0]["lock"]["ids_checked"]
     for entry, message in (
         ({"same_ids": True}, "Add `development:`"),
         ({"development": "far"}, "far has no private/locks/"),
@@ -173,7 +174,7 @@ def test_a_lock_away_from_its_folder_needs_it_named(digest):
         with pytest.raises(InputError, match=message):
             validation(overlapping(), fit=plan, entry=entry)
     results = validation(entry={"development": str(Path("far/out").absolute())})
-    assert results.tables["diagnosis"][0]["lock"]["ids_checked"]
+    assert stored_rows(results, "diagnosis")[0]["lock"]["ids_checked"]
     assert results.run["study"]["models"]["t"]["development"] == "out"
     (ids := Path(f"far/out/private/locks/{digest}.json")).write_text(ids.read_text()[:500])
     with pytest.raises(InputError, match="damaged"):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from helpers import stored_rows
 from helpers import command, run, run_reference, write_study
 from riskwright import read_results
 from riskwright.commands import run as running
@@ -46,7 +47,7 @@ def test_r_agrees_on_every_kind_of_model_and_validation(cohort):
         missing="median",
         external={"b": cohort[:200]},
     )
-    rows = results.tables["r_check"]
+    rows = stored_rows(results, "r_check")
     assert [row for row in rows if not row["agrees"]] == []
     tolerances = {(row["source"], row["tolerance"]) for row in rows}
     assert tolerances == {
@@ -82,14 +83,14 @@ def test_r_agrees_on_awkward_cases(cohort):
         "backwards": {"method": "given", "column": "backwards"},
     }
     results = run(cohort, r=True, models=models, cluster="site", validation="cv")
-    assert [row for row in results.tables["r_check"] if not row["agrees"]] == []
-    assert {"sandwich", "logistf"} <= {row["source"] for row in results.tables["r_check"]}
+    assert [row for row in stored_rows(results, "r_check") if not row["agrees"]] == []
+    assert {"sandwich", "logistf"} <= {row["source"] for row in stored_rows(results, "r_check")}
 
 
 def test_r_agrees_on_patients_who_span_clusters_and_on_a_cluster_as_predictor(cohort):
     cohort = cohort.assign(patient=cohort.index // 2, region=cohort.site % 6)
     results = run(cohort, r=True, id="patient", cluster="region", predictors=["age", "region"])
-    errors = [row for row in results.tables["r_check"] if row["source"] == "sandwich"]
+    errors = [row for row in stored_rows(results, "r_check") if row["source"] == "sandwich"]
     assert [(row["quantity"], row["agrees"]) for row in errors] == [("Standard error: age", True)]
     assert "only one cluster" in results.get("odds_ratio", term="region=1").reason
 
@@ -126,7 +127,7 @@ def test_planted_errors_give_status_3_and_a_report_that_says_so(
     ran = command("run", study, "--r", "--out", "out", "--jobs", 1, "--to", "html")
     assert ran.status == 3
     assert "R disagrees" in ran.out
-    rows = read_results("out").tables["r_check"]
+    rows = stored_rows(read_results("out"), "r_check")
     wrong = {(row["model"], row["quantity"]) for row in rows if not row["agrees"]}
     assert {
         ("m", "AUC"),
@@ -178,9 +179,9 @@ def test_r_agrees_on_a_timed_outcome(timed, column):
         cluster="site" if column == "dead" else None,
         onset={"replicates": 19},
     )
-    assert [row for row in results.tables["r_check"] if not row["agrees"]] == []
+    assert [row for row in stored_rows(results, "r_check") if not row["agrees"]] == []
     sources = {"coxph", "cox.zph", "concordance", "survfit", "Score", "ks.test", "glmnet", "glm"}
-    assert {row["source"] for row in results.tables["r_check"]} == sources
+    assert {row["source"] for row in stored_rows(results, "r_check")} == sources
 
 
 def test_r_catches_a_wrong_baseline_and_wrong_censoring_weights(timed, monkeypatch):
@@ -191,7 +192,7 @@ def test_r_catches_a_wrong_baseline_and_wrong_censoring_weights(timed, monkeypat
     )
     wrong = {
         row["quantity"]
-        for row in run_reference(timed, r=True).tables["r_check"]
+        for row in stored_rows(run_reference(timed, r=True), "r_check")
         if not row["agrees"]
     }
     assert {"Predicted risk, worst", "AUC at time 24.5", "Brier score at time 24.5"} <= wrong
@@ -201,13 +202,13 @@ def test_r_agrees_on_each_of_several_labels(cohort):
     cohort["z"] = (cohort.age > 60) ^ (cohort.index % 4 == 0)
     results = run(cohort, r=True, outcome={"columns": ["y", "z"]}, models={"m": "binary_relevance"})
     assert results.run["r_check"] == "agrees"
-    assert {"y: AUC", "z: AUC"} <= {row["quantity"] for row in results.tables["r_check"]}
+    assert {"y: AUC", "z: AUC"} <= {row["quantity"] for row in stored_rows(results, "r_check")}
 
 
 def test_r_agrees_on_replicates_that_were_fitted_by_reweighting(cohort):
     results = run(cohort, r=True, validation={"method": "bootstrap", "replicates": 80})
     assert results.run["r_check"] == "agrees"
-    assert any(row["quantity"].startswith("Replicate 5") for row in results.tables["r_check"])
+    assert any(row["quantity"].startswith("Replicate 5") for row in stored_rows(results, "r_check"))
 
 
 def test_r_refits_awkward_names_a_stratums_interaction_and_a_far_value(timed, monkeypatch):
@@ -216,7 +217,7 @@ def test_r_refits_awkward_names_a_stratums_interaction_and_a_far_value(timed, mo
     data.loc[0, ["marker", "months", "dead"]] = 250_000, 0.5, 1
     models = {"m": {"method": "cox", "strata": "sex", "interactions": [["age", "sex"]]}}
     results = run_reference(data, predictors=["age", "marker", "age:sex"], models=models, r=True)
-    checked = {row["quantity"]: row["agrees"] for row in results.tables["r_check"]}
+    checked = {row["quantity"]: row["agrees"] for row in stored_rows(results, "r_check")}
     assert all(checked.values())
     assert {"Coefficient: age:sex=M", "Proportional hazards: `age:sex`"} <= set(checked)
 
@@ -233,7 +234,7 @@ def test_what_r_is_asked_follows_from_the_evaluation(cohort):
         validation={"method": "cv", "folds": 2, "repeats": 2},
         external={"b": repeated},
     )
-    rows = results.tables["r_check"]
+    rows = stored_rows(results, "r_check")
     assert all(row["agrees"] for row in rows)
     own = [row for row in rows if row["model"] == "m"]
     as_reported = {row["sample"] for row in own if row["quantity"] == "DeLong standard error"}

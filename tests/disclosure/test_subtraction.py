@@ -139,11 +139,11 @@ def small_sets(frame):
     facts = [[frame[name] == level for level in frame[name].unique()] for name in DESCRIBED]
     facts += [[frame.late_entry == 0, frame.late_entry == 1], [frame.marker.isna()]]
     facts += [[frame.score == 0, frame.score == 1, frame.score == 2], [frame.id.duplicated()]]
-    fates = [frame.y == 0, frame.y == 1, frame.y == 2, frame.y != 1]
+    status_groups = [frame.y == 0, frame.y == 1, frame.y == 2, frame.y != 1]
     if "t" in frame:
         spans = combinations([0, 300, 365, np.inf], 2)
-        fates += [(frame.y == 1) & (frame.t > a) & (frame.t <= b) for a, b in spans]
-    arrays = [[np.array(rows & kept) for rows in each] for each in (*facts, fates)]
+        status_groups += [(frame.y == 1) & (frame.t > a) & (frame.t <= b) for a, b in spans]
+    arrays = [[np.array(rows & kept) for rows in each] for each in (*facts, status_groups)]
     sets = [np.array(~kept), np.array(frame.id.duplicated())] + [
         np.all(chosen, axis=0)
         for count in (1, 2, 3)

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from helpers import stored_rows
 import riskwright
 from helpers import plan, run, study, values
 from riskwright.commands.schema import schema_text
@@ -85,9 +86,9 @@ def test_its_estimates_are_those_of_a_hand_computation():
     difference = values(results, "r2", model="age", sample="other", group="")[0] - difference
     assert values(results, "r2_difference", sample="other", group="") == approx([difference])
 
-    (about,) = results.tables["outcome"]
+    (about,) = stored_rows(results, "outcome")
     assert (about["kind"], about["lead_measure"]) == ("continuous", "r2")
-    assert not any("events" in row for row in results.tables["flow"])
+    assert all(row["events"] is None for row in stored_rows(results, "flow"))
     assert {row.events for row in results.records} == {None}
     assert results.run["study"]["outcome"] == OUTCOME | {"label": None}
 

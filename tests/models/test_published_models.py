@@ -7,6 +7,7 @@ from pytest import approx
 from ruamel.yaml import YAML
 from scipy.special import expit, logit
 
+from helpers import stored_rows
 import riskwright
 from helpers import codes, plan, run, run_reference, values
 from riskwright.errors import InputError
@@ -165,20 +166,23 @@ def test_a_gap_takes_the_band_of_the_median_and_is_reported(cohort, old):
     frame = cohort.assign(age=cohort.age.mask(cohort.index % 5 == 0))
     assert set(predictions(frame, models, missing="median")[::5]) == {1}
     results = run(frame, models=models, missing="median")
-    assert results.tables["flow"][0]["incomplete"] == frame.age.isna().sum()
+    assert stored_rows(results, "flow")[0]["incomplete"] == frame.age.isna().sum()
     assert "much_imputed" in codes(results)
 
 
 def test_a_files_own_fill_serves_every_update(cohort, old):
-    gappy = cohort.assign(marker=cohort.marker.mask(cohort.index % 4 == 0))
+    incomplete = cohort.assign(marker=cohort.marker.mask(cohort.index % 4 == 0))
     models = old({"fill": {"marker": 9}}, update="all")
-    ours, by_hand = run(gappy, models=models), run(gappy.fillna({"marker": 9}), models=models)
+    ours, by_hand = (
+        run(incomplete, models=models),
+        run(incomplete.fillna({"marker": 9}), models=models),
+    )
     assert values(ours, "brier") == approx(values(by_hand, "brier"))
 
 
 def test_neighbours_fill_a_published_models_gaps(cohort, old):
-    gappy = cohort.assign(marker=cohort.marker.mask(cohort.index % 4 == 0))
-    implied = (logit(predictions(gappy, old(), missing="knn")) + 3 - 0.02 * cohort.age) / 0.5
+    incomplete = cohort.assign(marker=cohort.marker.mask(cohort.index % 4 == 0))
+    implied = (logit(predictions(incomplete, old(), missing="knn")) + 3 - 0.02 * cohort.age) / 0.5
     assert implied[::4].std() > 0.1
 
 

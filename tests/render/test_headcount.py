@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
+from helpers import stored_rows
 from helpers import run, run_timed, simulate, simulate_timed, source_text, xs
 from riskwright.render.documents.document import write_source
 from riskwright.render.prose.manuscript import Manuscript
@@ -76,7 +77,7 @@ def test_no_count_of_rows_is_called_patients(make, tmp_path):
     for frame in frames:
         events = frame.filter(["y", "z", "status"]).any(axis="columns")
         allowed |= {frame.id.nunique(), frame.id[events].nunique()}
-    for part in (results.tables["flow"][0].get(name) for name in ("training", "holdout")):
+    for part in (stored_rows(results, "flow")[0].get(name) for name in ("training", "holdout")):
         if part:  # whole patients are held out
             allowed |= {part["n"] / 7, part["events"] / 7}
     allowed |= {100} if make is labels else set()  # "under 100 patients with events"

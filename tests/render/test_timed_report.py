@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from helpers import stored_rows
 import riskwright
 from helpers import command, run_reference, run_timed, simulate_timed
 from reading import squeeze, table, texts
@@ -62,7 +63,7 @@ def test_numbers_at_risk_are_counts_of_the_risk_groups():
     results = run_timed(
         frame, models={"m": {"method": "given", "column": "risk"}}, risk_groups=[0.15, 0.3]
     )
-    rows = [row for row in results.tables["at_risk"] if row["model"]]
+    rows = [row for row in stored_rows(results, "at_risk") if row["model"]]
     assert [row["bounds"] for row in rows] == [[None, 0.15], [0.15, 0.3], [0.3, None]]
     assert rows[1]["times"] == [0, 90, 180, 270, 365]
     middle = frame[frame.risk.between(0.15, 0.3)]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from helpers import stored_rows
 from helpers import codes, run_reference
 from riskwright.commands import run as running
 from riskwright.crosscheck.session import ask_r
@@ -37,7 +38,7 @@ def test_the_check_runs_with_no_rpy2_and_says_which_packages_it_lacked(
     monkeypatch.setattr(running, "require_r", lambda: Program(command, "", rscript.variables))
     results = run_reference(timed, r=True)
     assert results.run["r_check"] == "agrees"
-    assert {"coxph", "concordance"} <= {row["source"] for row in results.tables["r_check"]}
+    assert {"coxph", "concordance"} <= {row["source"] for row in stored_rows(results, "r_check")}
     assert "r_incomplete" in codes(results) and "riskRegression" not in results.run["versions"]
 
 

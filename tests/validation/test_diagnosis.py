@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
 
+from helpers import stored_rows
 import riskwright
 from helpers import codes, plan, run, simulate, values, xs
 from riskwright.errors import InputError
@@ -85,7 +86,7 @@ def test_the_exact_bound_decides_where_counts_are_small(right, met):
         table((1, "a", right, 20 - right), (0, "a", 5, 5)), models=SCORE, goals={"sensitivity": 0.8}
     )
     assert results.get("sensitivity_goal").p == approx(stats.binom.sf(right - 1, 20, 0.8))
-    assert results.tables["goals"][0]["met"] is met
+    assert stored_rows(results, "goals")[0]["met"] is met
     assert not results.get("sensitivity_goal", variant="normal").p > 0.05
 
 
@@ -126,7 +127,7 @@ def test_ten_thousand_patients_by_hand():
     results = run(frame, models=SCORE, sampling={"prevalence": 0.04}, triage=triage)
     assert values(results, "expected_events") == approx([44, 200, 156, 14, 186])
     assert values(results, "expected_non_events") == approx([4032, 4416, 1152, 2340.48, 2075.52])
-    assert [cut["specified"] for cut in results.tables["cut_points"]] == [None, None, False]
+    assert [cut.specified for cut in results.rows(CutPointRow)] == [None, None, False]
 
 
 def test_the_worst_case_counts_patients_with_no_result(paper):
@@ -145,7 +146,7 @@ def test_the_worst_case_counts_patients_with_no_result(paper):
     assert results.get("specificity", variant="worst case").estimate == approx(
         0.06 * 204 / 483 + 0.94 * 127 / 200
     )
-    assert [(arm["arm"], arm["read"]) for arm in results.tables["flow"][0]["arms"]] == [
+    assert [(arm["arm"], arm["read"]) for arm in stored_rows(results, "flow")[0]["arms"]] == [
         ("angiography", 783),
         ("ct", 232),
     ]
@@ -191,8 +192,8 @@ def test_a_cut_point_from_a_kept_cohort_is_tested_only_elsewhere(tmp_path):
     )
     risks = riskwright.predict(tmp_path, kept).risk[kept.y == 1].sort_values(ascending=False)
     cut = risks.iloc[int(np.ceil(0.8 * len(risks))) - 1]
-    assert results.tables["cut_points"][0]["value"] == approx(cut)
-    assert {goal["sample"] for goal in results.tables["goals"]} == {"cv"}
+    assert stored_rows(results, "cut_points")[0]["value"] == approx(cut)
+    assert {goal["sample"] for goal in stored_rows(results, "goals")} == {"cv"}
     found = results.get("specificity", sample="well", variant="sensitivity 0.8 in kept")
     assert found.estimate == approx((riskwright.predict(tmp_path, well).risk < cut).mean())
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from helpers import stored_rows
 import riskwright
 from helpers import codes, plan, run, run_timed, simulate, simulate_timed
 from riskwright.render.documents.document import write_source
@@ -65,7 +66,7 @@ def keys(**more):
 )
 def test_clusters_that_identify_patients_give_robust_errors_and_no_list(more, data, here):
     results = run(data, out="out", **keys(**more))
-    assert not leaks("out") and "sites" not in results.tables
+    assert not leaks("out") and not results.rows(SiteRow)
     assert "robust" in results.select(measure="odds_ratio", term="x0", variant="")[0].method
 
 
@@ -98,7 +99,7 @@ def test_no_id_that_the_study_holds_is_repeated(data, here):
         "(a rule on copy)",
         "x2 > 9",
     ]
-    assert [row["file"] for row in results.tables["models"]] == [
+    assert [row["file"] for row in stored_rows(results, "models")] == [
         "private/models/m.yaml",
         "results/models/plain.yaml",
     ]
@@ -120,13 +121,13 @@ def test_numbers_as_ids_stay_out_of_rules_reasons_and_holdouts(data, here):
         ),
     )
     assert not leaks("out")
-    assert [flow["patients_read"] for flow in results.tables["flow"]] == [60, 40]
+    assert [flow["patients_read"] for flow in stored_rows(results, "flow")] == [60, 40]
 
 
 def test_a_short_id_is_taken_out_of_its_own_rules_reason(data):
     rule = {"when": "id = 17", "reason": "Patient 17 withdrew in 2019"}
     results = run(data.assign(id=np.arange(120)), independent_rows=True, **keys(exclude=[rule]))
-    assert results.tables["flow"][0]["excluded"][0]["reason"] == "Patient [id] withdrew in 2019"
+    assert stored_rows(results, "flow")[0]["excluded"][0]["reason"] == "Patient [id] withdrew in 2019"
 
 
 def test_no_finding_quotes_an_id_that_looks_like_a_code(data):

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 from scipy.special import expit, logit
 
+from helpers import stored_rows
 import riskwright
 from helpers import (
     PREDICTORS,
@@ -225,7 +226,7 @@ def test_selection_and_shrinkage_are_rmss(either, r_review):
         ("backward", {"p": 0.6}, {"p": 0.001}), r_review["selected"][method], strict=True
     ):
         assert (
-            fit(noisy(data), {"select": rule}, predictors=names).tables["models"][0]["predictors"]
+            stored_rows(fit(noisy(data), {"select": rule}, predictors=names), "models")[0]["predictors"]
             == kept
         )
     plain, shrunk = (
@@ -362,7 +363,7 @@ def test_updating_a_hazard_model():
 def test_a_nomograms_points_give_the_models_risk(either, tmp_path):
     _, data, fit = either
     results = fit(data, {"splines": {"age": 3}, "interactions": [["sex", "marker"]]}, out=tmp_path)
-    (row,), patient, total = results.tables["nomograms"], {"sex": "M"}, 0
+    (row,), patient, total = stored_rows(results, "nomograms"), {"sex": "M"}, 0
     for scale in (scale for scale in row["scales"] if scale["at"] in ({}, patient)):
         total += scale["points"][2]
         data = data.assign(**{scale["variable"]: scale["values"][2]})

@@ -15,7 +15,7 @@ from riskwright.models.procedure import Procedure
 from riskwright.models.training import Fitted
 from riskwright.outcomes import Binary, EventOutcome, Target
 from riskwright.study import Variable
-from riskwright.validation.evaluation.quantities import Agenda, cells_of
+from riskwright.validation.evaluation.quantities import MeasureSelection, cells_of
 from riskwright.validation.plan import evaluation_of
 from riskwright.validation.running.runner import Runner
 from riskwright.validation.running.tasks import Need
@@ -66,7 +66,7 @@ class Neighbours(Learned):
 def assess(outcome, method, scheme):
     cohort, procedure = Cohort("c", FRAME, outcome, VARIABLES), Procedure("m", method, VARIABLES, 1)
     cells = cells_of(cohort, [])
-    evaluation = evaluation_of(procedure, scheme, Agenda("risk", []), cells)
+    evaluation = evaluation_of(procedure, scheme, MeasureSelection("risk", []), cells)
     fits = Runner().run(cohort, evaluation.needs())
     return {
         (cell.target.name, cell.target.horizon, quantity.measure.name): evidence.interval(

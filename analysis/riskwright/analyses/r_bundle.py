@@ -10,7 +10,7 @@ import pandas as pd
 
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.procedure import Procedure
-from riskwright.models.regression.unpenalised import Classical
+from riskwright.models.regression.unpenalised import UnpenalisedRegression
 from riskwright.outcomes import EventOutcome, TimeToEvent
 from riskwright.results import Attachment, Result, Results
 from riskwright.results.tables.cohort import VariableRow
@@ -38,7 +38,7 @@ def _refitted(plan: Plan) -> list[Procedure]:
     return [
         p
         for p in plan.procedures
-        if isinstance(own := p.method, Classical)
+        if isinstance(own := p.method, UnpenalisedRegression)
         and (own.method, getattr(own, "ties", "efron"), getattr(outcome, "competing", False))
         == (method, "efron", False)
         and not (own.shrink or own.adjust or own.to_risk or any(own.extra_columns().values()))
@@ -204,7 +204,7 @@ def _predictions(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
                         + (index // each.scheme.folds if isinstance(each, OutOfFold) else 0),
                         "site": 0 if sites is None else sites[made.rows] + 1,
                         "row": made.rows + 1,
-                        "is_risk": int(each.agenda.scale == "risk"),
+                        "is_risk": int(each.selection.scale == "risk"),
                         "value": made.values[:, column],
                     }
                 )

@@ -21,7 +21,7 @@ from riskwright.cohort.endpoints.readers import (
 )
 from riskwright.cohort.exclusions import Flow, Rule
 from riskwright.cohort.expressions.expression import Expression
-from riskwright.cohort.missing_values import by_source, gap_rules
+from riskwright.cohort.missing_values import by_source, missing_rules
 from riskwright.cohort.ordering import in_order_of_id
 from riskwright.cohort.reading.faults import Fault, Problem, Refusal, noting, problems_of
 from riskwright.cohort.reading.names import ByName
@@ -369,7 +369,7 @@ def _flows_by_arm(flow: Flow, arm_of: np.ndarray) -> list[Arm]:
 
 def _incomplete(sheet: Sheet, stated: Mapping[str, str], names: list[str]) -> Flags:
     missing = np.zeros(sheet.table.rows, dtype=bool)
-    for name, rule in gap_rules(stated, sheet.recipe, names).items():
+    for name, rule in missing_rules(stated, sheet.recipe, names).items():
         for column, own in (by_source(stated, sheet.recipe, name) | {name: rule}).items():
             if own == "complete_case" and column in sheet.variables:
                 missing |= sheet.column(column, "").isna().to_numpy()

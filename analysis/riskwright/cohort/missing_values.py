@@ -41,7 +41,7 @@ def fill_gaps(
     )
 
 
-def gap_rules(
+def missing_rules(
     stated: Mapping[str, str], recipe: Recipe, names: Iterable[str]
 ) -> dict[str, str | None]:
     """Return, by variable, the study's rule for the values that are still missing."""

@@ -64,7 +64,7 @@ def _leading(rows: pd.DataFrame) -> pd.DataFrame:
     headline = (rows.group + rows.variant + rows.split == "") & rows.measure.isin(LEADING)
     steady = (rows.measure == "calibration_slope") & np.isclose(rows.estimate_a, rows.estimate_b)
     plain = rows[(rows.change == "changed") & headline & ~steady]
-    rank = plain.measure.map(LEADING.index) + 4.5 * (plain.sample == "apparent")
+    rank = plain.measure.map(LEADING.index) + 4.5 * (plain["sample"] == "apparent")
     return plain.assign(rank=rank).sort_values("rank", kind="stable")[:MOST_LINES]
 
 

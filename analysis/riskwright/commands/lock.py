@@ -10,6 +10,7 @@ from riskwright.models.stored.development_ids import ids_file, write_ids
 from riskwright.models.stored.locks import Terms, as_packed, pack
 from riskwright.models.stored.patient_data import patient_data
 from riskwright.planning.locked import rule_text
+from riskwright.render.prose.model_steps import search_sentences, step_sentence
 from riskwright.results import Results, read_results
 from riskwright.results.files import write_new
 from riskwright.results.folder import OutputFolder
@@ -52,22 +53,24 @@ def lock(
             "lock as you do the patients' file."
         )
     cuts = {c.role: c.value for c in results.rows(CutPointRow) if c.model == name}
-    goals = results.run["study"].goals
+    goals = results.run["study"]["goals"]
     if goals and "primary" not in cuts:
         raise InputError(
             f"{name!r} has no cut point for the goals. Give it one, and run the study again."
         )
     ids = list(_ids(folder, results))
+    said = [search_sentences(row.search)] if row.search else []
+    said += map(step_sentence, row.steps)
     terms = Terms(
         format=2,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         label=row.label,
-        description=" ".join([f"{row.description}.", *row.addenda]).removesuffix("."),
+        description=" ".join([f"{row.description}.", *said]).removesuffix("."),
         cut_points=cuts,
         goals=goals and goals | {"threshold": None},
-        outcome=results.run["study"].outcome.column,
+        outcome=results.run["study"]["outcome"]["column"],
         indeterminate=[
-            rule_text(rule) for rule in results.run["study"].exclude if rule["indeterminate"]
+            rule_text(rule) for rule in results.run["study"]["exclude"] if rule["indeterminate"]
         ],
         data=[each["sha256"] for each in results.run["data"]],
         has_ids=bool(ids),

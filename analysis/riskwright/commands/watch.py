@@ -79,7 +79,7 @@ def watch(
     if settings["variables"] is None:  # they could name a patient
         settings = json.loads(*OutputFolder(Path(folder)).unchanged(PRIVATE_DEFINITIONS).values())
     chosen, model = _rule(results, on, {k: v for k, v in rule.items() if v is not None})
-    spec = FollowUpSpec.model_validate(results.run["study"].outcome)
+    spec = FollowUpSpec.model_validate(results.settings.outcome)
     if (start := start or spec.start) is None:
         raise InputError(
             "The study has no `start` date. Name that column of this file with --start."
@@ -93,7 +93,7 @@ def watch(
     variables[start] = variables.get(start, Variable()).but(type="date")
     # Today's file may hold values of the outcome that the cohort did not.
     variables |= {name: variables[name].but(levels=None, labels={}) for name in spec.columns}
-    derive, identifier = settings["derive"], results.run["study"].id
+    derive, identifier = settings["derive"], results.settings.id
     if stored:
         variables, derive = variables | stored.variables, derive | stored.derive
     wanted = [*(stored.inputs if stored else model.predictors), *spec.columns, start, identifier]
@@ -138,7 +138,7 @@ def _rule(results: Results, on: str | date, given: dict[str, Any]) -> tuple[Watc
         raise InputError(f"--model: there is no model {name!r}. {suggest(name, models)}")
     are_risks = models[name].scale == "risk"
     if name != rule["model"] and not (are_risks and models[rule["model"]].scale == "risk"):
-        stated = results.run["study"].thresholds if are_risks else models[name].thresholds
+        stated = results.settings.thresholds if are_risks else models[name].thresholds
         rule = rule | {"threshold": next(iter(stated), None), "cut_off": None}
     chosen = Document("the options").parse(WatchSpec, rule | given | {"dates": [on]})
     if problem := rule_problem(chosen, are_risks):
@@ -244,7 +244,7 @@ def _method(
         if outlook.left is None
         else "by the model's own hazards"
     )
-    simulated = " (simulated data)" if results.run["study"].simulated else ""
+    simulated = " (simulated data)" if results.settings.simulated else ""
     lines = [
         f"Outcome: {about.label}. Model: {model.label}{simulated}.",
         f"Rule: {'; '.join(text.format(v) for text, v in conditions.items() if v is not None)}.",

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from riskwright.results import Estimate
-from riskwright.validation.evaluation.evaluator import Evaluation, Once, OutOfFold
+from riskwright.validation.evaluation.evaluator import Evaluation, OutOfFold, SingleFit
 from riskwright.validation.evaluation.quantities import Cell
-from riskwright.validation.evaluation.resampled_intervals import Crossed
+from riskwright.validation.evaluation.resampled_intervals import CrossValidated
 from riskwright.validation.running.runner import Fits
 
 
@@ -21,7 +21,7 @@ def has_plain_errors(evaluation: Evaluation, fits: Fits, column: int) -> bool:
 
     Ours are wider where predictions come from several fits, or a patient has several rows.
     """
-    if not isinstance(evaluation, Once):
+    if not isinstance(evaluation, SingleFit):
         return False
     return evaluation.first_scored(fits, _everyone(evaluation, column)).units is None
 
@@ -40,10 +40,10 @@ def comparable(
     found = [row for row in rows if row.measure in names and np.isfinite(row.estimate)]
     if not (found and isinstance(evaluation, OutOfFold) and evaluation.scheme.repeats > 1):
         return found
-    fewer = replace(evaluation, agenda=replace(evaluation.agenda, only=tuple(names)))
+    fewer = replace(evaluation, selection=replace(evaluation.selection, only=tuple(names)))
     partly_defined = {
         (quantity.measure.name, quantity.argument if quantity.measure.over == "threshold" else None)
         for quantity, each in fewer.assess(fits, _everyone(evaluation, column)).evidence.items()
-        if isinstance(each, Crossed) and np.isnan(each.values).any()
+        if isinstance(each, CrossValidated) and np.isnan(each.values).any()
     }
     return [row for row in found if (row.measure, row.threshold) not in partly_defined]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from riskwright.arrays import Floats
 from riskwright.crosscheck.session import Call
 from riskwright.kernels.algebra import whiten_tempered
 from riskwright.models.splitting import Split
+from riskwright.results.tables.performance import RCheckRow
 
 COEFFICIENTS, RANKS, GLMNET = 1e-6, 1e-9, 1e-4  # tolerances
 BEYOND_R = 50  # in log odds or log hazard, from a typical row
@@ -46,7 +46,7 @@ def worst(quantity: str, sample: str, split: Split) -> str:
 
 def compare(
     model: str, sample: str, claim: Claim, answer: dict[str, Floats]
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[RCheckRow]:
     """A tolerance is absolute, or relative for values above 1. A value that R lacks disagrees."""
     ours, theirs = np.asarray(claim.ours, dtype=float), answer[claim.entry]
     differences = np.abs(ours - theirs) / np.maximum(np.abs(theirs), 1)
@@ -55,17 +55,17 @@ def compare(
         if len(claim.labels) > 1 and claim.entry == "se" and np.isnan(ours[index]):
             continue  # withheld, with its reason
         known = bool(np.isfinite(differences[index]))
-        yield {
-            "model": model,
-            "sample": sample,
-            "quantity": label,
-            "source": claim.source,
-            "ours": float(ours[index]),
-            "r": float(theirs[index]) if known else None,
-            "difference": float(differences[index]) if known else None,
-            "tolerance": claim.tolerance,
-            "agrees": bool(differences[index] <= claim.tolerance),
-        }
+        yield RCheckRow(
+            model=model,
+            sample=sample,
+            quantity=label,
+            source=claim.source,
+            ours=float(ours[index]),
+            r=float(theirs[index]) if known else None,
+            difference=float(differences[index]) if known else None,
+            tolerance=claim.tolerance,
+            agrees=bool(differences[index] <= claim.tolerance),
+        )
 
 
 def within_reach(x: Floats, slopes: Floats) -> Floats:

@@ -216,7 +216,7 @@ def _check(plan: Plan, model: str, sample: str, refit: Refit, reported: Results)
         values = list(estimable)
     if not (refit.settings.get("alpha") == 1 and many_solutions(x[train], refit.coefficients)):
         claims.insert(0, Claim("coefficients", labels, values, tolerance, source))
-    if final and not penalised and not plan.procedure(model).method.remembers:
+    if final and not penalised and not plan.procedure(model).method.can_overfit:
         clusterings = cohort.clusterings(plan.study.spec.cluster)
         labels = [f"Standard error: {row.term}" for row in rows]
         if clusterings:

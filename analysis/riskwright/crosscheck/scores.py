@@ -15,7 +15,8 @@ from riskwright.measures import estimate
 from riskwright.models.forecast import Forecast
 from riskwright.outcomes import Sampled
 from riskwright.results import Estimate, Results
-from riskwright.validation.evaluation.evaluator import Evaluation, Once, OutOfFold
+from riskwright.results.tables.performance import MeasureRow
+from riskwright.validation.evaluation.evaluator import Evaluation, OutOfFold, SingleFit
 from riskwright.validation.plan import Plan, Sample
 from riskwright.validation.running.runner import Fits
 
@@ -31,7 +32,7 @@ CHECKED = ("auc", *PARTIAL_AREAS, *COORDINATES, *CALIBRATION)
 
 
 def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
-    samples = (sample for sample in plan.samples if not plan.confirms(sample.name))
+    samples = (sample for sample in plan.samples if not plan.has_one_outcome(sample.name))
     for sample, (column, target) in product(samples, enumerate(plan.cohort.outcome.targets())):
         # pROC takes no weights, so it checks the unweighted figures.
         variant = "unweighted" if isinstance(sample.cohort.outcome, Sampled) else ""
@@ -50,7 +51,7 @@ def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
                 }
                 rows = reported.select(**key, group="", split="")
                 rows = comparable(rows, CHECKED, evaluations[procedure], fits, column)
-                labels = {row["name"]: row["label"] for row in reported.tables["measures"]}
+                labels = {row.name: row.label for row in reported.rows(MeasureRow)}
                 for call, claims in _score(rows, labels, y, values, folds, plain[procedure]):
                     of = f"{target.name}: " if plan.study.spec.outcome.labels else ""
                     claims = [replace(claim, labels=[of + claim.labels[0]]) for claim in claims]
@@ -104,7 +105,7 @@ def _scored(
         repeats = islice(evaluation.partitions(fits), evaluation.scheme.repeats)
         values = np.hstack([_values(forecast)[:, [column]] for forecast, _ in repeats])
         return y, values, evaluation.scheme.assignments[: evaluation.scheme.repeats].T
-    if isinstance(evaluation, Once):
+    if isinstance(evaluation, SingleFit):
         (made,) = evaluation.predictions(fits)
         return (
             y[made.rows],

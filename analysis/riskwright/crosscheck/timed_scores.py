@@ -13,7 +13,8 @@ from riskwright.kernels.links import cloglog
 from riskwright.models.forecast import Forecast
 from riskwright.outcomes import TimeToEvent
 from riskwright.results import Results
-from riskwright.validation.evaluation.evaluator import Evaluation, Once, OutOfFold
+from riskwright.results.tables.performance import MeasureRow
+from riskwright.validation.evaluation.evaluator import Evaluation, OutOfFold, SingleFit
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 
@@ -51,7 +52,7 @@ def _scores(
             each for each, _ in islice(evaluation.partitions(fits), evaluation.scheme.repeats)
         ]
         folds = evaluation.scheme.assignments[: len(forecasts)].T
-    elif isinstance(evaluation, Once):
+    elif isinstance(evaluation, SingleFit):
         (made,) = evaluation.predictions(fits)
         forecasts = [made.forecast]
         outcome = outcome.take(made.rows)
@@ -59,7 +60,7 @@ def _scores(
     else:
         return
     model = evaluation.procedure.name
-    labels = {row["name"]: row["label"] for row in reported.tables["measures"]}
+    labels = {row.name: row.label for row in reported.rows(MeasureRow)}
     for column, horizon in enumerate(outcome.horizons):
         rows = {
             r.measure: r

@@ -97,7 +97,7 @@ class CoxFit:
         return root @ root.T
 
     @cached_property
-    def height(self) -> float:
+    def log_likelihood(self) -> float:
         """The (penalised) log partial likelihood."""
         beta = self.coefficients
         return self.partial.log_likelihood - float(beta @ self.precision @ beta) / 2
@@ -183,7 +183,7 @@ def _climb(fit: CoxFit, step: Floats, small: bool) -> CoxFit | None:
     for halvings in range(20):
         moved = replace(fit, coefficients=fit.coefficients + step / 2**halvings)
         with suppress(NoMaximum):
-            rose = small or moved.height >= fit.height - 1e-11 * len(fit.x)
+            rose = small or moved.log_likelihood >= fit.log_likelihood - 1e-11 * len(fit.x)
             if rose and moved.covariance.size:  # which raises if the information is singular
                 return moved
     return None

@@ -61,6 +61,10 @@ class CodedMatrix:
     def width(self) -> int:
         return sum(len(each.centres) for each in self.categories) + int(self.plain.shape[1])
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.width
+
     def __getitem__(self, rows: Integers | Flags) -> CodedMatrix:
         taken = [replace(each, codes=each.codes[rows]) for each in self.categories]
         return CodedMatrix(taken, self.plain[rows])
@@ -71,6 +75,8 @@ class CodedMatrix:
             total += each.times(beta[: len(each.centres)])
             beta = beta[len(each.centres) :]
         return total
+
+    dot = __matmul__
 
     def sums(self, values: Floats) -> Floats:
         """Its transpose, times a value for each row."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from riskwright.arrays import Floats
 from riskwright.kernels.algebra import CHUNK, NoMaximum, chunks, inverse_root
+from riskwright.kernels.indicators import CodedMatrix
 from riskwright.kernels.links import expit, softplus
 from riskwright.kernels.outliers import FarRows
 
@@ -18,7 +19,7 @@ MANY_ROWS, THINNING = 20_000, 8
 
 @dataclass(frozen=True)
 class LogisticFit:
-    x: Floats
+    x: Floats | CodedMatrix
     coefficients: Floats
     linear: Floats
     risks: Floats
@@ -26,14 +27,20 @@ class LogisticFit:
     weights: Floats | None
     leverage: Floats | float = 0.0  # unless Firth's penalty is on
     penalty: float = 0.0
+    precision: Floats | None = None  # of each coefficient's normal prior, if they have one
+
+    @cached_property
+    def covariance_root(self) -> Floats:
+        """A matrix that gives the covariance when it is multiplied by its own transpose."""
+        variances = _weigh(self.risks * (1 - self.risks), self.weights)
+        return _information_root(self.x, variances, self.precision)
 
     @cached_property
     def covariance(self) -> Floats:
-        """The inverse of Fisher's information."""
-        root = _information_root(self.x, _weigh(self.risks * (1 - self.risks), self.weights))
-        return root @ root.T
+        """The inverse of Fisher's information, with any prior's added to it."""
+        return self.covariance_root @ self.covariance_root.T
 
-    def height(self, y: Floats) -> float:
+    def log_likelihood(self, y: Floats) -> float:
         """The (penalised) log likelihood."""
         return log_likelihood(y, self.linear, self.weights) + self.penalty
 
@@ -52,7 +59,7 @@ def log_likelihood(y: Floats, linear: Floats, weights: Floats | None = None) -> 
 
 
 def fit_logistic(
-    x: Floats,
+    x: Floats | CodedMatrix,
     y: Floats,
     *,
     offset: Floats | float = 0.0,
@@ -60,21 +67,25 @@ def fit_logistic(
     start: Floats | None = None,
     near: LogisticFit | None = None,
     firth: bool = False,
+    precision: Floats | None = None,
     hold: int | None = None,
     tolerance: float = 1e-9,
 ) -> LogisticFit:
     """Fit `y` on the columns of `x`, which should be of similar scale and include any intercept.
 
     `near` is a fit to nearly the same rows, whose coefficients and curvature it starts from.
+    With `precision`, each coefficient has a normal prior about 0, and the fit is their mode.
     Coefficient `hold` stays at its starting value, for a profile likelihood. Convergence is
     judged by the size of the step, which never shrinks under separation, although the deviance
     settles. So a returned fit is a finite maximum.
     """
-    evaluate = partial(_evaluate, x, y, offset, weights, firth)
+    evaluate = partial(_evaluate, x, y, offset, weights, firth, precision)
     start = near.coefficients if near else start
     fit = evaluate(np.zeros(x.shape[1]) if start is None else start.astype(float))
     inverse = firth_covariance(x, fit) if firth else (near or fit).covariance
-    far, long_steps = FarRows.of(x), 0
+    # A prior keeps every coefficient finite, however far a row lies.
+    far = FarRows.of(x) if precision is None and isinstance(x, np.ndarray) else FarRows(np.empty(0))
+    long_steps, small = 0, len(x) * x.shape[1] < MANY_ROWS
     # A far row's log odds rise by about 1 a step, until it no longer counts.
     for turn in range(300 if firth else 120 if far else 60):
         step = inverse @ fit.score
@@ -86,14 +97,14 @@ def fit_logistic(
                 break
             return fit
         long_steps += np.abs(step).max() > NEAR
-        if long_steps > 30 and not firth:
+        if long_steps > 30 and not firth and precision is None:
             break
         before = fit
         if firth or size > 0.5:
             fit = _climb(evaluate, y, fit, step * min(1, 10 / size))
         else:
             fit = evaluate(fit.coefficients + step)
-        if not firth and (size > (10 if near else 1) * NEAR or turn >= 12 or x.size < MANY_ROWS):
+        if not firth and (size > (10 if near else 1) * NEAR or turn >= 12 or small):
             inverse = fit.covariance
         elif firth and size > 0.1:
             inverse = firth_covariance(x, fit)
@@ -125,13 +136,23 @@ def _guess(x: Floats, y: Floats, weights: Floats | None) -> Floats:
 
 
 def _evaluate(
-    x: Floats, y: Floats, offset: Floats | float, weights: Floats | None, firth: bool, beta: Floats
+    x: Floats | CodedMatrix,
+    y: Floats,
+    offset: Floats | float,
+    weights: Floats | None,
+    firth: bool,
+    precision: Floats | None,
+    beta: Floats,
 ) -> LogisticFit:
-    linear = np.dot(x, beta) + offset
+    linear = x.dot(beta) + offset
     risks = expit(linear)
     residuals = _weigh(y - risks, weights)
-    if not firth:
-        return LogisticFit(x, beta, linear, risks, np.dot(residuals, x), weights)
+    if not firth or isinstance(x, CodedMatrix):
+        score = x.sums(residuals) if isinstance(x, CodedMatrix) else np.dot(residuals, x)
+        if precision is None:
+            return LogisticFit(x, beta, linear, risks, score, weights)
+        score, penalty = score - precision * beta, -float(precision @ beta**2) / 2
+        return LogisticFit(x, beta, linear, risks, score, weights, 0.0, penalty, precision)
     variances = _weigh(risks * (1 - risks), weights)
     root = _information_root(x, variances)
     whitened = x @ root
@@ -144,15 +165,20 @@ def _evaluate(
     return LogisticFit(x, beta, linear, risks, score, weights, leverage, penalty)
 
 
-def _information_root(x: Floats, variances: Floats) -> Floats:
-    roots, total = np.sqrt(variances)[:, None], np.zeros((x.shape[1], x.shape[1]))
+def _information_root(
+    x: Floats | CodedMatrix, variances: Floats, precision: Floats | None = None
+) -> Floats:
+    total = np.diag(np.zeros(x.shape[1]) if precision is None else precision)
+    if isinstance(x, CodedMatrix):
+        return inverse_root(total + x.gram(variances))
+    roots = np.sqrt(variances)[:, None]
     for rows in chunks(len(x), 16 * CHUNK):
         weighted = x[rows] * roots[rows]
         total += weighted.T @ weighted
     return inverse_root(total)
 
 
-def firth_covariance(x: Floats, fit: LogisticFit) -> Floats:
+def firth_covariance(x: Floats | CodedMatrix, fit: LogisticFit) -> Floats:
     """The inverse information of the data augmented by their leverages, as R's logistf has it."""
     counts = (1 if fit.weights is None else fit.weights) + fit.leverage
     root = _information_root(x, fit.risks * (1 - fit.risks) * counts)
@@ -163,12 +189,12 @@ def _climb(
     evaluate: Callable[[Floats], LogisticFit], y: Floats, fit: LogisticFit, step: Floats
 ) -> LogisticFit:
     """Halve a step until it does not lower the likelihood."""
-    floor = fit.height(y) - 1e-12 * len(y)
+    floor = fit.log_likelihood(y) - 1e-12 * len(y)
     for halvings in range(30):
         with suppress(NoMaximum):
             moved = evaluate(fit.coefficients + step / 2**halvings)
             # Asking for the covariance raises if the information is singular.
-            if moved.height(y) >= floor and (moved.penalty or moved.covariance.size):
+            if moved.log_likelihood(y) >= floor and (moved.penalty or moved.covariance.size):
                 return moved
     raise NoMaximum
 

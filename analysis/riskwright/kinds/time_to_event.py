@@ -88,9 +88,9 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
         """A model of hazards learns from every event, whether or not it came by a horizon."""
         if method.method not in ("cox", "fine_gray"):
             return super().limiting_counts(plan, method)
-        fates, units = plan.cohort.outcome.fates(), plan.cohort.units
-        counts = [LimitingCount(patients_among(fates["events"], units), "events")]
-        if "competing" in fates and method.method == "cox":
-            competing = patients_among(fates["competing"], units)
+        status_groups, units = plan.cohort.outcome.status_groups(), plan.cohort.units
+        counts = [LimitingCount(patients_among(status_groups["events"], units), "events")]
+        if "competing" in status_groups and method.method == "cox":
+            competing = patients_among(status_groups["competing"], units)
             counts.append(LimitingCount(competing, "competing events"))
         return counts

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ from riskwright.models.preprocessing.neighbours import Neighbours
 from riskwright.models.preprocessing.screening import Screen
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, Weighted
+from riskwright.outcomes.base import EventOutcome
 from riskwright.study import Variable
 from riskwright.study.schema import Names
 
@@ -73,11 +74,11 @@ class Learned(Method):
     def further_inputs(self) -> list[str]:
         return adjusted_by(self.adjust)
 
-    def training_aids(self) -> list[str]:
+    def fitting_only_inputs(self) -> list[str]:
         return [self.screen.among] if self.screen and self.screen.among else []
 
     @property
-    def remembers(self) -> bool:
+    def can_overfit(self) -> bool:
         return bool(self.screen) or not self.regression
 
     def own_scale(self) -> Scale:
@@ -109,7 +110,7 @@ class Learned(Method):
 
     def screening_rows(self, training: Training) -> Flags:
         """The rows that `screen` ranks the terms in: those marked by its `among`, or all."""
-        marks = (training.frame[name].to_numpy() == 1 for name in self.training_aids())
+        marks = (training.frame[name].to_numpy() == 1 for name in self.fitting_only_inputs())
         return next(marks, np.ones(len(training.frame), dtype=bool))
 
     def fit(self, training: Training) -> Fitted:
@@ -161,7 +162,9 @@ class Learned(Method):
         method, coding = self, self.code(training)
         if self.screen and not self.screens_itself:
             x = replace(coding, keeps_missing=False).matrix(training.frame)
-            best = self.screen.strongest(x, training.outcome.events, self.screening_rows(training))
+            best = self.screen.strongest(
+                x, cast(EventOutcome, training.outcome).events, self.screening_rows(training)
+            )
             kept = {part.variable for index in best for part in coding.terms[index]}
             training = replace(
                 training, variables={n: v for n, v in training.variables.items() if n in kept}

@@ -118,12 +118,12 @@ class Method(ModelSpec):
         """The variables that a prediction needs, though they are not terms."""
         return []
 
-    def training_aids(self) -> list[str]:
+    def fitting_only_inputs(self) -> list[str]:
         """The variables that fitting needs, but a prediction does not."""
         return []
 
     @property
-    def remembers(self) -> bool:
+    def can_overfit(self) -> bool:
         """Whether it can fit its training rows far better than new ones."""
         return self.learns and not self.regression
 
@@ -131,7 +131,7 @@ class Method(ModelSpec):
         """Whether its predictions of its own training rows are too good to learn more from."""
         events = events_of(outcome)
         size = len(outcome) if events is None else min(events.sum(), (~events).sum())
-        return self.remembers or (self.learns and bool(2 * len(coding.terms) > size))
+        return self.can_overfit or (self.learns and bool(2 * len(coding.terms) > size))
 
     @property
     def unpenalised(self) -> bool:

@@ -161,7 +161,7 @@ class Procedure:
     def columns(self) -> list[str]:
         """All that a fit looks at."""
         inherited = [name for member in self.members for name in member.columns]
-        own = [*self.inputs, *self.filling.sources, *self.method.training_aids()]
+        own = [*self.inputs, *self.filling.sources, *self.method.fitting_only_inputs()]
         return list(dict.fromkeys([*own, *inherited]))
 
     def refit(self, fitted: Fitted, frame: pd.DataFrame, outcome: Outcome) -> Fitted:

@@ -176,7 +176,7 @@ class Outcome(Rows):
         """Return one value a row, by which the same patient is recognised in two files."""
         return self.response()
 
-    def fates(self) -> dict[str, Flags]:
+    def status_groups(self) -> dict[str, Flags]:
         """Return, by name, the groups of rows that the table of characteristics shows apart."""
         return {}
 
@@ -205,5 +205,5 @@ class EventOutcome(Outcome, RowsWithEvents):
     def main_column(self) -> Flags:
         return self.events
 
-    def fates(self) -> dict[str, Flags]:
+    def status_groups(self) -> dict[str, Flags]:
         return {"events": self.events, "non_events": ~self.events}

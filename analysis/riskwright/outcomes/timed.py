@@ -87,13 +87,17 @@ class TimeToEvent(EventOutcome):
     def strata(self) -> Integers:
         return (self.events & (self.time <= self.horizons[-1])).astype(int)
 
-    def fates(self) -> dict[str, Flags]:
+    def status_groups(self) -> dict[str, Flags]:
         competing = {"competing": self.status == COMPETING} if self.competing else {}
         return {"events": self.events, **competing, "censored": self.status == CENSORED}
 
     def follow_up_summary(self) -> dict[str, Any]:
         return {
-            **{fate: int(rows.sum()) for fate, rows in self.fates().items() if fate != "events"},
+            **{
+                status: int(rows.sum())
+                for status, rows in self.status_groups().items()
+                if status != "events"
+            },
             "horizon": self.horizons[-1],
             "median": self.timeline.median_follow_up(),
             "time_at_risk": float(self.time.sum()),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from riskwright.cohort import Loaded
 from riskwright.cohort.build import Columns, load_development, load_external, study_recipe
-from riskwright.cohort.missing_values import gap_rules
+from riskwright.cohort.missing_values import missing_rules
 from riskwright.cohort.reading.faults import Problem, Refusal, noting, problems_of
 from riskwright.cohort.reading.sheet import Recipe
 from riskwright.cohort.targets import load_population, variables_of
@@ -20,7 +20,7 @@ from riskwright.planning.additions import Additions
 from riskwright.planning.designs import collinearity, design_problems
 from riskwright.planning.identifying import find_identifiers, identifier_problems
 from riskwright.planning.locked import lock_problems, under_lock
-from riskwright.planning.model_list import Entry, line_up
+from riskwright.planning.model_list import Entry, list_models
 from riskwright.planning.patterns import expand_patterns
 from riskwright.planning.problems import refuse
 from riskwright.planning.sizes import size_findings
@@ -45,7 +45,7 @@ def make_plans(study: Study) -> list[Plan]:
 def make_plan(study: Study, only: list[str] | None = None) -> Plan:
     study = expand_patterns(study)
     recipe, added = study_recipe(study), Additions()
-    entries = line_up(study, recipe, added)
+    entries = list_models(study, recipe, added)
     recipe = Recipe({**recipe.dictionary, **added.dictionary}, {**recipe.derive, **added.derive})
     refuse(problems.naming_problems(study, entries, only or []))
     shown = {n: e for n, e in entries.items() if only is None or {n, e.origin.family} & set(only)}
@@ -64,7 +64,7 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         if name not in locks and not isinstance(e.method, GivenMethod)
         for n in e.inputs | e.further
     )
-    rules = gap_rules(study.spec.missing, recipe, fillable)
+    rules = missing_rules(study.spec.missing, recipe, fillable)
     rules |= dict.fromkeys(added.fills.keys() & rules.keys(), "median")
     built = _procedures(study, entries, shown, cohorts, recipe, rules, added)
     procedures = [built[name] for name in shown]
@@ -135,7 +135,7 @@ def _columns(
     for entry in entries.values():
         own = given if isinstance(entry.method, GivenMethod) else predictors
         own.update(entry.further | entry.inputs)
-        for aid in entry.method.training_aids():
+        for aid in entry.method.fitting_only_inputs():
             design[aid] = ("models", entry.origin.family, "screen")
     for name in (spec.gate and spec.gate.predictors) or []:
         predictors.setdefault(name, ("gate", "predictors"))

@@ -34,7 +34,7 @@ class Entry:
     further: dict[str, Key]  # those that are not terms
 
 
-def line_up(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
+def list_models(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     for family, given in study.spec.outcome.with_default_models(study.spec.models).items():
         if not family.strip():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from riskwright.cohort import Loaded
-from riskwright.cohort.build import DEVELOPMENT, Columns
+from riskwright.cohort.build import Columns
 from riskwright.cohort.cohort import holds_numbers
 from riskwright.cohort.reading.faults import Refusal
 from riskwright.errors import listing, suggest
@@ -13,6 +13,7 @@ from riskwright.models.preprocessing.magnitudes import FAR_ADVICE, TOO_FAR, Extr
 from riskwright.models.procedure import Procedure
 from riskwright.models.survival.remaining_risk import rule_problem
 from riskwright.planning.model_list import Entry
+from riskwright.results.tables.cohort import DEVELOPMENT
 from riskwright.study import Study
 from riskwright.study.schema import HoldoutSpec
 from riskwright.validation.cut_points import PRIMARY, cuts_of
@@ -102,7 +103,7 @@ def model_problems(
         for option in study.spec.outcome.refused_options if isinstance(method, Learned) else ():
             if getattr(method, option):
                 problem = option, "this is for one yes-or-no outcome, with no time."
-        for aid in method.training_aids():
+        for aid in method.fitting_only_inputs():
             if loaded.cohort.variables[aid].type != "binary":
                 problem = "screen", f"{aid!r} must be yes or no. Derive such a variable."
         if problem:
@@ -233,7 +234,7 @@ def validation_problems(plan: Plan) -> Iterator[str]:
             )
     for procedure in plan.learners:
         suited = any(scheme.suits(procedure.method) for scheme in plan.schemes)
-        if plan.schemes and not suited and procedure.method.method != "no_skill":
+        if plan.schemes and not suited and not procedure.method.baseline:
             yield (
                 f"{where}: the optimism bootstrap is for regression models. It would flatter "
                 f"{procedure.name!r}, which can remember its training rows. Use cv, or both: "
@@ -241,7 +242,7 @@ def validation_problems(plan: Plan) -> Iterator[str]:
             )
         elif (
             bootstrap
-            and not procedure.method.remembers
+            and not procedure.method.can_overfit
             and 2 * len(procedure.variables) > len(plan.cohort)
         ):
             yield (

@@ -27,7 +27,7 @@ def size_findings(plan: Plan) -> Iterator[Finding]:
 
 
 def _missing_values(plan: Plan) -> Iterator[Finding]:
-    imputed, rules = plan.recipe.inputs(plan.gap_rules), set(plan.gap_rules.values())
+    imputed, rules = plan.recipe.inputs(plan.missing_rules), set(plan.missing_rules.values())
     multiple = "multiple" in rules and not rules & {"median", "knn"}
     for loaded in (plan.development, *plan.externals):
         cohort, place = loaded.cohort, plan.place(loaded.cohort.name)

@@ -131,7 +131,7 @@ class Reader:
         return [name for name in self.models if name in chosen]
 
     @cached_property
-    def pictured(self) -> list[View]:
+    def featured_views(self) -> list[View]:
         """`views`, of the featured models."""
         views = (view.of(self.featured) for view in self.views)
         return [view for view in views if view.samples]
@@ -260,7 +260,7 @@ class Reader:
     @cached_property
     def leading_risks(self) -> tuple[View, str, str] | None:
         """The first view, its best model that gives risks, and that model's sample."""
-        view = self.pictured[0] if self.pictured else self.views[0]
+        view = self.featured_views[0] if self.featured_views else self.views[0]
         ranked = [e for e in self.across(self.lead, view) if e.model in self.risk_models(view)]
         return (view, ranked[-1].model, ranked[-1].sample) if ranked else None
 

@@ -31,10 +31,13 @@ def upgrade(tables: Json, study: Json) -> None:
             flow["follow_up"]["median"] = flow.pop("median_follow_up")
     for sample in tables["samples"]:
         sample |= _scheme(sample["kind"], sample.pop("description"))
+    hazard_models = {row["model"] for row in tables.get("baselines", [])}
     for model in tables["models"]:
-        _model(model, study["models"].get(model["name"], {}), kind)
+        _model(model, study["models"].get(model["name"], {}), kind, hazard_models)
     for cut in tables.get("cut_points", []):
         _cut_point(cut)
+    for grid in tables.get("tuning_grids", []):
+        grid["scores"] = grid.pop("merits")
     for check in tables.get("r_check", []):
         check["refitted"] = bool(re.search("oefficient|linear predictor", check["quantity"]))
     for other in tables.get("other_outcomes", []):
@@ -62,7 +65,7 @@ def _scheme(kind: str, said: str) -> Json:
     return {}
 
 
-def _model(model: Json, options: Json, kind: str) -> None:
+def _model(model: Json, options: Json, kind: str, hazard_models: set[str]) -> None:
     method, timed = model["method"], kind == "time_to_event"
     libraries = {
         "scikit-learn": model["fitted"],
@@ -70,9 +73,13 @@ def _model(model: Json, options: Json, kind: str) -> None:
         "lifelines": method == "cox" and options.get("ties", "efron") == "efron",
         "xgboost": method == "xgboost",
     }
+    is_logistic = model["regression"] and model["name"] not in hazard_models
     terms = ([part["variable"] for part in term["parts"]] for term in model["terms"])
     model.setdefault("blocks", {":".join(names): names for names in terms})
     model |= {
+        "steps": [{"step": "text", "text": each} for each in model.pop("addenda")],
+        "link": "identity" if model.pop("linear") else "logistic" if is_logistic else None,
+        "can_overfit": model.pop("remembers"),
         "baseline": method == "no_skill",
         "citation": CITATIONS.get(method),
         "libraries": [name for name, used in libraries.items() if used],

@@ -23,11 +23,11 @@ from riskwright.validation.calendar import Calendar
 from riskwright.validation.evaluation.by_site import BySite
 from riskwright.validation.evaluation.evaluator import (
     Evaluation,
-    Once,
     OptimismCorrected,
     OutOfFold,
+    SingleFit,
 )
-from riskwright.validation.evaluation.quantities import Agenda, Cell, cells_of
+from riskwright.validation.evaluation.quantities import Cell, MeasureSelection, cells_of
 from riskwright.validation.identifiers import Identifiers
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.schemes.resampling import (
@@ -85,7 +85,7 @@ class Plan:
     calendar: Calendar | None = None  # where the outcome is timed
     origins: dict[str, Origin] = field(default_factory=dict)
     borrowed: Collection[str] = ()  # the variables that published models brought
-    gap_rules: Mapping[str, str | None] = field(default_factory=dict)  # by predictor
+    missing_rules: Mapping[str, str | None] = field(default_factory=dict)  # by predictor
     populations: Sequence[Population] = ()
     memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
@@ -155,7 +155,9 @@ class Plan:
         for holdout in (scheme for scheme in self.schemes if isinstance(scheme, Holdout)):
             cohorts[holdout.sample] = self.cohort.narrowed([]).take(np.flatnonzero(holdout.test))
         externals = (each.cohort for each in self.externals)
-        return cohorts | {each.name: each for each in externals if not self.confirms(each.name)}
+        return cohorts | {
+            each.name: each for each in externals if not self.has_one_outcome(each.name)
+        }
 
     def place(self, name: str) -> Place:
         """Return the patients that a sample or a cohort of this name stands for, for a finding."""
@@ -200,7 +202,7 @@ class Plan:
         both = {procedure.method.output(), self.index_test.method.output()}
         return procedure is self.index_test or both == {"risk"}
 
-    def confirms(self, cohort: str) -> bool:
+    def has_one_outcome(self, cohort: str) -> bool:
         """Return whether this external cohort has only events, or only non-events."""
         external = self.study.spec.external
         return cohort in external and external[cohort].only is not None
@@ -236,8 +238,10 @@ class Plan:
     def samples(self) -> list[Sample]:
         return [*self._internal_samples(), *map(self._external_sample, self.externals)]
 
-    def _agenda(self, procedure: Procedure, only: tuple[str, ...] | None = None) -> Agenda:
-        return Agenda(
+    def _selection(
+        self, procedure: Procedure, only: tuple[str, ...] | None = None
+    ) -> MeasureSelection:
+        return MeasureSelection(
             procedure.method.output(),
             self.thresholds_of(procedure),
             only,
@@ -254,7 +258,7 @@ class Plan:
                 evaluation_of(
                     p,
                     scheme,
-                    self._agenda(p, None if in_full or p.method.learns else self.kind.compared),
+                    self._selection(p, None if in_full or p.method.learns else self.kind.compared),
                     cells,
                 )
                 for p in self.procedures
@@ -265,9 +269,9 @@ class Plan:
     def _external_sample(self, loaded: Loaded) -> Sample:
         cohort = loaded.cohort
         cells = cells_of(cohort, self.study.spec.subgroups)
-        only = ("sensitivity", "specificity") if self.confirms(cohort.name) else None
+        only = ("sensitivity", "specificity") if self.has_one_outcome(cohort.name) else None
         evaluations: list[Evaluation] = [
-            Once(procedure, self.final, self._agenda(procedure, only), cells, cohort)
+            SingleFit(procedure, self.final, self._selection(procedure, only), cells, cohort)
             for procedure in self.procedures
             if set(procedure.inputs) <= set(cohort.frame)
         ]
@@ -282,12 +286,12 @@ def training_of(procedure: Procedure, cohort: Cohort, step: int = 1) -> Training
 
 
 def evaluation_of(
-    procedure: Procedure, scheme: Scheme, agenda: Agenda, cells: Sequence[Cell]
+    procedure: Procedure, scheme: Scheme, selection: MeasureSelection, cells: Sequence[Cell]
 ) -> Evaluation:
-    return EVALUATIONS.get(type(scheme), Once)(procedure, scheme, agenda, cells)
+    return EVALUATIONS.get(type(scheme), SingleFit)(procedure, scheme, selection, cells)
 
 
-def once_a_plan[T](make: Callable[[Plan], T]) -> Callable[[Plan], T]:
+def cached_by_plan[T](make: Callable[[Plan], T]) -> Callable[[Plan], T]:
     """Cache a function of a plan, so that an analysis's `needs` and `results` share objects."""
 
     @wraps(make)

@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
+from helpers import stored_rows
 from helpers import codes, plan, run, run_timed, simulate, simulate_timed
 from riskwright.analyses.cohort.transport import MEASURED
 from riskwright.errors import InputError
@@ -54,7 +55,7 @@ def test_a_file_gives_what_its_means_give(cohort):
         assert results.get(measure, variant="in file").estimate == approx(
             results.get(measure, variant="in means").estimate
         )
-    assert [row["after"] for row in results.tables["transport"][1]["balance"]] == approx(
+    assert [row["after"] for row in stored_rows(results, "transport")[1]["balance"]] == approx(
         list(means.values())
     )
 

@@ -8,6 +8,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
+from helpers import stored_rows
 from helpers import run, run_timed, simulate, simulate_timed
 from riskwright.models import BoostedTrees, Logistic
 from riskwright.render.prose.model_steps import search_sentences, step_sentences
@@ -63,7 +64,7 @@ def rows():
         "timed": run_timed(simulate_timed(300, competing=1), models=models["timed"], **KEYS),
         "labels": run(patients, outcome=labels, models=models["labels"], predictors=["x0", "x1"]),
     }
-    return {kind: {r["name"]: r for r in each.tables["models"]} for kind, each in found.items()}
+    return {kind: {r["name"]: r for r in stored_rows(each, "models")} for kind, each in found.items()}
 
 
 def having(rows, field):

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from columns import REFERENCE, cells, read, texts
+from helpers import stored_rows
 from helpers import codes, plan, run, values
 from riskwright import InputError, predict
 from riskwright.cohort.formats import contents, packed, workbook
@@ -78,13 +79,13 @@ def test_labels_and_declared_gaps_reach_the_results(spss, cohort):
         derive={"man": "sex = 'Male'"},
         describe="man",
     )
-    variables = {row["name"]: row for row in results.tables["variables"]}
+    variables = {row["name"]: row for row in stored_rows(results, "variables")}
     assert variables["age"]["label"] == "Age at entry"
     assert variables["sex"]["labels"] == {"1": "Female", "2": "Male"}
-    gaps = {(row["variable"], row["text"]): row["n"] for row in results.tables["read_as_missing"]}
+    gaps = {(row["variable"], row["text"]): row["n"] for row in stored_rows(results, "read_as_missing")}
     assert gaps == {("age", "-9"): 1, ("age", "998"): 1, ("age", "999"): 1, ("sex", "9"): 2}
-    assert results.tables["flow"][0]["events"] == cohort.y.sum()
-    men = next(row for row in results.tables["characteristics"] if row["variable"] == "man")
+    assert stored_rows(results, "flow")[0]["events"] == cohort.y.sum()
+    men = next(row for row in stored_rows(results, "characteristics") if row["variable"] == "man")
     assert men["counts"]["1"] == (cohort.sex.drop([3, 4]) == "M").sum()
 
 

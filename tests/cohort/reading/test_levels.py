@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from helpers import stored_rows
 import riskwright
 from columns import REFERENCE, cells, read, texts
 from helpers import codes, plan, run, simulate
@@ -57,7 +58,7 @@ def test_values_outside_their_range_can_be_missing_and_are_counted(tmp_path):
         plan(frame, dictionary=dictionary, **keys)
     dictionary["sbp"]["out_of_range"] = "missing"
     results = run(frame, tmp_path, dictionary=dictionary, **keys)
-    counts = {(row["variable"], row["text"]): row["n"] for row in results.tables["read_as_missing"]}
+    counts = {(row["variable"], row["text"]): row["n"] for row in stored_rows(results, "read_as_missing")}
     high = frame.sbp.between(120, 300).sum()
     assert counts == {("sbp", "below 40"): 2, ("sbp", "above 300"): 1, ("high", "above 12"): high}
     assert "out_of_range" in codes(results)

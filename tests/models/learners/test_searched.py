@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 
+from helpers import stored_rows
 import riskwright
 from helpers import codes, plan, run, run_timed, simulate, simulate_timed, values, xs
 from riskwright.errors import InputError
@@ -25,7 +26,7 @@ ENSEMBLES = ("vote", "mean", "super_learner")
 ONE_TRY = {"random": 1, "grid": False, "folds": 3}
 
 
-def line_up(names=LEARNERS):
+def list_models(names=LEARNERS):
     few = {n: {"parameters": {"trees": 12}} for n in LEARNERS if "trees" in LEARNERS[n].fixed}
     few["mlp"] = {"parameters": {"epochs": 15}}
     members = {name: {"method": name, **few.get(name, {})} for name in names}
@@ -45,7 +46,7 @@ def test_on_noise_every_learner_and_ensemble_validates_at_chance(tuning):
     results = run(
         frame,
         predictors=xs(frame),
-        models=line_up(),
+        models=list_models(),
         tuning=ONE_TRY | tuning,
         validation={"method": "cv", "folds": 2},
     )
@@ -65,7 +66,7 @@ def test_every_learner_finds_a_signal_and_its_stored_model_predicts_the_same(tmp
         tmp_path,
         predictors=xs(frame),
         missing="median",
-        models=line_up(),
+        models=list_models(),
         tuning=ONE_TRY | {"steps": steps | {"pca": False}},
         validation={"method": "holdout", "share": 0.4},
     )
@@ -80,7 +81,7 @@ def test_every_learner_finds_a_signal_and_its_stored_model_predicts_the_same(tmp
 
 def test_no_held_out_outcome_reaches_a_search_a_vote_or_a_weight():
     frame = simulate(300)
-    keys = {"predictors": xs(frame), "models": line_up(["knn", "l2_logistic"])}
+    keys = {"predictors": xs(frame), "models": list_models(["knn", "l2_logistic"])}
     keys |= {"tuning": {"random": 2, "steps": {"smote": "tune"}}, "choose_threshold": "f1"}
     planned = plan(frame, **keys, validation="cv")
     cohort, split = planned.cohort, planned.folds.split(0)
@@ -122,7 +123,7 @@ def test_a_learner_on_censored_times_keeps_the_true_mean_risk(tmp_path):
         frame.days, limit := np.random.default_rng(0).integers(30, 600, 1500)
     )
     frame.loc[frame.days == limit, "status"] = 0
-    models = line_up(["knn", "l2_logistic"])
+    models = list_models(["knn", "l2_logistic"])
     run_timed(frame, out=tmp_path, models=models, tuning=ONE_TRY | {"steps": {"smote": True}})
     risks = riskwright.predict(tmp_path / "private" / "models" / "super_learner.yaml", frame).risk
     assert risks.mean() == approx(frame.risk.mean(), abs=0.03)
@@ -159,7 +160,7 @@ def test_a_search_finds_the_better_setting_and_its_steps_are_tested():
     frame = simulate(500, signal=2)
     model = {"method": "knn", "parameters": {"neighbours": [1, 2, 40]}, "steps": {"pca": "tune"}}
     results = run(frame, predictors=xs(frame), models={"m": model}, validation="cv")
-    (search,) = results.tables["searches"]
+    (search,) = stored_rows(results, "searches")
     assert {each["neighbours"] for each in (search["chosen"], *search["in_folds"])} == {40}
     for measure in ("step_gain", "kruskal_wallis"):
         assert "descriptive" in results.get(measure).method

@@ -6,6 +6,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from scipy.special import ndtr
 
+from helpers import stored_rows
 import riskwright
 from helpers import run, simulate, source_text
 from riskwright.errors import InputError
@@ -98,7 +99,7 @@ def test_a_new_family_is_fitted_validated_reported_and_stored(name, tmp_path, sv
     assert not results.select(measure="odds_ratio")
     assert results.get("auc", sample="cv").lower > 0.5
 
-    (row,) = results.tables["models"]
+    (row,) = stored_rows(results, "models")
     assert (row["link"], row["libraries"]) == (FAMILIES[name][0].name, ["statsmodels"])
     assert "calculator" not in row  # which knows only log odds and log hazards
     stored = tmp_path / "out" / row["file"]

@@ -151,13 +151,13 @@ def test_an_adjusted_score_has_no_calibration_until_it_is_mapped(cohort, tmp_pat
     linear = NET | {"family": "linear", "predictors": ["marker", "stage"]}
     adjusted = linear | {"adjust": "score * age / 100"}
     models = {"plain": linear, "adjusted": adjusted, "mapped": adjusted | {"to_risk": True}}
-    gappy = cohort.assign(age=cohort.age.mask(cohort.index == 3))
-    results = run(gappy, tmp_path, models=models, missing="median", validation="cv")
+    incomplete = cohort.assign(age=cohort.age.mask(cohort.index == 3))
+    results = run(incomplete, tmp_path, models=models, missing="median", validation="cv")
     plain, adjusted, mapped = (
-        riskwright.predict(tmp_path / "results" / "models" / f"{n}.yaml", gappy).iloc[:, 1]
+        riskwright.predict(tmp_path / "results" / "models" / f"{n}.yaml", incomplete).iloc[:, 1]
         for n in models
     )
-    assert_allclose(adjusted, plain * gappy.age.fillna(gappy.age.median()) / 100)
+    assert_allclose(adjusted, plain * incomplete.age.fillna(incomplete.age.median()) / 100)
     assert np.corrcoef(logit(mapped), adjusted)[0, 1] == approx(1)
     assert {row.model for row in results.select(measure="brier")} == {"mapped"}
     assert not results.select(measure="odds_ratio")

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 from scipy import stats
 
+from helpers import stored_rows
 from helpers import codes, run, simulate, values
 from riskwright import InputError
 from riskwright.models import Logistic
@@ -42,7 +43,7 @@ def test_a_spline_contrast_is_a_difference_in_log_odds(cohort, here):
 
     model = {"method": "logistic", "splines": {"age": 4}, "interactions": ["age:sex"]}
     results = run(cohort, models={"m": model}, out="out")
-    effect = next(e for e in results.tables["effects"] if e["curved"] and e["at"] == {"sex": "M"})
+    effect = next(e for e in stored_rows(results, "effects") if e["curved"] and e["at"] == {"sex": "M"})
     pair = cohort.iloc[[0, 0]].assign(sex="M", age=[effect["before"], effect["after"]])
     risks = riskwright.predict("out", pair).risk.to_numpy()
     odds = risks / (1 - risks)

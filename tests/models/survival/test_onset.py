@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 from scipy import optimize, stats
 
+from helpers import stored_rows
 from helpers import codes, run_timed, simulate_timed
 from onset_size import TRUE, event_times, rejects
 from riskwright import InputError
@@ -123,7 +124,7 @@ def test_a_study_chooses_by_aic_or_by_d():
         results = run_timed(frame, onset={"choose": choose, "replicates": 19})
         rows = results.select(measure=measure)
         assert {row.term for row in rows} == set(FAMILIES)
-        assert results.tables["onset"][0]["chosen"] == min(rows, key=lambda row: row.estimate).term
+        assert stored_rows(results, "onset")[0]["chosen"] == min(rows, key=lambda row: row.estimate).term
     assert "onset_censored" in codes(results)
 
 

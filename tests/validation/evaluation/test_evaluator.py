@@ -12,7 +12,7 @@ from riskwright import InputError
 from riskwright.measures import estimate
 from riskwright.measures.base import Scored
 from riskwright.outcomes import Binary
-from riskwright.validation.evaluation.resampled_intervals import Crossed
+from riskwright.validation.evaluation.resampled_intervals import CrossValidated
 
 BOOTSTRAP = {"method": "bootstrap", "replicates": 30}
 
@@ -25,7 +25,7 @@ def by_hand(cohort, train):
 
 
 @pytest.fixture
-def gappy(cohort):
+def incomplete(cohort):
     cohort.loc[::4, "marker"] = np.nan
     return cohort
 
@@ -35,19 +35,21 @@ def test_validation_is_the_default(cohort):
     assert riskwright.run(keys, cohort).get("auc", sample="cv").n == 400
 
 
-def test_cross_validation_by_hand(gappy):
+def test_cross_validation_by_hand(incomplete):
     keys = {"missing": "median", "validation": {"method": "cv", "folds": 4, "repeats": 3}}
-    scheme, aucs, women = plan(gappy, **keys).schemes[0], [], []
+    scheme, aucs, women = plan(incomplete, **keys).schemes[0], [], []
     for repeat in range(3):
         risks, folds, pairs = np.empty(400), [], []
         for split in (scheme.split(4 * repeat + fold) for fold in range(4)):
-            risks[split.test] = by_hand(gappy, split.train)[split.test]
-            y = gappy.y[split.test]
+            risks[split.test] = by_hand(incomplete, split.train)[split.test]
+            y = incomplete.y[split.test]
             folds.append(roc_auc_score(y, risks[split.test]))
             pairs.append(y.sum() * (1 - y).sum())
         aucs.append(np.average(folds, weights=pairs))
-        women.append(brier_score_loss(gappy.y[gappy.sex == "F"], risks[gappy.sex == "F"]))
-    results = run(gappy, subgroups=["sex"], **keys)
+        women.append(
+            brier_score_loss(incomplete.y[incomplete.sex == "F"], risks[incomplete.sex == "F"])
+        )
+    results = run(incomplete, subgroups=["sex"], **keys)
     assert results.get("auc", sample="cv").estimate == approx(np.mean(aucs), abs=1e-9)
     assert results.get("brier", sample="cv", group="sex=F").estimate == approx(
         np.mean(women), abs=1e-9
@@ -92,36 +94,38 @@ def test_faults_of_calibration_are_findings():
     }
 
 
-def test_optimism_by_hand(gappy):
+def test_optimism_by_hand(incomplete):
     keys = {"missing": "median", "validation": BOOTSTRAP}
-    scheme, y, optimisms = plan(gappy, **keys).schemes[0], gappy.y.to_numpy(), []
+    scheme, y, optimisms = plan(incomplete, **keys).schemes[0], incomplete.y.to_numpy(), []
     for rows in (scheme.split(index).repeated for index in range(30)):
-        risks = by_hand(gappy, rows)
+        risks = by_hand(incomplete, rows)
         optimisms.append(
             [f(y[rows], risks[rows]) - f(y, risks) for f in (roc_auc_score, brier_score_loss)]
         )
-    apparent = [f(y, by_hand(gappy, np.arange(400))) for f in (roc_auc_score, brier_score_loss)]
-    results = run(gappy, **keys)
+    apparent = [
+        f(y, by_hand(incomplete, np.arange(400))) for f in (roc_auc_score, brier_score_loss)
+    ]
+    results = run(incomplete, **keys)
     found = [results.get(name, sample="corrected").estimate for name in ("auc", "brier")]
     assert_allclose(found, apparent - np.mean(optimisms, axis=0), atol=1e-9)
     roc = next(c for c in results.curves if (c.name, c.sample) == ("roc", "corrected"))
     assert np.trapezoid(roc.y, roc.x) == approx(found[0], abs=0.003)
 
 
-def test_a_holdout_teaches_its_model_nothing(gappy, here):
+def test_a_holdout_teaches_its_model_nothing(incomplete, here):
     keys = {
         "missing": "median",
         "validation": {"method": "holdout", "column": "fold", "values": [1]},
     }
-    held = gappy.fold == 1
-    spoiled = gappy.assign(y=gappy.y.where(~held, 1 - gappy.y))
+    held = incomplete.fold == 1
+    spoiled = incomplete.assign(y=incomplete.y.where(~held, 1 - incomplete.y))
     models = {
         "spline": {"method": "logistic", "splines": {"age": 4}},
         "lasso": "lasso",
         "trees": "xgboost",
     }
     predictions = []
-    for name, frame in {"a": gappy, "b": spoiled}.items():
+    for name, frame in {"a": incomplete, "b": spoiled}.items():
         if name == "b":  # and the other held-out patients' predictors, which a median would see
             frame.loc[frame.index[held][10:], ["age", "marker"]] *= 9
         run(frame, out=name, models=models, **keys)
@@ -267,7 +271,9 @@ def test_one_extra_fold_in_which_nobody_crosses_a_threshold_still_widens_it():
     measure = BINARY_MEASURES["sensitivity"]
     same = [measure.compute(scored, 0.5)] * 2
     whole, part = (
-        Crossed(np.array([0.5]), same, np.arange(200) % step == 0, scored, 5).interval(measure).se
+        CrossValidated(np.array([0.5]), same, np.arange(200) % step == 0, scored, 5)
+        .interval(measure)
+        .se
         for step in (1, 5)
     )
     assert whole == approx(0.05)

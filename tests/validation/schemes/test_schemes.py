@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers import stored_rows
 from helpers import plan, run, simulate
 from riskwright import InputError
 from riskwright.models.splitting import assign_folds
@@ -127,7 +128,7 @@ def test_a_scheme_stores_its_settings_as_fields(validation, settings):
         "cluster": "site",
         "dictionary": {"year": {"label": "Year of entry"}},
     }
-    row = run(frame, id="number", validation=validation, **keys).tables["samples"][0]
+    row = stored_rows(run(frame, id="number", validation=validation, **keys), "samples")[0]
     assert {
         key: row[key] for key in row.keys() - {"name", "kind", "label", "description"}
     } == settings

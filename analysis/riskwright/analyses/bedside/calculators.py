@@ -14,6 +14,7 @@ from riskwright.cohort.reading.names import ByName
 from riskwright.models.procedure import Procedure
 from riskwright.results import Attachment, Result, Results
 from riskwright.results.headcount import headcount, patients_among
+from riskwright.results.tables.model import ModelRow
 from riskwright.results.times import duration
 from riskwright.study import Variable
 from riskwright.validation.plan import Plan
@@ -51,14 +52,14 @@ def needs(plan: Plan) -> list[Need[dict[str, Any]]]:
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     template = (files("riskwright.reports") / "calculator.html").read_text(encoding="utf-8")
-    rows = {row["name"]: row for row in so_far.tables["models"]}
+    rows = {row.name: row for row in so_far.rows(ModelRow)}
     for need in needs(plan):
-        (model,), stored = fits.done(need), rows[need.procedure.name]["file"]
+        (model,), stored = fits.done(need), rows[need.procedure.name].file
         if not model or not stored:
             continue
         model |= _form(plan, need.procedure, model) | _about(plan, need.procedure)
         if 0 < len(model["inputs"]) <= MOST_INPUTS:
-            rows[need.procedure.name]["calculator"] = path = stored.removesuffix(".yaml") + ".html"
+            rows[need.procedure.name].calculator = path = stored.removesuffix(".yaml") + ".html"
             data = json.dumps(model).replace("<", "\\u003c")
             yield Attachment(path, template.replace('"MODEL"', data).encode())
 
@@ -106,7 +107,10 @@ def _form(plan: Plan, procedure: Procedure, model: dict[str, Any]) -> dict[str, 
 def _about(plan: Plan, procedure: Procedure) -> dict[str, Any]:
     spec = plan.study.spec
     patients = patients_among(np.ones(len(plan.cohort), dtype=bool), plan.cohort.units)
-    size = headcount(len(plan.cohort), patients)
+    # Under `min_cell`, the records minus the patients could be a small count.
+    size = headcount(
+        len(plan.cohort), None if spec.min_cell and patients < len(plan.cohort) else patients
+    )
     of = f" of “{spec.title}”" if spec.title else ""
     return {
         "title": f"Risk of “{plan.outcome_label}”",

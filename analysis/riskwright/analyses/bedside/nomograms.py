@@ -13,7 +13,8 @@ from riskwright.arrays import Floats
 from riskwright.cohort import Cohort
 from riskwright.kernels.links import cloglog
 from riskwright.models.base.equations import BareEquations
-from riskwright.results import Result, Results, Table
+from riskwright.results import Result, Results
+from riskwright.results.tables.model import NomogramRow, PointScale, RiskScale
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
@@ -22,7 +23,7 @@ MOST_SCALES, MOST_LEVELS = 20, 8
 RISKS = np.array([0.001, 0.005, 0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.99])
 
 
-def needs(plan: Plan) -> list[Need[dict[str, Any]]]:
+def needs(plan: Plan) -> list[Need[NomogramRow | None]]:
     chosen = (
         p
         for p in plan.learners
@@ -32,10 +33,10 @@ def needs(plan: Plan) -> list[Need[dict[str, Any]]]:
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
-    yield Table("nomograms", [row for need in needs(plan) for row in fits.done(need) if row])
+    yield from (row for need in needs(plan) for row in fits.done(need) if row)
 
 
-def _nomogram(fit: Fit) -> dict[str, Any]:
+def _nomogram(fit: Fit) -> NomogramRow | None:
     model = fit.fitted.bare_equations()
     coding = fit.fitted.coding
     cohort = fit.cohort
@@ -46,7 +47,7 @@ def _nomogram(fit: Fit) -> dict[str, Any]:
         or len(set(paired)) < len(paired)
         or np.count_nonzero(model.slopes[0]) > 100
     ):
-        return {}
+        return None
     beta, scales, lowest = model.slopes[0], list[dict[str, Any]](), model.offsets[0]
     partners = dict(
         sorted(pair, key=lambda name: cohort.variables[name].type != "continuous")
@@ -58,7 +59,7 @@ def _nomogram(fit: Fit) -> dict[str, Any]:
         values = _ticks(cohort, name) if continuous else typical(coding, cohort, name)
         own: list[dict[str, Any]] = []
         if len(coding.levels.get(name, [])) > MOST_LEVELS:
-            return {}
+            return None
         for at in (
             [{partners[name]: v} for v in typical(coding, cohort, partners[name])]
             if name in partners
@@ -77,19 +78,21 @@ def _nomogram(fit: Fit) -> dict[str, Any]:
         lowest += least
         scales += [each | {"points": each["points"] - least} for each in own if beta[columns].any()]
     if not 0 < len(scales) <= MOST_SCALES:
-        return {}
+        return None
     tops = [each["points"].max() for each in scales]
     if not (unit := max(tops) / 100):
-        return {}
+        return None
     total = sum(pd.Series(tops).groupby([each["variable"] for each in scales]).max()) / unit
-    return {
-        "model": fit.procedure.name,
-        "scales": [each | {"points": (each["points"] / unit).tolist()} for each in scales],
-        "total": total,
-        "risks": [
+    return NomogramRow(
+        model=fit.procedure.name,
+        scales=[
+            PointScale(**each | {"points": (each["points"] / unit).tolist()}) for each in scales
+        ],
+        total=total,
+        risks=[
             _risks(horizon, (linear - lowest) / unit, total) for horizon, linear in _levels(model)
         ],
-    }
+    )
 
 
 def _levels(model: BareEquations) -> Iterator[tuple[float | None, Floats]]:
@@ -103,9 +106,9 @@ def _levels(model: BareEquations) -> Iterator[tuple[float | None, Floats]]:
             yield horizon, cloglog(RISKS) - np.log(baseline)
 
 
-def _risks(horizon: float | None, points: Floats, total: float) -> dict[str, Any]:
+def _risks(horizon: float | None, points: Floats, total: float) -> RiskScale:
     shown = (points >= 0) & (points <= total)
-    return {"horizon": horizon, "values": RISKS[shown].tolist(), "points": points[shown].tolist()}
+    return RiskScale(horizon=horizon, values=RISKS[shown].tolist(), points=points[shown].tolist())
 
 
 def _ticks(cohort: Cohort, name: str) -> list[Setting]:

@@ -61,7 +61,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             yield from _event_rates(plan, cohort)
         columns = {"all": np.ones(len(cohort), dtype=bool)}
         if loaded is plan.development:
-            columns |= cohort.outcome.fates()
+            columns |= cohort.outcome.status_groups()
         for name, rows in columns.items():
             yield from _characteristics(plan, cohort, name, rows)
 
@@ -100,7 +100,7 @@ def _variables(plan: Plan) -> Iterator[VariableRow]:
             for name in sources
             if len(plan.cohort.variables[name].levels or []) <= MOST_HISTOGRAMS
         ),
-        *plan.gap_rules,
+        *plan.missing_rules,
         *(v for p in plan.populations for v, _ in p.terms),
     }
     for name in dict.fromkeys([*described, *plan.cohort.variables]):

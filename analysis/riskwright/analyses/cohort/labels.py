@@ -7,15 +7,27 @@ from typing import Any, cast
 import numpy as np
 
 from riskwright.arrays import Floats
-from riskwright.errors import listing
 from riskwright.measures.imbalance import imbalance_ratios, summary
 from riskwright.models.importance import some_rows
 from riskwright.models.multilabel.methods import FittedLabels, LabelMethod
 from riskwright.models.multilabel.samplers import SAMPLERS, resample
 from riskwright.outcomes import Label, Labels
 from riskwright.outcomes.labels import FEWEST_TO_EVALUATE
-from riskwright.results import Estimate, Finding, Result, Results, Table
-from riskwright.validation.patients import by_patient, patients_by_outcome
+from riskwright.results import Estimate, Finding, Result, Results
+from riskwright.results.findings.labels import (
+    LabelsFlattened,
+    LabelsOfFewPatients,
+    LabelsTooRare,
+    LabelsWithFewEvents,
+    RareLabel,
+)
+from riskwright.results.findings.performance import (
+    ManyWithoutDiscrimination,
+    NotValidated,
+    SuspiciousLabels,
+)
+from riskwright.results.tables.cohort import LabelSet, LabelSetsRow, SamplerRow
+from riskwright.validation.patients import patients_by_outcome
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
@@ -84,12 +96,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             names = (
                 plan.cohort.variables[n].label or n for n in map(outcome.names.__getitem__, labels)
             )
-            message = (
-                "Recalibration found no signal, or too few events, and left almost the same risk "
-                f"for everyone, for some of these labels: {'; '.join(names)}. It did so in "
-                f"{listing(name for name, own in flat.items() if own)}."
+            yield LabelsFlattened(
+                labels=list(names), models=[name for name, own in flat.items() if own]
             )
-            yield Finding("label_flattened", "warning", message)
 
 
 def _imbalance(plan: Plan, outcome: Labels) -> Iterator[Result]:
@@ -113,7 +122,7 @@ def _imbalance(plan: Plan, outcome: Labels) -> Iterator[Result]:
         variant, label = "" if sampler == "none" else str(sampler), SAMPLERS[sampler]
         if share != 0.25:
             variant, label = f"{variant}, {share:g}", f"{label}, {share:.0%}"
-        yield Table("samplers", [{"variant": variant, "label": label}])
+        yield SamplerRow(variant=variant, label=label)
         for measure, value in summary(labels).items():
             yield Estimate(
                 analysis="description",
@@ -125,80 +134,48 @@ def _imbalance(plan: Plan, outcome: Labels) -> Iterator[Result]:
     sets = Counter(tuple(np.flatnonzero(row).tolist()) for row in table[outcome.events])
     commonest = sorted(sets.items(), key=lambda each: (-each[1], each[0]))[:MOST_SETS]
     together = (table.T * 1.0 @ table).astype(int).tolist()
-    yield Table(
-        "label_sets",
-        [
-            {
-                "sets": [[list(own), n] for own, n in commonest],
-                "distinct": len(sets),
-                "together": together,
-            }
-        ],
-    )
+    listed = [LabelSet(list(own), n) for own, n in commonest]
+    yield LabelSetsRow(sets=listed, distinct=len(sets), together=together)
 
 
 def _cautions(plan: Plan, so_far: Results) -> Iterator[Finding]:
-    for place, cohort in plan.judged_cohorts.items():
-        rare, repeated, few = [], [], []
+    for name, cohort in plan.evaluation_cohorts.items():
+        rare, repeated, few, place = [], [], [], plan.place(name)
         for target in cohort.outcome.targets():
             label = cast(Label, target.outcome)
             having, lacking = patients_by_outcome(label, cohort.units)
-            count = min(having, lacking)
-            name = plan.cohort.variables[target.name].label or target.name
-            named = f"{name} ({count:,}{' without' if count < having else ''})"
+            counted = RareLabel(
+                label=plan.cohort.variables[target.name].label or target.name,
+                patients=min(having, lacking),
+                lacking=lacking < having,
+            )
             if label.too_rare:
-                rare.append(named)
-            elif count < FEWEST_TO_EVALUATE:
-                repeated.append(named)
-            elif count < FEW_EVENTS:
-                few.append(named)
+                rare.append(counted)
+            elif counted.patients < FEWEST_TO_EVALUATE:
+                repeated.append(counted)
+            elif counted.patients < FEW_EVENTS:
+                few.append(counted)
         if rare:
-            yield Finding(
-                "label_too_rare",
-                "warning",
-                f"In {place}, too rare to evaluate, and left out of the macro AUC: "
-                f"{', '.join(rare)}.",
-            )
+            yield LabelsTooRare(place=place, labels=rare)
         if repeated:
-            yield Finding(
-                "label_too_rare",
-                "warning",
-                f"In {place}, under {FEWEST_TO_EVALUATE} patients have these labels, or lack them. "
-                "Their estimates, which are in the macro AUC, rest on those patients’ repeated "
-                f"records: {', '.join(repeated)}.",
-            )
+            yield LabelsOfFewPatients(place=place, labels=repeated, fewest=FEWEST_TO_EVALUATE)
         if few:
-            events = by_patient("events or non-events", cohort.units)
-            yield Finding(
-                "few_events",
-                "warning",
-                f"In {place}, these labels have under {FEW_EVENTS} {events}, so their "
-                f"estimates are imprecise: {', '.join(few)}.",
-            )
+            repeats = cohort.units is not None
+            yield LabelsWithFewEvents(place=place, labels=few, fewest=FEW_EVENTS, repeats=repeats)
     validated = [
         row
         for row in so_far.select(measure="macro_auc", group="", variant="")
         if row.sample != "apparent" and plan.procedure(row.model).variables
     ]
     if not validated and plan.learners:
-        yield Finding(
-            "not_validated",
-            "warning",
-            "The models were not validated. Their apparent performance flatters them.",
-        )
+        yield NotValidated()
     if weak := {row.model for row in validated if not row.lower > 0.5}:
-        message = (
-            f"{len(weak)} of the models were not shown to beat chance: an interval of their macro "
-            "AUC includes 0.5."
+        yield ManyWithoutDiscrimination(
+            models=[plan.procedure(name).label for name in sorted(weak)], macro=True
         )
-        yield Finding("no_discrimination", "warning", message)
     if leaking := {
         row.outcome
         for row in so_far.select(measure="auc", group="", variant="")
         if row.sample != "apparent" and row.estimate > 0.98
     }:
-        message = (
-            f"An AUC is above 0.98 for {', '.join(sorted(leaking))}. Check that no predictor is "
-            "known only after the outcome."
-        )
-        yield Finding("suspicious_auc", "warning", message)
+        yield SuspiciousLabels(labels=sorted(leaking))

@@ -110,9 +110,9 @@ def _development(plan: Plan) -> Iterator[Result]:
 def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
     """For the cohorts of new patients; and, from resampling, for a later validation."""
     threshold = next(iter(plan.study.spec.thresholds), None)
-    for sample in (s for s in plan.samples if not plan.confirms(s.name)):
+    for sample in (s for s in plan.samples if not plan.has_one_outcome(s.name)):
         needed = []
-        for each in (e for e in sample.evaluations if e.agenda.scale == "risk"):
+        for each in (e for e in sample.evaluations if e.selection.scale == "risk"):
             cell = each.main_cell
             if (
                 not (name := sample.name_for(each.procedure))

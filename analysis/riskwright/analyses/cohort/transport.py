@@ -24,7 +24,7 @@ from riskwright.results import Estimate, Result, Results
 from riskwright.results.findings.performance import PoorOverlap
 from riskwright.results.tables.cohort import Balance, PopulationRow
 from riskwright.validation.evaluation.evaluator import Evaluation
-from riskwright.validation.evaluation.quantities import Agenda, Cell
+from riskwright.validation.evaluation.quantities import Cell, MeasureSelection
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 
@@ -75,7 +75,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 def _balance(
     plan: Plan, population: Population, weights: Floats, key: dict[str, Any]
 ) -> Iterator[Result]:
-    rows, size = [], weights.sum() ** 2 / (weights @ weights)
+    rows, size = [], float(weights.sum() ** 2 / (weights @ weights))
     for (variable, level), target, values in zip(
         population.terms, population.means, population.values.T, strict=True
     ):
@@ -116,7 +116,7 @@ def _balance(
         rows=population.rows,
         balance=rows,
         size=size,
-        heaviest=weights.max(),
+        heaviest=float(weights.max()),
     )
     if size < THIN * len(weights):
         yield PoorOverlap(
@@ -172,7 +172,7 @@ def _performance(
     )
     folds = np.repeat(np.arange(len(made)), [len(each.rows) for each in made])[answered]
     weights, units = balancing_weights(population.values[rows], population.means), plan.cohort.units
-    agenda = Agenda(procedure.method.output(), plan.thresholds_of(procedure), MEASURED)
+    selection = MeasureSelection(procedure.method.output(), plan.thresholds_of(procedure), MEASURED)
     if weights is not None:
         size = weights.sum() ** 2 / (weights @ weights)
         yield Estimate(
@@ -213,7 +213,7 @@ def _performance(
                 method=f"to a rate of {rate:g}, taken as exact",
                 **key,
             )
-        for quantity in agenda.quantities(cell):
+        for quantity in selection.quantities(cell):
             try:
                 if fault:
                     raise Undefined(fault)

@@ -32,7 +32,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         if not (cut := cuts_of(plan, procedure).get(PRIMARY)):
             continue
         for sample in plan.samples:
-            if not cut.is_tested_in(sample) or plan.confirms(sample.name):
+            if not cut.is_tested_in(sample) or plan.has_one_outcome(sample.name):
                 continue
             for measure, goal in goals.each.items():
                 for row in (row for row in cut.rows(so_far, sample, measure) if not row.group):

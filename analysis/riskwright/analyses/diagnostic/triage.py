@@ -22,7 +22,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for sample in (
         s
         for s in plan.samples
-        if s.cohort.outcome.targets()[0].outcome.representative and not plan.confirms(s.name)
+        if s.cohort.outcome.targets()[0].outcome.representative and not plan.has_one_outcome(s.name)
     ):
         found = [
             [row.estimate for row in cuts[role].rows(so_far, sample, measure)[:1]]

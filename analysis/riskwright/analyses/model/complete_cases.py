@@ -13,8 +13,9 @@ from riskwright.arrays import Flags
 from riskwright.kernels.algebra import NoMaximum
 from riskwright.models.base.equations import Equation
 from riskwright.models.procedure import Procedure
-from riskwright.results import Estimate, Finding, Result, Results
-from riskwright.validation.plan import Plan, once_a_plan
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.findings.model import NoCompleteCaseFit
+from riskwright.validation.plan import Plan, cached_by_plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
 from riskwright.validation.schemes.resampling import Apparent, Bootstrap
@@ -48,7 +49,7 @@ class _Refit:
         return [equation for equation in found if not equation.variant and equation.inference]
 
 
-@once_a_plan
+@cached_by_plan
 def needs(plan: Plan) -> list[Need[list[Equation] | str]]:
     return [
         Need(
@@ -58,7 +59,7 @@ def needs(plan: Plan) -> list[Need[list[Equation] | str]]:
             column=plan.study.spec.cluster,
         )
         for p in _imputing(plan)
-        if p.method.unpenalised and not p.method.remembers and not p.method.shrinks
+        if p.method.unpenalised and not p.method.can_overfit and not p.method.shrinks
     ]
 
 
@@ -66,10 +67,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for need in needs(plan):
         (found,), rows = fits.done(need), _complete(plan, need.procedure)
         if isinstance(found, str):
-            message = (
-                f"{need.procedure.title} could not be refitted to its complete rows alone: {found}."
-            )
-            yield Finding("no_complete_case_fit", "note", message)
+            yield NoCompleteCaseFit(model=need.procedure.label, reason=found)
             continue
         for equation in found:
             if not equation.ratio:
@@ -99,7 +97,7 @@ def _performance(plan: Plan, fits: Fits) -> Iterator[Estimate]:
                 continue
             everyone = each.main_cell
             cell = replace(everyone, group=VARIANT, members=_complete(plan, each.procedure))
-            fewer = replace(each, agenda=replace(each.agenda, only=MEASURED))
+            fewer = replace(each, selection=replace(each.selection, only=MEASURED))
             assessment = fewer.assess(fits, cell)
             key = {
                 "analysis": "complete_cases",

@@ -9,7 +9,8 @@ import pandas as pd
 from riskwright.models.regression.grid_net import FittedGridNet, GridNetMethod
 from riskwright.models.regression.linear import FittedLinear
 from riskwright.models.regression.penalised import PenalisedMethod
-from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.tables.model import TuningGridRow
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
@@ -56,7 +57,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         if isinstance(method, GridNetMethod):
             (scores,) = fits.done(Need(need.procedure, plan.final, _grid_scores))
             grid = method.model_dump(include={"penalty", "l1_ratio", "measure"})
-            yield Table("tuning_grids", [{"model": need.procedure.name, **grid, "merits": scores}])
+            yield TuningGridRow(model=need.procedure.name, scores=scores, **grid)
         sizes = sizes[sizes > 0]
         groups = {name: each.group for name, each in plan.cohort.variables.items()}
         families = sizes.groupby(lambda name, groups=groups: groups.get(name) or "Other").sum()

@@ -19,7 +19,7 @@ class Equations:
     def __call__(self, fit: Fit) -> list[Equation]:
         cohort, fitted = fit.cohort, fit.fitted
         # Terms that were screened on these rows have no valid intervals.
-        valid = not fit.procedure.method.remembers
+        valid = not fit.procedure.method.can_overfit
         rows = FittedRows(cohort.frame, cohort.outcome, cohort.clusterings(self.cluster), valid)
         if not fitted.parts:
             return fitted.equations(rows)

@@ -6,16 +6,24 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from riskwright.analyses.model import regression
-from riskwright.errors import listing
 from riskwright.kernels.outliers import centre_and_spread
 from riskwright.models.base.libraries import CITED
-from riskwright.models.base.links import IDENTITY
 from riskwright.models.base.stored_form import NotStorable
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.procedure import Procedure
 from riskwright.models.stored.saving import dump_model
-from riskwright.results import Attachment, Estimate, Finding, Result, Results, Table
+from riskwright.results import Attachment, Estimate, Finding, Result, Results
+from riskwright.results.findings.model import FarValues, ModelNotStored
 from riskwright.results.names import file_stems
+from riskwright.results.tables.model import (
+    ModelOrigin,
+    ModelRow,
+    ModelStep,
+    Search,
+    Term,
+    TermPart,
+    ToRisk,
+)
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
@@ -87,7 +95,11 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
         plan.final,
         _Store(
             about,
-            [n for n in procedure.inputs if plan.gap_rules.get(n) in ("multiple", "median", "knn")],
+            [
+                n
+                for n in procedure.inputs
+                if plan.missing_rules.get(n) in ("multiple", "median", "knn")
+            ],
         ),
     )
 
@@ -131,11 +143,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             yield from (Attachment(stem + suffix, content) for suffix, content in files.items())
             path = f"{stem}.yaml" if files else None
             if not files:
-                message = (
-                    f"{procedure.label} was not stored, because it could not be loaded again "
-                    "safely and with the same predictions."
-                )
-                yield Finding("model_not_stored", "note", message)
+                yield ModelNotStored(model=procedure.label)
         for name, value in summary.facts.items():
             yield Estimate(
                 analysis="tuning",
@@ -147,8 +155,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 method="a setting of the final model",
             )
         libraries = summary.libraries | refitted_by.get(procedure, set())
-        row = _row(plan, procedure, summary.coding, libraries)
-        yield Table("models", [row | {"file": path, "to_risk": summary.to_risk}])
+        yield _row(plan, procedure, summary, libraries, path)
 
 
 def _inference_libraries(plan: Plan, fits: Fits) -> dict[Procedure, set[str]]:
@@ -170,13 +177,7 @@ def _far_values(plan: Plan) -> Iterator[Finding]:
     names = {n: None for p in own for n, v in p.variables.items() if v.type == "continuous"}
     columns = ((name, plan.cohort.frame[name].dropna().to_numpy(float)) for name in names)
     if found := [n for n, x in columns if x.std() > SWAMPED * centre_and_spread(x)[1]]:
-        message = (
-            f"A few extreme values make up nearly all the standard deviation of {listing(found)}. "
-            "Penalised regressions and most learners divide a predictor by that, and so will make "
-            "little use of it. Check those values. If they are real, derive a logarithm or a "
-            "capped value, and use that."
-        )
-        yield Finding("far_values", "warning", message)
+        yield FarValues(predictors=found)
 
 
 def _is_stored(plan: Plan, procedure: Procedure) -> bool:
@@ -185,41 +186,43 @@ def _is_stored(plan: Plan, procedure: Procedure) -> bool:
     )
 
 
-def _row(plan: Plan, procedure: Procedure, coding: Coding, libraries: set[str]) -> dict[str, Any]:
-    method = procedure.method
-    return {
-        "name": procedure.name,
-        "label": procedure.label,
-        "method": method.method,
-        "description": method.describe(),
-        "addenda": [],
-        "steps": method.reported_steps(plan.cohort.outcome),
-        "search": method.reported_search(),
-        "citation": method.citation,
-        "libraries": [name for name in CITED.values() if name in libraries],
-        "baseline": method.baseline,
-        "selects": method.selects,
-        "by_cause": method.by_cause,
-        "own_classifier": method.own_classifier,
-        "adjust": method.adjustment,
-        "link": method.link.name if method.link else None,
-        "linear": method.link == IDENTITY,
-        "remembers": method.remembers,
-        "fitted": method.learns,
-        "regression": method.regression,
-        "origin": asdict(plan.origins[procedure.name]),
-        "candidates": list(procedure.variables),
-        "members": method.member_names(),
-        "scale": method.output(),
-        "thresholds": plan.thresholds_of(procedure),
-        "predictors": coding.predictors,
-        "strata": list(coding.strata.names),
-        "knots": coding.knots,
-        "interactions": list(map(list, coding.interactions)),
-        "fill": coding.fill,
-        "blocks": {block.name: list(variables) for variables, block in coding.blocks.items()},
-        "terms": [
-            {"name": name, "parts": [vars(part) for part in term]}
+def _row(
+    plan: Plan, procedure: Procedure, summary: _Summary, libraries: set[str], file: str | None
+) -> ModelRow:
+    method, coding, search = procedure.method, summary.coding, procedure.method.reported_search()
+    return ModelRow(
+        name=procedure.name,
+        label=procedure.label,
+        method=method.method,
+        description=method.describe(),
+        file=file,
+        to_risk=ToRisk(**summary.to_risk) if summary.to_risk else None,
+        steps=[ModelStep(**step) for step in method.reported_steps(plan.cohort.outcome)],
+        search=Search(**search) if search else None,
+        citation=method.citation,
+        libraries=[name for name in CITED.values() if name in libraries],
+        baseline=method.baseline,
+        selects=method.selects,
+        by_cause=method.by_cause,
+        own_classifier=method.own_classifier,
+        adjust=method.adjustment,
+        link=method.link.name if method.link else None,
+        can_overfit=method.can_overfit,
+        fitted=method.learns,
+        regression=method.regression,
+        origin=ModelOrigin(**asdict(plan.origins[procedure.name])),
+        candidates=list(procedure.variables),
+        members=method.member_names(),
+        scale=method.output(),
+        thresholds=plan.thresholds_of(procedure),
+        predictors=coding.predictors,
+        strata=list(coding.strata.names),
+        knots=coding.knots,
+        interactions=list(map(list, coding.interactions)),
+        fill=coding.fill,
+        blocks={block.name: list(variables) for variables, block in coding.blocks.items()},
+        terms=[
+            Term(name=name, parts=[TermPart(**vars(part)) for part in term])
             for name, term in zip(coding.names, coding.terms, strict=True)
         ],
-    }
+    )

@@ -12,7 +12,9 @@ from riskwright.errors import Undefined
 from riskwright.models.base.equations import COMPETING_EVENT
 from riskwright.models.survival.hazard_estimator import FittedLinearHazards, HazardMethod
 from riskwright.models.survival.proportionality import Proportionality
-from riskwright.results import Curve, Estimate, Finding, Result, Results, Table
+from riskwright.results import Curve, Estimate, Result, Results
+from riskwright.results.findings.model import CompetingPenalised, EmptyStratum
+from riskwright.results.tables.model import BaselineRow
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
@@ -50,10 +52,14 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 def _baselines(fit: Fit, fitted: FittedLinearHazards, outcome: str) -> Iterator[Result]:
     hazards, coding, procedure = fitted.hazards, fitted.coding, fit.procedure
     causes = fitted.causes
-    row: dict[str, Any] = {"model": procedure.name, "times": hazards.steps.tolist()}
-    row |= {"centres": dict(zip(coding.names, causes[0].centres.tolist(), strict=True))}
-    row |= {"strata": list(coding.strata.names), "cells": list(map(list, coding.strata.cells))}
-    yield Table("baselines", [row | {"hazards": hazards.baseline.tolist()}])
+    yield BaselineRow(
+        model=procedure.name,
+        times=hazards.steps.tolist(),
+        centres=dict(zip(coding.names, causes[0].centres.tolist(), strict=True)),
+        strata=list(coding.strata.names),
+        cells=[list(cell) for cell in coding.strata.cells],
+        hazards=hazards.baseline.tolist(),
+    )
     for horizon in hazards.horizons:
         at_horizon = hazards.baseline[0][:, np.searchsorted(hazards.steps, horizon)]
         for stratum, hazard in enumerate(at_horizon if len(causes) == 1 else []):
@@ -69,17 +75,11 @@ def _baselines(fit: Fit, fitted: FittedLinearHazards, outcome: str) -> Iterator[
                 method="with each term at its centre",
             )
         for stratum in np.flatnonzero(at_horizon == 0).tolist():
-            message = (
-                f"{procedure.title} gives a risk of 0 by time {horizon:g} in the stratum "
-                f"{coding.strata.describe(stratum)}, which had no event by then. Merge strata."
+            yield EmptyStratum(
+                model=procedure.label, stratum=coding.strata.describe(stratum), horizon=horizon
             )
-            yield Finding("empty_stratum", "warning", message)
     if causes[-1].weak_prior:
-        message = (
-            f"In the “{procedure.label}” model, a hazard ratio of the competing event would have "
-            "been 0 or infinite, so that equation has a weak penalty and no intervals."
-        )
-        yield Finding("competing_penalised", "note", message)
+        yield CompetingPenalised(model=procedure.label)
 
 
 def _proportionality(fit: Fit, outcome: str) -> Iterator[Result]:

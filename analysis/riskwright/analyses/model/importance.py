@@ -14,10 +14,11 @@ from riskwright.models.derived import TopVariables
 from riskwright.models.importance import gain, permutation, shap_values, some_rows
 from riskwright.models.procedure import Procedure
 from riskwright.models.splitting import seed_for
-from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.tables.model import DependenceRow, ShapGroup
 from riskwright.validation.evaluation.evaluator import OutOfFold
-from riskwright.validation.evaluation.quantities import Agenda, cells_of
-from riskwright.validation.plan import Plan, once_a_plan
+from riskwright.validation.evaluation.quantities import MeasureSelection, cells_of
+from riskwright.validation.plan import Plan, cached_by_plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
 from riskwright.validation.schemes.resampling import CrossValidation
@@ -40,7 +41,7 @@ def _in_fold(fit: Fit) -> Importances:
 @dataclass(frozen=True)
 class _Final:
     importances: Importances
-    dependence: list[dict[str, Any]]
+    dependence: list[DependenceRow]
 
 
 def _in_final(fit: Fit) -> _Final:
@@ -51,13 +52,13 @@ def _in_final(fit: Fit) -> _Final:
     sizes = {name: float(np.abs(each).mean()) for name, each in values.items()}
     leading = sorted(filter(sizes.get, sizes), key=lambda name: -sizes[name])[:DEPENDENCE_PLOTS]
     rows = [
-        {"model": fit.procedure.name, "variable": n, "groups": _dependence(frame[n], values[n])}
+        DependenceRow(model=fit.procedure.name, variable=n, groups=_dependence(frame[n], values[n]))
         for n in leading
     ]
     return _Final({"gain": gains, "mean_absolute_shap": sizes}, rows)
 
 
-def _dependence(column: pd.Series, shap: Floats) -> list[list[Any]]:
+def _dependence(column: pd.Series, shap: Floats) -> list[ShapGroup]:
     """For groups of patients: their value, and the 5th percentile, mean and 95th of their SHAP."""
     table = pd.DataFrame({"value": column.array, "shap": shap}).dropna()
     numeric = table.value.dtype.kind == "f" and table.value.nunique() > 12
@@ -67,18 +68,18 @@ def _dependence(column: pd.Series, shap: Floats) -> list[list[Any]]:
         else table.value
     )
     return [
-        [
+        ShapGroup(
             float(f"{part.value.mean():.4g}") if numeric else level,
             part.shap.quantile(0.05),
             part.shap.mean(),
             part.shap.quantile(0.95),
-        ]
+        )
         for level, part in table.groupby(groups, observed=True)
         if len(part) >= FEWEST_IN_GROUP
     ]
 
 
-@once_a_plan
+@cached_by_plan
 def _forward(plan: Plan) -> dict[tuple[str, int], OutOfFold]:
     found, cells = {}, cells_of(plan.cohort, [])[-1:]
     for each in plan.study.spec.importance:
@@ -93,7 +94,10 @@ def _forward(plan: Plan) -> dict[tuple[str, int], OutOfFold]:
                 cut_rules=(),
             )
             found[whole.name, size] = OutOfFold(
-                fewer, cast(CrossValidation, plan.folds), Agenda("score", [], ("auc",)), cells
+                fewer,
+                cast(CrossValidation, plan.folds),
+                MeasureSelection("score", [], ("auc",)),
+                cells,
             )
     return found
 
@@ -117,7 +121,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         final, folded = _own(plan, plan.procedure(each.model))
         (whole,) = fits.done(final)
         key = dict[str, Any](analysis="importance", model=each.model, outcome=plan.outcome_name)
-        yield Table("dependence", whole.dependence)
+        yield from whole.dependence
         for measure, importances in whole.importances.items():
             for name, importance in importances.items():
                 yield Estimate(

@@ -14,9 +14,10 @@ from riskwright.measures.base import CURVES, Scored, suited
 from riskwright.measures.calibration.deciles import quantile_groups
 from riskwright.models.procedure import Procedure
 from riskwright.models.splitting import seed_for
-from riskwright.results import Curve, Estimate, Finding, Result, Results
+from riskwright.results import Curve, Estimate, Result, Results
+from riskwright.results.findings.model import UnstablePredictions
 from riskwright.results.headcount import row_noun
-from riskwright.validation.plan import Plan, once_a_plan
+from riskwright.validation.plan import Plan, cached_by_plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
 from riskwright.validation.schemes.resampling import Bootstrap
@@ -35,7 +36,7 @@ class _Risks:
         return fit.fitted.predict(fit.cohort.frame.take(self.rows))[:, -1]
 
 
-@once_a_plan
+@cached_by_plan
 def _pairs(plan: Plan) -> list[tuple[Need[Floats], Need[Floats]]]:
     """By default for the models that the study's bootstrap refits anyway."""
     spec, cohort = plan.study.spec, plan.cohort
@@ -108,11 +109,12 @@ def _of(
             **row,
         )
         if changed.mean() > UNSTABLE and threshold in plan.study.spec.thresholds:
-            message = (
-                f"{procedure.title} is unstable: built on another sample, it would put "
-                f"{changed.mean():.0%} of the {noun}s on the other side of {100 * threshold:g}%."
+            yield UnstablePredictions(
+                model=procedure.label,
+                threshold=threshold,
+                share=changed.mean(),
+                repeats=plan.cohort.units is not None,
             )
-            yield Finding("unstable_predictions", "warning", message)
     outcome = target.outcome.take(rows)
     curve = suited(CURVES, type(outcome))["calibration"]
     for index, risks in enumerate([original, *replicates[:DRAWN]]):

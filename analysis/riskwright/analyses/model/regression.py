@@ -13,7 +13,8 @@ from riskwright.analyses.model.equations import Equations
 from riskwright.measures import Interval
 from riskwright.models.base.equations import UNIVARIABLE, Equation
 from riskwright.models.procedure import Procedure
-from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.tables.model import EffectRow
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Need
@@ -61,8 +62,13 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
     for effect in effects(coding, cohort) if equation.ratio else ():
         variant = "; ".join(filter(None, [equation.variant, effect.variant]))
         if equation.variant != UNIVARIABLE:
-            about = {"measure": equation.ratio, "part": equation.variant, "variant": variant}
-            yield Table("effects", [{**key, **effect.describe(), **about}])
+            yield EffectRow(
+                measure=equation.ratio or "",
+                part=equation.variant,
+                variant=variant,
+                **key,
+                **effect.describe(),
+            )
         if effect.variant:
             found = exponentiate(equation.contrast(effect.weights, no_interval))
             yield row(measure=equation.ratio, term=effect.term, variant=variant, **asdict(found))

@@ -15,7 +15,8 @@ from riskwright.models.learners.searched import (
     FittedSearch,
     SearchedMethod,
 )
-from riskwright.results import Estimate, Result, Results, Table
+from riskwright.results import Estimate, Result, Results
+from riskwright.results.tables.model import SearchRow
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
@@ -64,13 +65,13 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         if not isinstance(method, SearchedMethod):
             yield from _weights(key, ["intercept", *method.member_names()], final, np.array(folds))
             continue
-        row: dict[str, Any] = {
-            "model": name,
-            "measure": MEASURE_NAMES[method.measure],
-            "steps": STEPS,
-            "chosen": final.chosen,
-        }
-        yield Table("searches", [row | {"in_folds": [fold.chosen for fold in folds]}])
+        yield SearchRow(
+            model=name,
+            measure=MEASURE_NAMES[method.measure],
+            steps=STEPS,
+            chosen=final.chosen,
+            in_folds=[fold.chosen for fold in folds],
+        )
         if folds:
             yield from _steps(key | {"sample": "cv"}, folds)
 

@@ -11,8 +11,9 @@ from riskwright.analyses.model import regression
 from riskwright.analyses.model.effects import terms_of
 from riskwright.cohort import Cohort
 from riskwright.models.base.equations import Equation
-from riskwright.models.regression.unpenalised import Classical
-from riskwright.results import Curve, Estimate, Finding, Result, Results
+from riskwright.models.regression.unpenalised import UnpenalisedRegression
+from riskwright.results import Curve, Estimate, Result, Results
+from riskwright.results.findings.model import Selected
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
@@ -26,7 +27,11 @@ def _kept(fit: Fit) -> list[str]:
 
 
 def needs(plan: Plan) -> list[Need[list[str]]]:
-    selecting = [p for p in plan.procedures if isinstance(p.method, Classical) and p.method.select]
+    selecting = [
+        p
+        for p in plan.procedures
+        if isinstance(p.method, UnpenalisedRegression) and p.method.select
+    ]
     resampling = [scheme for scheme in plan.schemes if not isinstance(scheme, Holdout)]
     return [
         Need(p, scheme, _kept) for p in selecting for scheme in resampling if scheme.suits(p.method)
@@ -45,14 +50,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             yield from _tests(equation, key | {"horizon": equation.horizon})
             if equation.ratio:
                 yield from _curves(equation, plan.cohort, key | {"horizon": equation.horizon})
-        chose = isinstance(method, Classical) and method.select and not method.shrink
+        chose = isinstance(method, UnpenalisedRegression) and method.select and not method.shrink
         if chose and any(equation.coding.terms for equation in fits.done(need)[0]):
-            message = (
-                f"{need.procedure.title} chose its predictors from these data, so its ratios are "
-                "too extreme and their intervals and P values too small. Its validation allows for "
-                "this."
-            )
-            yield Finding("selected", "note", message)
+            yield Selected(model=need.procedure.label)
     for chosen in needs(plan):
         counts = Counter(name for names in fits.done(chosen) for name in names)
         for name in chosen.procedure.variables:

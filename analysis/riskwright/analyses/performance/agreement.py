@@ -24,7 +24,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         return
     for sample in plan.samples:
         found = {}
-        for each in (each for each in sample.evaluations if each.agenda.scale == "risk"):
+        for each in (each for each in sample.evaluations if each.selection.scale == "risk"):
             cell = each.main_cell
             if scored := each.first_scored(fits, cell):
                 key: dict[str, Any] = {

@@ -14,8 +14,8 @@ from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Result, Results
 from riskwright.results.tables.performance import CutRuleRow
 from riskwright.validation.evaluation.evaluator import Assessment, Evaluation
-from riskwright.validation.evaluation.quantities import Agenda, Cell, Quantity
-from riskwright.validation.plan import Plan, Sample, once_a_plan
+from riskwright.validation.evaluation.quantities import Cell, MeasureSelection, Quantity
+from riskwright.validation.plan import Plan, Sample, cached_by_plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Need
 
@@ -26,7 +26,7 @@ RECLASSIFIED = {
 Again = tuple[Sample, dict[Procedure, Evaluation], Evaluation | None]
 
 
-@once_a_plan
+@cached_by_plan
 def _evaluations(plan: Plan) -> list[Again]:
     """Each sample again, for everyone; with the reference at its fixed threshold, if it has one."""
     rules, reference, found = len(plan.study.spec.cut_rules), plan.study.spec.reference, []
@@ -35,7 +35,7 @@ def _evaluations(plan: Plan) -> list[Again]:
         for each in sample.evaluations:
             cells = [cell for cell in each.cells if plan.study.spec.diagnostic or not cell.group]
             again[each.procedure] = replace(
-                each, agenda=Agenda(each.agenda.scale, [], rules=rules), cells=cells
+                each, selection=MeasureSelection(each.selection.scale, [], rules=rules), cells=cells
             )
             if (
                 reference
@@ -44,7 +44,7 @@ def _evaluations(plan: Plan) -> list[Again]:
             ):
                 fixed = replace(
                     each,
-                    agenda=Agenda("score", [reference.threshold], tuple(RECLASSIFIED)),
+                    selection=MeasureSelection("score", [reference.threshold], tuple(RECLASSIFIED)),
                     cells=cells,
                 )
         found.append((sample, again, fixed))

@@ -31,7 +31,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 
 
 def _by_fold(plan: Plan, evaluation: OutOfFold, fits: Fits, cell: Cell) -> Iterator[Estimate]:
-    measures, scale = suited(MEASURES, type(cell.target.outcome)), evaluation.agenda.scale
+    measures, scale = suited(MEASURES, type(cell.target.outcome)), evaluation.selection.scale
     quantities = [
         ("", Quantity(measures[name]))
         for name in plan.kind.shown_by_fold or plan.kind.compared

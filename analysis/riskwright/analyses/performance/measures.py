@@ -18,7 +18,7 @@ from riskwright.models.procedure import Procedure
 from riskwright.results import Attachment, Curve, Estimate, Result, Results
 from riskwright.results.tables.performance import MeasureRow
 from riskwright.validation.evaluation.evaluator import Assessment, CurvePoints
-from riskwright.validation.evaluation.quantities import Agenda, Cell, Quantity
+from riskwright.validation.evaluation.quantities import Cell, MeasureSelection, Quantity
 from riskwright.validation.plan import Plan, Sample
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Need
@@ -42,7 +42,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             cell,
             pairs,
             plan.kind.compared,
-            not plan.confirms(sample.name),
+            not plan.has_one_outcome(sample.name),
             plan.thresholds,
             cuts,
         )
@@ -139,13 +139,16 @@ def _treat_all(part: _Part, sample: str, scored: Scored) -> Iterator[Result]:
     """What a model's net benefit must beat."""
     cell = part.cell
     everyone = Scored(scored.outcome, np.ones(len(scored)), scored.units)
-    agenda, key = Agenda("risk", part.thresholds, ("net_benefit", "decision")), {"sample": sample}
-    for quantity in agenda.quantities(cell):
+    selection, key = (
+        MeasureSelection("risk", part.thresholds, ("net_benefit", "decision")),
+        {"sample": sample},
+    )
+    for quantity in selection.quantities(cell):
         found = fixed_interval(
             quantity.measure, quantity.measure.compute(everyone, quantity.argument), everyone
         )
         yield estimate_row(key | {"variant": "treat all"}, cell, quantity, found, everyone)
-    for curve in agenda.curves(cell):
+    for curve in selection.curves(cell):
         grid = curve.grid(everyone, part.cuts)
         yield curve_row(
             key, cell, CurvePoints("treat_all", grid, curve.compute(everyone, grid), None)

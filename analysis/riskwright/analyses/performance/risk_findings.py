@@ -64,7 +64,7 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
         yield from _in_subgroups(
             of, so_far.select(model=procedure.name, variant="", split="", **key)
         )
-    for loaded in (each for each in plan.externals if not plan.confirms(each.cohort.name)):
+    for loaded in (each for each in plan.externals if not plan.has_one_outcome(each.cohort.name)):
         if loaded.cohort.name not in {auc.sample for auc in validated}:
             yield NotEvaluated(model=procedure.label, file=loaded.file)
 

@@ -33,9 +33,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 def _by_site(evaluation: BySite, fits: Fits) -> Iterator[Estimate]:
     names, key = evaluation.scheme.names, {"analysis": "sites", "sample": "cluster"}
     key["model"] = evaluation.procedure.name
-    quantities = evaluation.agenda.quantities(evaluation.main_cell)
+    quantities = evaluation.selection.quantities(evaluation.main_cell)
     within_sites = [quantity.measure.name for quantity in quantities if quantity.measure.pooled]
-    sites_only = replace(evaluation, agenda=replace(evaluation.agenda, only=within_sites))
+    sites_only = replace(evaluation, selection=replace(evaluation.selection, only=within_sites))
     for cell in (cell for cell in evaluation.cells if not cell.group):
         assessment = sites_only.assess(fits, cell)
         for quantity, evidence in assessment.evidence.items():
@@ -76,7 +76,7 @@ def _missing_by_site(plan: Plan) -> Iterator[SiteRow]:
         return
     if plan.identifiers.hides_sites(cohort, cluster):
         return
-    names = [n for n in plan.gap_rules if n not in plan.borrowed and cohort.frame[n].hasnans]
+    names = [n for n in plan.missing_rules if n not in plan.borrowed and cohort.frame[n].hasnans]
     gaps, labels = cohort.frame[names].isna(), cohort.variables[cluster].labels
     yield from (
         SiteRow(

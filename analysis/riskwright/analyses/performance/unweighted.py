@@ -8,7 +8,7 @@ from riskwright.analyses.performance.measures import curve_row, estimate_row
 from riskwright.outcomes import Binary, Sampled
 from riskwright.results import Result, Results
 from riskwright.validation.evaluation.evaluator import Evaluation
-from riskwright.validation.plan import Plan, Sample, once_a_plan
+from riskwright.validation.plan import Plan, Sample, cached_by_plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Need
 
@@ -28,7 +28,7 @@ SHOWN = (
 )
 
 
-@once_a_plan
+@cached_by_plan
 def _evaluations(plan: Plan) -> list[tuple[Sample, Evaluation]]:
     found, rules = [], len(plan.study.spec.cut_rules)
     for sample in (s for s in plan.samples if s.cohort.outcome.stratified):
@@ -37,12 +37,12 @@ def _evaluations(plan: Plan) -> list[tuple[Sample, Evaluation]]:
             cells = [
                 replace(cell, target=replace(cell.target, outcome=plain)) for cell in each.cells
             ]
-            agenda = replace(each.agenda, only=SHOWN)
+            selection = replace(each.selection, only=SHOWN)
             if sample.name_for(each.procedure):
-                found.append((sample, replace(each, agenda=agenda, cells=cells)))
+                found.append((sample, replace(each, selection=selection, cells=cells)))
             if rules:
-                chosen = replace(agenda, rules=rules)
-                found.append((sample, replace(each, agenda=chosen, cells=cells)))
+                chosen = replace(selection, rules=rules)
+                found.append((sample, replace(each, selection=chosen, cells=cells)))
     return found
 
 
@@ -52,7 +52,7 @@ def needs(plan: Plan) -> list[Need[Any]]:
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for sample, evaluation in _evaluations(plan):
-        name = sample.name if evaluation.agenda.rules else sample.name_for(evaluation.procedure)
+        name = sample.name if evaluation.selection.rules else sample.name_for(evaluation.procedure)
         key = {"model": evaluation.procedure.name, "sample": str(name)}
         for cell in evaluation.cells:
             assessment = evaluation.assess(fits, cell)

@@ -23,7 +23,7 @@ from riskwright.results import Estimate, Result, Results
 from riskwright.results.findings.performance import UpdateFailed
 from riskwright.study import Variable
 from riskwright.validation.evaluation.evaluator import Evaluation, OutOfFold
-from riskwright.validation.evaluation.quantities import Agenda, cells_of
+from riskwright.validation.evaluation.quantities import MeasureSelection, cells_of
 from riskwright.validation.identifiers import ids_in, without
 from riskwright.validation.plan import Plan, Sample
 from riskwright.validation.running.runner import Fits, Runner
@@ -48,13 +48,13 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         if (
             asked is False
             or not enough
-            or plan.confirms(sample.name)
+            or plan.has_one_outcome(sample.name)
             or cohort.outcome.stratified
             or plan.index_test.gate
         ):
             continue
         risks = (
-            e for e in sample.evaluations if e.agenda.scale == "risk" and e.procedure.variables
+            e for e in sample.evaluations if e.selection.scale == "risk" and e.procedure.variables
         )
         chosen = [e for e in risks if e.procedure.name in (spec.featured or [e.procedure.name])]
         for evaluation in chosen[: None if asked else MOST_MODELS]:
@@ -95,7 +95,10 @@ def _updates(
         scheme = CrossValidation.of(rows.outcome.strata(), rows.units, FOLDS, 1, seed)
         cell = cells_of(rows, [])[-1]
         crossed = OutOfFold(
-            version, scheme, Agenda("risk", plan.thresholds_of(procedure), MEASURED), [cell]
+            version,
+            scheme,
+            MeasureSelection("risk", plan.thresholds_of(procedure), MEASURED),
+            [cell],
         )
         line = [] if name == "refit" else [Need(version, Apparent(len(rows)), _line)]
         try:

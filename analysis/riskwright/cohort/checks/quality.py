@@ -44,8 +44,8 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
         if variable.type != "continuous":
             continue
         values, (low, high) = sheet.column(name, "").to_numpy()[rows], variable.limits
-        named = suspects.labelled_gaps(values, variable.labels)
-        for code in suspects.gap_codes(values, name, variable.labels):
+        named = suspects.labelled_missing(values, variable.labels)
+        for code in suspects.missing_codes(values, name, variable.labels):
             if np.isfinite(high if code > 0 else low):
                 continue
             remedy = (

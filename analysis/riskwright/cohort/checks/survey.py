@@ -129,7 +129,7 @@ def _is_private(column: Column) -> bool:
 def _numbers(column: Column, typed: bool) -> None:
     entry = column.entry
     values = column.values.to_numpy()
-    if codes := suspects.gap_codes(values, column.name, entry.labels):
+    if codes := suspects.missing_codes(values, column.name, entry.labels):
         counts = (f"{code:g} ({(column.values == code).sum():,} rows)" for code in codes)
         column.notes.append(
             f"Suspected codes for a gap: {', '.join(counts)}. If real, remove from `missing`."

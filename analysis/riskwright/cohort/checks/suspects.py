@@ -34,12 +34,12 @@ PERSONAL = re.compile(
 )
 
 
-def gap_codes(values: Floats, name: str, labels: Mapping[str, str]) -> list[float]:
+def missing_codes(values: Floats, name: str, labels: Mapping[str, str]) -> list[float]:
     """The numbers that may stand for a missing value, by their values or by their labels."""
-    return sorted({*suspected_codes(values, name), *labelled_gaps(values, labels)})
+    return sorted({*suspected_codes(values, name), *labelled_missing(values, labels)})
 
 
-def labelled_gaps(values: Floats, labels: Mapping[str, str]) -> list[float]:
+def labelled_missing(values: Floats, labels: Mapping[str, str]) -> list[float]:
     """The numbers that the file itself calls no answer, without declaring them missing."""
     codes = (code for code, label in labels.items() if NO_ANSWER.search(label))
     numbers = (float(code) for code in codes if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", code))

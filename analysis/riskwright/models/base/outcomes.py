@@ -15,7 +15,7 @@ from riskwright.outcomes import Outcome, Sampled
 
 def events_of(outcome: Outcome) -> Flags | None:
     """The rows with an event, or None for an outcome that has no events, such as a measurement."""
-    return getattr(outcome, "events", None)
+    return outcome.event_flags
 
 
 def is_constant(outcome: Outcome) -> bool:

@@ -53,7 +53,7 @@ class Boosting:
     get_params: Callable[[], dict[str, Any]]
     fitting_libraries = ("xgboost",)
     trees_: int
-    spared_: Integers  # the tenth of the rows that stopped the trees, where that was done
+    stopping_rows_: Integers  # the tenth of the rows that stopped the trees, where that was done
 
     def __init__(
         self,
@@ -108,7 +108,7 @@ class Boosting:
                 callbacks=[stop],
                 verbose_eval=False,
             )
-            self.spared_ = test
+            self.stopping_rows_ = test
             return Trees(booster[: booster.best_iteration + 1])
         if trees is None:
             splits: Any = inner_splits(strata, groups, FOLDS, self.random_state)
@@ -237,8 +237,10 @@ class BoostingOptions(Learned):
         )
 
     def reported_steps(self, outcome: Outcome) -> list[Step]:
-        fates, steps = outcome.fates(), list[Step]()
-        events = max(np.count_nonzero(fates.get(kind, False)) for kind in ("events", "competing"))
+        status_groups, steps = outcome.status_groups(), list[Step]()
+        events = max(
+            np.count_nonzero(status_groups.get(kind, False)) for kind in ("events", "competing")
+        )
         if not self.trees and events >= MANY_EVENTS:
             steps.append({"step": "stop_on_tenth", "events": MANY_EVENTS})
         if not (self.trees or self.learning_rate) and events >= QUICK_FROM:

@@ -31,6 +31,7 @@ from riskwright.models.stored.conversion import margin_of, plain_scorer
 from riskwright.models.stored.loading import StoredModel, loader
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, Weighted
+from riskwright.outcomes.base import EventOutcome
 from riskwright.study.document import OneOrMore
 from riskwright.study.schema import TuningSpec
 
@@ -141,7 +142,7 @@ class SearchedMethod(TuningSpec, Learned):
         return self.model_copy(update={"steps": steps, "parameters": parameters})
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
-        y, splits = training.outcome.events, training.inner_splits(self.folds)
+        y, splits = cast(EventOutcome, training.outcome).events, training.inner_splits(self.folds)
         weights = np.ones(len(y)) if training.weights is None else training.weights
         scored = np.concatenate([test for _, test in splits])
         untouched = Weighted("", y[scored], weights[scored])

@@ -11,6 +11,7 @@ from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.cohort import holds_numbers
 from riskwright.kernels.algebra import inverse_root
 from riskwright.kernels.indicators import Category, CodedMatrix
+from riskwright.kernels.logistic import fit_logistic
 from riskwright.study import Variable
 
 DONORS, ROUNDS = 5, 10
@@ -128,30 +129,16 @@ def _draw_levels(
 ) -> None:
     """Level by level: this one, or one of the later ones."""
     waiting, known = np.flatnonzero(absent), np.flatnonzero(~absent)
+    precision = np.append(np.full(x.width - 1, PRIOR**-2), 0.01)  # the intercept comes last
     for level in levels[:-1]:
         y = values[known] == level
-        beta, root = _posterior(x[known], y, starts.get((name, level), np.zeros(x.width)))
-        starts[name, level] = beta
-        drawn = beta + root @ rng.standard_normal(len(beta))
+        # What is left after a step this short is a small part of a standard error.
+        tolerance = 1 / np.sqrt(len(known))
+        start = starts.get((name, level))
+        fit = fit_logistic(x[known], y * 1.0, precision=precision, start=start, tolerance=tolerance)
+        starts[name, level] = fit.coefficients
+        drawn = fit.coefficients + fit.covariance_root @ rng.standard_normal(x.width)
         here = rng.random(len(waiting)) < expit(x[waiting] @ drawn)
         values[waiting[here]] = level
         waiting, known = waiting[~here], known[~y]
     values[waiting] = levels[-1]
-
-
-def _posterior(x: CodedMatrix, y: Flags, beta: Floats) -> tuple[Floats, Floats]:
-    """The posterior mode of a logistic regression, and a root of its covariance.
-
-    The intercept comes last. The logistic kernel does not serve here: it has no prior, and it
-    needs a column for each level, which is several times slower with many levels.
-    """
-    precision = np.append(np.full(len(beta) - 1, PRIOR**-2), 0.01)
-    for _ in range(50):
-        risks = expit(x @ beta)
-        root = inverse_root(x.gram(risks * (1 - risks)) + np.diag(precision))
-        scaled = root.T @ (x.sums(y - risks) - precision * beta)
-        step = root @ scaled
-        beta = beta + step / max(1, np.abs(step).max())
-        if scaled @ scaled < 0.05:  # what is left is a small part of one standard error
-            break
-    return beta, root

@@ -17,11 +17,11 @@ from riskwright.measures.base import Scale
 from riskwright.models.base.links import Link
 from riskwright.models.regression.aliasing import aliasing
 from riskwright.models.regression.linear import FittedLinear
-from riskwright.models.regression.unpenalised import Classical
+from riskwright.models.regression.unpenalised import UnpenalisedRegression
 from riskwright.models.training import Fitted, Training
 
 
-class GeneralisedLinear(Classical):
+class GeneralisedLinear(UnpenalisedRegression):
     """An unpenalised regression with an intercept and a link function.
 
     `learn` must return `FittedLinear.of(coding, coefficients, self.link, covariance=...,

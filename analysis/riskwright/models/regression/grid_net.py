@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 import numpy as np
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
@@ -22,6 +22,7 @@ from riskwright.models.regression.penalised import penalty_facts
 from riskwright.models.splitting import inner_folds, seed_for
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome
+from riskwright.outcomes.base import EventOutcome
 from riskwright.study.document import OneOrMore
 
 Falling = AfterValidator(lambda values: sorted(set(values), reverse=True))
@@ -66,7 +67,7 @@ class GridNetMethod(Regression):
         return {"measure": "auc"} | given if given.get("family") == "linear" else given
 
     @property
-    def remembers(self) -> bool:
+    def can_overfit(self) -> bool:
         return True
 
     @property
@@ -102,7 +103,7 @@ class GridNetMethod(Regression):
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         x, events, clear = (
             np.ascontiguousarray(x),
-            training.outcome.events,
+            cast(EventOutcome, training.outcome).events,
             self.screening_rows(training),
         )
         shape = (len(self.l1_ratio), len(self.penalty))

@@ -83,11 +83,11 @@ def _profile(x: Floats, y: Floats, beta: Floats, weights: Floats, covariance: Fl
     x, beta, unit = x @ rotation, beta @ rotation, float(weights @ rotation[:, 0])
     trend = rotation.T @ covariance @ weights / se**2
 
-    top = fit_logistic(x, y, start=beta, firth=True).height(y)
+    top = fit_logistic(x, y, start=beta, firth=True).log_likelihood(y)
 
     def drop(start: Floats) -> tuple[float, LogisticFit]:
         fit = fit_logistic(x, y, start=start, firth=True, hold=0, tolerance=1e-6)
-        return float(np.sqrt(2 * max(top - fit.height(y), 0))), fit
+        return float(np.sqrt(2 * max(top - fit.log_likelihood(y), 0))), fit
 
     def limit(side: int) -> float:
         """Newton's method on the root of the deviance, which is nearly a straight line."""

@@ -169,7 +169,7 @@ def _higher_maximum(fit: LogisticFit, near: Flags, y: Floats, start: Floats) -> 
             fit.x[near], y[near], weights=own, start=start, firth=True
         ).coefficients
         other = fit_logistic(fit.x, y, weights=fit.weights, start=start, firth=True)
-        return max(fit, other, key=lambda each: each.height(y))
+        return max(fit, other, key=lambda each: each.log_likelihood(y))
     return fit
 
 

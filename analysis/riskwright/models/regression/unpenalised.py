@@ -35,7 +35,7 @@ def _backward(given: object) -> object:
     return {} if isinstance(given, str) else given
 
 
-class Classical(Regression):
+class UnpenalisedRegression(Regression):
     """An unpenalised regression. It is fitted to each imputation, and the fits are pooled."""
 
     select: Annotated[Selection | None, BeforeValidator(_backward)] = None

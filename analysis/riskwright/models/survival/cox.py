@@ -23,7 +23,7 @@ from riskwright.models.method import method
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.preprocessing.magnitudes import NoConvergence
 from riskwright.models.regression.aliasing import aliasing
-from riskwright.models.regression.unpenalised import Classical
+from riskwright.models.regression.unpenalised import UnpenalisedRegression
 from riskwright.models.survival.cox_inference import infer_cox, within_strata
 from riskwright.models.survival.hazard_estimator import (
     Cause,
@@ -159,7 +159,7 @@ def _refitted(
 
 
 @method("cox", "fine_gray", outcome=TimeToEvent)
-class CoxMethod(Classical, HazardRegression):
+class CoxMethod(UnpenalisedRegression, HazardRegression):
     fitted_class = FittedCox
 
     @property
@@ -179,7 +179,7 @@ class CoxMethod(Classical, HazardRegression):
         return f"a {kind}{self.details()}"
 
     def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
-        if self.subdistribution and "competing" not in outcome.fates():
+        if self.subdistribution and "competing" not in outcome.status_groups():
             return "method", "this needs competing events. List them under `outcome`, or use `cox`."
         return None
 

@@ -41,7 +41,7 @@ def infer_cox(
         influence = fit.influence() @ back.T
         return replace(plain, covariance=influence.T @ influence, method="sandwich")
     null = Partial(cause.sets, np.ones(len(x))).log_likelihood
-    return replace(plain, likelihood_ratio=2 * (fit.height - null))
+    return replace(plain, likelihood_ratio=2 * (fit.log_likelihood - null))
 
 
 def within_strata(x: Floats, strata: Integers | None) -> Whitened:

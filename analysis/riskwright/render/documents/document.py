@@ -24,6 +24,7 @@ from riskwright.render.kinds.base import kind_of
 from riskwright.render.prose import text
 from riskwright.render.prose.manuscript import Manuscript
 from riskwright.render.prose.markdown import Markdown, escape
+from riskwright.render.prose.model_steps import search_sentences, step_sentence
 from riskwright.render.prose.schemes import described
 from riskwright.render.prose.verdict import subgroup_gaps
 from riskwright.render.reader import Reader
@@ -34,6 +35,8 @@ from riskwright.results.tables.base import row_types
 WRITERS = {"html": "html", "pdf": "typst", "docx": "docx"}
 FILTERS = (
     described,
+    search_sentences,
+    step_sentence,
     text.counted,
     text.joined,
     text.limits,

@@ -200,7 +200,7 @@ def importance_map(reader: Reader) -> Iterator[Drawing]:
 
 
 def _panels(reader: Reader, kind: str) -> Iterator[Drawing]:
-    for view in reader.pictured:
+    for view in reader.featured_views:
         for batch in batches(reader.targets, 12):
             rows, columns = shape(len(batch), 4 if len(batch) > 6 else 3)
             figure, defaults = page(1.75 * rows, min(2.2 * columns, 6.5)), []

@@ -1,14 +1,11 @@
 """Sentences for the report's Methods, from the `steps` and `search` of the table "models"."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
-
 from riskwright.render.prose.text import joined
-
-type Values = Mapping[str, Any]
+from riskwright.results.tables.model import ModelStep, Search
 
 # The steps whose sentence is always the same but for their values.
 TEMPLATES = {
+    "text": "{text}",
     "adjust": "Its output was then adjusted by the formula {expression}.",
     "average": "Its coefficients were the means of the coefficients from those {fits:,} fits.",
     "censoring_weights": (
@@ -34,31 +31,29 @@ TEMPLATES = {
 }
 
 
-def _screen(step: Values) -> str:
-    among = f", among the patients marked by {step['among']}" if step["among"] else ""
+def _screen(step: ModelStep) -> str:
+    among = f", among the patients marked by {step.among}" if step.among else ""
     return (
-        f"Each fit first kept the {step['top']:,} terms with the largest absolute t statistic in "
+        f"Each fit first kept the {step.top:,} terms with the largest absolute t statistic in "
         f"its own training rows{among}."
     )
 
 
-def _select(step: Values) -> str:
-    rule = (
-        f"P above {step['p']:g}" if step["p"] else "a χ² below twice its degrees of freedom (AIC)"
-    )
-    kept = f" The selection always kept {joined(step['keep'])}." if step["keep"] else ""
+def _select(step: ModelStep) -> str:
+    rule = f"P above {step.p:g}" if step.p else "a χ² below twice its degrees of freedom (AIC)"
+    kept = f" The selection always kept {joined(step.keep)}." if step.keep else ""
     return (
         f"Predictors were removed one by one while any had {rule} in a Wald test, and the rest "
         f"were refitted.{kept} Each resample made its own selection."
     )
 
 
-def _shrink(step: Values) -> str:
+def _shrink(step: ModelStep) -> str:
     factor = (
         "(χ² − df) / χ², where χ² is the likelihood-ratio statistic and df counts every candidate "
         "term"
-        if step["by"] == "heuristic"
-        else f"the mean calibration slope of {step['replicates']} bootstrap refits"
+        if step.by == "heuristic"
+        else f"the mean calibration slope of {step.replicates} bootstrap refits"
     )
     return (
         f"Its coefficients were then multiplied by a shrinkage factor: {factor}. The overall level "
@@ -66,12 +61,12 @@ def _shrink(step: Values) -> str:
     )
 
 
-def _penalty_grid(step: Values) -> str:
-    measure = "AUC" if step["measure"] == "auc" else "deviance"
-    repeated = f", repeated {step['repeats']} times" if step["repeats"] > 1 else ""
+def _penalty_grid(step: ModelStep) -> str:
+    measure = "AUC" if step.measure == "auc" else "deviance"
+    repeated = f", repeated {step.repeats} times" if step.repeats != 1 else ""
     return (
-        f"The penalty and its lasso share were chosen from {step['pairs']} pairs, by the mean "
-        f"{measure} in stratified {step['folds']}-fold cross-validation of the training "
+        f"The penalty and its lasso share were chosen from {step.pairs} pairs, by the mean "
+        f"{measure} in stratified {step.folds}-fold cross-validation of the training "
         f"rows{repeated}."
     )
 
@@ -79,28 +74,23 @@ def _penalty_grid(step: Values) -> str:
 WRITERS = {"screen": _screen, "select": _select, "shrink": _shrink, "penalty_grid": _penalty_grid}
 
 
-def step_sentence(step: Values) -> str:
+def step_sentence(step: ModelStep) -> str:
     """What one step did, in one or more full sentences. Raises KeyError for an unknown code."""
-    if writer := WRITERS.get(step["step"]):
+    if writer := WRITERS.get(step.step):
         return writer(step)
-    return TEMPLATES[step["step"]].format_map(step)
+    return TEMPLATES[step.step].format_map(dict(step))
 
 
-def step_sentences(steps: Iterable[Values]) -> list[str]:
-    """The text of each of a model's steps, in order."""
-    return list(map(step_sentence, steps))
-
-
-def search_sentences(search: Values) -> str:
+def search_sentences(search: Search) -> str:
     """How a learner's hyperparameters were chosen, and its risks recalibrated."""
-    tuned = search["tuned_steps"]
+    tuned = search.tuned_steps
     whether = f", and whether to use {joined(tuned)}," if tuned else ""
-    grid = ", and then a grid around the best" if search["grid"] else ""
-    candidates = "candidate" if search["random"] == 1 else "candidates"
+    grid = ", and then a grid around the best" if search.grid else ""
+    candidates = "candidate" if search.random == 1 else "candidates"
     return (
-        f"Its settings{whether} were chosen by the {search['measure']} in {search['folds']} inner "
+        f"Its settings{whether} were chosen by the {search.measure} in {search.folds} inner "
         f"folds of the training rows, or in one of those folds if there were at least "
-        f"{search['one_fold_from']:,} events and as many non-events. The search tried up to "
-        f"{search['random']} random {candidates}{grid}. Its risks were then recalibrated, by an "
+        f"{search.one_fold_from:,} events and as many non-events. The search tried up to "
+        f"{search.random} random {candidates}{grid}. Its risks were then recalibrated, by an "
         "intercept and a slope, on the inner out-of-fold predictions."
     )

@@ -161,7 +161,7 @@ def label_differences(reader: Reader) -> Iterator[Grid]:
 
 @exhibit()
 def each_label(reader: Reader) -> Iterator[Grid]:
-    for view in reader.pictured:
+    for view in reader.featured_views:
         measures = [
             "auc",
             "brier",
@@ -185,7 +185,7 @@ def each_label(reader: Reader) -> Iterator[Grid]:
 
 @exhibit("supplement")
 def label_thresholds(reader: Reader) -> Iterator[Grid]:
-    for view in reader.pictured[:1]:
+    for view in reader.featured_views[:1]:
         for model, sample in view.samples.items():
             grid = Grid(
                 f"Acting on {reader.named(model)} for each label, {view.phrase}.",
@@ -213,7 +213,7 @@ def label_thresholds(reader: Reader) -> Iterator[Grid]:
 
 @exhibit("supplement")
 def label_subgroups(reader: Reader) -> Iterator[Grid]:
-    for view in reader.pictured if reader.study.subgroups else []:
+    for view in reader.featured_views if reader.study.subgroups else []:
         grid = Grid(
             f"Performance over all labels by subgroup, {view.phrase}.",
             ["Model", *(reader.measures[m] for m in RANKING)],

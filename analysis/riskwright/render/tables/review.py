@@ -120,7 +120,7 @@ def _development(reader: Reader) -> list[Answer]:
     guards = {
         "a penalty": any(m.method in ("lasso", "ridge", "elastic_net") for m in fitted),
         "uniform shrinkage": any(s.shrink for s in specs),
-        "tuning within the training rows": any(m.remembers for m in fitted),
+        "tuning within the training rows": any(m.can_overfit for m in fitted),
     }
     free = [
         m.label

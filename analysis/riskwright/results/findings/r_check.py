@@ -40,3 +40,11 @@ class RLacksPackage(Finding):
     code: str = "r_incomplete"
     severity: Severity = "note"
     package: str
+
+
+class RLacksModel(Finding):
+    """R is not asked to refit this family of regression."""
+
+    code: str = "r_incomplete"
+    severity: Severity = "note"
+    model: str

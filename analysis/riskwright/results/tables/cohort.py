@@ -50,7 +50,7 @@ class VariableRow(Row, table="variables"):
     borrowed: bool  # a published model brought it
     group: str | None
     coded: bool  # in the codebook
-    recode: dict[str, str | float | None]
+    recode: dict[str, str]
     range: tuple[float | None, float | None] | None
     missing: list[str]
     filled: Filled | None

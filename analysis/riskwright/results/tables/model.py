@@ -1,6 +1,6 @@
 """Tables that describe the final models."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from riskwright.results.fields import Record, Whole
 from riskwright.results.tables.base import Row
@@ -41,6 +41,39 @@ class ToRisk(Record):
     slope: float
 
 
+class ModelStep(Record):
+    """Something that was done before or after a fit. Each `step` sets the fields that it needs."""
+
+    step: str
+    top: Whole | None = None  # the terms that screening kept
+    among: str | None = None
+    p: float | None = None  # above which backward selection removed a predictor
+    keep: list[str] = []
+    by: str | None = None  # how the shrinkage factor was found
+    replicates: Whole | None = None
+    pairs: Whole | None = None  # of a penalty and a lasso share
+    measure: str | None = None
+    folds: Whole | None = None
+    repeats: Whole | None = None
+    fits: Whole | None = None
+    events: Whole | None = None  # from which the step applies
+    rate: float | None = None
+    share: float | None = None
+    expression: str | None = None
+    text: str | None = None  # format 1 kept only a sentence
+
+
+class Search(Record):
+    """How a learner's hyperparameters were searched."""
+
+    measure: str
+    folds: Whole
+    one_fold_from: Whole  # events
+    random: Whole  # candidates
+    grid: bool
+    tuned_steps: list[str]
+
+
 class ModelRow(Row, table="models"):
     """A model: what it is, and what its fit to the whole cohort used."""
 
@@ -50,15 +83,14 @@ class ModelRow(Row, table="models"):
     description: str
     citation: str | None = None
     libraries: list[str] = []
-    steps: list[dict[str, Any]] = []
-    search: dict[str, Any] | None = None
-    addenda: list[str] = []
+    steps: list[ModelStep] = []
+    search: Search | None = None
     origin: ModelOrigin
     fitted: bool
     baseline: bool = False  # it gives every patient the same prediction
     regression: bool
-    linear: bool  # its equation gives a score, with no link function
-    remembers: bool  # it can fit its training rows far better than new ones
+    link: str | None  # of a generalised linear model; with "identity" its equation gives a score
+    can_overfit: bool  # it can fit its training rows far better than new ones
     selects: bool = False
     by_cause: bool = False  # it models each competing cause's hazard
     own_classifier: bool = False
@@ -127,7 +159,7 @@ class TuningGridRow(Row, table="tuning_grids"):
     penalty: list[float]
     l1_ratio: list[float]
     measure: str
-    merits: list[list[float | None]]  # by l1_ratio and penalty
+    scores: list[list[float | None]]  # by l1_ratio and penalty
 
 
 class ShapGroup(NamedTuple):

@@ -123,7 +123,7 @@ class BySite(Evaluation):
         )
         within = [cell.scored(rows, forecast.take(rows)) for rows in members]
         assessment = Assessment(everyone, sites=within)
-        for quantity in self.agenda.quantities(cell):
+        for quantity in self.selection.quantities(cell):
             if quantity.measure.pooled:
                 each = (fixed_evidence(quantity, scored) for scored in within)
                 assessment.evidence[quantity] = OverSites(
@@ -132,6 +132,6 @@ class BySite(Evaluation):
             elif not quantity.ranks:
                 assessment.evidence[quantity] = fixed_evidence(quantity, everyone)
         assessment.curves = [
-            t for t in curves_of(self.agenda, cell, everyone) if t.name != "precision_recall"
+            t for t in curves_of(self.selection, cell, everyone) if t.name != "precision_recall"
         ]
         return assessment

@@ -15,8 +15,13 @@ from riskwright.measures.intervals import Interval
 from riskwright.measures.tallies import tallied
 from riskwright.models.forecast import Forecast
 from riskwright.models.procedure import Procedure
-from riskwright.validation.evaluation.quantities import Agenda, Cell, Quantity
-from riskwright.validation.evaluation.resampled_intervals import Corrected, Crossed, Evidence, Fixed
+from riskwright.validation.evaluation.quantities import Cell, MeasureSelection, Quantity
+from riskwright.validation.evaluation.resampled_intervals import (
+    Corrected,
+    CrossValidated,
+    Evidence,
+    Fixed,
+)
 from riskwright.validation.predictions import PredictExternal, Predictions, predict_test
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
@@ -69,7 +74,7 @@ class Evaluation(ABC):
 
     procedure: Procedure
     scheme: Scheme
-    agenda: Agenda
+    selection: MeasureSelection
     cells: Sequence[Cell]
 
     @property
@@ -97,7 +102,7 @@ class Evaluation(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Once(Evaluation):
+class SingleFit(Evaluation):
     """One fit, scored on its split's test rows or on an external cohort."""
 
     external: Cohort | None = None
@@ -116,9 +121,9 @@ class Once(Evaluation):
     def assess(self, fits: Fits, cell: Cell) -> Assessment:
         scored = self.first_scored(fits, cell)
         assessment = Assessment(scored)
-        for quantity in self.agenda.quantities(cell):
+        for quantity in self.selection.quantities(cell):
             assessment.evidence[quantity] = fixed_evidence(quantity, scored)
-        assessment.curves = curves_of(self.agenda, cell, scored)
+        assessment.curves = curves_of(self.selection, cell, scored)
         return assessment
 
 
@@ -159,7 +164,7 @@ class OutOfFold(Evaluation):
         return cell.scored(np.arange(len(cell.members)), next(self.partitions(fits))[0])
 
     def assess(self, fits: Fits, cell: Cell) -> Assessment:
-        quantities, repeats = self.agenda.quantities(cell), self.scheme.repeats
+        quantities, repeats = self.selection.quantities(cell), self.scheme.repeats
         flat = not any(
             np.ptp(p.values[:, cell.column], axis=0).any() for p in self.predictions(fits)
         )
@@ -167,7 +172,7 @@ class OutOfFold(Evaluation):
         for index, (predicted, refitted) in enumerate(self.partitions(fits)):  # noqa: B007
             scored = cell.scored(rows, predicted, self.folds(index))
             if index == 0:
-                assessment, grids = Assessment(scored), _grids(self.agenda, cell, scored)
+                assessment, grids = Assessment(scored), _grids(self.selection, cell, scored)
                 drawn: list[list[tuple[Floats, Band] | None]] = [[] for _ in grids]
             # Fits that each give everyone one risk rank nobody, though their levels differ.
             ranked = (
@@ -193,7 +198,9 @@ class OutOfFold(Evaluation):
                 (one for one in attempts if isinstance(one, str)), "undefined in most repeats"
             )
             assessment.evidence[quantity] = (
-                Crossed(column, statistics, refitted[cell.members], everyone, self.scheme.folds)
+                CrossValidated(
+                    column, statistics, refitted[cell.members], everyone, self.scheme.folds
+                )
                 if _mostly_defined(column)
                 else reason
             )
@@ -217,8 +224,8 @@ class OptimismCorrected(Evaluation):
     scheme: Bootstrap
 
     @property
-    def apparent(self) -> Once:
-        return Once(self.procedure, Apparent(self.scheme.rows), self.agenda, self.cells)
+    def apparent(self) -> SingleFit:
+        return SingleFit(self.procedure, Apparent(self.scheme.rows), self.selection, self.cells)
 
     def needs(self) -> list[Need[Any]]:
         return [Need(self.procedure, self.scheme, self._optimism), *self.apparent.needs()]
@@ -232,7 +239,7 @@ class OptimismCorrected(Evaluation):
         counts[split.train] = split.counts
         for cell in self.cells:
             whole = cell.scored(split.test, forecast)
-            plain = self.agenda.scale == "risk" and forecast.rejected is None
+            plain = self.selection.scale == "risk" and forecast.rejected is None
             if not (both := plain and tallied(whole, counts[cell.members])):
                 both = cell.scored(split.repeated, forecast.take(split.repeated)), whole
             optimisms.append(self._optimism_in(cell, *both))
@@ -241,7 +248,7 @@ class OptimismCorrected(Evaluation):
     def _optimism_in(self, cell: Cell, own: Scored[Any], whole: Scored[Any]) -> Optimism:
         forms = suited(MEASURES, type(whole.outcome))  # a tally has weighted ones
         quantities = [
-            replace(q, measure=forms[q.measure.name]) for q in self.agenda.quantities(cell)
+            replace(q, measure=forms[q.measure.name]) for q in self.selection.quantities(cell)
         ]
         if not len(own):
             return Optimism(np.full(len(quantities), np.nan), {})
@@ -254,7 +261,7 @@ class OptimismCorrected(Evaluation):
         ]
         ours, theirs = (np.array([q.value(each) for q in quantities]) for each in (own, whole))
         optimisms = Optimism(ours * scales - theirs, {})
-        for curve, grid in _grids(self.agenda, cell, whole, corrected_only=True):
+        for curve, grid in _grids(self.selection, cell, whole, corrected_only=True):
             a, b = _points(curve, grid, own), _points(curve, grid, whole)
             if a is not None and b is not None:
                 optimisms.curves[curve.name] = grid, a - b
@@ -280,7 +287,7 @@ class OptimismCorrected(Evaluation):
                     else np.nanmean(each)
                 )
                 assessment.evidence[quantity] = Corrected(fixed, each - centre)
-        declared = {curve.name: curve for curve in self.agenda.curves(cell)}
+        declared = {curve.name: curve for curve in self.selection.curves(cell)}
         for points in apparent.curves:
             along = [r.curves[points.name] for r in replicates if r and points.name in r.curves]
             if not declared[points.name].corrected:
@@ -306,8 +313,8 @@ def _corrected_curve(
     )
 
 
-def curves_of(agenda: Agenda, cell: Cell, scored: Scored[Any]) -> list[CurvePoints]:
-    grids = _grids(agenda, cell, scored)
+def curves_of(selection: MeasureSelection, cell: Cell, scored: Scored[Any]) -> list[CurvePoints]:
+    grids = _grids(selection, cell, scored)
     return [
         t
         for curve, grid in grids
@@ -346,14 +353,14 @@ def _mostly_defined(values: Floats) -> bool:
 
 
 def _grids(
-    agenda: Agenda, cell: Cell, scored: Scored[Any], corrected_only: bool = False
+    selection: MeasureSelection, cell: Cell, scored: Scored[Any], corrected_only: bool = False
 ) -> list[tuple[CurveMeasure, Floats]]:
     grids = []
-    for curve in agenda.curves(cell):
+    for curve in selection.curves(cell):
         if not len(scored) or (corrected_only and not curve.corrected):
             continue
         try:
-            grids.append((curve, curve.grid(scored, list(agenda.thresholds))))
+            grids.append((curve, curve.grid(scored, list(selection.thresholds))))
         except Undefined:
             continue
     return grids

@@ -123,7 +123,7 @@ def levels_of(cohort: Cohort, name: str) -> Iterator[tuple[str, Flags]]:
 
 
 @dataclass(frozen=True)
-class Agenda:
+class MeasureSelection:
     """The measures that suit a model's scale, at its thresholds."""
 
     scale: Output

@@ -33,7 +33,7 @@ class Fixed:
 
 
 @dataclass(frozen=True, eq=False)
-class Crossed:
+class CrossValidated:
     """Out-of-fold predictions, scored within each repeat."""
 
     values: Floats  # one a repeat; NaN where undefined
@@ -42,7 +42,7 @@ class Crossed:
     scored: Scored[Any]
     folds: int
 
-    def __sub__(self, other: Crossed) -> Crossed:
+    def __sub__(self, other: CrossValidated) -> CrossValidated:
         pairs = zip(self.statistics, other.statistics, strict=True)
         statistics = [a - b if a and b else None for a, b in pairs]
         return replace(
@@ -52,7 +52,7 @@ class Crossed:
             refitted=self.refitted & other.refitted,
         )
 
-    def bare(self) -> Crossed:
+    def bare(self) -> CrossValidated:
         statistics = [statistic and statistic.bare() for statistic in self.statistics]
         return replace(self, statistics=statistics, scored=replace(self.scored, memo={}))
 

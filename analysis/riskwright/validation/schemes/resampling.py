@@ -119,7 +119,7 @@ class Bootstrap(Scheme):
 
     def suits(self, method: Method) -> bool:
         # A flexible learner remembers the rows that it is then scored on.
-        return not method.remembers
+        return not method.can_overfit
 
 
 @dataclass(frozen=True, eq=False)

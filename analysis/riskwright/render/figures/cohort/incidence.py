@@ -80,7 +80,7 @@ def incidence(reader: Reader) -> Iterator[Drawing]:
 
 @exhibit()
 def risk_groups(reader: Reader) -> Iterator[Drawing]:
-    for view in reader.pictured:
+    for view in reader.featured_views:
         # The bootstrap gives no prediction of its own for a patient.
         samples = {m: "apparent" if s == "corrected" else s for m, s in view.samples.items()}
         panels = {m: lines for m, s in samples.items() if (lines := _groups(reader, m, s))}

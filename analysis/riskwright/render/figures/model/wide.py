@@ -19,17 +19,17 @@ def tuning_grid(reader: Reader) -> Iterator[Drawing]:
     for grid in (
         grid for grid in reader.table(TuningGridRow) if len(grid.penalty) * len(grid.l1_ratio) > 1
     ):
-        merits, by_auc = np.array(grid.merits, dtype=float), grid.measure == "auc"
-        figure = page(0.9 + 0.32 * len(merits), min(1.4 + 0.6 * merits.shape[1], 6.5))
+        scores, by_auc = np.array(grid.scores, dtype=float), grid.measure == "auc"
+        figure = page(0.9 + 0.32 * len(scores), min(1.4 + 0.6 * scores.shape[1], 6.5))
         axes = figure.add_subplot()
-        image = axes.imshow(merits, cmap="Blues", aspect="auto", vmin=np.nanquantile(merits, 0.2))
+        image = axes.imshow(scores, cmap="Blues", aspect="auto", vmin=np.nanquantile(scores, 0.2))
         low, high = image.get_clim()
-        for (row, column), merit in np.ndenumerate(merits if merits.shape[1] <= 12 else []):
-            shade = "white" if merit > low + 0.6 * (high - low) else "black"
+        for (row, column), score in np.ndenumerate(scores if scores.shape[1] <= 12 else []):
+            shade = "white" if score > low + 0.6 * (high - low) else "black"
             axes.text(
                 column,
                 row,
-                fixed(abs(merit), 3),
+                fixed(abs(score), 3),
                 ha="center",
                 va="center",
                 color=shade,

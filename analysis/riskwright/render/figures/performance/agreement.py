@@ -15,7 +15,7 @@ from riskwright.results.tables.performance import AgreementRow
 
 @exhibit()
 def top_calibration(reader: Reader) -> Iterator[Drawing]:
-    for view in reader.pictured:
+    for view in reader.featured_views:
         points = {}
         for model in view.samples:
             rows = reader.results.select(

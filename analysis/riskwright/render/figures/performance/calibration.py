@@ -17,7 +17,7 @@ TOPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
 
 @exhibit()
 def calibration(reader: Reader) -> Iterator[Drawing]:
-    for view in reader.pictured:
+    for view in reader.featured_views:
         for models in batches(list(reader.risk_models(view)), 6):
             yield _panels(reader, view, models)
 
@@ -31,7 +31,10 @@ def earlier_calibration(reader: Reader) -> Iterator[Drawing]:
 @exhibit()
 def score_distributions(reader: Reader) -> Iterator[Drawing]:
     scores = [
-        (v, m) for v in reader.pictured for m in v.samples if reader.models[m].scale == "score"
+        (v, m)
+        for v in reader.featured_views
+        for m in v.samples
+        if reader.models[m].scale == "score"
     ]
     scores = [(v, m) for v, m in scores if reader.curve("events_histogram", m, v.samples[m])]
     for batch in batches(scores, 8):

@@ -33,7 +33,7 @@ def draw_decision(axes: Axes, reader: Reader, samples: dict[str, str]) -> list[t
 
 @exhibit()
 def by_threshold(reader: Reader) -> Iterator[Drawing]:
-    view = reader.pictured[0]
+    view = reader.featured_views[0]
     if (
         not reader.table(CutRuleRow, asked=True)
         or reader.table(IndexTestRow)
@@ -76,7 +76,7 @@ def by_threshold(reader: Reader) -> Iterator[Drawing]:
 
 @exhibit()
 def decision(reader: Reader) -> Iterator[Drawing]:
-    for views in batches([view for view in reader.pictured if reader.risk_models(view)], 4):
+    for views in batches([view for view in reader.featured_views if reader.risk_models(view)], 4):
         rows, columns = shape(len(views), 2)
         figure = page(2.7 * rows, 4.8 if columns == 1 else 6.5)
         for index, view in enumerate(views):

@@ -77,7 +77,7 @@ def every_curve(reader: Reader) -> Iterator[Drawing]:
 
 @exhibit()
 def discrimination(reader: Reader) -> Iterator[Drawing]:
-    for view in reader.pictured:
+    for view in reader.featured_views:
         aucs = [
             auc for model, s in view.samples.items() if (auc := reader.defined("auc", model, s))
         ]

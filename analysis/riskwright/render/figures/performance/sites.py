@@ -22,7 +22,7 @@ POOLED, NEW = "Pooled", "A new site"
 
 @exhibit()
 def site_forest(reader: Reader) -> Iterator[Drawing]:
-    view = next((view for view in reader.pictured if view.key == "cluster"), None)
+    view = next((view for view in reader.featured_views if view.key == "cluster"), None)
     for models in batches(list(view.samples), MOST_MODELS) if view else []:
         measures = ["auc"]
         if any(reader.models[m].scale == "risk" for m in models):

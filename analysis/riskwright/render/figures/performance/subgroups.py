@@ -21,7 +21,7 @@ Line = tuple[str, str, str]  # the variable, the group's name in the results, an
 
 @exhibit()
 def subgroups(reader: Reader) -> Iterator[Drawing]:
-    for view in reader.pictured:
+    for view in reader.featured_views:
         sample = next(iter(view.samples.values()))
         lines = [
             (variable, group, label)

@@ -126,11 +126,14 @@ def idle_threshold(found: IdleThreshold) -> str:
 
 @wording
 def failed_fits(found: FailedFits) -> str:
-    fates = [f"{found.replaced} {found.replaced_how}"] if found.replaced else []
+    status_groups = [f"{found.replaced} {found.replaced_how}"] if found.replaced else []
     if found.failed:
-        fates.append(f"{found.failed} failed, and were left out ({found.failed_why})")
+        status_groups.append(f"{found.failed} failed, and were left out ({found.failed_why})")
     purpose = described(found.scheme) + (" and its intervals" if found.for_intervals else "")
-    return f"{the_model(found.model)}: of {found.fits} fits for {purpose}, {'; and '.join(fates)}."
+    return (
+        f"{the_model(found.model)}: of {found.fits} fits for {purpose}, "
+        f"{'; and '.join(status_groups)}."
+    )
 
 
 @wording

@@ -4,6 +4,7 @@ from riskwright.render.prose.findings.base import wording
 from riskwright.results.findings.r_check import (
     RDisagrees,
     RFailed,
+    RLacksModel,
     RLacksPackage,
     RUnconverged,
     SeveralMaxima,
@@ -42,3 +43,8 @@ def r_unconverged(found: RUnconverged) -> str:
 @wording
 def r_lacks_package(found: RLacksPackage) -> str:
     return f"R lacks the package {found.package}, so what it gives was not checked."
+
+
+@wording
+def r_lacks_model(found: RLacksModel) -> str:
+    return f"R has no counterpart of {found.model}, so its coefficients were not checked."

@@ -13,7 +13,7 @@ from riskwright.results.findings.sizes import (
 
 @wording
 def few_events_per_term(found: FewEventsPerTerm) -> str:
-    counted = "of the rarer outcome" if found.of == "the rarer outcome" else found.of
+    counted: str = "of the rarer outcome" if found.of == "the rarer outcome" else found.of
     counted = f"patients with {found.of}" if found.repeats else counted
     return (
         f"{the_model(found.model)} has {found.terms} terms for {found.count:,} "

@@ -114,11 +114,11 @@ def _quartiles(columns: list[list[float] | None]) -> list[str]:
 @exhibit()
 def missing(reader: Reader) -> Iterator[Grid]:
     columns = _cohorts(reader)
-    gappy = [
+    incomplete = [
         name for name in columns[0][1] if any(name in c and c[name].missing for _, c in columns)
     ]
     meant = [(v, v.filled) for v in reader.variables.values() if v.filled and v.filled.rows]
-    if not gappy and not meant:
+    if not incomplete and not meant:
         return
     fills = {name: value for model in reader.models.values() for name, value in model.fill.items()}
     rules = reader.study.missing_by_variable
@@ -131,13 +131,15 @@ def missing(reader: Reader) -> Iterator[Grid]:
     if any(model.origin.update for model in reader.models.values()):
         note += " A published model that came with such values used those."
     grid = Grid("Missing values.", header, [1.6] + [1] * (len(header) - 1), note=note)
-    for name in gappy[:MOST_VARIABLES]:
+    for name in incomplete[:MOST_VARIABLES]:
         rows = [summaries.get(name) for _, summaries in columns]
         cells = [f"{r.missing:,} ({share(r.missing, r.n)})" if r else NONE for r in rows]
         shown = _imputed(reader, name, fills.get(name))
         grid.rows.append([reader.variable(name, unit=True), *cells, *[shown] * imputed])
     totals = (f"{flow.incomplete:,} ({share(flow.incomplete, flow.n)})" for flow in reader.flows)
-    grid.rows += [["Any variable" + " above" * bool(meant), *totals, *[""] * imputed]] * bool(gappy)
+    grid.rows += [["Any variable" + " above" * bool(meant), *totals, *[""] * imputed]] * bool(
+        incomplete
+    )
     for variable, (rule, count) in meant[:MOST_VARIABLES]:
         cells = [f"{count:,} ({share(count, reader.flows[0].n)})", *[""] * (len(columns) - 1)]
         grid.rows.append(

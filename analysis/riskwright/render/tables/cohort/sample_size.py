@@ -64,8 +64,8 @@ def validation_size(reader: Reader) -> Iterator[Grid]:
         "For 95% intervals of width 0.1 for the AUC, and 0.2 for the slope, O/E and standardised "
         f"net benefit.{_counted_once(reader)}"
     )
-    for view in [v for v in reader.pictured if v.new_patients and v.key != "cluster"] or [
-        *reader.pictured[:1],
+    for view in [v for v in reader.featured_views if v.new_patients and v.key != "cluster"] or [
+        *reader.featured_views[:1],
         reader.all_views[-1],
     ]:
         rows, later = [], not view.new_patients or view.key == "cluster"

@@ -20,7 +20,9 @@ SHORT = {
 @exhibit("supplement")
 def fairness(reader: Reader) -> Iterator[Grid]:
     """Groups that were pooled over the same sites are not independent, so that view comes last."""
-    views = [view for view in reader.pictured if view.key != "cluster"] or reader.pictured
+    views = [
+        view for view in reader.featured_views if view.key != "cluster"
+    ] or reader.featured_views
     for view in views if reader.results.select(analysis="fairness") else []:
         if not (models := list(reader.risk_models(view))[:MOST_COMPARED]):
             continue

@@ -115,7 +115,7 @@ def decomposition(reader: Reader) -> Iterator[Grid]:
 
 @exhibit("supplement")
 def deciles(reader: Reader) -> Iterator[Grid]:
-    for view in reader.pictured:
+    for view in reader.featured_views:
         for models in batches(
             list(reader.risk_models(view).items()), 2 if len(reader.risk_models(view)) == 4 else 3
         ):
@@ -151,7 +151,7 @@ def deciles(reader: Reader) -> Iterator[Grid]:
 
 @exhibit("supplement")
 def subgroup_table(reader: Reader) -> Iterator[Grid]:
-    for view in reader.pictured:
+    for view in reader.featured_views:
         measures = [
             "auc",
             *["calibration_slope", "oe_ratio", "brier"] * bool(reader.risk_models(view)),

@@ -46,9 +46,9 @@ def _said_already(reader: Reader) -> bool:
 
 def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> Iterator[Grid]:
     note = f"{INTERVALS} A {reader.unit} is positive at or above the threshold. {note}"
-    if not reader.study.thresholds and any(map(reader.risk_models, reader.pictured)):
+    if not reader.study.thresholds and any(map(reader.risk_models, reader.featured_views)):
         note += " The study chose no risk threshold: those near the event rate are illustrations."
-    for view in reader.pictured if not _said_already(reader) else []:
+    for view in reader.featured_views if not _said_already(reader) else []:
         risks = reader.risk_models(view)
         used = [measure for measure in measures if risks or measure != "net_benefit"]
         header = ["Model", *(reader.measures[m] + ", %" * (m in PERCENTAGES) for m in used)]

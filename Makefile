@@ -8,7 +8,7 @@ TESTS := -n auto --maxprocesses 4 --dist loadgroup
 # Without byte code, each new process takes seconds longer to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow test-wheel test-newest site lint tools bench coverage reference
+.PHONY: demo test test-slow test-wheel test-newest docs site lint tools bench coverage reference
 
 demo: $(INSTALLED)
 	$(BIN)/riskwright setup
@@ -32,9 +32,13 @@ test-newest: tools
 	build/newest/bin/pip install --quiet --only-binary=:all: --upgrade --no-deps pandas scikit-learn
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 build/newest/bin/pytest $(TESTS)
 
-site: $(INSTALLED)
-	$(BIN)/riskwright setup
+# The pages that are written from the schemas and the docstrings.
+docs: $(INSTALLED)
 	$(BIN)/python docs/make_reference.py
+	$(BIN)/python docs/make_api.py
+
+site: docs
+	$(BIN)/riskwright setup
 	$(BIN)/python docs/make_site.py $(ARGS)
 
 lint: $(DEVELOP)

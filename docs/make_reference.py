@@ -1,16 +1,17 @@
-"""Writes schema/ and reference.md from the schemas of the study file and the dictionary."""
+"""Writes schema/ and reference/keys.md from the schemas of the study file and the dictionary."""
 
 import json
 from pathlib import Path
 
 from riskwright.commands.schema import schema_text
 
-OPENING = """# Reference
+OPENING = """# Types and defaults
 
-Every key, with what it takes and its default. `make site` writes this page from the
-[schema](schema/study.json). [The study file](study-file.md) says what the keys mean. Where a list
-is taken, one value will do.
+This page lists every key, with the values that it takes and its default. `make docs` writes it from
+the [schema](../schema/study.json). [The study file](study-file.md) and [Models](models.md) say what
+the keys mean. Where a key takes a list, a single value will do.
 """
+INTERNAL = ("lock",)  # riskwright fills this in itself
 WORDS = {"string": "text", "integer": "whole number", "boolean": "true or false"}
 LIMITS = {
     "minimum": "from",
@@ -47,7 +48,9 @@ def takes(schema):
         return f"list of {takes(schema['items'])}" if schema.get("items") else "list"
     if kind == "object":
         inner = schema.get("additionalProperties")
-        return f"by name: {takes(inner)}" if isinstance(inner, dict) and inner else "mapping"
+        return (
+            f"names, each with {takes(inner)}" if isinstance(inner, dict) and inner else "mapping"
+        )
     limits = [f"{word} {schema[key]:g}" for key, word in LIMITS.items() if key in schema]
     return " ".join([WORDS.get(kind, kind), *limits])
 
@@ -68,12 +71,6 @@ def table(name, section):
             for key, own in section["properties"].items()
         )
         lines = ["| key | takes | default |", "| --- | --- | --- |", *rows]
-    elif options := section.get("anyOf", [{}])[-1].get("allOf"):
-        rows = (
-            f"| `{each['if']['properties']['method']['const']}` | {takes(each['then'])} |"
-            for each in options
-        )
-        lines = ["| `method` | its options, by kind of outcome |", "| --- | --- |", *rows]
     elif "anyOf" in section:
         return table(name, section["anyOf"][0])
     else:
@@ -81,16 +78,44 @@ def table(name, section):
     return "\n".join(["", f"## {title(name)}", "", *lines, ""])
 
 
+def option_classes(section):
+    """For each list of option classes, the methods that take it. A class is one kind of outcome."""
+    methods = {}
+    for case in section["anyOf"][-1]["allOf"]:
+        classes = tuple(each["$ref"].rpartition("/")[2] for each in case["then"]["anyOf"])
+        methods.setdefault(classes, []).append(case["if"]["properties"]["method"]["const"])
+    return methods
+
+
+def method_tables(name, sections):
+    """The options of each method, under the names that a study file uses."""
+    lines = ["", f"## {name}", "", "Give the name of a `method` alone, or with these options."]
+    for classes, methods in option_classes(sections[name]).items():
+        forms, rows = [sections[each] for each in classes], {}
+        for form in forms:
+            for key, own in form["properties"].items():
+                everywhere = all(key in each["properties"] for each in forms)
+                note = "" if everywhere else " (not for every kind of outcome)"
+                if key not in ("method", *INTERNAL):
+                    rows.setdefault(key, f"| `{key}` | {takes(own)}{note} | {default(key, form)} |")
+        header = ["| option | takes | default |", "| --- | --- | --- |"]
+        lines += ["", f"### {', '.join(methods)}", ""]
+        lines += [*header, *rows.values()] if rows else ["It has no options."]
+    return "\n".join([*lines, ""])
+
+
 def reference():
     study = json.loads(schema_text("study"))
     sections = study["definitions"]
-    leading = ["Model", "Validation", "Dictionary", "Variable"]
-    names = leading + sorted(set(sections) - set(leading), key=title)
-    return OPENING + table("Study", study) + "".join(table(n, sections[n]) for n in names)
+    by_method, leading = ["Model", "Validation"], ["Dictionary", "Variable"]
+    options = {each for n in by_method for own in option_classes(sections[n]) for each in own}
+    names = leading + sorted(set(sections) - {*by_method, *leading, *options}, key=title)
+    tables = [table("Study", study), *(table(name, sections[name]) for name in names)]
+    return OPENING + "".join([*tables, *(method_tables(name, sections) for name in by_method)])
 
 
 if __name__ == "__main__":
-    Path(__file__).with_name("reference.md").write_text(reference(), encoding="utf-8")
+    Path(__file__).parent.joinpath("reference/keys.md").write_text(reference(), encoding="utf-8")
     for kind in ("study", "dictionary"):
         (Path(__file__).parent / f"schema/{kind}.json").write_text(
             schema_text(kind), encoding="utf-8"

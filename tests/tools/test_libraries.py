@@ -16,6 +16,6 @@ def test_a_missing_extra_is_installed_from_the_projects_path(here, monkeypatch):
 
 
 def test_nothing_asks_a_registry_for_riskwright():
-    files = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("analysis/**/*.py")]
+    files = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("analysis/**/*.py")]
     by_name = re.compile(r"""pip install ['"`]?riskwright|riskwright\[""", re.I)
     assert [file.name for file in files if by_name.search(file.read_text("utf-8"))] == []

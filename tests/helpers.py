@@ -16,6 +16,8 @@ from riskwright.measures.base import CURVES, MEASURES, suited
 from riskwright.outcomes import Binary
 from riskwright.planning.build import make_plan
 from riskwright.render.documents.document import write_source
+from riskwright.results.fields import Record
+from riskwright.results.tables.base import row_types
 from riskwright.study import load_study
 
 BINARY_MEASURES, BINARY_CURVES = suited(MEASURES, Binary), suited(CURVES, Binary)
@@ -140,5 +142,11 @@ def source_text(results, folder):
 
 
 def stored_rows(results, table):
-    """A table's rows, as results/tables.json holds them."""
-    return [row.model_dump() for row in results.rows(row_types()[table])]
+    """A table's rows as dictionaries, by its name in results/tables.json."""
+
+    def plain(value):
+        if isinstance(value, Record):
+            return {name: plain(each) for name, each in value}
+        return list(map(plain, value)) if isinstance(value, list) else value
+
+    return plain(results.rows(row_types()[table]))

@@ -3,9 +3,8 @@
 from pytest import approx
 from ruamel.yaml import YAML
 
-from helpers import stored_rows
 import riskwright
-from helpers import command, values
+from helpers import command, stored_rows, values
 
 
 def test_rotterdam_to_gbsg(here):

@@ -12,9 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import load_workbook
 
-from helpers import stored_rows
 import riskwright
-from helpers import command, run, run_timed, simulate_timed, source_text
+from helpers import command, run, run_timed, simulate_timed, source_text, stored_rows
 from reading import table
 from riskwright.disclosure.cells import Rule
 from riskwright.render.documents.document import write_source
@@ -150,7 +149,7 @@ def test_a_few_competing_events_cannot_be_worked_out(here):
     assert not re.search(
         rf"5 competing|2.5 a term|\b{(frame.status == 0).sum()}\b", source.replace("\\", "")
     )
-    assert stored_rows(results, "flow")[0]["endpoints"] == [WITHHELD]
+    assert stored_rows(results, "flow")[0]["follow_up"]["endpoints"] == [WITHHELD]
     assert not Rule(11).small(*results.estimates.events.dropna())
 
 

@@ -1,6 +1,8 @@
 """What an earlier release stored still opens, whole."""
 
 import hashlib
+import json
+import tarfile
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +19,7 @@ from riskwright.results.records import FORMAT
 STORED = Path(__file__).parent / "stored"
 FORMATS = [f"format{n}" for n in range(1, FORMAT + 1)]
 RELEASED = {"format1": "5bed420bf9d27dad76d54e9cd3bd1916ac0d5988a800b9490c3a9a64d868c868"}
+STUDIES_HASH = "11676323416fa13c1b97707ebde186bfa57ef3829d59f0abd4496c11068b1d69"
 each_format = pytest.mark.parametrize("name", FORMATS)
 
 
@@ -36,6 +39,44 @@ def test_a_results_folder_gives_its_estimates_and_its_report(name, tmp_path):
     assert_allclose(results.estimates.estimate, written.estimate, rtol=1e-12)
     report = source_text(results, tmp_path)
     assert f"{results.get('auc', sample='cv').estimate:.3f}" in report
+
+
+@pytest.fixture(scope="module")
+def format1_studies(tmp_path_factory):
+    archive, folder = STORED / "format1-studies.tar.xz", tmp_path_factory.mktemp("format1")
+    assert hashlib.sha256(archive.read_bytes()).hexdigest() == STUDIES_HASH
+    with tarfile.open(archive) as packed:
+        packed.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("study", "said"),
+    [
+        ("timed", "holding out the rows with start from 2018-07-01 onward"),
+        ("withheld", "leaving out each of the 4 sites in turn"),
+        ("diagnosis", "Chosen for sensitivity 0.95 on training rows"),
+        ("learners", "stratified 2-fold cross-validation, repeated twice"),
+        ("labels", "A random sampler"),
+    ],
+)
+def test_every_table_of_format_1_opens_whole(format1_studies, study, said, tmp_path):
+    folder = format1_studies / study
+    results = riskwright.read_results(folder)
+    tables, findings = (
+        json.loads((folder / f"results/{name}.json").read_bytes())
+        for name in ("tables", "findings")
+    )
+    assert list(results.other_outcomes) == [o["name"] for o in tables.pop("other_outcomes", [])]
+    assert {t.table: len(rows) for t, rows in results.tables.items()} == {
+        name: len(rows) for name, rows in tables.items()
+    }
+    assert [(f.code, f.message) for f in results.findings] == [
+        (f["code"], f["message"]) for f in findings
+    ]
+    report = source_text(results, tmp_path).replace("\\", "")
+    assert said in report
+    assert ("lifelines [@" in report) == (study == "withheld")
 
 
 @each_format

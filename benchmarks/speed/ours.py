@@ -6,6 +6,7 @@ from scipy.special import expit
 import riskwright
 from riskwright.measures import estimate
 from riskwright.models import Cox, PenalisedCox, PenalisedLogistic
+from riskwright.results.tables.model import TuningGridRow
 from speed.cohorts import REPEATS
 
 PENALTIES, SHARES = [3, 1, 0.3, 0.1, 0.03, 0.01], [0.5, 0.1, 0.01]

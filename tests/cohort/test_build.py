@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from helpers import stored_rows
-from helpers import codes, plan, run
+from helpers import codes, plan, run, stored_rows
 from riskwright import InputError
 
 

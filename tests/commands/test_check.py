@@ -9,9 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from helpers import stored_rows
 import riskwright
-from helpers import codes, command, run, simulate, simulate_timed, study, write_study, xs
+from helpers import (
+    codes,
+    command,
+    run,
+    simulate,
+    simulate_timed,
+    stored_rows,
+    study,
+    write_study,
+    xs,
+)
 from riskwright.cohort.checks.suspects import suspected_codes
 from riskwright.commands.schema import schema_text
 from riskwright.study import Document, load_study

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from helpers import stored_rows
 import riskwright
-from helpers import codes, command, plan, run, simulate, values
+from helpers import codes, command, plan, run, simulate, stored_rows, values
 from riskwright.errors import InputError
 from riskwright.models.stored.development_ids import disguise
 from riskwright.render.diagnosis import IndexTest
 from riskwright.render.reader import Reader
+from riskwright.results.tables.diagnostic import CutPointRow
 
 
 def patients(seed):

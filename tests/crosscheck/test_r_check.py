@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import stored_rows
-from helpers import command, run, run_reference, write_study
+from helpers import command, run, run_reference, stored_rows, write_study
 from riskwright import read_results
 from riskwright.commands import run as running
 from riskwright.crosscheck import timed_scores

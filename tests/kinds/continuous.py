@@ -12,6 +12,7 @@ from riskwright.models.learned import Regression
 from riskwright.models.method import method
 from riskwright.models.training import Fitted
 from riskwright.outcomes import Observations, Outcome, Target
+from riskwright.render.kinds.base import OutcomeReport
 from riskwright.study.kind import OutcomeKind, outcome_kind
 
 
@@ -54,12 +55,14 @@ class ContinuousKind(OutcomeKind):
     lead_measure, compared = "r2", ("r2", "rmse")
     analyses = (
         "cohort.description",
+        "model.final_models",
         "performance.measures",
         "performance.folds",
         "performance.sites",
         "performance.fairness",
         "cohort.case_mix",
         "findings",
+        "anonymity",
     )
 
     type: Literal["continuous"]
@@ -104,3 +107,8 @@ class LeastSquares(Regression):
         design = np.column_stack([np.ones(len(x)), x])
         beta = np.linalg.lstsq(design, training.outcome.response())[0]
         return Fitted(coding, lambda terms: beta[0] + terms @ beta[1:])
+
+
+class ContinuousReport(OutcomeReport, kind="continuous"):
+    def main_measures(self, view):
+        return {"R²": "r2", "RMSE": "rmse"}

@@ -13,26 +13,15 @@ from riskwright.study import load_study
 from riskwright.study.kind import kinds
 
 SOURCE = Path(riskwright.__file__).parent
-SEARCHED = (
-    "outcomes",
-    "kernels",
-    "measures",
-    "study",
-    "cohort",
-    "validation",
-    "planning",
-    "commands",
-    "analyses/cohort",
-    "analyses/performance",
-    "analyses/diagnostic",
-    "analyses/surveillance",
-    "analyses/findings.py",
-    "analyses/r_bundle.py",
+# A kind's own files: its data, reader, methods, wording and the analyses that only it lists.
+OWN = re.compile(
+    r"(render/)?kinds/|models/(survival|multilabel)/|analyses/surveillance/"
+    r"|outcomes/(binary|labels|sampled|timed)|cohort/endpoints/|study/(kind|outcome)"
 )
 CLASSES = "Binary|Sampled|Transported|Labels?|TimeToEvent|AtHorizon|EventOutcome|YesOrNo|\\w+Kind"
 ASKS = re.compile(
     rf"(isinstance\([^()]*(\([^()]*\))?[^()]*|type\(.*\) is (not )?|case )\b({CLASSES})\b"
-    r"|(outcome|plan\.kind)\.(timed|labels|kind)\b"
+    r"|(outcome|plan\.kind|reader|\br)\.(timed|labels|kind)\b|\.kind != \"binary"
 )
 MAY_ASK = {
     "analyses/cohort/labels.py",  # the labels' own analysis, which also describes other outcomes
@@ -44,8 +33,9 @@ MAY_ASK = {
 
 
 def test_only_a_handful_of_files_ask_which_kind_of_outcome_they_have():
-    places = (SOURCE / place for place in SEARCHED)
-    files = [file for p in places for file in (p.rglob("*.py") if p.is_dir() else [p])]
+    templates = (SOURCE.parents[1] / "reports").glob("[rs]*/*.qmd")
+    assert not [file.name for file in templates if ASKS.search(file.read_text(encoding="utf-8"))]
+    files = (f for f in SOURCE.rglob("*.py") if not OWN.match(f.relative_to(SOURCE).as_posix()))
     asking = (file for file in files if ASKS.search(file.read_text(encoding="utf-8")))
     assert {file.relative_to(SOURCE).as_posix() for file in asking} == MAY_ASK
 

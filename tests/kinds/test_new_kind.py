@@ -1,7 +1,9 @@
 """A kind of outcome that the package has never heard of runs through all of it."""
 
 import json
+import re
 import runpy
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +11,12 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from helpers import stored_rows
 import riskwright
-from helpers import plan, run, study, values
+from helpers import plan, run, source_text, stored_rows, study, values
 from riskwright.commands.schema import schema_text
 from riskwright.errors import InputError
 from riskwright.measures import MEASURES
+from riskwright.measures.imbalance import summary
 from riskwright.models import METHODS
 from riskwright.study.kind import KINDS, kinds
 
@@ -130,3 +132,19 @@ def test_check_and_the_schema_know_it():
 def test_what_does_not_suit_it_is_refused_by_name(keys, message):
     with pytest.raises(InputError, match=message):
         plan(patients(50, 5), **(KEYS | keys))
+
+
+def test_its_report_needs_only_a_class_and_a_template(here, monkeypatch):
+    reports = shutil.copytree(Path(__file__).parents[2] / "reports", here / "reports")
+    (reports / "kinds/continuous.qmd").write_text(
+        "{% macro definition() %}The outcome was a measurement.{% endmacro %}"
+    )
+    monkeypatch.setattr("riskwright.render.documents.document.files", lambda _: reports)
+    keys = KEYS | {"validation": ["cv", "holdout"], "external": {"e": patients(90, 2)}}
+    results = run(patients(200, 1), out="out", subgroups="sex", **keys)
+    report = source_text(riskwright.read_results("out"), here)
+    assert "The outcome was a measurement." in report
+    assert f"R² was {results.get('r2', sample='cv').estimate:.2f}" in report
+    assert f"RMSE {results.get('rmse', sample='e').estimate:.2f}" in summary(results)
+    body = report.partition("# Supplement")[0]
+    assert not re.findall(r".{20}\b(?:AUC|events?|None|nan)\b", body)

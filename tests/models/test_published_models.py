@@ -7,9 +7,8 @@ from pytest import approx
 from ruamel.yaml import YAML
 from scipy.special import expit, logit
 
-from helpers import stored_rows
 import riskwright
-from helpers import codes, plan, run, run_reference, values
+from helpers import codes, plan, run, run_reference, stored_rows, values
 from riskwright.errors import InputError
 
 MODEL = {

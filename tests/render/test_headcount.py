@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
-from helpers import stored_rows
-from helpers import run, run_timed, simulate, simulate_timed, source_text, xs
+from helpers import run, run_timed, simulate, simulate_timed, source_text, stored_rows, xs
 from riskwright.render.documents.document import write_source
 from riskwright.render.prose.manuscript import Manuscript
 from riskwright.render.prose.summary import summary

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from helpers import stored_rows
 import riskwright
-from helpers import command, run_reference, run_timed, simulate_timed
+from helpers import command, run_reference, run_timed, simulate_timed, stored_rows
 from reading import squeeze, table, texts
 from riskwright.render.documents.document import write_source
 

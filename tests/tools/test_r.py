@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import stored_rows
-from helpers import codes, run_reference
+from helpers import codes, run_reference, stored_rows
 from riskwright.commands import run as running
 from riskwright.crosscheck.session import ask_r
 from riskwright.errors import ToolError

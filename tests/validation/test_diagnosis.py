@@ -11,13 +11,13 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
 
-from helpers import stored_rows
 import riskwright
-from helpers import codes, plan, run, simulate, values, xs
+from helpers import codes, plan, run, simulate, stored_rows, values, xs
 from riskwright.errors import InputError
 from riskwright.measures.thresholds.goals import trials_needed
 from riskwright.render.diagnosis import IndexTest
 from riskwright.render.reader import Reader
+from riskwright.results.tables.diagnostic import CutPointRow
 
 SCORE = {"t": {"method": "given", "column": "score", "scale": "score", "thresholds": [0]}}
 ARMS = {"stratum": "arm", "among": "non_events", "shares": {"angiography": 0.06, "ct": 0.94}}

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import stored_rows
 import riskwright
-from helpers import codes, plan, run, run_timed, simulate, simulate_timed
+from helpers import codes, plan, run, run_timed, simulate, simulate_timed, stored_rows
 from riskwright.render.documents.document import write_source
+from riskwright.results.tables.cohort import SiteRow
 from riskwright.validation.identifiers import ids_in, singles_out
 
 ANY_ID = rb"(?i)PTX7\d|FAM8\d|MRN9\d|(?<![\w.])70000\d\d(?!\d)"
@@ -127,7 +127,9 @@ def test_numbers_as_ids_stay_out_of_rules_reasons_and_holdouts(data, here):
 def test_a_short_id_is_taken_out_of_its_own_rules_reason(data):
     rule = {"when": "id = 17", "reason": "Patient 17 withdrew in 2019"}
     results = run(data.assign(id=np.arange(120)), independent_rows=True, **keys(exclude=[rule]))
-    assert stored_rows(results, "flow")[0]["excluded"][0]["reason"] == "Patient [id] withdrew in 2019"
+    assert (
+        stored_rows(results, "flow")[0]["excluded"][0]["reason"] == "Patient [id] withdrew in 2019"
+    )
 
 
 def test_no_finding_quotes_an_id_that_looks_like_a_code(data):

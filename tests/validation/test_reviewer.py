@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose
 from pytest import approx
 from scipy.special import expit, logit
 
-from helpers import stored_rows
 import riskwright
 from helpers import (
     PREDICTORS,
@@ -20,6 +19,7 @@ from helpers import (
     simulate,
     simulate_timed,
     source_text,
+    stored_rows,
     values,
     xs,
 )
@@ -226,7 +226,9 @@ def test_selection_and_shrinkage_are_rmss(either, r_review):
         ("backward", {"p": 0.6}, {"p": 0.001}), r_review["selected"][method], strict=True
     ):
         assert (
-            stored_rows(fit(noisy(data), {"select": rule}, predictors=names), "models")[0]["predictors"]
+            stored_rows(fit(noisy(data), {"select": rule}, predictors=names), "models")[0][
+                "predictors"
+            ]
             == kept
         )
     plain, shrunk = (

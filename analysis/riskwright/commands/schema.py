@@ -7,6 +7,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from riskwright.models import METHODS
+from riskwright.results.json_schema import results_schema
 from riskwright.study.dictionary import Dictionary
 from riskwright.study.kind import kinds
 from riskwright.study.schema import VALIDATIONS, StudyFile
@@ -36,7 +37,9 @@ class _AsWritten(GenerateJsonSchema):
 
 
 def schema_text(kind: str) -> str:
-    return json.dumps(_study() if kind == "study" else _dictionary(), indent=1) + "\n"
+    """The JSON Schema of a "study" file, a "dictionary" or the stored "results"."""
+    schema = {"study": _study, "dictionary": _dictionary, "results": results_schema}[kind]()
+    return json.dumps(schema, indent=1) + "\n"
 
 
 def _definitions(*models: Any) -> Schema:

@@ -4,8 +4,7 @@ import pytest
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
-from helpers import stored_rows
-from helpers import codes, plan, run, run_timed, simulate, simulate_timed
+from helpers import codes, plan, run, run_timed, simulate, simulate_timed, stored_rows
 from riskwright.analyses.cohort.transport import MEASURED
 from riskwright.errors import InputError
 from riskwright.kernels.balancing import balancing_weights

@@ -11,9 +11,8 @@ from scipy.special import expit, logit
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 
-from helpers import stored_rows
 import riskwright
-from helpers import codes, plan, run, run_timed, simulate, simulate_timed, values, xs
+from helpers import codes, plan, run, run_timed, simulate, simulate_timed, stored_rows, values, xs
 from riskwright.errors import InputError
 from riskwright.models.derived import _weights
 from riskwright.models.learners.catalogue import LEARNERS, sklearn_logistic

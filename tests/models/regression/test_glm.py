@@ -6,9 +6,8 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from scipy.special import ndtr
 
-from helpers import stored_rows
 import riskwright
-from helpers import run, simulate, source_text
+from helpers import run, simulate, source_text, stored_rows
 from riskwright.errors import InputError
 from riskwright.models import METHODS
 from riskwright.models.base.links import LINKS, Link, register_link

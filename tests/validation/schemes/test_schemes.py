@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import stored_rows
-from helpers import plan, run, simulate
+from helpers import plan, run, simulate, stored_rows
 from riskwright import InputError
 from riskwright.models.splitting import assign_folds
 

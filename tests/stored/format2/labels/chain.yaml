@@ -41,4 +41,4 @@ fill:
   stage: I
 learner: arrays
 sha256:
-  .npz: c7a61c0a5821e2edae5e20b39fafe555faf9fb2c861c6c70671d4bc2428957e5
+  .npz: c4ac9acdc56a7c2341941e8c6a3ad49156d1151664456acaed07d2085d3510ff

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 8c837d22ebae653c20c2560a09b9cb7e8664cc3e8c4f8dd6b6eba3005086dbe7
+  .skops: 81ead6da1af2c8e547fdb48dd0658ad6c210816ef452e482cf1a2d384d7cbbc7

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: b6c1649bb2b7daf38d413453d7f6f3c90144bcb0f0a6859d55f29fa5ec3a53fd
+  .skops: e25c8434a51623757c2e0d20fd783650f1308ebde923e3d2659bf8130f1cbd25

@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: b5a334ed4acf4aab1c780a6e65f59284e388f213ae0d9bc205d4950091bd01a8
+  .npz: 3d5994708cf336d4c1f101f33c2279dafbe7b1c0352ab4d7959c18a10459ae49

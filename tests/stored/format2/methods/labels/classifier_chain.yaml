@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: acc04ee57c05cec7985e87d3eecc76889a4e3b81fa015e36ac97ef608fce18e2
+  .npz: 0072636705fbb3b5963e83820e77c7f02e7a381b5892461059f88f6289c8c80c

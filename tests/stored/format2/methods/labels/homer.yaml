@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: 1efec6db74cc57fc87d5f2c5828c198bf9c3972b133fa97179d565c80cf3fa9a
+  .npz: 964bec8504132284d130c05cc55e91dbe7a92db69d36c89f5c0aae29ff595763

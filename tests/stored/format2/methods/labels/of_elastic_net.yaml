@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: d94a9023600b17cadb87eaa251523341d60055ee03b211fdea3a9ee63b5c5f99
+  .npz: 61a102f8e68b8dd75277815a0034ebff79a9b4139d2431e8ab2479b382abdd33

@@ -56,4 +56,4 @@ fill:
   grade: 6.0
 learner: arrays
 sha256:
-  .npz: 1ee88e863b9601b0791793e2af5384a923434d16fc6ef64110cf2d35d64e3ef5
+  .npz: 56dd2ff83dc31559b670787be8bcf7e1c6f76cb687150243fb0e9688f37c2cc6

@@ -4,7 +4,7 @@
 
 Each simulated study has ten correlated predictors (seven normal, three binary), of which five
 matter, and about 20% events. The truth is the final model's performance in 200,000 new patients,
-scored against their true risks. Prints the tables of docs/intervals.md.
+scored against their true risks. Prints the tables of docs/methods/intervals.md.
 """
 
 import argparse

@@ -4,7 +4,7 @@
 
 The predictors and signals are those of interval_coverage.py. About 20% have the event by the
 horizon, and 30% are censored before it. The truth is the final model's performance in 60,000 new
-patients with no censoring. Prints the table of docs/intervals.md.
+patients with no censoring. Prints the table of docs/methods/intervals.md.
 """
 
 import argparse

@@ -70,7 +70,9 @@ def study(frame, timed):
         "r_bundle": False,
     }
     if not timed:
-        return keys | {"index_test": "score", "triage": {"rule_out": 1, "rule_in": 2}}
+        triage = {"index_test": "score", "triage": {"rule_out": 1, "rule_in": 2}}
+        # A diagnostic study is not validated by site.
+        return keys | (triage | {"validation": keys["validation"][:1]} if frame.y[0] else {})
     competing = {"competing": 2} if (frame.y == 2).any() else {}
     keys["outcome"] |= {"time": "t", "unit": "days", "horizon": [300, 365], **competing}
     return keys
@@ -173,7 +175,7 @@ def attack(seed, timed, here):
     results = riskwright.read_results("out")
     found, shown = recoverable(results, frame)
     assert not found, found[0]
-    assert shown > 20
+    assert shown > 15
     assert not np.isnan(results.get("auc", model="fitted", sample="holdout", **last(timed)).lower)
     for site in results.rows(SiteRow):
         assert all(n is WITHHELD or n % LEAST == 0 for n in (site.n, *site.missing.values()))

@@ -28,6 +28,7 @@ MAY_ASK = {
     "analyses/diagnostic/index_test.py",  # its two-by-two table is of a binary outcome
     "analyses/performance/updating.py",  # it recalibrates log odds, or log hazards
     "analyses/r_bundle.py",  # it writes a script for glm, or for coxph
+    "commands/lock.py",  # a lock holds cut points, which only a binary outcome has
     "measures/tallies.py",  # a short cut for an unweighted binary outcome
 }
 

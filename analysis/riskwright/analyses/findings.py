@@ -1,4 +1,4 @@
-"""What went wrong in resampling, for any outcome. docs/results.md explains each code."""
+"""What went wrong in resampling, for any outcome. docs/reference/findings.md explains each code."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -13,7 +13,6 @@ from riskwright.crosscheck.comparison import COEFFICIENTS, RANKS, Check, Claim
 from riskwright.crosscheck.session import Call
 from riskwright.measures import estimate
 from riskwright.models.forecast import Forecast
-from riskwright.outcomes import Sampled
 from riskwright.results import Estimate, Results
 from riskwright.results.tables.performance import MeasureRow
 from riskwright.validation.evaluation.evaluator import Evaluation, OutOfFold, SingleFit
@@ -35,7 +34,7 @@ def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
     samples = (sample for sample in plan.samples if not plan.has_one_outcome(sample.name))
     for sample, (column, target) in product(samples, enumerate(plan.cohort.outcome.targets())):
         # pROC takes no weights, so it checks the unweighted figures.
-        variant = "unweighted" if isinstance(sample.cohort.outcome, Sampled) else ""
+        variant = "unweighted" if sample.cohort.outcome.stratified else ""
         scored = {
             e.procedure: s for e in sample.evaluations if (s := _scored(e, sample, fits, column))
         }
@@ -53,10 +52,10 @@ def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
                 rows = comparable(rows, CHECKED, evaluations[procedure], fits, column)
                 labels = {row.name: row.label for row in reported.rows(MeasureRow)}
                 for call, claims in _score(rows, labels, y, values, folds, plain[procedure]):
-                    of = f"{target.name}: " if plan.study.spec.outcome.labels else ""
+                    of = f"{target.name}: " if plan.cohort.outcome.joint_target() else ""
                     claims = [replace(claim, labels=[of + claim.labels[0]]) for claim in claims]
                     yield Check(procedure.name, name, call, claims)
-        if variant or plan.study.spec.outcome.labels:
+        if variant or plan.cohort.outcome.joint_target():
             continue
         for earlier, later in plan.pairs(scored):
             if name := sample.name_for(later if later.method.learns else earlier):

@@ -13,7 +13,7 @@ from riskwright.arrays import Flags, Floats
 from riskwright.cohort.cohort import LONG
 from riskwright.errors import FitError, InputError
 from riskwright.measures.base import Scale
-from riskwright.models.base.outcomes import imputation_terms, is_stratified_sample
+from riskwright.models.base.outcomes import imputation_terms
 from riskwright.models.finishing import (
     MIN_SLOPE,
     SCORE,
@@ -143,7 +143,11 @@ class Learned(Method):
 
     def _shifts(self, outcome: Outcome) -> bool:
         """Risks that were learned from a sample's mix of cases are wrong for its population."""
-        return is_stratified_sample(outcome) and outcome.representative and self.output() == "risk"
+        return (
+            outcome.stratified
+            and outcome.targets()[0].outcome.representative
+            and self.output() == "risk"
+        )
 
     def _risk_map(self, values: Floats, training: Training) -> RiskMap:
         rows, (target,) = np.isfinite(values) & ~training.rejected, training.outcome.targets()

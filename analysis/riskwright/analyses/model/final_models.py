@@ -76,7 +76,7 @@ class _Store:
 
 
 def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
-    spec = plan.study.spec
+    spec, labels = plan.study.spec, plan.kind.stored_facts()["labels"]
     about = {
         "name": procedure.name,
         "outcome": plan.outcome_label,
@@ -85,8 +85,8 @@ def _storing(plan: Plan, procedure: Procedure) -> Need[dict[str, bytes]]:
         "simulated": spec.simulated,
         "scale": procedure.method.output(),
         "id": spec.id,
-        "labels": spec.outcome.labels,
-        "label_thresholds": plan.label_thresholds[:1] * len(spec.outcome.labels),
+        "labels": labels,
+        "label_thresholds": plan.label_thresholds[:1] * len(labels),
         **plan.definitions(procedure.inputs),
         "seen": dict(_bounds(plan, procedure.inputs)),
     }
@@ -182,7 +182,7 @@ def _far_values(plan: Plan) -> Iterator[Finding]:
 
 def _is_stored(plan: Plan, procedure: Procedure) -> bool:
     return procedure.method.learns and bool(
-        procedure.variables or not plan.study.spec.outcome.labels
+        procedure.variables or not plan.cohort.outcome.joint_target()
     )
 
 

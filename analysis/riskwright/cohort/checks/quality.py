@@ -1,4 +1,4 @@
-"""What is doubtful in a cohort's values. docs/checks.md gives each rule."""
+"""What is doubtful in a cohort's values. docs/reference/findings.md gives each rule."""
 
 from collections.abc import Collection
 from dataclasses import replace

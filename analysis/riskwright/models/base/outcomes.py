@@ -4,13 +4,12 @@ Where a kind of outcome differs from the default, it registers its own rule in i
 """
 
 from functools import singledispatch
-from typing import TypeGuard
 
 import numpy as np
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.models.splitting import inner_splits
-from riskwright.outcomes import Outcome, Sampled
+from riskwright.outcomes import Outcome
 
 
 def events_of(outcome: Outcome) -> Flags | None:
@@ -22,11 +21,6 @@ def is_constant(outcome: Outcome) -> bool:
     """Whether every row has the same outcome, so that there is nothing to learn."""
     values = outcome.response() if events_of(outcome) is None else outcome.strata()
     return len(np.unique(values)) < 2
-
-
-def is_stratified_sample(outcome: Outcome) -> TypeGuard[Sampled]:
-    """Whether the rows were sampled in strata, so that their case mix is not the population's."""
-    return isinstance(outcome, Sampled)
 
 
 @singledispatch

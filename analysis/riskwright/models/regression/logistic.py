@@ -23,7 +23,6 @@ from riskwright.kernels.logistic import LogisticFit, first_guess, fit_logistic, 
 from riskwright.models.base.equations import FittedRows
 from riskwright.models.base.inference import Inference
 from riskwright.models.base.links import LOGIT, Link
-from riskwright.models.base.outcomes import is_stratified_sample
 from riskwright.models.method import Method, method, method_for
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.preprocessing.magnitudes import NoConvergence
@@ -223,7 +222,7 @@ class LogisticMethod(GeneralisedLinear):
         options = self.model_dump(exclude_defaults=True).keys()
         if (
             self.firth
-            or is_stratified_sample(training.outcome)
+            or training.outcome.stratified
             or not options <= {"method", "label", "predictors", "variable_sets", "interactions"}
             or not training.variables.keys() <= set(training.complete)
         ):

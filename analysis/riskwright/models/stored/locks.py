@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, ValidationError
+from pydantic.json_schema import SkipJsonSchema
 
 from riskwright.errors import InputError
 from riskwright.measures.base import Scale
@@ -109,7 +110,7 @@ class LockedMethod(Method):
     same_ids: bool | None = None
     development: str | None = None  # the output folder that the lock was made from
     thresholds: OneOrMore[float] = []
-    lock: Any = Field(None, exclude=True)  # planning opens it
+    lock: SkipJsonSchema[Any] = Field(None, exclude=True)  # planning opens it
 
     def columns(self) -> list[str]:
         return list(self.lock.stored.predictors)

@@ -59,6 +59,13 @@ def by_view(
 
 
 @exhibit()
+def performance_table(reader: Reader) -> Iterator[Grid]:
+    """Every measure, for a kind of outcome that has no tables of its own."""
+    for measures in batches(list(reader.measures), 4):
+        yield from by_view(reader, reader.all_views, "Performance", measures, "")
+
+
+@exhibit()
 def discrimination_table(reader: Reader) -> Iterator[Grid]:
     if "harrell_c" in reader.measures:
         yield from _with_concordance(reader)

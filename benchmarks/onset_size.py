@@ -3,7 +3,8 @@
     python benchmarks/onset_size.py [--studies 500] [--events 151] [--families lognorm gamma]
 
 Times come from scipy, with a median near 10 days. They are exact, or whole days, or whole days seen
-only within a follow-up that is uniform from 5 to 60 days. Prints the table of docs/methods/timing-of-events.md.
+only within a follow-up that is uniform from 5 to 60 days.
+Prints the table of docs/methods/timing-of-events.md.
 """
 
 import argparse

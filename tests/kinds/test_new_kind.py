@@ -16,8 +16,8 @@ from helpers import plan, run, source_text, stored_rows, study, values
 from riskwright.commands.schema import schema_text
 from riskwright.errors import InputError
 from riskwright.measures import MEASURES
-from riskwright.measures.imbalance import summary
 from riskwright.models import METHODS
+from riskwright.render.prose.summary import summary
 from riskwright.study.kind import KINDS, kinds
 
 OUTCOME = {"column": "sbp", "type": "continuous"}
@@ -146,5 +146,5 @@ def test_its_report_needs_only_a_class_and_a_template(here, monkeypatch):
     assert "The outcome was a measurement." in report
     assert f"R² was {results.get('r2', sample='cv').estimate:.2f}" in report
     assert f"RMSE {results.get('rmse', sample='e').estimate:.2f}" in summary(results)
-    body = report.partition("# Supplement")[0]
+    body = report.partition("## Robustness")[0]
     assert not re.findall(r".{20}\b(?:AUC|events?|None|nan)\b", body)

@@ -12,6 +12,7 @@ from riskwright.models.procedure import FINAL, Procedure, TrainedModel
 from riskwright.models.regression.linear import FittedLinear
 from riskwright.models.splitting import Split
 from riskwright.models.training import Training
+from riskwright.outcomes.base import Outcome
 from riskwright.study import Variable
 
 FRAME = simulate(200)
@@ -20,7 +21,7 @@ EVERYONE = Split(FINAL, np.arange(200), np.arange(200))
 
 
 @dataclass(frozen=True)
-class Measurement:
+class Measurement(Outcome):
     """An outcome with no events."""
 
     values: np.ndarray

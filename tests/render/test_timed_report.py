@@ -63,7 +63,7 @@ def test_numbers_at_risk_are_counts_of_the_risk_groups():
         frame, models={"m": {"method": "given", "column": "risk"}}, risk_groups=[0.15, 0.3]
     )
     rows = [row for row in stored_rows(results, "at_risk") if row["model"]]
-    assert [row["bounds"] for row in rows] == [[None, 0.15], [0.15, 0.3], [0.3, None]]
+    assert [row["bounds"] for row in rows] == [(None, 0.15), (0.15, 0.3), (0.3, None)]
     assert rows[1]["times"] == [0, 90, 180, 270, 365]
     middle = frame[frame.risk.between(0.15, 0.3)]
     assert rows[1]["at_risk"] == [(middle.days >= time).sum() for time in rows[1]["times"]]

@@ -195,8 +195,8 @@ def test_copies_of_a_patient_are_not_counted_as_more_events(monkeypatch):
     monkeypatch.setattr(boosted, "MANY_EVENTS", 200)
     frame = pd.concat([patients(600)] * 5)
     x, y = frame.iloc[:, :-1], frame.y
-    assert hasattr(BoostedTrees().fit(x, y), "spared_")
-    assert not hasattr(BoostedTrees().fit(x, y, groups=frame.index), "spared_")
+    assert hasattr(BoostedTrees().fit(x, y), "stopping_rows_")
+    assert not hasattr(BoostedTrees().fit(x, y, groups=frame.index), "stopping_rows_")
 
 
 def test_a_slow_rate_is_not_stopped_early(monkeypatch):

@@ -49,7 +49,7 @@ class IndexTest:
             return views
         # However other models are validated, one that learns nothing is judged on all its patients.
         external = [view for view in views if view.key in reader.study.external]
-        title = "Main cohort" * bool(external)
+        title = "Main cohort" if external else ""
         return [
             View("apparent", title, "in the cohort", {self.name: "validation"}, True, reader.when),
             *external,
@@ -136,7 +136,7 @@ class IndexTest:
         details = ", and ".join(self._against(sample, goal) for goal in goals)
         return (
             f"At its primary cut point, {place}, {self.reader.named(self.name)} {outcome}: "
-            f"{details}." + caveat * bool(short and not missed)
+            f"{details}." + (caveat if short and not missed else "")
         )
 
     def _against(self, sample: str, goal: GoalRow) -> str:
@@ -152,5 +152,6 @@ class IndexTest:
         )
         return (
             f"{measure} was {with_interval(self.at(measure, sample), '95% CI ', '%')} against a "
-            f"goal of {percent(goal.goal)} (one-sided P {'= ' * (p[:1] not in '<>')}{p}{also})"
+            f"goal of {percent(goal.goal)} (one-sided P "
+            f"{'= ' if p[:1] not in '<>' else ''}{p}{also})"
         )

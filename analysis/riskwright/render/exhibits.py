@@ -69,7 +69,7 @@ class Grid:
         reasons = (f"{_mark(i)} {text.sentence(reason)}." for i, reason in enumerate(self._reasons))
         withheld = any(MARK in cell for row in (self.header, *self.rows) for cell in row)
         return " ".join(
-            [self.note, *reasons, f"{MARK} {text.sentence(REASON)}." * withheld]
+            [self.note, *reasons, (f"{MARK} {text.sentence(REASON)}." if withheld else "")]
         ).strip()
 
 

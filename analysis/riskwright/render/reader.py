@@ -198,14 +198,14 @@ class Reader:
     def row_label(self, view: View, model: str) -> str:
         """Under a heading such as "Cross-validated", a given model was not."""
         apart = view.samples[model] == "validation" and self.fitted
-        return self.label(model) + " (as given)" * bool(apart)
+        return self.label(model) + (" (as given)" if apart else "")
 
     def named(self, *models: str, last: str = "and") -> str:
         """Models as they are spoken of in a sentence."""
         labels = text.joined((f"“{self.label(model)}”" for model in models), last, most=5)
         if len(models) > 5:
             return f"the {labels.removesuffix('s')} models"
-        return f"the {labels} model{'s' * (len(models) > 1 and last == 'and')}"
+        return f"the {labels} model{'s' if len(models) > 1 and last == 'and' else ''}"
 
     def variable(self, name: str, unit: bool = False) -> str:
         if (row := self.variables.get(name)) is None:

@@ -1,4 +1,4 @@
-"""Which columns, rules and texts could name a patient. docs/reference/privacy.md gives each rule."""
+"""Which columns, rules and texts could name a patient. See docs/reference/privacy.md."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence

@@ -1,6 +1,5 @@
 """The fields of the table "models", which the report's Methods are made from."""
 
-import json
 from importlib.resources import files
 
 import pytest
@@ -10,7 +9,8 @@ from sklearn.preprocessing import MinMaxScaler
 
 from helpers import run, run_timed, simulate, simulate_timed, stored_rows
 from riskwright.models import BoostedTrees, Logistic
-from riskwright.render.prose.model_steps import search_sentences, step_sentences
+from riskwright.render.prose.model_steps import search_sentences, step_sentence
+from riskwright.results.tables.model import ModelStep, Search
 
 TREES = {"method": "xgboost", "trees": 2}
 KEYS = {"predictors": ["x0", "x1"], "tuning": {"random": 1, "grid": False, "folds": 2}}
@@ -101,12 +101,16 @@ def test_every_citation_is_in_the_bibliography(rows):
 def test_steps_are_plain_values_that_give_sentences(rows):
     binary = rows["binary"]
     assert [s["step"] for s in binary["screened"]["steps"]] == ["screen", "adjust", "to_risk"]
-    assert rows["timed"]["logistic"]["steps"] == [{"step": "censoring_weights"}]
-    assert "always kept x1." in step_sentences(binary["selected"]["steps"])[0]
-    assert "up to 25% of" in step_sentences(rows["labels"]["sampled"]["steps"])[0]
-    assert search_sentences(binary["searched"]["search"]).startswith(
+    assert [s["step"] for s in rows["timed"]["logistic"]["steps"]] == ["censoring_weights"]
+    assert "always kept x1." in step_sentences(binary["selected"])[0]
+    assert "up to 25% of" in step_sentences(rows["labels"]["sampled"])[0]
+    assert search_sentences(Search(**binary["searched"]["search"])).startswith(
         "Its settings, and whether to use principal components, were chosen by the log loss in 2 "
     )
     for row in (row for each in rows.values() for row in each.values()):
         assert ". " not in row["description"]
-        assert all(s.endswith(".") for s in step_sentences(json.loads(json.dumps(row["steps"]))))
+        assert all(s.endswith(".") for s in step_sentences(row))
+
+
+def step_sentences(row):
+    return [step_sentence(ModelStep(**step)) for step in row["steps"]]

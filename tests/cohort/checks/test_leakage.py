@@ -7,6 +7,7 @@ from ruamel.yaml import YAML
 
 import riskwright
 from helpers import codes, command, plan
+from riskwright.render.prose.findings.base import message_of
 
 BASELINE = ["x0", "x1", "surv6m"]
 
@@ -50,7 +51,7 @@ def test_a_stay_in_days_is_bounded_by_a_follow_up_in_years(admissions):
         models={"m": "cox"},
     )
     (finding,) = (f for f in made.development.findings if f.code == "gives_outcome_away")
-    assert finding.message.startswith("b is never longer than the patient's follow-up")
+    assert message_of(finding).startswith("b is never longer than the patient's follow-up")
 
 
 @pytest.mark.parametrize(("columns", "censored"), [(["surv6m"], False), (["t"], True)])

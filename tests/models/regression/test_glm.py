@@ -100,7 +100,7 @@ def test_a_new_family_is_fitted_validated_reported_and_stored(name, tmp_path, sv
 
     (row,) = stored_rows(results, "models")
     assert (row["link"], row["libraries"]) == (FAMILIES[name][0].name, ["statsmodels"])
-    assert "calculator" not in row  # which knows only log odds and log hazards
+    assert not row["calculator"]  # which knows only log odds and log hazards
     stored = tmp_path / "out" / row["file"]
     assert FAMILIES[name][0].formula in stored.read_text(encoding="utf-8")
     found = riskwright.predict(stored, PATIENTS).risk

@@ -128,6 +128,5 @@ def test_a_scheme_stores_its_settings_as_fields(validation, settings):
         "dictionary": {"year": {"label": "Year of entry"}},
     }
     row = stored_rows(run(frame, id="number", validation=validation, **keys), "samples")[0]
-    assert {
-        key: row[key] for key in row.keys() - {"name", "kind", "label", "description"}
-    } == settings
+    assert {key: row[key] for key in settings} == settings
+    assert {key for key in row if row[key]} <= {*settings, "name", "kind", "label"}

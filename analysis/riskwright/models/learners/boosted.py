@@ -262,7 +262,7 @@ class BoostedMethod(BoostingOptions):
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         model = BoostedTrees(**self.settings(training.seed))
         model.fit(x, training.outcome.response(), training.groups)
-        unused = model.__dict__.pop("spared_", None)
+        unused = model.__dict__.pop("stopping_rows_", None)
         return replace(
             model.as_fitted(coding), facts={"trees": model.trees_}, validation_rows=unused
         )

@@ -129,7 +129,9 @@ def makers(results: Results) -> dict[str, Callable[[], Drawing | Grid]]:
     """The same, after its tables. One that shares a figure's name has `-table` added."""
     layout = _survey(results)
     return {
-        stem + "-table" * (stem in layout.figures): partial(layout.tables.__getitem__, stem)
+        stem + ("-table" if stem in layout.figures else ""): partial(
+            layout.tables.__getitem__, stem
+        )
         for stem in layout.tables
     } | {stem: partial(_fresh, layout, stem) for stem in layout.figures}
 

@@ -25,7 +25,9 @@ def made(reader: Reader, name: str) -> dict[str, Drawing | Grid]:
             look = {"ha": "center", "va": "center", "rotation": 15, "alpha": 0.15, "weight": "bold"}
             exhibit.figure.text(0.5, 0.5, SIMULATED.upper(), fontdict={"fontsize": 22, **look})
     stem = name.removesuffix("_table").replace("_", "-")
-    return {stem + f"-{i}" * (len(found) > 1): each for i, each in enumerate(found, start=1)}
+    return {
+        stem + (f"-{i}" if len(found) > 1 else ""): each for i, each in enumerate(found, start=1)
+    }
 
 
 class Layout:
@@ -107,4 +109,4 @@ def exhibited(grid: Grid, captioned: str) -> str:
     """A captioned table with its note, to be kept on one page unless it is long."""
     note = f'\n\n::: {{.table-note custom-style="Table Note"}}\n{escape(grid.full_note)}\n:::'
     length = "long" if len(grid.rows) > UNBROKEN else "short"
-    return f":::: {{.exhibit .{length}}}\n{captioned}{note * bool(grid.full_note)}\n::::"
+    return f":::: {{.exhibit .{length}}}\n{captioned}{note if grid.full_note else ''}\n::::"

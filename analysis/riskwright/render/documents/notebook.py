@@ -95,7 +95,7 @@ class Report(stored.Results):
 
     def _repr_html_(self) -> str:
         reader = Reader(self)
-        said = ["SIMULATED DATA"] * reader.study.simulated + kind_of(reader).verdict()
+        said = (["SIMULATED DATA"] if reader.study.simulated else []) + kind_of(reader).verdict()
         said += [f"Warning: {each.message}" for each in self.findings if each.severity == "warning"]
         first = (name for name in self.exhibits if name.rstrip("-0123456789") in AT_FIRST)
         return "".join(

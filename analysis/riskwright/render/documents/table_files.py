@@ -16,7 +16,7 @@ NAMES = {"box": "Box ", "tbl": "Table ", "supptbl": "Table S"}
 def write_tables(layout: Layout, report: str, folder: Path) -> None:
     """They are numbered as in the `report`."""
     grids = standing_alone(layout, report)
-    marked = [[SIMULATED]] * layout.reader.study.simulated
+    marked = [[SIMULATED]] if layout.reader.study.simulated else []
     (folder / "tables").mkdir(exist_ok=True)
     for stem, grid in grids.items():
         header, *rows = grid.plain() + marked

@@ -46,7 +46,10 @@ def test_roc(reader: Reader) -> Iterator[Drawing]:
         draw_roc(axes, reader, {test.name: sample})
         auc, weighted = with_interval(reader.get("auc", test.name, sample)), test.weighted(view)
         entries = [
-            (Line2D([], [], **line(reader, test.name)), f"{'Weighted, ' * weighted}AUC {auc}")
+            (
+                Line2D([], [], **line(reader, test.name)),
+                f"{'Weighted, ' if weighted else ''}AUC {auc}",
+            )
         ]
         if curve := reader.curve("unweighted_roc", test.name, sample):
             (drawn,) = axes.plot(
@@ -76,12 +79,12 @@ def test_roc(reader: Reader) -> Iterator[Drawing]:
                     markersize=4.5,
                     markerfacecolor="white" if open_ else INK,
                 )
-                entries.append((drawn, sentence(role) + " (exploratory)" * open_))
+                entries.append((drawn, sentence(role) + (" (exploratory)" if open_ else "")))
         legend_below(figure, entries)
+        points = " Points are its cut points, with 95% intervals." if test.cuts else ""
         yield Drawing(
             figure,
-            f"ROC curve of {reader.named(test.name)} "
-            f"{view.phrase}.{' Points are its cut points, with 95% intervals.' * bool(test.cuts)}",
+            f"ROC curve of {reader.named(test.name)} {view.phrase}.{points}",
             f"ROC curve with an area of {auc}.",
         )
 
@@ -120,7 +123,7 @@ def subgroup_roc(reader: Reader) -> Iterator[Drawing]:
                 xlim=(0, 1),
                 ylim=(0, 1),
                 xlabel="1 − specificity",
-                ylabel="Sensitivity" * (index % columns == 0),
+                ylabel=("Sensitivity" if index % columns == 0 else ""),
             )
             if axes.get_legend_handles_labels()[0]:
                 axes.legend(
@@ -130,7 +133,7 @@ def subgroup_roc(reader: Reader) -> Iterator[Drawing]:
                 axes,
                 index,
                 len(batch),
-                reader.variable(name) + f", {view.title}" * (len(test.views) > 1),
+                reader.variable(name) + (f", {view.title}" if len(test.views) > 1 else ""),
                 28,
             )
         yield Drawing(
@@ -201,11 +204,11 @@ def arm_flow(reader: Reader) -> Iterator[Drawing]:
                 boxes.append(
                     [f"{ill + well:,} {name}", f"With the event: {ill:,}", f"Without it: {well:,}"]
                 )
-        where = f" in the arm “{arm.arm}”" * bool(arm.arm)
+        where = f" in the arm “{arm.arm}”" if arm.arm else ""
         yield Drawing(
             _fitted(figure, _fan(axes, (middle, top), boxes)[1]),
             f"Flow of {unit}s{where}, to their results at the primary cut "
-            f"point{' in cross-validation' * (view.key == 'cv')}.",
+            f"point{' in cross-validation' if view.key == 'cv' else ''}.",
             f"Flow diagram: {'; '.join(lines[0] for lines in boxes)}.",
         )
 
@@ -255,7 +258,11 @@ def triage(reader: Reader) -> Iterator[Drawing]:
                 _fitted(figure, top),
                 f"Expected flow of {everyone:,} hypothetical patients at a prevalence of "
                 f"{percent(round(prevalence, 4))}."
-                + " Each second test is an alternative for the middle group." * (len(second) > 2)
-                + " The cut points are exploratory." * exploratory,
+                + (
+                    " Each second test is an alternative for the middle group."
+                    if len(second) > 2
+                    else ""
+                )
+                + (" The cut points are exploratory." if exploratory else ""),
                 "Flow diagram through a rule-out and a rule-in cut point.",
             )

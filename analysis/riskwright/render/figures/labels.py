@@ -192,7 +192,7 @@ def importance_map(reader: Reader) -> Iterator[Drawing]:
         axes.tick_params(length=0)
         yield Drawing(
             figure,
-            f"Importance of the {'leading ' * (len(top) < len(names))}predictors in "
+            f"Importance of the {'leading ' if len(top) < len(names) else ''}predictors in "
             f"{reader.named(model.name)}: the mean size of the patients’ own "
             "coefficients, as the change in the log odds for one standard deviation.",
             "Heat map of predictors by labels.",
@@ -237,9 +237,11 @@ def _panels(reader: Reader, kind: str) -> Iterator[Drawing]:
             )
             how = (
                 " Lines are smooth curves"
-                + " and points are deciles of risk" * (len(view.samples) == 1)
+                + (" and points are deciles of risk" if len(view.samples) == 1 else "")
                 + ", with 95% intervals."
-            ) * (kind != "decision")
+                if kind != "decision"
+                else ""
+            )
             yield Drawing(
                 figure,
                 f"{what} for each label, {view.phrase}.{how}",

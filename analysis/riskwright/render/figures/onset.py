@@ -34,7 +34,9 @@ def onset(reader: Reader) -> Iterator[Drawing]:
             look["linestyle"] = "-" if name == chosen else DASHES[1 + index % 3]
             density = curves["density", name]
             histogram.plot(density.x, density.y, zorder=3 if name == chosen else 2, **look)
-            entries.append((Line2D([], [], **look), labels[name] + " (chosen)" * (name == chosen)))
+            entries.append(
+                (Line2D([], [], **look), labels[name] + (" (chosen)" if name == chosen else ""))
+            )
         observed, fitted = curves["distribution", ""], curves["distribution", chosen]
         end = observed.x[-1]
         histogram.set(
@@ -85,7 +87,7 @@ def onset(reader: Reader) -> Iterator[Drawing]:
             f"When the {about.events:,} events came. (A) Their histogram, with each fitted "
             f"distribution. (B) The observed and the chosen distribution function; D is the widest "
             "gap between them. (C) Observed against fitted quantiles; each point is the mean of "
-            f"several events.{truncated * about.truncated}",
+            f"several events.{truncated if about.truncated else ''}",
             "Histogram, distribution function and Q-Q plot of event times. The chosen "
             f"distribution is {labels[chosen]}.",
         )
@@ -135,7 +137,7 @@ def replay_figure(reader: Reader) -> Iterator[Drawing]:
         axes.bar_label(
             bars, shown, label_type="center", color="white" if shade in COLOURS[:2] else INK
         )
-        entries += [(bars, label)] * bool(label)
+        entries += [(bars, label)] if label else []
     events.invert_yaxis()
     for index, (axes, words) in enumerate(
         ((events, "Events so far"), (others, f"{reader.units} with no event so far"))

@@ -137,7 +137,9 @@ class Manuscript:
         ]
 
     def _paragraph(self, line: int, words: str, results: Results) -> str:
-        return "- " * words.startswith("- ") + self._inline(line, words.removeprefix("- "), results)
+        return ("- " if words.startswith("- ") else "") + self._inline(
+            line, words.removeprefix("- "), results
+        )
 
     def _inline(self, line: int, words: str, results: Results) -> str:
         pieces, start = [], 0
@@ -175,7 +177,7 @@ class Manuscript:
                     line, f"{name!r} means nothing in {{{{{asked}}}}}. {suggest(name, valid)}"
                 )
         found = self._one(line, asked, results.select(measure=measure), key, results)
-        said = SHOWN[shown](found, "%" * (measure in text.PERCENTAGES))
+        said = SHOWN[shown](found, ("%" if measure in text.PERCENTAGES else ""))
         if text.NONE in said:
             why = found.reason or f"it has no `{shown}`"
             raise self.error(line, f"{{{{{asked}}}}} has no value: {why}. Remove or change it.")
@@ -222,4 +224,8 @@ def _plain(words: str) -> str:
     """Always in a span, so that it can't join up with its neighbours into markup."""
     inner = escape(words.strip())
     spanned = inner if inner.startswith("[") or not inner else f"[{inner}]{{.text}}"
-    return " " * words.startswith(" ") + spanned + " " * (words.endswith(" ") and bool(inner))
+    return (
+        (" " if words.startswith(" ") else "")
+        + spanned
+        + (" " if words.endswith(" ") and bool(inner) else "")
+    )

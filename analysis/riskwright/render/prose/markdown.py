@@ -26,7 +26,10 @@ def escape(value: object) -> Markdown:
     text = one_line(str(value))
     if _PLAIN.fullmatch(text) and not _LIST_MARKER.match(text):
         return Markdown(text)
-    before, after = " " * text.startswith(" "), " " * text.endswith(" ")  # a span would lose them
+    before, after = (
+        (" " if text.startswith(" ") else ""),
+        (" " if text.endswith(" ") else ""),
+    )  # a span would lose them
     return Markdown(f"{before}[{text.strip(' ').translate(_ESCAPES)}]{{.text}}{after}")
 
 

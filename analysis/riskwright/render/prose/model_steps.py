@@ -9,8 +9,9 @@ TEMPLATES = {
     "adjust": "Its output was then adjusted by the formula {expression}.",
     "average": "Its coefficients were the means of the coefficients from those {fits:,} fits.",
     "censoring_weights": (
-        "It was fitted to the patients whose outcome was known by that horizon, each weighted by "
-        "the inverse of their probability of remaining uncensored."
+        "A model that was fitted at each horizon learned from the patients whose outcome was "
+        "known by then, each weighted by the inverse of their probability of remaining "
+        "uncensored."
     ),
     "faster_learning": (
         "In any fit to {events:,} or more patients with the event and as many without, the "

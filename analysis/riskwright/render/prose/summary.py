@@ -22,7 +22,7 @@ def summary(results: Results) -> str:
     for view in reader.views:
         lines += [
             "",
-            f"{view.title or 'As given'}{view.when * (view.when == reader.when)}, with 95% "
+            f"{view.title or 'As given'}{view.when if view.when == reader.when else ''}, with 95% "
             "intervals",
         ]
         for model, sample in view.samples.items():

@@ -116,7 +116,7 @@ def _usefulness(reader: Reader, view: View, model: str) -> str:
     if not better and not worse:
         return ""
     cuts = better or worse
-    place = f"at the {kind}risk threshold{'s' * (len(cuts) > 1)} of {joined(cuts)}"
+    place = f"at the {kind}risk threshold{'s' if len(cuts) > 1 else ''} of {joined(cuts)}"
     exceptions = f", but not at {joined(worse, 'or')}" if better and worse else ""
     how = "above" if better else "no better than"
     return f"Its estimated net benefit was {how} that of treating all or none {place}{exceptions}."
@@ -137,8 +137,8 @@ def subgroup_gaps(reader: Reader) -> str:
                     clear.append(f"{name} by {where}: {with_interval(gap)}")
     start = f"For {reader.named(model)}, {view.phrase},"
     if not clear:
-        return f"{start} {NO_GAP}" * judged
-    more = f"; and {len(clear) - 4} more" * (len(clear) > 4)
+        return f"{start} {NO_GAP}" if judged else ""
+    more = f"; and {len(clear) - 4} more" if len(clear) > 4 else ""
     return (
         f"{start} these differences’ intervals exclude 0. {sentence('; '.join(clear[:4]))}{more}."
     )

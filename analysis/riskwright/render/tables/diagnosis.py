@@ -80,8 +80,10 @@ def goals(reader: Reader) -> Iterator[Grid]:
     heading = ""
     for goal in rows:
         model, sample, key = goal.model, goal.sample, dict[str, Any](threshold=goal.threshold)
-        place = reader.samples[sample].label * (sample != "validation")
-        own = ", ".join(filter(None, [reader.label(model) * (len(reader.models) > 1), place]))
+        place = reader.samples[sample].label if sample != "validation" else ""
+        own = ", ".join(
+            filter(None, [(reader.label(model) if len(reader.models) > 1 else ""), place])
+        )
         if own != heading:
             heading = own
             grid.heading(heading)
@@ -90,13 +92,16 @@ def goals(reader: Reader) -> Iterator[Grid]:
             for kind in ("", "normal", "exact")
         }
         bounds = [
-            f"{fixed(100 * t.lower, 1)} ({p_value(t.p)}){' ‡' * (kind == goal.decided_by)}"
+            f"{fixed(100 * t.lower, 1)} ({p_value(t.p)}){' ‡' if kind == goal.decided_by else ''}"
             if t and not t.reason
             else NONE
             for kind, t in list(tests.items())[1:]
         ]
         needed = reader.defined(
-            "non_" * (goal.measure == "specificity") + "events_needed", model, sample, **key
+            ("non_" if goal.measure == "specificity" else "") + "events_needed",
+            model,
+            sample,
+            **key,
         )
         estimate = fixed(100 * found.estimate, 1) if (found := tests[""]) else NONE
         grid.rows.append(
@@ -122,7 +127,11 @@ def cross_table(reader: Reader) -> Iterator[Grid]:
         ["Result", "With the event", "Without it", "All"],
         [2.4, 1, 1, 1],
         note=f"Numbers of {reader.unit}s, unweighted."
-        + " Cross-validation shows its first repeat." * any(v.key == "cv" for v in test.views),
+        + (
+            " Cross-validation shows its first repeat."
+            if any(v.key == "cv" for v in test.views)
+            else ""
+        ),
     )
     names = {
         "positive": "Positive",
@@ -147,7 +156,7 @@ def test_accuracy(reader: Reader) -> Iterator[Grid]:
         return
     for view in test.views:
         own, weighted = view.samples[test.name], test.weighted(view)
-        variants = ["", *["unweighted"] * weighted]
+        variants = ["", *(["unweighted"] if weighted else [])]
         header = ["Measure", *(["Weighted", "Unweighted"] if weighted else ["Estimate"])]
         grid = Grid(
             f"Accuracy of {reader.named(test.name)} {view.phrase}.",
@@ -181,7 +190,7 @@ def test_accuracy(reader: Reader) -> Iterator[Grid]:
             kind = {
                 True: ", pre-specified",
                 False: ", exploratory",
-                None: ", chosen in this cohort" * (cut.cohort == view.key),
+                None: (", chosen in this cohort" if cut.cohort == view.key else ""),
             }[cut.specified]
             grid.heading(f"{sentence(role).replace('Rule ', 'Rule-')} cut point{kind}")
             for measure in (
@@ -196,16 +205,20 @@ def test_accuracy(reader: Reader) -> Iterator[Grid]:
                     for v in variants
                 )
                 grid.rows.append(
-                    [reader.measures[measure] + ", %" * (measure in PERCENTAGES), *cells]
+                    [reader.measures[measure] + (", %" if measure in PERCENTAGES else ""), *cells]
                 )
             for measure in RATES if role == "primary" else ():
                 if worst := test.worst_case(measure, own):
                     grid.rows.append(
-                        [f"Worst-case {measure}, %", grid.cell(worst), *[NONE] * weighted]
+                        [
+                            f"Worst-case {measure}, %",
+                            grid.cell(worst),
+                            *([NONE] if weighted else []),
+                        ]
                     )
         if "primary" in test.cuts and any(test.worst_case(measure, own) for measure in RATES):
             grid.note += " The worst case counts every indeterminate result as wrong."
-            grid.note += " It is not corrected for optimism." * (own == "corrected")
+            grid.note += " It is not corrected for optimism." if own == "corrected" else ""
         yield grid
 
 
@@ -248,7 +261,7 @@ def subgroup_differences(reader: Reader) -> Iterator[Grid]:
         )
         for variable in reader.study.subgroups:
             groups = reader.groups(samples["auc"], variable)
-            grid.heading(reader.variable(variable) * bool(groups))
+            grid.heading(reader.variable(variable) if groups else "")
             for group, label in groups.items():
                 found = [
                     *(test.at(m, samples[m], group=group) for m in RATES),
@@ -266,7 +279,7 @@ def subgroup_differences(reader: Reader) -> Iterator[Grid]:
                     for v in ("", "Holm")
                 )
                 cells.append(f"{p_value(holm.p)} ({p_value(plain.p)})" if plain and holm else NONE)
-            grid.rows += [[f"{INDENT}P (unadjusted P)", *cells]] * bool(groups)
+            grid.rows += [[f"{INDENT}P (unadjusted P)", *cells]] if groups else []
         if grid.rows:
             yield grid
 

@@ -38,7 +38,9 @@ def label_counts(reader: Reader) -> Iterator[Grid]:
 def imbalance(reader: Reader) -> Iterator[Grid]:
     samplers = reader.table(SamplerRow)
     grid = Grid(
-        "Imbalance of the labels" + ", before and after each sampler" * (len(samplers) > 1) + ".",
+        "Imbalance of the labels"
+        + (", before and after each sampler" if len(samplers) > 1 else "")
+        + ".",
         ["Sampler", "Rows", "Cardinality", "MeanIR", "MaxIR", "SCUMBLE"],
         [1.2, 0.8, 0.9, 1.2, 1.2, 0.9],
     )
@@ -49,7 +51,8 @@ def imbalance(reader: Reader) -> Iterator[Grid]:
     )
     grid.note += (
         " Here each sampler is applied to the whole cohort; in validation, to training rows."
-        * (len(samplers) > 1)
+        if len(samplers) > 1
+        else ""
     )
     for sampler in samplers:
         cells = []
@@ -192,8 +195,11 @@ def label_thresholds(reader: Reader) -> Iterator[Grid]:
                 ["Label", "Sensitivity, %", "Specificity, %", "Net benefit", "Treating all"],
                 [1.15, 1, 1, 1.25, 0.7],
                 note=INTERVALS
-                + " The study chose no threshold: these are illustrations."
-                * (not reader.study.thresholds),
+                + (
+                    " The study chose no threshold: these are illustrations."
+                    if not reader.study.thresholds
+                    else ""
+                ),
             )
             for cut in reader.models[model].thresholds:
                 grid.heading(f"Risk of {percent(cut)} or more")

@@ -38,7 +38,7 @@ def onset_table(reader: Reader) -> Iterator[Grid]:
             }
             parameters = (_parameter(found.get(k)) for k in ("shape", "location", "scale"))
             test, aic = found["ks_statistic"], found["aic"].estimate
-            label = family.label + " (chosen)" * (family.name == about.chosen)
+            label = family.label + (" (chosen)" if family.name == about.chosen else "")
             grid.rows.append(
                 [
                     label,

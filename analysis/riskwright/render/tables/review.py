@@ -40,7 +40,7 @@ def probast(reader: Reader) -> Iterator[Grid]:
         "Development": _development(reader) if reader.fitted else [],
         "Evaluation": _evaluation(reader),
     }.items():
-        grid.heading(part * bool(answers))
+        grid.heading(part if answers else "")
         grid.rows += [
             [n, topic, evidence, ", ".join(c for c in raised if c in codes)]
             for n, topic, evidence, codes in answers
@@ -87,7 +87,7 @@ def _needed(reader: Reader, measure: str, samples: set[str]) -> str:
         if e.sample in samples and not e.reason
     )
     ends = dict.fromkeys(f"{size:,.0f}" for size in (*sizes[:1], *sizes[-1:]))
-    return f" Riley’s criteria ask for {' to '.join(ends)} patients." * bool(sizes)
+    return f" Riley’s criteria ask for {' to '.join(ends)} patients." if sizes else ""
 
 
 def _development(reader: Reader) -> list[Answer]:
@@ -107,7 +107,7 @@ def _development(reader: Reader) -> list[Answer]:
         if curved
         else "Regression models took them as linear."
     )
-    coding += f" Derived categories: {joined(banded, most=6)}." * bool(banded)
+    coding += f" Derived categories: {joined(banded, most=6)}." if banded else ""
     rebalanced = any(m.origin.sampler for m in fitted) or any(
         s.class_weight or s.steps.get("smote") in ("true", "tune") for s in specs
     )
@@ -115,7 +115,9 @@ def _development(reader: Reader) -> list[Answer]:
     balance = (
         "Training rows were rebalanced, and risks then recalibrated on untouched rows."
         if rebalanced
-        else "Nothing was rebalanced" + ", beyond a classifier’s own settings" * own + "."
+        else "Nothing was rebalanced"
+        + (", beyond a classifier’s own settings" if own else "")
+        + "."
     )
     guards = {
         "a penalty": any(m.method in ("lasso", "ridge", "elastic_net") for m in fitted),
@@ -249,7 +251,7 @@ def _evaluation(reader: Reader) -> list[Answer]:
         (
             "4.7",
             "Were suitable measures given?",
-            f"{measures}, with intervals{', and by subgroup' * bool(reader.study.subgroups)}.",
+            f"{measures}, with intervals{', and by subgroup' if reader.study.subgroups else ''}.",
             ("miscalibrated", "subgroup_miscalibrated", "no_discrimination", "auc_below_half"),
         ),
     ]

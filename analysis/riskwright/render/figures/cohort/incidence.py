@@ -72,7 +72,7 @@ def incidence(reader: Reader) -> Iterator[Drawing]:
         yield Drawing(
             figure,
             f"Observed risk of the event over time. {_estimator(reader)}, with its pointwise 95% "
-            f"band.{' Dotted lines are competing events.' * reader.competing}",
+            f"band.{' Dotted lines are competing events.' if reader.competing else ''}",
             "Risk over time, rising to "
             f"{joined(percent(round(line.curve.y[-1], 2)) for line in batch)}.",
         )
@@ -92,17 +92,22 @@ def risk_groups(reader: Reader) -> Iterator[Drawing]:
             figure = page(rows * (2.45 + LINE * most), 4.8 if columns == 1 else 6.5)
             grid = figure.add_gridspec(rows, columns, wspace=0.07, hspace=0.07)
             for index, model in enumerate(models):
-                heading = f"{chr(ord('A') + index)}  " * (len(models) > 1) + reader.label(model)
+                heading = (f"{chr(ord('A') + index)}  " if len(models) > 1 else "") + reader.label(
+                    model
+                )
                 _panel(figure, grid[index], reader, panels[model], top, heading, most)
-            diamonds = " A diamond marks a group’s mean predicted risk." * bool(
-                reader.risk_models(view)
+            diamonds = (
+                " A diamond marks a group’s mean predicted risk."
+                if reader.risk_models(view)
+                else ""
             )
             quarters = any(line.counts.bounds is None for m in models for line in panels[m])
+            ties = "; tied predictions stay together" if quarters else ""
             yield Drawing(
                 figure,
                 f"Observed risk by risk group, {phrase}. {_estimator(reader)}, with its pointwise "
                 f"95% band. Groups are {'quarters' if quarters else 'ranges'} of the "
-                f"prediction{view.when}{'; tied predictions stay together' * quarters}.{diamonds}",
+                f"prediction{view.when}{ties}.{diamonds}",
                 f"Observed risk over time in the risk groups of {reader.named(*models)}.",
             )
 

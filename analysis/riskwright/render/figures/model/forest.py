@@ -52,12 +52,14 @@ def _forests(reader: Reader, part: str) -> Iterator[Drawing]:
             found = [e for _, _, e, _ in lines if e]
             methods = dict.fromkeys(e.method.split(",")[0] for e in found if e.method)
             both = any(alone for *_, alone in lines)
+            of = f" of the {part}" if part else ""
+            when = reader.when if effects[0].horizon else ""
             caption = [
                 f"{'Univariable (open circles) and adjusted' if both else 'Adjusted'} "
-                f"{kind}s{f' of the {part}' * bool(part)}{reader.when * (ratio == 'odds ratio')} "
-                f"in {reader.named(model)}{' (continued)' * bool(index)}, with 95% confidence "
+                f"{kind}s{of}{when} "
+                f"in {reader.named(model)}{' (continued)' if index else ''}, with 95% confidence "
                 f"intervals ({'; '.join(['CI', *methods])}). They describe prediction, not cause.",
-                *["P is for the adjusted ratio."] * both,
+                *(["P is for the adjusted ratio."] if both else []),
                 *(
                     note
                     for key, note in NOTES.items()

@@ -52,7 +52,8 @@ def importance(reader: Reader) -> Iterator[Drawing]:
         )
         trees = (
             " Gain and SHAP values are those of the final model; SHAP values are on its log scale."
-            * (len(panels) > 1)
+            if len(panels) > 1
+            else ""
         )
         yield Drawing(
             figure,
@@ -75,7 +76,7 @@ def dependence(reader: Reader) -> Iterator[Drawing]:
             axes: Axes = figure.add_subplot(lines, columns, index + 1, sharey=first)
             first = first or axes
             _dependence(axes, reader, row)
-            axes.set_ylabel("SHAP value" * (index % columns == 0))
+            axes.set_ylabel("SHAP value" if index % columns == 0 else "")
             title(axes, index, len(rows), reader.variable(row.variable, unit=True), 25)
         yield Drawing(
             figure,

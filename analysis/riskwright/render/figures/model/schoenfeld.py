@@ -24,8 +24,8 @@ def schoenfeld(reader: Reader) -> Iterator[Drawing]:
             for index, term in enumerate(batch):
                 axes = figure.add_subplot(rows, columns, index + 1)
                 _draw(axes, reader, name, term)
-                axes.set_ylabel("Log hazard ratio" * (index % columns == 0))
-                axes.set_xlabel(reader.time_axis * (index >= len(batch) - columns))
+                axes.set_ylabel("Log hazard ratio" if index % columns == 0 else "")
+                axes.set_xlabel(reader.time_axis if index >= len(batch) - columns else "")
                 title(axes, index, len(batch), reader.term(term.parts), 24)
             yield Drawing(
                 figure,

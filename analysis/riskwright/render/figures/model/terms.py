@@ -41,7 +41,7 @@ def partial_effects(reader: Reader) -> Iterator[Drawing]:
                 axes.set(
                     yscale="log",
                     xlabel=wrap(reader.variable(curve.term, unit=True), 36),
-                    ylabel=ratio * (index % columns == 0),
+                    ylabel=(ratio if index % columns == 0 else ""),
                 )
                 axes.margins(x=0)
                 span = np.divide(*axes.get_ylim()[::-1])
@@ -61,8 +61,7 @@ def partial_effects(reader: Reader) -> Iterator[Drawing]:
                 figure,
                 f"Adjusted {ratio.lower()}s in {reader.named(model)} against each predictor’s "
                 "median, with 95% confidence bands, over the middle 98% of its values."
-                + " Other predictors are at their typical values."
-                * bool(about.interactions),
+                + (" Other predictors are at their typical values." if about.interactions else ""),
                 "A curve for each predictor that has a spline.",
             )
 

@@ -41,7 +41,7 @@ def top_calibration(reader: Reader) -> Iterator[Drawing]:
                     xlim=(0, top),
                     ylim=(0, top),
                     xlabel="Predicted risk (%)",
-                    ylabel="Observed risk (%)" * (index % columns == 0),
+                    ylabel=("Observed risk (%)" if index % columns == 0 else ""),
                 )
                 title(axes, index, len(models), reader.label(model), 24)
             yield Drawing(
@@ -81,7 +81,7 @@ def agreement(reader: Reader) -> Iterator[Drawing]:
                 xscale="log",
                 yscale="log",
                 xlabel=wrap(f"{reader.label(row.term)} (%)", 28),
-                ylabel="Risk (%)" * (index % columns == 0),
+                ylabel=("Risk (%)" if index % columns == 0 else ""),
             )
             for axis in (axes.xaxis, axes.yaxis):
                 ticks = (

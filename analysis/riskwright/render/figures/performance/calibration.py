@@ -77,19 +77,19 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
         ]
         _annotate(main, "\n".join(figures), _deciles(reader, model, sample), top)
         slopes.append(f"{reader.label(model)} ({', '.join(figures) or 'no slope'})")
-        main.set_ylabel("Observed risk (%)" * (column == 0))
+        main.set_ylabel("Observed risk (%)" if column == 0 else "")
         main.tick_params(labelbottom=False)
         below.set_xlabel("Predicted risk (%)")
         title(main, index, len(models), reader.label(model), int(side * 11))
     smoothed = all(reader.curve("calibration", model, view.samples[model]) for model in models)
-    absent = " A missing curve could not be estimated." * (not smoothed)
+    absent = " A missing curve could not be estimated." if not smoothed else ""
     return Drawing(
         figure,
         f"Calibration {view.phrase}.{absent} The line is a smooth curve with its pointwise 95% "
-        "band, from the 1st to the 99th percentile of risk. Points are deciles of the predictions, "
-        "with 95% intervals. The dotted diagonal is perfect calibration. Below each plot is the "
-        f"distribution of {'apparent ' * (view.key == 'corrected')}risks among events (upward) and "
-        "non-events (downward).",
+        "band, from the 1st to the 99th percentile of risk. Points are deciles of the "
+        "predictions, with 95% intervals. The dotted diagonal is perfect calibration. Below each "
+        f"plot is the distribution of {'apparent ' if view.key == 'corrected' else ''}risks among "
+        "events (upward) and non-events (downward).",
         f"Observed against predicted risk for {joined(slopes)}.",
     )
 

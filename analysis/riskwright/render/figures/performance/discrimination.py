@@ -109,9 +109,10 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
         legend_below(figure, entries)
         yield Drawing(
             figure,
-            f"Discrimination {view.phrase}. {'(A) ' * both}Receiver operating characteristic (ROC) "
-            f"curves{'; a fitted model’s is the mean of its folds’' * (view.key == 'cv')}. "
-            f"{'(B) Precision–recall curves. ' * both}Dotted lines show a prediction that "
-            "carries no information.",
+            f"Discrimination {view.phrase}. {'(A) ' if both else ''}Receiver operating "
+            "characteristic (ROC) "
+            f"curves{'; a fitted model’s is the mean of its folds’' if view.key == 'cv' else ''}. "
+            f"{'(B) Precision–recall curves. ' if both else ''}Dotted lines show a prediction "
+            "that carries no information.",
             f"ROC and precision-recall curves of {joined(label for _, label in entries)}.",
         )

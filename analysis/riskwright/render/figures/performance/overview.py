@@ -17,7 +17,7 @@ def overview(reader: Reader) -> Iterator[Drawing]:
     for leader in reader.across("auc", reader.views[0])[-1:]:
         view, auc = next(
             (view, auc)
-            for view in (*outside * bool(reader.fitted), reader.views[0])
+            for view in (*(outside if reader.fitted else []), reader.views[0])
             for auc in reader.across("auc", view)
             if auc.model == leader.model
             and (view is reader.views[0] or auc.model in reader.risk_models(view))

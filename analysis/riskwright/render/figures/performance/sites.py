@@ -79,7 +79,9 @@ def site_forest(reader: Reader) -> Iterator[Drawing]:
                 figure, [(Line2D([], [], **point(reader, m)), reader.label(m)) for m in models]
             )
         counts = "records" if reader.unit == RECORD else "size"
-        fewer = f" Only the {MOST_SITES} largest sites are shown." * (len(sizes) > MOST_SITES)
+        fewer = (
+            f" Only the {MOST_SITES} largest sites are shown." if len(sizes) > MOST_SITES else ""
+        )
         yield Drawing(
             figure,
             f"Performance{reader.when} at each site, with its events and {counts}, of a model "
@@ -127,7 +129,10 @@ def site_gaps(reader: Reader) -> Iterator[Drawing]:
     yield Drawing(
         figure,
         "Missing values (%) at each site. Darker is more."
-        + " They come from rounded counts, and [c] marks a site that is too small to show."
-        * bool(reader.study.min_cell),
+        + (
+            " They come from rounded counts, and [c] marks a site that is too small to show."
+            if reader.study.min_cell
+            else ""
+        ),
         "A heat map of missing values by site.",
     )

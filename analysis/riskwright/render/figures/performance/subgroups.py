@@ -31,7 +31,7 @@ def subgroups(reader: Reader) -> Iterator[Drawing]:
         row = max(0.3, 0.085 * len(view.samples) + 0.06)
         for batch in batches(lines, max(int(6.8 / row), 1)):
             names = joined(dict.fromkeys(reader.variable(variable) for variable, *_ in batch))
-            ideal = " Dotted lines mark perfect calibration." * bool(reader.risk_models(view))
+            ideal = " Dotted lines mark perfect calibration." if reader.risk_models(view) else ""
             yield Drawing(
                 _draw(reader, view, batch, row),
                 f"Performance by subgroup {view.phrase}, with 95% confidence intervals.{ideal} An "

@@ -84,7 +84,10 @@ def _describe(reader: Reader, caption: str, columns: list[Column]) -> Grid:
                 )
         elif variable.type == "binary":
             grid.rows.append(
-                [label + " = 1" * (not variable.yes_no), *(_count(row, "1") for row in rows)]
+                [
+                    label + (" = 1" if not variable.yes_no else ""),
+                    *(_count(row, "1") for row in rows),
+                ]
             )
         else:
             grid.rows.append([label, *_quartiles([row.quartiles if row else None for row in rows])])
@@ -123,10 +126,12 @@ def missing(reader: Reader) -> Iterator[Grid]:
     fills = {name: value for model in reader.models.values() for name, value in model.fill.items()}
     rules = reader.study.missing_by_variable
     imputed = bool({reader.study.missing, *rules.values()} - {None, "complete_case"} or meant)
-    header = ["Variable", *(title for title, _ in columns), *["Imputed value"] * imputed]
+    header = ["Variable", *(title for title, _ in columns), *(["Imputed value"] if imputed else [])]
     note = "Values are number (%) missing." + _counted_by(reader)
-    note += " The imputed value is the final model’s; each resample learned its own." * (
-        imputed and reader.study.missing != "multiple"
+    note += (
+        " The imputed value is the final model’s; each resample learned its own."
+        if imputed and reader.study.missing != "multiple"
+        else ""
     )
     if any(model.origin.update for model in reader.models.values()):
         note += " A published model that came with such values used those."
@@ -135,10 +140,12 @@ def missing(reader: Reader) -> Iterator[Grid]:
         rows = [summaries.get(name) for _, summaries in columns]
         cells = [f"{r.missing:,} ({share(r.missing, r.n)})" if r else NONE for r in rows]
         shown = _imputed(reader, name, fills.get(name))
-        grid.rows.append([reader.variable(name, unit=True), *cells, *[shown] * imputed])
+        grid.rows.append([reader.variable(name, unit=True), *cells, *([shown] if imputed else [])])
     totals = (f"{flow.incomplete:,} ({share(flow.incomplete, flow.n)})" for flow in reader.flows)
-    grid.rows += [["Any variable" + " above" * bool(meant), *totals, *[""] * imputed]] * bool(
-        incomplete
+    grid.rows += (
+        [["Any variable" + (" above" if meant else ""), *totals, *([""] if imputed else [])]]
+        if incomplete
+        else []
     )
     for variable, (rule, count) in meant[:MOST_VARIABLES]:
         cells = [f"{count:,} ({share(count, reader.flows[0].n)})", *[""] * (len(columns) - 1)]

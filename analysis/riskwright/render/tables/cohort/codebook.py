@@ -24,11 +24,11 @@ def candidates(reader: Reader) -> Iterator[Grid]:
         [2.4, 2.2] + [0.75] * len(sets),
         text_columns=2,
     )
-    grid.note = "A dot marks a member of a variable set." * bool(sets)
+    grid.note = "A dot marks a member of a variable set." if sets else ""
     for group in dict.fromkeys(variable.group for variable in variables):
-        grid.heading(group or "Other" * any(v.group for v in variables))
+        grid.heading(group or ("Other" if any(v.group for v in variables) else ""))
         for variable in (variable for variable in variables if variable.group == group):
-            marks = ("•" * (variable.name in each.members) for each in sets)
+            marks = (("•" if variable.name in each.members else "") for each in sets)
             grid.rows.append([variable.label, _values(reader, variable), *marks])
     yield grid
 
@@ -51,9 +51,9 @@ def codebook(reader: Reader) -> Iterator[Grid]:
     if (more := len(variables) - MOST_VARIABLES) > 0:
         grid.note += f" The other {more:,} variables are in results/tables.json."
     for variable in variables[:MOST_VARIABLES]:
-        label = variable.label * (variable.label != variable.name)
+        label = variable.label if variable.label != variable.name else ""
         grid.rows.append(
-            [variable.name, label + " (derived)" * bool(variable.derived), _coding(variable)]
+            [variable.name, label + (" (derived)" if variable.derived else ""), _coding(variable)]
         )
     if grid.rows:
         yield grid
@@ -63,7 +63,7 @@ def _coding(variable: VariableRow) -> str:
     labels, (low, high) = variable.labels, variable.range or (None, None)
     if variable.type == "categorical" and variable.levels:
         levels = (
-            level + f" = {labels.get(level)}" * (labels.get(level, level) != level)
+            level + (f" = {labels.get(level)}" if labels.get(level, level) != level else "")
             for level in variable.levels
         )
         told = joined(levels, "or", most=12)
@@ -99,7 +99,7 @@ def read_as_missing(reader: Reader) -> Iterator[Grid]:
     grid.note = "Rows are counted in the file, before any exclusion."
     for flow in reader.flows:
         rows = reader.table(ReadAsMissingRow, cohort=flow.cohort)[:MOST_VARIABLES]
-        grid.heading(reader.cohort(flow.cohort) * bool(rows and reader.flows[1:]))
+        grid.heading(reader.cohort(flow.cohort) if rows and reader.flows[1:] else "")
         grid.rows += [[reader.variable(r.variable), r.text, f"{r.n:,}"] for r in rows]
     if grid.rows:
         yield grid

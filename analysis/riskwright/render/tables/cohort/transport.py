@@ -107,7 +107,7 @@ def rate_shifts(reader: Reader) -> Iterator[Grid]:
     for population, spec in zip(
         reader.table(PopulationRow), reader.study.transport.values(), strict=True
     ):
-        grid.heading(population.label * bool(spec.rates))
+        grid.heading(population.label if spec.rates else "")
         for one in reader.targets:
             key = {"variant": population.variant} | (
                 {"outcome": one.label_name} if one.label_name else {}

@@ -92,7 +92,7 @@ def proportionality_table(reader: Reader) -> Iterator[Grid]:
     for (model, part), grouped in groupby(
         reader.results.select(measure="ph_chi2"), lambda e: (e.model, e.variant)
     ):
-        grid.heading(reader.label(model) + f" ({part})" * bool(part))
+        grid.heading(reader.label(model) + (f" ({part})" if part else ""))
         for test in (tests := list(grouped)):
             label = "All together" if test is tests[-1] else reader.block(model, test.term)
             freedom = NONE if test.reason else str(_freedom(reader.models[model], test, tests[-1]))

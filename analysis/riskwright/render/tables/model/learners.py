@@ -28,10 +28,11 @@ def searches(reader: Reader) -> Iterator[Grid]:
                 ends = dict.fromkeys(significant(end(each), 3) for end in (min, max) if each)
                 varies = any(other != value for other in each)
                 settings.append(
-                    f"{name} {significant(value, 3)}" + f" ({' to '.join(ends)})" * varies
+                    f"{name} {significant(value, 3)}"
+                    + (f" ({' to '.join(ends)})" if varies else "")
                 )
             elif value:
-                steps.append(row.steps[name] + f" ({sum(each):.0f}/{len(each)})" * bool(each))
+                steps.append(row.steps[name] + (f" ({sum(each):.0f}/{len(each)})" if each else ""))
         grid.rows.append(
             [reader.label(row.model), sentence(", ".join(steps)) or "None", "; ".join(settings)]
         )

@@ -39,7 +39,7 @@ def published(reader: Reader) -> Iterator[Grid]:
         terms = [
             term for term in ("intercept", *parts) if any(term in each for each in found.values())
         ]
-        grid.heading(next(iter(versions.values())).origin.label * bool(terms))
+        grid.heading(next(iter(versions.values())).origin.label if terms else "")
         for term in terms:
             grid.rows.append(
                 [
@@ -67,4 +67,4 @@ def _cell(found: Estimate | None) -> str:
         return NONE
     if found.analysis == "published":
         return f"{found.estimate:.10g}".replace("-", "−")
-    return fixed(found.estimate, 4) + f" ({significant(found.se, 2)})" * (found.se > 0)
+    return fixed(found.estimate, 4) + (f" ({significant(found.se, 2)})" if found.se > 0 else "")

@@ -25,7 +25,7 @@ def complete_cases(reader: Reader) -> Iterator[Grid]:
         sample = next((e.sample for e in rows if not e.term), None)
         for index, e in enumerate(e for e in rows if e.term or e.sample == sample):
             size = f" ({e.n:,} complete rows)" if e.n else ""
-            grid.heading((reader.label(model) + size) * (not index))
+            grid.heading(reader.label(model) + size if not index else "")
             step = e.variant.partition("; ")[2]
             imputed = reader.get(e.measure, model, e.sample, term=e.term, variant=step)
             name, _, level = (

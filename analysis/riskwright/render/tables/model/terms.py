@@ -28,8 +28,8 @@ def term_tests(reader: Reader) -> Iterator[Grid]:
             ["Term", "χ²", "df", "P"],
             [3, 0.8, 0.6, 0.8],
         )
-        grid.note = "Wald tests." + " A predictor’s includes its interactions." * bool(
-            about.interactions
+        grid.note = "Wald tests." + (
+            " A predictor’s includes its interactions." if about.interactions else ""
         )
         freedom = [
             reader.get("degrees_of_freedom", model, "apparent", term=t.term, variant=t.variant)

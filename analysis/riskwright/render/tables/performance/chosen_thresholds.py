@@ -117,7 +117,7 @@ def chosen_rates(reader: Reader) -> Iterator[Grid]:
     measures = ["sensitivity", "specificity", "false_discovery_rate", "f1"]
     header = [
         "Model",
-        *(reader.measures[name] + ", %" * (name in PERCENTAGES) for name in measures),
+        *(reader.measures[name] + (", %" if name in PERCENTAGES else "") for name in measures),
     ]
     grid = Grid(
         f"Performance at the chosen thresholds{reader.when}.", header, [1.45, 1, 1, 1, 1.15]
@@ -182,7 +182,7 @@ def reclassified(reader: Reader) -> Iterator[Grid]:
                         grid.cell(get("non_events_reclassified")),
                     ]
                 )
-        grid.heading(heading * bool(rows))
+        grid.heading(heading if rows else "")
         grid.rows += rows
     if grid.rows:
         yield grid

@@ -18,10 +18,10 @@ def differences(reader: Reader) -> Iterator[Grid]:
     brier = bool(reference) and reader.models[reference or ""].scale == "risk"
     header = [
         "Model",
-        *["Compared with"] * (not reference),
+        *(["Compared with"] if not reference else []),
         "Difference in AUC (95% CI)",
         "P",
-        *["Difference in Brier score"] * brier,
+        *(["Difference in Brier score"] if brier else []),
     ]
     note = (
         f"A positive difference in AUC favours the {'model' if reference else 'first model'}. P "
@@ -32,7 +32,7 @@ def differences(reader: Reader) -> Iterator[Grid]:
         if reference
         else "Paired differences in AUC"
     )
-    widths = [1.7, 1.5, 0.5, *[1.7] * brier] if reference else [1.2, 1.2, 1.5, 0.5]
+    widths = [1.7, 1.5, 0.5, *([1.7] if brier else [])] if reference else [1.2, 1.2, 1.5, 0.5]
     grid = Grid(
         f"{caption}{reader.when}.", header, widths, note=note, text_columns=1 if reference else 2
     )
@@ -47,7 +47,7 @@ def differences(reader: Reader) -> Iterator[Grid]:
             pairs if len(view.samples) <= 4 and not reference else pairs[: len(view.samples) - 1]
         ):
             if found := reader.difference(view, later, earlier):
-                labels = [reader.label(later), *[reader.label(earlier)] * (not reference)]
+                labels = [reader.label(later), *([reader.label(earlier)] if not reference else [])]
                 accuracy = (
                     [grid.cell(reader.difference(view, later, earlier, "brier"))] if brier else []
                 )
@@ -132,17 +132,17 @@ def outcomes(reader: Reader) -> Iterator[Grid]:
         header,
         [1.5] + [1] * (len(header) - 1),
     )
-    grid.note = (
-        INTERVALS
-        + " Precision is the positive predictive value; with no skill it is the observed risk."
-        * bool(aims)
+    grid.note = INTERVALS + (
+        " Precision is the positive predictive value; with no skill it is the observed risk."
+        if aims
+        else ""
     )
     for each in (reader, *reader.others):
         for view in each.views:
             rate = f"observed risk {fixed(100 * each.event_rate(each.flows[0]).estimate, 1)}%"
             grid.heading(
                 f"{each.outcome}{view.when}: {(view.title or 'as given').lower()}"
-                + f"; {rate}" * (not view.new_patients)
+                + (f"; {rate}" if not view.new_patients else "")
             )
             for model, sample in view.samples.items():
                 precisions = (

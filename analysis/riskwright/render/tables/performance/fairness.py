@@ -42,7 +42,9 @@ def fairness(reader: Reader) -> Iterator[Grid]:
         for model, variable in product(models, reader.study.subgroups):
             sample = view.samples[model]
             groups = list(reader.groups(sample, variable).items())
-            grid.heading(f"{reader.label(model)}: {reader.variable(variable)}" * (len(groups) > 1))
+            grid.heading(
+                f"{reader.label(model)}: {reader.variable(variable)}" if len(groups) > 1 else ""
+            )
             for group, label in groups[1:]:
                 found = [
                     reader.get(f"{m}_gap", model, sample, group, groups[0][0], cut)

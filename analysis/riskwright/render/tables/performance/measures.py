@@ -75,7 +75,7 @@ def discrimination_table(reader: Reader) -> Iterator[Grid]:
         "curve."
     )
     measures = ["auc", "average_precision", "brier", "scaled_brier"]
-    accuracy = " and overall accuracy" * any(map(reader.risk_models, reader.views))
+    accuracy = " and overall accuracy" if any(map(reader.risk_models, reader.views)) else ""
     yield from by_view(reader, reader.all_views, f"Discrimination{accuracy}", measures, note)
 
 
@@ -93,7 +93,7 @@ def _with_concordance(reader: Reader) -> Iterator[Grid]:
 def calibration_table(reader: Reader) -> Iterator[Grid]:
     note = (
         "Ideal values are 1 for the slope and observed/expected (O/E), and 0 for the intercept and "
-        f"the integrated calibration index (ICI). {IN_THE_LARGE * bool(reader.fitted)}"
+        f"the integrated calibration index (ICI). {IN_THE_LARGE if reader.fitted else ''}"
     )
     measures = ["calibration_slope", "calibration_intercept", "oe_ratio", "ici"]
     yield from by_view(reader, reader.views, "Calibration", measures, note)
@@ -161,7 +161,7 @@ def subgroup_table(reader: Reader) -> Iterator[Grid]:
     for view in reader.featured_views:
         measures = [
             "auc",
-            *["calibration_slope", "oe_ratio", "brier"] * bool(reader.risk_models(view)),
+            *(["calibration_slope", "oe_ratio", "brier"] if reader.risk_models(view) else []),
         ]
         header = ["Model", *(reader.measures[m] for m in measures)]
         grid = Grid(f"Performance by subgroup {view.phrase}.", header, [0.95] + [1] * len(measures))

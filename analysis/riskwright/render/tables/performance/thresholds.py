@@ -51,7 +51,10 @@ def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> 
     for view in reader.featured_views if not _said_already(reader) else []:
         risks = reader.risk_models(view)
         used = [measure for measure in measures if risks or measure != "net_benefit"]
-        header = ["Model", *(reader.measures[m] + ", %" * (m in PERCENTAGES) for m in used)]
+        header = [
+            "Model",
+            *(reader.measures[m] + (", %" if m in PERCENTAGES else "") for m in used),
+        ]
         widths = [1.1, *(1.45 if measure == "net_benefit" else 1 for measure in used)]
         grid = Grid(f"{caption}, {view.phrase}.", header, widths, note=note)
         cuts = {

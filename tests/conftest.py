@@ -15,6 +15,7 @@ from riskwright.render.documents.layout import Layout
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+pytest_plugins = ["comparison_data", "diagnostic_data", "review_data"]  # their fixtures
 REFERENCE = Path(__file__).parent / "reference"
 
 

@@ -1,4 +1,4 @@
-"""Goals, weights, gates, triage and subgroups."""
+"""The index test: its predictive values, cut points and indeterminate results."""
 
 import re
 
@@ -6,59 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import stats
 from sklearn.metrics import roc_auc_score
-from statsmodels.stats.multitest import multipletests
-from statsmodels.stats.proportion import confint_proportions_2indep
 
 import riskwright
+from diagnostic_data import ARMS, SCORE, table
 from helpers import codes, plan, run, simulate, stored_rows, values, xs
 from riskwright.errors import InputError
-from riskwright.measures.thresholds.goals import trials_needed
 from riskwright.render.diagnosis import IndexTest
 from riskwright.render.reader import Reader
-from riskwright.results.tables.diagnostic import CutPointRow
-
-SCORE = {"t": {"method": "given", "column": "score", "scale": "score", "thresholds": [0]}}
-ARMS = {"stratum": "arm", "among": "non_events", "shares": {"angiography": 0.06, "ct": 0.94}}
-
-
-def table(*cells):
-    """From an outcome, an arm, and the numbers that are positive and negative."""
-    rows = [
-        (y, arm, score)
-        for y, arm, *counts in cells
-        for score, n in zip((1, -1), counts, strict=True)
-        for _ in range(n)
-    ]
-    return pd.DataFrame(rows, columns=["y", "arm", "score"])
-
-
-@pytest.fixture
-def paper():
-    return table((1, "angiography", 218, 82), (0, "angiography", 279, 204), (0, "ct", 55, 127))
-
-
-def test_the_diagnostic_studys_goals(paper):
-    results = run(
-        paper, models=SCORE, sampling=ARMS, goals={"sensitivity": 0.66, "specificity": 0.6}
-    )
-    sensitivity, specificity = results.get("sensitivity_goal"), results.get("specificity_goal")
-    assert (sensitivity.lower, sensitivity.p) == approx((0.68434, 0.00479), abs=5e-6)
-    assert specificity.estimate == approx(0.681, abs=5e-4)
-    assert specificity.p == approx(0.0056, abs=5e-5)
-    parts = np.array([204 / 483, 127 / 182])
-    assert specificity.se**2 == approx(np.square([0.06, 0.94]) @ (parts * (1 - parts) / [483, 182]))
-    assert results.get("specificity", variant="unweighted").estimate == approx(331 / 665)
-    exact = stats.binomtest(218, 300, 0.66, "greater")
-    found = results.get("sensitivity_goal", variant="exact")
-    assert (found.lower, found.p) == approx((exact.proportion_ci().low, exact.pvalue))
-    assert "Korn" in results.get("specificity_goal", variant="exact").method
-    weights = np.where(paper.y == 1, 1, np.where(paper.arm == "ct", 0.94 / 182, 0.06 / 483))
-    assert results.get("auc").estimate == approx(
-        roc_auc_score(paper.y, paper.score, sample_weight=weights)
-    )
-    assert "prevalence" in results.get("ppv").reason
 
 
 @pytest.mark.parametrize(
@@ -78,56 +33,6 @@ def test_predictive_values_at_a_stated_prevalence(sensitivity, specificity, meas
     )
     mercaldo = np.sqrt((1 - a) / a / 100 + (1 - b) / b / 100)
     assert found.se == approx(mercaldo * published * (1 - published), rel=1e-3)
-
-
-@pytest.mark.parametrize(("right", "met"), [(20, True), (19, False)])
-def test_the_exact_bound_decides_where_counts_are_small(right, met):
-    results = run(
-        table((1, "a", right, 20 - right), (0, "a", 5, 5)), models=SCORE, goals={"sensitivity": 0.8}
-    )
-    assert results.get("sensitivity_goal").p == approx(stats.binom.sf(right - 1, 20, 0.8))
-    assert stored_rows(results, "goals")[0]["met"] is met
-    assert not results.get("sensitivity_goal", variant="normal").p > 0.05
-
-
-@pytest.mark.parametrize(
-    ("expected", "goal"), [(0.75, 0.66), (0.98, 0.9), (0.99, 0.5), (0.62, 0.6)]
-)
-def test_the_size_needed_by_brute_force(expected, goal):
-    sizes = np.arange(1, 8000)
-    fewest = stats.binom.ppf(0.95, sizes, goal) + 1
-    assert (stats.binom.sf(fewest - 1, sizes, goal) <= 0.05 + 1e-12).all()
-    short = sizes[stats.binom.sf(fewest - 1, sizes, expected) < 0.9]
-    assert trials_needed(expected, goal, 0.05, 0.9) == short.max() + 1
-
-
-def test_subgroups_are_compared_by_pearsons_test_and_holms_adjustment():
-    frame = table((1, "f", 61, 37), (1, "m", 157, 45), (0, "f", 118, 240), (0, "m", 89, 218))
-    results = run(frame, models=SCORE, subgroups=["arm"], index_test="t")
-    found = results.get("sensitivity_between_groups")
-    assert found.p == approx(stats.chi2_contingency([[61, 37], [157, 45]], correction=False).pvalue)
-    assert (found.lower, found.upper) == approx(
-        confint_proportions_2indep(157, 202, 61, 98, method="newcomb")
-    )
-    plain, holm = (results.select(analysis="subgroup_differences", variant=v) for v in ("", "Holm"))
-    assert [row.p for row in holm] == approx(
-        list(multipletests([row.p for row in plain], method="holm")[1])
-    )
-    assert len(holm) == 3
-
-
-def test_ten_thousand_patients_by_hand():
-    scores = np.repeat([-1, 0, 1, -1, 0, 1], [11, 50, 39, 42, 46, 12])
-    frame = pd.DataFrame({"y": np.repeat([1, 0], 100), "score": scores})
-    triage = {
-        "rule_out": -0.07,
-        "rule_in": {"specificity": 0.88},
-        "tests": {"CT": {"sensitivity": 0.93, "specificity": 0.53}},
-    }
-    results = run(frame, models=SCORE, sampling={"prevalence": 0.04}, triage=triage)
-    assert values(results, "expected_events") == approx([44, 200, 156, 14, 186])
-    assert values(results, "expected_non_events") == approx([4032, 4416, 1152, 2340.48, 2075.52])
-    assert [cut.specified for cut in results.rows(CutPointRow)] == [None, None, False]
 
 
 def test_the_worst_case_counts_patients_with_no_result(paper):

@@ -1,70 +1,20 @@
-import csv
-import io
-import json
+"""What `min_cell` withholds."""
+
 import re
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from python_calamine import load_workbook
 
 import riskwright
-from helpers import command, run, run_timed, simulate_timed, source_text, stored_rows
+from helpers import run, run_timed, simulate_timed, source_text, stored_rows
 from reading import table
 from riskwright.disclosure.cells import Rule
 from riskwright.render.documents.document import write_source
-from riskwright.render.prose.markdown import escape, one_line
-from riskwright.results.spreadsheet import csv_bytes, unprotect, workbook_bytes
 from riskwright.results.withheld import REASON, WITHHELD
-from riskwright.tools.quarto import require_quarto
-
-TRICKY = st.text(
-    st.sampled_from(list("a1 .-=+@*_`$#<>{}[]()\\|&:;!~^\"'/%\n\té")), min_size=1, max_size=14
-)
-
-
-@given(st.lists(TRICKY, min_size=1, max_size=4))
-def test_a_csv_cell_is_never_a_formula_and_comes_back_whole(cells):
-    _, row = csv.reader(io.StringIO(csv_bytes(["a"] * len(cells), [cells]).decode()))
-    assert list(map(unprotect, row)) == cells
-    assert not any(re.match(r"[=@]|[+-].*[^\d.]", cell, re.S) for cell in row)
-
-
-@given(TRICKY.filter(str.strip))
-def test_an_excel_cell_holds_its_text(text):
-    book = load_workbook(io.BytesIO(workbook_bytes(pd.DataFrame({text: [text]}), [])))
-    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python() == [[text], [text]]
-
-
-def test_pandoc_reads_any_escaped_text_as_that_text(tmp_path):
-    rng, marks = np.random.default_rng(0), list("ab1 .-=+@*_`$#<>{}[]()\\|&:;!~^\"'/%")
-    texts = [
-        text for n in rng.integers(1, 12, 1500) if (text := "".join(rng.choice(marks, n)).strip())
-    ]
-    (tmp_path / "a.md").write_text("\n\n".join(map(escape, texts)), encoding="utf-8")
-    blocks = json.loads(require_quarto()("pandoc", "a.md", "-t", "json", cwd=tmp_path).stdout)[
-        "blocks"
-    ]
-
-    def said(node):
-        parts = {"Para": lambda c: c, "Span": lambda c: c[1]}
-        if node["t"] in parts:
-            return "".join(map(said, parts[node["t"]](node["c"])))
-        return {"Str": node.get("c"), "Space": " "}[node["t"]].replace("\u2060", "")
-
-    assert [said(block).replace("\u00a0", " ") for block in blocks] == list(map(one_line, texts))
-
-
-def test_a_study_file_builds_no_objects(here):
-    Path("study.yaml").write_text(
-        "data: !!python/object/apply:os.mkdir [ran]\noutcome: y\nmodels: {m: ridge}"
-    )
-    assert command("check", "study.yaml").status == 2
-    assert not Path("ran").exists()
 
 
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 30)), min_size=1, max_size=6))

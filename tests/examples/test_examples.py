@@ -18,7 +18,7 @@ from riskwright.examples import EXAMPLES, diagnosis, stent
 from riskwright.planning.build import make_plans
 from riskwright.study import load_study
 
-DOCS = Path(__file__).parent.parent / "docs" / "how-to"
+DOCS = Path(__file__).parents[2] / "docs" / "how-to"
 
 
 def registry(name, rows):

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator
 from riskwright.arrays import Flags, Floats
 from riskwright.cohort.cohort import LONG
 from riskwright.errors import FitError, InputError
-from riskwright.measures.base import Scale
+from riskwright.measures.base import Output
 from riskwright.models.base.outcomes import imputation_terms
 from riskwright.models.finishing import (
     MIN_SLOPE,
@@ -81,11 +81,11 @@ class Learned(Method):
     def can_overfit(self) -> bool:
         return bool(self.screen) or not self.regression
 
-    def own_scale(self) -> Scale:
+    def own_scale(self) -> Output:
         """Whether `learn` gives a "risk" or a "score", before any `adjust` or `to_risk`."""
         return "risk"
 
-    def output(self) -> Scale:
+    def output(self) -> Output:
         return "risk" if self.to_risk else "score" if self.adjust else self.own_scale()
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, ClassVar, Self
 
 from riskwright.arrays import Floats
-from riskwright.measures.base import Scale
+from riskwright.measures.base import Output
 from riskwright.models.base.links import Link
 from riskwright.models.base.outcomes import events_of
 from riskwright.models.preprocessing.coding import Coding
@@ -146,7 +146,7 @@ class Method(ModelSpec):
         """If an option does not suit this outcome: its name, and a message that says why."""
         return None
 
-    def output(self) -> Scale:
+    def output(self) -> Output:
         """Whether it predicts a "risk", or a "score" that only ranks patients."""
         return "risk"
 

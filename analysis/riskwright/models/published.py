@@ -13,7 +13,7 @@ from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.cox import fit_cox
 from riskwright.kernels.logistic import fit_logistic
 from riskwright.kernels.outliers import centre_and_spread
-from riskwright.measures.base import Scale
+from riskwright.measures.base import Output
 from riskwright.models.base.links import LOGIT, Link
 from riskwright.models.learned import Learned, with_filling
 from riskwright.models.method import Method, method
@@ -57,7 +57,7 @@ class Source:
 
     title: str
     fitted: Fitted
-    scale: Scale
+    scale: Output
     thresholds: list[float]
     coefficients: Floats | None  # of its terms, if it is one equation
     intercept: float | None
@@ -77,7 +77,7 @@ class AsPublished(Method):
     def columns(self) -> list[str]:
         return [*self.source.fitted.coding.predictors, *self.source.fitted.coding.strata.names]
 
-    def output(self) -> Scale:
+    def output(self) -> Output:
         return self.source.scale
 
     def own_thresholds(self) -> list[float]:

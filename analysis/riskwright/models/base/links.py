@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from riskwright.arrays import Floats
-from riskwright.measures.base import Scale
+from riskwright.measures.base import Output
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Link:
     ratio : str, optional
         The measure that an exponentiated coefficient is, such as "odds_ratio". Without one, only
         coefficients are reported.
-    scale : {"risk", "score"}
+    scale : {"risk", "score", "value"}
         Whether the predictions are probabilities.
     """
 
@@ -33,7 +33,7 @@ class Link:
     inverse: Callable[[Floats], Floats]
     formula: str
     ratio: str | None = None
-    scale: Scale = "risk"
+    scale: Output = "risk"
 
 
 LINKS: dict[str, Link] = {}

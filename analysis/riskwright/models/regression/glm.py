@@ -13,7 +13,7 @@ import numpy as np
 from riskwright.arrays import Floats
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import whiten_tempered
-from riskwright.measures.base import Scale
+from riskwright.measures.base import Output
 from riskwright.models.base.links import Link
 from riskwright.models.regression.aliasing import aliasing
 from riskwright.models.regression.linear import FittedLinear
@@ -41,7 +41,7 @@ class GeneralisedLinear(UnpenalisedRegression):
         It restores the overall level of the predictions after the slopes have been shrunk.
         """
 
-    def own_scale(self) -> Scale:
+    def own_scale(self) -> Output:
         return self.link.scale
 
     def slopes(self, fitted: Fitted) -> tuple[Floats, Floats, float]:

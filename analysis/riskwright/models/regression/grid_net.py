@@ -12,7 +12,7 @@ from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import NoMaximum
 from riskwright.kernels.penalised.paths import GaussianPath, LogisticPath
-from riskwright.measures.base import Scale
+from riskwright.measures.base import Output
 from riskwright.models.base.links import IDENTITY, LOGIT, Link
 from riskwright.models.learned import Regression
 from riskwright.models.method import Step, method
@@ -78,7 +78,7 @@ class GridNetMethod(Regression):
     def selects(self) -> bool:
         return super().selects or max(self.l1_ratio) > 0
 
-    def own_scale(self) -> Scale:
+    def own_scale(self) -> Output:
         return self.link.scale
 
     def with_tuning_fixed(self, fitted: Fitted) -> Self:

@@ -14,7 +14,7 @@ from pydantic import Field, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 
 from riskwright.errors import InputError
-from riskwright.measures.base import Scale
+from riskwright.measures.base import Output
 from riskwright.models.method import Method, method
 from riskwright.models.stored.development_ids import disguise
 from riskwright.models.stored.loading import ModelFiles, load_model
@@ -118,7 +118,7 @@ class LockedMethod(Method):
     def further_inputs(self) -> list[str]:
         return list(self.lock.stored.inputs)
 
-    def output(self) -> Scale:
+    def output(self) -> Output:
         return self.lock.stored.output
 
     def own_thresholds(self) -> list[float]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from riskwright.errors import suggest
-from riskwright.measures.base import Scale
+from riskwright.measures.base import Output
 from riskwright.models.base.links import LINKS
 from riskwright.models.finishing import RiskMap, adjusted_by
 from riskwright.models.preprocessing.coding import Interaction
@@ -61,7 +61,7 @@ class ModelFile(Section):
     outcome: str
     source: str | None = None
     simulated: bool = False
-    scale: Scale | None = None
+    scale: Output | None = None
     thresholds: OneOrMore[float] = []
     id: str | None = None
     predictors: list[str]
@@ -170,11 +170,11 @@ class ModelFile(Section):
         return self.points or self.coefficients or (self.by_horizon or [{}])[0]
 
     @property
-    def output(self) -> Scale:
+    def output(self) -> Output:
         return "risk" if self.to_risk else "score" if self.adjust else self.own_scale
 
     @property
-    def own_scale(self) -> Scale:
+    def own_scale(self) -> Output:
         """An equation with nothing to set its level can only rank."""
         levelled = (
             self.baselines

@@ -28,17 +28,43 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 ALL = "html,pdf,docx"
-To = Annotated[str, Option(help="The report's formats, or none.")]
-Out = Annotated[Path | None, Option(help="The output folder.  [default: NAME-output]")]
+To = Annotated[
+    str,
+    Option(
+        help=(
+            "The report's formats: any of html, pdf and docx, joined by commas. `none` writes no "
+            "report."
+        )
+    ),
+]
+Out = Annotated[
+    Path | None,
+    Option(
+        help=(
+            "The folder for the results and the report.  [default: the input file's name, "
+            "followed by -output]"
+        )
+    ),
+]
 Data = Annotated[
     Path, Argument(help="A file of patients: CSV, Excel, SPSS, Stata, SAS and others.")
 ]
-R = Annotated[bool, Option("--r", help="Check the numbers against R.")]
+R = Annotated[
+    bool, Option("--r", help="Compute the estimates again in R, and report whether R agrees.")
+]
 
 
 @app.command()
-def setup(r: Annotated[bool, Option("--r", help="Set up R too.")] = False) -> None:
-    """Say which Quarto (and R) is found, and fetch it if none is."""
+def setup(
+    r: Annotated[
+        bool, Option("--r", help="Also set up R, which the option --r of `run` needs.")
+    ] = False,
+) -> None:
+    """Set up Quarto, the program that writes the reports.
+
+    If a suitable version is installed, it is used. Otherwise a copy is downloaded for riskwright
+    alone.
+    """
     from riskwright.tools.conda import cache_folder
     from riskwright.tools.quarto import fetch_quarto, find_quarto
     from riskwright.tools.r import fetch_r, find_r
@@ -46,7 +72,7 @@ def setup(r: Annotated[bool, Option("--r", help="Set up R too.")] = False) -> No
     tools = [("Quarto", find_quarto, fetch_quarto), ("R", find_r, fetch_r)]
     for name, find, fetch in tools if r else tools[:1]:
         if (program := find()) is None:
-            fetching = f"Fetching what is missing into {cache_folder()} ..."
+            fetching = f"Downloading it into {cache_folder()} ..."
             print(f"{name}: none is ready for use. {fetching}", flush=True)
             program = fetch()
         print(f"{name} {program.version}: ready, through {program.command[0]}")
@@ -54,9 +80,13 @@ def setup(r: Annotated[bool, Option("--r", help="Set up R too.")] = False) -> No
 
 @app.command()
 def example(
-    name: Annotated[str | None, Argument(help="Leave it out to list the examples.")] = None,
+    name: Annotated[
+        str | None, Argument(help="The example's name. Leave it out to list the examples.")
+    ] = None,
     folder: Annotated[Path | None, Argument(metavar="[DIR]", help="[default: NAME]")] = None,
-    rows: Annotated[int | None, Option(help="The size of a simulated cohort.")] = None,
+    rows: Annotated[
+        int | None, Option(help="The number of rows, for an example with simulated data.")
+    ] = None,
 ) -> None:
     """List the examples, or write one's study file and data."""
     from riskwright.examples import EXAMPLES, write_example
@@ -71,22 +101,41 @@ def example(
 @app.command()
 def init(
     data: Data,
-    outcome: Annotated[list[str], Option(help="The outcome's column. Repeat for several labels.")],
-    event: Annotated[list[str] | None, Option(help="The outcome's value for an event.")] = None,
+    outcome: Annotated[
+        list[str],
+        Option(
+            help="The column that holds the outcome. Repeat it to predict several outcomes at once."
+        ),
+    ],
+    event: Annotated[
+        list[str] | None,
+        Option(help="The value of the outcome that means the event, such as `dead`."),
+    ] = None,
     time: Annotated[
         str | None, Option(help="The column of times to the event or censoring.")
     ] = None,
     horizon: Annotated[
-        list[float] | None, Option(help="With a time: when risk is predicted for. May be repeated.")
+        list[float] | None,
+        Option(
+            help=(
+                "With --time: the time by which risk is predicted, such as 365. It may be repeated."
+            )
+        ),
     ] = None,
     competing: Annotated[
-        list[str] | None, Option(help="The outcome's value for a competing event.")
+        list[str] | None, Option(help="The value of the outcome that means a competing event.")
     ] = None,
     dictionary: Annotated[
-        Path | None, Option(help="A dictionary to start from, as REDCap's.")
+        Path | None,
+        Option(help="A data dictionary to start from, in YAML or as REDCap's CSV file."),
     ] = None,
     out: Annotated[
-        Path, Option(metavar="DIR", help="Where to write.", show_default="here")
+        Path,
+        Option(
+            metavar="DIR",
+            help="The folder for study.yaml and dictionary.yaml.",
+            show_default="here",
+        ),
     ] = Path(),
 ) -> None:
     """Draft a study file and a dictionary from a file of patients."""
@@ -110,10 +159,13 @@ def init(
 def check(
     study: Annotated[Path, Argument(help="The study file.")],
     cells: Annotated[
-        Path | None, Option(metavar="FILE", help="List every bad cell in this CSV file.")
+        Path | None,
+        Option(
+            metavar="FILE", help="Write every wrong or doubtful cell of the data to this CSV file."
+        ),
     ] = None,
 ) -> None:
-    """Find every problem in a study and its data, with no fitting."""
+    """Check a study file and its data for problems, without fitting a model."""
     from riskwright.commands import check as command
     from riskwright.results.spreadsheet import write_table
 
@@ -126,10 +178,17 @@ def check(
 
 @app.command()
 def schema(
-    dictionary: Annotated[bool, Option("--dictionary", help="The dictionary's.")] = False,
-    results: Annotated[bool, Option("--results", help="That of the stored results.")] = False,
+    dictionary: Annotated[
+        bool, Option("--dictionary", help="Print the schema of the data dictionary instead.")
+    ] = False,
+    results: Annotated[
+        bool, Option("--results", help="Print the schema of the stored results instead.")
+    ] = False,
 ) -> None:
-    """Print the study file's JSON Schema, with which an editor completes it."""
+    """Print the JSON Schema of the study file.
+
+    A text editor can use it to suggest keys and to mark mistakes as you type.
+    """
     from riskwright.commands.schema import schema_text
 
     print(schema_text("results" if results else "dictionary" if dictionary else "study"), end="")
@@ -142,13 +201,21 @@ def run(
     to: To = ALL,
     r: R = False,
     jobs: Annotated[
-        int | None, Option(min=1, help="Worker processes.  [default: all cores, for long runs]")
+        int | None,
+        Option(min=1, help="The most processor cores to use.  [default: all cores, for long runs]"),
     ] = None,
     scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster instead.")
+        str | None,
+        Option(
+            metavar="ADDRESS", help="Fit the models on this Dask cluster, such as tls://host:8786."
+        ),
     ] = None,
     certificate: Annotated[
-        Path | None, Option(metavar="FILE", help="The certificate that the cluster started with.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="The file from `riskwright certificate` that the cluster was started with.",
+        ),
     ] = None,
     allow_unencrypted: Annotated[
         bool,
@@ -174,7 +241,10 @@ def run(
 def certificate(
     file: Annotated[Path, Argument(help="The file to write.")] = Path("cluster.pem"),
 ) -> None:
-    """Make the certificate that encrypts a Dask cluster and keeps others out of it."""
+    """Make a certificate for a Dask computing cluster.
+
+    It encrypts the patients' data on their way to the cluster, and keeps other people out.
+    """
     from riskwright.tools.dask_security import write_certificate
 
     write_certificate(file)
@@ -191,27 +261,46 @@ def validate(
     data: Data,
     outcome: Annotated[str, Option(help="The outcome's column.")],
     risk: Annotated[
-        list[str] | None, Option(help="A column of risks from 0 to 1. Repeat to compare.")
+        list[str] | None,
+        Option(help="A column of predicted risks from 0 to 1. Repeat it to compare models."),
     ] = None,
     score: Annotated[
-        list[str] | None, Option(help="A column of points; more is a higher risk.")
+        list[str] | None,
+        Option(help="A column of scores, in which a higher score means a higher risk."),
     ] = None,
-    event: Annotated[list[str] | None, Option(help="The outcome's value for an event.")] = None,
+    event: Annotated[
+        list[str] | None,
+        Option(help="The value of the outcome that means the event, such as `dead`."),
+    ] = None,
     time: Annotated[
         str | None, Option(help="The column of times to the event or censoring.")
     ] = None,
     horizon: Annotated[
-        float | None, Option(help="With --time: the time that the risks are for.")
+        float | None, Option(help="With --time: the time by which the risks apply, such as 365.")
     ] = None,
-    unit: Annotated[str | None, Option(help="With --time: days, weeks, months or years.")] = None,
+    unit: Annotated[
+        str | None, Option(help="With --time: its unit, which is days, weeks, months or years.")
+    ] = None,
     competing: Annotated[
-        list[str] | None, Option(help="The outcome's value for a competing event.")
+        list[str] | None, Option(help="The value of the outcome that means a competing event.")
     ] = None,
-    threshold: Annotated[list[float] | None, Option(help="Positive at or above this.")] = None,
-    subgroup: Annotated[list[str] | None, Option(help="A column to give results by.")] = None,
+    threshold: Annotated[
+        list[float] | None,
+        Option(
+            help="A patient counts as positive at or above this risk or score. It may be repeated."
+        ),
+    ] = None,
+    subgroup: Annotated[
+        list[str] | None,
+        Option(help="A column that defines subgroups, such as sex. It may be repeated."),
+    ] = None,
     id: Annotated[str | None, Option(help="The column that identifies a patient.")] = None,
     independent_rows: Annotated[
-        bool, Option("--independent-rows", help="Every row is another patient.")
+        bool,
+        Option(
+            "--independent-rows",
+            help="Confirm that each row is a different patient, even if some seem to repeat.",
+        ),
     ] = False,
     complete_case: Annotated[
         bool, Option("--complete-case", help="Leave out rows with no prediction.")
@@ -220,7 +309,7 @@ def validate(
     to: To = ALL,
     r: R = False,
 ) -> None:
-    """Report on predictions that are already in a file."""
+    """Validate risks or scores that are already in a file of patients."""
     from riskwright.commands.validate import existing_predictions
 
     study = existing_predictions(
@@ -249,10 +338,11 @@ def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="An output folder.")],
     to: To = ALL,
     manuscript: Annotated[
-        Path | None, Option(help="The author's text.  [default: the study's]")
+        Path | None,
+        Option(help="A file of your own text for the report.  [default: the study's `manuscript`]"),
     ] = None,
 ) -> None:
-    """Render the report again from stored results."""
+    """Write the report again from stored results, without the data."""
     from riskwright.commands import report as command
 
     with _progress() as step:
@@ -280,11 +370,24 @@ def manuscript(
 def figures(
     folder: Annotated[Path, Argument(metavar="DIR", help="An output folder.")],
     names: Annotated[
-        list[str] | None, Argument(help="Figures; a+b joins two as panels.  [default: all]")
+        list[str] | None,
+        Argument(
+            help=(
+                "The figures' names, as in the folder figures/. Write a+b to join two as panels. "
+                " [default: all]"
+            )
+        ),
     ] = None,
-    style: Annotated[str, Option(help="default, jama, bmj or greyscale.")] = "default",
-    formats: Annotated[str, Option("--format", help="Of pdf, svg, png, tiff and eps.")] = "pdf,png",
-    width: Annotated[str | None, Option(help="single, double or millimetres.")] = None,
+    style: Annotated[
+        str, Option(help="The journal's style: default, jama, bmj or greyscale.")
+    ] = "default",
+    formats: Annotated[
+        str, Option("--format", help="Any of pdf, svg, png, tiff and eps, joined by commas.")
+    ] = "pdf,png",
+    width: Annotated[
+        str | None,
+        Option(help="The width: `single` or `double` (columns), or a number of millimetres."),
+    ] = None,
 ) -> None:
     """Redraw figures for a journal, each with its data and caption."""
     from riskwright.commands import figures as command
@@ -297,8 +400,10 @@ def figures(
 @app.command()
 def diff(
     before: Annotated[Path, Argument(metavar="A", help="An output folder.")],
-    after: Annotated[Path, Argument(metavar="B", help="A later one.")],
-    out: Annotated[Path | None, Option(help="A CSV file for every estimate that differs.")] = None,
+    after: Annotated[Path, Argument(metavar="B", help="The output folder of a later run.")],
+    out: Annotated[
+        Path | None, Option(help="Write every estimate that differs to this CSV file.")
+    ] = None,
 ) -> None:
     """Say which inputs, settings and numbers changed between two runs."""
     from riskwright.commands import diff as command
@@ -312,27 +417,56 @@ def diff(
 @app.command("sample-size")
 def sample_size(
     prevalence: Annotated[
-        float | None, Option(help="The share of patients with the event.")
+        float | None, Option(help="The proportion of patients with the event, such as 0.1.")
     ] = None,
-    parameters: Annotated[int | None, Option(help="Candidate terms, to develop a model.")] = None,
-    auc: Annotated[float | None, Option(help="The AUC or C that is expected.")] = None,
+    parameters: Annotated[
+        int | None,
+        Option(
+            help=(
+                "To develop a model: the number of candidate parameters. A predictor with four "
+                "categories has three."
+            )
+        ),
+    ] = None,
+    auc: Annotated[float | None, Option(help="The model's expected AUC, or C statistic.")] = None,
     r2: Annotated[
-        float | None, Option("--r2", help="Or Cox and Snell's R².  [default: 15% of its maximum]")
+        float | None,
+        Option(
+            "--r2",
+            help=(
+                "The model's expected Cox–Snell R².  [default: from --auc, or else 15% of its "
+                "maximum]"
+            ),
+        ),
     ] = None,
-    shrinkage: Annotated[float, Option(help="The shrinkage to aim for.")] = 0.9,
-    threshold: Annotated[float | None, Option(help="To size net benefit too.")] = None,
+    shrinkage: Annotated[
+        float, Option(help="The shrinkage factor to aim for. 0.9 allows 10% overfitting.")
+    ] = 0.9,
+    threshold: Annotated[
+        float | None,
+        Option(help="A risk threshold at which net benefit must also be estimated precisely."),
+    ] = None,
     rate: Annotated[
-        float | None, Option(help="For a time to event: events per unit of time.")
+        float | None,
+        Option(help="For a time to event: the event rate, such as 0.05 per person-year."),
     ] = None,
-    follow_up: Annotated[float | None, Option(help="With --rate: the mean follow-up.")] = None,
+    follow_up: Annotated[
+        float | None, Option(help="With --rate: the mean follow-up, in the same unit of time.")
+    ] = None,
     horizon: Annotated[
-        float | None, Option(help="With --rate: when risk is predicted for.")
+        float | None, Option(help="With --rate: the time by which risk is predicted.")
     ] = None,
     censored: Annotated[
-        float | None, Option(help="The share lost by the horizon.  [default: from --follow-up]")
+        float | None,
+        Option(
+            help=(
+                "With --rate: the proportion censored before the horizon.  [default: from "
+                "--follow-up]"
+            )
+        ),
     ] = None,
 ) -> None:
-    """Plan the size of a study by Riley's criteria, with no data."""
+    """Calculate the sample size for a study, by Riley's criteria."""
     given = dict(locals())
     from riskwright.commands import sample_size as command
 
@@ -345,12 +479,15 @@ def sample_size(
 @app.command()
 def predict(
     model: Annotated[
-        Path, Argument(help="A file in an output folder's results/models/ or private/models/.")
+        Path,
+        Argument(
+            help="A model's file, from an output folder's results/models/ or private/models/."
+        ),
     ],
     data: Data,
     out: Annotated[Path | None, Option(help="A CSV file to write.  [default: print]")] = None,
 ) -> None:
-    """Give each patient's risk from a stored model."""
+    """Predict the risks of new patients from a stored model."""
     from riskwright.commands import predict as command
     from riskwright.results.prediction_files import write_predictions
     from riskwright.results.spreadsheet import frame_bytes
@@ -371,12 +508,24 @@ def lock(
     out: Annotated[
         Path | None, Option(help="The file to write.  [default: model.lock, beside DIR]")
     ] = None,
-    model: Annotated[str | None, Option(help="[default: the index test]")] = None,
+    model: Annotated[
+        str | None,
+        Option(
+            help=(
+                "The name of the model to lock.  [default: the study's `index_test`, or its only "
+                "model]"
+            )
+        ),
+    ] = None,
     with_rows: Annotated[
         bool, Option("--with-rows", help="Allow a model that holds its training patients' rows.")
     ] = False,
 ) -> None:
-    """Freeze a model with its gate, cut points and goals, for a later validation."""
+    """Freeze a model, so that a later study can validate it unchanged.
+
+    The file also holds the model's cut points, its accuracy goals, and its `gate` (the rule by
+    which unusual patients get no result).
+    """
     from riskwright.commands import lock as command
 
     out = out or folder.parent / "model.lock"
@@ -389,22 +538,40 @@ def lock(
 
 @app.command()
 def watch(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The output folder of a timed study.")],
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="The output folder of a time-to-event study.")
+    ],
     data: Data,
-    on: Annotated[str, Option(metavar="DATE", help="The day of the list, as 2020-01-31.")],
+    on: Annotated[str, Option(metavar="DATE", help="The date of the list, such as 2020-01-31.")],
     model: Annotated[str | None, Option(help="The model that flags patients.")] = None,
     threshold: Annotated[float | None, Option(help="Flag at or above this risk or score.")] = None,
-    cut_off: Annotated[float | None, Option(help="Keep while this much risk remains.")] = None,
-    share_to_come: Annotated[
-        float | None, Option(help="Keep while this share of events is still to come.")
+    cut_off: Annotated[
+        float | None,
+        Option(help="Keep a patient on the list while their remaining risk is at least this."),
     ] = None,
-    capacity: Annotated[int | None, Option(help="Keep at most this many patients.")] = None,
-    start: Annotated[str | None, Option(help="The column of dates from which time runs.")] = None,
+    share_to_come: Annotated[
+        float | None,
+        Option(
+            help=(
+                "Keep a patient on the list while at least this proportion of events is still to "
+                "come."
+            )
+        ),
+    ] = None,
+    capacity: Annotated[
+        int | None, Option(help="Keep at most this many patients, those at the highest risk.")
+    ] = None,
+    start: Annotated[
+        str | None, Option(help="The column of dates on which follow-up started.")
+    ] = None,
     out: Annotated[
         Path | None, Option(help="A .csv or .xlsx file to write.  [default: print]")
     ] = None,
 ) -> None:
-    """List who is still at risk on a date. Options default to the study's."""
+    """List the patients who are still at risk on a date.
+
+    An option that you leave out is taken from `watch` in the study file.
+    """
     from riskwright.commands import watch as command
     from riskwright.results.spreadsheet import frame_bytes
 
@@ -427,12 +594,16 @@ def _run(study: Study, out: Path, to: str, r: bool, **workers: Any) -> None:
     print(summary(results))
     _say_where(results, out, to)
     if results.run["r_check"] == "failed":
-        raise InputError("The results were saved, but not checked. Try `riskwright setup --r`.")
+        raise InputError(
+            "The results were saved, but the check in R failed. Run `riskwright setup --r`, and "
+            "then run the study again."
+        )
     if results.run["r_check"] == "disagrees":
         raise typer.Exit(3)
 
 
 def _say_where(results: Results, folder: Path, to: str) -> None:
+    """Print the paths of the estimates and the reports, and the run's notices."""
     print(f"Estimates: {folder / 'results' / 'estimates.csv'}")
     for name in (name for name in ALL.split(",") if name in to.lower()):
         print(f"Report:    {folder / f'report.{name}'}")
@@ -442,7 +613,7 @@ def _say_where(results: Results, folder: Path, to: str) -> None:
 
 @contextmanager
 def _progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar on a terminal; in a log, a line for each stage and each quarter of the fits."""
+    """Yield a function that shows progress: as a bar on a terminal, and as lines in a log."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TimeElapsedColumn
 

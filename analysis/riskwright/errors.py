@@ -1,4 +1,7 @@
-"""Failures that are expected. Anything else that is raised is a bug."""
+"""The errors that users are expected to meet, and help with wording them.
+
+Any other exception that riskwright raises is a bug.
+"""
 
 import errno
 import re
@@ -99,21 +102,22 @@ def _no_memory() -> ShortageError:
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:
+    """Return the first `most` items in quotes, joined by commas, with a count of the rest."""
     names = [repr(str(item)) for item in items]
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 
 
 def typed(path: object) -> str:
-    """A path as one would type it in a command."""
+    """Return a path as one would type it in a command: in quotes, if it needs them."""
     return f'"{path}"' if set(str(path)) & set(" &()'") else str(path)
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:
-    """A sentence that offers the nearest valid name, or else lists them."""
+    """Return a sentence that offers the valid name nearest to `name`, or else lists them."""
     by_case = {option.casefold(): option for option in valid}
     if nearest := get_close_matches(name.casefold(), by_case, n=1):
         return f"Did you mean {by_case[nearest[0]]!r}?"
     if len(name) > 2 and (within := [by_case[key] for key in by_case if name.casefold() in key]):
         return f"Did you mean {listing(sorted(within, key=len), 4)}?"
-    return f"Choose from {listing(by_case.values(), 20)}." if by_case else "None is defined."
+    return f"Choose from {listing(by_case.values(), 20)}." if by_case else "The study defines none."

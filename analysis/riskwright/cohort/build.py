@@ -116,7 +116,7 @@ def load_development(study: Study, recipe: Recipe, columns: Columns) -> Loaded:
 def load_external(
     study: Study, name: str, recipe: Recipe, columns: Columns, development: Loaded
 ) -> Loaded:
-    """Predictors must have the type and levels that they had in development."""
+    """Return an external cohort, whose predictors must have their development types and levels."""
     spec, key = study.spec.external[name], ("external", name)
     held = {n: development.cohort.variables[n] for n in recipe.inputs(columns.predictors)}
     outcomes = {
@@ -178,7 +178,10 @@ def load_external(
 
 
 def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
-    """Bad cells are set aside as `problems`. It raises only when it can't go on, with them all."""
+    """Return one file's cohort, with any bad cells listed in its `problems`.
+
+    If a problem makes it impossible to go on, all that were found so far are raised together.
+    """
     conditions = [name for rule in source.exclusions for name in rule.columns]
     stratum = source.sampling.stratum if source.sampling else None
     named = [*source.outcome.all_columns, *filter(None, [source.id, stratum])]
@@ -315,7 +318,7 @@ def _reader(study: Study, source: _Source, sheet: Sheet) -> OutcomeReader[Any]:
 def _outcome(
     reader: OutcomeReader[Any], rows: Integers, problems: list[Problem]
 ) -> tuple[Outcome, Integers]:
-    """Rows with a bad outcome are set aside, to see what else is wrong."""
+    """Return the outcome and its rows. Rows with a bad outcome are dropped, so checks can go on."""
     columns = set(map(reader.sheet.heading, reader.spec.all_columns))
     while True:
         if bad := [p.rows for p in problems if isinstance(p, Fault) and p.column in columns]:
@@ -345,12 +348,17 @@ def _check_names(study: Study, source: _Source, columns: Columns, sheet: Sheet) 
 
 
 def _arms(sheet: Sheet, name: str, where: str, named: bool) -> np.ndarray | None:
-    """The strata serve as arms unless the study names others, if they are few and whole."""
+    """Return each row's arm, or None.
+
+    `named` is true if the study names its `arms`. Otherwise `name` is the sampling stratum, which
+    is used only if it has few levels and no missing values.
+    """
     column, labels = sheet.column(name, where), sheet.variables[name].labels
     if column.nunique() > MOST_ARMS or column.hasnans:
         if named:
             raise InputError(
-                f"{where}: every row needs one of up to {MOST_ARMS} arms. Check {name!r}."
+                f"{where}: every row needs one of up to {MOST_ARMS} arms, but {name!r} has "
+                "missing values or more arms than that. Check the column."
             )
         return None
     return np.array([labels.get(own := tidy(str(level)), own) for level in column], dtype=object)

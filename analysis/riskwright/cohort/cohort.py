@@ -1,3 +1,5 @@
+"""A cohort, and the record of how it was read from its file."""
+
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,7 +20,7 @@ LONG = 20_000  # rows
 
 
 def select(frame: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    """To be read only. Long columns are not copied; short ones are, as one block is quicker."""
+    """Return these columns, which must not be modified, because long ones are not copied."""
     if list(frame.columns) == list(columns):
         return frame
     if len(frame) < LONG:

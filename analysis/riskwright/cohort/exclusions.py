@@ -60,7 +60,7 @@ class Flow:
         self.kept &= ~rows
 
     def apply(self, rule: Rule, sheet: Sheet, predictors: Iterable[str]) -> None:
-        """A group is judged on all its rows, also those that an earlier rule left out."""
+        """Exclude a rule's rows. A group is judged on all its rows, even those already excluded."""
         if rule.condition is not None:
             rows = self._when(rule, rule.condition, sheet)
         elif rule.spec.missing_over is not None:
@@ -106,7 +106,8 @@ class Flow:
         order = sheet.column(name, rule.where)
         if order.dtype.kind not in "fM":
             raise InputError(
-                f"{rule.where}: `order` must be dates or numbers, and {name!r} is not."
+                f"{rule.where}: `order` must be dates or numbers, and {name!r} is not. Name a "
+                "column such as the visit's date."
             )
         first = order == order.groupby(groups).transform("min")
         each = (

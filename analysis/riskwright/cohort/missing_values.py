@@ -1,4 +1,4 @@
-"""Gaps that have a meaning, and which rule covers each of the others."""
+"""Filling in missing values that have a known meaning, and finding the rule for the others."""
 
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
@@ -19,7 +19,11 @@ NOT_RECORDED = "Not recorded"
 def fill_gaps(
     column: pd.Series, variable: Variable, name: str, learning: bool
 ) -> tuple[pd.Series, Variable]:
-    """Nothing is learned here, so it comes before any derivation. Only `learning` adds a level."""
+    """Return the column and its entry, with missing values set to no or to "Not recorded".
+
+    Nothing is estimated from the data, so this can come before variables are derived. The level
+    "Not recorded" is added only if `learning`, which is for the development data.
+    """
     if variable.type == "binary" and variable.if_missing == "no":
         return column.fillna(0.0), variable
     categories = list(column.cat.categories) if variable.type == "categorical" else None
@@ -55,7 +59,7 @@ def missing_rules(
 
 
 def by_source(stated: Mapping[str, str], recipe: Recipe, name: str) -> dict[str, str | None]:
-    """A derived variable follows its sources, if any of them has a rule of its own."""
+    """Return the rule for a variable, or for each of its sources if any has a rule of its own."""
     rules = ByName(
         {n: r for n, r in stated.items() if n != "default" and r not in ("no", "category")}
     )

@@ -18,7 +18,7 @@ def design_of(spec: SamplingSpec) -> Design:
 def strata_of(
     spec: SamplingSpec, sheet: Sheet, rows: Integers, events: Flags, where: str, whole: bool = True
 ) -> Integers:
-    """With `whole`, these are the cohort's rows, and every stratum must be among them."""
+    """Return each row's stratum. With `whole`, every stratum must occur among these rows."""
     codes = np.zeros(len(rows), dtype=int)
     if spec.stratum is None:
         return codes
@@ -35,13 +35,13 @@ def strata_of(
             )
         if whole and spec.among is None and len(set(events[members])) < 2:
             raise InputError(
-                f"{where}: everyone in {level!r} has the same outcome. Say whom the shares divide: "
-                "`among: non_events`, `events` or `everyone`."
+                f"{where}: everyone in {level!r} has the same outcome. Say which patients the "
+                "`shares` refer to: `among: non_events`, `events` or `everyone`."
             )
         codes[members], left = code, left & ~members
     if left.any():
         raise InputError(
             f"{sheet.table.where(int(rows[left][0]), spec.stratum)}: this stratum is missing, or "
-            f"has no share. At {where}, give each of them one, or exclude such rows."
+            f"has no share. At {where}, give each stratum a share, or exclude such rows."
         )
     return codes

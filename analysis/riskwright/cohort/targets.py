@@ -71,8 +71,8 @@ def load_population(study: Study, name: str, recipe: Recipe, cohort: Cohort) -> 
             raise error(
                 key,
                 f"the target's mean of {term} is {mean:g}, and the cohort's values run from "
-                f"{low:g} to {high:g}. Weights can only reach what lies between. "
-                "Check the units, and give shares as 0.3.",
+                f"{low:g} to {high:g}. Weighting can only reach a mean within that range. Check "
+                "the units, and give shares as 0.3 and not as 30.",
             )
     if balancing_weights(values, means) is None:
         raise error(

@@ -60,13 +60,17 @@ class Checked:
                 lines += [f"    At {fault.places()}.", f"    {fault.remedy}"]
         if self.strongest:
             lines.append(
-                "The strongest single predictors. Was each known at the moment of prediction?"
+                "These predictors are the strongest on their own. Was each known at the moment "
+                "of prediction?"
             )
             lines += (f"    {name}: AUC {auc:.2f}" for name, auc in self.strongest.items())
         if count := len(self.problems):
             lines.append(f"{count} problem{'s' if count > 1 else ''} to put right.")
         elif Draft() in self.doubts:
-            lines.append("No errors, but this is a draft until you have read its predictors.")
+            lines.append(
+                "No errors, but the study is still a draft. Read its predictors, and then remove "
+                "`draft: true`."
+            )
         else:
             lines.append("Ready to run.")
         return "\n".join(lines)

@@ -60,7 +60,7 @@ class Difference:
 
 
 def _leading(rows: pd.DataFrame) -> pd.DataFrame:
-    """The headline estimates that changed. Apparent ones rank four and a half measures lower."""
+    """Return the main estimates that changed, most important first and apparent ones later."""
     headline = (rows.group + rows.variant + rows.split == "") & rows.measure.isin(LEADING)
     steady = (rows.measure == "calibration_slope") & np.isclose(rows.estimate_a, rows.estimate_b)
     plain = rows[(rows.change == "changed") & headline & ~steady]
@@ -99,6 +99,7 @@ def diff(before: str | Path | Results, after: str | Path | Results) -> Differenc
 
 
 def _facts(results: Results) -> dict[str, Any]:
+    """Return what is compared between two runs apart from estimates, under each heading."""
     flows = {
         flow.cohort: {
             "analysed": flow.n,
@@ -130,7 +131,7 @@ def _facts(results: Results) -> dict[str, Any]:
 
 
 def _flow(value: Any) -> str:
-    """As a study file would have it."""
+    """Return a value as a study file would write it."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{k}: {_flow(v)}" for k, v in value.items() if v is not None) + "}"
     return f"[{', '.join(map(_flow, value))}]" if isinstance(value, list) else str(value)

@@ -1,4 +1,4 @@
-"""A draft's outcome: what the options say, and what is left for the user to settle."""
+"""Drafting the `outcome` section, from the options of `init` and the data."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -65,12 +65,12 @@ def draft_outcome(
     horizons: list[float],
     kept: pd.Series,
 ) -> DraftOutcome:
-    """`kept` are the rows that the draft's exclusions leave."""
+    """Return the draft's outcome. `kept` marks the rows that its exclusions leave."""
     for column in chosen:
         if not 2 <= (count := column.known.nunique()) <= 12:
             raise InputError(
                 f"--outcome: {column.name!r} has {count:,} different values. Name a column that "
-                "says whether the event happened. A duration goes in --time."
+                "says whether the event happened. Give the time to the event with --time."
             )
     names, first = [column.name for column in chosen], chosen[0]
     needed = [*chosen, time] if time else chosen
@@ -113,7 +113,10 @@ def _events(column: Column, known: pd.Series, event: Sequence[str]) -> np.ndarra
     values, held = column.values[known], _held(column)
     for value in event:
         if not matching(values, _codes(column, [value])).any():
-            raise InputError(f"--event: {column.name!r} holds {listing(held)}, and not {value!r}.")
+            raise InputError(
+                f"--event: {column.name!r} holds {listing(held)}, and not {value!r}. Choose one "
+                "of those values."
+            )
     if event or all_truths(held):
         return matching(values, _codes(column, event) or ["1"])
     return ~matching(values, [max(held, key=held.__getitem__)])
@@ -142,13 +145,13 @@ def _say_event(
             draft.unsettled = f"Say which value is the `event`: {counts}{why}."
             if len(held) > 2:
                 draft.unsettled += " List the others under `non_event`, or `competing`."
-            draft.notes["event"] = f"To settle. {draft.unsettled}"
+            draft.notes["event"] = f"To settle before you run. {draft.unsettled}"
     if competing:
         draft.keys["competing"] = list(competing)
 
 
 def _follow_up(columns: Mapping[str, Column], draft: DraftOutcome) -> list[Column]:
-    """The columns that could be one, the likeliest first."""
+    """Return the columns that could be the follow-up time, the likeliest first."""
     events, found = draft.outcome.events, {}
     # Where most are censored, the events need not come sooner.
     named_so = any(
@@ -183,8 +186,8 @@ def _add_time(
 ) -> None:
     if time.values.dtype.kind != "f":
         raise InputError(
-            f"--time: {time.name!r} must hold durations. For dates, leave it out, and give the "
-            "draft's outcome a `start` and an `end`."
+            f"--time: {time.name!r} must hold durations. If it holds dates, leave out --time, and "
+            "name the `start` and `end` dates under `outcome` in the draft."
         )
     times, events = time.values[draft.known].to_numpy(), draft.outcome.events
     if not horizons:
@@ -192,8 +195,8 @@ def _add_time(
         limit = np.median(times[censored]) if censored.any() else times.max()
         horizons = [float(max((t for t in ROUND_TIMES if t <= limit), default=f"{limit:.1g}"))]
         draft.notes["horizon"] = (
-            "When risk is predicted for: choose it by the clinical question. Half of the patients "
-            f"with no event were followed to {limit:.4g}."
+            "The time by which risk is predicted. Choose it by the clinical question. Half of "
+            f"the patients with no event were followed to {limit:.4g}."
         )
     unit = time_unit(time.entry.unit) or time_unit(f"{time.name} {time.entry.label or ''}")
     draft.keys |= {

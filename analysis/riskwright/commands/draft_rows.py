@@ -1,4 +1,4 @@
-"""What a row is, in a draft: the id, and which row to keep where a patient has several."""
+"""Drafting the `id`, and choosing which row to keep where a patient has several."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -27,7 +27,11 @@ class DraftRows:
 def draft_rows(
     table: RawTable, columns: Mapping[str, Column], outcomes: Sequence[Column]
 ) -> DraftRows:
-    """Visits that share one outcome are cut to the first, as a later one may follow the event."""
+    """Return the draft's id and the rows that it keeps.
+
+    If all of a patient's visits have the same outcome, only the first is kept, because a later
+    visit may have come after the event.
+    """
     rows = DraftRows(pd.Series(True, range(table.rows)))
     repeats = find_repeats(table, np.arange(table.rows), Known())
     if repeats is None or repeats.column is None or repeats.column not in columns:
@@ -62,7 +66,11 @@ def _unique_id(columns: Mapping[str, Column]) -> str | None:
 
 
 def _order_of_visits(columns: Mapping[str, Column], ids: pd.Series) -> Column | None:
-    """A date, or a number at which nearly every patient starts alike, that never ties in one."""
+    """Return the column that orders each patient's visits, or None.
+
+    It is a date, or a number that starts at the same value for nearly every patient. It never has
+    the same value twice for one patient.
+    """
     found = []
     for column in columns.values():
         values = column.values

@@ -75,7 +75,11 @@ def figures(
                 journal.settle(figure)
                 for form in own:
                     (target / f"{name}.{form}").write_bytes(journal.file_bytes(figure, form))
-                    remark = "" if fits else "too wide for that, so it spans two columns"
+                    remark = (
+                        ""
+                        if fits
+                        else "too wide for the width that you asked for, so it spans two columns"
+                    )
                     written[Path(folder, "figures", style, f"{name}.{form}")] = remark
     return written
 
@@ -98,5 +102,7 @@ def _inches(width: str | float | None, style: journal.Style) -> float | None:
     named = {"single": style.single, "double": style.double}.get(str(width))
     number = re.fullmatch(r"(\d+\.?\d*) ?(mm)?", str(width))
     if not 50 <= (mm := named or (float(number[1]) if number else 0)) <= 300:
-        raise InputError("--width: give single, double, or 50 to 300 (millimetres).")
+        raise InputError(
+            "--width: give `single`, `double`, or a number of millimetres from 50 to 300."
+        )
     return mm / journal.MM

@@ -129,7 +129,10 @@ def init(
     study, entries = Path(out, "study.yaml"), Path(out, "dictionary.yaml")
     for path in (study, entries):
         if path.exists():
-            raise InputError(f"{path} exists. Move it, or choose another folder with --out.")
+            raise InputError(
+                f"{path} exists, and `init` never replaces a file. Move it, or choose another "
+                "folder with --out."
+            )
     source = existing(data) if isinstance(data, str | Path) else data
     stated = read_dictionary(existing(dictionary)) if dictionary else {}
     table = RawTable(source, [*_listed(outcome), *_listed(time), *stated])
@@ -193,7 +196,7 @@ def _listed(given: Any) -> list[str]:
 
 
 def _relative(path: Path, folder: Path) -> str:
-    """Within a project the two move together. Otherwise the data stay where they are."""
+    """Return the data's path for the study file: relative if they are near it, else absolute."""
     path, folder = path.absolute(), folder.absolute()
     near = path.is_relative_to(folder.parent)
     return Path(os.path.relpath(path, folder) if near else path).as_posix()
@@ -217,7 +220,10 @@ def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> Leak
             column.name, column.entry, column.values.to_numpy()
         )
         if (timed or LATER.search(text)) and not EARLIER.search(text):
-            column.leave_out("a suspected leak: by its name, it is known only later")
+            column.leave_out(
+                "a suspected leak: its name suggests that it is known only after the moment of "
+                "prediction"
+            )
         lacking = site and suspects.sites_without(column.values.isna(), site.values)
         if lacking and 2 * lacking[0] >= lacking[1]:
             column.add_reason("almost wholly missing at {} of the {} sites".format(*lacking))
@@ -265,7 +271,7 @@ def _study_lines(
         yield f"id: {flow(rows.id)}"
     for column in candidates:
         if column.unfit.startswith("the site"):
-            hint = "and then `validation: [cv, cluster]` leaves each out"
+            hint = "with this, `validation: [cv, cluster]` leaves out one site at a time"
             yield f"# cluster: {flow(column.name)}  # {hint}"
     yield "\noutcome:"
     for key, value in drafted.keys.items():
@@ -302,7 +308,10 @@ def _study_lines(
     if gaps.any():
         small = cohort.frame.size < 200_000 and cohort.frame.shape[1] <= 30
         rule = "multiple" if small else "median"
-        yield f"\n# {gaps.sum():,} of {len(gaps):,} rows lack some predictor."
+        yield (
+            f"\n# {gaps.sum():,} of {len(gaps):,} rows have a missing value in at least one "
+            "predictor."
+        )
         yield f"missing: {rule}  # multiple, median, knn or complete_case"
     yield "\nmodels:"
     yield from (f"  {name}: {{method: {method}}}" for name, method in _models(cohort).items())

@@ -40,8 +40,9 @@ def lock(
         raise InputError(f"{folder} {problem}. Name one with --model. {suggest(name, models)}")
     if results.rows(OutcomeRow)[0].kind != "binary":
         raise InputError(
-            "A lock is for one binary outcome, and this model has another kind. To validate a "
-            "stored regression on new patients, name its file under `method: published`."
+            "Only a model of one binary outcome can be locked, and this model has another kind "
+            "of outcome. To validate a stored regression on new patients, name its file under "
+            "`method: published`."
         )
     row, stem = models[name], (models[name].file or "").removesuffix(".yaml")
     files = {n.removeprefix(stem): c for n, c in OutputFolder(folder).unchanged(f"{stem}.").items()}
@@ -56,7 +57,8 @@ def lock(
     goals = results.run["study"]["goals"]
     if goals and "primary" not in cuts:
         raise InputError(
-            f"{name!r} has no cut point for the goals. Give it one, and run the study again."
+            f"{name!r} has no cut point for the goals. Give it one, as with `choose_threshold`, "
+            "and run the study again."
         )
     ids = list(_ids(folder, results))
     said = [search_sentences(row.search)] if row.search else []
@@ -101,7 +103,11 @@ def _write_new(out: Path, content: bytes) -> None:
 
 
 def _ids(folder: Path, results: Results) -> Iterator[str]:
-    """Of development, of a cohort that chose a cut point, and of any with the same scheme."""
+    """Yield the ids of the patients who must not be in a validation of the lock.
+
+    They are those of the development cohort, of a cohort that chose a cut point, and of any cohort
+    with `same_ids: true`.
+    """
     study = results.run["study"]
     if study["id"]:
         apart = {name for name, each in study["external"].items() if not each["same_ids"]}

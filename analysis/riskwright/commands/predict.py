@@ -65,6 +65,7 @@ def open_sheet(
     wanted: Iterable[str | None],
     where: str,
 ) -> Sheet:
+    """Open a file or data frame of new patients, to be read with a model's own dictionary."""
     data = existing(data) if isinstance(data, str | Path) else data
     expressions = {
         name: Expression(text, f"{where}, derive.{name}") for name, text in derive.items()
@@ -77,6 +78,7 @@ def open_sheet(
 def identify(
     sheet: Sheet, identifier: str | None, where: str, taken: Collection[str]
 ) -> pd.DataFrame:
+    """Return each row's number and id. The id's column is renamed if its name is `taken`."""
     table = pd.DataFrame({"row": np.arange(sheet.table.rows) + 1})
     if identifier and sheet.offers(identifier):
         name = identifier if identifier not in ("row", *taken) else "id"
@@ -85,7 +87,10 @@ def identify(
 
 
 def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[Floats, pd.Series]:
-    """A column for each horizon, with NaN where a row can't be scored; and each row's note."""
+    """Return the predictions, with a column for each horizon or label, and each row's note.
+
+    The prediction is NaN for a row that can't be scored.
+    """
     rows = np.arange(sheet.table.rows)
     frame = sheet.checked(stored.inputs, where)
     gaps = frame[list(stored.needed)].isna()
@@ -104,7 +109,9 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
         notes[gaps[name]] += f"{name} {'imputed' if name in stored.fill else 'missing'}; "
     for name in sheet.read_as_missing:
         if sheet.variables[name].type == "continuous" and not sheet.variables[name].range:
-            notes[sheet.column(name, where).isin(SURE_CODES)] += f"{name} may be a code for a gap; "
+            notes[sheet.column(name, where).isin(SURE_CODES)] += (
+                f"{name} may be a code for a missing value; "
+            )
     for name, (low, high) in stored.seen.items():
         if name in frame and holds_numbers(column := frame[name]):
             beyond = scorable & ((column < low) | (column > high))
@@ -121,7 +128,7 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
 
 
 def _model_file(path: Path) -> Path:
-    """An output folder will do, if it holds one model."""
+    """Return the path itself or, for an output folder, the file of its only stored model."""
     if not path.is_dir():
         return path
     OutputFolder(path).settle()

@@ -25,7 +25,11 @@ RENDERED = ("source/", "figures/", "tables/")
 
 
 class Publisher:
-    """Made before the fitting, so that a missing Quarto or a file in the way costs no time."""
+    """Writes a run's results and its report to the output folder.
+
+    It is made before the models are fitted, so that a missing Quarto, or a file that is in the way,
+    is reported at once.
+    """
 
     def __init__(self, folder: OutputFolder, to: str | Iterable[str], store: bool) -> None:
         names = [name.strip().lower() for name in (to.split(",") if isinstance(to, str) else to)]
@@ -81,7 +85,9 @@ class Publisher:
         saved = " and ".join(
             ["The results", *(name for name in reports if (self.folder.path / name).is_file())]
         )
-        again = f"Once that is mended, run: riskwright report {typed(self.folder.path)}"
+        again = (
+            f"Once you have solved that problem, run: riskwright report {typed(self.folder.path)}"
+        )
         advice = "\n".join([*notices, f"{saved} were saved. {again}"])
         if isinstance(failure, InputError):
             raise InputError(f"{failure}\n{advice}") from None
@@ -100,7 +106,7 @@ def read_manuscript(text: Path | None, bibliography: Path | None) -> Manuscript:
 
 
 def _latest(folder: Path, study: dict[str, Any], given: str | Path | None) -> Manuscript:
-    """The author's files if they are beside the output folder, or else the copies in it."""
+    """Return the author's text from beside the output folder, or else from the copy in it."""
     beside = Path(given).parent if given else folder.absolute().parent
 
     def find(name: str | None, copy: str) -> Path | None:

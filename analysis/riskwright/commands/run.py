@@ -133,7 +133,9 @@ def _run(
         results.notices.append(check.failure)
     results.notices += workers.notices
     if runner.reused:
-        results.notices.append(f"{runner.reused:,} fits were unchanged, and came from the cache.")
+        results.notices.append(
+            f"{runner.reused:,} fits were unchanged, and were reused from an earlier run."
+        )
     if publisher:
         step("Writing the report" if publisher.formats else "Writing the results", 0, 0)
         publisher.publish(results, manuscript)

@@ -41,23 +41,27 @@ def sample_size(
     }
     for name, value in shares.items():
         if value is not None and not 0 < value < 1:
-            raise InputError(f"--{name} lies between 0 and 1: 0.1 for 10%.")
+            raise InputError(f"--{name} must lie between 0 and 1. For 10%, write 0.1.")
     if auc is not None and not 0.5 < auc < 1:
-        raise InputError("--auc lies between 0.5 and 1.")
+        raise InputError("--auc must lie between 0.5 and 1.")
     if not prevalence and rate and follow_up and horizon and min(rate, follow_up, horizon) > 0:
         events, risk = rate * follow_up, -expm1(-rate * horizon)
     elif prevalence and not rate:
         events = risk = prevalence
     else:
         raise InputError(
-            "Give --prevalence; or, for a time to event, --rate, --follow-up and --horizon."
+            "Give --prevalence for a binary outcome. For a time to event, give instead --rate, "
+            "--follow-up and --horizon."
         )
     if events > 1 or risk > 0.999:
         raise InputError(
-            "At this --rate everyone has the event. Is it in the same unit of time as the others?"
+            "At this --rate everyone has the event. Is it in the same unit of time as "
+            "--follow-up and --horizon?"
         )
     if parameters is not None and parameters < 1:
-        raise InputError("--parameters is the number of candidate terms: 1 or more.")
+        raise InputError(
+            "--parameters must be 1 or more. It is the number of candidate parameters of the model."
+        )
     if not parameters and not auc:
         raise InputError(
             "Give --parameters to size a development study, --auc to size a validation, or both."
@@ -92,7 +96,7 @@ def _losses(hazard: float, follow_up: float, censored: float | None) -> tuple[fl
 
     if censored is None and follow_up < followed(-log1p(-MOST_LOST)):
         raise InputError(
-            "With this --follow-up, hardly anyone reaches the --horizon. Choose an earlier one."
+            "With this --follow-up, hardly anyone reaches the --horizon. Choose an earlier horizon."
         )
     if censored is None:
         short = follow_up < followed(0)

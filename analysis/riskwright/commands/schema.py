@@ -18,7 +18,7 @@ DRAFT = "http://json-schema.org/draft-07/schema#"
 
 
 class _AsWritten(GenerateJsonSchema):
-    """People write shorthands, numbers for texts, and keys with nothing after them."""
+    """Makes a schema that allows shorthands, numbers in place of text, and empty keys."""
 
     def function_before_schema(self, schema: Any) -> Schema:
         full = super().function_before_schema(schema)

@@ -18,7 +18,10 @@ def existing_predictions(
     thresholds: Sequence[float],
     **keys: Any,
 ) -> Study:
-    """Thresholds are the risks', or the scores' where there are only scores."""
+    """Return the study that `riskwright validate` runs.
+
+    The `thresholds` apply to the risks. They apply to the scores only if there are no risks.
+    """
     if not risks and not scores:
         raise InputError("Name the column of predictions with --risk, or with --score for points.")
     if both := set(risks) & set(scores):

@@ -73,7 +73,8 @@ def watch(
     results = read_results(folder)
     if not results.rows(WatchRow):
         raise InputError(
-            f"{folder} is a study of a binary outcome. An at-risk list needs its `time`."
+            f"{folder} is a study of a binary outcome. An at-risk list needs a study whose "
+            "`outcome` has a `time`."
         )
     settings, (about,) = results.rows(WatchRow)[0].model_dump(), results.rows(OutcomeRow)
     if settings["variables"] is None:  # they could name a patient
@@ -82,7 +83,8 @@ def watch(
     spec = FollowUpSpec.model_validate(results.settings.outcome)
     if (start := start or spec.start) is None:
         raise InputError(
-            "The study has no `start` date. Name that column of this file with --start."
+            "The study has no `start` date. Use --start to name the column of dates on which "
+            "follow-up started."
         )
     if about.unit is None:
         raise InputError(
@@ -163,14 +165,18 @@ def _given(sheet: Sheet, model: ModelRow, study: dict[str, Any]) -> tuple[Floats
     values = sheet.column(name, "the model")
     if model.scale == "risk" and (wrong := (values < 0) | (values > 1)).any():
         raise InputError(
-            f"{sheet.table.where(int(wrong.argmax()), name)}: this is not a risk from 0 to 1."
+            f"{sheet.table.where(int(wrong.argmax()), name)}: this is not a risk from 0 to 1. If "
+            "the column holds percentages, divide them by 100."
         )
     notes = np.where(values.isna(), f"{name} missing", SIMULATED if study["simulated"] else "")
     return values.to_numpy()[:, None], pd.Series(notes, dtype=object)
 
 
 def _ended(reader: FollowUpReader, days: Floats, unit: float) -> tuple[Flags, Any, list[str]]:
-    """Who has had the event, or a competing one. What came after the date is ignored."""
+    """Return who had an event or a competing event by the date, with notes and remarks.
+
+    The notes are for single rows, and the remarks are for the summary.
+    """
     absent = [name for name in reader.spec.columns if not reader.sheet.offers(name)]
     if len(absent) == len(reader.spec.columns):
         remark = f"The file lacks {listing(absent)}, so nobody was taken to have had an event."
@@ -187,6 +193,7 @@ def _list(
     unit: float,
     noun: str,
 ) -> tuple[pd.DataFrame, list[str]]:
+    """Return the rows of the list in order of urgency, and the sentences that count them."""
     scale = "risk" if outlook.are_risks else "score"
     elapsed, values = np.round(table["days"].to_numpy() / unit, 10), table[scale].to_numpy()
     reasons = {
@@ -226,6 +233,7 @@ def _list(
 def _method(
     results: Results, model: ModelRow, rule: WatchSpec, timing: Timing, outlook: Outlook
 ) -> list[str]:
+    """Return the sentences that say how the list was made and what its columns mean."""
     (about,) = results.rows(OutcomeRow)
     by = duration(timing.horizon, about.unit)
     conditions = {

@@ -76,7 +76,9 @@ def write_example(name: str, folder: Path, rows: int | None = None) -> Path:
     if rows is not None and example.rows is None:
         raise InputError(f"{name} has real data, of a fixed size. Leave out --rows.")
     if rows is not None and not FEWEST_ROWS <= rows <= example.most_rows:
-        raise InputError(f"--rows is from {FEWEST_ROWS} to {example.most_rows:,}, not {rows:,}.")
+        raise InputError(
+            f"--rows must be from {FEWEST_ROWS} to {example.most_rows:,}, not {rows:,}."
+        )
     contents = {folder / file: content for file, content in _contents(name, rows).items()}
     try:
         for path, content in contents.items():

@@ -99,7 +99,8 @@ def few_events_to_show(plan: Plan) -> Iterator[str]:
         if any(0 < n < least for own in _events_shown(outcome) for n in (own.sum(), (~own).sum())):
             yield (
                 f"{plan.study.document.where(('min_cell',))}: {name} has fewer than {least} "
-                "events, or non-events, so nothing about it could be shown. Leave it out."
+                "events, or non-events, so nothing about it could be shown. Leave that set of "
+                "patients out of the study, or lower `min_cell` if your rules allow it."
             )
 
 
@@ -113,7 +114,8 @@ def few_patients_to_show(plan: Plan) -> Iterator[str]:
             yield (
                 f"{plan.study.document.where(('min_cell',))}: {place} has fewer than {least} "
                 "patients with the event, or without it, so nothing about it could be shown. "
-                "Leave it out."
+                "Leave that set of patients out of the study, or lower `min_cell` if your rules "
+                "allow it."
             )
 
 

@@ -49,7 +49,7 @@ class LabelsKind(EventKind):
     )
     refused_keys = dict.fromkeys(FOR_TIMES, NEEDS_A_TIME) | dict.fromkeys(
         (*FOR_BINARY, *FOR_ONE_OUTCOME),
-        "this is for one outcome, and the study has several labels.",
+        "this is for one outcome, and the study has several labels. Remove it.",
     )
     default_models = ("ridge",)
     event_phrase = "at least one label"

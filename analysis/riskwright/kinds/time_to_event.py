@@ -37,7 +37,7 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
         *CLOSING,
     )
     refused_keys = dict.fromkeys(
-        FOR_BINARY, "this is for a binary outcome, and the study's has a time."
+        FOR_BINARY, "this is for a binary outcome, and the study's outcome has a `time`. Remove it."
     )
     plain_regression = "cox"
 
@@ -61,12 +61,19 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
                 "`horizon` is needed: the time by which risk is predicted, as in `horizon: 365`.",
             )
         if self.censor_at and self.horizons[-1] > round(self.censor_at, 10):
-            yield ("horizon",), "it is after `censor_at`, where follow-up ends. Change one of them."
+            yield (
+                ("horizon",),
+                "the horizon is after `censor_at`, where follow-up ends. Change one of them.",
+            )
 
     def disagreements(self, external: OutcomeKind) -> Conflicts:
         yield from super().disagreements(external)
         if not set(external.horizons) <= set(self.horizons):
-            yield ("horizon",), "list only horizons of the study, in its unit, or leave this out."
+            yield (
+                ("horizon",),
+                "list only horizons of the study's own outcome, in the same unit, or leave this "
+                "key out.",
+            )
         if isinstance(external, FollowUpSpec) and external.has_competing and not self.has_competing:
             yield (), "the study's own outcome has no `competing` events. Add them there."
 

@@ -9,7 +9,10 @@ from riskwright.study import Variable
 
 @dataclass
 class Additions:
-    """A published model's variables have names that begin with the model's."""
+    """The variables, fill-in values and findings that published and locked models bring.
+
+    The name of a published model's variable begins with the model's name, as in `score.age`.
+    """
 
     dictionary: dict[str, Variable] = field(default_factory=dict)
     derive: dict[str, Expression] = field(default_factory=dict)

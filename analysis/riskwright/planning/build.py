@@ -34,7 +34,7 @@ from riskwright.validation.schemes.resampling import Scheme
 
 
 def make_plans(study: Study) -> list[Plan]:
-    """The study's own outcome first, and then each of its others."""
+    """Return a plan for each outcome: the study's own, and then its `other_outcomes`."""
     others = enumerate(study.spec.other_outcomes)
     return [
         make_plan(study),
@@ -105,7 +105,10 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
 
 
 def _cohorts(study: Study, recipe: Recipe, columns: Columns, added: Additions) -> list[Loaded]:
-    """Development first. Bad cells are left in their `problems`, unless a cohort is unusable."""
+    """Return the development cohort and then the external ones.
+
+    Bad cells are left in each cohort's `problems`. It raises only if a cohort is unusable.
+    """
     development = load_development(study, recipe, columns)
     development.findings.extend(added.findings)
     found: list[Problem] = [*problems.column_problems(study, development, columns)]
@@ -169,7 +172,10 @@ def _procedures(
     rules: Mapping[str, str | None],
     added: Additions,
 ) -> dict[str, Procedure]:
-    """Those that are shown, and their members. All share one gate, and so their patients."""
+    """Return a procedure for each model that is shown, and for each member of an ensemble.
+
+    All have the same gate, so that they are compared in the same patients.
+    """
     spec, variables, built = study.spec, cohorts[0].cohort.variables, dict[str, Procedure]()
     gate = _gate(study, shown, variables)
     wanted = {rule.cohort for rule in spec.cut_rules}
@@ -186,7 +192,8 @@ def _procedures(
             if entry.inputs.keys() - set(frame):
                 raise study.document.error(
                     ("external", cohort),
-                    f"a cut point is chosen here, so it needs the column of {name!r}.",
+                    "a cut point is chosen in this cohort, so it needs the column of the model "
+                    f"{name!r}. Add that column to its file, or map it under `columns`.",
                 )
         filling = _filling(entry.inputs, rules, recipe, variables, added)
         further = (*entry.further, *(gate.names if gate else []))
@@ -218,7 +225,9 @@ def _gate(
     ]
     if not names or (not gate.predictors and isinstance(index.method, GivenMethod)):
         raise study.document.error(
-            ("gate",), "it needs continuous variables. List some as its `predictors`."
+            ("gate",),
+            "the gate needs continuous variables, by which it tells which patients are unusual. "
+            "List some as its `predictors`.",
         )
     return GateRule(names, gate.share)
 

@@ -40,7 +40,10 @@ def design_problems(
 
 
 def collinear(cohort: Cohort, names: Sequence[str]) -> dict[str, tuple[str, list[str]]]:
-    """Each predictor with a term that earlier ones determine: how, and which those are."""
+    """Return the predictors that have a term which earlier predictors determine exactly.
+
+    For each, it gives a description of how, and the names of those earlier predictors.
+    """
     frame, variables = cohort.frame, {name: cohort.variables[name] for name in names}
     if not 0 < len(names) <= min(MOST_TERMS, len(frame) / 2):
         return {}
@@ -61,7 +64,7 @@ def collinear(cohort: Cohort, names: Sequence[str]) -> dict[str, tuple[str, list
 
 
 def collinearity(cohort: Cohort, procedures: Sequence[Procedure]) -> Iterator[Finding]:
-    """Models that can take collinear predictors are only told."""
+    """Yield a finding if a model that tolerates collinear predictors has any."""
     sets = {tuple(p.variables) for p in procedures if p.method.learns and not p.method.unpenalised}
     found = {
         name: others

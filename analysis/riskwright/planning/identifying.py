@@ -71,9 +71,10 @@ def identifier_problems(
             and _are_patients(development, development.frame[spec.cluster])
         ):
             yield (
-                f"{where(place)}: the clusters of {spec.cluster!r} are single patients, or nearly, "
-                "so each is too small to be scored and reported as a site. Use `validation: cv`. "
-                "`cluster` can stay, for robust errors."
+                f"{where(place)}: the clusters of {spec.cluster!r} are single patients, or "
+                "nearly, so each is too small to be scored and reported as a site. Use "
+                "`validation: cv`. You can keep the key `cluster`, which still gives "
+                "cluster-robust standard errors."
             )
 
 

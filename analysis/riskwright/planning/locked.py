@@ -30,7 +30,10 @@ def rule_text(exclusion: Mapping[str, Any]) -> str:
 
 
 def _departures(study: Study, terms: Terms) -> Iterator[Finding]:
-    """A new file may name things in its own way, so these are told and not refused."""
+    """Yield a finding for each way in which the study's definitions differ from the lock's.
+
+    They are not errors, because a new file may name the same things differently.
+    """
     if level_key(name := study.spec.outcome.name) != level_key(terms.outcome):
         yield LockOfOtherOutcome(locked=terms.outcome, tested=name)
     own = [rule_text(rule.model_dump()) for rule in study.spec.exclude if rule.indeterminate]
@@ -43,7 +46,7 @@ def _departures(study: Study, terms: Terms) -> Iterator[Finding]:
 def unlock(
     study: Study, name: str, method: LockedMethod, recipe: Recipe, added: Additions
 ) -> LockedMethod:
-    """The lock's own definitions of its variables join the study's."""
+    """Open the lock, add its variables to `added`, and return the method with the lock in it."""
     key, error = ("models", name), study.document.error
     found = open_lock(path := study.source(method.file, (*key, "file")))
     if method.hash and not found.hash.startswith(method.hash.lower()):
@@ -58,7 +61,11 @@ def unlock(
             added.findings.append(LockOverlapUnchecked(has_id=bool(study.spec.id)))
     for variable, text in found.stored.derive.items():
         if variable in recipe.derive and recipe.derive[variable].text.split() != text.split():
-            raise error(("derive", variable), f"the lock defines this as `{text}`. Remove it.")
+            raise error(
+                ("derive", variable),
+                f"the lock defines this variable as `{text}`, and a validation can't change that. "
+                "Remove your own definition.",
+            )
         added.derive[variable] = Expression(text, f"{method.file}, derive.{variable}")
     for variable, entry in found.stored.variables.items():
         if own := recipe.dictionary.get(variable):
@@ -92,7 +99,11 @@ def unlock(
 def _development_ids(
     study: Study, name: str, method: LockedMethod, found: Lock, path: Path
 ) -> frozenset[str]:
-    """From the folder that the study names, or else from one beside the lock, or around it."""
+    """Return the ids of the lock's development patients, or an empty set.
+
+    They are read from the folder that `development` names. Without that key, the lock's own folder
+    and those inside it are searched.
+    """
     key, wanted = ("models", name), ids_file(found.hash).as_posix()
     if method.development is not None:
         folder = study.folder / Path(method.development).expanduser()
@@ -124,18 +135,22 @@ def under_lock(study: Study, name: str, method: LockedMethod) -> Study:
     if spec.index_test not in (None, name):
         raise error(
             ("index_test",),
-            "a locked model is the index test, and a study has one. Remove the other.",
+            "a locked model is the index test, and a study can have only one. Remove "
+            "`index_test`, or any second locked model.",
         )
     if spec.gate:
-        raise error(("gate",), "a locked model has the gate that it was locked with. Remove this.")
+        raise error(
+            ("gate",), "a locked model has the gate that it was locked with. Remove `gate`."
+        )
     if spec.goals and terms.goals:
         raise error(
-            ("goals",), "the lock holds the goals, and they can't be changed. Remove these."
+            ("goals",), "the lock holds the goals, and they can't be changed. Remove `goals`."
         )
     primary = terms.cut_points.get("primary")
     if spec.goals and primary is not None and spec.goals.threshold not in (None, primary):
         raise error(
-            ("goals", "threshold"), "goals are tested at the lock's own cut point. Remove this."
+            ("goals", "threshold"),
+            "goals are tested at the lock's own cut point. Remove this `threshold`.",
         )
     stated = (spec.triage or TriageSpec()).model_dump(exclude_none=True)
     cuts = {role.replace(" ", "_"): v for role, v in terms.cut_points.items() if role != "primary"}
@@ -148,14 +163,19 @@ def under_lock(study: Study, name: str, method: LockedMethod) -> Study:
 def lock_problems(study: Study, name: str, method: LockedMethod, loaded: Loaded) -> Iterator[str]:
     found, ids, where = method.lock, loaded.cohort.ids, study.document.where(("models", name))
     if loaded.sha256 in found.terms.data:
-        yield f"{where}: {loaded.file} was used in development, so it can't validate the lock."
+        yield (
+            f"{where}: {loaded.file} was used in development, so it can't validate the lock. Use "
+            "data from new patients."
+        )
     elif ids is None or not found.patients:
         if method.same_ids:
             yield (
                 f"{where}: `same_ids` needs an `id` in this study, and in the one that was locked."
             )
     elif method.same_ids is not False and (shared := list(filter(found.knows, ids.unique()))):
-        otherwise = "; or, if the files number their patients apart, say `same_ids: false`"
+        otherwise = (
+            ". Or, if the two files number their patients independently, say `same_ids: false`"
+        )
         yield (
             f"{where}: {len(shared):,} patients of {loaded.file}, such as {shared[0]!r}, were used "
             f"in development. Exclude them{'' if method.same_ids else otherwise}."

@@ -55,7 +55,9 @@ def list_models(study: Study, recipe: Recipe, added: Additions) -> dict[str, Ent
             entries[name] = Entry(method, origin, inputs, further)
     if len(entries) > MOST_MODELS:
         raise study.document.error(
-            ("models",), f"these make {len(entries)} models. A study takes {MOST_MODELS}."
+            ("models",),
+            f"these make {len(entries)} models, counting each variable set and update. A study "
+            f"can have at most {MOST_MODELS}, so remove some.",
         )
     return entries
 
@@ -77,7 +79,7 @@ def _method(study: Study, name: str, given: Any) -> Method:
 
 
 def _with_tuning(given: dict[str, Any], tuning: TuningSpec, weighs: bool) -> dict[str, Any]:
-    """The study's `tuning`, where the model is silent."""
+    """Return a model's entry, with the study's `tuning` for the keys that it leaves out."""
     shared = tuning.model_dump(exclude_unset=True)
     if not weighs:
         shared["class_weight"] = None
@@ -104,7 +106,8 @@ def _versions(
         if method.variable_sets:
             raise study.document.error(
                 ("models", family, "variable_sets"),
-                "give a model for each set, with it as `predictors`.",
+                "a model of several labels can't have `variable_sets`. Write one model for each "
+                "set, and name the set as its `predictors`.",
             )
         for sampler in method.resample:
             label = ", ".join(filter(None, [method.label or family, SAMPLERS[sampler]]))
@@ -184,7 +187,9 @@ def _member(
     member = earlier[name].method
     if not member.learns or member.member_names():
         raise study.document.error(
-            key, f"{name!r} is not fitted by itself here, so it can't be a member."
+            key,
+            f"{name!r} is not fitted by itself in this study, so it can't be a member of an "
+            "ensemble. Choose a model that is fitted to these data and is not an ensemble.",
         )
     if method.output() == "risk" and member.output() == "score":
         raise study.document.error(

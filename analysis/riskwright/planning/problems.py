@@ -1,4 +1,4 @@
-"""What can be wrong with a study, found before a model is fitted. Each gives its messages."""
+"""Checks of a study that need no fitted model. Each function yields a message for each problem."""
 
 from collections.abc import Iterator, Mapping
 
@@ -51,13 +51,14 @@ def naming_problems(study: Study, entries: dict[str, Entry], only: list[str]) ->
             and validation.column == spec.id
         ):
             yield (
-                f"{where(place)}: the report would print these ids. Mark the patients in a column, "
-                "and use that."
+                f"{where(place)}: the report would print these ids. Add a column that marks the "
+                "held-out patients, and name that column instead."
             )
     stratum = spec.sampling.stratum if spec.sampling else None
     if spec.id in (*spec.describe, spec.arms or "", stratum or ""):
         yield (
-            f"{where(('id',))}: the report would print these ids. Don't describe or group by them."
+            f"{where(('id',))}: the report would print these ids. Remove the id's column from "
+            "`describe`, `arms` and `sampling`."
         )
 
 
@@ -67,13 +68,13 @@ def comparison_problems(plan: Plan) -> Iterator[str]:
         procedure, place = plan.procedure(each.model), where(("importance", index))
         if not procedure.method.learns or not procedure.variables or plan.folds is None:
             yield (
-                f"{place}: this is measured in cross-validation, "
-                "for a fitted model with predictors."
+                f"{place}: importance is measured in cross-validation, for a fitted model with "
+                "predictors. Add `cv` to `validation`, or name another model."
             )
         elif each.forward and (procedure.members or plan.origins[each.model].update):
             yield (
-                f"{place}: `forward` refits a model, "
-                "which an ensemble or a published one does not allow."
+                f"{place}: `forward` refits a model with fewer predictors, which can't be done "
+                "for an ensemble or a published model. Remove `forward`."
             )
         elif [other.model for other in spec.importance].count(each.model) > 1:
             yield f"{place}: {each.model!r} is listed twice. Keep one."
@@ -81,7 +82,8 @@ def comparison_problems(plan: Plan) -> Iterator[str]:
         are_risks = plan.procedure(spec.reference.model).method.output() == "risk"
         if are_risks and not 0 < threshold < 1:
             yield (
-                f"{where(('reference', 'threshold'))}: this is a risk between 0 and 1: 0.1 for 10%."
+                f"{where(('reference', 'threshold'))}: this must be a risk between 0 and 1. For "
+                "10%, write 0.1."
             )
     if spec.watch and (
         problem := rule_problem(plan.watch_rule, plan.watched.method.output() == "risk")
@@ -102,10 +104,16 @@ def model_problems(
         problem = method.problem(procedure.variables) or method.mismatch(loaded.cohort.outcome)
         for option in study.spec.outcome.refused_options if isinstance(method, Learned) else ():
             if getattr(method, option):
-                problem = option, "this is for one yes-or-no outcome, with no time."
+                problem = (
+                    option,
+                    "this option is for one yes-or-no outcome, with no time. Remove it.",
+                )
         for aid in method.fitting_only_inputs():
             if loaded.cohort.variables[aid].type != "binary":
-                problem = "screen", f"{aid!r} must be yes or no. Derive such a variable."
+                problem = (
+                    "screen",
+                    f"{aid!r} must be yes or no. Make a yes-or-no variable from it under `derive`.",
+                )
         if problem:
             where = study.document.where(("models", origins[procedure.name].family, problem[0]))
             yield f"{where}: {problem[1]}"
@@ -121,7 +129,8 @@ def column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator[
         elif count > MOST_LEVELS or (count > 20 and count > len(frame) / 2):
             yield (
                 f"{where(key)}: {name!r} has {count:,} different texts, such as "
-                f"{listing(variables[name].levels or [], 2)}. Group them, or leave it out."
+                f"{listing(variables[name].levels or [], 2)}. That is too many categories for a "
+                "predictor. Group them, or leave it out."
             )
     for name, key in columns.subgroups.items():
         if frame[name].nunique() > MOST_SUBGROUPS or variables[name].type == "date":
@@ -157,9 +166,9 @@ def value_problems(
         counts = ", ".join(f"{name} {incomplete[name]:,}" for name in unruled[:10])
         default = ", as its `default`" if study.spec.missing else ""
         yield (
-            f"{loaded.first_place(frame[first].isna(), first)}: a predictor is missing "
-            f"(rows with gaps: {counts}). Add `missing: multiple`, `missing: median` or "
-            f"`missing: complete_case` to {study.document.name}{default}."
+            f"{loaded.first_place(frame[first].isna(), first)}: a predictor is missing (rows with "
+            f"missing values: {counts}). Add `missing: multiple`, `missing: median` or `missing: "
+            f"complete_case` to {study.document.name}{default}."
         )
     empty = (name for name, count in incomplete.items() if count == len(frame) and developing)
     for name in (name for name in empty if name not in loaded.faulty):
@@ -172,7 +181,10 @@ def value_problems(
 
 
 def _magnitude_problems(loaded: Loaded, procedures: list[Procedure]) -> Iterator[str]:
-    """Other learners than regressions may work in single precision."""
+    """Yield a message for each predictor whose values are too extreme to compute with.
+
+    The limit is stricter for machine-learning methods, which may work in single precision.
+    """
     frame, users = loaded.cohort.frame, dict[str, list[Procedure]]()
     for procedure in (p for p in procedures if p.method.learns):
         for name in procedure.variables:
@@ -190,7 +202,8 @@ def _magnitude_problems(loaded: Loaded, procedures: list[Procedure]) -> Iterator
         if found.times > TOO_FAR and not ranked:
             yield (
                 f"{loaded.first_place(frame[name] == found.furthest, name)}: this is "
-                f"{found.describe()}, too far for a model to be computed rightly. {FAR_ADVICE}."
+                f"{found.describe()}, which is too extreme for a model to be computed accurately. "
+                f"{FAR_ADVICE}."
             )
         elif loaded.cohort.name == DEVELOPMENT and (
             flaw := found.flaw(9 if all(p.method.regression for p in own) else 6)
@@ -224,21 +237,21 @@ def validation_problems(plan: Plan) -> Iterator[str]:
         spec = plan.study.spec
         if not plan.kind.pools_sites or spec.diagnostic:
             yield (
-                f"{where}: `cluster` is for one outcome in a cohort, and not for labels or a "
-                "diagnostic design."
+                f"{where}: validation by `cluster` is for one outcome in a cohort, and not for "
+                "several labels or a diagnostic design. Use `cv` instead."
             )
         for p in (p for p in plan.learners if spec.cluster in plan.recipe.inputs(p.inputs)):
             yield (
                 f"{where}: {p.name!r} uses {spec.cluster!r}, so it can't predict for a new site. "
-                "Remove that."
+                "Remove it from the model's predictors."
             )
     for procedure in plan.learners:
         suited = any(scheme.suits(procedure.method) for scheme in plan.schemes)
         if plan.schemes and not suited and not procedure.method.baseline:
             yield (
-                f"{where}: the optimism bootstrap is for regression models. It would flatter "
-                f"{procedure.name!r}, which can remember its training rows. Use cv, or both: "
-                "`validation: [cv, bootstrap]`."
+                f"{where}: the optimism bootstrap is for regression models. It would overstate "
+                f"the performance of {procedure.name!r}, which can remember its training rows. "
+                "Use cv, or both: `validation: [cv, bootstrap]`."
             )
         elif (
             bootstrap
@@ -246,8 +259,9 @@ def validation_problems(plan: Plan) -> Iterator[str]:
             and 2 * len(procedure.variables) > len(plan.cohort)
         ):
             yield (
-                f"{where}: {procedure.name!r} has enough predictors to remember its training rows, "
-                "so the optimism bootstrap would flatter it. Use cv."
+                f"{where}: {procedure.name!r} has enough predictors to remember its training "
+                "rows, so the optimism bootstrap would overstate its performance. Use "
+                "`validation: cv`."
             )
 
 
@@ -256,22 +270,25 @@ def diagnosis_problems(plan: Plan) -> Iterator[str]:
     ends = {"rule_out": spec.triage.rule_out, "rule_in": spec.triage.rule_in} if spec.triage else {}
     numbers = {("triage", key): end for key, end in ends.items() if isinstance(end, float)}
     if len(numbers) == 2 and numbers["triage", "rule_in"] < numbers["triage", "rule_out"]:
-        yield f"{where(('triage',))}: `rule_in` is below `rule_out`. A higher value means disease."
+        yield (
+            f"{where(('triage',))}: `rule_in` is below `rule_out`. A higher value means disease, "
+            "so `rule_in` must be the higher cut point."
+        )
     if spec.goals and spec.goals.threshold is not None:
         numbers["goals", "threshold"] = spec.goals.threshold
     for key, number in numbers.items():
         if index.method.output() == "risk" and not 0 < number < 1:
             yield (
-                f"{where(key)}: {index.name!r} gives risks, so this lies between 0 and 1: "
-                "0.1 for 10%."
+                f"{where(key)}: {index.name!r} gives risks, so this must lie between 0 and 1. For "
+                "10%, write 0.1."
             )
     files = {each.cohort.name: each.sha256 for each in plan.externals}
     for kept in {rule.cohort for rule in spec.cut_rules if rule.cohort}:
         for name, digest in files.items():
             if name != kept and digest == files[kept]:
                 yield (
-                    f"{where(('external', name))}: these patients choose the cut point, "
-                    f"as {kept!r}, so they can't test it."
+                    f"{where(('external', name))}: these patients choose the cut point, as the "
+                    f"cohort {kept!r}, so they can't test it. Use a file of other patients."
                 )
     if None in ends.values():
         yield f"{where(('triage',))}: give both `rule_out` and `rule_in`."
@@ -279,6 +296,6 @@ def diagnosis_problems(plan: Plan) -> Iterator[str]:
         yield f"{where(('triage',))}: this needs the `prevalence` of `sampling`. Add it."
     if spec.goals and PRIMARY not in cuts_of(plan, index):
         yield (
-            f"{where(('goals',))}: {index.name!r} has no cut point to test them at. Add a "
-            "`threshold` here, or use `choose_threshold`."
+            f"{where(('goals',))}: {index.name!r} has no cut point at which to test the goals. "
+            "Add a `threshold` here, or use `choose_threshold`."
         )

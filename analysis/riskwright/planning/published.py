@@ -49,6 +49,8 @@ SCALES: list[dict[str, float]] = [
 
 @dataclass
 class Published:
+    """A published model, mapped onto a study's columns. Making one adds to `added`."""
+
     study: Study
     name: str
     spec: PublishedSpec
@@ -64,8 +66,8 @@ class Published:
         if stored.members or stored.neighbours or stored.adjust or stored.to_risk or stored.gate:
             raise self._error(
                 "file",
-                "this model is more than one equation or learner. Validate it through "
-                "`riskwright lock`.",
+                "this model is more than one equation or learner, so it can't be used as a "
+                "published model. Validate it through `riskwright lock`.",
             )
         self.own = ByName(
             {name: f"{self.name}.{name}" for name in self.stored.variables | self.stored.derive}
@@ -98,7 +100,8 @@ class Published:
             if update == "intercept" and not slope_known:
                 raise self._error(
                     "update",
-                    "its units are not log odds, so it needs a slope too. Use `recalibrate`.",
+                    "this model's values are not log odds, so a new intercept is not enough: it "
+                    "needs a slope too. Use `recalibrate`.",
                 )
             if update == "refit":
                 yield update, self._refit(as_hazard) | {"label": label}
@@ -129,15 +132,19 @@ class Published:
         thresholds = stored.thresholds if self.spec.thresholds is None else self.spec.thresholds
         if stored.output == "risk" and not all(0 < each < 1 for each in thresholds):
             raise self._error(
-                "thresholds", "this model gives risks, so its thresholds lie between 0 and 1."
+                "thresholds",
+                "this model gives risks, so its thresholds must lie between 0 and 1. For 10%, "
+                "write 0.1.",
             )
-        sentence = f". For want of data, {' and '.join(assumed)}" if assumed else ""
+        sentence = (
+            f". Because the data were not available, {' and '.join(assumed)}" if assumed else ""
+        )
         filled = [
             f"{value} for {stored.variables[n].label or n}" for n, value in stored.fill.items()
         ]
         if filled:
             listed = f": {', '.join(filled)}" if len(filled) <= 8 else ""
-            sentence += f". Gaps took the values that it came with{listed}"
+            sentence += f". Missing values were replaced by those supplied with the model{listed}"
         return Source(
             title,
             fitted,
@@ -149,7 +156,7 @@ class Published:
         )
 
     def _refit(self, as_hazard: bool) -> dict[str, Any]:
-        """Without the terms that rest on assumptions alone."""
+        """Return the entry of a refitted model, without the terms whose values were assumed."""
         coding = self.fitted.coding
         recipe = Recipe({}, self.added.derive)
         kept = [name for name in coding.predictors if recipe.sources(name)]
@@ -161,7 +168,7 @@ class Published:
         }
 
     def _at_horizons(self) -> Fitted:
-        """Its risks must be for the study's own horizons."""
+        """Return the model with the study's horizons, or raise if it has no risks for them."""
         stored, outcome = self.stored, self.study.spec.outcome
         if stored.output == "score" or (not outcome.horizons and len(stored.horizons) < 2):
             return self.fitted
@@ -199,7 +206,11 @@ class Published:
         if twice := [
             name for name in stored.variables if sum(name in each for each in stated.values()) > 1
         ]:
-            raise self._error("assume", f"{listing(twice)} is given in two ways. Keep one.")
+            raise self._error(
+                "assume",
+                f"{listing(twice)} is given in two ways. Keep it under only one of `columns`, "
+                "`derive` and `assume`.",
+            )
         needed = list(stored.inputs)
         for name in needed:
             variable, place = stored.variables.get(name, Variable()), where(self.key)
@@ -258,7 +269,8 @@ class Published:
         ):
             raise self.study.document.error(
                 ("missing", column),
-                f"{self.stored.name} has no level for an unrecorded {name!r}. Use `median`.",
+                f"{self.stored.name} has no level for an unrecorded {name!r}. Change this rule to "
+                "`median`.",
             )
         theirs, ours = variable.unit, self.recipe.dictionary.get(column, Variable()).unit
         if theirs and not ours:
@@ -274,8 +286,8 @@ class Published:
                 return f"round({quoted(column)} * {scale[have]!r} / {scale[want]!r}, 9)"
         raise self._error(
             "derive",
-            f"{self.stored.name} takes {name!r} in {theirs}, and {column!r} is in {ours}. "
-            "Convert it here.",
+            f"{self.stored.name} takes {name!r} in {theirs}, and {column!r} is in {ours}. Convert "
+            "it under this model's `derive`.",
         )
 
     def _path(self) -> Path:

@@ -29,14 +29,24 @@ def _with_kind(spec: StudyFile) -> Conflicts:
     for name, reason in spec.outcome.refused_keys.items():
         yield from ((key, reason) for key in _places(spec, name))
     if not all(each.outcome.analyses_as_other for each in spec.other_outcomes):
-        yield ("other_outcomes",), "each of these has one `column`, of an event."
+        yield (
+            ("other_outcomes",),
+            "each of these outcomes must be a single event. Give each one `column`.",
+        )
 
 
 def _with_sampling(spec: StudyFile) -> Conflicts:
     if spec.sampling and spec.transport:
-        yield ("transport",), "`sampling` already weights this cohort. Keep one of them."
+        yield (
+            ("transport",),
+            "`sampling` already weights this cohort, and `transport` would weight it again. Keep "
+            "one of them.",
+        )
     if spec.sampling and spec.other_outcomes:
-        problem = "`sampling` describes one outcome. Give the others studies of their own."
+        problem = (
+            "`sampling` describes one outcome. Analyse each of the other outcomes in a study of "
+            "its own."
+        )
         yield ("other_outcomes",), problem
 
 

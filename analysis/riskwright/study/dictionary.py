@@ -30,11 +30,13 @@ def _zone(name: str) -> str:
 
 
 def unit_key(unit: str) -> str:
-    """What two spellings of one unit share."""
+    """Return a form of a unit that is the same however the unit is spelled."""
     return time_unit(unit) or level_key(unit).replace(" ", "")
 
 
 class Variable(Section):
+    """One entry of the dictionary. docs/reference/dictionary.md describes each key."""
+
     label: str | None = None
     type: Literal["continuous", "binary", "categorical", "date"] | None = None
     unit: str | None = None
@@ -73,13 +75,17 @@ class Variable(Section):
             if self.type != "categorical":
                 raise ValueError("only a categorical variable has `levels`. Change its `type`.")
             if not self.levels or len(set(map(cased_key, self.levels))) < len(self.levels):
-                raise ValueError("list each level once.")
+                raise ValueError("`levels` is empty, or has a level twice. List each level once.")
         low, high = self.limits
         if self.range is not None and (self.type != "continuous" or low > high):
-            raise ValueError("`range` is [lowest, highest], for a continuous variable.")
+            raise ValueError(
+                "`range` is [lowest, highest], as in `range: [18, 110]`, and only a continuous "
+                "variable can have one."
+            )
         return self
 
     def but(self, **changes: object) -> Variable:
+        """Return a copy with these fields changed."""
         return self.model_copy(update=changes)
 
     @property
@@ -88,7 +94,11 @@ class Variable(Section):
         return -math.inf if low is None else low, math.inf if high is None else high
 
     def with_levels(self, levels: Iterable[str], apart: Iterable[str] = ()) -> Variable:
-        """Two spellings of a level become the first. Letter case counts among those `apart`."""
+        """Return a categorical copy with these levels.
+
+        Of two spellings of one level, the first is kept. Levels that differ only in letter case
+        stay separate if they are among those `apart`.
+        """
         levels, spelled = list(levels), dict[str, str]()
         key = key_among([*apart, *case_may_matter(levels)])
         for level in levels:
@@ -117,7 +127,7 @@ _SILENT = Variable()
 
 
 def labelled(entry: Variable, labels: Mapping[str, str]) -> Variable:
-    """With codes and their labels. A "no" comes first, to be the reference."""
+    """Return the entry with these codes and labels. A "no" is put first, as the reference."""
     meanings = {code: TRUTH.get(level_key(text)) for code, text in labels.items()}
     if meanings == {"0": 0, "1": 1}:
         return entry.but(type="binary", labels=dict(labels))

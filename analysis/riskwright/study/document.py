@@ -68,7 +68,11 @@ def decode(content: bytes, name: str) -> str:
 
 @dataclass
 class Document:
-    """Scalars stay text until the schema types them, so `no`, `010` and `1:30` are as written."""
+    """A YAML file's content, with the line of each key.
+
+    Every value stays text until a schema gives it a type, so `no`, `010` and `1:30` are kept as
+    they were written.
+    """
 
     name: str
     content: Any = None
@@ -85,7 +89,9 @@ class Document:
         try:
             root = YAML(typ="safe", pure=True).compose(text)
         except RecursionError:
-            raise InputError(f"{name} is nested too deeply to read.") from None
+            raise InputError(
+                f"{name} is nested too deeply to read. Check its brackets and its indentation."
+            ) from None
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             raise InputError(
@@ -99,7 +105,10 @@ class Document:
     def _plain(self, node: Node, key: Key) -> Any:
         self.lines.setdefault(key, node.start_mark.line + 1)
         if len(key) > DEEPEST or len(self.lines) > MOST_VALUES:
-            raise InputError(f"{self.name} has over {DEEPEST} levels or {MOST_VALUES:,} values.")
+            raise InputError(
+                f"{self.name} has over {DEEPEST} levels of nesting or {MOST_VALUES:,} values, "
+                "which is too many. Is it the right file?"
+            )
         if isinstance(node, SequenceNode):
             return [self._plain(item, (*key, index)) for index, item in enumerate(node.value)]
         if not isinstance(node, MappingNode):
@@ -114,6 +123,7 @@ class Document:
         return mapping
 
     def where(self, key: Key) -> str:
+        """Return the place of a key for a message, such as "study.yaml, line 4, outcome.time"."""
         known = next((key[:i] for i in range(len(key), 0, -1) if key[:i] in self.lines), None)
         line = f", line {self.lines[known]}" if known else ""
         path = ".".join(part for part in key if isinstance(part, str))
@@ -123,7 +133,10 @@ class Document:
         return InputError(f"{self.where(key)}: {message}")
 
     def parse[S: BaseModel](self, schema: type[S], value: object, at: Key = ()) -> S:
-        """`value`, which stands at `at`, as a `schema`. All its mistakes are reported at once."""
+        """Return `value` as a `schema`, or raise InputError with all of its mistakes.
+
+        `at` is the place of the value in this document.
+        """
         try:
             return schema.model_validate(value)
         except ValidationError as error:
@@ -144,7 +157,10 @@ def _explain(schema: type[BaseModel], problem: Mapping[str, Any]) -> str:
     if problem["type"] == "value_error":
         return str(problem["ctx"]["error"])
     if problem["type"] in ("model_type", "dict_type"):
-        return "expected `key: value` entries here."
+        return (
+            "expected `key: value` entries here, and found a single value or a list. Check the "
+            "indentation."
+        )
     shown = (
         "" if isinstance(given, dict | list) else f", not {'nothing' if given is None else given!r}"
     )

@@ -62,18 +62,24 @@ class Study:
         return read_dictionary(self.source(given, key))
 
     def by_method[S: BaseModel](self, schemas: Mapping[str, type[S]], given: Any, key: Key) -> S:
-        """A section whose keys depend on its `method`."""
+        """Return a section, checked against the schema that its `method` names."""
         method = given.get("method") if isinstance(given, dict) else None
         if not isinstance(method, str) or method not in schemas:
             problem = "`method` is needed" if method is None else f"unknown method {method!r}"
             hint = suggest(str(method or ""), schemas)
             if "given" in schemas and method in ("score", "risk", "existing", "marker", "column"):
-                hint = "For a risk or score in the data: `{method: given, column: NAME}`."
+                hint = (
+                    "For a risk or score that is already in the data, write `{method: given, "
+                    "column: NAME}`."
+                )
             raise self.document.error((*key, "method"), f"{problem}. {hint}")
         return self.document.parse(schemas[method], given, key)
 
     def of_other_outcome(self, index: int) -> Study:
-        """Its models are fitted and validated in the same way, and nothing else is repeated."""
+        """Return the study for one of the `other_outcomes`.
+
+        Its models are fitted and validated as for the main outcome. No other analysis is repeated.
+        """
         other, key = self.spec.other_outcomes[index], ("other_outcomes", index)
         lists = ("importance", "other_outcomes", "risk_groups", "featured", "subgroups")
         sections = ("onset", "watch", "reference", "index_test", "goals", "triage", "arms")
@@ -103,7 +109,9 @@ class Study:
             key: Key = ("validation", index) if listed else ("validation",)
             spec = self.by_method(VALIDATIONS, given, key)
             if spec.method in found or (found and "none" in (spec.method, *found)):
-                raise self.document.error(key, "list each method once, and `none` only alone.")
+                raise self.document.error(
+                    key, "list each method once. `none` can't be combined with another method."
+                )
             found[spec.method] = spec, key
         return list(found.values())
 
@@ -121,7 +129,7 @@ def load_study(
     models: Mapping[str, Any] | None = None,
     name: str = "the study",
 ) -> Study:
-    """`data` replaces the study's own, and `models` are added to its own."""
+    """Return the checked study. `data` replaces its own, and `models` are added to its own."""
     if isinstance(study, Mapping):
         document, folder = Document(name, dict(study)), Path()
     else:
@@ -138,8 +146,8 @@ def load_study(
         if cohort in SAMPLES or not cohort.strip():
             raise document.error(
                 ("external", cohort),
-                f"{cohort!r} already means something in the results. Rename it for its "
-                "source, as `registry` or `second_hospital`.",
+                f"{cohort!r} already means something in the results. Name the cohort after its "
+                "source, such as `registry` or `second_hospital`.",
             )
     refuse_conflicts(spec, document)
     return Study(spec, document, folder)

@@ -77,7 +77,10 @@ class FollowUpSpec(EndpointsSpec, Endpoint):
     @model_validator(mode="after")
     def _whole(self) -> Self:
         if self.endpoints and (self.column or self.event or self.non_event or self.competing):
-            raise ValueError("with `endpoints`, each of them has its own `column` and values.")
+            raise ValueError(
+                "with `endpoints`, each endpoint has its own `column` and values. Move `column`, "
+                "`event`, `non_event` and `competing` into the endpoints."
+            )
         if not self.endpoints and not self.column:
             raise ValueError("`column` is needed. Add it.")
         timed = any(part.clock for part in self.sections)

@@ -22,7 +22,9 @@ MOST_MODELS = 60
 
 def _is_risk(threshold: float) -> float:
     if not 0 < threshold < 1:
-        raise ValueError(f"a threshold is a risk between 0 and 1, not {threshold:g}: 0.1 for 10%.")
+        raise ValueError(
+            f"a threshold is a risk between 0 and 1, not {threshold:g}. For 10%, write 0.1."
+        )
     return threshold
 
 
@@ -94,15 +96,22 @@ class Exclusion(Section):
     def _one_rule(self) -> Self:
         rules = self.when, self.after_first, self.missing_over, self.duplicates or None
         if sum(rule is not None for rule in rules) != 1:
-            raise ValueError("give one of `when`, `after_first`, `missing_over` and `duplicates`.")
+            raise ValueError(
+                "give one of `when`, `after_first`, `missing_over` and `duplicates` in each "
+                "exclusion, and no more than one."
+            )
         if (self.whole and not self.when) or (self.share and not self.whole):
             raise ValueError(
-                "`whole` widens a `when` to its groups, and `share` goes with `whole`."
+                "`whole` needs a `when`, and `share` needs a `whole`. For example, `{when: age < "
+                "18, whole: family, reason: A child in the family}` excludes every family in "
+                "which someone is under 18."
             )
         if (self.after_first is None) != (self.order is None):
             raise ValueError(
-                "`after_first` names a patient or admission, and needs the column that gives "
-                "their `order`."
+                "`after_first` and `order` go together. `after_first` names the column of "
+                "patients or admissions, and `order` the column that says which of their rows "
+                "came first, as in `{after_first: patient_id, order: visit_date, reason: A later "
+                "visit}`."
             )
         return self
 
@@ -118,7 +127,10 @@ class CutRule(Section):
     @model_validator(mode="after")
     def _one_aim(self) -> Self:
         if sum(aim is not None for aim in (self.best, self.sensitivity, self.specificity)) != 1:
-            raise ValueError("give `f1`, `youden`, or one aim such as {sensitivity: 0.9}.")
+            raise ValueError(
+                "say how to choose the threshold: give `f1`, `youden`, or one aim such as "
+                "{sensitivity: 0.9}."
+            )
         return self
 
     @property
@@ -136,7 +148,7 @@ class CutRule(Section):
 
 def _is_share(value: float) -> float:
     if not 0 < value < 1:
-        raise ValueError(f"give a share between 0 and 1, not {value:g}: 0.66 for 66%.")
+        raise ValueError(f"give a share between 0 and 1, not {value:g}. For 66%, write 0.66.")
     return value
 
 
@@ -178,8 +190,8 @@ class SamplingSpec(Section):
             raise ValueError(f"the `shares` add up to {total:g}. They must add up to 1.")
         if self.stratum and self.prevalence and self.among in (None, "everyone"):
             raise ValueError(
-                "shares of everyone already settle the prevalence. Remove it, or say that they are "
-                "`among: non_events` or `among: events`."
+                "the `shares` of all patients already determine the prevalence. Remove "
+                "`prevalence`, or say that the shares are `among: non_events` or `among: events`."
             )
         return self
 
@@ -219,7 +231,9 @@ class TransportSpec(Section):
         from_file = self.data is not None
         if from_file != bool(self.variables) or from_file == bool(self.means):
             raise ValueError(
-                "give a file as `data`, with the `variables` to balance; or their `means`."
+                "describe the target population in one of two ways. Either give a file of its "
+                "patients as `data`, with the `variables` to balance, or give the variables' "
+                "`means`."
             )
         return self
 
@@ -230,7 +244,7 @@ class GateSpec(Section):
 
 
 class PartialSpec(Section):
-    """From each of these up to 1."""
+    """The lowest specificity, or sensitivity, of the range that a partial AUC covers."""
 
     specificity: float | None = Field(default=None, ge=0, lt=1)
     sensitivity: float | None = Field(default=None, ge=0, lt=1)

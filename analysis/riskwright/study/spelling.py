@@ -1,4 +1,4 @@
-"""When two texts are one name, level or code."""
+"""Deciding whether two texts are spellings of the same name, level or code."""
 
 import re
 import unicodedata
@@ -17,19 +17,22 @@ UNCALCULATED = "#UNCALCULATED!"  # stands for a workbook's formula that has no s
 
 
 def tidy(text: str) -> str:
-    """Text without stray spaces, and a whole number without its `.0`. 8,000 may be thousands."""
+    """Return text without stray spaces, and a whole number without its `.0`.
+
+    Exactly three zeros are kept, because 8,000 may mean eight thousand.
+    """
     return re.sub(r"^(-?\d+)[.,](0{1,2}|0{4,})$", r"\1", " ".join(text.split()))
 
 
 @lru_cache(2**16)
 def cased_key(text: str) -> str:
-    """What two spellings of one level share, whatever their spacing or last full stop."""
+    """Return a form of a level that ignores spacing and a last full stop, but keeps case."""
     return re.sub(r"(?<=[^\W\d])\.$|(?<=^\d)\.000$", "", tidy(unicodedata.normalize("NFKC", text)))
 
 
 @lru_cache(2**16)
 def level_key(text: str) -> str:
-    """What two spellings of one level share, whatever their case, spacing or last full stop."""
+    """Return a form of a level that ignores letter case, spacing and a last full stop."""
     return cased_key(text).casefold()
 
 

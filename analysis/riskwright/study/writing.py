@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 
 def flow(value: object) -> str:
+    """Return a value as YAML on one line, such as `{a: 1, b: [2, 3]}`."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{flow(key)}: {flow(each)}" for key, each in value.items()) + "}"
     if isinstance(value, list | tuple):

@@ -67,13 +67,17 @@ class Onset:
 
 
 def share_lost(outcome: TimeToEvent, limits: Floats) -> float:
-    """Of patients who were censored well before they had to be, while events still came."""
+    """Return the share of patients who were censored early, while events were still occurring."""
     latest = np.minimum(limits, np.quantile(outcome.time[outcome.events], 0.95))
     return float(((outcome.status == CENSORED) & (outcome.time < 0.9 * latest)).mean())
 
 
 def timing_of(outcome: TimeToEvent, limits: Floats, fits: Callable[[], list[OnsetFit]]) -> Timing:
-    """Cumulative incidence stands in for a distribution that is absent, or biased by censoring."""
+    """Return when events occur, by the best-fitting distribution.
+
+    The cumulative incidence is used instead if no distribution was fitted, or if so many patients
+    were lost that the fit would be biased.
+    """
     found = fits() if share_lost(outcome, limits) <= MOST_LOST else []
     longest = max(float(limits.max()), outcome.horizons[-1])
     return Timing.of(outcome, found[0].distribution if found else None, longest)
@@ -209,11 +213,17 @@ def _onset(study: Study, calendar: Calendar, outcome: TimeToEvent) -> Onset | No
         raise study.document.error(("onset",), f"{problem}. Remove `onset`.")
     if events.edges(events.times)[1].min() <= 0 < events.resolution:
         raise study.document.error(
-            ("onset", "counted"), "times that are counted so are never 0, and some here are."
+            ("onset", "counted"),
+            "times that are counted in this way are never 0, but some events have a time of 0. "
+            "Choose another value of `counted`.",
         )
     off_grid = np.abs(events.record(events.times + events.shift) - events.times).max()
     if events.resolution and off_grid > 0.1 * events.resolution:
-        raise study.document.error(("onset", "resolution"), "the times are not multiples of this.")
+        raise study.document.error(
+            ("onset", "resolution"),
+            "the times of the events are not multiples of this resolution. Correct it, or leave "
+            "it out.",
+        )
     return onset
 
 
@@ -225,7 +235,9 @@ def _replay(
     key = ("watch", "dates")
     if calendar.starts is None:
         raise study.document.error(
-            key, "a replay needs each patient's `start` date, under `outcome`."
+            key,
+            "to replay the at-risk list on past dates, the study needs each patient's `start` "
+            "date. Add it under `outcome`.",
         )
     last = (calendar.starts + outcome.time * cast(float, calendar.days)).max()
     if day_of(dates[-1]) > last + 31:

@@ -97,11 +97,11 @@ class Identifiers:
         )
 
     def touches(self, name: str) -> bool:
-        """Whether a column's dictionary entry could: it is hidden, or is made from the id."""
+        """Return whether a column's dictionary entry could name a patient."""
         return self.hides(name) or level_key(name) in self.ruled
 
     def are_behind(self, names: Iterable[str]) -> bool:
-        """Whether the definitions of these variables, with all their sources, could."""
+        """Return whether these variables' definitions, or their sources', could name a patient."""
         derive = self.recipe.derive
         return any(
             (self.touches(name) and level_key(name) not in self.dates)

@@ -20,7 +20,7 @@ SHOWN = 5  # of the strongest predictors
 
 
 class Leakage:
-    """What each of some columns tells of one outcome. Their rows are the outcome's."""
+    """The evidence that columns give away an outcome. They have the same rows as the outcome."""
 
     def __init__(self, outcome: EventOutcome, columns: Mapping[str, pd.Series]) -> None:
         self.evidence: dict[str, Leak] = {}  # by column
@@ -141,7 +141,11 @@ def _bounded(values: Floats, limits: Floats, ratios: Sequence[float] = UNIT_RATI
 
 
 def _accumulates(values: Floats, times: Floats) -> bool:
-    """A baseline value tells less of the time among the earliest events than among everyone."""
+    """Return whether the values grow with early follow-up, as a length of stay does.
+
+    A baseline value is less correlated with the time among the earliest events than among all
+    patients. A value that accumulates is more so.
+    """
     early = times <= np.quantile(times, 0.25)
     own = _rank_correlation(values[early], times[early])
     beyond = own - max(_rank_correlation(values, times), 0)

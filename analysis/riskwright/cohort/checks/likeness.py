@@ -75,7 +75,7 @@ class Distances:
 
 @dataclass(frozen=True)
 class Likeness:
-    """Columns are given by their positions."""
+    """How alike the rows that share a value are in other columns, which are given by position."""
 
     correlations: dict[int, float]  # about the intraclass correlation, of each that can be judged
     clear: list[int]  # those that show it alone, the clearest first

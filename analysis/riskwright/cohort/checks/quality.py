@@ -35,7 +35,11 @@ MANY_COPIES = 0.01
 
 
 def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None:
-    """In every column that was read. One of the `times` may well end on day 999."""
+    """Report codes for missing values, values out of range and unfilled forms, in `loaded`.
+
+    `times` are the outcome's columns. A 999 in them is only a warning, since follow-up may end on
+    day 999.
+    """
     rows, coded = loaded.cohort.frame.index.to_numpy(), []
     for name in sheet.from_file:
         variable = sheet.variables[name]
@@ -49,14 +53,16 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
             if np.isfinite(high if code > 0 else low):
                 continue
             remedy = (
-                f"In the dictionary, say `{name}: {{missing: [{code:g}]}}`, or give it a `range` "
-                "that allows the value."
+                f"If it means a missing value, say `{name}: {{missing: [{code:g}]}}` in the "
+                "dictionary. If it is real, give the variable a `range` that allows the value."
             )
             at = np.sort(rows[values == code])
             if code in named:
                 problem = f"is labelled {variable.labels.get(f'{code:g}')!r}"
             else:
-                problem = "stands apart from the other values, and looks like a code for a gap"
+                problem = (
+                    "stands apart from the other values, and looks like a code for a missing value"
+                )
             fault = Fault(sheet.table, sheet.heading(name), at, [code] * len(at), problem, remedy)
             if code in (*suspects.SURE_CODES, *named) and name not in times:
                 loaded.problems.append(fault)
@@ -90,7 +96,11 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
 
 
 def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loaded:
-    """Many copies are kept together like one patient's rows, or they would leak between folds."""
+    """Report rows that are exact copies, and return the cohort.
+
+    If there are many, each row and its copies become one patient, so that cross-validation never
+    puts them in different folds.
+    """
     cohort = loaded.cohort
     own = [sheet.heading(n) for n in cohort.frame if n in sheet.from_file]
     renamed = replace(cohort, frame=cohort.frame.copy(deep=False))
@@ -105,7 +115,10 @@ def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loa
 
     pairs = np.sort([rows[copies], rows[first[copies]]], axis=0)
     earlier, later = pairs[:, np.argsort(pairs[1])]
-    remedy = "To drop them: `exclude: [{duplicates: true, reason: Entered twice}]`."
+    remedy = (
+        "To drop the copies, add to the study file `exclude: [{duplicates: true, reason: Entered "
+        "twice}]`."
+    )
     same = [Remark(f"the same as row {row + 1}") for row in earlier]
     loaded.add_finding(
         DuplicateRows(file=loaded.file, rows=len(copies), grouped=grouped),
@@ -117,6 +130,7 @@ def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loa
 def look_at_predictors(
     loaded: Loaded, sheet: Sheet, names: Collection[str], spec: StudyFile
 ) -> None:
+    """Report predictors that are constant, leak the outcome, or look like ids or codes."""
     cohort, cluster = loaded.cohort, spec.cluster
     undated = {name: cohort.frame[name] for name in names if cohort.variables[name].type != "date"}
     if leakage := spec.outcome.leakage(cohort.outcome, undated):
@@ -175,7 +189,11 @@ def look_at_external(
     where: str,
     same_ids: bool | None,
 ) -> None:
-    """`names` are predictors that are not derived. The user gave the units of the `settled`."""
+    """Report an external cohort's other units, and patients who are also in development.
+
+    `names` are the predictors that are not derived. `settled` are those whose unit the user has
+    stated for this cohort, so they are not compared.
+    """
     ours, theirs = development.cohort, loaded.cohort
     names = [name for name in names if name in ours.frame and name in theirs.frame]
     for name in (n for n in names if ours.variables[n].type == "continuous" and n not in settled):
@@ -217,7 +235,7 @@ def look_at_external(
     if not len(rows := np.sort(theirs.frame.index[shared])):
         return
     values = [None] * len(rows) if theirs.ids is None else theirs.ids[rows].tolist()
-    remedy = "Exclude them from one."
+    remedy = "Exclude them from one of the two cohorts."
     if not same_ids:
         remedy += f" If they are other patients, say `same_ids: false` at {where}."
     fault = Fault(

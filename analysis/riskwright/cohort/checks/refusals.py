@@ -31,10 +31,16 @@ def refuse_leaks(
     for name, key in {**inputs, **subgroups, **dict.fromkeys(spec.describe, ("describe",))}.items():
         if recipe.dictionary.get(name, Variable()).identifier:
             raise study.document.error(
-                key, f"the dictionary marks {name!r} as an `identifier`. Remove it."
+                key,
+                f"the dictionary marks {name!r} as an `identifier`, so it can't be a predictor or "
+                "a subgroup, or be described. Remove it from this list.",
             )
     if spec.id and (use := ByName({**inputs, **subgroups}).get(spec.id)):
-        raise study.document.error(use, f"{spec.id!r} is the id, which tells nothing. Remove it.")
+        raise study.document.error(
+            use,
+            f"{spec.id!r} is the id, so it can't be a predictor or a subgroup. Remove it from "
+            "this list.",
+        )
 
 
 def refuse_two_spellings(study: Study, sheet: Sheet, predictors: Mapping[str, Key]) -> None:
@@ -48,7 +54,7 @@ def refuse_two_spellings(study: Study, sheet: Sheet, predictors: Mapping[str, Ke
 
 
 def unused_entries(sheet: Sheet, entries: Mapping[str, object], where: str) -> Iterator[Finding]:
-    """A dictionary may describe more than one file holds, but a near miss is a slip."""
+    """Yield a finding for entries that name no column. Raise if one looks like a misspelling."""
     fields = set(sheet.table.fields) if sheet.table.joined_from else set()
     unused = [
         name
@@ -60,7 +66,8 @@ def unused_entries(sheet: Sheet, entries: Mapping[str, object], where: str) -> I
         if near := get_close_matches(level_key(name), undescribed, n=1, cutoff=0.8):
             raise InputError(
                 f"{where}: {sheet.table.name} has no column {name!r}. Did you mean "
-                f"{undescribed[near[0]]!r}? If not, give that an entry of its own."
+                f"{undescribed[near[0]]!r}? If not, give that column an entry of its own in the "
+                "dictionary."
             )
     if unused:
         yield UnusedEntries(file=sheet.table.name, names=unused)

@@ -61,13 +61,16 @@ class Repeats:
             f"{table.name}: the same patients seem to have several rows. {self.seen} is the same "
             f"in {table.row(self.example[0])} and {table.row(self.example[1])}.{alike} Taken as "
             "different patients, they would make the results look too good. If they are one "
-            f"patient, give {key} {instead}in {where}. If every row is another patient, as in a "
-            f"matched set or a family, say {denying}."
+            f"patient, give {key} {instead}in {where}. If each row is a different patient, as in "
+            f"a matched set or a family, say {denying}."
         )
 
 
 def find_repeats(table: RawTable, rows: Integers, known: Known) -> Repeats | None:
-    """Among these rows of the file, which must rise: by a column's name, or else by the values."""
+    """Return evidence that patients have several of these rows, or None.
+
+    The columns' names are tried first, and then their values. `rows` must be in rising order.
+    """
     return next(_by_name(table, rows, known), None) or _by_values(table, rows, known)
 
 
@@ -196,7 +199,10 @@ def _candidates(
 def _are_patients(
     table: RawTable, candidate: _Candidate, pairs: Pairs, likeness: Likeness, known: Known
 ) -> bool:
-    """A surgeon's patients share the surgeon's traits, but not their age, sex or measurements."""
+    """Return whether the candidate identifies patients, and not groups such as surgeons.
+
+    A surgeon's patients share the surgeon's traits, but not their age, sex or measurements.
+    """
     names, clear, most_recur = table.columns, likeness.clear, pairs.share > 0.5
     personal = {
         at: own for at, own in likeness.correlations.items() if OF_A_PERSON.search(names[at])

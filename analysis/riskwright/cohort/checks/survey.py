@@ -47,6 +47,7 @@ class Column:
 
 
 def survey(table: RawTable, dictionary: Mapping[str, Variable]) -> dict[str, Column]:
+    """Return each column of the file, with a draft of its dictionary entry."""
     dictionary = ByName(dictionary)
     table.expect(table.columns)
     return {
@@ -106,7 +107,7 @@ def _column(table: RawTable, name: str, stated: Variable, position: int | None) 
 
 
 def leave_out_if_empty(column: Column, analysed: pd.Series) -> None:
-    """If its values in the `analysed` rows are all the same, or mostly missing."""
+    """Leave the column out if its `analysed` values are all the same, or mostly missing."""
     if analysed.nunique() == 1:
         column.leave_out("constant")
     elif (share := analysed.isna().mean()) > 0.5 and not column.unsettled:
@@ -132,7 +133,8 @@ def _numbers(column: Column, typed: bool) -> None:
     if codes := suspects.missing_codes(values, column.name, entry.labels):
         counts = (f"{code:g} ({(column.values == code).sum():,} rows)" for code in codes)
         column.notes.append(
-            f"Suspected codes for a gap: {', '.join(counts)}. If real, remove from `missing`."
+            f"Suspected codes for a missing value: {', '.join(counts)}. If they are real values, "
+            "remove them from `missing`."
         )
         column.values = column.values.mask(column.values.isin(codes))
         column.entry = entry = entry.but(missing=[*entry.missing, *(f"{code:g}" for code in codes)])
@@ -157,7 +159,7 @@ def _numbers(column: Column, typed: bool) -> None:
 
 
 def _range(column: Column, known: np.ndarray) -> None:
-    """Wider than the data, so that new patients fit in it."""
+    """Give the column a `range` that is wider than its data, so that new patients fit in it."""
     low, high = known.min(), known.max()
     seen = f"Seen: {low:.5g} to {high:.5g}."
     if len(distinct := np.unique(known)) > 20 and high - distinct[-2] > 2 * (distinct[-2] - low):

@@ -75,7 +75,7 @@ def suspected_codes(values: Floats, name: str = "") -> list[float]:
 
 
 def _zero_stands_apart(positive: Floats, codes: list[float]) -> bool:
-    """Unlike cigarettes a day, whose other values come right down to it."""
+    """Return whether the positive values stay well above 0, as cholesterol's do."""
     least, lower, middle, upper = np.quantile(
         positive[~np.isin(positive, codes)], [0.01, 0.25, 0.5, 0.75]
     )
@@ -103,7 +103,10 @@ def looks_coded(values: Floats, most: int) -> bool:
 
 
 def sites_without(gaps: pd.Series, sites: pd.Series) -> tuple[int, int] | None:
-    """Of how many sites, if a variable is mostly missing at some and mostly known at others."""
+    """Return the number of sites at which a variable is mostly missing, and of all sites.
+
+    It returns None unless there is such a site, and another at which it is mostly known.
+    """
     if not gaps.any():
         return None
     each = gaps.groupby(sites, observed=True).agg(["mean", "size"])

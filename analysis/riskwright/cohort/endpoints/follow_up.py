@@ -38,7 +38,10 @@ class FollowUpReader(OutcomeReader[FollowUpSpec]):
         return self._missing_in(part.column for part in self.spec.parts if part.column)
 
     def refuse_half_known(self, rows: Integers) -> None:
-        """Keeping only the events among such rows could be as wrong as dropping them all."""
+        """Raise InputError if a row that lacks one endpoint had the event of another.
+
+        Keeping only the events among such rows could be as biased as dropping them all.
+        """
         for part in (part for part in self.spec.endpoints if part.column):
             column = self.sheet.column(str(part.column), self.where).iloc[rows]
             happened = column.index[matching(column, [*(part.event or ["1"]), *part.competing])]
@@ -72,8 +75,10 @@ class FollowUpReader(OutcomeReader[FollowUpSpec]):
         return outcome
 
     def first_events(self) -> Floats:
-        """In patients who are still being followed, so a blank means no event yet: when each had
-        an event of any kind; inf if they had none, and 0 if it has no time.
+        """Return the time of each patient's first event of any kind.
+
+        The patients are still being followed, so a blank means no event yet. The time is infinite
+        if there was no event, and 0 if the event has no time.
         """
         first = np.full(self.sheet.table.rows, np.inf)
         started = self.sheet.column(str(self.spec.start), self.where).notna()
@@ -147,7 +152,7 @@ class FollowUpReader(OutcomeReader[FollowUpSpec]):
         return tidy_times(time)
 
     def _own_unit(self, part: Endpoint) -> str | None:
-        """The file's own word on a column comes before the study's."""
+        """Return the unit of an endpoint's time. This file's own entry overrides the study's."""
         if part.end:
             return "days"
         name, recipe = str(part.time), self.sheet.recipe

@@ -21,8 +21,8 @@ from riskwright.study.writing import flow
 
 MOST_PATIENTS = 2000  # that are looked at
 ONE_ROW = (
-    "Give one row a patient, with the predictors as they were at the start, and the time and "
-    "outcome of the whole follow-up."
+    "Give one row for each patient, with the predictors as they were at the start, and the time "
+    "and outcome of the whole follow-up."
 )
 
 

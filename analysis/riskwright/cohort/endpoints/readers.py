@@ -92,8 +92,8 @@ class UniformReader(OutcomeReader[EndpointsSpec]):
             ):
                 raise InputError(
                     f"{self.sheet.table.where(odd.index[0], self.spec.name)}: this patient has "
-                    f"{'no' if self.having else 'the'} event, against the cohort's `only`. "
-                    "Exclude them."
+                    f"{'no' if self.having else 'the'} event, which contradicts the cohort's "
+                    "`only`. Exclude the patient, or remove `only`."
                 )
         return Binary(self.study.name, self.events(rows))
 
@@ -135,10 +135,10 @@ class BinaryReader(OutcomeReader[EndpointsSpec]):
             if (short := np.count_nonzero(without < late)) <= len(without) / 50:
                 continue
             problem = (
-                f"{short:,} rows with no event have {name} below {float(f'{late:.3g}'):,g}, when "
-                "others were still having events. If that is their follow-up, they are censored, "
-                "and counting them as non-events makes every risk too low. "
-                "Give the outcome a time and a horizon."
+                f"{short:,} rows with no event have {name} below {float(f'{late:.3g}'):,g}, a "
+                "time at which other patients were still having events. If that is their "
+                "follow-up, they are censored, and counting them as non-events makes every risk "
+                "too low. Give the outcome a `time` and a `horizon`."
             )
             if is_source:
                 raise InputError(
@@ -155,7 +155,10 @@ class BinaryReader(OutcomeReader[EndpointsSpec]):
             return
 
     def _durations(self, rows: Integers, events: Flags) -> Iterator[tuple[str, Floats, bool]]:
-        """By name, unit, values or a pair of dates; and whether the outcome is made from it."""
+        """Yield each column that may be a follow-up time, or each difference of two dates.
+
+        It yields the name, the values, and whether the outcome is derived from it.
+        """
         sheet, table, dates = self.sheet, self.sheet.table, {}
         for name in sheet.recipe.inputs([self.spec.name])[1:]:
             if (variable := sheet.variables.get(name)) and variable.type == "date":

@@ -20,7 +20,7 @@ AN_EVENT = re.compile(r"(yes|dead|died|death|deceased|event|case|present|positiv
 
 
 def event_doubt(name: str, labels: Mapping[str, str]) -> str | None:
-    """Why a 1 may not be the event."""
+    """Return a reason why 1 may not mean the event in this column, or None."""
     if re.fullmatch(r"cnsr|cens(or|ored|oring)?", name, re.I):
         return f"in a column named {name!r}, 1 often means censored, as it does in CDISC’s files"
     label = level_key(labels.get("1", "1"))
@@ -54,7 +54,8 @@ def read_status(sheet: Sheet, rows: Integers, spec: Endpoint, where: str) -> Int
             if NO_EVENT.match(level_key(label := labels.get(code, ""))):
                 raise InputError(
                     f"{where}: in {sheet.table.name}, the event {code} is labelled {label!r}. "
-                    "Name this file's event by its label."
+                    "That does not sound like an event. Give this cohort an `outcome` whose "
+                    "`event` is the right label."
                 )
     codes = {level_key(label): code for code, label in labels.items()}
     spec = spec.model_copy(
@@ -108,7 +109,7 @@ def read_status(sheet: Sheet, rows: Integers, spec: Endpoint, where: str) -> Int
 
 
 def uniform(column: pd.Series, spec: Endpoint, where: str, everyone: bool = False) -> InputError:
-    """No patient has the event, or `everyone` has."""
+    """Return the error for a cohort in which no patient has the event, or `everyone` has."""
     return InputError(
         f"{where}: {'every' if everyone else 'no'} patient has the event "
         f"{listing(spec.event or ['1'])}; {spec.column!r} holds {listing(_held(column))}. "

@@ -114,7 +114,9 @@ class Evaluation:
         left, right = left.in_codes_of(right), right.in_codes_of(left)
         kinds = {left.kind, right.kind}
         if test not in COMPARISONS or "null" in kinds:
-            raise Refused("compare with =, <>, <, <=, > or >=, and test for a gap with IS NULL")
+            raise Refused(
+                "compare with =, <>, <, <=, > or >=, and test for a missing value with IS NULL"
+            )
         if "date" in kinds or ("number" in kinds and (left.is_date or right.is_date)):
             a, b = np.floor(left.days()), np.floor(right.days())
         elif kinds == {"text"} and not {*left.keys, *right.keys} <= TRUTH.keys():

@@ -114,7 +114,7 @@ def _parse(text: str) -> Node:
 def columns_in(node: object) -> Iterator[str]:
     if isinstance(node, dict):
         if node.get("class") in ("SUBQUERY", "WINDOW", "STAR"):
-            raise Refused("an expression sees one row only")
+            raise Refused("an expression sees one row only, so it can't use other rows or tables")
         if node.get("class") == "COLUMN_REF":
             yield ".".join(node["column_names"])
         node = list(node.values())

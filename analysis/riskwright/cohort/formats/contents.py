@@ -30,7 +30,7 @@ def refuse_size(name: str, columns: int, rows: int = 0) -> None:
     for count, most, what in ((columns, MOST_COLUMNS, "columns"), (rows, MOST_ROWS, "rows")):
         if count > most:
             raise InputError(
-                f"{name} has {count:,} {what}, and the limit is {most:,}. Export fewer."
+                f"{name} has {count:,} {what}, and the limit is {most:,}. Export fewer {what}."
             )
 
 

@@ -32,7 +32,7 @@ def read_unpacked(path: Path, first: int = -1) -> bytes:
                 if unpacked.tell() > MOST_UNPACKED:
                     raise InputError(
                         f"{path.name} unpacks to over {MOST_UNPACKED / 1e9:g} GB, which is the "
-                        "limit. Save it as Parquet, or as a CSV file that is not packed."
+                        "limit. Save it as Parquet, or as a CSV file that is not compressed."
                     )
             unpacked.seek(0)
             return unpacked.read(first)

@@ -65,7 +65,9 @@ def _expanders(name: str) -> dict[bytes, Any]:
         cells += int(state.value[0])
         refuse_size(name, 1, int(state.value[0]))
         if 8 * cells > MOST_UNPACKED:
-            raise InputError(f"{name} unpacks to over {MOST_UNPACKED / 1e9:g} GB. Export less.")
+            raise InputError(
+                f"{name} unpacks to over {MOST_UNPACKED / 1e9:g} GB. Save fewer rows or columns."
+            )
         return build(state)
 
     return {

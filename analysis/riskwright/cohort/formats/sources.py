@@ -40,7 +40,7 @@ def read_source(
         if suffix in (*WORKBOOKS, *PACKAGES, *PARQUET):
             suffix = ".zip"
     if suffix in REMEDIES:
-        raise InputError(f"{name}: this format is not read. {REMEDIES[suffix]}")
+        raise InputError(f"{name}: riskwright can't read this format. {REMEDIES[suffix]}")
     refuse_larger(path, MOST_BYTES)
     try:
         contents, digest = _read(db, path, suffix, sheet, wanted, keep_empty), sha256(path)

@@ -114,7 +114,10 @@ def from_numbers(values: Floats, variable: Variable, place: Place) -> tuple[pd.S
                 place.gaps[said] += int(outside.sum())
                 values = np.where(outside, np.nan, values)
     if len(huge := np.flatnonzero(np.abs(values) > LARGEST)):
-        remedy = "Correct it, or list it under `missing`. If it is real, use a larger unit."
+        remedy = (
+            "Correct it, or list it under `missing` in the dictionary. If it is real, use a "
+            "larger unit."
+        )
         place.reject(
             huge,
             values[huge],

@@ -70,7 +70,9 @@ def _as_stated(texts: Texts, given: pd.Series, form: str) -> pd.Series:
     try:
         stated = _parse(local, form.replace("%z", "").replace("%Z", "UTC").strip())
     except (ValueError, re.PatternError) as error:
-        raise InputError(f"{texts.place(0)}: the dictionary's `format` is wrong: {error}") from None
+        raise InputError(
+            f"{texts.place(0)}: the dictionary's `format` is wrong: {error}. {REMEDY}"
+        ) from None
     if "%y" in form:  # 55 is 1955, as a date in a study is not decades ahead
         return stated.mask(stated.dt.year > 2035, stated - pd.DateOffset(years=100))
     return stated
@@ -148,7 +150,7 @@ def _refuse_unread(texts: Texts, keys: pd.Series, unread: pd.Series, has_format:
     texts.reject(
         keys[serial],
         "is a spreadsheet's serial number for a date",
-        "Format the column as dates there, and save it again.",
+        "Format the column as dates in the spreadsheet, and save it again.",
     )
     texts.reject(
         keys[unread & ~short & ~serial],

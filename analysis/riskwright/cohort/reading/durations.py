@@ -44,6 +44,6 @@ def read_durations(texts: Texts, unit: str | None) -> tuple[Floats, str]:
     texts = texts.reject(
         set(texts.keys) - parts.keys(),
         "is not a duration like the others, so its unit is unknown",
-        "Write it as they are written, or list it under `missing`.",
+        "Write it like the others, or list it under `missing` in the dictionary.",
     )
     return texts.map(convert), unit

@@ -18,6 +18,8 @@ MOST_SHOWN = 8
 
 @dataclass(frozen=True, eq=False)
 class Fault:
+    """The cells of one column that have the same problem, and what to do about it."""
+
     table: RawTable
     column: str
     rows: Integers
@@ -58,7 +60,7 @@ Problem = Fault | str
 
 
 class Refusal(InputError):
-    """Several problems at once, with the doubts that were raised before the work stopped."""
+    """Several problems at once, with the findings that were made before the work stopped."""
 
     def __init__(
         self,
@@ -77,7 +79,7 @@ def problems_of(error: InputError) -> list[Problem]:
 
 @contextmanager
 def noting(problems: list[Problem]) -> Iterator[None]:
-    """Go on after bad input, to find what else is wrong."""
+    """Add an InputError's problems to the list and go on, so that all can be reported at once."""
     try:
         yield
     except InputError as error:

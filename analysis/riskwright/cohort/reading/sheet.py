@@ -70,6 +70,8 @@ class Recipe:
 
 
 class Sheet:
+    """One file's variables under the study's names. Each is read or derived on first use."""
+
     def __init__(
         self,
         source: Any,
@@ -102,6 +104,7 @@ class Sheet:
         self._making: list[str] = []
 
     def offers(self, name: str) -> bool:
+        """Return whether this file has the variable, or all that is needed to derive it."""
         recipe = self.recipe
         return name in recipe.mapped or self.table.has(self.heading(name)) or self._derives(name)
 
@@ -113,7 +116,7 @@ class Sheet:
             raise self._absent(self.heading(name), where)
 
     def column(self, name: str, where: str) -> pd.Series:
-        """`where` is the place that asks for it, for the message if it is absent."""
+        """Return a variable's values. `where` is the place in the study file that asks for it."""
         if name not in self._columns:
             self.require(name, where)
             if name in self._making:
@@ -140,7 +143,7 @@ class Sheet:
         return pd.DataFrame(columns, index, copy=len(rows) < LONG)
 
     def recorded_gaps(self, names: Iterable[str], where: str) -> list[Flags]:
-        """In each column of the file that these were made from, before it was filled in."""
+        """Return which rows were missing, before any filling in, in each source of these names."""
         return [
             self.filled.get(name, self.column(name, where).isna().to_numpy())
             for name in self.recipe.inputs(names)
@@ -176,7 +179,7 @@ class Sheet:
         return pd.Series(np.array(texts.texts, dtype=object)[texts.codes], dtype="string")
 
     def evaluate(self, expression: Expression, rows: Flags | None = None) -> Value:
-        """`rows` are those that still count, if arithmetic fails in some."""
+        """Return an expression's values. Failed arithmetic is an error only in `rows`, if given."""
         shadowed = self._making[-1:] if expression in self.recipe.mapped.values() else []
         inputs = {}
         for name in expression.columns:
@@ -199,7 +202,7 @@ class Sheet:
         return Place(self.table, self.heading(name), self.problems)
 
     def checked(self, names: Iterable[str], where: str) -> pd.DataFrame:
-        """These columns, whole. All that is wrong in them is raised together."""
+        """Return these variables for every row, or raise all that is wrong in them at once."""
         columns, rows = {}, np.arange(self.table.rows)
         self.problems = problems = list[Problem]()
         for name in names:
@@ -228,8 +231,8 @@ class Sheet:
                 continue
             if len(wrong := rows[breach.to_numpy()[rows]]):
                 remedy = (
-                    "Correct the data, or in the dictionary allow it, `recode` it, or list it as "
-                    "`missing`."
+                    "Correct the data, or change the dictionary: allow the value, `recode` it, "
+                    "or list it under `missing`."
                 )
                 if variable.range is not None:
                     remedy += " To make all such values missing, add `out_of_range: missing`."

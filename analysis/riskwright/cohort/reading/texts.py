@@ -36,7 +36,8 @@ class Texts:
         return found.reject(
             list(filter(BROKEN.fullmatch, found.keys)),
             "is a spreadsheet's mark for a value that it could not work out or show",
-            "Open the sheet, mend the cell, and save it again. Or list it under `missing`.",
+            "Open the sheet, correct the cell, and save it again. Or list it under `missing` in "
+            "the dictionary.",
         )
 
     @property

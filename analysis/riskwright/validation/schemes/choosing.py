@@ -46,7 +46,8 @@ def choose_scheme(
             if (rarest := rarest_stratum(counted, cohort.units)) < spec.folds:
                 raise InputError(
                     f"{where}: {spec.folds} folds need {spec.folds} patients with each outcome, "
-                    f"and the rarer has {rarest}. Use fewer `folds`, or `validation: none`."
+                    f"and the rarer outcome has {rarest}. Use fewer `folds`, or `validation: "
+                    "none`."
                 )
             return CrossValidation.of(strata, cohort.units, spec.folds, spec.repeats, seed)
         case BootstrapSpec():
@@ -71,12 +72,14 @@ def _by_site(
     sites, levels = pd.factorize(cohort.frame[cluster], sort=True)
     if len(levels) < FEWEST_SITES:
         raise InputError(
-            f"{where}: pooling needs {FEWEST_SITES} sites or more. Hold one out with `holdout`."
+            f"{where}: validation by site needs {FEWEST_SITES} sites or more. With fewer, hold "
+            f"one out, as in `validation: {{method: holdout, column: {cluster}, values: [SITE]}}`."
         )
     if len(levels) > MOST_LEFT_OUT and not spec.folds:
         raise InputError(
-            f"{where}: {len(levels):,} sites would take as many fits. Leave them out in groups, as "
-            "in `{method: cluster, folds: 10}`. Each is still scored by itself."
+            f"{where}: {len(levels):,} sites are too many to leave out one at a time. Leave them "
+            f"out in groups, as in `{{method: cluster, folds: 10}}`. Each is still scored by "
+            "itself."
         )
     shown = (level if isinstance(level, str) else f"{level:.10g}" for level in levels)
     names = [cohort.variables[cluster].labels.get(level, level) for level in shown]
@@ -147,7 +150,8 @@ def _by_column(spec: HoldoutSpec, cohort: Cohort, column: pd.Series, where: str)
         return matching(column, spec.values)
     if variable.type == "categorical":
         raise InputError(
-            f"{where}: {column.name!r} holds levels, not dates or numbers. Use `values`."
+            f"{where}: {column.name!r} holds levels, not dates or numbers. List the levels to "
+            "hold out as `values`, in place of `from`."
         )
     is_date = variable.type == "date"
     try:

@@ -74,14 +74,17 @@ def draft(found: Draft) -> str:
 
 @wording
 def unused_entries(found: UnusedEntries) -> str:
-    return f"The dictionary describes {listing(found.names)}, which {found.file} lacks."
+    return (
+        f"The dictionary describes {listing(found.names)}, which {found.file} lacks. Those "
+        "entries were not used."
+    )
 
 
 @wording
 def events_joined(found: EventsJoined) -> str:
     return (
         f"{found.file} is a REDCap export with several rows for each record. They were joined "
-        "into one row a patient."
+        "into one row for each patient."
     )
 
 
@@ -91,7 +94,8 @@ def suspected_code(found: SuspectedCode) -> str:
     why = why if found.label is None else f"is labelled {found.label!r}"
     return (
         f"In {found.file}, {found.variable} is {found.value:g} in {found.rows:,} of the rows. "
-        f"That {why}, but was used as a number."
+        f"That {why}, but was used as a number. If it means a missing value, list it under "
+        "`missing` in the dictionary."
     )
 
 
@@ -131,8 +135,8 @@ def outcome_missing(found: OutcomeMissing) -> str:
 @wording
 def exclusion_undecided(found: ExclusionUndecided) -> str:
     return (
-        f"In {found.file}, a missing value left the exclusion “{found.reason}” undecided for "
-        f"{found.rows:,} of the rows. They were kept."
+        f"In {found.file}, the exclusion “{found.reason}” was undecided for {found.rows:,} of the "
+        "rows, because a value that it needs is missing. They were kept."
     )
 
 
@@ -140,9 +144,9 @@ def exclusion_undecided(found: ExclusionUndecided) -> str:
 def possibly_censored(found: PossiblyCensored) -> str:
     return (
         f"In {found.file}, {found.rows:,} rows with no event have {found.duration} below "
-        f"{found.below:,g}, when others were still having events. If that is their follow-up, "
-        "they are censored, and counting them as non-events makes every risk too low. Give the "
-        "outcome a time and a horizon."
+        f"{found.below:,g}, a time at which other patients were still having events. If that is "
+        "their follow-up, they are censored, and counting them as non-events makes every risk "
+        "too low. Give the outcome a time and a horizon."
     )
 
 
@@ -165,7 +169,10 @@ def other_unit(found: OtherUnit) -> str:
 
 @wording
 def not_external(found: NotExternal) -> str:
-    return f"The external cohort {found.cohort} is the development data, so it validates nothing."
+    return (
+        f"The external cohort {found.cohort} is the development data, so its results are not an "
+        "external validation."
+    )
 
 
 @wording
@@ -179,19 +186,26 @@ def in_both_cohorts(found: InBothCohorts) -> str:
 
 @wording
 def constant_predictors(found: ConstantPredictors) -> str:
-    return f"These predictors have one value only, and tell nothing: {_names(found.predictors)}."
+    return (
+        "These predictors have one value only, so they can’t help to predict the outcome: "
+        f"{_names(found.predictors)}."
+    )
 
 
 @wording
 def identifiers_as_predictors(found: IdentifiersAsPredictors) -> str:
-    return f"These predictors look like patients’ numbers: {_names(found.predictors)}."
+    return (
+        "These predictors look like patients’ identification numbers: "
+        f"{_names(found.predictors)}. If they are, remove them from the predictors."
+    )
 
 
 @wording
 def codes_as_numbers(found: CodesAsNumbers) -> str:
     return (
         "These predictors hold a few whole numbers, and were taken as quantities, since the "
-        f"dictionary gives them no levels: {_names(found.predictors)}."
+        f"dictionary gives them no levels: {_names(found.predictors)}. If the numbers stand for "
+        "categories, list their `levels` in the dictionary."
     )
 
 
@@ -199,8 +213,8 @@ def codes_as_numbers(found: CodesAsNumbers) -> str:
 def missing_by_site(found: MissingBySite) -> str:
     each = [f"{name} ({count} of {found.sites})" for name, count in found.lacking.items()]
     return (
-        "These predictors are almost wholly missing at some sites, so a missing value tells a "
-        f"model the site: {_names(each)}."
+        "These predictors are almost wholly missing at some sites, so a model could use a "
+        f"missing value as a marker of the site: {_names(each)}."
     )
 
 

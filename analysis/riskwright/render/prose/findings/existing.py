@@ -15,7 +15,8 @@ from riskwright.results.findings.existing import (
 def unit_assumed(found: UnitAssumed) -> str:
     return (
         f"{found.model} takes {found.variable} in {found.unit}. The dictionary gives it no unit, "
-        "so that was assumed."
+        "so the data were assumed to be in that unit. Check this, and add the `unit` to the "
+        "dictionary."
     )
 
 
@@ -23,15 +24,15 @@ def unit_assumed(found: UnitAssumed) -> str:
 def lock_of_other_outcome(found: LockOfOtherOutcome) -> str:
     return (
         f"The lock was made for the outcome {found.locked!r}, and is tested here against "
-        f"{found.tested!r}."
+        f"{found.tested!r}. Check that these are the same outcome."
     )
 
 
 @wording
 def lock_rules_dropped(found: LockRulesDropped) -> str:
     return (
-        f"Development gave no result where {' or '.join(found.rules)}. This study does not apply "
-        "that."
+        f"In the development study, the test gave no result where {' or '.join(found.rules)}. "
+        "This study does not apply that rule."
     )
 
 
@@ -51,6 +52,6 @@ def lock_overlap_unchecked(found: LockOverlapUnchecked) -> str:
     return (
         "Overlap with the development patients was not checked: a lock holds no ids, and the "
         "development study’s output folder was not found beside it. To check, name that folder "
-        f"as the model’s `development`{also}. If the two files number their patients apart, say "
-        "`same_ids: false`."
+        f"as the model’s `development`{also}. If the two files number their patients "
+        "independently, say `same_ids: false`."
     )

@@ -20,9 +20,9 @@ def _listed(labels: list[RareLabel]) -> str:
 @wording
 def labels_flattened(found: LabelsFlattened) -> str:
     return (
-        "Recalibration found no signal, or too few events, and left almost the same risk for "
-        f"everyone, for some of these labels: {'; '.join(found.labels)}. It did so in "
-        f"{listing(found.models)}."
+        "After recalibration, almost every patient had the same risk for some of these labels: "
+        f"{'; '.join(found.labels)}. The predictions were unrelated to the label, or there were "
+        f"too few events. This happened in {listing(found.models)}."
     )
 
 

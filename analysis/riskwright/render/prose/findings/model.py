@@ -27,26 +27,27 @@ def empty_model(found: EmptyModel) -> str:
 @wording
 def selected(found: Selected) -> str:
     return (
-        f"{the_model(found.model)} chose its predictors from these data, so its ratios are too "
-        "extreme and their intervals and P values too small. Its validation allows for this."
+        f"{the_model(found.model)} chose its predictors from these data, so its odds ratios or "
+        "hazard ratios are too extreme, their confidence intervals too narrow and their P values "
+        "too small. Its validation allows for this."
     )
 
 
 @wording
 def unstable_tuning(found: UnstableTuning) -> str:
     return (
-        f"{the_model(found.model)} was tuned unstably: its {found.setting} varied "
-        f"{found.ratio:.0f}-fold between folds. The final model’s calibration and classification "
-        "may lie outside their cross-validated intervals."
+        f"{the_model(found.model)} was tuned unstably: the chosen value of its {found.setting} "
+        f"varied {found.ratio:.0f}-fold between folds. The final model’s calibration and "
+        "classification may lie outside their cross-validated intervals."
     )
 
 
 @wording
 def unstable_predictions(found: UnstablePredictions) -> str:
     return (
-        f"{the_model(found.model)} is unstable: built on another sample, it would put "
-        f"{found.share:.0%} of the {noun(found.repeats)}s on the other side of "
-        f"{100 * found.threshold:g}%."
+        f"{the_model(found.model)} is unstable: if it were built on another sample of the same "
+        f"size, it would put {found.share:.0%} of the {noun(found.repeats)}s on the other side of "
+        f"the {100 * found.threshold:g}% risk threshold."
     )
 
 
@@ -55,8 +56,8 @@ def far_values(found: FarValues) -> str:
     return (
         "A few extreme values make up nearly all the standard deviation of "
         f"{listing(found.predictors)}. Penalised regressions and most learners divide a predictor "
-        "by that, and so will make little use of it. Check those values. If they are real, "
-        "derive a logarithm or a capped value, and use that."
+        "by its standard deviation, and so will make little use of it. Check those values. If "
+        "they are real, derive a logarithm or a capped value, and use that."
     )
 
 

@@ -8,8 +8,8 @@ from riskwright.results.findings.onset import OnsetCensored, OnsetCounted, Onset
 def onset_counted(found: OnsetCounted) -> str:
     return (
         f"No event has a time of 0, where {found.expected:.0f} were expected. If times are "
-        "counted from 1, the onset distribution and its test are off: say so with `counted` "
-        "under `onset`."
+        "counted from 1, the onset distribution and its test of fit are wrong. In that case, set "
+        "`counted` under `onset`."
     )
 
 
@@ -27,6 +27,6 @@ def onset_censored(found: OnsetCensored) -> str:
 def onset_misfit(found: OnsetMisfit) -> str:
     return (
         f"The chosen onset distribution, {found.family}, does not fit well: its distribution "
-        f"function is up to {100 * found.distance:.1f} points from the observed one (p = "
-        f"{found.p:.2g})."
+        f"function is up to {100 * found.distance:.1f} percentage points from the observed one (p "
+        f"= {found.p:.2g})."
     )

@@ -35,8 +35,14 @@ def _subject(of: Evaluated) -> str:
 @wording
 def not_validated(found: NotValidated) -> str:
     if found.model is None:
-        return "The models were not validated. Their apparent performance flatters them."
-    return f"{the_model(found.model)} was not validated. Its apparent performance flatters it."
+        return (
+            "The models were not validated. Their apparent performance overstates how well they "
+            "will predict in new patients."
+        )
+    return (
+        f"{the_model(found.model)} was not validated. Its apparent performance overstates how "
+        "well it will predict in new patients."
+    )
 
 
 @wording
@@ -51,15 +57,16 @@ def not_evaluated(found: NotEvaluated) -> str:
 def auc_below_half(found: AucBelowHalf) -> str:
     return (
         f"{_subject(found.of)} has an AUC below 0.5: its higher values go with fewer events. "
-        "Check which outcome is the event, and which way the predictions run. They were not "
-        "reversed."
+        "Check which outcome is the event, and that a higher prediction means a higher risk. The "
+        "predictions were not reversed."
     )
 
 
 @wording
 def no_discrimination(found: NoDiscrimination) -> str:
     return (
-        f"{_subject(found.of)} was not shown to beat chance: the interval of its AUC includes 0.5."
+        f"{_subject(found.of)} was not shown to beat chance: the confidence interval of its AUC "
+        "includes 0.5."
     )
 
 
@@ -67,12 +74,12 @@ def no_discrimination(found: NoDiscrimination) -> str:
 def many_without_discrimination(found: ManyWithoutDiscrimination) -> str:
     if found.macro:
         return (
-            f"{len(found.models)} of the models were not shown to beat chance: an interval of "
-            "their macro AUC includes 0.5."
+            f"{len(found.models)} of the models were not shown to beat chance: a confidence "
+            "interval of their macro AUC includes 0.5."
         )
     return (
-        f"{len(found.models)} models were not shown to beat chance, as an interval of their AUC "
-        f"includes 0.5: {'; '.join(found.models)}."
+        f"{len(found.models)} models were not shown to beat chance, as a confidence interval of "
+        f"their AUC includes 0.5: {'; '.join(found.models)}."
     )
 
 
@@ -113,7 +120,10 @@ def no_calibration_slope(found: NoCalibrationSlope) -> str:
 @wording
 def subgroup_miscalibrated(found: SubgroupMiscalibrated) -> str:
     ratios = ", ".join(f"{group} ({ratio:.2f})" for group, ratio in found.oe_ratios.items())
-    return f"{_subject(found.of)} is miscalibrated in subgroups. Observed/expected: {ratios}."
+    return (
+        f"{_subject(found.of)} is miscalibrated in subgroups. The ratios of observed to expected "
+        f"events are: {ratios}."
+    )
 
 
 @wording
@@ -141,16 +151,16 @@ def unseen_level(found: UnseenLevel) -> str:
     counts = ", ".join(f"{name} ({count:,})" for name, count in found.predictions.items())
     return (
         f"In {described(found.scheme)}, some patients had a level of a predictor that the model "
-        "was not trained on, and were given its commonest level. The predictors, with their "
-        f"numbers of predictions: {counts}."
+        "was not trained on, and were given its commonest level. These are the predictors, each "
+        f"with the number of predictions affected: {counts}."
     )
 
 
 @wording
 def few_sites(found: FewSites) -> str:
     return (
-        f"With {found.sites} sites, their variation is itself poorly known, and so are the pooled "
-        "intervals. Read the sites one by one."
+        f"With only {found.sites} sites, the variation between sites is estimated poorly, and so "
+        "are the pooled intervals. Read each site’s own results."
     )
 
 
@@ -177,9 +187,9 @@ def too_small_to_validate(found: TooSmallToValidate) -> str:
 @wording
 def poor_overlap(found: PoorOverlap) -> str:
     return (
-        f"Weighted to {found.population}, the {found.rows:,} {noun(found.repeats)}s are worth "
-        f"only {found.effective_size:,.0f}. Its estimates rest on the few who resemble that "
-        "population."
+        f"After weighting to {found.population}, the {found.rows:,} {noun(found.repeats)}s have "
+        f"an effective sample size of only {found.effective_size:,.0f}. The weighted estimates "
+        "rest on the few who resemble that population."
     )
 
 
@@ -192,13 +202,15 @@ def update_failed(found: UpdateFailed) -> str:
 def many_indeterminate(found: ManyIndeterminate) -> str:
     return (
         f"In {place(found.place)}, {found.percent:.0f}% of the {noun(found.repeats)}s had no "
-        "result. The accuracy is that among the others; see the worst case."
+        "result. The accuracy describes only those who had one. The worst case, which counts the "
+        "others as wrongly classified, is also reported."
     )
 
 
 @wording
 def cut_points_cross(found: CutPointsCross) -> str:
     return (
-        "The rule-in cut point lies below the rule-out one, so no flow is shown. Make their aims "
-        "stricter."
+        "The rule-in cut point lies below the rule-out one, so the flow of patients through "
+        "triage is not shown. Ask for a higher sensitivity to rule out, or a higher specificity "
+        "to rule in."
     )

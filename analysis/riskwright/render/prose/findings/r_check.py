@@ -28,7 +28,7 @@ def r_disagrees(found: RDisagrees) -> str:
 def several_maxima(found: SeveralMaxima) -> str:
     return (
         f"Firth’s likelihood had more than one maximum in a fit of {found.model}, and R confirmed "
-        "ours as one of them. Some predictor is too rare to estimate."
+        "the reported fit as one of them. Some predictor is too rare to estimate."
     )
 
 
@@ -42,7 +42,10 @@ def r_unconverged(found: RUnconverged) -> str:
 
 @wording
 def r_lacks_package(found: RLacksPackage) -> str:
-    return f"R lacks the package {found.package}, so what it gives was not checked."
+    return (
+        f"R lacks the package {found.package}, so the estimates that need that package were not "
+        "checked."
+    )
 
 
 @wording

@@ -16,9 +16,9 @@ def few_events_per_term(found: FewEventsPerTerm) -> str:
     counted: str = "of the rarer outcome" if found.of == "the rarer outcome" else found.of
     counted = f"patients with {found.of}" if found.repeats else counted
     return (
-        f"{the_model(found.model)} has {found.terms} terms for {found.count:,} "
-        f"{counted}{at(found.horizon)}, or {found.count / found.terms:.1f} a term. Expect "
-        "overfitting; fewer terms or a penalty may predict better."
+        f"{the_model(found.model)} has {found.terms} parameters for {found.count:,} "
+        f"{counted}{at(found.horizon)}, or {found.count / found.terms:.1f} per parameter. Expect "
+        "overfitting. A model with fewer parameters, or a penalised one, may predict better."
     )
 
 
@@ -48,12 +48,12 @@ def thin_follow_up(found: ThinFollowUp) -> str:
 def few_clusters(found: FewClusters) -> str:
     if found.robust:
         return (
-            f"Cluster-robust errors rest on only {found.clusters} clusters, and may be too small "
-            "even with the t distribution that was used."
+            f"Cluster-robust standard errors rest on only {found.clusters} clusters, and may be "
+            "too small even with the t distribution that was used."
         )
     return (
-        f"{found.clusters} clusters are too few for robust errors, so the intervals of ratios "
-        "take them as fixed."
+        f"{found.clusters} clusters are too few for robust standard errors, so the confidence "
+        "intervals of odds ratios and hazard ratios do not allow for variation between clusters."
     )
 
 
@@ -71,5 +71,10 @@ def much_imputed(found: MuchImputed) -> str:
     more = ", and more" if len(each) > 6 else ""
     caution = "Imputation assumes that the other variables explain which values are missing."
     if not found.multiple:
-        caution = "Imputing a single value weakens these predictors and narrows their intervals."
-    return f"Much is missing in {place(found.place)}: {', '.join(each[:6])}{more}. {caution}"
+        caution = (
+            "Imputing a single value weakens these predictors and makes their confidence "
+            "intervals too narrow."
+        )
+    return (
+        f"Many values are missing in {place(found.place)}: {', '.join(each[:6])}{more}. {caution}"
+    )

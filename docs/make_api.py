@@ -8,10 +8,11 @@ from importlib import import_module
 from itertools import groupby
 from pathlib import Path, PurePath
 from textwrap import dedent
-from typing import get_type_hints
+from typing import get_args, get_type_hints
 
 import riskwright
 from riskwright import measures, models
+from riskwright.render.documents.notebook import Report
 
 DOCS = Path(__file__).parent
 OPENING = """# Python API
@@ -168,13 +169,23 @@ def _extension_points():
                 yield describe(name, thing, path)
 
 
+def returned_classes():
+    """The classes that the public functions return and that users do not import."""
+    functions = [getattr(riskwright, name) for name in riskwright.__all__]
+    hints = [get_type_hints(each)["return"] for each in functions if inspect.isfunction(each)]
+    shown = get_args(get_type_hints(Report.show)["return"])
+    kinds = dict.fromkeys([*hints, *shown])
+    return [kind for kind in kinds if _is_ours(kind) and kind is not riskwright.Results]
+
+
 def api():
-    returned = get_type_hints(riskwright.read_results)["return"]
     sections = [
         "## Studies",
-        f"Import these from `riskwright`. `run` and `read_results` return a `{returned.__name__}`.",
+        "Import these from `riskwright`.",
         *_exports(riskwright),
-        *([] if returned is riskwright.Results else [describe(returned.__name__, returned)]),
+        "## What these return",
+        "You get these objects from the functions above, and never make one yourself.",
+        *(describe(kind.__name__, kind) for kind in returned_classes()),
         "## Estimating one measure",
         "Import these from `riskwright.measures`.",
         *_exports(measures),

@@ -348,7 +348,7 @@ def report(
     with _progress() as step:
         step("Writing the report", 0, 0)
         results = command.report(folder, to, manuscript)
-    _say_where(results, folder, to)
+    _print_paths(results, folder, to)
 
 
 @app.command()
@@ -575,8 +575,17 @@ def watch(
     from riskwright.commands import watch as command
     from riskwright.results.spreadsheet import frame_bytes
 
-    rule = {"threshold": threshold, "cut_off": cut_off, "share_to_come": share_to_come}
-    found = command.watch(folder, data, on, start=start, model=model, capacity=capacity, **rule)
+    found = command.watch(
+        folder,
+        data,
+        on,
+        start=start,
+        model=model,
+        threshold=threshold,
+        cut_off=cut_off,
+        share_to_come=share_to_come,
+        capacity=capacity,
+    )
     if out is None:
         sys.stdout.buffer.write(frame_bytes(found.table))
         print(*found.summary, sep="\n", file=sys.stderr)
@@ -592,7 +601,7 @@ def _run(study: Study, out: Path, to: str, r: bool, **workers: Any) -> None:
 
         results = command.run(study, out=out, to=to, r=r, progress=step, **workers)
     print(summary(results))
-    _say_where(results, out, to)
+    _print_paths(results, out, to)
     if results.run["r_check"] == "failed":
         raise InputError(
             "The results were saved, but the check in R failed. Run `riskwright setup --r`, and "
@@ -602,7 +611,7 @@ def _run(study: Study, out: Path, to: str, r: bool, **workers: Any) -> None:
         raise typer.Exit(3)
 
 
-def _say_where(results: Results, folder: Path, to: str) -> None:
+def _print_paths(results: Results, folder: Path, to: str) -> None:
     """Print the paths of the estimates and the reports, and the run's notices."""
     print(f"Estimates: {folder / 'results' / 'estimates.csv'}")
     for name in (name for name in ALL.split(",") if name in to.lower()):
@@ -661,10 +670,10 @@ def main() -> None:
             finally:
                 _flush()
     except InputError as error:
-        if hasattr(error, "doubts"):
-            from riskwright.commands.check import Checked
+        if hasattr(error, "problems"):
+            from riskwright.commands.check import CheckResult
 
-            print(Checked.of(error), file=sys.stderr)
+            print(CheckResult.of(error), file=sys.stderr)
         else:
             print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -20,7 +20,12 @@ _NO_SPACE = re.compile(r"No space left on device|quota exceeded|not enough space
 
 
 class InputError(ValueError):
-    """Bad input. The message says what is wrong, where, and what to do."""
+    """The error for a problem that the user can put right.
+
+    It is raised for a mistake in a study file or its data, for a model that can't be fitted, for a
+    missing program, and when memory or disk space runs out. The message says what is wrong, where,
+    and what to do. It is a subclass of `ValueError`.
+    """
 
 
 class ToolError(InputError):

@@ -13,7 +13,7 @@ import pandas as pd
 
 from riskwright.arrays import Flags, Integers
 from riskwright.cohort.checks import quality, refusals
-from riskwright.cohort.checks.repeats import Known, find_repeats
+from riskwright.cohort.checks.repeats import DeclaredColumns, find_repeats
 from riskwright.cohort.cohort import Cohort, Loaded
 from riskwright.cohort.endpoints.readers import (
     OutcomeReader,
@@ -23,7 +23,7 @@ from riskwright.cohort.exclusions import Flow, Rule
 from riskwright.cohort.expressions.expression import Expression
 from riskwright.cohort.missing_values import by_source, missing_rules
 from riskwright.cohort.ordering import in_order_of_id
-from riskwright.cohort.reading.faults import Fault, Problem, Refusal, noting, problems_of
+from riskwright.cohort.reading.faults import Fault, Problem, Refusal, collecting_errors, problems_of
 from riskwright.cohort.reading.names import ByName
 from riskwright.cohort.reading.sheet import Recipe, Sheet
 from riskwright.cohort.sampling import design_of, strata_of
@@ -172,8 +172,8 @@ def load_external(
         for n in own
         if any(mapping.own.get(h, Variable()).unit for h in (n, mapping.columns.get(n, n)))
     ]
-    with noting(loaded.problems):
-        quality.look_at_external(development, loaded, own, stated, where, spec.same_ids)
+    with collecting_errors(loaded.problems):
+        quality.check_external(development, loaded, own, stated, where, spec.same_ids)
     return loaded
 
 
@@ -190,15 +190,15 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     if not (developing or isinstance(source.data, Path)):
         sheet.table.name += f" of {source.name}"
     sheet.problems = problems = list[Problem]()
-    with noting(problems):
+    with collecting_errors(problems):
         loaded = _assemble(study, source, columns, sheet, problems)
-        quality.look_at_values(loaded, sheet, source.outcome.columns)
+        quality.check_values(loaded, sheet, source.outcome.columns)
         if developing:
-            quality.look_at_predictors(loaded, sheet, columns.inspected, study.spec)
+            quality.check_predictors(loaded, sheet, columns.inspected, study.spec)
         if developing and study.spec.draft:
             loaded.findings.append(Draft())
-        _look_at_rows(study, source, loaded, sheet)
-        loaded = quality.look_for_copies(loaded, sheet, source.id)
+        _check_independent_rows(study, source, loaded, sheet)
+        loaded = quality.check_copies(loaded, sheet, source.id)
         sheet.table.close()
         return loaded
     raise Refusal(problems)
@@ -215,15 +215,15 @@ def _assemble(
         if developing or n in columns.predictors or sheet.offers(n)
     }
     for name, key in wanted.items():
-        with noting(problems):
+        with collecting_errors(problems):
             sheet.column(name, where(key))
             read.append(name)
     reader = _reader(study, source, sheet)
     missing, flow = reader.missing_outcomes(), Flow(np.ones(sheet.table.rows, dtype=bool))
     for rule in source.exclusions:
         flow.apply(rule, sheet, columns.predictors)
-    with noting(problems):
-        reader.refuse_half_known(np.flatnonzero(missing & flow.kept))
+    with collecting_errors(problems):
+        reader.refuse_partial_endpoints(np.flatnonzero(missing & flow.kept))
     flow.exclude_missing_outcomes(missing, sheet.table.name)
     if "complete_case" in spec.missing.values():
         used = [name for name in (*columns.predictors, *columns.given) if name in read]
@@ -233,7 +233,7 @@ def _assemble(
         steps = "; ".join(f"{reason}: {count:,}" for reason, count in flow.steps)
         raise InputError(f"{sheet.table.name}: every row is excluded ({steps}). Check these rules.")
     sheet.check(rows)
-    with noting(problems):
+    with collecting_errors(problems):
         flow.findings += _check_names(study, source, columns, sheet)
     outcome, rows = _outcome(reader, rows, problems)
     if len(read) < len(wanted):
@@ -257,9 +257,9 @@ def _assemble(
         unanswered = pd.DataFrame(
             {"event": events, "stratum": strata, "arm": "" if arm_of is None else arm_of[lost]}
         )
-    cohort, ids = Cohort(source.name, frame, outcome, _settled(sheet, frame)), None
+    cohort, ids = Cohort(source.name, frame, outcome, _with_observed_levels(sheet, frame)), None
     if source.id and (developing or source.id != spec.id or sheet.offers(source.id)):
-        with noting(problems):
+        with collecting_errors(problems):
             ids = sheet.identifiers(source.id, where((*source.key, "id")))
             cohort = in_order_of_id(cohort, ids.iloc[rows], sheet)
     for name in columns.drawn:  # after sorting, so that the file's order can't matter
@@ -283,7 +283,7 @@ def _assemble(
     )
 
 
-def _look_at_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -> None:
+def _check_independent_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -> None:
     """Refuse rows that would be taken for independent patients, and are not."""
     cohort, table, where = loaded.cohort, sheet.table, study.document.where
     if table.joined_from:
@@ -297,7 +297,7 @@ def _look_at_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -
         return list(map(sheet.heading, source.recipe.inputs(filter(None, names))))
 
     first = islice(source.recipe.dictionary.items(), 1)
-    known = Known(
+    known = DeclaredColumns(
         headings(named),
         headings(study.spec.cluster),
         headings(*cohort.frame, *source.outcome.columns),
@@ -384,7 +384,7 @@ def _incomplete(sheet: Sheet, stated: Mapping[str, str], names: list[str]) -> Fl
     return missing
 
 
-def _settled(sheet: Sheet, frame: pd.DataFrame) -> dict[str, Variable]:
+def _with_observed_levels(sheet: Sheet, frame: pd.DataFrame) -> dict[str, Variable]:
     """The dictionary, with the levels that the cohort turned out to have."""
     variables = dict(sheet.variables)
     for name, variable in variables.items():

@@ -72,8 +72,8 @@ class Flow:
         self.met.append((rows, rule.spec.indeterminate))
         self.exclude(rows, rule.spec.reason)
 
-    def exclude_missing_outcomes(self, gaps: Flags, file: str) -> None:
-        if count := int((gaps & self.kept).sum()):
+    def exclude_missing_outcomes(self, missing: Flags, file: str) -> None:
+        if count := int((missing & self.kept).sum()):
             share = count / self.kept.sum()
             self.findings.append(
                 OutcomeMissing(
@@ -83,7 +83,7 @@ class Flow:
                     percent=100 * share,
                 )
             )
-            self.exclude(gaps, "The outcome is missing")
+            self.exclude(missing, "The outcome is missing")
 
     def _when(self, rule: Rule, condition: Expression, sheet: Sheet) -> Flags:
         try:
@@ -111,12 +111,14 @@ class Flow:
             )
         first = order == order.groupby(groups).transform("min")
         each = (
-            pd.DataFrame({"first": first, "gap": order.isna(), "row": 1, "kept": self.kept})
+            pd.DataFrame({"first": first, "unordered": order.isna(), "row": 1, "kept": self.kept})
             .groupby(groups)
             .transform("sum")
         )
         several = each.row > 1
-        if (unclear := several & (each.kept > 0) & ((each["first"] > 1) | (each.gap > 0))).any():
+        if (
+            unclear := several & (each.kept > 0) & ((each["first"] > 1) | (each.unordered > 0))
+        ).any():
             raise InputError(
                 f"{sheet.table.where(int(unclear.argmax()), name)}: which row of this "
                 f"{rule.spec.after_first} came first is unclear, as their order is tied or "
@@ -126,14 +128,14 @@ class Flow:
 
     def _groups(self, name: str, rule: Rule, sheet: Sheet) -> pd.Series:
         codes = sheet.groups(name, rule.where)
-        if (gaps := (codes < 0) & self.kept).any():
+        if (missing := (codes < 0) & self.kept).any():
             raise InputError(
-                f"{sheet.table.where(int(gaps.argmax()), name)}: the exclusion "
+                f"{sheet.table.where(int(missing.argmax()), name)}: the exclusion "
                 f"“{rule.spec.reason}” needs this value. Fill it in, or exclude such rows first."
             )
         return pd.Series(np.where(codes < 0, -1 - np.arange(len(codes)), codes))
 
 
 def _share_missing(sheet: Sheet, predictors: Iterable[str], where: str) -> np.ndarray:
-    gaps = sheet.recorded_gaps(predictors, where)
-    return np.mean(gaps, axis=0) if gaps else np.zeros(sheet.table.rows)
+    missing = sheet.missing_in_sources(predictors, where)
+    return np.mean(missing, axis=0) if missing else np.zeros(sheet.table.rows)

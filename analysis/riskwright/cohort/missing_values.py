@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 NOT_RECORDED = "Not recorded"
 
 
-def fill_gaps(
+def fill_known_missing(
     column: pd.Series, variable: Variable, name: str, learning: bool
 ) -> tuple[pd.Series, Variable]:
     """Return the column and its entry, with missing values set to no or to "Not recorded".

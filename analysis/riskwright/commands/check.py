@@ -19,30 +19,51 @@ from riskwright.study import load_study
 
 
 @dataclass(frozen=True)
-class Checked:
-    """`problems` stop a run. `doubts` don't, and are repeated in its report."""
+class CheckResult:
+    """What `check` found in a study and its data. Print it for a summary.
+
+    Attributes
+    ----------
+    problems : list
+        The errors that would stop a run. `str` of each gives its message. The list is empty if the
+        study is ready to run.
+    findings : list of Finding
+        The warnings and notes, which do not stop a run and are repeated in its report. Each has a
+        `code`, a `severity` and a `message`.
+    cells : DataFrame
+        One row for each cell of the data that is wrong or doubtful. The columns are `file`, `row`
+        (counted from 1), `column`, `value`, `severity` and `problem`.
+    finding_cells : dict
+        For each finding, the cells that it is about, or None.
+    cohorts : list of str
+        A sentence for each cohort, which counts its analysed rows and its events.
+    hint : str
+        Advice that applies to all the problems together. It may be empty.
+    strongest : dict of str to float
+        The few predictors that predict the outcome best on their own, each with its AUC. Check that
+        each was known at the moment of prediction.
+    """
 
     problems: list[Problem] = field(default_factory=list)
-    doubts: dict[Finding, Fault | None] = field(default_factory=dict)
+    finding_cells: dict[Finding, Fault | None] = field(default_factory=dict)
     cohorts: list[str] = field(default_factory=list)
     hint: str = ""
-    strongest: dict[str, float] = field(default_factory=dict)  # predictors, with their AUCs alone
+    strongest: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, error: InputError) -> Checked:
+    def of(cls, error: InputError) -> CheckResult:
         if isinstance(error, Refusal):
-            return cls(error.problems, error.doubts, hint=error.hint)
+            return cls(error.problems, error.finding_cells, hint=error.hint)
         return cls(list(str(error).splitlines()))
 
     @property
     def findings(self) -> list[Finding]:
-        return worded(self.doubts)
+        return worded(self.finding_cells)
 
     @property
     def cells(self) -> pd.DataFrame:
-        """One row for each cell that is wrong or doubtful."""
         faults = [("error", p) for p in self.problems if isinstance(p, Fault)]
-        faults += [("warning", fault) for fault in self.doubts.values() if fault]
+        faults += [("warning", fault) for fault in self.finding_cells.values() if fault]
         rows = (
             (f.table.name, row + 1, f.column, value, severity, f.problem)
             for severity, f in faults
@@ -53,7 +74,9 @@ class Checked:
     def __str__(self) -> str:
         lines = [*self.cohorts, *(f"Error: {problem}" for problem in self.problems)]
         lines += filter(None, [self.hint])
-        for finding, fault in sorted(self.doubts.items(), key=lambda d: d[0].severity != "warning"):
+        for finding, fault in sorted(
+            self.finding_cells.items(), key=lambda d: d[0].severity != "warning"
+        ):
             said = f"{finding.severity.capitalize()} [{finding.code}]: {message_of(finding)}"
             lines.append(textwrap.fill(said, 100, subsequent_indent="    "))
             if fault:
@@ -66,7 +89,7 @@ class Checked:
             lines += (f"    {name}: AUC {auc:.2f}" for name, auc in self.strongest.items())
         if count := len(self.problems):
             lines.append(f"{count} problem{'s' if count > 1 else ''} to put right.")
-        elif Draft() in self.doubts:
+        elif Draft() in self.finding_cells:
             lines.append(
                 "No errors, but the study is still a draft. Read its predictors, and then remove "
                 "`draft: true`."
@@ -78,7 +101,7 @@ class Checked:
     __repr__ = __str__
 
 
-def check(study: str | Path | Mapping[str, Any], data: Any = None) -> Checked:
+def check(study: str | Path | Mapping[str, Any], data: Any = None) -> CheckResult:
     """Check a study and its data as `run` does first, without fitting a model.
 
     Parameters
@@ -90,19 +113,19 @@ def check(study: str | Path | Mapping[str, Any], data: Any = None) -> Checked:
 
     Returns
     -------
-    Checked
+    CheckResult
         Its `problems` would stop a run, and its `findings` would not. `cells` is a data frame with
         a row for each wrong or doubtful cell. Bad input is reported here, and is not raised.
     """
     try:
         plans = make_plans(load_study(study, data))
     except InputError as error:
-        return Checked.of(error)
+        return CheckResult.of(error)
     cohorts = [each for plan in plans for each in (plan.development, *plan.externals)]
     what = plans[0].kind.event_phrase
     sizes = [_size(each, what) for each in (plans[0].development, *plans[0].externals)]
-    doubts = {finding: at for each in cohorts for finding, at in each.doubts.items()}
-    return Checked([], doubts, sizes, strongest=plans[0].development.strongest)
+    finding_cells = {finding: at for each in cohorts for finding, at in each.doubts.items()}
+    return CheckResult([], finding_cells, sizes, strongest=plans[0].development.strongest)
 
 
 def _size(loaded: Loaded, event: str) -> str:

@@ -31,8 +31,23 @@ ABSENT = object()
 
 @dataclass(frozen=True)
 class Difference:
-    changes: dict[str, list[str]]  # by heading
-    estimates: pd.DataFrame  # those that changed, were added or were removed, with both values
+    """What `diff` found between two runs. Print it for a summary.
+
+    Attributes
+    ----------
+    changes : dict of str to list of str
+        A line for each change, under the headings "Data", "Settings", "Variables", "Software" and
+        "Findings".
+    estimates : DataFrame
+        One row for each estimate that differs. The column `change` is "changed", "added" or
+        "removed". Columns that end in `_a`, such as `estimate_a`, are from the earlier run, and
+        those that end in `_b` are from the later one.
+    unchanged : int
+        The number of estimates that are the same in both runs.
+    """
+
+    changes: dict[str, list[str]]
+    estimates: pd.DataFrame
     unchanged: int
 
     def __str__(self) -> str:
@@ -74,8 +89,30 @@ def _number(row: dict[str, Any], side: str) -> str:
 
 
 def diff(before: str | Path | Results, after: str | Path | Results) -> Difference:
+    """Compare two runs: their data, settings, software, findings and estimates.
+
+    Two estimates count as the same if their values, confidence limits, P values and counts agree to
+    about eight significant digits. No data are read, and nothing is fitted.
+
+    Parameters
+    ----------
+    before : str, Path or Results
+        The output folder of the earlier run, or its results.
+    after : str, Path or Results
+        The output folder of the later run, or its results.
+
+    Returns
+    -------
+    Difference
+        The `changes` in words, and a data frame of the `estimates` that differ.
+
+    Raises
+    ------
+    InputError
+        If a folder does not hold the results of a run.
+    """
     a, b = (each if isinstance(each, Results) else read_results(each) for each in (before, after))
-    sides = [_facts(a), _facts(b)]
+    sides = [_inputs_and_settings(a), _inputs_and_settings(b)]
     changes = {
         heading: list(_changes("", sides[0][heading], sides[1][heading])) for heading in sides[0]
     }
@@ -98,7 +135,7 @@ def diff(before: str | Path | Results, after: str | Path | Results) -> Differenc
     return Difference(changes, both[~same].reset_index(drop=True), int(same.sum()))
 
 
-def _facts(results: Results) -> dict[str, Any]:
+def _inputs_and_settings(results: Results) -> dict[str, Any]:
     """Return what is compared between two runs apart from estimates, under each heading."""
     flows = {
         flow.cohort: {

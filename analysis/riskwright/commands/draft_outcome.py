@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort.checks.survey import Column
+from riskwright.cohort.checks.column_drafts import Column
 from riskwright.cohort.endpoints.follow_up_signs import (
     ends_at_events,
+    median_time_ratio,
     named_as_time,
-    reaching_end,
-    shortening,
+    share_followed_to_end,
 )
-from riskwright.cohort.endpoints.status import event_doubt, matching
+from riskwright.cohort.endpoints.status import matching, why_event_is_unclear
 from riskwright.cohort.expressions.expression import quoted
 from riskwright.cohort.reading.names import ByName
 from riskwright.cohort.reading.table import RawTable
@@ -78,7 +78,7 @@ def draft_outcome(
     keys: dict[str, Any] = {"columns": names} if len(chosen) > 1 else {"column": first.name}
     events = np.column_stack([_events(column, known, event) for column in chosen])
     draft = DraftOutcome(keys, names, known, Binary(first.name, events[:, 0]))
-    _say_event(draft, chosen, event, competing)
+    _draft_event(draft, chosen, event, competing)
     if len(chosen) > 1:
         draft.outcome = Labels(tuple(names), events)
         return draft
@@ -122,7 +122,7 @@ def _events(column: Column, known: pd.Series, event: Sequence[str]) -> np.ndarra
     return ~matching(values, [max(held, key=held.__getitem__)])
 
 
-def _say_event(
+def _draft_event(
     draft: DraftOutcome, chosen: Sequence[Column], event: Sequence[str], competing: Sequence[str]
 ) -> None:
     for column in chosen:
@@ -132,16 +132,16 @@ def _say_event(
             for value, n in held.items()
         )
         counts = f"{column.name} holds {', '.join(each)}"
-        doubt = event_doubt(column.name, labels)
+        unclear = why_event_is_unclear(column.name, labels)
         if event:
             draft.keys["event"] = list(event)
             told = _codes(column, [*event, *competing])
             if len(rest := [v for v in held if not matching(pd.Series([v]), told)[0]]) > 1:
                 draft.keys["non_event"] = rest
             draft.notes["event"] = f"{counts}."
-        elif doubt or not all_truths(held):
+        elif unclear or not all_truths(held):
             draft.keys["event"] = None
-            why = f"; {doubt}" if doubt else ""
+            why = f"; {unclear}" if unclear else ""
             draft.unsettled = f"Say which value is the `event`: {counts}{why}."
             if len(held) > 2:
                 draft.unsettled += " List the others under `non_event`, or `competing`."
@@ -166,9 +166,9 @@ def _follow_up(columns: Mapping[str, Column], draft: DraftOutcome) -> list[Colum
             shaped or named_as_time(column.name, column.entry, times)
         ):
             continue
-        if (ratio := shortening(times, events)) < 0.8 or shaped or unsettled:
+        if (ratio := median_time_ratio(times, events)) < 0.8 or shaped or unsettled:
             same_start = column.name[0].casefold() == draft.columns[0][0].casefold()
-            reaching = reaching_end(times, events) if shaped else 0.0
+            reaching = share_followed_to_end(times, events) if shaped else 0.0
             found[column.name] = -reaching, not same_start, ratio if ratio < 0.8 else 1.0
     # Of two times, the shorter is this outcome's only if it is shorter just where the event came.
     times_of = {name: columns[name].values[draft.known].to_numpy() for name in found}

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort.checks.repeats import Known, find_repeats
-from riskwright.cohort.checks.survey import Column
+from riskwright.cohort.checks.column_drafts import Column
+from riskwright.cohort.checks.repeats import DeclaredColumns, find_repeats
 from riskwright.cohort.endpoints.intervals import stop_times
 from riskwright.cohort.reading.table import RawTable
 
@@ -33,12 +33,12 @@ def draft_rows(
     visit may have come after the event.
     """
     rows = DraftRows(pd.Series(True, range(table.rows)))
-    repeats = find_repeats(table, np.arange(table.rows), Known())
+    repeats = find_repeats(table, np.arange(table.rows), DeclaredColumns())
     if repeats is None or repeats.column is None or repeats.column not in columns:
         rows.id = _unique_id(columns)
         return rows
     patient = columns[repeats.column]
-    rows.id, patient.unfit = patient.name, AN_ID
+    rows.id, patient.left_out_because = patient.name, AN_ID
     patient.mark_as_identifier()
     ids = pd.Series(table.text(patient.name)[0])
     said = f"The {table.rows:,} rows belong to {ids.nunique():,} patients, by {patient.name}."
@@ -60,7 +60,9 @@ def _unique_id(columns: Mapping[str, Column]) -> str | None:
     ids = [
         name
         for name, column in columns.items()
-        if column.unfit == AN_ID and column.values.is_unique and not column.values.hasnans
+        if column.left_out_because == AN_ID
+        and column.values.is_unique
+        and not column.values.hasnans
     ]
     return min(ids, key=lambda n: not re.search("pat|subj|person|^p?id$", n, re.I), default=None)
 

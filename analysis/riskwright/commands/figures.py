@@ -22,16 +22,42 @@ COLUMNS = ["panel", "series", "element", "kind", "x", "y", "value"]
 @explaining_shortages()
 def figures(
     folder: str | Path,
-    names: Iterable[str] = (),
+    names: str | Iterable[str] = (),
     *,
     style: str = "default",
     formats: str | Iterable[str] = "pdf,png",
     width: str | float | None = None,
 ) -> dict[Path, str]:
-    """Write figures/STYLE/NAME in each format, with its data and caption. Returns any remarks.
+    """Redraw a study's figures in a journal's style, from its stored results.
 
-    `names` are those of the report's figures/, by default all. `a+b` joins two as lettered panels.
-    `width` is `single`, `double` or millimetres.
+    The files are written to `figures/STYLE/` in the output folder. Beside each figure are a CSV
+    file of the plotted numbers and a text file of its caption.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The output folder of a run.
+    names : str or iterable of str, optional
+        The figures to draw, named as in the output folder's `figures/`. "a+b" joins two figures as
+        lettered panels. By default all are drawn.
+    style : {"default", "jama", "bmj", "greyscale"}, default "default"
+        The style to draw them in.
+    formats : str or iterable of str, default "pdf,png"
+        Any of "pdf", "svg", "png", "tiff" and "eps", as a list or joined by commas.
+    width : str or float, optional
+        "single" or "double" for the width of one or two of the journal's columns, or a number of
+        millimetres from 50 to 300. By default each figure keeps its own width.
+
+    Returns
+    -------
+    dict of Path to str
+        The path of each figure's file, with a remark. The remark is empty unless the figure could
+        not be made as narrow as `width`.
+
+    Raises
+    ------
+    InputError
+        If the folder holds no results, or if a name, style, format or width is not valid.
     """
     forms = [
         form.strip().lower().replace("tif", "tiff")[:4]
@@ -52,7 +78,7 @@ def figures(
         results = read_results(folder)  # once the folder is held, so that no run replaces them
         made, simulated = drawings(results), results.run["study"]["simulated"]
         (target := staging / "figures" / style).mkdir(parents=True)
-        for name in dict.fromkeys(names or made):
+        for name in dict.fromkeys([names] if isinstance(names, str) else names or made):
             panels = [own for part in name.split("+") for own in _named(part, made)]
             parts = [made[part]() for part in panels]
             rows = [row for part in parts for row in journal.plotted(part.figure)]

@@ -12,18 +12,18 @@ import numpy as np
 import pandas as pd
 
 from riskwright.cohort import Cohort
-from riskwright.cohort.checks import suspects
+from riskwright.cohort.checks import heuristics
+from riskwright.cohort.checks.column_drafts import Column, draft_columns, leave_out_if_empty
 from riskwright.cohort.checks.leakage import Leakage
-from riskwright.cohort.checks.survey import Column, leave_out_if_empty, survey
 from riskwright.cohort.endpoints.follow_up_signs import named_as_time
 from riskwright.cohort.reading.redcap_events import join_events
 from riskwright.cohort.reading.table import RawTable
-from riskwright.commands.check import Checked, check
+from riskwright.commands.check import CheckResult, check
 from riskwright.commands.draft_outcome import DraftOutcome, draft_outcome, named
 from riskwright.commands.draft_rows import DraftRows, draft_rows
 from riskwright.commands.schema import schema_text
 from riskwright.errors import InputError, typed
-from riskwright.planning.designs import collinear
+from riskwright.planning.collinearity import collinear
 from riskwright.render.prose.findings.data import leak_evidence
 from riskwright.results.files import write_new, write_over
 from riskwright.study import Variable
@@ -43,13 +43,32 @@ NO_HEADER = "{} has no header, so its columns are named by position: column_1, c
 
 
 @dataclass(frozen=True)
-class Draft:
+class StudyDraft:
+    """What `init` wrote, and what the user must check. Print it for a summary.
+
+    Attributes
+    ----------
+    study : Path
+        The study file.
+    dictionary : Path
+        The data dictionary.
+    predictors : list of str
+        The columns that became predictors.
+    left_out : dict of str to str
+        The columns that did not become predictors, each with the reason.
+    choices : list of str
+        The choices that `init` made which change the results, such as the horizon. Read them before
+        you run the study.
+    checked : CheckResult
+        What `check` finds in the drafted study.
+    """
+
     study: Path
     dictionary: Path
     predictors: list[str]
-    left_out: dict[str, str]  # with the reason
-    choices: list[str]  # that change the results, and so must be read
-    checked: Checked
+    left_out: dict[str, str]
+    choices: list[str]
+    checked: CheckResult
 
     def __str__(self) -> str:
         out = [f"  {name}: {reason}" for name, reason in self.left_out.items()]
@@ -88,7 +107,7 @@ def init(
     competing: str | Sequence[str] | None = None,
     dictionary: str | Path | None = None,
     out: str | Path = ".",
-) -> Draft:
+) -> StudyDraft:
     """Draft a study file and a data dictionary from a table of patients.
 
     Every usable column becomes a predictor, unless it looks like an identifier, repeats another,
@@ -116,7 +135,7 @@ def init(
 
     Returns
     -------
-    Draft
+    StudyDraft
         The paths of both files, the `predictors`, the columns `left_out` with their reasons, the
         `choices` that must be read, and the result of `check` as `checked`.
 
@@ -137,16 +156,22 @@ def init(
     stated = read_dictionary(existing(dictionary)) if dictionary else {}
     table = RawTable(source, [*_listed(outcome), *_listed(time), *stated])
     join_events(table)
-    columns = survey(table, stated)
+    columns = draft_columns(table, stated)
     chosen = [named(columns, name, "--outcome", table) for name in dict.fromkeys(_listed(outcome))]
-    clock = named(columns, time, "--time", table) if time else None
+    time_column = named(columns, time, "--time", table) if time else None
     rows = draft_rows(table, columns, chosen)
     horizons = [] if horizon is None else np.unique(horizon).astype(float).tolist()
     drafted = draft_outcome(
-        columns, chosen, _listed(event), _listed(competing), clock or rows.stop, horizons, rows.kept
+        columns,
+        chosen,
+        _listed(event),
+        _listed(competing),
+        time_column or rows.stop,
+        horizons,
+        rows.kept,
     )
     candidates = [column for name, column in columns.items() if name not in drafted.columns]
-    leakage = _leave_out_suspects(candidates, drafted)
+    leakage = _leave_out_unsuitable(candidates, drafted)
     cohort = _choose_predictors(candidates, drafted)
     strongest = leakage.strongest(list(cohort.frame))
     place = _relative(source, Path(out)) if isinstance(source, Path) else None
@@ -167,10 +192,12 @@ def init(
             f"Can't write in {out}: {error.strerror}. Choose another --out."
         ) from error
     if drafted.unsettled:
-        checked = Checked([drafted.unsettled])
+        checked = CheckResult([drafted.unsettled])
     else:
         checked = check(study, None if place else source)
-    left_out = {column.name: column.unfit for column in candidates if column.unfit}
+    left_out = {
+        column.name: column.left_out_because for column in candidates if column.left_out_because
+    }
     choices = [] if table.has_header else [NO_HEADER.format(table.name)]
     choices += rows.remarks
     choices += [
@@ -180,11 +207,11 @@ def init(
     choices += [
         f"{c.name}: {note}"
         for c in candidates
-        if not c.unfit
+        if not c.left_out_because
         for note in c.notes
         if note.startswith("Suspected")
     ]
-    return Draft(
+    return StudyDraft(
         study, entries, list(cohort.frame), left_out, choices, replace(checked, strongest=strongest)
     )
 
@@ -202,14 +229,14 @@ def _relative(path: Path, folder: Path) -> str:
     return Path(os.path.relpath(path, folder) if near else path).as_posix()
 
 
-def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> Leakage:
+def _leave_out_unsuitable(candidates: list[Column], drafted: DraftOutcome) -> Leakage:
     used = {
         c.name: c.values[drafted.known]
         for c in candidates
         if c.entry.type != "date" and not c.entry.identifier
     }
     leakage = Leakage(drafted.outcome, used)
-    site = next((c for c in candidates if suspects.SITE.search(c.name)), None)
+    site = next((c for c in candidates if heuristics.SITE.search(c.name)), None)
     for column in candidates:
         if column.name in used:
             leave_out_if_empty(column, used[column.name])
@@ -224,17 +251,17 @@ def _leave_out_suspects(candidates: list[Column], drafted: DraftOutcome) -> Leak
                 "a suspected leak: its name suggests that it is known only after the moment of "
                 "prediction"
             )
-        lacking = site and suspects.sites_without(column.values.isna(), site.values)
+        lacking = site and heuristics.sites_without(column.values.isna(), site.values)
         if lacking and 2 * lacking[0] >= lacking[1]:
             column.add_reason("almost wholly missing at {} of the {} sites".format(*lacking))
     if site:
-        site.unfit = "the site; a model that needs it can't be used elsewhere"
+        site.left_out_because = "the site; a model that needs it can't be used elsewhere"
     return leakage
 
 
 def _choose_predictors(candidates: list[Column], drafted: DraftOutcome) -> Cohort:
     while True:
-        kept = {column.name: column for column in candidates if not column.unfit}
+        kept = {column.name: column for column in candidates if not column.left_out_because}
         whole = pd.DataFrame({n: c.values for n, c in kept.items()}, drafted.known.index)
         frame = whole[drafted.known]
         cohort = Cohort("", frame, drafted.outcome, {n: c.entry for n, c in kept.items()})
@@ -270,7 +297,7 @@ def _study_lines(
     if rows.id:
         yield f"id: {flow(rows.id)}"
     for column in candidates:
-        if column.unfit.startswith("the site"):
+        if column.left_out_because.startswith("the site"):
             hint = "with this, `validation: [cv, cluster]` leaves out one site at a time"
             yield f"# cluster: {flow(column.name)}  # {hint}"
     yield "\noutcome:"
@@ -296,20 +323,22 @@ def _study_lines(
     )
     yield "draft: true"
     yield "predictors:" if len(cohort.frame.columns) else "predictors: []"
-    for column in (column for column in candidates if not column.unfit):
+    for column in (column for column in candidates if not column.left_out_because):
         said = [column.entry.label] if column.entry.label else []
         if column.name in strongest:
             said.append(f"AUC {strongest[column.name]:.2f} alone. Was it known at the time?")
         yield f"  - {flow(column.name)}" + (f"  {remark('. '.join(said))}" if said else "")
-    if left_out := [column for column in candidates if column.unfit]:
+    if left_out := [column for column in candidates if column.left_out_because]:
         yield "  # Left out:"
-        yield from (f"  # - {flow(column.name)}  {remark(column.unfit)}" for column in left_out)
-    gaps = cohort.frame.isna().any(axis="columns")
-    if gaps.any():
+        yield from (
+            f"  # - {flow(column.name)}  {remark(column.left_out_because)}" for column in left_out
+        )
+    missing = cohort.frame.isna().any(axis="columns")
+    if missing.any():
         small = cohort.frame.size < 200_000 and cohort.frame.shape[1] <= 30
         rule = "multiple" if small else "median"
         yield (
-            f"\n# {gaps.sum():,} of {len(gaps):,} rows have a missing value in at least one "
+            f"\n# {missing.sum():,} of {len(missing):,} rows have a missing value in at least one "
             "predictor."
         )
         yield f"missing: {rule}  # multiple, median, knn or complete_case"

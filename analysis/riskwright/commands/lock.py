@@ -23,13 +23,36 @@ from riskwright.results.tables.performance import CutRuleRow
 def lock(
     folder: str | Path, out: str | Path, model: str | None = None, with_rows: bool = False
 ) -> str:
-    """Freeze a fitted model with its gate, cut points and goals in the new file `out`.
+    """Freeze a fitted model in one file, so that a later study can validate it unchanged.
 
-    `model` is by default the study's index test, or else its only one. Returns the lock's hash.
+    The lock holds the model, its cut points, its accuracy goals and its gate, which is the rule by
+    which unusual patients get no result. It holds no ids. Those stay under `private/locks/` in
+    `folder`, where the validation study reads them to check that its own patients are new.
 
-    A lock is made to be shared, so a model that keeps patients' rows is refused, unless `with_rows`
-    is set. The patients' ids stay in `folder`, under private/locks/, where a validation study
-    looks for them to check that its own patients are new.
+    Parameters
+    ----------
+    folder : str or Path
+        The output folder of the development study, which must have one binary outcome.
+    out : str or Path
+        The file to write, such as "model.lock". An existing file is never replaced.
+    model : str, optional
+        The name of the model to lock. By default it is the study's index test, or else its only
+        stored model.
+    with_rows : bool, default False
+        Whether to allow a model that holds its training patients' data, as a nearest-neighbour
+        model does. Such a model is otherwise refused, because a lock is made to be shared.
+
+    Returns
+    -------
+    str
+        The lock's hash. Record it in the protocol, and give it as `hash` in the validation study.
+
+    Raises
+    ------
+    InputError
+        If the folder has no such stored model, if the outcome is not binary, if the model holds
+        patients' data without `with_rows`, if the goals have no cut point, or if `out` exists or
+        can't be written.
     """
     folder, out, results = Path(folder), Path(out), read_results(folder)
     models = {row.name: row for row in results.rows(ModelRow) if row.file}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats
-from riskwright.cohort.checks.suspects import SURE_CODES
+from riskwright.cohort.checks.heuristics import SURE_CODES
 from riskwright.cohort.cohort import holds_numbers
 from riskwright.cohort.expressions.expression import Expression
 from riskwright.cohort.reading.sheet import Recipe, Sheet
@@ -26,10 +26,34 @@ SIMULATED = "model of simulated data"
 
 
 def predict(model: str | Path, data: Any) -> pd.DataFrame:
-    """One row for each of `data`'s (a file or a data frame), with its risks or scores.
+    """Predict the risks or scores of new patients from a stored model.
 
-    The model's own dictionary and derivations apply. `note` names any predictor that was missing:
-    it is imputed if the study imputed, and otherwise the row gets no prediction.
+    The data are read with the model's own dictionary, and its derived variables are computed from
+    them. A missing predictor is imputed if the study imputed it. Otherwise that row gets no
+    prediction.
+
+    Parameters
+    ----------
+    model : str or Path
+        A model's file from `results/models/` or `private/models/` in an output folder, a published
+        model's file, or a lock. An output folder is accepted if it holds only one model.
+    data : DataFrame, str or Path
+        The patients, or the path of their file. The outcome is not needed.
+
+    Returns
+    -------
+    DataFrame
+        One row for each row of `data`, in the same order. It has `row` (counted from 1), the id if
+        the data have it, the prediction, and `note`. The prediction is `risk` or `score`, with
+        `horizon` for a time to event. With several horizons or labels there is a column for each,
+        such as `risk_365`, and `labels` lists the labels that are predicted. `note` names any
+        predictor that was missing, or outside the range of the development data.
+
+    Raises
+    ------
+    InputError
+        If the model or the data can't be read, if a column that the model needs is absent, or if a
+        value is one that the model's dictionary does not allow.
     """
     path = _model_file(Path(model))
     if path.suffix == ".lock" or zipfile.is_zipfile(path):
@@ -93,9 +117,9 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
     """
     rows = np.arange(sheet.table.rows)
     frame = sheet.checked(stored.inputs, where)
-    gaps = frame[list(stored.needed)].isna()
-    complete = ~gaps.drop(columns=list(stored.fill)).any(axis="columns")
-    blank = sheet.recorded_gaps(stored.inputs, where)
+    missing = frame[list(stored.needed)].isna()
+    complete = ~missing.drop(columns=list(stored.fill)).any(axis="columns")
+    blank = sheet.missing_in_sources(stored.inputs, where)
     nothing = pd.Series(np.all(blank, axis=0) if blank else False, rows)
     strange = complete & (fitted.coding.stratum(frame) < 0)
     values = np.full((len(rows), max(len(stored.horizons), len(stored.labels), 1)), np.nan)
@@ -105,8 +129,8 @@ def score(stored: ModelFile, fitted: Fitted, sheet: Sheet, where: str) -> tuple[
     if fitted.gate:
         rejected = fitted.gate.rejects(frame)
         values[rejected], notes[rejected] = np.nan, "indeterminate: unlike the training patients; "
-    for name in gaps.columns[gaps.any()]:
-        notes[gaps[name]] += f"{name} {'imputed' if name in stored.fill else 'missing'}; "
+    for name in missing.columns[missing.any()]:
+        notes[missing[name]] += f"{name} {'imputed' if name in stored.fill else 'missing'}; "
     for name in sheet.read_as_missing:
         if sheet.variables[name].type == "continuous" and not sheet.variables[name].range:
             notes[sheet.column(name, where).isin(SURE_CODES)] += (

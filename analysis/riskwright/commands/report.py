@@ -122,7 +122,30 @@ def _latest(folder: Path, study: dict[str, Any], given: str | Path | None) -> Ma
 def report(
     folder: str | Path, to: str | Iterable[str] = FORMATS, manuscript: str | Path | None = None
 ) -> Results:
-    """Render the report again from a folder's stored results, with no data and no fitting."""
+    """Write the report again from a run's stored results. It needs no data, and fits nothing.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The output folder of a run. The report is written there.
+    to : str or iterable of str, default ("html", "pdf", "docx")
+        The formats to write, as a list or joined by commas. Reports in other formats are left as
+        they are. "none" writes nothing.
+    manuscript : str or Path, optional
+        A Markdown file of your own text for the report. By default it is the study's `manuscript`
+        if that is beside the output folder, or else the copy that the run stored.
+
+    Returns
+    -------
+    Results
+        The stored results.
+
+    Raises
+    ------
+    InputError
+        If the folder holds no results, if a format is unknown, if another run is writing to the
+        folder, or if Quarto is missing or fails.
+    """
     with (output := OutputFolder(Path(folder))).held():
         results, publisher = read_results(folder), Publisher(output, to, store=False)
         if publisher.formats:

@@ -56,8 +56,8 @@ def run(
     out : str or Path, optional
         The folder in which to write the results and the report. Finished fits are kept there, and
         the next run reuses them. By default nothing is written.
-    to : str or iterable of str
-        The formats of the report, as for `--to`. "none" writes the results alone.
+    to : str or iterable of str, default ("html", "pdf", "docx")
+        The formats of the report, as a list or joined by commas. "none" writes the results alone.
     r : bool, default False
         Whether to compute the estimates again in R. `results.run["r_check"]` then says whether R
         agrees.
@@ -84,6 +84,12 @@ def run(
     InputError
         If the study or its data are wrong, if a model can't be fitted, if another run is writing
         to `out`, or if memory or disk space runs out.
+
+    References
+    ----------
+    Collins GS, Moons KGM, Dhiman P, et al. (2024). TRIPOD+AI statement: updated guidance for
+    reporting clinical prediction models that use regression or machine learning methods. BMJ
+    385:e078378.
     """
     if not scheduler and (certificate or allow_unencrypted):
         raise InputError(

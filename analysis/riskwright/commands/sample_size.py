@@ -29,8 +29,60 @@ def sample_size(
     threshold: float | None = None,
     censored: float | None = None,
 ) -> dict[str, dict[str, int]]:
-    """Patients needed by each of Riley's criteria: to develop a model of so many `parameters`, and
-    to validate one with this `auc`. A timed outcome has a `rate`, `follow_up` and `horizon`.
+    """Calculate the number of patients needed to develop or validate a model, by Riley's criteria.
+
+    For a binary outcome, give `prevalence`. For a time to event, give `rate`, `follow_up` and
+    `horizon`, all in one unit of time. Then give `parameters` to plan a development study, `auc` to
+    plan a validation study, or both.
+
+    Parameters
+    ----------
+    prevalence : float, optional
+        The proportion of patients with the event, between 0 and 1.
+    rate : float, optional
+        The number of events per patient per unit of time.
+    follow_up : float, optional
+        The mean length of follow-up.
+    horizon : float, optional
+        The time by which risk is predicted.
+    parameters : int, optional
+        The number of candidate parameters. A predictor with four categories has three.
+    auc : float, optional
+        The model's expected AUC or C statistic, between 0.5 and 1.
+    r2 : float, optional
+        The model's expected Cox–Snell R². By default it is computed from `auc`, or without that is
+        15% of its maximum.
+    shrinkage : float, default 0.9
+        The shrinkage factor to aim for in development. 0.9 allows 10% overfitting.
+    threshold : float, optional
+        A risk threshold at which a validation must also estimate net benefit precisely.
+    censored : float, optional
+        The proportion of patients who are censored before the horizon in a validation. By default
+        it is computed from `follow_up`, assuming a constant rate of loss.
+
+    Returns
+    -------
+    dict of str to dict of str to int
+        An entry "develop" if `parameters` was given, and "validate" if `auc` was. Each gives the
+        number of patients that each criterion needs. Its "patients" is the largest of them, and its
+        "events" is the number of events expected among that many patients.
+
+    Raises
+    ------
+    InputError
+        If a value is out of range, or if the values given are not enough for either calculation.
+
+    References
+    ----------
+    Riley RD, Snell KIE, Ensor J, et al. (2019). Minimum sample size for developing a multivariable
+    prediction model: part II, binary and time-to-event outcomes. Statistics in Medicine
+    38:1276–1296.
+
+    Riley RD, Ensor J, Snell KIE, et al. (2020). Calculating the sample size required for developing
+    a clinical prediction model. BMJ 368:m441.
+
+    Riley RD, Debray TPA, Collins GS, et al. (2021). Minimum sample size for external validation of
+    a clinical prediction model with a binary outcome. Statistics in Medicine 40:4230–4251.
     """
     shares = {
         "prevalence": prevalence,

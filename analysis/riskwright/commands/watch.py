@@ -38,14 +38,39 @@ COLUMNS = ("status", "start", "days", "risk", "score", "share_to_come", "remaini
 
 
 @dataclass(frozen=True)
-class AtRisk:
-    """`table` has the flagged patients with no event so far, and those with no prediction."""
+class AtRiskList:
+    """The list of patients at risk that `watch` made.
+
+    Attributes
+    ----------
+    table : DataFrame
+        The flagged patients who have had no event so far, and the patients who could not be
+        assessed. `status` is "close follow-up", "not assessed" or "removed", and the rows are in
+        that order. `days` is the time since the patient's `start`. `share_to_come` is the
+        proportion of all events that occur later than that. For a model of risks, `remaining_risk`
+        is the chance of the event by the horizon, given none so far.
+    summary : list of str
+        Sentences that count the patients and state the rule that was used.
+    """
 
     table: pd.DataFrame
     summary: list[str]
 
-    def write(self, out: Path) -> None:
-        """As CSV or Excel. A list may have been written on, so none is overwritten."""
+    def write(self, out: str | Path) -> None:
+        """Write the list to a new CSV or Excel file.
+
+        Parameters
+        ----------
+        out : str or Path
+            The file, whose name ends in .csv or .xlsx. An existing file is never replaced, because
+            someone may have written notes in it.
+
+        Raises
+        ------
+        InputError
+            If the name has another ending, or if the file exists or can't be written.
+        """
+        out = Path(out)
         if (suffix := out.suffix.lower()) not in (".csv", ".xlsx"):
             raise InputError(f"--out: end the name in .csv or .xlsx, not {out.name!r}.")
         content = (
@@ -63,12 +88,55 @@ class AtRisk:
 
 
 def watch(
-    folder: str | Path, data: Any, on: str | date, *, start: str | None = None, **rule: Any
-) -> AtRisk:
-    """The at-risk list on a date, from an output folder and a file or data frame of patients.
+    folder: str | Path,
+    data: Any,
+    on: str | date,
+    *,
+    start: str | None = None,
+    model: str | None = None,
+    threshold: float | None = None,
+    cut_off: float | None = None,
+    share_to_come: float | None = None,
+    capacity: int | None = None,
+) -> AtRiskList:
+    """List the patients who are still at risk on a date, by a time-to-event study's model.
 
-    `start` names the column of dates from which time runs, if not the study's. `model`,
-    `threshold`, `cut_off`, `share_to_come` and `capacity` replace those of the study's `watch`.
+    A patient is flagged if their prediction is at or above `threshold`. A flagged patient stays
+    under close follow-up for as long as they meet each of `cut_off`, `share_to_come` and `capacity`
+    that is set. Events after the date are ignored. A setting that you leave out is taken from
+    `watch` in the study file.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The output folder of a study with a time-to-event outcome.
+    data : DataFrame, str or Path
+        The patients who are being followed now, or the path of their file.
+    on : str or date
+        The date of the list, such as "2020-01-31".
+    start : str, optional
+        The column of dates on which follow-up started. By default it is the outcome's `start`.
+    model : str, optional
+        The name of the model that flags patients.
+    threshold : float, optional
+        The risk or score at or above which a patient is flagged.
+    cut_off : float, optional
+        The lowest remaining risk at which a patient stays on the list.
+    share_to_come : float, optional
+        The lowest proportion of events still to come at which a patient stays on the list.
+    capacity : int, optional
+        The most patients to keep. Those at the highest risk are kept.
+
+    Returns
+    -------
+    AtRiskList
+        The list as `table`, and its `summary`.
+
+    Raises
+    ------
+    InputError
+        If the study's outcome has no time or no unit, if there is no column of start dates, if a
+        setting is not valid, or if the data can't be read.
     """
     results = read_results(folder)
     if not results.rows(WatchRow):
@@ -79,7 +147,14 @@ def watch(
     settings, (about,) = results.rows(WatchRow)[0].model_dump(), results.rows(OutcomeRow)
     if settings["variables"] is None:  # they could name a patient
         settings = json.loads(*OutputFolder(Path(folder)).unchanged(PRIVATE_DEFINITIONS).values())
-    chosen, model = _rule(results, on, {k: v for k, v in rule.items() if v is not None})
+    rule = {
+        "model": model,
+        "threshold": threshold,
+        "cut_off": cut_off,
+        "share_to_come": share_to_come,
+        "capacity": capacity,
+    }
+    chosen, flagging = _rule(results, on, {k: v for k, v in rule.items() if v is not None})
     spec = FollowUpSpec.model_validate(results.settings.outcome)
     if (start := start or spec.start) is None:
         raise InputError(
@@ -90,7 +165,7 @@ def watch(
         raise InputError(
             "The study's times have no unit. Give its `outcome` a `unit`, and run it again."
         )
-    stored, fitted = _load(Path(folder), model) if model.fitted else (None, None)
+    stored, fitted = _load(Path(folder), flagging) if flagging.fitted else (None, None)
     variables = {n: Variable.model_validate(v) for n, v in settings["variables"].items()}
     variables[start] = variables.get(start, Variable()).but(type="date")
     # Today's file may hold values of the outcome that the cohort did not.
@@ -98,7 +173,7 @@ def watch(
     derive, identifier = settings["derive"], results.settings.id
     if stored:
         variables, derive = variables | stored.variables, derive | stored.derive
-    wanted = [*(stored.inputs if stored else model.predictors), *spec.columns, start, identifier]
+    wanted = [*(stored.inputs if stored else flagging.predictors), *spec.columns, start, identifier]
     sheet = open_sheet(data, variables, derive, wanted, "the study")
     if sheet.column(start, "--start").dtype.kind != "M":
         raise InputError(f"--start: {start!r} must be a column of dates.")
@@ -106,15 +181,15 @@ def watch(
     if stored and fitted:
         values, notes = score(stored, fitted, sheet, "the model")
     else:
-        values, notes = _given(sheet, model, results.run["study"])
+        values, notes = _given(sheet, flagging, results.run["study"])
     table = identify(sheet, identifier, "the study", COLUMNS).assign(
         status=UNKNOWN, start=sheet.column(start, "").dt.date
     )
-    table = table.assign(days=day_of(chosen.dates[0]) - starts, **{model.scale: values[:, -1]})
+    table = table.assign(days=day_of(chosen.dates[0]) - starts, **{flagging.scale: values[:, -1]})
     spec = spec.model_copy(update={"start": start})
     reader = FollowUpReader(sheet, spec, "the study's outcome", spec, about.unit)
-    over, doubts, remark = _ended(reader, table["days"].to_numpy(), DAYS_IN[about.unit])
-    outlook = Outlook(values[:, -1], model.scale == "risk")
+    over, endpoint_notes, remark = _ended(reader, table["days"].to_numpy(), DAYS_IN[about.unit])
+    outlook = Outlook(values[:, -1], flagging.scale == "risk")
     if stored and fitted:
         frame = pd.DataFrame({name: sheet.column(name, "") for name in stored.inputs}, table.index)
         scorable = ~np.isnan(outlook.values)
@@ -126,10 +201,12 @@ def watch(
     ids = table.drop(columns=["row", *COLUMNS], errors="ignore")
     noun = RECORD if ids.dropna().duplicated().any() else PATIENT
     listed, counts = _list(table, over, chosen, timing, outlook, DAYS_IN[about.unit], noun)
-    listed["note"] = (doubts + notes).str.removesuffix("; ").mask(np.isnan(starts), "no start date")
-    return AtRisk(
+    listed["note"] = (
+        (endpoint_notes + notes).str.removesuffix("; ").mask(np.isnan(starts), "no start date")
+    )
+    return AtRiskList(
         listed.reset_index(drop=True),
-        [*counts, *_method(results, model, chosen, timing, outlook), *remark],
+        [*counts, *_method(results, flagging, chosen, timing, outlook), *remark],
     )
 
 
@@ -181,7 +258,11 @@ def _ended(reader: FollowUpReader, days: Floats, unit: float) -> tuple[Flags, An
     if len(absent) == len(reader.spec.columns):
         remark = f"The file lacks {listing(absent)}, so nobody was taken to have had an event."
         return np.zeros(len(days), dtype=bool), "", [remark]
-    return np.floor(reader.first_events() * unit + 1e-6) <= np.nan_to_num(days), reader.doubts(), []
+    return (
+        np.floor(reader.first_events() * unit + 1e-6) <= np.nan_to_num(days),
+        reader.blank_endpoint_notes(),
+        [],
+    )
 
 
 def _list(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from riskwright.cohort import Loaded
 from riskwright.cohort.build import Columns, load_development, load_external, study_recipe
 from riskwright.cohort.missing_values import missing_rules
-from riskwright.cohort.reading.faults import Problem, Refusal, noting, problems_of
+from riskwright.cohort.reading.faults import Problem, Refusal, collecting_errors, problems_of
 from riskwright.cohort.reading.sheet import Recipe
 from riskwright.cohort.targets import load_population, variables_of
 from riskwright.errors import InputError
@@ -16,10 +16,10 @@ from riskwright.models.preprocessing.filling import Filling
 from riskwright.models.procedure import Procedure
 from riskwright.models.stored.locks import LockedMethod
 from riskwright.planning import problems
-from riskwright.planning.additions import Additions
-from riskwright.planning.designs import collinearity, design_problems
+from riskwright.planning.collinearity import collinearity_findings, design_problems
 from riskwright.planning.identifying import find_identifiers, identifier_problems
-from riskwright.planning.locked import lock_problems, under_lock
+from riskwright.planning.imported_variables import ImportedVariables
+from riskwright.planning.locked import apply_lock, lock_problems
 from riskwright.planning.model_list import Entry, list_models
 from riskwright.planning.patterns import expand_patterns
 from riskwright.planning.problems import refuse
@@ -44,20 +44,20 @@ def make_plans(study: Study) -> list[Plan]:
 
 def make_plan(study: Study, only: list[str] | None = None) -> Plan:
     study = expand_patterns(study)
-    recipe, added = study_recipe(study), Additions()
+    recipe, added = study_recipe(study), ImportedVariables()
     entries = list_models(study, recipe, added)
     recipe = Recipe({**recipe.dictionary, **added.dictionary}, {**recipe.derive, **added.derive})
     refuse(problems.naming_problems(study, entries, only or []))
     shown = {n: e for n, e in entries.items() if only is None or {n, e.origin.family} & set(only)}
     locks = {n: e.method for n, e in shown.items() if isinstance(e.method, LockedMethod)}
     for name, method in locks.items():
-        study = under_lock(study, name, method)
+        study = apply_lock(study, name, method)
     columns = _columns(study, recipe, shown, added)
     cohorts = _cohorts(study, recipe, columns, added)
     development = cohorts[0]
     identifiers = find_identifiers(study, recipe, cohorts)
-    if telling := list(identifier_problems(study, columns, identifiers, development.cohort)):
-        _refuse(cohorts, telling)
+    if identifying := list(identifier_problems(study, columns, identifiers, development.cohort)):
+        _refuse(cohorts, identifying)
     fillable = (
         n
         for name, e in shown.items()
@@ -76,8 +76,8 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         found += (p for lock in locks.items() for p in lock_problems(study, *lock, loaded))
     if not unsuited and not development.cohort.frame[list(columns.inspected)].isna().all().any():
         found += design_problems(study, list(built.values()), development.cohort, origins)
-        development.findings.extend(collinearity(development.cohort, procedures))
-    with noting(found):
+        development.findings.extend(collinearity_findings(development.cohort, procedures))
+    with collecting_errors(found):
         schemes = _schemes(study, development, procedures, identifiers)
     _refuse(cohorts, found)
     plan = Plan(
@@ -104,7 +104,9 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
     return plan
 
 
-def _cohorts(study: Study, recipe: Recipe, columns: Columns, added: Additions) -> list[Loaded]:
+def _cohorts(
+    study: Study, recipe: Recipe, columns: Columns, added: ImportedVariables
+) -> list[Loaded]:
     """Return the development cohort and then the external ones.
 
     Bad cells are left in each cohort's `problems`. It raises only if a cohort is unusable.
@@ -126,12 +128,12 @@ def _cohorts(study: Study, recipe: Recipe, columns: Columns, added: Additions) -
 
 def _refuse(cohorts: list[Loaded], found: Sequence[Problem], hint: str = "") -> None:
     if found := [*(problem for loaded in cohorts for problem in loaded.problems), *found]:
-        doubts = {finding: at for loaded in cohorts for finding, at in loaded.doubts.items()}
-        raise Refusal(found, doubts, hint)
+        finding_cells = {finding: at for loaded in cohorts for finding, at in loaded.doubts.items()}
+        raise Refusal(found, finding_cells, hint)
 
 
 def _columns(
-    study: Study, recipe: Recipe, entries: Mapping[str, Entry], added: Additions
+    study: Study, recipe: Recipe, entries: Mapping[str, Entry], added: ImportedVariables
 ) -> Columns:
     spec, predictors, given = study.spec, dict[str, Key](), dict[str, Key]()
     design: dict[str, Key] = {spec.cluster: ("cluster",)} if spec.cluster else {}
@@ -170,7 +172,7 @@ def _procedures(
     cohorts: list[Loaded],
     recipe: Recipe,
     rules: Mapping[str, str | None],
-    added: Additions,
+    added: ImportedVariables,
 ) -> dict[str, Procedure]:
     """Return a procedure for each model that is shown, and for each member of an ensemble.
 
@@ -250,7 +252,7 @@ def _filling(
     rules: Mapping[str, str | None],
     recipe: Recipe,
     variables: Mapping[str, Variable],
-    added: Additions,
+    added: ImportedVariables,
 ) -> Filling:
     bands = {}
     for name in names:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from riskwright.cohort import Cohort, Loaded
 from riskwright.cohort.build import Columns
-from riskwright.cohort.checks import suspects
+from riskwright.cohort.checks import heuristics
 from riskwright.cohort.cohort import holds_numbers
 from riskwright.cohort.expressions.expression import Expression
 from riskwright.cohort.reading.sheet import Recipe
@@ -19,7 +19,7 @@ from riskwright.study.schema import ClusterSpec, HoldoutSpec
 from riskwright.study.spelling import level_key
 from riskwright.validation.identifiers import FEW_PATIENTS, Identifiers, ids_in, singles_out
 
-GLANCE = 1000  # rows, in which a copy of the id shows
+SAMPLED_ROWS = 1000  # rows, in which a copy of the id shows
 MANY_LEVELS = 20
 THE_ID, MARKED = "is the id", "is marked as an `identifier`"
 HOLDS_IDS = "holds patients' ids"
@@ -37,8 +37,8 @@ def find_identifiers(study: Study, recipe: Recipe, cohorts: Sequence[Loaded]) ->
     for loaded in cohorts:
         columns = dict.fromkeys(map(level_key, _copies(loaded, ids)), HOLDS_IDS) | columns
     dates = {level_key(n) for n, v in variables.items() if v.type == "date"} & columns.keys()
-    ruled = _ruled(study, recipe, cohorts[0].cohort, columns.keys() - dates)
-    sparse = list(_sparse(study, cohorts[0]))
+    ruled = _identifying_in_rules(study, recipe, cohorts[0].cohort, columns.keys() - dates)
+    sparse = list(_nearly_unique(study, cohorts[0]))
     values = {level_key(n): set(map(level_key, variables[n].levels or [])) for n in sparse}
     return Identifiers(recipe, dict.fromkeys(values, SINGLES) | columns, ruled, dates, values, ids)
 
@@ -116,7 +116,7 @@ def _copies(loaded: Loaded, ids: Sequence[pd.Series]) -> Iterator[str]:
     texts = {n: [*(v.levels or []), *v.labels.values()] for n, v in cohort.variables.items()}
     if named := ids_in((text for own in texts.values() for text in own), ids):
         yield from (name for name, own in texts.items() if named.intersection(own))
-    step = ceil(len(cohort) / GLANCE)
+    step = ceil(len(cohort) / SAMPLED_ROWS)
     own = cohort.ids.iloc[::step]
     digits = own.str.replace(r"\D", "", regex=True).replace("", pd.NA).astype(object)
     numbers = np.array([np.nan if pd.isna(each) else float(each) for each in digits])
@@ -129,7 +129,7 @@ def _copies(loaded: Loaded, ids: Sequence[pd.Series]) -> Iterator[str]:
             yield str(name)
 
 
-def _sparse(study: Study, loaded: Loaded) -> Iterator[str]:
+def _nearly_unique(study: Study, loaded: Loaded) -> Iterator[str]:
     """The columns whose groups are single patients, or nearly."""
     spec, cohort = study.spec, loaded.cohort
     held_out = [v.column for v, _ in study.validations() if isinstance(v, HoldoutSpec) and v.values]
@@ -146,7 +146,9 @@ def _sparse(study: Study, loaded: Loaded) -> Iterator[str]:
             yield name
 
 
-def _ruled(study: Study, recipe: Recipe, cohort: Cohort, identifiers: set[str]) -> set[str]:
+def _identifying_in_rules(
+    study: Study, recipe: Recipe, cohort: Cohort, identifiers: set[str]
+) -> set[str]:
     """The identifiers, what the id is made from, and all that is derived from any of them."""
     spec = study.spec
     derived = [*recipe.derive.items()]
@@ -162,8 +164,8 @@ def _ruled(study: Study, recipe: Recipe, cohort: Cohort, identifiers: set[str]) 
         for name, variable in cohort.variables.items()
         if variable.type == "continuous"
         and name not in cohort.frame
-        and suspects.ID.search(name)
-        and not suspects.SITE.search(name)
+        and heuristics.ID.search(name)
+        and not heuristics.SITE.search(name)
     }
     while more := {name for name, own in sources if own & found} - found:
         found |= more

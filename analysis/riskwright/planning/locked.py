@@ -11,7 +11,7 @@ from riskwright.cohort.expressions.expression import Expression
 from riskwright.cohort.reading.sheet import HOW_WRITTEN, Recipe
 from riskwright.models.stored.development_ids import find_ids, ids_file
 from riskwright.models.stored.locks import Lock, LockedMethod, Terms, open_lock
-from riskwright.planning.additions import Additions
+from riskwright.planning.imported_variables import ImportedVariables
 from riskwright.results import Finding
 from riskwright.results.findings.existing import (
     LockOfOtherOutcome,
@@ -29,7 +29,7 @@ def rule_text(exclusion: Mapping[str, Any]) -> str:
     return " ".join((exclusion["when"] or exclusion["reason"]).split())
 
 
-def _departures(study: Study, terms: Terms) -> Iterator[Finding]:
+def _differences_from_lock(study: Study, terms: Terms) -> Iterator[Finding]:
     """Yield a finding for each way in which the study's definitions differ from the lock's.
 
     They are not errors, because a new file may name the same things differently.
@@ -43,8 +43,8 @@ def _departures(study: Study, terms: Terms) -> Iterator[Finding]:
         yield LockRulesAdded()
 
 
-def unlock(
-    study: Study, name: str, method: LockedMethod, recipe: Recipe, added: Additions
+def import_lock(
+    study: Study, name: str, method: LockedMethod, recipe: Recipe, added: ImportedVariables
 ) -> LockedMethod:
     """Open the lock, add its variables to `added`, and return the method with the lock in it."""
     key, error = ("models", name), study.document.error
@@ -82,7 +82,7 @@ def unlock(
                 )
             entry = entry.but(**own.model_dump(include=set(HOW_WRITTEN), exclude_defaults=True))
         added.dictionary[variable] = entry
-    added.findings += _departures(study, found.terms)
+    added.findings += _differences_from_lock(study, found.terms)
     added.own.update(found.stored.derive)
     if found.stored.simulated and not study.spec.simulated:
         added.findings.append(LockSimulated(file=Path(method.file).name))
@@ -129,7 +129,7 @@ def _development_ids(
     return patients
 
 
-def under_lock(study: Study, name: str, method: LockedMethod) -> Study:
+def apply_lock(study: Study, name: str, method: LockedMethod) -> Study:
     """The study, with the lock's goals and cut points in it."""
     spec, terms, error = study.spec, method.lock.terms, study.document.error
     if spec.index_test not in (None, name):
@@ -181,8 +181,8 @@ def lock_problems(study: Study, name: str, method: LockedMethod, loaded: Loaded)
             f"in development. Exclude them{'' if method.same_ids else otherwise}."
         )
     for variable in (name for name in found.stored.needed if name not in found.stored.fill):
-        if (gaps := loaded.cohort.frame[variable].isna()).any():
+        if (missing := loaded.cohort.frame[variable].isna()).any():
             yield (
-                f"{loaded.first_place(gaps, variable)}: this is missing, and the lock has no "
+                f"{loaded.first_place(missing, variable)}: this is missing, and the lock has no "
                 "value to fill it with. Exclude such rows, with `indeterminate: true`."
             )

@@ -17,8 +17,8 @@ from riskwright.models.multilabel.methods import LabelMethod
 from riskwright.models.multilabel.samplers import SAMPLERS
 from riskwright.models.published import PublishedSpec
 from riskwright.models.stored.locks import LockedMethod
-from riskwright.planning.additions import Additions
-from riskwright.planning.locked import unlock
+from riskwright.planning.imported_variables import ImportedVariables
+from riskwright.planning.locked import import_lock
 from riskwright.planning.published import Published
 from riskwright.study import Key, Study
 from riskwright.study.kind import kind_of
@@ -34,7 +34,7 @@ class Entry:
     further: dict[str, Key]  # those that are not terms
 
 
-def list_models(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
+def list_models(study: Study, recipe: Recipe, added: ImportedVariables) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     for family, given in study.spec.outcome.with_default_models(study.spec.models).items():
         if not family.strip():
@@ -90,7 +90,7 @@ def _with_tuning(given: dict[str, Any], tuning: TuningSpec, weighs: bool) -> dic
 
 
 def _versions(
-    study: Study, family: str, method: Method, recipe: Recipe, added: Additions
+    study: Study, family: str, method: Method, recipe: Recipe, added: ImportedVariables
 ) -> Iterator[tuple[str, Method, Origin]]:
     if isinstance(method, PublishedSpec):
         published = Published(study, family, method, recipe, added)
@@ -100,7 +100,7 @@ def _versions(
             origin = Origin(family, method.label or published.stored.name, update=update)
             yield name, _method(study, family, made) if isinstance(made, dict) else made, origin
     elif isinstance(method, LockedMethod):
-        method = unlock(study, family, method, recipe, added)
+        method = import_lock(study, family, method, recipe, added)
         yield family, method, Origin(family, method.label or family)
     elif isinstance(method, LabelMethod):
         if method.variable_sets:

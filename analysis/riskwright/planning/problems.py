@@ -159,11 +159,11 @@ def value_problems(
 ) -> Iterator[str]:
     frame, developing = loaded.cohort.frame, loaded.cohort.name == DEVELOPMENT
     incomplete = {name: count for name in rules if (count := frame[name].isna().sum())}
-    if unruled := [
+    if without_rule := [
         name for name in incomplete if rules[name] is None and name not in loaded.faulty
     ]:
-        first = unruled[0]
-        counts = ", ".join(f"{name} {incomplete[name]:,}" for name in unruled[:10])
+        first = without_rule[0]
+        counts = ", ".join(f"{name} {incomplete[name]:,}" for name in without_rule[:10])
         default = ", as its `default`" if study.spec.missing else ""
         yield (
             f"{loaded.first_place(frame[first].isna(), first)}: a predictor is missing (rows with "

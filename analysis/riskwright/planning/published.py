@@ -24,7 +24,7 @@ from riskwright.models.published import (
 from riskwright.models.stored.loading import load_model
 from riskwright.models.survival.hazards import FittedHazards
 from riskwright.models.training import Fitted
-from riskwright.planning.additions import Additions
+from riskwright.planning.imported_variables import ImportedVariables
 from riskwright.results.findings.existing import UnitAssumed
 from riskwright.results.times import DAYS_IN, duration
 from riskwright.study import Key, Study, Variable
@@ -55,7 +55,7 @@ class Published:
     name: str
     spec: PublishedSpec
     recipe: Recipe
-    added: Additions
+    added: ImportedVariables
 
     def __post_init__(self) -> None:
         self.key: Key = ("models", self.name)

@@ -117,8 +117,8 @@ class Variable(Section):
         if merged.levels is None:
             return merged
         key = key_among(merged.levels)
-        gaps = set(map(key, merged.missing))
-        levels = [level for level in merged.levels if key(level) not in gaps]
+        missing_codes = set(map(key, merged.missing))
+        levels = [level for level in merged.levels if key(level) not in missing_codes]
         labels = {code: text for code, text in merged.labels.items() if code in levels}
         return merged.but(levels=levels, labels=labels)
 

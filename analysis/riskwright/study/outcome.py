@@ -38,7 +38,7 @@ class Endpoint(Section):
     end: str | None = None
 
     @model_validator(mode="after")
-    def _one_clock(self) -> Self:
+    def _time_or_end(self) -> Self:
         if self.time and self.end:
             raise ValueError("give a duration as `time`, or a date as `end`, but not both.")
         return self

@@ -458,7 +458,7 @@ class StudyFile(Section):
         return any((*own, *others, *(rule.indeterminate for rule in self.exclude)))
 
     @model_validator(mode="after")
-    def _defaults_that_can_be(self) -> Self:
+    def _default_rule_is_general(self) -> Self:
         if self.missing.get("default") in ("no", "category"):
             raise ValueError(
                 "`no` and `category` are rules for one variable, as in `missing: {smoker: no}`."

@@ -16,7 +16,8 @@ from numpy.testing import assert_array_equal
 from columns import REFERENCE, cells, read, texts
 from helpers import codes, plan, run, stored_rows, values
 from riskwright import InputError, predict
-from riskwright.cohort.formats import contents, packed, workbook
+from riskwright.cohort.formats import compressed as packed
+from riskwright.cohort.formats import contents, workbook
 
 SEXES = {1: "Female", 2: "Male"}
 

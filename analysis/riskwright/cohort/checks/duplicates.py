@@ -8,7 +8,7 @@ from riskwright.cohort.cohort import Cohort
 from riskwright.cohort.reading.table import RawTable
 
 
-def unlikely(frame: pd.DataFrame) -> Flags:
+def rare_rows(frame: pd.DataFrame) -> Flags:
     """The rows that chance would hardly repeat, in a file of this size with independent columns."""
     log_chance = np.zeros(len(frame))
     for _, column in frame.items():
@@ -17,7 +17,9 @@ def unlikely(frame: pd.DataFrame) -> Flags:
     return np.asarray(log_chance < -np.log(20 * len(frame) ** 2))
 
 
-def originals(table: RawTable, cohort: Cohort, own: list[str], identifier: str | None) -> Integers:
+def first_of_copies(
+    table: RawTable, cohort: Cohort, own: list[str], identifier: str | None
+) -> Integers:
     """For each row of the cohort, the first that it copies, or itself. `own` are not derived.
 
     A copy is equal in every column of the file but the id, and either has the same id or is too
@@ -31,7 +33,7 @@ def originals(table: RawTable, cohort: Cohort, own: list[str], identifier: str |
     if cohort.ids is None and not any(table.position(name) == 0 for name in own):
         frame[0] = table.text_at(0)[0][rows]  # often an id that the study does not name
     apart = itself if cohort.ids is None else pd.factorize(cohort.ids)[0]
-    groups = [prints, np.where(unlikely(frame), -1, apart)]
+    groups = [prints, np.where(rare_rows(frame), -1, apart)]
     return pd.Series(itself).groupby(groups).transform("min").to_numpy()
 
 
@@ -46,4 +48,4 @@ def in_both(development: Cohort, external: Cohort, names: list[str]) -> Flags:
     if development.ids is not None and external.ids is not None:
         ours[0], theirs[0] = development.ids, external.ids
     known, new = (pd.util.hash_pandas_object(f, index=False).to_numpy() for f in (ours, theirs))
-    return np.isin(new, known[unlikely(ours)] if np.isin(new, known).any() else [])
+    return np.isin(new, known[rare_rows(ours)] if np.isin(new, known).any() else [])

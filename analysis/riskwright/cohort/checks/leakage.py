@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.cohort import holds_numbers
-from riskwright.cohort.endpoints.follow_up_signs import at_ceiling, ends_at_events
+from riskwright.cohort.endpoints.follow_up_signs import ends_at_events, followed_to_end
 from riskwright.outcomes import EventOutcome
 from riskwright.results.findings.data import Leak
 
@@ -31,7 +31,7 @@ class Leakage:
             for name, each in targets.items()
             if (sample := _sample(each.events, each.known))
         ]
-        self._some = _thinned(np.arange(len(outcome)))
+        self._some = _subsample(np.arange(len(outcome)))
         self._times, self._ever = None, None
         if (times := outcome.follow_up) is not None:
             self._times = times[self._some]
@@ -84,7 +84,7 @@ class Leakage:
         if _is_the_time(values, times):
             return Leak(sign="is the time")
         if values.max() == times.max() and all(
-            at_ceiling(own) is not None for own in (values, times)
+            followed_to_end(own) is not None for own in (values, times)
         ):
             return Leak(sign="same end")
         if _bounded(values, times):
@@ -100,7 +100,7 @@ def _sample(events: Flags, known: Flags) -> tuple[Integers, Flags] | None:
     cases, others = np.flatnonzero(events), np.flatnonzero(known & ~events)
     if min(len(cases), len(others)) < FEWEST:
         return None
-    rows = np.concatenate([_thinned(cases), _thinned(others)])
+    rows = np.concatenate([_subsample(cases), _subsample(others)])
     return rows, events[rows]
 
 
@@ -111,7 +111,7 @@ def _numbers(column: pd.Series) -> Floats:
     return np.where(codes < 0, np.nan, codes)
 
 
-def _thinned(rows: Integers) -> Integers:
+def _subsample(rows: Integers) -> Integers:
     return rows[:: ceil(len(rows) / MOST_ROWS)]
 
 
@@ -165,7 +165,7 @@ def _other_outcomes(
     }
     for other, own in list(durations.items())[:20]:
         longer = [limit for limit in limits if not (own > limit).any()]
-        ends = (at_ceiling(own), *(own == limit for limit in longer))
+        ends = (followed_to_end(own), *(own == limit for limit in longer))
         for whole in (each for each in ends if each is not None):
             for key, rows in groups.items():
                 seen, expected = (whole & rows).sum(), whole.mean() * (size := rows.sum())

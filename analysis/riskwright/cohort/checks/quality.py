@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import ks_2samp
 
-from riskwright.cohort.checks import duplicates, suspects
+from riskwright.cohort.checks import duplicates, heuristics
 from riskwright.cohort.cohort import Loaded
 from riskwright.cohort.reading.columns import out_of_range_texts
 from riskwright.cohort.reading.faults import Fault, Remark
@@ -34,7 +34,7 @@ from riskwright.study.schema import StudyFile
 MANY_COPIES = 0.01
 
 
-def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None:
+def check_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None:
     """Report codes for missing values, values out of range and unfilled forms, in `loaded`.
 
     `times` are the outcome's columns. A 999 in them is only a warning, since follow-up may end on
@@ -48,8 +48,8 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
         if variable.type != "continuous":
             continue
         values, (low, high) = sheet.column(name, "").to_numpy()[rows], variable.limits
-        named = suspects.labelled_missing(values, variable.labels)
-        for code in suspects.missing_codes(values, name, variable.labels):
+        named = heuristics.labelled_missing(values, variable.labels)
+        for code in heuristics.missing_codes(values, name, variable.labels):
             if np.isfinite(high if code > 0 else low):
                 continue
             remedy = (
@@ -64,7 +64,7 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
                     "stands apart from the other values, and looks like a code for a missing value"
                 )
             fault = Fault(sheet.table, sheet.heading(name), at, [code] * len(at), problem, remedy)
-            if code in (*suspects.SURE_CODES, *named) and name not in times:
+            if code in (*heuristics.SURE_CODES, *named) and name not in times:
                 loaded.problems.append(fault)
             else:
                 loaded.add_finding(
@@ -95,7 +95,7 @@ def look_at_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None
         )
 
 
-def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loaded:
+def check_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loaded:
     """Report rows that are exact copies, and return the cohort.
 
     If there are many, each row and its copies become one patient, so that cross-validation never
@@ -106,7 +106,7 @@ def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loa
     renamed = replace(cohort, frame=cohort.frame.copy(deep=False))
     renamed.frame.columns = list(map(sheet.heading, cohort.frame))
     named = identifier and sheet.table.has(heading := sheet.heading(identifier))
-    first = duplicates.originals(sheet.table, renamed, own, heading if named else None)
+    first = duplicates.first_of_copies(sheet.table, renamed, own, heading if named else None)
     if not len(copies := np.flatnonzero(first != np.arange(len(first)))):
         return loaded
     rows = cohort.frame.index.to_numpy()
@@ -127,9 +127,7 @@ def look_for_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loa
     return replace(loaded, cohort=cohort)
 
 
-def look_at_predictors(
-    loaded: Loaded, sheet: Sheet, names: Collection[str], spec: StudyFile
-) -> None:
+def check_predictors(loaded: Loaded, sheet: Sheet, names: Collection[str], spec: StudyFile) -> None:
     """Report predictors that are constant, leak the outcome, or look like ids or codes."""
     cohort, cluster = loaded.cohort, spec.cluster
     undated = {name: cohort.frame[name] for name in names if cohort.variables[name].type != "date"}
@@ -146,7 +144,7 @@ def look_at_predictors(
             constant.append(label)
         if leakage and (evidence := leakage.evidence.get(name)):
             leaks[label] = evidence
-        if sites is not None and (lacking := suspects.sites_without(column.isna(), sites)):
+        if sites is not None and (lacking := heuristics.sites_without(column.isna(), sites)):
             by_site[label] = lacking
         stated = sheet.recipe.dictionary.get(name)
         if (
@@ -155,9 +153,9 @@ def look_at_predictors(
             and not (stated and stated.type)
         ):
             values = known.to_numpy()
-            if suspects.looks_coded(values, 7) and np.ptp(values) > 1:
+            if heuristics.looks_coded(values, 7) and np.ptp(values) > 1:
                 coded.append(label)
-            elif not (values % 1).any() and suspects.looks_like_id(name, known):
+            elif not (values % 1).any() and heuristics.looks_like_id(name, known):
                 identifiers.append(label)
     loaded.findings.extend(GivesOutcomeAway(predictor=n, leak=leaks[n]) for n in list(leaks)[:8])
     if more := list(leaks)[8:]:
@@ -176,12 +174,12 @@ def look_at_predictors(
 
 def _sites(sheet: Sheet, rows: pd.Index) -> pd.Series | None:
     for position, name in enumerate(sheet.table.columns):
-        if suspects.SITE.search(name):
+        if heuristics.SITE.search(name):
             return pd.Series(sheet.table.text_at(position)[0][rows], rows)
     return None
 
 
-def look_at_external(
+def check_external(
     development: Loaded,
     loaded: Loaded,
     names: Collection[str],

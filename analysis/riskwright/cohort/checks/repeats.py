@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats, Integers
-from riskwright.cohort.checks.likeness import FEWEST_PAIRS, Distances, Likeness, Pairs
-from riskwright.cohort.checks.suspects import PERSONAL, SITE
+from riskwright.cohort.checks.heuristics import PERSONAL, SITE
+from riskwright.cohort.checks.row_similarity import FEWEST_PAIRS, Distances, Pairs, Similarity
 from riskwright.cohort.reading.dates import DATE
 from riskwright.cohort.reading.table import SKETCHED_WHOLE, TEXT, RawTable
 from riskwright.errors import listing
@@ -29,7 +29,7 @@ VISIT_PART = re.compile(r"(?<=\w)[\W_]+[^\W_]+$|(?<=\d)[^\W\d_]+\d*$")  # the _V
 
 
 @dataclass(frozen=True)
-class Known:
+class DeclaredColumns:
     """What a study says of its file, by the headings of columns."""
 
     id: Collection[str] = ()  # what its id is made from
@@ -66,7 +66,7 @@ class Repeats:
         )
 
 
-def find_repeats(table: RawTable, rows: Integers, known: Known) -> Repeats | None:
+def find_repeats(table: RawTable, rows: Integers, known: DeclaredColumns) -> Repeats | None:
     """Return evidence that patients have several of these rows, or None.
 
     The columns' names are tried first, and then their values. `rows` must be in rising order.
@@ -85,7 +85,7 @@ def _counted(table: RawTable, position: int, rows: Integers) -> tuple[Integers, 
     return rows, codes[rows], said
 
 
-def _by_name(table: RawTable, rows: Integers, known: Known) -> Iterator[Repeats]:
+def _by_name(table: RawTable, rows: Integers, known: DeclaredColumns) -> Iterator[Repeats]:
     own = set(map(level_key, known.id))
     for position, name in enumerate(table.columns):
         before_event = not position and "redcap_" in "".join(table.columns[1:2])
@@ -123,7 +123,7 @@ class _Candidate:
     like_an_id: bool = True
 
 
-def _by_values(table: RawTable, every: Integers, known: Known) -> Repeats | None:
+def _by_values(table: RawTable, every: Integers, known: DeclaredColumns) -> Repeats | None:
     if len(rows := every) < 2 * FEWEST_PAIRS:
         return None
     if len(rows) > (most := max(SKETCHED_WHOLE, int(50 * np.sqrt(len(rows))))):
@@ -137,17 +137,19 @@ def _by_values(table: RawTable, every: Integers, known: Known) -> Repeats | None
         if (pairs := Pairs.of(candidate.values, scale)) is None:
             continue
         distances = distances or Distances(sketch)
-        likeness = Likeness.of(pairs, distances, candidate.positions)
-        if _are_patients(table, candidate, pairs, likeness, known):
+        similarity = Similarity.of(pairs, distances, candidate.positions)
+        if _are_patients(table, candidate, pairs, similarity, known):
             # A patient's age recurs with their id, but also in other patients, who are less alike.
             apart = np.nanmean(distances(pairs.first, pairs.second))
-            found.append(((not candidate.like_an_id, apart), candidate, pairs, likeness))
+            found.append(((not candidate.like_an_id, apart), candidate, pairs, similarity))
     if not found:
         return None
-    _, candidate, pairs, likeness = min(found, key=lambda each: each[0])
+    _, candidate, pairs, similarity = min(found, key=lambda each: each[0])
     position, is_column = candidate.positions[0], candidate.like_an_id and not candidate.seen
     one, other = sorted(int(rows[own[0]]) for own in (pairs.first, pairs.second))
-    alike = likeness.clear or [max(likeness.correlations, key=likeness.correlations.__getitem__)]
+    alike = similarity.clear or [
+        max(similarity.correlations, key=similarity.correlations.__getitem__)
+    ]
     return Repeats(
         table.columns[position] if is_column else None,
         candidate.seen or _counted(table, position, every)[2],
@@ -157,7 +159,11 @@ def _by_values(table: RawTable, every: Integers, known: Known) -> Repeats | None
 
 
 def _candidates(
-    table: RawTable, rows: Integers, sketch: Mapping[int, Floats], scale: float, known: Known
+    table: RawTable,
+    rows: Integers,
+    sketch: Mapping[int, Floats],
+    scale: float,
+    known: DeclaredColumns,
 ) -> Iterator[_Candidate]:
     """Each column; and ids that are filled in once, hold the visit too, or restart at a site."""
     names, given = table.columns, set(map(level_key, known.sites))
@@ -197,19 +203,23 @@ def _candidates(
 
 
 def _are_patients(
-    table: RawTable, candidate: _Candidate, pairs: Pairs, likeness: Likeness, known: Known
+    table: RawTable,
+    candidate: _Candidate,
+    pairs: Pairs,
+    similarity: Similarity,
+    known: DeclaredColumns,
 ) -> bool:
     """Return whether the candidate identifies patients, and not groups such as surgeons.
 
     A surgeon's patients share the surgeon's traits, but not their age, sex or measurements.
     """
-    names, clear, most_recur = table.columns, likeness.clear, pairs.share > 0.5
+    names, clear, most_recur = table.columns, similarity.clear, pairs.share > 0.5
     personal = {
-        at: own for at, own in likeness.correlations.items() if OF_A_PERSON.search(names[at])
+        at: own for at, own in similarity.correlations.items() if OF_A_PERSON.search(names[at])
     }
-    if any(own < 0.2 for own in personal.values()) and not likeness.overall:
+    if any(own < 0.2 for own in personal.values()) and not similarity.overall:
         return False
-    if most_recur and len(clear) >= max(3, len(likeness.correlations) / 2):
+    if most_recur and len(clear) >= max(3, len(similarity.correlations) / 2):
         return True
     is_part = candidate.seen and level_key(names[candidate.positions[0]]) in map(
         level_key, known.id
@@ -219,13 +229,13 @@ def _are_patients(
         return False
     used = set(map(level_key, names if known.used is None else known.used))
     matters = any(
-        own >= 0.25 and level_key(names[at]) in used for at, own in likeness.correlations.items()
+        own >= 0.25 and level_key(names[at]) in used for at, own in similarity.correlations.items()
     )
     small = most_recur and pairs.even and pairs.mean_size <= 8
     if personal.keys() & set(clear):
-        return likeness.overall or len(clear) >= (1 if small else 2)
+        return similarity.overall or len(clear) >= (1 if small else 2)
     return matters and (
-        len(clear) >= 2 or (likeness.overall and len(clear) != 1) or (small and bool(clear))
+        len(clear) >= 2 or (similarity.overall and len(clear) != 1) or (small and bool(clear))
     )
 
 

@@ -25,19 +25,19 @@ from riskwright.study.outcome import Endpoint, FollowUpSpec
 @dataclass
 class FollowUpReader(OutcomeReader[FollowUpSpec]):
     def __post_init__(self) -> None:
-        clocks = [part for part in self.spec.sections if part.clock]
-        for part in clocks:
+        timed_parts = [part for part in self.spec.sections if part.clock]
+        for part in timed_parts:
             if part.time and self.sheet.offers(part.time):  # the file may give it a unit
                 self.sheet.column(part.time, self.where)
         if self.sheet.strict:
-            self.unit = self.spec.unit or next(filter(None, map(self._own_unit, clocks)), None)
+            self.unit = self.spec.unit or next(filter(None, map(self._own_unit, timed_parts)), None)
 
     def missing_outcomes(self) -> Flags:
         for name in filter(None, [self.spec.start, *self.spec.columns]):
             self.sheet.column(name, self.where)
         return self._missing_in(part.column for part in self.spec.parts if part.column)
 
-    def refuse_half_known(self, rows: Integers) -> None:
+    def refuse_partial_endpoints(self, rows: Integers) -> None:
         """Raise InputError if a row that lacks one endpoint had the event of another.
 
         Keeping only the events among such rows could be as biased as dropping them all.
@@ -90,7 +90,7 @@ class FollowUpReader(OutcomeReader[FollowUpSpec]):
             first[rows] = np.minimum(first[rows], np.nan_to_num(time))
         return first
 
-    def doubts(self) -> pd.Series:
+    def blank_endpoint_notes(self) -> pd.Series:
         """A note for each row in which an endpoint has a time, but does not say what happened."""
         notes = pd.Series("", range(self.sheet.table.rows), dtype=object)
         for part in (part for part in self.spec.endpoints if part.column and part.clock):

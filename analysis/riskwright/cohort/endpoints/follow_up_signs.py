@@ -33,7 +33,7 @@ def named_as_time(name: str, entry: Variable, values: Floats) -> bool:
     return bool(time_unit(entry.unit) or IN_UNITS.search(name) or (values > 1).any())
 
 
-def at_ceiling(times: Floats) -> Flags | None:
+def followed_to_end(times: Floats) -> Flags | None:
     """The patients who were followed to the end, where many share the longest time."""
     known = times[~np.isnan(times)]
     if len(np.unique(known)) < 50 or known.min() < 0 or np.mean(known == known.max()) < 0.05:
@@ -52,7 +52,7 @@ def ends_at_events(times: Floats, events: Flags) -> bool:
     if min(len(own), len(others)) < 10 or np.nanmin(times) < 0:
         return False
     early, longest = np.quantile(own, 0.05), np.nanmax(times)
-    if (whole := at_ceiling(times)) is not None:
+    if (whole := followed_to_end(times)) is not None:
         expected = whole[~events].mean() * len(own)
         return bool(
             early < 0.15 * longest and expected >= 8 and whole[events].sum() <= 0.02 * expected
@@ -63,12 +63,12 @@ def ends_at_events(times: Floats, events: Flags) -> bool:
     return bool(shape and not is_chance and len(np.unique(others)) >= 50)
 
 
-def reaching_end(times: Floats, events: Flags) -> float:
+def share_followed_to_end(times: Floats, events: Flags) -> float:
     """The share without the event who reach the longest time. Another outcome's time has fewer."""
     return float(np.mean(times[~events] == np.nanmax(times)))
 
 
-def shortening(times: Floats, events: Flags) -> float:
+def median_time_ratio(times: Floats, events: Flags) -> float:
     """The median time of the patients with the event, over that of the others. NaN if unknown."""
     with_event, without = (own[own >= 0] for own in (times[events], times[~events]))
     if not len(with_event) or len(without) < np.count_nonzero(~events) / 2:

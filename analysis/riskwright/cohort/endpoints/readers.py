@@ -15,9 +15,9 @@ from riskwright.cohort.endpoints.follow_up_signs import (
     IN_UNITS,
     TIMED,
     ends_at_events,
+    median_time_ratio,
     named_as_time,
-    reaching_end,
-    shortening,
+    share_followed_to_end,
 )
 from riskwright.cohort.endpoints.status import matching, read_status, uniform
 from riskwright.cohort.expressions.values import DAY
@@ -60,7 +60,7 @@ class OutcomeReader[Spec: OutcomeKind](ABC):
             missing |= self.sheet.column(name, self.where).isna().to_numpy()
         return missing
 
-    def refuse_half_known(self, rows: Integers) -> None:  # noqa: B027
+    def refuse_partial_endpoints(self, rows: Integers) -> None:  # noqa: B027
         """Raise InputError if leaving out these rows, which lack an outcome, would be a bias."""
 
     def events(self, rows: Integers) -> Flags | None:
@@ -122,13 +122,13 @@ class BinaryReader(OutcomeReader[EndpointsSpec]):
             )
         if not events.any() or events.all():
             raise uniform(column, self.spec.parts[0], self.where, bool(events.all()))
-        self._look_for_censoring(rows, events)
+        self._check_for_censoring(rows, events)
         return Binary(self.study.name, events)
 
-    def _look_for_censoring(self, rows: Integers, events: Flags) -> None:
+    def _check_for_censoring(self, rows: Integers, events: Flags) -> None:
         """Something that looks like follow-up, and that ends early for patients with no event."""
         for name, time, is_source in self._durations(rows, events):
-            if not shortening(time[rows], events) <= 0.8:
+            if not median_time_ratio(time[rows], events) <= 0.8:
                 continue
             with_event, without = (t[t >= 0] for t in (time[rows][events], time[rows][~events]))
             late = np.quantile(with_event, 0.9)
@@ -176,7 +176,7 @@ class BinaryReader(OutcomeReader[EndpointsSpec]):
         some = slice(None, None, 1 + len(rows) // 5000)
         sketch = table.sketch(rows[some]).items()
         found = {at: own for at, own in sketch if ends_at_events(own, events[some])}
-        by_reach = sorted(found, key=lambda at: -reaching_end(found[at], events[some]))
+        by_reach = sorted(found, key=lambda at: -share_followed_to_end(found[at], events[some]))
         shaped = [table.columns[at] for at in by_reach]
         for name in dict.fromkeys([*shaped, *table.columns]):
             place, entry = Place(table, name), sheet.recipe.dictionary.get(name, Variable())

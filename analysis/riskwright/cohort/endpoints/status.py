@@ -19,7 +19,7 @@ NO_EVENT = re.compile(r"(no|non|not|none|false|alive|living|surviv\w*|censor\w*|
 AN_EVENT = re.compile(r"(yes|dead|died|death|deceased|event|case|present|positive)\b")
 
 
-def event_doubt(name: str, labels: Mapping[str, str]) -> str | None:
+def why_event_is_unclear(name: str, labels: Mapping[str, str]) -> str | None:
     """Return a reason why 1 may not mean the event in this column, or None."""
     if re.fullmatch(r"cnsr|cens(or|ored|oring)?", name, re.I):
         return f"in a column named {name!r}, 1 often means censored, as it does in CDISC’s files"
@@ -65,9 +65,9 @@ def read_status(sheet: Sheet, rows: Integers, spec: Endpoint, where: str) -> Int
             if (values := getattr(spec, key))
         }
     )
-    if spec.event is None and (doubt := event_doubt(name, labels)):
+    if spec.event is None and (unclear := why_event_is_unclear(name, labels)):
         raise InputError(
-            f"{where}: {doubt}. Say which value is the event, as in "
+            f"{where}: {unclear}. Say which value is the event, as in "
             f"`outcome: {{column: {name}, event: 0}}`."
         )
     if spec.event is None and not set(held) <= TRUTH.keys():

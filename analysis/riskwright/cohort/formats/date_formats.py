@@ -8,7 +8,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort.formats.clocks import SECONDS_IN_DAY, date_texts, duration_texts
+from riskwright.cohort.formats.time_texts import SECONDS_IN_DAY, date_texts, duration_texts
 from riskwright.study import Variable
 
 SPSS_DATE = re.compile(r"[AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR")

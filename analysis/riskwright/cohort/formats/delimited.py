@@ -10,9 +10,9 @@ from pathlib import Path
 
 import duckdb
 
+from riskwright.cohort.formats.compressed import read_decompressed
 from riskwright.cohort.formats.contents import Contents, refuse_size
 from riskwright.cohort.formats.header import HEADER_WITHIN, Header, find_header
-from riskwright.cohort.formats.packed import read_unpacked
 from riskwright.errors import InputError
 from riskwright.study.document import decode
 
@@ -23,10 +23,10 @@ LONGEST_LINE = 8 * 10**6  # bytes
 
 def read_text(path: Path) -> str:
     """A file with too many columns is refused from its first lines."""
-    for line in read_unpacked(path, LONGEST_LINE).splitlines()[:HEADER_WITHIN]:
+    for line in read_decompressed(path, LONGEST_LINE).splitlines()[:HEADER_WITHIN]:
         unquoted = re.sub(rb'"[^"]*"', b"", line)
         refuse_size(path.name, min(1, len(line)) + max(map(unquoted.count, DELIMITERS.encode())))
-    return decode(read_unpacked(path), path.name)
+    return decode(read_decompressed(path), path.name)
 
 
 def load(
@@ -63,7 +63,7 @@ def load(
                 "for a note under the table."
             )
     lines = _Lines(path, delimiter, skipped, keep_empty)
-    if quoted and (row := _swallowing_row(db, list(columns), delimiter)) is not None:
+    if quoted and (row := _row_with_stray_quote(db, list(columns), delimiter)) is not None:
         raise InputError(
             f"{path.name}, {lines(row)}: a quotation mark opens here and closes on a later line, "
             "so the rows between would become one cell. Remove the two stray marks."
@@ -106,7 +106,7 @@ def _drop_empty_rows(db: duckdb.DuckDBPyConnection, columns: list[str], only_las
         db.execute("create or replace temp table patients as from patients").fetchall()
 
 
-def _swallowing_row(
+def _row_with_stray_quote(
     db: duckdb.DuckDBPyConnection, columns: list[str], delimiter: str
 ) -> int | None:
     """The first row with a quoted cell whose lines would each be a whole row without the quotes."""

@@ -11,9 +11,9 @@ import pandas as pd
 from rdata.conversion import SimpleConverter, convert_attrs
 from rdata.parser import DEFAULT_ALTREP_MAP, RObject, RObjectType, parse_data
 
-from riskwright.cohort.formats.clocks import SECONDS_IN_DAY, date_texts, duration_texts
+from riskwright.cohort.formats.compressed import MOST_UNPACKED, is_compressed, read_decompressed
 from riskwright.cohort.formats.contents import Contents, declaration, refuse_size
-from riskwright.cohort.formats.packed import MOST_UNPACKED, is_packed, read_unpacked
+from riskwright.cohort.formats.time_texts import SECONDS_IN_DAY, date_texts, duration_texts
 from riskwright.errors import InputError, listing, suggest
 from riskwright.study import Variable
 from riskwright.study.document import decode
@@ -25,10 +25,10 @@ UNITS = {"secs": "seconds", "mins": "minutes"}
 
 def read(path: Path, chosen: str | None) -> Contents:
     """From saveRDS, or from save. `chosen` names one of several data frames."""
-    content = read_unpacked(path)
+    content = read_decompressed(path)
     with warnings.catch_warnings(action="ignore"):  # of classes, which are read from attributes
         try:
-            if is_packed(content):
+            if is_compressed(content):
                 raise ValueError("it is packed twice")
             saved = parse_data(content, altrep_constructor_dict=_expanders(path.name))
             # Text that R has not marked is in the encoding of the machine that saved it.

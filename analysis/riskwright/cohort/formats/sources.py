@@ -9,9 +9,9 @@ import duckdb
 import pandas as pd
 
 from riskwright.cohort.formats import delimited, parquet
-from riskwright.cohort.formats.clocks import duration_texts
+from riskwright.cohort.formats.compressed import SUFFIXES
 from riskwright.cohort.formats.contents import Contents, refuse_size
-from riskwright.cohort.formats.packed import SUFFIXES
+from riskwright.cohort.formats.time_texts import duration_texts
 from riskwright.errors import InputError
 from riskwright.results.folder import sha256
 from riskwright.study import Variable

@@ -13,10 +13,10 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CellError, SheetTypeEnum, load_workbook
 from xlsxwriter.utility import xl_col_to_name
 
-from riskwright.cohort.checks.suspects import CODES
+from riskwright.cohort.checks.heuristics import CODES
 from riskwright.cohort.formats.contents import Contents, refuse_size
 from riskwright.cohort.formats.header import HEADER_WITHIN, Header, find_header
-from riskwright.cohort.formats.markup import Cell, Markup, read_markup
+from riskwright.cohort.formats.workbook_markup import Cell, Markup, read_markup
 from riskwright.errors import InputError, listing, suggest
 from riskwright.study.spelling import UNCALCULATED, level_key
 

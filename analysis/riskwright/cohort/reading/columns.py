@@ -52,7 +52,7 @@ def read_column(
     if variable.type == "binary":
         for reason, rows in redcap.unanswered(table, name, variable).items():
             if count := int((rows := rows & (column == 0)).sum()):
-                column, place.gaps[reason] = column.mask(rows), count
+                column, place.read_as_missing[reason] = column.mask(rows), count
     # The zone in which one file stored its times says nothing of the next file's.
     return column, variable.but(timezone=zone) if variable.timezone else variable
 
@@ -103,7 +103,7 @@ def out_of_range_texts(variable: Variable) -> tuple[str, str]:
 def from_numbers(values: Floats, variable: Variable, place: Place) -> tuple[pd.Series, Variable]:
     for code in filter(CODE.fullmatch, variable.missing):
         if (coded := values == float(code)).any():
-            place.gaps[code] += int(coded.sum())
+            place.read_as_missing[code] += int(coded.sum())
             values = np.where(coded, np.nan, values)
     if variable.out_of_range == "missing" and variable.range:
         low, high = variable.limits
@@ -111,7 +111,7 @@ def from_numbers(values: Floats, variable: Variable, place: Place) -> tuple[pd.S
             (values < low, values > high), out_of_range_texts(variable), strict=True
         ):
             if outside.any():
-                place.gaps[said] += int(outside.sum())
+                place.read_as_missing[said] += int(outside.sum())
                 values = np.where(outside, np.nan, values)
     if len(huge := np.flatnonzero(np.abs(values) > LARGEST)):
         remedy = (

@@ -65,10 +65,10 @@ class Refusal(InputError):
     def __init__(
         self,
         problems: Iterable[Problem],
-        doubts: dict[Finding, Fault | None] | None = None,
+        finding_cells: dict[Finding, Fault | None] | None = None,
         hint: str = "",
     ) -> None:
-        self.problems, self.doubts = list(dict.fromkeys(problems)), doubts or {}
+        self.problems, self.finding_cells = list(dict.fromkeys(problems)), finding_cells or {}
         self.hint = hint
         super().__init__("\n".join(map(str, [*self.problems, *filter(None, [hint])])))
 
@@ -78,7 +78,7 @@ def problems_of(error: InputError) -> list[Problem]:
 
 
 @contextmanager
-def noting(problems: list[Problem]) -> Iterator[None]:
+def collecting_errors(problems: list[Problem]) -> Iterator[None]:
     """Add an InputError's problems to the list and go on, so that all can be reported at once."""
     try:
         yield
@@ -93,7 +93,7 @@ class Place:
     table: RawTable
     column: str
     gathered: list[Problem] | None = None
-    gaps: Counter[str] = field(default_factory=Counter)  # the texts that were read as missing
+    read_as_missing: Counter[str] = field(default_factory=Counter)  # how often each text was
 
     def __call__(self, row: int) -> str:
         return self.table.where(row, self.column)

@@ -14,9 +14,9 @@ from riskwright.cohort.cohort import LONG
 from riskwright.cohort.expressions.expression import Expression
 from riskwright.cohort.expressions.values import Refused, Value
 from riskwright.cohort.formats.sources import quick_headings
-from riskwright.cohort.missing_values import fill_gaps
+from riskwright.cohort.missing_values import fill_known_missing
 from riskwright.cohort.reading.columns import from_numbers, from_texts, read_column
-from riskwright.cohort.reading.faults import Place, Problem, Refusal, noting
+from riskwright.cohort.reading.faults import Place, Problem, Refusal, collecting_errors
 from riskwright.cohort.reading.names import ByName
 from riskwright.cohort.reading.redcap_events import entry_at_event, is_longitudinal, join_events
 from riskwright.cohort.reading.table import RawTable
@@ -128,7 +128,7 @@ class Sheet:
                 self._making.pop()
             if variable.if_missing:
                 self.filled[name] = column.isna().to_numpy()
-                column, variable = fill_gaps(column, variable, name, self.strict)
+                column, variable = fill_known_missing(column, variable, name, self.strict)
             if variable.type == "binary" and not column.hasnans:
                 column = column.astype(np.int8)
             self._columns[name], self.variables[name] = column, variable
@@ -142,7 +142,7 @@ class Sheet:
         index = rows if some else pd.RangeIndex(len(rows))
         return pd.DataFrame(columns, index, copy=len(rows) < LONG)
 
-    def recorded_gaps(self, names: Iterable[str], where: str) -> list[Flags]:
+    def missing_in_sources(self, names: Iterable[str], where: str) -> list[Flags]:
         """Return which rows were missing, before any filling in, in each source of these names."""
         return [
             self.filled.get(name, self.column(name, where).isna().to_numpy())
@@ -206,7 +206,7 @@ class Sheet:
         columns, rows = {}, np.arange(self.table.rows)
         self.problems = problems = list[Problem]()
         for name in names:
-            with noting(problems):
+            with collecting_errors(problems):
                 columns[name] = self.column(name, where)
         self.check(rows)
         self.problems = None
@@ -282,7 +282,7 @@ class Sheet:
             variable = variable.but(**{key: getattr(own, key) for key in keys})
         place = self.place(name)
         column, variable = read_column(place, variable, own, defining=self.strict)
-        self.read_as_missing[name] = place.gaps
+        self.read_as_missing[name] = place.read_as_missing
         self.from_file[name] = None
         return column, variable
 
@@ -291,7 +291,7 @@ class Sheet:
     ) -> tuple[pd.Series, Variable]:
         value, where = self.evaluate(expression), Place(self.table, name, self.problems)
         if variable.out_of_range == "missing":
-            self.read_as_missing.setdefault(name, where.gaps)
+            self.read_as_missing.setdefault(name, where.read_as_missing)
         if value.kind == "date":
             try:
                 return pd.Series(value.dates()), variable.but(type="date")

@@ -52,7 +52,7 @@ class Texts:
         if named := [i for i, text in enumerate(self.texts) if text and gone[i]]:
             counts = np.bincount(self.codes, minlength=len(self.texts))
             for index in named:
-                self.place.gaps[str(self.texts[index])] += int(counts[index])
+                self.place.read_as_missing[str(self.texts[index])] += int(counts[index])
         return replace(
             self, texts=[None if g else t for g, t in zip(gone, self.texts, strict=True)]
         )

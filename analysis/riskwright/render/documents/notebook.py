@@ -22,6 +22,16 @@ DOTS = 96  # to the inch, on a screen
 
 @dataclass(frozen=True, repr=False)
 class ShownTable:
+    """One of the report's tables, which displays itself in a notebook.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        The table's cells, as the text that the report prints.
+    grid : Grid
+        The table as the report lays it out, with its `caption` and its `full_note`.
+    """
+
     grid: Grid
 
     @property
@@ -53,6 +63,18 @@ class ShownTable:
 
 
 class ShownFigure(Drawing):
+    """One of the report's figures, which displays itself in a notebook.
+
+    Attributes
+    ----------
+    figure : matplotlib.figure.Figure
+        The figure, which you can change or save.
+    caption : str
+        Its caption in the report.
+    alt : str
+        A description for readers who can't see it.
+    """
+
     def __repr__(self) -> str:
         return f"<Figure: {self.caption}>"
 
@@ -68,15 +90,42 @@ class ShownFigure(Drawing):
 
 
 class Report(stored.Results):
-    """Results that can show themselves."""
+    """The results of a run, which can also show the report's tables and figures.
+
+    It has every attribute and method of `Results`. In a notebook it displays the main conclusions,
+    the warnings, and the main tables and figures. It does not need Quarto.
+    """
 
     @property
     def exhibits(self) -> list[str]:
-        """The names of the report's tables and figures."""
+        """The names of the report's tables and figures.
+
+        Returns
+        -------
+        list of str
+            The names that `show` accepts. They depend on the study.
+        """
         return list(self._makers)
 
     def show(self, name: str) -> ShownTable | ShownFigure:
-        """A table, whose `frame` has its cells; or a figure, whose `figure` is matplotlib's."""
+        """Make one of the report's tables or figures.
+
+        Parameters
+        ----------
+        name : str
+            One of the names in `exhibits`.
+
+        Returns
+        -------
+        ShownTable or ShownFigure
+            It displays itself in a notebook. A table has its cells in `frame`, and a figure has
+            matplotlib's figure in `figure`.
+
+        Raises
+        ------
+        InputError
+            If the report has no table or figure of that name.
+        """
         from riskwright.render.figures.style import styled
 
         if name not in self._makers:
@@ -108,5 +157,23 @@ class Report(stored.Results):
 
 
 def read_results(folder: str | Path) -> Report:
-    """The stored results of a run. Nothing under private/ is needed."""
+    """Read the stored results of an earlier run.
+
+    Nothing under `private/` is needed, so it also reads a folder that was shared without it.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The output folder of a run.
+
+    Returns
+    -------
+    Report
+        The results, which also display in a notebook.
+
+    Raises
+    ------
+    InputError
+        If the folder holds no results, or if they can't be read.
+    """
     return Report(**vars(stored.read_results(folder)))

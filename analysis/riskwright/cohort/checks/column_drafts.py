@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort.checks import suspects
+from riskwright.cohort.checks import heuristics
 from riskwright.cohort.reading.columns import read_column
 from riskwright.cohort.reading.faults import Fault, Place, Problem
 from riskwright.cohort.reading.names import ByName
@@ -27,7 +27,7 @@ class Column:
     values: pd.Series
     entry: Variable
     notes: list[str] = field(default_factory=list)
-    unfit: str = ""  # why it is no predictor
+    left_out_because: str = ""  # why it is no predictor
     unsettled: bool = False  # some cells could not be read
 
     @property
@@ -35,7 +35,7 @@ class Column:
         return self.values.dropna()
 
     def leave_out(self, reason: str) -> None:
-        self.unfit = self.unfit or reason
+        self.left_out_because = self.left_out_because or reason
 
     def mark_as_identifier(self) -> None:
         """So that none of its values is written in the dictionary."""
@@ -43,10 +43,12 @@ class Column:
         self.notes = []
 
     def add_reason(self, reason: str) -> None:
-        self.unfit = f"{self.unfit}; {reason}" if self.unfit else reason
+        self.left_out_because = (
+            f"{self.left_out_because}; {reason}" if self.left_out_because else reason
+        )
 
 
-def survey(table: RawTable, dictionary: Mapping[str, Variable]) -> dict[str, Column]:
+def draft_columns(table: RawTable, dictionary: Mapping[str, Variable]) -> dict[str, Column]:
     """Return each column of the file, with a draft of its dictionary entry."""
     dictionary = ByName(dictionary)
     table.expect(table.columns)
@@ -97,12 +99,12 @@ def _column(table: RawTable, name: str, stated: Variable, position: int | None) 
     elif column.entry.type == "date":
         column.leave_out("a date; derive a number from it")
     if not len(column.known) and not wrong:
-        column.unfit = "empty"
+        column.left_out_because = "empty"
         column.entry = Variable(label=entry.label, column=column.entry.column)
     column.unsettled = bool(wrong)
     own = table.fields[table.position(name)]
     if (own.endswith(FORM_END) or own.startswith("redcap_")) and is_export(table):
-        column.unfit = "REDCap's own bookkeeping"
+        column.left_out_because = "REDCap's own bookkeeping"
     return column
 
 
@@ -116,21 +118,21 @@ def leave_out_if_empty(column: Column, analysed: pd.Series) -> None:
 
 def _is_private(column: Column) -> bool:
     known, name = column.known, column.name
-    if suspects.looks_like_id(name, known) and not suspects.SITE.search(name):
-        column.unfit = "an identifier"
-    elif column.entry.identifier or suspects.PERSONAL.search(name):
-        column.unfit = "it may identify a patient"
+    if heuristics.looks_like_id(name, known) and not heuristics.SITE.search(name):
+        column.left_out_because = "an identifier"
+    elif column.entry.identifier or heuristics.PERSONAL.search(name):
+        column.left_out_because = "it may identify a patient"
     elif column.entry.type == "categorical" and not column.entry.levels and len(known):
         count, length = known.nunique(), np.mean([len(text) for text in known.cat.categories])
         if count > max(len(known) / 2, 10) or (length > 40 and count > 10):
-            column.unfit = "free text, or an identifier"
-    return bool(column.unfit)
+            column.left_out_because = "free text, or an identifier"
+    return bool(column.left_out_because)
 
 
 def _numbers(column: Column, typed: bool) -> None:
     entry = column.entry
     values = column.values.to_numpy()
-    if codes := suspects.missing_codes(values, column.name, entry.labels):
+    if codes := heuristics.missing_codes(values, column.name, entry.labels):
         counts = (f"{code:g} ({(column.values == code).sum():,} rows)" for code in codes)
         column.notes.append(
             f"Suspected codes for a missing value: {', '.join(counts)}. If they are real values, "
@@ -141,7 +143,7 @@ def _numbers(column: Column, typed: bool) -> None:
     if not len(known := column.known.to_numpy()) or entry.range:
         return
     distinct = np.unique(known)
-    coded = suspects.looks_coded(known, MOST_CODES) or set(distinct) == {0, 0.5, 1}
+    coded = heuristics.looks_coded(known, MOST_CODES) or set(distinct) == {0, 0.5, 1}
     if not typed and set(distinct) <= {0, 1}:
         column.entry = entry.but(type="binary")
     elif not typed and coded and len(known) > 5 * len(distinct):

@@ -14,11 +14,11 @@ OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zX
 SUFFIXES = (".gz", ".bz2", ".xz")
 
 
-def is_packed(content: bytes) -> bool:
+def is_compressed(content: bytes) -> bool:
     return content.startswith(tuple(OPENERS))
 
 
-def read_unpacked(path: Path, first: int = -1) -> bytes:
+def read_decompressed(path: Path, first: int = -1) -> bytes:
     """A file's bytes, or the `first` of them. Its size is checked before any are kept."""
     with path.open("rb") as file:
         start = file.read(6)

@@ -102,14 +102,14 @@ def looks_coded(values: Floats, most: int) -> bool:
     return len(np.unique(values)) <= most
 
 
-def sites_without(gaps: pd.Series, sites: pd.Series) -> tuple[int, int] | None:
+def sites_without(missing: pd.Series, sites: pd.Series) -> tuple[int, int] | None:
     """Return the number of sites at which a variable is mostly missing, and of all sites.
 
     It returns None unless there is such a site, and another at which it is mostly known.
     """
-    if not gaps.any():
+    if not missing.any():
         return None
-    each = gaps.groupby(sites, observed=True).agg(["mean", "size"])
+    each = missing.groupby(sites, observed=True).agg(["mean", "size"])
     shares = each["mean"][each["size"] >= 20]
     lacking = int((shares > 0.8).sum())
     return (lacking, len(each)) if lacking and shares.min() < 0.2 else None

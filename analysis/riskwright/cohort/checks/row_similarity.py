@@ -74,7 +74,7 @@ class Distances:
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Similarity:
     """How alike the rows that share a value are in other columns, which are given by position."""
 
     correlations: dict[int, float]  # about the intraclass correlation, of each that can be judged
@@ -82,7 +82,7 @@ class Likeness:
     overall: bool  # whether all show it together
 
     @classmethod
-    def of(cls, pairs: Pairs, distances: Distances, skipped: Collection[int]) -> Likeness:
+    def of(cls, pairs: Pairs, distances: Distances, skipped: Collection[int]) -> Similarity:
         gain = distances(pairs.first, pairs.neighbour) - distances(pairs.first, pairs.second)
         judged = (~np.isnan(gain)).sum(axis=0) >= FEWEST_PAIRS
         judged &= ~np.isin(distances.positions, list(skipped))

@@ -8,7 +8,7 @@ from riskwright.study import Variable
 
 
 @dataclass
-class Additions:
+class ImportedVariables:
     """The variables, fill-in values and findings that published and locked models bring.
 
     The name of a published model's variable begins with the model's name, as in `score.age`.

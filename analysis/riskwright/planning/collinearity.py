@@ -17,7 +17,7 @@ from riskwright.results.findings.data import Collinear
 from riskwright.study import Study
 from riskwright.validation.plan import Origin, training_of
 
-GLANCE = 20_000  # rows. What is not collinear in some of the rows is not in all
+SAMPLED_ROWS = 20_000  # rows. What is not collinear in some of the rows is not in all
 MOST_TERMS = 500
 
 
@@ -28,7 +28,7 @@ def design_problems(
         method = procedure.method
         if not isinstance(method, Regression) or not method.unpenalised or method.screen:
             continue
-        for step in dict.fromkeys([ceil(len(cohort) / GLANCE), 1]):
+        for step in dict.fromkeys([ceil(len(cohort) / SAMPLED_ROWS), 1]):
             try:
                 found = list(method.obstacles(training_of(procedure, cohort, step)))
             except FitError as error:
@@ -47,9 +47,9 @@ def collinear(cohort: Cohort, names: Sequence[str]) -> dict[str, tuple[str, list
     frame, variables = cohort.frame, {name: cohort.variables[name] for name in names}
     if not 0 < len(names) <= min(MOST_TERMS, len(frame) / 2):
         return {}
-    glance = frame[:: ceil(len(frame) / GLANCE)]
-    coding = Coding.learn(glance, variables, {}, [])
-    x = coding.matrix(glance)
+    sampled = frame[:: ceil(len(frame) / SAMPLED_ROWS)]
+    coding = Coding.learn(sampled, variables, {}, [])
+    x = coding.matrix(sampled)
     if len(coding.terms) > len(x) / 2:
         return {}
     aliased = whiten_tempered(x).aliased
@@ -63,7 +63,7 @@ def collinear(cohort: Cohort, names: Sequence[str]) -> dict[str, tuple[str, list
     }
 
 
-def collinearity(cohort: Cohort, procedures: Sequence[Procedure]) -> Iterator[Finding]:
+def collinearity_findings(cohort: Cohort, procedures: Sequence[Procedure]) -> Iterator[Finding]:
     """Yield a finding if a model that tolerates collinear predictors has any."""
     sets = {tuple(p.variables) for p in procedures if p.method.learns and not p.method.unpenalised}
     found = {

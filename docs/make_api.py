@@ -110,7 +110,9 @@ def _is_ours(kind):
 def _members(kind):
     """The documented methods and properties of a class, except those of other libraries."""
     found = {}
-    for owner in filter(_is_ours, kind.__mro__):
+    # `Results` has an entry of its own, which its subclass need not repeat.
+    owners = [kind] if issubclass(kind, riskwright.Results) else kind.__mro__
+    for owner in filter(_is_ours, owners):
         for name, member in vars(owner).items():
             is_property = isinstance(member, property | cached_property)
             is_method = inspect.isfunction(member) or isinstance(member, classmethod | staticmethod)
@@ -125,7 +127,7 @@ def _members(kind):
 def describe(name, thing, path=None):
     """The entry of a function or class. With no `path`, users get it and never construct it."""
     parts = [f"### {name}"]
-    if path and not (inspect.isclass(thing) and issubclass(thing, Exception)):
+    if path and not (inspect.isclass(thing) and issubclass(thing, Exception | riskwright.Results)):
         parts.append(_signature(f"{path}.{name}", thing))
     parts.append(markdown(inspect.cleandoc(thing.__doc__ or "")))
     return "\n\n".join(filter(None, parts + (_members(thing) if inspect.isclass(thing) else [])))

@@ -99,7 +99,8 @@ def test_a_failure_of_quarto_gives_its_cause_and_loses_nothing(
     assert ran.status == 2
     assert ran.err.splitlines()[-2:] == [
         f"Error: Quarto could not write report.pdf: {cause}",
-        "The results and report.html were saved. Once that is mended, run: riskwright report out",
+        "The results and report.html were saved. Once you have solved that problem, run: "
+        "riskwright report out",
     ]
     assert read_results("out").get("auc").n == len(cohort)
     assert [path.name for path in Path("out").glob("report.*")] == ["report.html"]

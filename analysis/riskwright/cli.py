@@ -165,7 +165,7 @@ def check(
         ),
     ] = None,
 ) -> None:
-    """Check a study file and its data for problems, without fitting a model."""
+    """Check a study and its data for problems, without fitting."""
     from riskwright.commands import check as command
     from riskwright.results.spreadsheet import write_table
 
@@ -309,7 +309,7 @@ def validate(
     to: To = ALL,
     r: R = False,
 ) -> None:
-    """Validate risks or scores that are already in a file of patients."""
+    """Validate risks or scores that are already in a file."""
     from riskwright.commands.validate import existing_predictions
 
     study = existing_predictions(
@@ -355,7 +355,10 @@ def report(
 def manuscript(
     file: Annotated[Path, Argument(help="The file to write.")] = Path("manuscript.md"),
 ) -> None:
-    """Start a file for your own text, with a heading for each TRIPOD+AI item."""
+    """Start a file for your own text in the report.
+
+    It has a heading for each item of the TRIPOD+AI reporting guideline.
+    """
     from riskwright.render.prose.manuscript import template
     from riskwright.results.files import write_new
 
@@ -405,7 +408,10 @@ def diff(
         Path | None, Option(help="Write every estimate that differs to this CSV file.")
     ] = None,
 ) -> None:
-    """Say which inputs, settings and numbers changed between two runs."""
+    """Show what changed between two runs.
+
+    It compares their data, settings, software, findings and estimates.
+    """
     from riskwright.commands import diff as command
     from riskwright.results.spreadsheet import write_table
 
@@ -521,7 +527,7 @@ def lock(
         bool, Option("--with-rows", help="Allow a model that holds its training patients' rows.")
     ] = False,
 ) -> None:
-    """Freeze a model, so that a later study can validate it unchanged.
+    """Freeze a model for a later validation study.
 
     The file also holds the model's cut points, its accuracy goals, and its `gate` (the rule by
     which unusual patients get no result).
@@ -645,7 +651,7 @@ def _progress() -> Iterator[Callable[[str, int, int], None]]:
 
 
 def _flush() -> None:
-    """Output may be redirected to a full disk. Python would only find that as it exits."""
+    """Flush the output now. If it goes to a full disk, Python would find out only as it exits."""
     try:
         sys.stdout.flush()
     except OSError as error:

@@ -74,7 +74,7 @@ def shortage_in(error: BaseException, place: object = None) -> ShortageError | N
 
 
 def refuse_shortage(failure: str) -> None:
-    """Stop if this is why a fit failed: it says nothing of the model, so it must not be counted."""
+    """Raise ShortageError if a fit failed for lack of memory, which is not the model's fault."""
     if _NO_MEMORY.search(failure):
         raise _no_memory()
 

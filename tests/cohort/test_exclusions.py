@@ -1,4 +1,4 @@
-"""Exclusions by group, and gaps that have a rule of their own."""
+"""Exclusions by group, and missing values that have a rule of their own."""
 
 import numpy as np
 import pandas as pd

@@ -21,7 +21,7 @@ from helpers import (
     write_study,
     xs,
 )
-from riskwright.cohort.checks.suspects import suspected_codes
+from riskwright.cohort.checks.heuristics import suspected_codes
 from riskwright.commands.schema import schema_text
 from riskwright.study import Document, load_study
 from riskwright.study.writing import flow, remark

@@ -264,3 +264,9 @@ def test_a_first_date_before_anyone_reached_the_horizon_is_refused(frame):
         replay(frame, watch={"dates": "2018-10-01"})
     with pytest.raises(InputError, match="past the data, which end on 2021-06-30"):
         replay(frame, watch={"dates": ["2019-10-01", "2023-01-01"]})
+
+
+def test_the_list_is_written_to_a_path_given_as_text(frame, folder, here):
+    found = riskwright.watch(folder, frame, "2019-12-01")
+    found.write("list.csv")
+    assert list(pd.read_csv("list.csv").row) == list(found.table.row)

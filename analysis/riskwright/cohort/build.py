@@ -385,7 +385,7 @@ def _incomplete(sheet: Sheet, stated: Mapping[str, str], names: list[str]) -> Fl
 
 
 def _with_observed_levels(sheet: Sheet, frame: pd.DataFrame) -> dict[str, Variable]:
-    """The dictionary, with the levels that the cohort turned out to have."""
+    """Return the dictionary, with the levels that occur in the cohort."""
     variables = dict(sheet.variables)
     for name, variable in variables.items():
         if variable.type == "categorical" and name in frame:

@@ -59,7 +59,7 @@ class Cohort:
         return replace(self, frame=select(self.frame, columns), variables=variables)
 
     def clusterings(self, cluster: str | None) -> list[Integers]:
-        """The ways in which rows are not independent: by a cluster column, and by patient."""
+        """Return codes for each grouping of dependent rows: by cluster, and by patient."""
         by_column = [pd.factorize(self.frame[cluster])[0]] if cluster else []
         by_column = [codes for codes in by_column if codes.max() + 1 >= FEWEST_CLUSTERS]
         return by_column + ([] if self.units is None else [self.units])
@@ -101,7 +101,7 @@ class Loaded:
         return self.table.where(row, column)
 
     def first_place(self, wrong: pd.Series, column: str) -> str:
-        """Of the cohort's rows that are `wrong`, where the first in the file is."""
+        """Return the place in the file of the first of the cohort's rows that are `wrong`."""
         return self.place(wrong.index[wrong].min(), column)
 
     @property

@@ -86,7 +86,7 @@ def _order_of_visits(columns: Mapping[str, Column], ids: pd.Series) -> Column | 
 
 
 def _as_order(column: Column) -> pd.Series | None:
-    """A visit's number may have been taken for a category."""
+    """Return the column as dates or numbers, even if it was read as categories; else None."""
     if column.entry.type != "categorical":
         return column.values
     return (

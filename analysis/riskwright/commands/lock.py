@@ -1,4 +1,4 @@
-"""Making a lock from an output folder."""
+"""Freezing a fitted model in a lock file, for a later validation study."""
 
 import csv
 from collections.abc import Iterator

@@ -46,10 +46,11 @@ class Publisher:
         self.quarto = require_quarto() if self.formats else None
 
     def publish(self, results: Results, manuscript: Manuscript) -> None:
-        """Write the report and, with `store`, the results. No failure of the report loses them.
+        """Write the report and, with `store`, the results.
 
-        New results make every earlier file stale. Rendering again leaves other formats alone.
-        A full disk changes nothing, as the earlier report would be lost for no new one.
+        If the report fails, the results are still saved. The exception is a full disk, when nothing
+        is changed, so that the earlier report is not lost. New results replace every earlier file,
+        whereas writing the report again leaves its other formats alone.
         """
         failure, store = None, self.store
         with self.folder.replacing(*([""] if store else RENDERED)) as staging:

@@ -93,7 +93,7 @@ def sample_size(
     }
     for name, value in shares.items():
         if value is not None and not 0 < value < 1:
-            raise InputError(f"--{name} must lie between 0 and 1. For 10%, write 0.1.")
+            raise InputError(f"--{name} must lie between 0 and 1. Write 0.1 for 10%.")
     if auc is not None and not 0.5 < auc < 1:
         raise InputError("--auc must lie between 0.5 and 1.")
     if not prevalence and rate and follow_up and horizon and min(rate, follow_up, horizon) > 0:
@@ -138,9 +138,10 @@ def sample_size(
 
 
 def _losses(hazard: float, follow_up: float, censored: float | None) -> tuple[float, float]:
-    """The shares who are lost, and who are seen to have the event, by a horizon of 1.
+    """Return the shares of patients who are censored, and who have the event, by the horizon.
 
-    Unless they are given, losses come at the steady rate that makes this the mean follow-up.
+    Times are in units of the horizon. If `censored` is None, patients are taken to be lost at the
+    constant rate that gives this mean `follow_up`.
     """
 
     def followed(loss: float) -> float:

@@ -1,4 +1,4 @@
-"""JSON Schemas of the study file and the dictionary, for editors. `check` has the last word."""
+"""JSON Schemas of the study file and the dictionary, for editors. `check` is stricter."""
 
 import json
 from itertools import chain
@@ -59,7 +59,7 @@ def _ref(name: str) -> Schema:
 
 
 def _by_method(forms: dict[str, list[Any]]) -> Schema:
-    """A method's name alone, or with the options that it takes."""
+    """Return the schema of a method's name alone, or of a section with its options."""
     options = [
         {
             "if": {"properties": {"method": {"const": name}}},

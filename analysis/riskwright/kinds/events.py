@@ -71,7 +71,7 @@ class EventKind(EndpointsSpec):
     """An outcome whose predictions are risks."""
 
     def stored_keys(self, by_alias: bool = True) -> dict[str, Any]:
-        """The results of these kinds all have the same keys, so that a reader needs no default."""
+        """Return the section with every key of these kinds, so that a reader needs no default."""
         own = super().stored_keys()
         blank: dict[str, Any] = dict.fromkeys(("column", "event", "non_event"))
         blank |= {"competing": [], "time": None, "end": None, "label": None, "columns": []}
@@ -131,7 +131,7 @@ class OneEventKind(EventKind):
 
     @classmethod
     def draft_models(cls, cohort: Cohort) -> list[str]:
-        """The plain regression too, where the events suffice for it and it can be fitted."""
+        """Return the default models, and the plain regression if it has enough events and fits."""
         name, outcome = str(cls.plain_regression), cast(EventOutcome, cohort.outcome)
         method = cast(Regression, METHODS[name][cls.outcome_type](method=name))
         training = Training(cohort.frame, outcome, cohort.variables, None, 1, final=True)

@@ -104,7 +104,7 @@ class LabelsKind(EventKind):
         return float(np.mean([target.outcome.risk for target in outcome.targets()]))
 
     def with_default_models(self, models: Mapping[str, Any]) -> dict[str, Any]:
-        """Knowing which labels are common scores well, so every model is compared with that."""
+        """Add a baseline that predicts each label's prevalence, since that alone scores well."""
         own = dict(models)
         if not any(isinstance(m, dict) and m.get("method") == "no_skill" for m in own.values()):
             own.setdefault("baseline", {"method": "no_skill", "label": "Prevalence alone"})

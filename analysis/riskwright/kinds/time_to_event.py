@@ -92,7 +92,7 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
         return int(outcome.events.sum())
 
     def limiting_counts(self, plan: Plan, method: Regression) -> list[LimitingCount]:
-        """A model of hazards learns from every event, whether or not it came by a horizon."""
+        """Return the limiting counts. A hazard model also learns from events after the horizon."""
         if method.method not in ("cox", "fine_gray"):
             return super().limiting_counts(plan, method)
         status_groups, units = plan.cohort.outcome.status_groups(), plan.cohort.units

@@ -27,7 +27,7 @@ SINGLES = f"puts most patients alone or in groups of under {FEW_PATIENTS}"
 
 
 def find_identifiers(study: Study, recipe: Recipe, cohorts: Sequence[Loaded]) -> Identifiers:
-    """What could name a patient, by what the study declares and by what the columns hold.
+    """Return what could name a patient, from what the study declares and the columns hold.
 
     `cohorts` has the development data first.
     """
@@ -46,7 +46,7 @@ def find_identifiers(study: Study, recipe: Recipe, cohorts: Sequence[Loaded]) ->
 def identifier_problems(
     study: Study, columns: Columns, identifiers: Identifiers, development: Cohort
 ) -> Iterator[str]:
-    """A message for each use of a column that would list patients one by one, or their ids."""
+    """Yield a message for each use of a column that would list single patients or their ids."""
     spec, where = study.spec, study.document.where
     listed: dict[str, Key] = {**columns.predictors, **columns.given, **columns.subgroups}
     listed |= {name: ("describe", index) for index, name in enumerate(spec.describe)}
@@ -84,7 +84,7 @@ def _are_patients(cohort: Cohort, groups: pd.Series) -> bool:
 
 
 def _declared(study: Study, recipe: Recipe, cohorts: Sequence[Loaded]) -> dict[str, str]:
-    """The id and the columns marked `identifier`, under each name that a file has for them."""
+    """Return the id and the columns marked `identifier`, under every name, with the reason."""
     spec = study.spec
     dictionaries = [recipe.dictionary, *(loaded.cohort.variables for loaded in cohorts)]
     dictionaries += [
@@ -109,7 +109,7 @@ def _groupings(loaded: Loaded) -> Mapping[str, pd.Series]:
 
 
 def _copies(loaded: Loaded, ids: Sequence[pd.Series]) -> Iterator[str]:
-    """The columns that repeat the id, or its digits, or that have a level which is an id."""
+    """Yield the columns that repeat the id or its digits, or that have an id as a level."""
     cohort = loaded.cohort
     if cohort.ids is None:
         return
@@ -130,7 +130,7 @@ def _copies(loaded: Loaded, ids: Sequence[pd.Series]) -> Iterator[str]:
 
 
 def _nearly_unique(study: Study, loaded: Loaded) -> Iterator[str]:
-    """The columns whose groups are single patients, or nearly."""
+    """Yield the columns whose groups are single patients, or nearly."""
     spec, cohort = study.spec, loaded.cohort
     held_out = [v.column for v, _ in study.validations() if isinstance(v, HoldoutSpec) and v.values]
     groupings = dict(_groupings(loaded))
@@ -149,7 +149,7 @@ def _nearly_unique(study: Study, loaded: Loaded) -> Iterator[str]:
 def _identifying_in_rules(
     study: Study, recipe: Recipe, cohort: Cohort, identifiers: set[str]
 ) -> set[str]:
-    """The identifiers, what the id is made from, and all that is derived from any of them."""
+    """Return the identifiers, the id's sources, and all that is derived from any of them."""
     spec = study.spec
     derived = [*recipe.derive.items()]
     derived += [

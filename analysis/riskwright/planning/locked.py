@@ -63,8 +63,8 @@ def import_lock(
         if variable in recipe.derive and recipe.derive[variable].text.split() != text.split():
             raise error(
                 ("derive", variable),
-                f"the lock defines this variable as `{text}`, and a validation can't change that. "
-                "Remove your own definition.",
+                f"the lock defines this as `{text}`, and a validation can't change that. Remove "
+                "your own definition.",
             )
         added.derive[variable] = Expression(text, f"{method.file}, derive.{variable}")
     for variable, entry in found.stored.variables.items():
@@ -130,7 +130,7 @@ def _development_ids(
 
 
 def apply_lock(study: Study, name: str, method: LockedMethod) -> Study:
-    """The study, with the lock's goals and cut points in it."""
+    """Return the study with the lock's goals and cut points. Raise if it sets others."""
     spec, terms, error = study.spec, method.lock.terms, study.document.error
     if spec.index_test not in (None, name):
         raise error(

@@ -1,4 +1,4 @@
-"""From a study's `models` to all that are fitted: one for each variable set or update."""
+"""Expanding a study's `models` into all that are fitted: one for each variable set or update."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -14,7 +14,7 @@ from riskwright.study.spelling import level_key
 
 
 def expand_patterns(study: Study) -> Study:
-    """The same study, with each pattern replaced by the columns of its data."""
+    """Return the study with each pattern replaced by the columns that it matches."""
     spec, patterns = study.spec, _Patterns(study)
     changes: dict[str, Any] = {
         "predictors": spec.predictors and patterns.names(spec.predictors, ("predictors",)),
@@ -61,7 +61,7 @@ class _Patterns:
 
     @cached_property
     def _reserved(self) -> list[str]:
-        """What a pattern never takes: outcomes, and the columns that describe the study itself."""
+        """The columns that no pattern matches: the outcomes, and those of the study's design."""
         spec = self.study.spec
         outcomes = (spec.outcome, *(each.outcome for each in spec.other_outcomes))
         named: list[str | None] = [c for each in outcomes for c in each.all_columns]

@@ -82,8 +82,8 @@ def comparison_problems(plan: Plan) -> Iterator[str]:
         are_risks = plan.procedure(spec.reference.model).method.output() == "risk"
         if are_risks and not 0 < threshold < 1:
             yield (
-                f"{where(('reference', 'threshold'))}: this must be a risk between 0 and 1. For "
-                "10%, write 0.1."
+                f"{where(('reference', 'threshold'))}: this must be a risk between 0 and 1. Write "
+                "0.1 for 10%."
             )
     if spec.watch and (
         problem := rule_problem(plan.watch_rule, plan.watched.method.output() == "risk")
@@ -279,8 +279,8 @@ def diagnosis_problems(plan: Plan) -> Iterator[str]:
     for key, number in numbers.items():
         if index.method.output() == "risk" and not 0 < number < 1:
             yield (
-                f"{where(key)}: {index.name!r} gives risks, so this must lie between 0 and 1. For "
-                "10%, write 0.1."
+                f"{where(key)}: {index.name!r} gives risks, so this must lie between 0 and 1. "
+                "Write 0.1 for 10%."
             )
     files = {each.cohort.name: each.sha256 for each in plan.externals}
     for kept in {rule.cohort for rule in spec.cut_rules if rule.cohort}:

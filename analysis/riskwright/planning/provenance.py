@@ -41,7 +41,7 @@ def provenance(plan: Plan) -> dict[str, Any]:
 
 
 def _versions() -> dict[str, str]:
-    """XGBoost has two names."""
+    """Return the libraries' versions. The packages xgboost and xgboost-cpu get one name."""
     return {name.removesuffix("-cpu"): own for name, own in installed_versions(LIBRARIES).items()}
 
 

@@ -77,7 +77,7 @@ class Published:
         self.added.fills |= self.fitted.coding.fill
 
     def versions(self) -> Iterator[tuple[str, Method | dict[str, Any]]]:
-        """Each update's method, or its entry as a study file would have it."""
+        """Yield each update's name with its method, or with its entry as a study file has it."""
         stored, timed = self.stored, bool(self.study.spec.outcome.horizons)
         as_hazard = timed and stored.is_cox
         slope_known = not stored.points and (as_hazard or not stored.is_cox)
@@ -133,8 +133,8 @@ class Published:
         if stored.output == "risk" and not all(0 < each < 1 for each in thresholds):
             raise self._error(
                 "thresholds",
-                "this model gives risks, so its thresholds must lie between 0 and 1. For 10%, "
-                "write 0.1.",
+                "this model gives risks, so its thresholds must lie between 0 and 1. Write 0.1 "
+                "for 10%.",
             )
         sentence = (
             f". Because the data were not available, {' and '.join(assumed)}" if assumed else ""
@@ -256,9 +256,8 @@ class Published:
             ) from None
         if not variable.limits[0] <= number <= variable.limits[1]:
             limits = "{:g} to {:g}".format(*variable.limits)
-            raise self._error(
-                "assume", f"give {name!r} a value from {limits} {variable.unit or ''}"
-            )
+            unit = f" {variable.unit}" if variable.unit else ""
+            raise self._error("assume", f"give {name!r} a value from {limits}{unit}.")
         return repr(number), variable
 
     def _converted(self, name: str, variable: Variable) -> str:

@@ -44,7 +44,7 @@ Level = Annotated[str, BeforeValidator(lambda v: str(v).lower() if isinstance(v,
 
 
 def read_text(path: Path) -> str:
-    """A file's text, as `decode` gives it."""
+    """Return a file's text, decoded by `decode`."""
     try:
         return decode(path.read_bytes(), path.name)
     except OSError as error:

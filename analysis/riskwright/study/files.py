@@ -9,7 +9,10 @@ WORKSPACES = (".rda", ".rdata")
 
 
 def file_and_sheet(path: Path) -> tuple[Path, str | None]:
-    """`patients.xlsx#2019` names a sheet, and `study.RData#visits` a data frame."""
+    """Split a path such as `patients.xlsx#2019` into the file and its sheet, or None.
+
+    In `study.RData#visits`, the second part names a data frame.
+    """
     for suffix in WORKBOOKS + WORKSPACES:
         if (at := path.name.lower().find(suffix + "#")) >= 0:
             end = at + len(suffix)

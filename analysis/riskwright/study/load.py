@@ -50,7 +50,10 @@ class Study:
         return path
 
     def dictionary(self, given: Any, key: Key) -> dict[str, Variable]:
-        """Written in place, or in a file of its own. In a list, later ones add to earlier ones."""
+        """Return the entries of a dictionary that is written in place, in a file, or as a list.
+
+        In a list, later dictionaries add to earlier ones.
+        """
         if isinstance(given, list):
             entries: dict[str, Variable] = {}
             for index, each in enumerate(given):

@@ -1,4 +1,4 @@
-"""REDCap's own data dictionary, as ours."""
+"""Reading REDCap's data dictionary into riskwright's dictionary entries."""
 
 import csv
 import io
@@ -73,5 +73,5 @@ def _plain(label: str) -> str:
 
 
 def _number(text: str) -> float | None:
-    """A limit may also name another field."""
+    """Return a range's limit, or None if it is not a number, as when it names another field."""
     return float(text.replace(",", ".")) if re.fullmatch(r"-?\d*[.,]?\d+", text) else None

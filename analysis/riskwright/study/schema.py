@@ -23,7 +23,7 @@ MOST_MODELS = 60
 def _is_risk(threshold: float) -> float:
     if not 0 < threshold < 1:
         raise ValueError(
-            f"a threshold is a risk between 0 and 1, not {threshold:g}. For 10%, write 0.1."
+            f"a threshold is a risk between 0 and 1, not {threshold:g}. Write 0.1 for 10%."
         )
     return threshold
 
@@ -33,12 +33,12 @@ def _distinct(items: list[Any]) -> list[Any]:
 
 
 def _or_just(key: str) -> BeforeValidator:
-    """Let a section be given as the value of its main key."""
+    """Return a validator that lets a section be written as just the value of this key."""
     return BeforeValidator(lambda v: {key: v} if isinstance(v, str) else v)
 
 
 def _switch(given: object) -> object:
-    """`true` is a section with its defaults."""
+    """Read `true` as a section with all its defaults, and `false` as no section."""
     return {"true": {}, "false": None}.get(str(given).lower(), given)
 
 
@@ -148,7 +148,7 @@ class CutRule(Section):
 
 def _is_share(value: float) -> float:
     if not 0 < value < 1:
-        raise ValueError(f"give a share between 0 and 1, not {value:g}. For 66%, write 0.66.")
+        raise ValueError(f"give a share between 0 and 1, not {value:g}. Write 0.66 for 66%.")
     return value
 
 

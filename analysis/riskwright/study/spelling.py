@@ -37,16 +37,16 @@ def level_key(text: str) -> str:
 
 
 def key_among(levels: Iterable[str]) -> Callable[[str], str]:
-    """A `level_key` that keeps letter case wherever two of these levels differ by nothing else."""
+    """Return a `level_key` that keeps letter case where two of these levels differ only in it."""
     if not (shared := _case_variants(levels)):
         return level_key
     return lambda text: cased_key(text) if level_key(text) in shared else level_key(text)
 
 
 def case_may_matter(texts: Collection[str]) -> list[str]:
-    """Of the texts that differ by case alone, those that look like genotypes, as AA, Aa and aa.
+    """Return the texts that differ only in case and look like genotypes, as AA, Aa and aa do.
 
-    The others, such as Mild and mild, are one level that was typed in two ways.
+    Other such texts, such as Mild and mild, are one level that was typed in two ways.
     """
     variants = _case_variants(texts)
     only_one = bool(variants) and len(set(map(level_key, texts))) == 1

@@ -122,12 +122,15 @@ def _activate(prefix: Path) -> dict[str, str]:
     file.write_text(f"{script}\n{show}\n", encoding="utf-8")
     shown = Program(["cmd", "/c"] if windows else ["bash"])(str(file))
     if shown.returncode:
-        raise ToolError(f"Can't activate {prefix}: {shown.stderr.strip()[-500:]}")
+        raise ToolError(
+            f"Can't activate the programs in {prefix}. Delete that folder, and run `riskwright "
+            f"setup` again. The error was: {shown.stderr.strip()[-500:]}"
+        )
     return pointing_into(prefix, json.loads(shown.stdout.splitlines()[-1]), os.pathsep)
 
 
 def quote_exports(prefix: Path) -> None:
-    """conda-forge's scripts for Quarto and Deno leave the prefix unquoted, and a space cuts it."""
+    """Quote the prefix in the activation scripts of Quarto and Deno, as it may hold a space."""
     unquoted = re.compile(rf"(?<=\w=){re.escape(str(prefix))}\S*")
     for script in prefix.glob("etc/conda/activate.d/*.sh"):
         text = script.read_text(encoding="utf-8")

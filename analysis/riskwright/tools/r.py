@@ -33,13 +33,13 @@ def require_r() -> Program:
 
 
 def fetch_r() -> Program:
-    """Into the cache folder. The user's own R is never changed."""
+    """Install R in the cache folder, and return it. The user's own R is never changed."""
     install(PACKAGES, cache_folder() / "r", OPTIONAL)
     return require_r()
 
 
 def _workers() -> Iterator[Program]:
-    """R runs inside the rpy2 that was fetched with it. Any other R runs through its Rscript."""
+    """Yield each way to run R: the user's Rscript, and then the fetched rpy2 and Rscript."""
     bridge = Path(str(files("riskwright.rbridge")))
     if rscript := shutil.which("Rscript"):
         yield Program([rscript, str(bridge / "worker.R"), str(bridge)])

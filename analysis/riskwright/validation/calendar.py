@@ -60,7 +60,7 @@ class Onset:
         return EventTimes(times, limits[outcome.events], step, self.counted)
 
     def fit(self, outcome: TimeToEvent, limits: Floats) -> list[OnsetFit]:
-        """The chosen family first."""
+        """Return a fit of each family, with the chosen one first."""
         events = self.event_times(outcome, limits)
         fits = [OnsetFit.of(events, family) for family in self.families]
         return sorted(fits, key=lambda fit: fit.aic if self.choose == "aic" else fit.distance)
@@ -156,7 +156,7 @@ def _starts(study: Study, name: str | None, loaded: Loaded) -> Floats | None:
 def _stated_limits(
     study: Study, loaded: Loaded, calendar: Calendar, outcome: TimeToEvent
 ) -> Floats:
-    """From a number, a date, or a column of either."""
+    """Return each patient's possible follow-up, from a number, a date, or a column of either."""
     if study.spec.onset is None or (given := study.spec.onset.follow_up) is None:
         return np.full(len(outcome), np.inf)
     cohort = loaded.cohort

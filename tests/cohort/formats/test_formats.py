@@ -16,8 +16,7 @@ from numpy.testing import assert_array_equal
 from columns import REFERENCE, cells, read, texts
 from helpers import codes, plan, run, stored_rows, values
 from riskwright import InputError, predict
-from riskwright.cohort.formats import compressed as packed
-from riskwright.cohort.formats import contents, workbook
+from riskwright.cohort.formats import compressed, contents, workbook
 
 SEXES = {1: "Female", 2: "Male"}
 
@@ -159,7 +158,7 @@ def test_a_workspace_gives_its_one_data_frame_or_the_named_one():
 
 @pytest.mark.parametrize("name", ["a.rds", "a.csv.gz"])
 def test_a_file_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(packed, "MOST_UNPACKED", 1000)
+    monkeypatch.setattr(compressed, "MOST_UNPACKED", 1000)
     (tmp_path / name).write_bytes(gzip.compress(b"x\n" * 1000))
     with pytest.raises(InputError, match="unpacks to over"):
         read(tmp_path / name)

@@ -1,4 +1,4 @@
-"""A first look at a file's columns, for a draft that a person will read."""
+"""Drafting a dictionary entry for each column of a file, for `init`."""
 
 import re
 from collections import Counter
@@ -38,7 +38,7 @@ class Column:
         self.left_out_because = self.left_out_because or reason
 
     def mark_as_identifier(self) -> None:
-        """So that none of its values is written in the dictionary."""
+        """Mark the column as an identifier, so that none of its values is put in the draft."""
         self.entry = Variable(label=self.entry.label, column=self.entry.column, identifier=True)
         self.notes = []
 
@@ -64,7 +64,7 @@ def draft_columns(table: RawTable, dictionary: Mapping[str, Variable]) -> dict[s
 
 
 def _names(table: RawTable) -> Iterator[tuple[str, int | None]]:
-    """A heading that comes twice gets its position added."""
+    """Yield each column's name, with its position if its heading occurs more than once."""
     counts = Counter(map(level_key, table.columns))
     for position, name in enumerate(table.columns, start=1):
         if name and counts[level_key(name)] > 1:

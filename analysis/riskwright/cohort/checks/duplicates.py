@@ -9,7 +9,10 @@ from riskwright.cohort.reading.table import RawTable
 
 
 def rare_rows(frame: pd.DataFrame) -> Flags:
-    """The rows that chance would hardly repeat, in a file of this size with independent columns."""
+    """Return which rows are too unusual to be repeated by chance in a file of this size.
+
+    The chance is computed as if the columns were independent.
+    """
     log_chance = np.zeros(len(frame))
     for _, column in frame.items():
         codes = pd.factorize(column, use_na_sentinel=False)[0]
@@ -20,10 +23,10 @@ def rare_rows(frame: pd.DataFrame) -> Flags:
 def first_of_copies(
     table: RawTable, cohort: Cohort, own: list[str], identifier: str | None
 ) -> Integers:
-    """For each row of the cohort, the first that it copies, or itself. `own` are not derived.
+    """Return, for each row of the cohort, the first row that it copies, or else itself.
 
     A copy is equal in every column of the file but the id, and either has the same id or is too
-    unusual to be another patient.
+    unusual to be another patient. `own` are the cohort's columns that are not derived.
     """
     rows, itself = cohort.frame.index.to_numpy(), np.arange(len(cohort))
     prints = pd.Series(table.fingerprints(identifier)[rows])
@@ -38,7 +41,7 @@ def first_of_copies(
 
 
 def in_both(development: Cohort, external: Cohort, names: list[str]) -> Flags:
-    """The external rows that match a development row too well to be other patients."""
+    """Return which external rows match a development row too well to be other patients."""
     ours, theirs = (
         c.frame[names].assign(**{"": c.outcome.main_column()}) for c in (development, external)
     )

@@ -35,12 +35,12 @@ PERSONAL = re.compile(
 
 
 def missing_codes(values: Floats, name: str, labels: Mapping[str, str]) -> list[float]:
-    """The numbers that may stand for a missing value, by their values or by their labels."""
+    """Return the numbers that may stand for a missing value, by their values or labels."""
     return sorted({*suspected_codes(values, name), *labelled_missing(values, labels)})
 
 
 def labelled_missing(values: Floats, labels: Mapping[str, str]) -> list[float]:
-    """The numbers that the file itself calls no answer, without declaring them missing."""
+    """Return the numbers with a label such as "Refused", which are not declared missing."""
     codes = (code for code, label in labels.items() if NO_ANSWER.search(label))
     numbers = (float(code) for code in codes if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", code))
     return [number for number in numbers if number in values]
@@ -95,7 +95,7 @@ def looks_like_id(name: str, column: pd.Series) -> bool:
 
 
 def looks_coded(values: Floats, most: int) -> bool:
-    """A few small whole numbers, as categories often are."""
+    """Return whether the values are up to `most` whole numbers from 0 to 9, as codes are."""
     values = values[~np.isnan(values)]
     if not len(values) or values.min() < 0 or values.max() > 9 or (values % 1).any():
         return False

@@ -155,7 +155,7 @@ def _accumulates(values: Floats, times: Floats) -> bool:
 def _other_outcomes(
     flags: Mapping[str, Floats], durations: Mapping[str, Floats], times: Floats | None
 ) -> dict[str, Leak]:
-    """The columns of a few values that say whether one of these durations was cut short."""
+    """Return the columns of few values that tell whether one of the durations was cut short."""
     found: dict[tuple[str, float], str] = {}
     limits = [*durations.values(), *([] if times is None else [times])]
     groups = {
@@ -189,13 +189,13 @@ def _by_missing(missing: Flags, events: Flags, of: str | None) -> Leak | None:
 
 
 def _by_level(values: Floats, events: Flags) -> tuple[Floats, Integers, bool]:
-    """The events and the rows at each value, and whether the values are few."""
+    """Return the numbers of events and of rows at each value, and whether the values are few."""
     _, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return np.bincount(codes, events), sizes, len(sizes) <= min(MOST_LEVELS, len(values) / 10)
 
 
 def _auc(values: Floats, events: Flags, ordered: bool) -> float:
-    """In the values' own order or, where they are few, in the order of their risks."""
+    """Return a column's AUC in its better direction. A few values are ordered by their risks."""
     with_event, sizes, few = _by_level(values, events)
     if not few and not ordered:
         return 0.5

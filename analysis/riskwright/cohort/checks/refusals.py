@@ -1,4 +1,4 @@
-"""Mistakes in how a study names things, which would otherwise change its results in silence."""
+"""Refusing mistakes in a study's names that would otherwise change its results unnoticed."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches

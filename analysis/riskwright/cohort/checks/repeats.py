@@ -48,7 +48,7 @@ class Repeats:
     alike: list[str] = field(default_factory=list)  # the columns in which such rows are
 
     def message(self, table: RawTable, where: str, identifier: str | None) -> str:
-        """What was seen, and the ways to settle it. `identifier` is the study's own `id`."""
+        """Return what was seen and how to settle it. `identifier` is the study's own `id`."""
         naming, denying = ("`id: {}`", "`independent_rows: true`")
         if where == OPTIONS:
             naming, denying = "`--id {}`", "`--independent-rows`"
@@ -75,7 +75,7 @@ def find_repeats(table: RawTable, rows: Integers, known: DeclaredColumns) -> Rep
 
 
 def _counted(table: RawTable, position: int, rows: Integers) -> tuple[Integers, Integers, str]:
-    """The rows that have a value, a code for each value, and the words for that."""
+    """Return the rows that have a value, a code for each value, and a phrase that counts them."""
     codes, texts = table.text_at(position)
     rows = rows[~np.array([text.strip().casefold() in MISSING for text in texts])[codes[rows]]]
     said = (
@@ -165,7 +165,11 @@ def _candidates(
     scale: float,
     known: DeclaredColumns,
 ) -> Iterator[_Candidate]:
-    """Each column; and ids that are filled in once, hold the visit too, or restart at a site."""
+    """Yield each thing that could be a patient's id.
+
+    That is each column, and also ids that are filled in only on a patient's first row, that include
+    the visit, or that start again at each site.
+    """
     names, given = table.columns, set(map(level_key, known.sites))
     counts = {at: len(np.unique(own[~np.isnan(own)])) for at, own in sketch.items()}
     sites = [at for at in sketch if level_key(names[at]) in given or SITE.search(names[at])]
@@ -245,13 +249,13 @@ def _texts(table: RawTable, position: int, rows: Integers) -> list[str]:
 
 
 def _ranks(texts: list[str]) -> Floats:
-    """So that week 2020-W5 is next to 2020-W6."""
+    """Return the texts' ranks, with digits read as numbers: 2020-W9 comes before 2020-W10."""
     codes, distinct = pd.factorize(np.array(texts, dtype=object))
     padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), text) for text in distinct]
     return np.asarray(np.argsort(np.argsort(padded))[codes], dtype=float)
 
 
 def _are_dates(texts: list[str]) -> bool:
-    """Or times of day. Either has much in common with other columns, such as the weekday."""
+    """Return whether most texts are dates or times, which can pass for ids but are not."""
     some = [text.casefold() for text in texts[:200] if text][:20]
     return 2 * sum(bool(DATE.fullmatch(t) or re.match(r"\d+:\d\d", t)) for t in some) > len(some)

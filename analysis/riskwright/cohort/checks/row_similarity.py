@@ -1,6 +1,7 @@
-"""Whether rows that share a value are more alike than rows whose values are only neighbours.
+"""Testing whether a column is an id, from how alike the rows that share a value are.
 
-That tells an id from a measurement such as age, whose neighbours are as alike as its ties.
+Rows that share an id are more alike than rows with neighbouring ids. That is not so for a
+measurement: patients aged 60 and 61 are as alike as two patients aged 60.
 """
 
 from collections.abc import Collection, Mapping
@@ -17,7 +18,7 @@ FEWEST_VALUES, FEWEST_PAIRS, MOST_PAIRS, BEYOND_CHANCE = 10, 20, 1000, 4.5
 
 @dataclass(frozen=True)
 class Pairs:
-    """For values that recur: two rows that have one, and a row with the next value."""
+    """For each of some recurring values, two rows that have it, and a row with the next value."""
 
     first: Integers
     second: Integers
@@ -28,7 +29,10 @@ class Pairs:
 
     @classmethod
     def of(cls, values: Floats, scale: float) -> Pairs | None:
-        """None if too few values recur. `scale` is the file's rows for each of these."""
+        """Return the pairs, or None if too few values recur.
+
+        `values` may be a sample of the file. `scale` is the file's size divided by the sample's.
+        """
         rng = np.random.default_rng(0)
         order = rng.permutation(np.flatnonzero(~np.isnan(values)))
         order = order[np.argsort(values[order], kind="stable")]
@@ -55,7 +59,7 @@ class Pairs:
 
 
 class Distances:
-    """Between two rows, in each column. It is 1 on average, for rows that are drawn at random."""
+    """Gives the distance between rows in each column, scaled so that its mean is 1."""
 
     def __init__(self, sketch: Mapping[int, Floats]) -> None:
         self.positions, x = np.array(list(sketch)), np.column_stack(list(sketch.values()))

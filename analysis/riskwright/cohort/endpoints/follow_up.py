@@ -101,7 +101,7 @@ class FollowUpReader(OutcomeReader[FollowUpSpec]):
         return notes
 
     def _endpoint_times(self, rows: Integers) -> tuple[Floats, Integers]:
-        """A row for each endpoint: when it happened or was last looked for, and its status."""
+        """Return times and statuses, with a row for each endpoint and a column for each patient."""
         last = self._times(self.spec, rows) if self.spec.clock else np.full(len(rows), np.nan)
         times, statuses = [], []
         for part in self.spec.parts:

@@ -34,7 +34,7 @@ def named_as_time(name: str, entry: Variable, values: Floats) -> bool:
 
 
 def followed_to_end(times: Floats) -> Flags | None:
-    """The patients who were followed to the end, where many share the longest time."""
+    """Return which patients have the longest time, or None unless many share it."""
     known = times[~np.isnan(times)]
     if len(np.unique(known)) < 50 or known.min() < 0 or np.mean(known == known.max()) < 0.05:
         return None
@@ -64,12 +64,15 @@ def ends_at_events(times: Floats, events: Flags) -> bool:
 
 
 def share_followed_to_end(times: Floats, events: Flags) -> float:
-    """The share without the event who reach the longest time. Another outcome's time has fewer."""
+    """Return the share of patients without the event who have the longest time.
+
+    It is lower in a column that is the time of another outcome.
+    """
     return float(np.mean(times[~events] == np.nanmax(times)))
 
 
 def median_time_ratio(times: Floats, events: Flags) -> float:
-    """The median time of the patients with the event, over that of the others. NaN if unknown."""
+    """Return the median time of patients with the event over that of the others, or NaN."""
     with_event, without = (own[own >= 0] for own in (times[events], times[~events]))
     if not len(with_event) or len(without) < np.count_nonzero(~events) / 2:
         return np.nan

@@ -28,7 +28,7 @@ ONE_ROW = (
 
 @dataclass(frozen=True)
 class _Rows:
-    """Of patients who have several."""
+    """The rows of the patients who have more than one."""
 
     patient: Integers
     time: Floats  # as the file has it, or the day of an end date
@@ -150,7 +150,10 @@ def _dates(sheet: Sheet, rows: Integers) -> dict[str, Floats]:
 def _spans(
     rows: _Rows, time: str, sources: list[str]
 ) -> Iterator[tuple[str, Floats, Floats, bool]]:
-    """What may be the starts and the stops; and whether the time is itself the stop."""
+    """Yield each pair of possible start and stop times.
+
+    It yields their names, the starts, the stops, and whether the stop is the outcome's time.
+    """
     for name, start in rows.columns.items():
         yield f"{name!r} and {time!r}", start, rows.time, True
         yield f"{name!r} and {name!r} + {time!r}", start, start + rows.time, False
@@ -193,7 +196,7 @@ def _starts_alike(rows: _Rows, values: Floats) -> bool:
 
 
 def _orders_visits(rows: _Rows, values: Floats, is_date: bool) -> bool:
-    """A visit's number, time or date: it never ties within a patient."""
+    """Return whether the values could be a visit's number or date: distinct within a patient."""
     before, after = rows.steps(values)
     differs = np.mean(values[after] > values[before]) > 0.95
     return bool(differs and (is_date or _starts_alike(rows, values)))

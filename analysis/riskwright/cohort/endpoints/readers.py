@@ -126,7 +126,7 @@ class BinaryReader(OutcomeReader[EndpointsSpec]):
         return Binary(self.study.name, events)
 
     def _check_for_censoring(self, rows: Integers, events: Flags) -> None:
-        """Something that looks like follow-up, and that ends early for patients with no event."""
+        """Report a column that looks like follow-up and ends early for patients with no event."""
         for name, time, is_source in self._durations(rows, events):
             if not median_time_ratio(time[rows], events) <= 0.8:
                 continue

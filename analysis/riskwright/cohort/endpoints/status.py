@@ -30,7 +30,7 @@ def why_event_is_unclear(name: str, labels: Mapping[str, str]) -> str | None:
 
 
 def matching(column: pd.Series, values: list[str]) -> Flags:
-    """The rows that hold one of `values`, however each is spelled."""
+    """Return which rows hold one of `values`, however each is spelled."""
 
     held = column.dropna().unique()
     key_of = key_among(map(str, held))

@@ -59,7 +59,7 @@ FUNCTIONS = [*filter(str.isalnum, ARITHMETIC), "coalesce", "nullif", "if", "year
 
 
 class Evaluation:
-    """`live` marks the rows that reach a node, so that a guarded x / 0 is no fault."""
+    """Evaluates nodes. `live` marks the rows that reach a node, so a guarded x / 0 is allowed."""
 
     def __init__(self, columns: Mapping[str, Value], rows: int, strict: bool) -> None:
         self.columns, self.rows, self.strict = columns, rows, strict
@@ -194,7 +194,7 @@ class Evaluation:
 
 
 def _gives_date(name: str, values: list[Value]) -> bool:
-    """Arithmetic that depends on the day from which dates are counted is refused."""
+    """Return whether the result is a date. Raise for arithmetic that makes no sense on dates."""
     dates = [value.is_date for value in values]
     if not any(dates) or (name == "-" and dates == [True, True]):
         return False

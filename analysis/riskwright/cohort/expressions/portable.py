@@ -23,7 +23,7 @@ MOST_CELLS = 5000
 def portable(
     expression: Expression, variables: Mapping[str, Variable], result: Variable
 ) -> list[Any]:
-    """Raises `Refused` for what a calculator can't do, such as dates."""
+    """Return the expression as nested lists. Raise `Refused` for what a calculator can't do."""
     if any(variables[name].type == "date" for name in expression.columns):
         raise Refused("dates")
     compiler = _Compiler(variables, result.levels or [])

@@ -45,7 +45,7 @@ class Value:
         return cls("truth" if variable.type == "binary" else "number", column.to_numpy(float))
 
     def in_codes_of(self, other: Value) -> Value:
-        """A quoted text may name a level of the other by its label."""
+        """Return this value, but with a quoted label of `other` replaced by its code."""
         if not self.literal or other.has_level(self.levels[0]):
             return self
         key = key_among(other.labels.values())
@@ -127,7 +127,7 @@ def of_one_kind(values: list[Value]) -> list[Value]:
 
 
 def not_dates(numbers: Floats) -> str:
-    """What to do about numbers that stand where dates are needed."""
+    """Return advice for a user who gave these numbers where dates are needed."""
     known = numbers[np.isfinite(numbers)]
     if len(known) and 3_000 < np.median(known) < 60_000:
         return (

@@ -1,1 +1,1 @@
-"""One family of file formats a file. Each gives `Contents`, with nothing typed by guesswork."""
+"""A reader for each family of file formats. Each returns `Contents`, and guesses no types."""

@@ -1,4 +1,4 @@
-"""Files that gzip, bzip2 or xz has packed."""
+"""Reading files that gzip, bzip2 or xz has compressed."""
 
 import bz2
 import gzip

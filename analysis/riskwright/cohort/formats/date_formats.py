@@ -81,7 +81,7 @@ def _days_to_month(months: pd.Series) -> pd.Series:
 
 
 def _shown_as_time(seconds: pd.Series) -> Written:
-    """A format for the time of day is also put on whole dates, to hide the day."""
+    """Return durations, or else dates, since a time format is also used to hide a date's day."""
     if seconds.abs().max() > 366 * SECONDS_IN_DAY:
         return _dates(seconds, SAS_ORIGIN)
     return _durations(seconds, "hours")

@@ -22,7 +22,7 @@ LONGEST_LINE = 8 * 10**6  # bytes
 
 
 def read_text(path: Path) -> str:
-    """A file with too many columns is refused from its first lines."""
+    """Return the file's text. One with too many columns is refused from its first lines."""
     for line in read_decompressed(path, LONGEST_LINE).splitlines()[:HEADER_WITHIN]:
         unquoted = re.sub(rb'"[^"]*"', b"", line)
         refuse_size(path.name, min(1, len(line)) + max(map(unquoted.count, DELIMITERS.encode())))
@@ -98,7 +98,7 @@ def read_header(text: str, wanted: Collection[str], name: str) -> tuple[str, int
 
 
 def _drop_empty_rows(db: duckdb.DuckDBPyConnection, columns: list[str], only_last: bool) -> None:
-    """The table is made anew, so that `rowid` still counts its rows."""
+    """Delete the empty rows, and make the table anew so that `rowid` has no holes."""
     empty = f"trim(concat({', '.join(columns)})) = ''"
     if only_last:
         empty += f" and rowid > (select max(rowid) from patients where not {empty})"

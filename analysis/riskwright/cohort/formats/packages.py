@@ -91,7 +91,7 @@ def _within(column: pd.Series, ranges: list[dict[str, Any]]) -> list[Any]:
 
 
 def _catalogue(path: Path) -> dict[str, dict[Any, str]]:
-    """SAS keeps value labels in a file of their own."""
+    """Return the value labels of each SAS format, from the catalogue file beside the data."""
     names = (f"{path.stem}.sas7bcat", f"{path.stem}_formats.sas7bcat", "formats.sas7bcat")
     for file in map(path.with_name, names if path.suffix.lower() in (".sas7bdat", ".xpt") else ()):
         if file.is_file():

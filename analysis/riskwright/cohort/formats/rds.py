@@ -24,7 +24,7 @@ UNITS = {"secs": "seconds", "mins": "minutes"}
 
 
 def read(path: Path, chosen: str | None) -> Contents:
-    """From saveRDS, or from save. `chosen` names one of several data frames."""
+    """Return a data frame from saveRDS() or save(). `chosen` names one of several."""
     content = read_decompressed(path)
     with warnings.catch_warnings(action="ignore"):  # of classes, which are read from attributes
         try:
@@ -57,7 +57,7 @@ def read(path: Path, chosen: str | None) -> Contents:
 
 
 def _expanders(name: str) -> dict[bytes, Any]:
-    """R stores 1:n in a few bytes, whatever n is."""
+    """Return expanders of R's compact vectors that limit their size, as 1:n takes few bytes."""
     cells = 0
 
     def expand(build: Callable[[RObject], Any], state: RObject) -> Any:

@@ -118,7 +118,7 @@ def _take(frame: Any, name: str) -> tuple[Contents, str]:
 
 
 def _with_index(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """A named index counts as a column."""
+    """Return the frame with any named index made a column, and its columns' names."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
     return frame, [str(name).strip() for name in frame.columns]

@@ -10,7 +10,7 @@ SECONDS_IN_DAY = 86_400
 
 
 def date_texts(seconds: pd.Series, origin: str, mark: str = "") -> pd.Series:
-    """The seconds since the `origin`, as dates with any time of day. `mark` follows a time."""
+    """Return seconds since `origin` as dates, with any time of day followed by `mark`."""
     codes, counts = pd.factorize(seconds.astype(float))
     counts = np.asarray(counts)
     possible = np.abs(counts) < 1e12
@@ -25,5 +25,5 @@ def date_texts(seconds: pd.Series, origin: str, mark: str = "") -> pd.Series:
 
 
 def duration_texts(counts: pd.Series, unit: str) -> pd.Series:
-    """As in "3.5 days"."""
+    """Return each count with its unit, as in "3.5 days"."""
     return counts.map(lambda count: "" if pd.isna(count) else f"{float(count)!r} {unit}")

@@ -27,7 +27,7 @@ Grid = list[list[Any]]
 
 
 def read(path: Path, sheet: str | None, wanted: Collection[str], keep_empty: bool) -> Contents:
-    """Unless it is named, the sheet is the one whose header holds the most of the study's names."""
+    """Return the named sheet, or else the one whose header has most of the `wanted` names."""
     try:
         markups = _markups(path, sheet)
         with load_workbook(path) as book:
@@ -72,7 +72,10 @@ def _unreadable(path: Path, error: Exception) -> InputError:
 
 
 def _markups(path: Path, sheet: str | None) -> dict[str, Markup]:
-    """Refuses what would fill the memory, as calamine stores every cell up to the last one."""
+    """Return each sheet's markup, and refuse a sheet that would fill the memory.
+
+    The reader, calamine, stores every cell up to the last one that is used.
+    """
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED:
@@ -149,7 +152,10 @@ def _cells(
 
 
 def _mark_percentages(cells: Grid, percentages: list[Cell], start: int) -> None:
-    """55% is stored as 0.55. Beside a plain 55 it is written as it is shown, to be refused."""
+    """Add a % sign to percentages that are mixed with plain numbers, so that they are refused.
+
+    A spreadsheet stores 55% as 0.55, which would be wrong beside a plain 55.
+    """
     by_column = defaultdict(set)
     for row, column in percentages:
         within = start <= row < len(cells) and column < len(cells[row])

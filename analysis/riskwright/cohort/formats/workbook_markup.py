@@ -26,7 +26,7 @@ VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 @dataclass
 class Markup:
-    """Of one sheet."""
+    """Where one sheet's cells lie, and which of them need special handling."""
 
     rows: set[int] = field(default_factory=set)  # that hold anything
     columns: set[int] = field(default_factory=set)
@@ -36,7 +36,7 @@ class Markup:
 
 
 def read_markup(path: Path) -> dict[str, Markup]:
-    """By the sheet's name. No grid is built, so a cell that lies far out costs nothing."""
+    """Return each sheet's markup, by name. No grid is built, so a far cell costs nothing."""
     if not zipfile.is_zipfile(path):
         return defaultdict(Markup, _xls(path))
     with zipfile.ZipFile(path) as archive, ExitStack() as opened:
@@ -54,7 +54,10 @@ type Parts = Callable[[str], IO[bytes]]
 
 
 def _is_percentage(number: int, custom: dict[int, str]) -> bool:
-    """Formats 9 and 10 are built in. A % in quotes or after a backslash is only printed."""
+    """Return whether a number format shows percentages.
+
+    Formats 9 and 10 are built in. A % in quotes or after a backslash is only printed.
+    """
     if number not in custom:
         return number in (9, 10)
     return "%" in re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", custom[number])
@@ -102,7 +105,7 @@ def _cells(pattern: bytes, text: bytes) -> list[Cell]:
 
 
 def _xlsb(part: Parts) -> Iterator[tuple[str, Markup]]:
-    """The numbers are those of the records in Microsoft's [MS-XLSB]."""
+    """Yield each sheet's markup. The record numbers are those of Microsoft's [MS-XLSB]."""
     custom, percent, for_cells = {}, [], False
     for kind, body in _records(part("xl/styles.bin")):
         for_cells = kind == 617 or (for_cells and kind != 618)
@@ -136,7 +139,7 @@ def _records(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
 
 
 def _xls(path: Path) -> Iterator[tuple[str, Markup]]:
-    """Its sheets are too small for a stray cell to matter."""
+    """Yield each sheet's percentages. An .xls sheet is too small for a stray cell to matter."""
     import xlrd
 
     with xlrd.open_workbook(path, io.StringIO(), formatting_info=True, on_demand=True) as book:

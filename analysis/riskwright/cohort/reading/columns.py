@@ -39,9 +39,10 @@ SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’]\d{3})+([.,]\d+)?")
 def read_column(
     place: Place, variable: Variable, written: Variable | None = None, defining: bool = True
 ) -> tuple[pd.Series, Variable]:
-    """The column, and its entry with the type filled in, and with what the file declares.
+    """Return the typed column, and its entry completed from what the file declares.
 
-    `written` describes this file alone. Only a `defining` file's codes are the study's own.
+    `written` is an entry that describes this file alone. `defining` is true for the development
+    data, whose codes become the study's own.
     """
     table, name = place.table, place.column
     zone = variable.timezone or (written and written.timezone)
@@ -202,7 +203,7 @@ def _numbers(texts: Texts, variable: Variable, commas_likely: bool) -> Floats:
 
 
 def _decimal_mark(texts: Texts, commas_likely: bool) -> str:
-    """A mark is decimal if some number shows it: 1,5 does and 1,234 does not."""
+    """Return the column's decimal mark. A number such as 1,5 shows it, and 1,234 does not."""
     marked = [key for key in texts.keys if re.fullmatch(r"[−+-]?[\d.,'’ ]*[.,]\d+(e.*)?", key)]
     shown = [
         max(".,", key=key.rfind)
@@ -223,7 +224,7 @@ def _decimal_mark(texts: Texts, commas_likely: bool) -> str:
 
 
 def _categories(texts: Texts, variable: Variable) -> pd.Series:
-    """Values outside the dictionary's levels become further categories, to be refused later."""
+    """Return the column as categories. Undeclared values get their own, to be refused later."""
     declared = variable.levels or []
     if not any("+" in key for key in texts.keys):  # beside a plus, a dash is a negative test
         texts = texts.without(DASHES - set(declared))

@@ -79,7 +79,7 @@ def _as_stated(texts: Texts, given: pd.Series, form: str) -> pd.Series:
 
 
 def _readings(keys: pd.Series, clock: pd.DataFrame) -> list[pd.Series]:
-    """Day first and month first; the one that reads more comes first."""
+    """Return the dates read day first and month first. The more complete reading is first."""
     hours, minutes, seconds = (clock[part].astype(float).fillna(0) for part in range(3))
     hours = hours.mask(clock[3].notna(), hours % 12 + 12 * (clock[3] == "pm"))
     time = (1e6 * (3600 * hours + 60 * minutes + seconds)).round().to_numpy().astype("m8[us]")
@@ -106,7 +106,10 @@ def _readings(keys: pd.Series, clock: pd.DataFrame) -> list[pd.Series]:
 
 
 def _refuse_swapped(texts: Texts, keys: pd.Series, dates: pd.Series, year_first: pd.Series) -> None:
-    """A spreadsheet that expects the other order converts 03/04/2020, and not 25/04/2020."""
+    """Refuse dates whose day and month a spreadsheet may have swapped.
+
+    A spreadsheet that expects the other order converts 03/04/2020, but not 25/04/2020.
+    """
     left = keys.str.extract(r"^(\d\d?)[-/](\d\d?)[-/]\d{2,4}\b").dropna().astype(int).max(axis=1)
     converted = dates[year_first].dropna()
     if not (left > 12).any() or (converted.dt.day > 12).mean() > 0.05:
@@ -124,7 +127,7 @@ def _refuse_swapped(texts: Texts, keys: pd.Series, dates: pd.Series, year_first:
 
 
 def _placeholders(keys: pd.Series, dates: pd.Series) -> pd.Series:
-    """Years that nobody lives in, and dates that lie far from all the others."""
+    """Return which dates are placeholders: in impossible years, or far from all the others."""
     years = keys.str.replace(CLOCK, "", regex=True).str.extract(r"(?<!\d)(\d{4})(?:\D|1231$|$)")[0]
     written = keys.str.fullmatch(DATE) | keys.str.fullmatch(r"\d{4}1231")
     far = written & years.notna() & ~years.astype(float).between(EARLIEST, LATEST) & dates.isna()

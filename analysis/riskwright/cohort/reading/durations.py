@@ -17,7 +17,7 @@ DURATION = re.compile(rf"(?=.)(?:{COUNT},? ?)?(?:{CLOCK})?")
 
 
 def are_durations(texts: Texts) -> bool:
-    """Whether most of a column's texts are."""
+    """Return whether most of a column's distinct texts are durations."""
     return 2 * sum(bool(DURATION.fullmatch(key)) for key in texts.keys) > len(texts.keys)
 
 

@@ -45,7 +45,7 @@ class Fault:
 
 
 class Remark(str):
-    """Our words, in a value's place."""
+    """A text of riskwright's own that a message shows, unquoted, in place of a cell's value."""
 
 
 def _shown(value: Any) -> str:

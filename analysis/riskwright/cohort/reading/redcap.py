@@ -25,7 +25,7 @@ def is_export(table: RawTable) -> bool:
 
 
 def unanswered(table: RawTable, box: str, entry: Variable) -> dict[str, Flags]:
-    """The rows in which a checkbox's 0 does not mean no, by the reason."""
+    """Return, for each reason, the rows in which a checkbox's 0 does not mean no."""
     position = table.position(box)
     field, is_box, _ = table.fields[position].casefold().partition(BOX)
     if not is_box:
@@ -46,7 +46,7 @@ def unanswered(table: RawTable, box: str, entry: Variable) -> dict[str, Flags]:
 
 
 def _missing_codes(ticked: dict[str, Flags], entry: Variable) -> list[str]:
-    """An export has a box for each of the project's missing data codes, after the choices."""
+    """Return the boxes that stand for REDCap's missing data codes, and not for choices."""
     if entry.choices is not None:
         return [code for code in ticked if code not in map(box_name, entry.choices)]
     # Beside the others, NA is REDCap's too. Alone it may be a real "not applicable".
@@ -60,7 +60,10 @@ def _missing_codes(ticked: dict[str, Flags], entry: Variable) -> list[str]:
 
 
 def _never_filled(table: RawTable, position: int) -> Flags:
-    """In an export, a form's fields come just before its `_complete` column."""
+    """Return the rows in which this column's form was never filled in.
+
+    In an export, a form's fields come just before its `_complete` column.
+    """
     ends = [i for i, name in enumerate(table.fields) if name.casefold().endswith(FORM_END)]
     if not ends or ends[-1] <= position:
         return np.zeros(table.rows, dtype=bool)

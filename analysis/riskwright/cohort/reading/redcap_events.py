@@ -94,7 +94,7 @@ class _Export:
         self.unchanging = [table.columns[self.record]]  # the same at every event
 
     def _codes(self, position: int) -> tuple[Integers, list[str]]:
-        """A blank is -1."""
+        """Return each row's index into the column's texts, or -1 for a blank, and those texts."""
         codes, texts = self.table.text_at(position)
         by_text, distinct = pd.factorize(np.array([tidy(t) or None for t in texts], dtype=object))
         return by_text[codes], list(distinct)

@@ -249,7 +249,7 @@ class Sheet:
         )
 
     def _derives(self, name: str) -> bool:
-        """A second file may hold a derived variable itself, in place of what it is made from."""
+        """Return whether it is derived in this file. An external file may hold it ready-made."""
         recipe = self.recipe
         if name not in recipe.derive or name in recipe.columns:
             return False

@@ -34,9 +34,10 @@ class Joined:
 
 
 class RawTable:
-    """`wanted` are column names that the study uses: they tell which line is the header.
+    """The cells of a file or a data frame, with no types yet.
 
-    Rows of empty cells are skipped; with `keep_empty`, only those after the last patient.
+    `wanted` are column names that the study uses, which show which line is the header. Rows of
+    empty cells are skipped. With `keep_empty`, only those after the last patient are.
     """
 
     def __init__(self, source: Any, wanted: Collection[str], keep_empty: bool = False) -> None:
@@ -119,7 +120,7 @@ class RawTable:
         return f"{self.name} has no column {name!r}. {suggest(name, [*self.columns, *others])}"
 
     def expect(self, names: Collection[str]) -> None:
-        """These will be asked for, so they can be fetched together."""
+        """Note that these columns will be asked for, so that they can be fetched together."""
         places = (p for name in names for p in self._positions.get(level_key(name), []))
         self._wanted = sorted({p for p in places if re.search(NUMERIC, self._types[p])})
 
@@ -163,7 +164,7 @@ class RawTable:
         return None if np.isinf(values).any() else values
 
     def _as_number(self, position: int) -> str:
-        """What is not a number becomes infinite."""
+        """Return SQL for the column as numbers, in which any other text becomes infinite."""
         column, kind = f"c{position}", self._types[position]
         if re.fullmatch(EXACT, kind):
             return f"{column}::double as {column}_"
@@ -189,7 +190,7 @@ class RawTable:
         return bool(self._db.execute(query).fetchall()[0][0])
 
     def close(self) -> None:
-        """Let go of the cells. Names and places can still be asked for."""
+        """Free the cells' memory. The names of columns and places of rows are still known."""
         self._db.close()
         self._fetched.clear()
         self._sketch.clear()

@@ -149,7 +149,7 @@ def load_study(
         if cohort in SAMPLES or not cohort.strip():
             raise document.error(
                 ("external", cohort),
-                f"{cohort!r} already means something in the results. Name the cohort after its "
+                f"{cohort!r} already means something in the results. Rename the cohort after its "
                 "source, such as `registry` or `second_hospital`.",
             )
     refuse_conflicts(spec, document)

@@ -1,4 +1,7 @@
-"""Failures that are expected. Anything else that is raised is a bug."""
+"""The errors that users are expected to meet, and help with wording them.
+
+Any other exception that riskwright raises is a bug.
+"""
 
 import errno
 import re
@@ -17,7 +20,12 @@ _NO_SPACE = re.compile(r"No space left on device|quota exceeded|not enough space
 
 
 class InputError(ValueError):
-    """Bad input. The message says what is wrong, where, and what to do."""
+    """The error for a problem that the user can put right.
+
+    It is raised for a mistake in a study file or its data, for a model that can't be fitted, for a
+    missing program, and when memory or disk space runs out. The message says what is wrong, where,
+    and what to do. It is a subclass of `ValueError`.
+    """
 
 
 class ToolError(InputError):
@@ -66,7 +74,7 @@ def shortage_in(error: BaseException, place: object = None) -> ShortageError | N
 
 
 def refuse_shortage(failure: str) -> None:
-    """Stop if this is why a fit failed: it says nothing of the model, so it must not be counted."""
+    """Raise ShortageError if a fit failed for lack of memory, which is not the model's fault."""
     if _NO_MEMORY.search(failure):
         raise _no_memory()
 
@@ -99,21 +107,22 @@ def _no_memory() -> ShortageError:
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:
+    """Return the first `most` items in quotes, joined by commas, with a count of the rest."""
     names = [repr(str(item)) for item in items]
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 
 
 def typed(path: object) -> str:
-    """A path as one would type it in a command."""
+    """Return a path as one would type it in a command: in quotes, if it needs them."""
     return f'"{path}"' if set(str(path)) & set(" &()'") else str(path)
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:
-    """A sentence that offers the nearest valid name, or else lists them."""
+    """Return a sentence that offers the valid name nearest to `name`, or else lists them."""
     by_case = {option.casefold(): option for option in valid}
     if nearest := get_close_matches(name.casefold(), by_case, n=1):
         return f"Did you mean {by_case[nearest[0]]!r}?"
     if len(name) > 2 and (within := [by_case[key] for key in by_case if name.casefold() in key]):
         return f"Did you mean {listing(sorted(within, key=len), 4)}?"
-    return f"Choose from {listing(by_case.values(), 20)}." if by_case else "None is defined."
+    return f"Choose from {listing(by_case.values(), 20)}." if by_case else "The study defines none."

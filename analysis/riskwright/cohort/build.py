@@ -13,7 +13,7 @@ import pandas as pd
 
 from riskwright.arrays import Flags, Integers
 from riskwright.cohort.checks import quality, refusals
-from riskwright.cohort.checks.repeats import Known, find_repeats
+from riskwright.cohort.checks.repeats import DeclaredColumns, find_repeats
 from riskwright.cohort.cohort import Cohort, Loaded
 from riskwright.cohort.endpoints.readers import (
     OutcomeReader,
@@ -23,7 +23,7 @@ from riskwright.cohort.exclusions import Flow, Rule
 from riskwright.cohort.expressions.expression import Expression
 from riskwright.cohort.missing_values import by_source, missing_rules
 from riskwright.cohort.ordering import in_order_of_id
-from riskwright.cohort.reading.faults import Fault, Problem, Refusal, noting, problems_of
+from riskwright.cohort.reading.faults import Fault, Problem, Refusal, collecting_errors, problems_of
 from riskwright.cohort.reading.names import ByName
 from riskwright.cohort.reading.sheet import Recipe, Sheet
 from riskwright.cohort.sampling import design_of, strata_of
@@ -116,7 +116,7 @@ def load_development(study: Study, recipe: Recipe, columns: Columns) -> Loaded:
 def load_external(
     study: Study, name: str, recipe: Recipe, columns: Columns, development: Loaded
 ) -> Loaded:
-    """Predictors must have the type and levels that they had in development."""
+    """Return an external cohort, whose predictors must have their development types and levels."""
     spec, key = study.spec.external[name], ("external", name)
     held = {n: development.cohort.variables[n] for n in recipe.inputs(columns.predictors)}
     outcomes = {
@@ -172,13 +172,16 @@ def load_external(
         for n in own
         if any(mapping.own.get(h, Variable()).unit for h in (n, mapping.columns.get(n, n)))
     ]
-    with noting(loaded.problems):
-        quality.look_at_external(development, loaded, own, stated, where, spec.same_ids)
+    with collecting_errors(loaded.problems):
+        quality.check_external(development, loaded, own, stated, where, spec.same_ids)
     return loaded
 
 
 def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
-    """Bad cells are set aside as `problems`. It raises only when it can't go on, with them all."""
+    """Return one file's cohort, with any bad cells listed in its `problems`.
+
+    If a problem makes it impossible to go on, all that were found so far are raised together.
+    """
     conditions = [name for rule in source.exclusions for name in rule.columns]
     stratum = source.sampling.stratum if source.sampling else None
     named = [*source.outcome.all_columns, *filter(None, [source.id, stratum])]
@@ -187,15 +190,15 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
     if not (developing or isinstance(source.data, Path)):
         sheet.table.name += f" of {source.name}"
     sheet.problems = problems = list[Problem]()
-    with noting(problems):
+    with collecting_errors(problems):
         loaded = _assemble(study, source, columns, sheet, problems)
-        quality.look_at_values(loaded, sheet, source.outcome.columns)
+        quality.check_values(loaded, sheet, source.outcome.columns)
         if developing:
-            quality.look_at_predictors(loaded, sheet, columns.inspected, study.spec)
+            quality.check_predictors(loaded, sheet, columns.inspected, study.spec)
         if developing and study.spec.draft:
             loaded.findings.append(Draft())
-        _look_at_rows(study, source, loaded, sheet)
-        loaded = quality.look_for_copies(loaded, sheet, source.id)
+        _check_independent_rows(study, source, loaded, sheet)
+        loaded = quality.check_copies(loaded, sheet, source.id)
         sheet.table.close()
         return loaded
     raise Refusal(problems)
@@ -212,15 +215,15 @@ def _assemble(
         if developing or n in columns.predictors or sheet.offers(n)
     }
     for name, key in wanted.items():
-        with noting(problems):
+        with collecting_errors(problems):
             sheet.column(name, where(key))
             read.append(name)
     reader = _reader(study, source, sheet)
     missing, flow = reader.missing_outcomes(), Flow(np.ones(sheet.table.rows, dtype=bool))
     for rule in source.exclusions:
         flow.apply(rule, sheet, columns.predictors)
-    with noting(problems):
-        reader.refuse_half_known(np.flatnonzero(missing & flow.kept))
+    with collecting_errors(problems):
+        reader.refuse_partial_endpoints(np.flatnonzero(missing & flow.kept))
     flow.exclude_missing_outcomes(missing, sheet.table.name)
     if "complete_case" in spec.missing.values():
         used = [name for name in (*columns.predictors, *columns.given) if name in read]
@@ -230,7 +233,7 @@ def _assemble(
         steps = "; ".join(f"{reason}: {count:,}" for reason, count in flow.steps)
         raise InputError(f"{sheet.table.name}: every row is excluded ({steps}). Check these rules.")
     sheet.check(rows)
-    with noting(problems):
+    with collecting_errors(problems):
         flow.findings += _check_names(study, source, columns, sheet)
     outcome, rows = _outcome(reader, rows, problems)
     if len(read) < len(wanted):
@@ -254,9 +257,9 @@ def _assemble(
         unanswered = pd.DataFrame(
             {"event": events, "stratum": strata, "arm": "" if arm_of is None else arm_of[lost]}
         )
-    cohort, ids = Cohort(source.name, frame, outcome, _settled(sheet, frame)), None
+    cohort, ids = Cohort(source.name, frame, outcome, _with_observed_levels(sheet, frame)), None
     if source.id and (developing or source.id != spec.id or sheet.offers(source.id)):
-        with noting(problems):
+        with collecting_errors(problems):
             ids = sheet.identifiers(source.id, where((*source.key, "id")))
             cohort = in_order_of_id(cohort, ids.iloc[rows], sheet)
     for name in columns.drawn:  # after sorting, so that the file's order can't matter
@@ -280,7 +283,7 @@ def _assemble(
     )
 
 
-def _look_at_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -> None:
+def _check_independent_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -> None:
     """Refuse rows that would be taken for independent patients, and are not."""
     cohort, table, where = loaded.cohort, sheet.table, study.document.where
     if table.joined_from:
@@ -294,7 +297,7 @@ def _look_at_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -
         return list(map(sheet.heading, source.recipe.inputs(filter(None, names))))
 
     first = islice(source.recipe.dictionary.items(), 1)
-    known = Known(
+    known = DeclaredColumns(
         headings(named),
         headings(study.spec.cluster),
         headings(*cohort.frame, *source.outcome.columns),
@@ -315,7 +318,7 @@ def _reader(study: Study, source: _Source, sheet: Sheet) -> OutcomeReader[Any]:
 def _outcome(
     reader: OutcomeReader[Any], rows: Integers, problems: list[Problem]
 ) -> tuple[Outcome, Integers]:
-    """Rows with a bad outcome are set aside, to see what else is wrong."""
+    """Return the outcome and its rows. Rows with a bad outcome are dropped, so checks can go on."""
     columns = set(map(reader.sheet.heading, reader.spec.all_columns))
     while True:
         if bad := [p.rows for p in problems if isinstance(p, Fault) and p.column in columns]:
@@ -345,12 +348,17 @@ def _check_names(study: Study, source: _Source, columns: Columns, sheet: Sheet) 
 
 
 def _arms(sheet: Sheet, name: str, where: str, named: bool) -> np.ndarray | None:
-    """The strata serve as arms unless the study names others, if they are few and whole."""
+    """Return each row's arm, or None.
+
+    `named` is true if the study names its `arms`. Otherwise `name` is the sampling stratum, which
+    is used only if it has few levels and no missing values.
+    """
     column, labels = sheet.column(name, where), sheet.variables[name].labels
     if column.nunique() > MOST_ARMS or column.hasnans:
         if named:
             raise InputError(
-                f"{where}: every row needs one of up to {MOST_ARMS} arms. Check {name!r}."
+                f"{where}: every row needs one of up to {MOST_ARMS} arms, but {name!r} has "
+                "missing values or more arms than that. Check the column."
             )
         return None
     return np.array([labels.get(own := tidy(str(level)), own) for level in column], dtype=object)
@@ -376,8 +384,8 @@ def _incomplete(sheet: Sheet, stated: Mapping[str, str], names: list[str]) -> Fl
     return missing
 
 
-def _settled(sheet: Sheet, frame: pd.DataFrame) -> dict[str, Variable]:
-    """The dictionary, with the levels that the cohort turned out to have."""
+def _with_observed_levels(sheet: Sheet, frame: pd.DataFrame) -> dict[str, Variable]:
+    """Return the dictionary, with the levels that occur in the cohort."""
     variables = dict(sheet.variables)
     for name, variable in variables.items():
         if variable.type == "categorical" and name in frame:

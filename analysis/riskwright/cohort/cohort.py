@@ -1,3 +1,5 @@
+"""A cohort, and the record of how it was read from its file."""
+
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,7 +20,7 @@ LONG = 20_000  # rows
 
 
 def select(frame: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    """To be read only. Long columns are not copied; short ones are, as one block is quicker."""
+    """Return these columns, which must not be modified, because long ones are not copied."""
     if list(frame.columns) == list(columns):
         return frame
     if len(frame) < LONG:
@@ -57,7 +59,7 @@ class Cohort:
         return replace(self, frame=select(self.frame, columns), variables=variables)
 
     def clusterings(self, cluster: str | None) -> list[Integers]:
-        """The ways in which rows are not independent: by a cluster column, and by patient."""
+        """Return codes for each grouping of dependent rows: by cluster, and by patient."""
         by_column = [pd.factorize(self.frame[cluster])[0]] if cluster else []
         by_column = [codes for codes in by_column if codes.max() + 1 >= FEWEST_CLUSTERS]
         return by_column + ([] if self.units is None else [self.units])
@@ -99,7 +101,7 @@ class Loaded:
         return self.table.where(row, column)
 
     def first_place(self, wrong: pd.Series, column: str) -> str:
-        """Of the cohort's rows that are `wrong`, where the first in the file is."""
+        """Return the place in the file of the first of the cohort's rows that are `wrong`."""
         return self.place(wrong.index[wrong].min(), column)
 
     @property

@@ -1,4 +1,4 @@
-"""What a row is, in a draft: the id, and which row to keep where a patient has several."""
+"""Drafting the `id`, and choosing which row to keep where a patient has several."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort.checks.repeats import Known, find_repeats
-from riskwright.cohort.checks.survey import Column
+from riskwright.cohort.checks.column_drafts import Column
+from riskwright.cohort.checks.repeats import DeclaredColumns, find_repeats
 from riskwright.cohort.endpoints.intervals import stop_times
 from riskwright.cohort.reading.table import RawTable
 
@@ -27,14 +27,18 @@ class DraftRows:
 def draft_rows(
     table: RawTable, columns: Mapping[str, Column], outcomes: Sequence[Column]
 ) -> DraftRows:
-    """Visits that share one outcome are cut to the first, as a later one may follow the event."""
+    """Return the draft's id and the rows that it keeps.
+
+    If all of a patient's visits have the same outcome, only the first is kept, because a later
+    visit may have come after the event.
+    """
     rows = DraftRows(pd.Series(True, range(table.rows)))
-    repeats = find_repeats(table, np.arange(table.rows), Known())
+    repeats = find_repeats(table, np.arange(table.rows), DeclaredColumns())
     if repeats is None or repeats.column is None or repeats.column not in columns:
         rows.id = _unique_id(columns)
         return rows
     patient = columns[repeats.column]
-    rows.id, patient.unfit = patient.name, AN_ID
+    rows.id, patient.left_out_because = patient.name, AN_ID
     patient.mark_as_identifier()
     ids = pd.Series(table.text(patient.name)[0])
     said = f"The {table.rows:,} rows belong to {ids.nunique():,} patients, by {patient.name}."
@@ -56,13 +60,19 @@ def _unique_id(columns: Mapping[str, Column]) -> str | None:
     ids = [
         name
         for name, column in columns.items()
-        if column.unfit == AN_ID and column.values.is_unique and not column.values.hasnans
+        if column.left_out_because == AN_ID
+        and column.values.is_unique
+        and not column.values.hasnans
     ]
     return min(ids, key=lambda n: not re.search("pat|subj|person|^p?id$", n, re.I), default=None)
 
 
 def _order_of_visits(columns: Mapping[str, Column], ids: pd.Series) -> Column | None:
-    """A date, or a number at which nearly every patient starts alike, that never ties in one."""
+    """Return the column that orders each patient's visits, or None.
+
+    It is a date, or a number that starts at the same value for nearly every patient. It never has
+    the same value twice for one patient.
+    """
     found = []
     for column in columns.values():
         values = column.values
@@ -76,7 +86,7 @@ def _order_of_visits(columns: Mapping[str, Column], ids: pd.Series) -> Column | 
 
 
 def _as_order(column: Column) -> pd.Series | None:
-    """A visit's number may have been taken for a category."""
+    """Return the column as dates or numbers, even if it was read as categories; else None."""
     if column.entry.type != "categorical":
         return column.values
     return (

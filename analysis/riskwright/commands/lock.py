@@ -1,4 +1,4 @@
-"""Making a lock from an output folder."""
+"""Freezing a fitted model in a lock file, for a later validation study."""
 
 import csv
 from collections.abc import Iterator
@@ -23,13 +23,36 @@ from riskwright.results.tables.performance import CutRuleRow
 def lock(
     folder: str | Path, out: str | Path, model: str | None = None, with_rows: bool = False
 ) -> str:
-    """Freeze a fitted model with its gate, cut points and goals in the new file `out`.
+    """Freeze a fitted model in one file, so that a later study can validate it unchanged.
 
-    `model` is by default the study's index test, or else its only one. Returns the lock's hash.
+    The lock holds the model, its cut points, its accuracy goals and its gate, which is the rule by
+    which unusual patients get no result. It holds no ids. Those stay under `private/locks/` in
+    `folder`, where the validation study reads them to check that its own patients are new.
 
-    A lock is made to be shared, so a model that keeps patients' rows is refused, unless `with_rows`
-    is set. The patients' ids stay in `folder`, under private/locks/, where a validation study
-    looks for them to check that its own patients are new.
+    Parameters
+    ----------
+    folder : str or Path
+        The output folder of the development study, which must have one binary outcome.
+    out : str or Path
+        The file to write, such as "model.lock". An existing file is never replaced.
+    model : str, optional
+        The name of the model to lock. By default it is the study's index test, or else its only
+        stored model.
+    with_rows : bool, default False
+        Whether to allow a model that holds its training patients' data, as a nearest-neighbour
+        model does. Such a model is otherwise refused, because a lock is made to be shared.
+
+    Returns
+    -------
+    str
+        The lock's hash. Record it in the protocol, and give it as `hash` in the validation study.
+
+    Raises
+    ------
+    InputError
+        If the folder has no such stored model, if the outcome is not binary, if the model holds
+        patients' data without `with_rows`, if the goals have no cut point, or if `out` exists or
+        can't be written.
     """
     folder, out, results = Path(folder), Path(out), read_results(folder)
     models = {row.name: row for row in results.rows(ModelRow) if row.file}
@@ -40,8 +63,9 @@ def lock(
         raise InputError(f"{folder} {problem}. Name one with --model. {suggest(name, models)}")
     if results.rows(OutcomeRow)[0].kind != "binary":
         raise InputError(
-            "A lock is for one binary outcome, and this model has another kind. To validate a "
-            "stored regression on new patients, name its file under `method: published`."
+            "Only a model of one binary outcome can be locked, and this model has another kind "
+            "of outcome. To validate a stored regression on new patients, name its file under "
+            "`method: published`."
         )
     row, stem = models[name], (models[name].file or "").removesuffix(".yaml")
     files = {n.removeprefix(stem): c for n, c in OutputFolder(folder).unchanged(f"{stem}.").items()}
@@ -56,7 +80,8 @@ def lock(
     goals = results.run["study"]["goals"]
     if goals and "primary" not in cuts:
         raise InputError(
-            f"{name!r} has no cut point for the goals. Give it one, and run the study again."
+            f"{name!r} has no cut point for the goals. Give it one, as with `choose_threshold`, "
+            "and run the study again."
         )
     ids = list(_ids(folder, results))
     said = [search_sentences(row.search)] if row.search else []
@@ -101,7 +126,11 @@ def _write_new(out: Path, content: bytes) -> None:
 
 
 def _ids(folder: Path, results: Results) -> Iterator[str]:
-    """Of development, of a cohort that chose a cut point, and of any with the same scheme."""
+    """Yield the ids of the patients who must not be in a validation of the lock.
+
+    They are those of the development cohort, of a cohort that chose a cut point, and of any cohort
+    with `same_ids: true`.
+    """
     study = results.run["study"]
     if study["id"]:
         apart = {name for name, each in study["external"].items() if not each["same_ids"]}

@@ -25,7 +25,11 @@ RENDERED = ("source/", "figures/", "tables/")
 
 
 class Publisher:
-    """Made before the fitting, so that a missing Quarto or a file in the way costs no time."""
+    """Writes a run's results and its report to the output folder.
+
+    It is made before the models are fitted, so that a missing Quarto, or a file that is in the way,
+    is reported at once.
+    """
 
     def __init__(self, folder: OutputFolder, to: str | Iterable[str], store: bool) -> None:
         names = [name.strip().lower() for name in (to.split(",") if isinstance(to, str) else to)]
@@ -42,10 +46,11 @@ class Publisher:
         self.quarto = require_quarto() if self.formats else None
 
     def publish(self, results: Results, manuscript: Manuscript) -> None:
-        """Write the report and, with `store`, the results. No failure of the report loses them.
+        """Write the report and, with `store`, the results.
 
-        New results make every earlier file stale. Rendering again leaves other formats alone.
-        A full disk changes nothing, as the earlier report would be lost for no new one.
+        If the report fails, the results are still saved. The exception is a full disk, when nothing
+        is changed, so that the earlier report is not lost. New results replace every earlier file,
+        whereas writing the report again leaves its other formats alone.
         """
         failure, store = None, self.store
         with self.folder.replacing(*([""] if store else RENDERED)) as staging:
@@ -81,7 +86,9 @@ class Publisher:
         saved = " and ".join(
             ["The results", *(name for name in reports if (self.folder.path / name).is_file())]
         )
-        again = f"Once that is mended, run: riskwright report {typed(self.folder.path)}"
+        again = (
+            f"Once you have solved that problem, run: riskwright report {typed(self.folder.path)}"
+        )
         advice = "\n".join([*notices, f"{saved} were saved. {again}"])
         if isinstance(failure, InputError):
             raise InputError(f"{failure}\n{advice}") from None
@@ -100,7 +107,7 @@ def read_manuscript(text: Path | None, bibliography: Path | None) -> Manuscript:
 
 
 def _latest(folder: Path, study: dict[str, Any], given: str | Path | None) -> Manuscript:
-    """The author's files if they are beside the output folder, or else the copies in it."""
+    """Return the author's text from beside the output folder, or else from the copy in it."""
     beside = Path(given).parent if given else folder.absolute().parent
 
     def find(name: str | None, copy: str) -> Path | None:
@@ -116,7 +123,30 @@ def _latest(folder: Path, study: dict[str, Any], given: str | Path | None) -> Ma
 def report(
     folder: str | Path, to: str | Iterable[str] = FORMATS, manuscript: str | Path | None = None
 ) -> Results:
-    """Render the report again from a folder's stored results, with no data and no fitting."""
+    """Write the report again from a run's stored results. It needs no data, and fits nothing.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The output folder of a run. The report is written there.
+    to : str or iterable of str, default ("html", "pdf", "docx")
+        The formats to write, as a list or joined by commas. Reports in other formats are left as
+        they are. "none" writes nothing.
+    manuscript : str or Path, optional
+        A Markdown file of your own text for the report. By default it is the study's `manuscript`
+        if that is beside the output folder, or else the copy that the run stored.
+
+    Returns
+    -------
+    Results
+        The stored results.
+
+    Raises
+    ------
+    InputError
+        If the folder holds no results, if a format is unknown, if another run is writing to the
+        folder, or if Quarto is missing or fails.
+    """
     with (output := OutputFolder(Path(folder))).held():
         results, publisher = read_results(folder), Publisher(output, to, store=False)
         if publisher.formats:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from riskwright.cohort import Loaded
 from riskwright.cohort.build import Columns, load_development, load_external, study_recipe
 from riskwright.cohort.missing_values import missing_rules
-from riskwright.cohort.reading.faults import Problem, Refusal, noting, problems_of
+from riskwright.cohort.reading.faults import Problem, Refusal, collecting_errors, problems_of
 from riskwright.cohort.reading.sheet import Recipe
 from riskwright.cohort.targets import load_population, variables_of
 from riskwright.errors import InputError
@@ -16,10 +16,10 @@ from riskwright.models.preprocessing.filling import Filling
 from riskwright.models.procedure import Procedure
 from riskwright.models.stored.locks import LockedMethod
 from riskwright.planning import problems
-from riskwright.planning.additions import Additions
-from riskwright.planning.designs import collinearity, design_problems
+from riskwright.planning.collinearity import collinearity_findings, design_problems
 from riskwright.planning.identifying import find_identifiers, identifier_problems
-from riskwright.planning.locked import lock_problems, under_lock
+from riskwright.planning.imported_variables import ImportedVariables
+from riskwright.planning.locked import apply_lock, lock_problems
 from riskwright.planning.model_list import Entry, list_models
 from riskwright.planning.patterns import expand_patterns
 from riskwright.planning.problems import refuse
@@ -34,7 +34,7 @@ from riskwright.validation.schemes.resampling import Scheme
 
 
 def make_plans(study: Study) -> list[Plan]:
-    """The study's own outcome first, and then each of its others."""
+    """Return a plan for each outcome: the study's own, and then its `other_outcomes`."""
     others = enumerate(study.spec.other_outcomes)
     return [
         make_plan(study),
@@ -44,20 +44,20 @@ def make_plans(study: Study) -> list[Plan]:
 
 def make_plan(study: Study, only: list[str] | None = None) -> Plan:
     study = expand_patterns(study)
-    recipe, added = study_recipe(study), Additions()
+    recipe, added = study_recipe(study), ImportedVariables()
     entries = list_models(study, recipe, added)
     recipe = Recipe({**recipe.dictionary, **added.dictionary}, {**recipe.derive, **added.derive})
     refuse(problems.naming_problems(study, entries, only or []))
     shown = {n: e for n, e in entries.items() if only is None or {n, e.origin.family} & set(only)}
     locks = {n: e.method for n, e in shown.items() if isinstance(e.method, LockedMethod)}
     for name, method in locks.items():
-        study = under_lock(study, name, method)
+        study = apply_lock(study, name, method)
     columns = _columns(study, recipe, shown, added)
     cohorts = _cohorts(study, recipe, columns, added)
     development = cohorts[0]
     identifiers = find_identifiers(study, recipe, cohorts)
-    if telling := list(identifier_problems(study, columns, identifiers, development.cohort)):
-        _refuse(cohorts, telling)
+    if identifying := list(identifier_problems(study, columns, identifiers, development.cohort)):
+        _refuse(cohorts, identifying)
     fillable = (
         n
         for name, e in shown.items()
@@ -76,8 +76,8 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         found += (p for lock in locks.items() for p in lock_problems(study, *lock, loaded))
     if not unsuited and not development.cohort.frame[list(columns.inspected)].isna().all().any():
         found += design_problems(study, list(built.values()), development.cohort, origins)
-        development.findings.extend(collinearity(development.cohort, procedures))
-    with noting(found):
+        development.findings.extend(collinearity_findings(development.cohort, procedures))
+    with collecting_errors(found):
         schemes = _schemes(study, development, procedures, identifiers)
     _refuse(cohorts, found)
     plan = Plan(
@@ -104,8 +104,13 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
     return plan
 
 
-def _cohorts(study: Study, recipe: Recipe, columns: Columns, added: Additions) -> list[Loaded]:
-    """Development first. Bad cells are left in their `problems`, unless a cohort is unusable."""
+def _cohorts(
+    study: Study, recipe: Recipe, columns: Columns, added: ImportedVariables
+) -> list[Loaded]:
+    """Return the development cohort and then the external ones.
+
+    Bad cells are left in each cohort's `problems`. It raises only if a cohort is unusable.
+    """
     development = load_development(study, recipe, columns)
     development.findings.extend(added.findings)
     found: list[Problem] = [*problems.column_problems(study, development, columns)]
@@ -123,12 +128,12 @@ def _cohorts(study: Study, recipe: Recipe, columns: Columns, added: Additions) -
 
 def _refuse(cohorts: list[Loaded], found: Sequence[Problem], hint: str = "") -> None:
     if found := [*(problem for loaded in cohorts for problem in loaded.problems), *found]:
-        doubts = {finding: at for loaded in cohorts for finding, at in loaded.doubts.items()}
-        raise Refusal(found, doubts, hint)
+        finding_cells = {finding: at for loaded in cohorts for finding, at in loaded.doubts.items()}
+        raise Refusal(found, finding_cells, hint)
 
 
 def _columns(
-    study: Study, recipe: Recipe, entries: Mapping[str, Entry], added: Additions
+    study: Study, recipe: Recipe, entries: Mapping[str, Entry], added: ImportedVariables
 ) -> Columns:
     spec, predictors, given = study.spec, dict[str, Key](), dict[str, Key]()
     design: dict[str, Key] = {spec.cluster: ("cluster",)} if spec.cluster else {}
@@ -167,9 +172,12 @@ def _procedures(
     cohorts: list[Loaded],
     recipe: Recipe,
     rules: Mapping[str, str | None],
-    added: Additions,
+    added: ImportedVariables,
 ) -> dict[str, Procedure]:
-    """Those that are shown, and their members. All share one gate, and so their patients."""
+    """Return a procedure for each model that is shown, and for each member of an ensemble.
+
+    All have the same gate, so that they are compared in the same patients.
+    """
     spec, variables, built = study.spec, cohorts[0].cohort.variables, dict[str, Procedure]()
     gate = _gate(study, shown, variables)
     wanted = {rule.cohort for rule in spec.cut_rules}
@@ -186,7 +194,8 @@ def _procedures(
             if entry.inputs.keys() - set(frame):
                 raise study.document.error(
                     ("external", cohort),
-                    f"a cut point is chosen here, so it needs the column of {name!r}.",
+                    "a cut point is chosen in this cohort, so it needs the column of the model "
+                    f"{name!r}. Add that column to its file, or map it under `columns`.",
                 )
         filling = _filling(entry.inputs, rules, recipe, variables, added)
         further = (*entry.further, *(gate.names if gate else []))
@@ -218,7 +227,9 @@ def _gate(
     ]
     if not names or (not gate.predictors and isinstance(index.method, GivenMethod)):
         raise study.document.error(
-            ("gate",), "it needs continuous variables. List some as its `predictors`."
+            ("gate",),
+            "the gate needs continuous variables, by which it tells which patients are unusual. "
+            "List some as its `predictors`.",
         )
     return GateRule(names, gate.share)
 
@@ -241,7 +252,7 @@ def _filling(
     rules: Mapping[str, str | None],
     recipe: Recipe,
     variables: Mapping[str, Variable],
-    added: Additions,
+    added: ImportedVariables,
 ) -> Filling:
     bands = {}
     for name in names:

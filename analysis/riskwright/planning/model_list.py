@@ -1,4 +1,4 @@
-"""From a study's `models` to all that are fitted: one for each variable set or update."""
+"""Expanding a study's `models` into all that are fitted: one for each variable set or update."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,8 +17,8 @@ from riskwright.models.multilabel.methods import LabelMethod
 from riskwright.models.multilabel.samplers import SAMPLERS
 from riskwright.models.published import PublishedSpec
 from riskwright.models.stored.locks import LockedMethod
-from riskwright.planning.additions import Additions
-from riskwright.planning.locked import unlock
+from riskwright.planning.imported_variables import ImportedVariables
+from riskwright.planning.locked import import_lock
 from riskwright.planning.published import Published
 from riskwright.study import Key, Study
 from riskwright.study.kind import kind_of
@@ -34,7 +34,7 @@ class Entry:
     further: dict[str, Key]  # those that are not terms
 
 
-def list_models(study: Study, recipe: Recipe, added: Additions) -> dict[str, Entry]:
+def list_models(study: Study, recipe: Recipe, added: ImportedVariables) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     for family, given in study.spec.outcome.with_default_models(study.spec.models).items():
         if not family.strip():
@@ -55,7 +55,9 @@ def list_models(study: Study, recipe: Recipe, added: Additions) -> dict[str, Ent
             entries[name] = Entry(method, origin, inputs, further)
     if len(entries) > MOST_MODELS:
         raise study.document.error(
-            ("models",), f"these make {len(entries)} models. A study takes {MOST_MODELS}."
+            ("models",),
+            f"these make {len(entries)} models, counting each variable set and update. A study "
+            f"can have at most {MOST_MODELS}, so remove some.",
         )
     return entries
 
@@ -77,7 +79,7 @@ def _method(study: Study, name: str, given: Any) -> Method:
 
 
 def _with_tuning(given: dict[str, Any], tuning: TuningSpec, weighs: bool) -> dict[str, Any]:
-    """The study's `tuning`, where the model is silent."""
+    """Return a model's entry, with the study's `tuning` for the keys that it leaves out."""
     shared = tuning.model_dump(exclude_unset=True)
     if not weighs:
         shared["class_weight"] = None
@@ -88,7 +90,7 @@ def _with_tuning(given: dict[str, Any], tuning: TuningSpec, weighs: bool) -> dic
 
 
 def _versions(
-    study: Study, family: str, method: Method, recipe: Recipe, added: Additions
+    study: Study, family: str, method: Method, recipe: Recipe, added: ImportedVariables
 ) -> Iterator[tuple[str, Method, Origin]]:
     if isinstance(method, PublishedSpec):
         published = Published(study, family, method, recipe, added)
@@ -98,13 +100,14 @@ def _versions(
             origin = Origin(family, method.label or published.stored.name, update=update)
             yield name, _method(study, family, made) if isinstance(made, dict) else made, origin
     elif isinstance(method, LockedMethod):
-        method = unlock(study, family, method, recipe, added)
+        method = import_lock(study, family, method, recipe, added)
         yield family, method, Origin(family, method.label or family)
     elif isinstance(method, LabelMethod):
         if method.variable_sets:
             raise study.document.error(
                 ("models", family, "variable_sets"),
-                "give a model for each set, with it as `predictors`.",
+                "a model of several labels can't have `variable_sets`. Write one model for each "
+                "set, and name the set as its `predictors`.",
             )
         for sampler in method.resample:
             label = ", ".join(filter(None, [method.label or family, SAMPLERS[sampler]]))
@@ -184,7 +187,9 @@ def _member(
     member = earlier[name].method
     if not member.learns or member.member_names():
         raise study.document.error(
-            key, f"{name!r} is not fitted by itself here, so it can't be a member."
+            key,
+            f"{name!r} is not fitted by itself in this study, so it can't be a member of an "
+            "ensemble. Choose a model that is fitted to these data and is not an ensemble.",
         )
     if method.output() == "risk" and member.output() == "score":
         raise study.document.error(

@@ -24,7 +24,7 @@ from riskwright.models.published import (
 from riskwright.models.stored.loading import load_model
 from riskwright.models.survival.hazards import FittedHazards
 from riskwright.models.training import Fitted
-from riskwright.planning.additions import Additions
+from riskwright.planning.imported_variables import ImportedVariables
 from riskwright.results.findings.existing import UnitAssumed
 from riskwright.results.times import DAYS_IN, duration
 from riskwright.study import Key, Study, Variable
@@ -49,11 +49,13 @@ SCALES: list[dict[str, float]] = [
 
 @dataclass
 class Published:
+    """A published model, mapped onto a study's columns. Making one adds to `added`."""
+
     study: Study
     name: str
     spec: PublishedSpec
     recipe: Recipe
-    added: Additions
+    added: ImportedVariables
 
     def __post_init__(self) -> None:
         self.key: Key = ("models", self.name)
@@ -64,8 +66,8 @@ class Published:
         if stored.members or stored.neighbours or stored.adjust or stored.to_risk or stored.gate:
             raise self._error(
                 "file",
-                "this model is more than one equation or learner. Validate it through "
-                "`riskwright lock`.",
+                "this model is more than one equation or learner, so it can't be used as a "
+                "published model. Validate it through `riskwright lock`.",
             )
         self.own = ByName(
             {name: f"{self.name}.{name}" for name in self.stored.variables | self.stored.derive}
@@ -75,7 +77,7 @@ class Published:
         self.added.fills |= self.fitted.coding.fill
 
     def versions(self) -> Iterator[tuple[str, Method | dict[str, Any]]]:
-        """Each update's method, or its entry as a study file would have it."""
+        """Yield each update's name with its method, or with its entry as a study file has it."""
         stored, timed = self.stored, bool(self.study.spec.outcome.horizons)
         as_hazard = timed and stored.is_cox
         slope_known = not stored.points and (as_hazard or not stored.is_cox)
@@ -98,7 +100,8 @@ class Published:
             if update == "intercept" and not slope_known:
                 raise self._error(
                     "update",
-                    "its units are not log odds, so it needs a slope too. Use `recalibrate`.",
+                    "this model's values are not log odds, so a new intercept is not enough: it "
+                    "needs a slope too. Use `recalibrate`.",
                 )
             if update == "refit":
                 yield update, self._refit(as_hazard) | {"label": label}
@@ -129,15 +132,19 @@ class Published:
         thresholds = stored.thresholds if self.spec.thresholds is None else self.spec.thresholds
         if stored.output == "risk" and not all(0 < each < 1 for each in thresholds):
             raise self._error(
-                "thresholds", "this model gives risks, so its thresholds lie between 0 and 1."
+                "thresholds",
+                "this model gives risks, so its thresholds must lie between 0 and 1. Write 0.1 "
+                "for 10%.",
             )
-        sentence = f". For want of data, {' and '.join(assumed)}" if assumed else ""
+        sentence = (
+            f". Because the data were not available, {' and '.join(assumed)}" if assumed else ""
+        )
         filled = [
             f"{value} for {stored.variables[n].label or n}" for n, value in stored.fill.items()
         ]
         if filled:
             listed = f": {', '.join(filled)}" if len(filled) <= 8 else ""
-            sentence += f". Gaps took the values that it came with{listed}"
+            sentence += f". Missing values were replaced by those supplied with the model{listed}"
         return Source(
             title,
             fitted,
@@ -149,7 +156,7 @@ class Published:
         )
 
     def _refit(self, as_hazard: bool) -> dict[str, Any]:
-        """Without the terms that rest on assumptions alone."""
+        """Return the entry of a refitted model, without the terms whose values were assumed."""
         coding = self.fitted.coding
         recipe = Recipe({}, self.added.derive)
         kept = [name for name in coding.predictors if recipe.sources(name)]
@@ -161,7 +168,7 @@ class Published:
         }
 
     def _at_horizons(self) -> Fitted:
-        """Its risks must be for the study's own horizons."""
+        """Return the model with the study's horizons, or raise if it has no risks for them."""
         stored, outcome = self.stored, self.study.spec.outcome
         if stored.output == "score" or (not outcome.horizons and len(stored.horizons) < 2):
             return self.fitted
@@ -199,7 +206,11 @@ class Published:
         if twice := [
             name for name in stored.variables if sum(name in each for each in stated.values()) > 1
         ]:
-            raise self._error("assume", f"{listing(twice)} is given in two ways. Keep one.")
+            raise self._error(
+                "assume",
+                f"{listing(twice)} is given in two ways. Keep it under only one of `columns`, "
+                "`derive` and `assume`.",
+            )
         needed = list(stored.inputs)
         for name in needed:
             variable, place = stored.variables.get(name, Variable()), where(self.key)
@@ -245,9 +256,8 @@ class Published:
             ) from None
         if not variable.limits[0] <= number <= variable.limits[1]:
             limits = "{:g} to {:g}".format(*variable.limits)
-            raise self._error(
-                "assume", f"give {name!r} a value from {limits} {variable.unit or ''}"
-            )
+            unit = f" {variable.unit}" if variable.unit else ""
+            raise self._error("assume", f"give {name!r} a value from {limits}{unit}.")
         return repr(number), variable
 
     def _converted(self, name: str, variable: Variable) -> str:
@@ -258,7 +268,8 @@ class Published:
         ):
             raise self.study.document.error(
                 ("missing", column),
-                f"{self.stored.name} has no level for an unrecorded {name!r}. Use `median`.",
+                f"{self.stored.name} has no level for an unrecorded {name!r}. Change this rule to "
+                "`median`.",
             )
         theirs, ours = variable.unit, self.recipe.dictionary.get(column, Variable()).unit
         if theirs and not ours:
@@ -274,8 +285,8 @@ class Published:
                 return f"round({quoted(column)} * {scale[have]!r} / {scale[want]!r}, 9)"
         raise self._error(
             "derive",
-            f"{self.stored.name} takes {name!r} in {theirs}, and {column!r} is in {ours}. "
-            "Convert it here.",
+            f"{self.stored.name} takes {name!r} in {theirs}, and {column!r} is in {ours}. Convert "
+            "it under this model's `derive`.",
         )
 
     def _path(self) -> Path:

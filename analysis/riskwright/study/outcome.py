@@ -38,7 +38,7 @@ class Endpoint(Section):
     end: str | None = None
 
     @model_validator(mode="after")
-    def _one_clock(self) -> Self:
+    def _time_or_end(self) -> Self:
         if self.time and self.end:
             raise ValueError("give a duration as `time`, or a date as `end`, but not both.")
         return self
@@ -77,7 +77,10 @@ class FollowUpSpec(EndpointsSpec, Endpoint):
     @model_validator(mode="after")
     def _whole(self) -> Self:
         if self.endpoints and (self.column or self.event or self.non_event or self.competing):
-            raise ValueError("with `endpoints`, each of them has its own `column` and values.")
+            raise ValueError(
+                "with `endpoints`, each endpoint has its own `column` and values. Move `column`, "
+                "`event`, `non_event` and `competing` into the endpoints."
+            )
         if not self.endpoints and not self.column:
             raise ValueError("`column` is needed. Add it.")
         timed = any(part.clock for part in self.sections)

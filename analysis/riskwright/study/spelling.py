@@ -1,4 +1,4 @@
-"""When two texts are one name, level or code."""
+"""Deciding whether two texts are spellings of the same name, level or code."""
 
 import re
 import unicodedata
@@ -17,33 +17,36 @@ UNCALCULATED = "#UNCALCULATED!"  # stands for a workbook's formula that has no s
 
 
 def tidy(text: str) -> str:
-    """Text without stray spaces, and a whole number without its `.0`. 8,000 may be thousands."""
+    """Return text without stray spaces, and a whole number without its `.0`.
+
+    Exactly three zeros are kept, because 8,000 may mean eight thousand.
+    """
     return re.sub(r"^(-?\d+)[.,](0{1,2}|0{4,})$", r"\1", " ".join(text.split()))
 
 
 @lru_cache(2**16)
 def cased_key(text: str) -> str:
-    """What two spellings of one level share, whatever their spacing or last full stop."""
+    """Return a form of a level that ignores spacing and a last full stop, but keeps case."""
     return re.sub(r"(?<=[^\W\d])\.$|(?<=^\d)\.000$", "", tidy(unicodedata.normalize("NFKC", text)))
 
 
 @lru_cache(2**16)
 def level_key(text: str) -> str:
-    """What two spellings of one level share, whatever their case, spacing or last full stop."""
+    """Return a form of a level that ignores letter case, spacing and a last full stop."""
     return cased_key(text).casefold()
 
 
 def key_among(levels: Iterable[str]) -> Callable[[str], str]:
-    """A `level_key` that keeps letter case wherever two of these levels differ by nothing else."""
+    """Return a `level_key` that keeps letter case where two of these levels differ only in it."""
     if not (shared := _case_variants(levels)):
         return level_key
     return lambda text: cased_key(text) if level_key(text) in shared else level_key(text)
 
 
 def case_may_matter(texts: Collection[str]) -> list[str]:
-    """Of the texts that differ by case alone, those that look like genotypes, as AA, Aa and aa.
+    """Return the texts that differ only in case and look like genotypes, as AA, Aa and aa do.
 
-    The others, such as Mild and mild, are one level that was typed in two ways.
+    Other such texts, such as Mild and mild, are one level that was typed in two ways.
     """
     variants = _case_variants(texts)
     only_one = bool(variants) and len(set(map(level_key, texts))) == 1

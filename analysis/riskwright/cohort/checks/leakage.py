@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.cohort.cohort import holds_numbers
-from riskwright.cohort.endpoints.follow_up_signs import at_ceiling, ends_at_events
+from riskwright.cohort.endpoints.follow_up_signs import ends_at_events, followed_to_end
 from riskwright.outcomes import EventOutcome
 from riskwright.results.findings.data import Leak
 
@@ -20,7 +20,7 @@ SHOWN = 5  # of the strongest predictors
 
 
 class Leakage:
-    """What each of some columns tells of one outcome. Their rows are the outcome's."""
+    """The evidence that columns give away an outcome. They have the same rows as the outcome."""
 
     def __init__(self, outcome: EventOutcome, columns: Mapping[str, pd.Series]) -> None:
         self.evidence: dict[str, Leak] = {}  # by column
@@ -31,7 +31,7 @@ class Leakage:
             for name, each in targets.items()
             if (sample := _sample(each.events, each.known))
         ]
-        self._some = _thinned(np.arange(len(outcome)))
+        self._some = _subsample(np.arange(len(outcome)))
         self._times, self._ever = None, None
         if (times := outcome.follow_up) is not None:
             self._times = times[self._some]
@@ -84,7 +84,7 @@ class Leakage:
         if _is_the_time(values, times):
             return Leak(sign="is the time")
         if values.max() == times.max() and all(
-            at_ceiling(own) is not None for own in (values, times)
+            followed_to_end(own) is not None for own in (values, times)
         ):
             return Leak(sign="same end")
         if _bounded(values, times):
@@ -100,7 +100,7 @@ def _sample(events: Flags, known: Flags) -> tuple[Integers, Flags] | None:
     cases, others = np.flatnonzero(events), np.flatnonzero(known & ~events)
     if min(len(cases), len(others)) < FEWEST:
         return None
-    rows = np.concatenate([_thinned(cases), _thinned(others)])
+    rows = np.concatenate([_subsample(cases), _subsample(others)])
     return rows, events[rows]
 
 
@@ -111,7 +111,7 @@ def _numbers(column: pd.Series) -> Floats:
     return np.where(codes < 0, np.nan, codes)
 
 
-def _thinned(rows: Integers) -> Integers:
+def _subsample(rows: Integers) -> Integers:
     return rows[:: ceil(len(rows) / MOST_ROWS)]
 
 
@@ -141,7 +141,11 @@ def _bounded(values: Floats, limits: Floats, ratios: Sequence[float] = UNIT_RATI
 
 
 def _accumulates(values: Floats, times: Floats) -> bool:
-    """A baseline value tells less of the time among the earliest events than among everyone."""
+    """Return whether the values grow with early follow-up, as a length of stay does.
+
+    A baseline value is less correlated with the time among the earliest events than among all
+    patients. A value that accumulates is more so.
+    """
     early = times <= np.quantile(times, 0.25)
     own = _rank_correlation(values[early], times[early])
     beyond = own - max(_rank_correlation(values, times), 0)
@@ -151,7 +155,7 @@ def _accumulates(values: Floats, times: Floats) -> bool:
 def _other_outcomes(
     flags: Mapping[str, Floats], durations: Mapping[str, Floats], times: Floats | None
 ) -> dict[str, Leak]:
-    """The columns of a few values that say whether one of these durations was cut short."""
+    """Return the columns of few values that tell whether one of the durations was cut short."""
     found: dict[tuple[str, float], str] = {}
     limits = [*durations.values(), *([] if times is None else [times])]
     groups = {
@@ -161,7 +165,7 @@ def _other_outcomes(
     }
     for other, own in list(durations.items())[:20]:
         longer = [limit for limit in limits if not (own > limit).any()]
-        ends = (at_ceiling(own), *(own == limit for limit in longer))
+        ends = (followed_to_end(own), *(own == limit for limit in longer))
         for whole in (each for each in ends if each is not None):
             for key, rows in groups.items():
                 seen, expected = (whole & rows).sum(), whole.mean() * (size := rows.sum())
@@ -185,13 +189,13 @@ def _by_missing(missing: Flags, events: Flags, of: str | None) -> Leak | None:
 
 
 def _by_level(values: Floats, events: Flags) -> tuple[Floats, Integers, bool]:
-    """The events and the rows at each value, and whether the values are few."""
+    """Return the numbers of events and of rows at each value, and whether the values are few."""
     _, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return np.bincount(codes, events), sizes, len(sizes) <= min(MOST_LEVELS, len(values) / 10)
 
 
 def _auc(values: Floats, events: Flags, ordered: bool) -> float:
-    """In the values' own order or, where they are few, in the order of their risks."""
+    """Return a column's AUC in its better direction. A few values are ordered by their risks."""
     with_event, sizes, few = _by_level(values, events)
     if not few and not ordered:
         return 0.5

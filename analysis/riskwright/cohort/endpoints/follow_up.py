@@ -25,20 +25,23 @@ from riskwright.study.outcome import Endpoint, FollowUpSpec
 @dataclass
 class FollowUpReader(OutcomeReader[FollowUpSpec]):
     def __post_init__(self) -> None:
-        clocks = [part for part in self.spec.sections if part.clock]
-        for part in clocks:
+        timed_parts = [part for part in self.spec.sections if part.clock]
+        for part in timed_parts:
             if part.time and self.sheet.offers(part.time):  # the file may give it a unit
                 self.sheet.column(part.time, self.where)
         if self.sheet.strict:
-            self.unit = self.spec.unit or next(filter(None, map(self._own_unit, clocks)), None)
+            self.unit = self.spec.unit or next(filter(None, map(self._own_unit, timed_parts)), None)
 
     def missing_outcomes(self) -> Flags:
         for name in filter(None, [self.spec.start, *self.spec.columns]):
             self.sheet.column(name, self.where)
         return self._missing_in(part.column for part in self.spec.parts if part.column)
 
-    def refuse_half_known(self, rows: Integers) -> None:
-        """Keeping only the events among such rows could be as wrong as dropping them all."""
+    def refuse_partial_endpoints(self, rows: Integers) -> None:
+        """Raise InputError if a row that lacks one endpoint had the event of another.
+
+        Keeping only the events among such rows could be as biased as dropping them all.
+        """
         for part in (part for part in self.spec.endpoints if part.column):
             column = self.sheet.column(str(part.column), self.where).iloc[rows]
             happened = column.index[matching(column, [*(part.event or ["1"]), *part.competing])]
@@ -72,8 +75,10 @@ class FollowUpReader(OutcomeReader[FollowUpSpec]):
         return outcome
 
     def first_events(self) -> Floats:
-        """In patients who are still being followed, so a blank means no event yet: when each had
-        an event of any kind; inf if they had none, and 0 if it has no time.
+        """Return the time of each patient's first event of any kind.
+
+        The patients are still being followed, so a blank means no event yet. The time is infinite
+        if there was no event, and 0 if the event has no time.
         """
         first = np.full(self.sheet.table.rows, np.inf)
         started = self.sheet.column(str(self.spec.start), self.where).notna()
@@ -85,7 +90,7 @@ class FollowUpReader(OutcomeReader[FollowUpSpec]):
             first[rows] = np.minimum(first[rows], np.nan_to_num(time))
         return first
 
-    def doubts(self) -> pd.Series:
+    def blank_endpoint_notes(self) -> pd.Series:
         """A note for each row in which an endpoint has a time, but does not say what happened."""
         notes = pd.Series("", range(self.sheet.table.rows), dtype=object)
         for part in (part for part in self.spec.endpoints if part.column and part.clock):
@@ -96,7 +101,7 @@ class FollowUpReader(OutcomeReader[FollowUpSpec]):
         return notes
 
     def _endpoint_times(self, rows: Integers) -> tuple[Floats, Integers]:
-        """A row for each endpoint: when it happened or was last looked for, and its status."""
+        """Return times and statuses, with a row for each endpoint and a column for each patient."""
         last = self._times(self.spec, rows) if self.spec.clock else np.full(len(rows), np.nan)
         times, statuses = [], []
         for part in self.spec.parts:
@@ -147,7 +152,7 @@ class FollowUpReader(OutcomeReader[FollowUpSpec]):
         return tidy_times(time)
 
     def _own_unit(self, part: Endpoint) -> str | None:
-        """The file's own word on a column comes before the study's."""
+        """Return the unit of an endpoint's time. This file's own entry overrides the study's."""
         if part.end:
             return "days"
         name, recipe = str(part.time), self.sheet.recipe

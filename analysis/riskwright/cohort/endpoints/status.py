@@ -19,8 +19,8 @@ NO_EVENT = re.compile(r"(no|non|not|none|false|alive|living|surviv\w*|censor\w*|
 AN_EVENT = re.compile(r"(yes|dead|died|death|deceased|event|case|present|positive)\b")
 
 
-def event_doubt(name: str, labels: Mapping[str, str]) -> str | None:
-    """Why a 1 may not be the event."""
+def why_event_is_unclear(name: str, labels: Mapping[str, str]) -> str | None:
+    """Return a reason why 1 may not mean the event in this column, or None."""
     if re.fullmatch(r"cnsr|cens(or|ored|oring)?", name, re.I):
         return f"in a column named {name!r}, 1 often means censored, as it does in CDISC’s files"
     label = level_key(labels.get("1", "1"))
@@ -30,7 +30,7 @@ def event_doubt(name: str, labels: Mapping[str, str]) -> str | None:
 
 
 def matching(column: pd.Series, values: list[str]) -> Flags:
-    """The rows that hold one of `values`, however each is spelled."""
+    """Return which rows hold one of `values`, however each is spelled."""
 
     held = column.dropna().unique()
     key_of = key_among(map(str, held))
@@ -54,7 +54,8 @@ def read_status(sheet: Sheet, rows: Integers, spec: Endpoint, where: str) -> Int
             if NO_EVENT.match(level_key(label := labels.get(code, ""))):
                 raise InputError(
                     f"{where}: in {sheet.table.name}, the event {code} is labelled {label!r}. "
-                    "Name this file's event by its label."
+                    "That does not sound like an event. Give this cohort an `outcome` whose "
+                    "`event` is the right label."
                 )
     codes = {level_key(label): code for code, label in labels.items()}
     spec = spec.model_copy(
@@ -64,9 +65,9 @@ def read_status(sheet: Sheet, rows: Integers, spec: Endpoint, where: str) -> Int
             if (values := getattr(spec, key))
         }
     )
-    if spec.event is None and (doubt := event_doubt(name, labels)):
+    if spec.event is None and (unclear := why_event_is_unclear(name, labels)):
         raise InputError(
-            f"{where}: {doubt}. Say which value is the event, as in "
+            f"{where}: {unclear}. Say which value is the event, as in "
             f"`outcome: {{column: {name}, event: 0}}`."
         )
     if spec.event is None and not set(held) <= TRUTH.keys():
@@ -108,7 +109,7 @@ def read_status(sheet: Sheet, rows: Integers, spec: Endpoint, where: str) -> Int
 
 
 def uniform(column: pd.Series, spec: Endpoint, where: str, everyone: bool = False) -> InputError:
-    """No patient has the event, or `everyone` has."""
+    """Return the error for a cohort in which no patient has the event, or `everyone` has."""
     return InputError(
         f"{where}: {'every' if everyone else 'no'} patient has the event "
         f"{listing(spec.event or ['1'])}; {spec.column!r} holds {listing(_held(column))}. "

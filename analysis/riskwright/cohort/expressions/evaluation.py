@@ -59,7 +59,7 @@ FUNCTIONS = [*filter(str.isalnum, ARITHMETIC), "coalesce", "nullif", "if", "year
 
 
 class Evaluation:
-    """`live` marks the rows that reach a node, so that a guarded x / 0 is no fault."""
+    """Evaluates nodes. `live` marks the rows that reach a node, so a guarded x / 0 is allowed."""
 
     def __init__(self, columns: Mapping[str, Value], rows: int, strict: bool) -> None:
         self.columns, self.rows, self.strict = columns, rows, strict
@@ -114,7 +114,9 @@ class Evaluation:
         left, right = left.in_codes_of(right), right.in_codes_of(left)
         kinds = {left.kind, right.kind}
         if test not in COMPARISONS or "null" in kinds:
-            raise Refused("compare with =, <>, <, <=, > or >=, and test for a gap with IS NULL")
+            raise Refused(
+                "compare with =, <>, <, <=, > or >=, and test for a missing value with IS NULL"
+            )
         if "date" in kinds or ("number" in kinds and (left.is_date or right.is_date)):
             a, b = np.floor(left.days()), np.floor(right.days())
         elif kinds == {"text"} and not {*left.keys, *right.keys} <= TRUTH.keys():
@@ -192,7 +194,7 @@ class Evaluation:
 
 
 def _gives_date(name: str, values: list[Value]) -> bool:
-    """Arithmetic that depends on the day from which dates are counted is refused."""
+    """Return whether the result is a date. Raise for arithmetic that makes no sense on dates."""
     dates = [value.is_date for value in values]
     if not any(dates) or (name == "-" and dates == [True, True]):
         return False

@@ -8,7 +8,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort.formats.clocks import SECONDS_IN_DAY, date_texts, duration_texts
+from riskwright.cohort.formats.time_texts import SECONDS_IN_DAY, date_texts, duration_texts
 from riskwright.study import Variable
 
 SPSS_DATE = re.compile(r"[AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR")
@@ -81,7 +81,7 @@ def _days_to_month(months: pd.Series) -> pd.Series:
 
 
 def _shown_as_time(seconds: pd.Series) -> Written:
-    """A format for the time of day is also put on whole dates, to hide the day."""
+    """Return durations, or else dates, since a time format is also used to hide a date's day."""
     if seconds.abs().max() > 366 * SECONDS_IN_DAY:
         return _dates(seconds, SAS_ORIGIN)
     return _durations(seconds, "hours")

@@ -11,9 +11,9 @@ import pandas as pd
 from rdata.conversion import SimpleConverter, convert_attrs
 from rdata.parser import DEFAULT_ALTREP_MAP, RObject, RObjectType, parse_data
 
-from riskwright.cohort.formats.clocks import SECONDS_IN_DAY, date_texts, duration_texts
+from riskwright.cohort.formats.compressed import MOST_UNPACKED, is_compressed, read_decompressed
 from riskwright.cohort.formats.contents import Contents, declaration, refuse_size
-from riskwright.cohort.formats.packed import MOST_UNPACKED, is_packed, read_unpacked
+from riskwright.cohort.formats.time_texts import SECONDS_IN_DAY, date_texts, duration_texts
 from riskwright.errors import InputError, listing, suggest
 from riskwright.study import Variable
 from riskwright.study.document import decode
@@ -24,11 +24,11 @@ UNITS = {"secs": "seconds", "mins": "minutes"}
 
 
 def read(path: Path, chosen: str | None) -> Contents:
-    """From saveRDS, or from save. `chosen` names one of several data frames."""
-    content = read_unpacked(path)
+    """Return a data frame from saveRDS() or save(). `chosen` names one of several."""
+    content = read_decompressed(path)
     with warnings.catch_warnings(action="ignore"):  # of classes, which are read from attributes
         try:
-            if is_packed(content):
+            if is_compressed(content):
                 raise ValueError("it is packed twice")
             saved = parse_data(content, altrep_constructor_dict=_expanders(path.name))
             # Text that R has not marked is in the encoding of the machine that saved it.
@@ -57,7 +57,7 @@ def read(path: Path, chosen: str | None) -> Contents:
 
 
 def _expanders(name: str) -> dict[bytes, Any]:
-    """R stores 1:n in a few bytes, whatever n is."""
+    """Return expanders of R's compact vectors that limit their size, as 1:n takes few bytes."""
     cells = 0
 
     def expand(build: Callable[[RObject], Any], state: RObject) -> Any:
@@ -65,7 +65,9 @@ def _expanders(name: str) -> dict[bytes, Any]:
         cells += int(state.value[0])
         refuse_size(name, 1, int(state.value[0]))
         if 8 * cells > MOST_UNPACKED:
-            raise InputError(f"{name} unpacks to over {MOST_UNPACKED / 1e9:g} GB. Export less.")
+            raise InputError(
+                f"{name} unpacks to over {MOST_UNPACKED / 1e9:g} GB. Save fewer rows or columns."
+            )
         return build(state)
 
     return {

@@ -9,9 +9,9 @@ import duckdb
 import pandas as pd
 
 from riskwright.cohort.formats import delimited, parquet
-from riskwright.cohort.formats.clocks import duration_texts
+from riskwright.cohort.formats.compressed import SUFFIXES
 from riskwright.cohort.formats.contents import Contents, refuse_size
-from riskwright.cohort.formats.packed import SUFFIXES
+from riskwright.cohort.formats.time_texts import duration_texts
 from riskwright.errors import InputError
 from riskwright.results.folder import sha256
 from riskwright.study import Variable
@@ -40,7 +40,7 @@ def read_source(
         if suffix in (*WORKBOOKS, *PACKAGES, *PARQUET):
             suffix = ".zip"
     if suffix in REMEDIES:
-        raise InputError(f"{name}: this format is not read. {REMEDIES[suffix]}")
+        raise InputError(f"{name}: riskwright can't read this format. {REMEDIES[suffix]}")
     refuse_larger(path, MOST_BYTES)
     try:
         contents, digest = _read(db, path, suffix, sheet, wanted, keep_empty), sha256(path)
@@ -118,7 +118,7 @@ def _take(frame: Any, name: str) -> tuple[Contents, str]:
 
 
 def _with_index(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """A named index counts as a column."""
+    """Return the frame with any named index made a column, and its columns' names."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
     return frame, [str(name).strip() for name in frame.columns]

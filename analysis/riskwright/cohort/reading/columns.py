@@ -39,9 +39,10 @@ SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’]\d{3})+([.,]\d+)?")
 def read_column(
     place: Place, variable: Variable, written: Variable | None = None, defining: bool = True
 ) -> tuple[pd.Series, Variable]:
-    """The column, and its entry with the type filled in, and with what the file declares.
+    """Return the typed column, and its entry completed from what the file declares.
 
-    `written` describes this file alone. Only a `defining` file's codes are the study's own.
+    `written` is an entry that describes this file alone. `defining` is true for the development
+    data, whose codes become the study's own.
     """
     table, name = place.table, place.column
     zone = variable.timezone or (written and written.timezone)
@@ -52,7 +53,7 @@ def read_column(
     if variable.type == "binary":
         for reason, rows in redcap.unanswered(table, name, variable).items():
             if count := int((rows := rows & (column == 0)).sum()):
-                column, place.gaps[reason] = column.mask(rows), count
+                column, place.read_as_missing[reason] = column.mask(rows), count
     # The zone in which one file stored its times says nothing of the next file's.
     return column, variable.but(timezone=zone) if variable.timezone else variable
 
@@ -103,7 +104,7 @@ def out_of_range_texts(variable: Variable) -> tuple[str, str]:
 def from_numbers(values: Floats, variable: Variable, place: Place) -> tuple[pd.Series, Variable]:
     for code in filter(CODE.fullmatch, variable.missing):
         if (coded := values == float(code)).any():
-            place.gaps[code] += int(coded.sum())
+            place.read_as_missing[code] += int(coded.sum())
             values = np.where(coded, np.nan, values)
     if variable.out_of_range == "missing" and variable.range:
         low, high = variable.limits
@@ -111,10 +112,13 @@ def from_numbers(values: Floats, variable: Variable, place: Place) -> tuple[pd.S
             (values < low, values > high), out_of_range_texts(variable), strict=True
         ):
             if outside.any():
-                place.gaps[said] += int(outside.sum())
+                place.read_as_missing[said] += int(outside.sum())
                 values = np.where(outside, np.nan, values)
     if len(huge := np.flatnonzero(np.abs(values) > LARGEST)):
-        remedy = "Correct it, or list it under `missing`. If it is real, use a larger unit."
+        remedy = (
+            "Correct it, or list it under `missing` in the dictionary. If it is real, use a "
+            "larger unit."
+        )
         place.reject(
             huge,
             values[huge],
@@ -199,7 +203,7 @@ def _numbers(texts: Texts, variable: Variable, commas_likely: bool) -> Floats:
 
 
 def _decimal_mark(texts: Texts, commas_likely: bool) -> str:
-    """A mark is decimal if some number shows it: 1,5 does and 1,234 does not."""
+    """Return the column's decimal mark. A number such as 1,5 shows it, and 1,234 does not."""
     marked = [key for key in texts.keys if re.fullmatch(r"[−+-]?[\d.,'’ ]*[.,]\d+(e.*)?", key)]
     shown = [
         max(".,", key=key.rfind)
@@ -220,7 +224,7 @@ def _decimal_mark(texts: Texts, commas_likely: bool) -> str:
 
 
 def _categories(texts: Texts, variable: Variable) -> pd.Series:
-    """Values outside the dictionary's levels become further categories, to be refused later."""
+    """Return the column as categories. Undeclared values get their own, to be refused later."""
     declared = variable.levels or []
     if not any("+" in key for key in texts.keys):  # beside a plus, a dash is a negative test
         texts = texts.without(DASHES - set(declared))

@@ -70,14 +70,16 @@ def _as_stated(texts: Texts, given: pd.Series, form: str) -> pd.Series:
     try:
         stated = _parse(local, form.replace("%z", "").replace("%Z", "UTC").strip())
     except (ValueError, re.PatternError) as error:
-        raise InputError(f"{texts.place(0)}: the dictionary's `format` is wrong: {error}") from None
+        raise InputError(
+            f"{texts.place(0)}: the dictionary's `format` is wrong: {error}. {REMEDY}"
+        ) from None
     if "%y" in form:  # 55 is 1955, as a date in a study is not decades ahead
         return stated.mask(stated.dt.year > 2035, stated - pd.DateOffset(years=100))
     return stated
 
 
 def _readings(keys: pd.Series, clock: pd.DataFrame) -> list[pd.Series]:
-    """Day first and month first; the one that reads more comes first."""
+    """Return the dates read day first and month first. The more complete reading is first."""
     hours, minutes, seconds = (clock[part].astype(float).fillna(0) for part in range(3))
     hours = hours.mask(clock[3].notna(), hours % 12 + 12 * (clock[3] == "pm"))
     time = (1e6 * (3600 * hours + 60 * minutes + seconds)).round().to_numpy().astype("m8[us]")
@@ -104,7 +106,10 @@ def _readings(keys: pd.Series, clock: pd.DataFrame) -> list[pd.Series]:
 
 
 def _refuse_swapped(texts: Texts, keys: pd.Series, dates: pd.Series, year_first: pd.Series) -> None:
-    """A spreadsheet that expects the other order converts 03/04/2020, and not 25/04/2020."""
+    """Refuse dates whose day and month a spreadsheet may have swapped.
+
+    A spreadsheet that expects the other order converts 03/04/2020, but not 25/04/2020.
+    """
     left = keys.str.extract(r"^(\d\d?)[-/](\d\d?)[-/]\d{2,4}\b").dropna().astype(int).max(axis=1)
     converted = dates[year_first].dropna()
     if not (left > 12).any() or (converted.dt.day > 12).mean() > 0.05:
@@ -122,7 +127,7 @@ def _refuse_swapped(texts: Texts, keys: pd.Series, dates: pd.Series, year_first:
 
 
 def _placeholders(keys: pd.Series, dates: pd.Series) -> pd.Series:
-    """Years that nobody lives in, and dates that lie far from all the others."""
+    """Return which dates are placeholders: in impossible years, or far from all the others."""
     years = keys.str.replace(CLOCK, "", regex=True).str.extract(r"(?<!\d)(\d{4})(?:\D|1231$|$)")[0]
     written = keys.str.fullmatch(DATE) | keys.str.fullmatch(r"\d{4}1231")
     far = written & years.notna() & ~years.astype(float).between(EARLIEST, LATEST) & dates.isna()
@@ -148,7 +153,7 @@ def _refuse_unread(texts: Texts, keys: pd.Series, unread: pd.Series, has_format:
     texts.reject(
         keys[serial],
         "is a spreadsheet's serial number for a date",
-        "Format the column as dates there, and save it again.",
+        "Format the column as dates in the spreadsheet, and save it again.",
     )
     texts.reject(
         keys[unread & ~short & ~serial],

@@ -17,7 +17,7 @@ DURATION = re.compile(rf"(?=.)(?:{COUNT},? ?)?(?:{CLOCK})?")
 
 
 def are_durations(texts: Texts) -> bool:
-    """Whether most of a column's texts are."""
+    """Return whether most of a column's distinct texts are durations."""
     return 2 * sum(bool(DURATION.fullmatch(key)) for key in texts.keys) > len(texts.keys)
 
 
@@ -44,6 +44,6 @@ def read_durations(texts: Texts, unit: str | None) -> tuple[Floats, str]:
     texts = texts.reject(
         set(texts.keys) - parts.keys(),
         "is not a duration like the others, so its unit is unknown",
-        "Write it as they are written, or list it under `missing`.",
+        "Write it like the others, or list it under `missing` in the dictionary.",
     )
     return texts.map(convert), unit

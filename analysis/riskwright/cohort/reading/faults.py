@@ -18,6 +18,8 @@ MOST_SHOWN = 8
 
 @dataclass(frozen=True, eq=False)
 class Fault:
+    """The cells of one column that have the same problem, and what to do about it."""
+
     table: RawTable
     column: str
     rows: Integers
@@ -43,7 +45,7 @@ class Fault:
 
 
 class Remark(str):
-    """Our words, in a value's place."""
+    """A text of riskwright's own that a message shows, unquoted, in place of a cell's value."""
 
 
 def _shown(value: Any) -> str:
@@ -58,15 +60,15 @@ Problem = Fault | str
 
 
 class Refusal(InputError):
-    """Several problems at once, with the doubts that were raised before the work stopped."""
+    """Several problems at once, with the findings that were made before the work stopped."""
 
     def __init__(
         self,
         problems: Iterable[Problem],
-        doubts: dict[Finding, Fault | None] | None = None,
+        finding_cells: dict[Finding, Fault | None] | None = None,
         hint: str = "",
     ) -> None:
-        self.problems, self.doubts = list(dict.fromkeys(problems)), doubts or {}
+        self.problems, self.finding_cells = list(dict.fromkeys(problems)), finding_cells or {}
         self.hint = hint
         super().__init__("\n".join(map(str, [*self.problems, *filter(None, [hint])])))
 
@@ -76,8 +78,8 @@ def problems_of(error: InputError) -> list[Problem]:
 
 
 @contextmanager
-def noting(problems: list[Problem]) -> Iterator[None]:
-    """Go on after bad input, to find what else is wrong."""
+def collecting_errors(problems: list[Problem]) -> Iterator[None]:
+    """Add an InputError's problems to the list and go on, so that all can be reported at once."""
     try:
         yield
     except InputError as error:
@@ -91,7 +93,7 @@ class Place:
     table: RawTable
     column: str
     gathered: list[Problem] | None = None
-    gaps: Counter[str] = field(default_factory=Counter)  # the texts that were read as missing
+    read_as_missing: Counter[str] = field(default_factory=Counter)  # how often each text was
 
     def __call__(self, row: int) -> str:
         return self.table.where(row, self.column)

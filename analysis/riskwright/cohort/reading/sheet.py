@@ -14,9 +14,9 @@ from riskwright.cohort.cohort import LONG
 from riskwright.cohort.expressions.expression import Expression
 from riskwright.cohort.expressions.values import Refused, Value
 from riskwright.cohort.formats.sources import quick_headings
-from riskwright.cohort.missing_values import fill_gaps
+from riskwright.cohort.missing_values import fill_known_missing
 from riskwright.cohort.reading.columns import from_numbers, from_texts, read_column
-from riskwright.cohort.reading.faults import Place, Problem, Refusal, noting
+from riskwright.cohort.reading.faults import Place, Problem, Refusal, collecting_errors
 from riskwright.cohort.reading.names import ByName
 from riskwright.cohort.reading.redcap_events import entry_at_event, is_longitudinal, join_events
 from riskwright.cohort.reading.table import RawTable
@@ -70,6 +70,8 @@ class Recipe:
 
 
 class Sheet:
+    """One file's variables under the study's names. Each is read or derived on first use."""
+
     def __init__(
         self,
         source: Any,
@@ -102,6 +104,7 @@ class Sheet:
         self._making: list[str] = []
 
     def offers(self, name: str) -> bool:
+        """Return whether this file has the variable, or all that is needed to derive it."""
         recipe = self.recipe
         return name in recipe.mapped or self.table.has(self.heading(name)) or self._derives(name)
 
@@ -113,7 +116,7 @@ class Sheet:
             raise self._absent(self.heading(name), where)
 
     def column(self, name: str, where: str) -> pd.Series:
-        """`where` is the place that asks for it, for the message if it is absent."""
+        """Return a variable's values. `where` is the place in the study file that asks for it."""
         if name not in self._columns:
             self.require(name, where)
             if name in self._making:
@@ -125,7 +128,7 @@ class Sheet:
                 self._making.pop()
             if variable.if_missing:
                 self.filled[name] = column.isna().to_numpy()
-                column, variable = fill_gaps(column, variable, name, self.strict)
+                column, variable = fill_known_missing(column, variable, name, self.strict)
             if variable.type == "binary" and not column.hasnans:
                 column = column.astype(np.int8)
             self._columns[name], self.variables[name] = column, variable
@@ -139,8 +142,8 @@ class Sheet:
         index = rows if some else pd.RangeIndex(len(rows))
         return pd.DataFrame(columns, index, copy=len(rows) < LONG)
 
-    def recorded_gaps(self, names: Iterable[str], where: str) -> list[Flags]:
-        """In each column of the file that these were made from, before it was filled in."""
+    def missing_in_sources(self, names: Iterable[str], where: str) -> list[Flags]:
+        """Return which rows were missing, before any filling in, in each source of these names."""
         return [
             self.filled.get(name, self.column(name, where).isna().to_numpy())
             for name in self.recipe.inputs(names)
@@ -176,7 +179,7 @@ class Sheet:
         return pd.Series(np.array(texts.texts, dtype=object)[texts.codes], dtype="string")
 
     def evaluate(self, expression: Expression, rows: Flags | None = None) -> Value:
-        """`rows` are those that still count, if arithmetic fails in some."""
+        """Return an expression's values. Failed arithmetic is an error only in `rows`, if given."""
         shadowed = self._making[-1:] if expression in self.recipe.mapped.values() else []
         inputs = {}
         for name in expression.columns:
@@ -199,11 +202,11 @@ class Sheet:
         return Place(self.table, self.heading(name), self.problems)
 
     def checked(self, names: Iterable[str], where: str) -> pd.DataFrame:
-        """These columns, whole. All that is wrong in them is raised together."""
+        """Return these variables for every row, or raise all that is wrong in them at once."""
         columns, rows = {}, np.arange(self.table.rows)
         self.problems = problems = list[Problem]()
         for name in names:
-            with noting(problems):
+            with collecting_errors(problems):
                 columns[name] = self.column(name, where)
         self.check(rows)
         self.problems = None
@@ -228,8 +231,8 @@ class Sheet:
                 continue
             if len(wrong := rows[breach.to_numpy()[rows]]):
                 remedy = (
-                    "Correct the data, or in the dictionary allow it, `recode` it, or list it as "
-                    "`missing`."
+                    "Correct the data, or change the dictionary: allow the value, `recode` it, "
+                    "or list it under `missing`."
                 )
                 if variable.range is not None:
                     remedy += " To make all such values missing, add `out_of_range: missing`."
@@ -246,7 +249,7 @@ class Sheet:
         )
 
     def _derives(self, name: str) -> bool:
-        """A second file may hold a derived variable itself, in place of what it is made from."""
+        """Return whether it is derived in this file. An external file may hold it ready-made."""
         recipe = self.recipe
         if name not in recipe.derive or name in recipe.columns:
             return False
@@ -279,7 +282,7 @@ class Sheet:
             variable = variable.but(**{key: getattr(own, key) for key in keys})
         place = self.place(name)
         column, variable = read_column(place, variable, own, defining=self.strict)
-        self.read_as_missing[name] = place.gaps
+        self.read_as_missing[name] = place.read_as_missing
         self.from_file[name] = None
         return column, variable
 
@@ -288,7 +291,7 @@ class Sheet:
     ) -> tuple[pd.Series, Variable]:
         value, where = self.evaluate(expression), Place(self.table, name, self.problems)
         if variable.out_of_range == "missing":
-            self.read_as_missing.setdefault(name, where.gaps)
+            self.read_as_missing.setdefault(name, where.read_as_missing)
         if value.kind == "date":
             try:
                 return pd.Series(value.dates()), variable.but(type="date")

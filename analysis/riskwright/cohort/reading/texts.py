@@ -36,7 +36,8 @@ class Texts:
         return found.reject(
             list(filter(BROKEN.fullmatch, found.keys)),
             "is a spreadsheet's mark for a value that it could not work out or show",
-            "Open the sheet, mend the cell, and save it again. Or list it under `missing`.",
+            "Open the sheet, correct the cell, and save it again. Or list it under `missing` in "
+            "the dictionary.",
         )
 
     @property
@@ -51,7 +52,7 @@ class Texts:
         if named := [i for i, text in enumerate(self.texts) if text and gone[i]]:
             counts = np.bincount(self.codes, minlength=len(self.texts))
             for index in named:
-                self.place.gaps[str(self.texts[index])] += int(counts[index])
+                self.place.read_as_missing[str(self.texts[index])] += int(counts[index])
         return replace(
             self, texts=[None if g else t for g, t in zip(gone, self.texts, strict=True)]
         )

@@ -35,12 +35,12 @@ PERSONAL = re.compile(
 
 
 def missing_codes(values: Floats, name: str, labels: Mapping[str, str]) -> list[float]:
-    """The numbers that may stand for a missing value, by their values or by their labels."""
+    """Return the numbers that may stand for a missing value, by their values or labels."""
     return sorted({*suspected_codes(values, name), *labelled_missing(values, labels)})
 
 
 def labelled_missing(values: Floats, labels: Mapping[str, str]) -> list[float]:
-    """The numbers that the file itself calls no answer, without declaring them missing."""
+    """Return the numbers with a label such as "Refused", which are not declared missing."""
     codes = (code for code, label in labels.items() if NO_ANSWER.search(label))
     numbers = (float(code) for code in codes if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", code))
     return [number for number in numbers if number in values]
@@ -75,7 +75,7 @@ def suspected_codes(values: Floats, name: str = "") -> list[float]:
 
 
 def _zero_stands_apart(positive: Floats, codes: list[float]) -> bool:
-    """Unlike cigarettes a day, whose other values come right down to it."""
+    """Return whether the positive values stay well above 0, as cholesterol's do."""
     least, lower, middle, upper = np.quantile(
         positive[~np.isin(positive, codes)], [0.01, 0.25, 0.5, 0.75]
     )
@@ -95,18 +95,21 @@ def looks_like_id(name: str, column: pd.Series) -> bool:
 
 
 def looks_coded(values: Floats, most: int) -> bool:
-    """A few small whole numbers, as categories often are."""
+    """Return whether the values are up to `most` whole numbers from 0 to 9, as codes are."""
     values = values[~np.isnan(values)]
     if not len(values) or values.min() < 0 or values.max() > 9 or (values % 1).any():
         return False
     return len(np.unique(values)) <= most
 
 
-def sites_without(gaps: pd.Series, sites: pd.Series) -> tuple[int, int] | None:
-    """Of how many sites, if a variable is mostly missing at some and mostly known at others."""
-    if not gaps.any():
+def sites_without(missing: pd.Series, sites: pd.Series) -> tuple[int, int] | None:
+    """Return the number of sites at which a variable is mostly missing, and of all sites.
+
+    It returns None unless there is such a site, and another at which it is mostly known.
+    """
+    if not missing.any():
         return None
-    each = gaps.groupby(sites, observed=True).agg(["mean", "size"])
+    each = missing.groupby(sites, observed=True).agg(["mean", "size"])
     shares = each["mean"][each["size"] >= 20]
     lacking = int((shares > 0.8).sum())
     return (lacking, len(each)) if lacking and shares.min() < 0.2 else None

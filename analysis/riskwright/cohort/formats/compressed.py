@@ -1,4 +1,4 @@
-"""Files that gzip, bzip2 or xz has packed."""
+"""Reading files that gzip, bzip2 or xz has compressed."""
 
 import bz2
 import gzip
@@ -14,11 +14,11 @@ OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zX
 SUFFIXES = (".gz", ".bz2", ".xz")
 
 
-def is_packed(content: bytes) -> bool:
+def is_compressed(content: bytes) -> bool:
     return content.startswith(tuple(OPENERS))
 
 
-def read_unpacked(path: Path, first: int = -1) -> bytes:
+def read_decompressed(path: Path, first: int = -1) -> bytes:
     """A file's bytes, or the `first` of them. Its size is checked before any are kept."""
     with path.open("rb") as file:
         start = file.read(6)
@@ -32,7 +32,7 @@ def read_unpacked(path: Path, first: int = -1) -> bytes:
                 if unpacked.tell() > MOST_UNPACKED:
                     raise InputError(
                         f"{path.name} unpacks to over {MOST_UNPACKED / 1e9:g} GB, which is the "
-                        "limit. Save it as Parquet, or as a CSV file that is not packed."
+                        "limit. Save it as Parquet, or as a CSV file that is not compressed."
                     )
             unpacked.seek(0)
             return unpacked.read(first)

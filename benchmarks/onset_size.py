@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from riskwright.kernels.families import FAMILIES
+from riskwright.kernels.survival.time_distributions import FAMILIES
 from riskwright.models.survival.onset import EventTimes, OnsetFit, resolution_of
 
 TRUE = {

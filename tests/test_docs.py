@@ -20,11 +20,11 @@ from helpers import command
 from make_api import api, markdown
 from make_reference import reference
 from riskwright.commands.schema import schema_text
-from riskwright.kernels.families import FAMILIES
+from riskwright.kernels.survival.time_distributions import FAMILIES
 from riskwright.measures import MEASURES
 from riskwright.models import METHODS
 from riskwright.models.stored.model_file import ModelFile
-from riskwright.results.json_schema import finding_types
+from riskwright.results.storage.json_schema import finding_types
 from riskwright.study import load_study
 from riskwright.study.document import Document
 

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 import stand_in
 from helpers import command, run, snapshot, write_study
 from riskwright.errors import InputError, ShortageError, shortage_in
-from riskwright.results.spreadsheet import write_table
+from riskwright.results.storage.spreadsheet import write_table
 
 
 @contextmanager

@@ -167,7 +167,7 @@ def check(
 ) -> None:
     """Check a study and its data for problems, without fitting."""
     from riskwright.commands import check as command
-    from riskwright.results.spreadsheet import write_table
+    from riskwright.results.storage.spreadsheet import write_table
 
     checked = command.check(study)
     print(checked, file=sys.stderr if checked.problems else sys.stdout)
@@ -360,7 +360,7 @@ def manuscript(
     It has a heading for each item of the TRIPOD+AI reporting guideline.
     """
     from riskwright.render.prose.manuscript import template
-    from riskwright.results.files import write_new
+    from riskwright.results.storage.files import write_new
 
     try:
         write_new(file, template().encode())
@@ -413,7 +413,7 @@ def diff(
     It compares their data, settings, software, findings and estimates.
     """
     from riskwright.commands import diff as command
-    from riskwright.results.spreadsheet import write_table
+    from riskwright.results.storage.spreadsheet import write_table
 
     print(found := command.diff(before, after))
     if out:
@@ -495,8 +495,8 @@ def predict(
 ) -> None:
     """Predict the risks of new patients from a stored model."""
     from riskwright.commands import predict as command
-    from riskwright.results.prediction_files import write_predictions
-    from riskwright.results.spreadsheet import frame_bytes
+    from riskwright.results.storage.prediction_files import write_predictions
+    from riskwright.results.storage.spreadsheet import frame_bytes
 
     table = command.predict(model, data)
     if out is None:
@@ -579,7 +579,7 @@ def watch(
     An option that you leave out is taken from `watch` in the study file.
     """
     from riskwright.commands import watch as command
-    from riskwright.results.spreadsheet import frame_bytes
+    from riskwright.results.storage.spreadsheet import frame_bytes
 
     found = command.watch(
         folder,

@@ -12,7 +12,7 @@ from riskwright import read_results
 from riskwright.commands import run as running
 from riskwright.crosscheck import timed_scores
 from riskwright.crosscheck.session import ask_r
-from riskwright.kernels.cox import Partial
+from riskwright.kernels.survival.cox import Partial
 from riskwright.measures import MEASURES
 from riskwright.models.regression import inference, penalised
 from riskwright.models.regression.penalty import at_penalty

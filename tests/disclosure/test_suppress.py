@@ -97,7 +97,7 @@ def test_a_few_competing_events_cannot_be_worked_out(here):
     results = run_timed(frame, out="out", min_cell=11, predictors=["x0", "x1"])
     source = source_text(results, here)
     assert not re.search(
-        rf"5 competing|2.5 a term|(?<!about )\b{(frame.status == 0).sum()}\b",
+        rf"5 competing|2.5 per parameter|(?<!about )\b{(frame.status == 0).sum()}\b",
         source.replace("\\", ""),
     )
     assert stored_rows(results, "flow")[0]["follow_up"]["endpoints"] == [WITHHELD]
@@ -115,8 +115,8 @@ def test_findings_hide_a_rare_level_and_a_label_that_few_lack(cohort, here):
         min_cell=11,
     )
     said = {finding.code: finding.message for finding in results.findings}
-    assert "most ([c] without)" in said["label_too_rare"]
-    assert "stage ([c])" in said["unseen_level"]
+    assert said["label_too_rare"].endswith(": most.")
+    assert said["unseen_level"].endswith("This affected stage.")
     ratios = results.estimates.query("measure in ['label_ir', 'max_ir', 'cardinality']")
     assert len(ratios) == 4 and ratios.estimate.isna().all()
     assert "events by label are withheld" in source_text(results, here)

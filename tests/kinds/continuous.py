@@ -55,7 +55,7 @@ class ContinuousKind(OutcomeKind):
     lead_measure, compared = "r2", ("r2", "rmse")
     analyses = (
         "cohort.description",
-        "model.final_models",
+        "model.final_models",  # with a `GeneralisedLinear`, add "model.regression" for coefficients
         "performance.measures",
         "performance.folds",
         "performance.sites",

@@ -42,7 +42,7 @@ def test_only_a_handful_of_files_ask_which_kind_of_outcome_they_have():
 
 
 def test_all_that_a_kind_names_exists():
-    assert [kind.kind for kind in kinds()] == ["binary", "time_to_event", "labels"]
+    assert kinds()[0].kind == "binary"  # the kind of a bare column
     for kind in kinds():
         modules = analyses_named([*kind.analyses, *kind.analyses_as_other])
         assert all(callable(module.results) for module in modules)

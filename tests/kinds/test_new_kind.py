@@ -17,7 +17,9 @@ from riskwright.commands.schema import schema_text
 from riskwright.errors import InputError
 from riskwright.measures import MEASURES
 from riskwright.models import METHODS
+from riskwright.render.kinds.base import kind_of
 from riskwright.render.prose.summary import summary
+from riskwright.render.reader import Reader
 from riskwright.study.kind import KINDS, kinds
 
 OUTCOME = {"column": "sbp", "type": "continuous"}
@@ -146,5 +148,14 @@ def test_its_report_needs_only_a_class_and_a_template(here, monkeypatch):
     assert "The outcome was a measurement." in report
     assert f"R² was {results.get('r2', sample='cv').estimate:.2f}" in report
     assert f"RMSE {results.get('rmse', sample='e').estimate:.2f}" in summary(results)
-    body = report.partition("## Robustness")[0]
-    assert not re.findall(r".{20}\b(?:AUC|events?|None|nan)\b", body)
+    assert "Performance by subgroup in cross-validation" in report.replace("\\", "")
+    body = report.partition("TRIPOD+AI checklist")[0].replace("few_events", "")
+    assert not re.findall(r".{20}\b(?:(?<!membership )(?<!had an )AUC|events?|None|nan|leaks|give the outcome away)\b", body)
+
+
+def test_the_best_model_is_the_one_with_the_least_error_if_that_leads(registered, monkeypatch):
+    monkeypatch.setattr(registered["ContinuousKind"], "lead_measure", "rmse")
+    models = {"m": "least_squares", "part": {"method": "least_squares", "predictors": ["bmi"]}}
+    reader = Reader(run(patients(200, 1), **KEYS | {"models": models}))
+    assert [found.model for found in reader.ranked(reader.views[0])] == ["part", "m"]
+    assert "for the “m” model" in kind_of(reader).verdict()[0]

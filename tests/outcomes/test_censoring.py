@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 from riskwright.errors import Undefined
-from riskwright.kernels.covariate_censoring import CovariateCensoring
-from riskwright.kernels.risk_sets import RiskSets
+from riskwright.kernels.survival.covariate_censoring import CovariateCensoring
+from riskwright.kernels.survival.risk_sets import RiskSets
 from riskwright.measures.base import Scored
 from riskwright.measures.brier import brier, integrated_brier
 from riskwright.measures.discrimination.concordance import uno_c

@@ -14,7 +14,7 @@ from demo import ODD, TEXT
 from helpers import command, snapshot
 from reading import squeeze, table, texts
 from riskwright.render.documents.layout import Layout
-from riskwright.results.checksums import RUN, sealed, sha256
+from riskwright.results.storage.checksums import RUN, sealed, sha256
 
 pytestmark = pytest.mark.xdist_group("demo")
 

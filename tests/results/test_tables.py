@@ -14,8 +14,8 @@ from riskwright.disclosure import suppress
 from riskwright.render import exhibits
 from riskwright.render.prose.findings.base import _wordings
 from riskwright.results import Curve
-from riskwright.results.fields import Count, HiddenCount, Record, RoundedCount, Whole
-from riskwright.results.json_schema import finding_types
+from riskwright.results.fields import Count, HiddenCount, NonPatientCount, Record, RoundedCount
+from riskwright.results.storage.json_schema import finding_types
 from riskwright.results.tables.base import Row, row_types
 from riskwright.results.withheld import WITHHELD
 
@@ -78,7 +78,7 @@ def test_a_finding_is_read_back_with_its_values(cohort, here):
 def ward_row():
     class WardRow(Row, table="wards"):
         ward: str
-        beds: Whole
+        beds: NonPatientCount
         patients: list[Count]
         by_week: list[RoundedCount]
         left: HiddenCount
@@ -91,7 +91,7 @@ def test_a_new_table_or_curve_needs_no_rule_for_min_cell(cohort, ward_row):
     results = run(cohort)
     results.add(ward_row(ward="A", beds=4, patients=[0, 4, 40], by_week=[4, 27], left=50))
     results.add(Curve(name="unheard_of", x=[0, 1], y=[0, 0.01]))
-    suppress(results, 10)
+    suppress([results], 10)
     (row,) = results.rows(ward_row)
     assert (row.beds, row.patients, row.by_week) == (4, [0, WITHHELD, 40], [0, 30])
     assert row.left is WITHHELD

@@ -9,6 +9,7 @@ from typing import Any
 
 from riskwright.results import Result, Results
 from riskwright.results.fields import Record
+from riskwright.results.findings.base import Finding
 from riskwright.results.tables.model import ModelRow
 from riskwright.validation.identifiers import constants, ids_in, without
 from riskwright.validation.plan import Plan
@@ -40,12 +41,14 @@ def _reasons(plan: Plan) -> Iterator[tuple[str, str]]:
 
 
 def _reword(so_far: Results, change: Callable[[str], str]) -> None:
-    def reworded(value: Any) -> Any:
+    def reworded(value: Any, keys: bool = False) -> Any:
+        """A finding's keys are labels. A table's are names, by which others refer to its rows."""
         match value:
             case Record():
-                return value.model_copy(update={name: reworded(each) for name, each in value})
+                keys = isinstance(value, Finding)
+                return value.model_copy(update={name: reworded(v, keys) for name, v in value})
             case dict():
-                return {key: reworded(each) for key, each in value.items()}
+                return {change(k) if keys else k: reworded(each) for k, each in value.items()}
             case list():
                 return list(map(reworded, value))
             case tuple():

@@ -1,5 +1,5 @@
 """Files and a dictionary in, a typed Cohort out."""
 
-from riskwright.cohort.cohort import Cohort, Loaded
+from riskwright.cohort.cohort import Cohort, LoadedCohort
 
-__all__ = ["Cohort", "Loaded"]
+__all__ = ["Cohort", "LoadedCohort"]

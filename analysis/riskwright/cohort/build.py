@@ -14,7 +14,7 @@ import pandas as pd
 from riskwright.arrays import Flags, Integers
 from riskwright.cohort.checks import quality, refusals
 from riskwright.cohort.checks.repeats import DeclaredColumns, find_repeats
-from riskwright.cohort.cohort import Cohort, Loaded
+from riskwright.cohort.cohort import Cohort, LoadedCohort
 from riskwright.cohort.endpoints.readers import (
     OutcomeReader,
     UniformReader,
@@ -25,7 +25,7 @@ from riskwright.cohort.missing_values import by_source, missing_rules
 from riskwright.cohort.ordering import in_order_of_id
 from riskwright.cohort.reading.faults import Fault, Problem, Refusal, collecting_errors, problems_of
 from riskwright.cohort.reading.names import ByName
-from riskwright.cohort.reading.sheet import Recipe, Sheet
+from riskwright.cohort.reading.sheet import Sheet, VariableDefinitions
 from riskwright.cohort.sampling import design_of, strata_of
 from riskwright.errors import InputError
 from riskwright.outcomes import EventOutcome, Outcome
@@ -62,7 +62,7 @@ class Columns:
 class _Source:
     name: str
     data: Any
-    recipe: Recipe
+    recipe: VariableDefinitions
     outcome: OutcomeKind
     outcome_key: Key
     exclusions: list[Rule]
@@ -77,7 +77,7 @@ class _Source:
         return () if self.name == DEVELOPMENT else ("external", self.name)
 
 
-def study_recipe(study: Study) -> Recipe:
+def study_recipe(study: Study) -> VariableDefinitions:
     dictionary = dict(
         study.dictionary(study.spec.dictionary, ("dictionary",))
         if study.entries is None
@@ -85,17 +85,17 @@ def study_recipe(study: Study) -> Recipe:
     )
     if (cluster := study.spec.cluster) is not None:
         entry = ByName(dictionary).get(cluster, Variable())
-        dictionary[cluster] = entry.but(type=entry.type or "categorical")
+        dictionary[cluster] = entry.with_changes(type=entry.type or "categorical")
     for name, rule in study.spec.missing.items():
         if rule in ("no", "category"):
             known = next((key for key in dictionary if level_key(key) == level_key(name)), name)
             entry = dictionary.get(known, Variable())
             kind = entry.type or ("categorical" if rule == "category" else None)
-            dictionary[known] = entry.but(if_missing=rule, type=kind)
-    return Recipe(dictionary, _expressions(study, study.spec.derive, ("derive",)))
+            dictionary[known] = entry.with_changes(if_missing=rule, type=kind)
+    return VariableDefinitions(dictionary, _expressions(study, study.spec.derive, ("derive",)))
 
 
-def load_development(study: Study, recipe: Recipe, columns: Columns) -> Loaded:
+def load_development(study: Study, recipe: VariableDefinitions, columns: Columns) -> LoadedCohort:
     spec = study.spec
     refusals.refuse_leaks(study, recipe, {**columns.predictors, **columns.given}, columns.subgroups)
     data, exclusions = study.source(spec.data, ("data",)), _exclusions(study, spec.exclude, ())
@@ -114,8 +114,12 @@ def load_development(study: Study, recipe: Recipe, columns: Columns) -> Loaded:
 
 
 def load_external(
-    study: Study, name: str, recipe: Recipe, columns: Columns, development: Loaded
-) -> Loaded:
+    study: Study,
+    name: str,
+    recipe: VariableDefinitions,
+    columns: Columns,
+    development: LoadedCohort,
+) -> LoadedCohort:
     """Return an external cohort, whose predictors must have their development types and levels."""
     spec, key = study.spec.external[name], ("external", name)
     held = {n: development.cohort.variables[n] for n in recipe.inputs(columns.predictors)}
@@ -124,7 +128,7 @@ def load_external(
         for n, v in development.cohort.variables.items()
         if v.labels and n in study.spec.outcome.columns and not spec.outcome
     }
-    mapping = Recipe(
+    mapping = VariableDefinitions(
         {**recipe.dictionary, **held, **outcomes},
         recipe.derive,
         spec.columns,
@@ -177,7 +181,7 @@ def load_external(
     return loaded
 
 
-def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
+def _load(study: Study, source: _Source, columns: Columns) -> LoadedCohort:
     """Return one file's cohort, with any bad cells listed in its `problems`.
 
     If a problem makes it impossible to go on, all that were found so far are raised together.
@@ -206,7 +210,7 @@ def _load(study: Study, source: _Source, columns: Columns) -> Loaded:
 
 def _assemble(
     study: Study, source: _Source, columns: Columns, sheet: Sheet, problems: list[Problem]
-) -> Loaded:
+) -> LoadedCohort:
     spec, where, developing = study.spec, study.document.where, sheet.strict
     read = []
     wanted = {
@@ -266,7 +270,7 @@ def _assemble(
         rng = np.random.default_rng([spec.seed, zlib.crc32(name.encode())])
         draws = rng.integers(2, size=len(rows)).astype(np.int8)
         cohort = replace(cohort, frame=cohort.frame.assign(**{name: draws}))
-    return Loaded(
+    return LoadedCohort(
         cohort,
         sheet.table,
         flow.steps,
@@ -283,7 +287,9 @@ def _assemble(
     )
 
 
-def _check_independent_rows(study: Study, source: _Source, loaded: Loaded, sheet: Sheet) -> None:
+def _check_independent_rows(
+    study: Study, source: _Source, loaded: LoadedCohort, sheet: Sheet
+) -> None:
     """Refuse rows that would be taken for independent patients, and are not."""
     cohort, table, where = loaded.cohort, sheet.table, study.document.where
     if table.joined_from:
@@ -390,9 +396,11 @@ def _with_observed_levels(sheet: Sheet, frame: pd.DataFrame) -> dict[str, Variab
     for name, variable in variables.items():
         if variable.type == "categorical" and name in frame:
             present = frame[name].cat.remove_unused_categories()
-            variables[name] = variable.but(levels=list(present.cat.categories))
+            variables[name] = variable.with_changes(levels=list(present.cat.categories))
         elif variable.type == "categorical":
-            variables[name] = variable.but(levels=list(sheet.column(name, "").cat.categories))
+            variables[name] = variable.with_changes(
+                levels=list(sheet.column(name, "").cat.categories)
+            )
     return variables
 
 

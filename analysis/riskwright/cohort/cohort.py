@@ -66,7 +66,7 @@ class Cohort:
 
 
 @dataclass(frozen=True, eq=False)
-class Loaded:
+class LoadedCohort:
     """A cohort, with the account of how it came from its file. Workers get only the cohort."""
 
     cohort: Cohort
@@ -114,5 +114,5 @@ class Loaded:
         self.places[finding] = fault
 
     @property
-    def doubts(self) -> dict[Finding, Fault | None]:
+    def finding_cells(self) -> dict[Finding, Fault | None]:
         return {finding: self.places.get(finding) for finding in self.findings}

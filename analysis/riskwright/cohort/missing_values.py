@@ -11,7 +11,7 @@ from riskwright.study import Variable
 from riskwright.study.spelling import TRUTH, all_truths, level_key
 
 if TYPE_CHECKING:
-    from riskwright.cohort.reading.sheet import Recipe
+    from riskwright.cohort.reading.sheet import VariableDefinitions
 
 NOT_RECORDED = "Not recorded"
 
@@ -33,7 +33,7 @@ def fill_known_missing(
             return column, variable
         levels = list(dict.fromkeys([*levels, NOT_RECORDED]))
         ordered = column.cat.set_categories(list(dict.fromkeys([*levels, *categories])))
-        return ordered.fillna(NOT_RECORDED), variable.but(levels=levels)
+        return ordered.fillna(NOT_RECORDED), variable.with_changes(levels=levels)
     if categories is not None and all_truths(categories):
         no = next((level for level in categories if not TRUTH[level_key(level)]), "No")
         ordered = column.cat.set_categories(list(dict.fromkeys([no, *categories])))
@@ -46,7 +46,7 @@ def fill_known_missing(
 
 
 def missing_rules(
-    stated: Mapping[str, str], recipe: Recipe, names: Iterable[str]
+    stated: Mapping[str, str], recipe: VariableDefinitions, names: Iterable[str]
 ) -> dict[str, str | None]:
     """Return, by variable, the study's rule for the values that are still missing."""
     found = {name: set(by_source(stated, recipe, name).values()) for name in names}
@@ -58,7 +58,9 @@ def missing_rules(
     }
 
 
-def by_source(stated: Mapping[str, str], recipe: Recipe, name: str) -> dict[str, str | None]:
+def by_source(
+    stated: Mapping[str, str], recipe: VariableDefinitions, name: str
+) -> dict[str, str | None]:
     """Return the rule for a variable, or for each of its sources if any has a rule of its own."""
     rules = ByName(
         {n: r for n, r in stated.items() if n != "default" and r not in ("no", "category")}

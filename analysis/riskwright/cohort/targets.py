@@ -8,7 +8,7 @@ import pandas as pd
 from riskwright.arrays import Floats
 from riskwright.cohort.cohort import Cohort
 from riskwright.cohort.endpoints.status import matching
-from riskwright.cohort.reading.sheet import Recipe, Sheet
+from riskwright.cohort.reading.sheet import Sheet, VariableDefinitions
 from riskwright.errors import listing, suggest
 from riskwright.kernels.balancing import balancing_weights
 from riskwright.study import Study
@@ -32,7 +32,9 @@ def variables_of(spec: TransportSpec) -> list[str]:
     )
 
 
-def load_population(study: Study, name: str, recipe: Recipe, cohort: Cohort) -> Population:
+def load_population(
+    study: Study, name: str, recipe: VariableDefinitions, cohort: Cohort
+) -> Population:
     spec, key, error = study.spec.transport[name], ("transport", name), study.document.error
     held, rows = {n: cohort.variables[n] for n in recipe.inputs(variables_of(spec))}, None
     for variable in variables_of(spec):
@@ -56,7 +58,7 @@ def load_population(study: Study, name: str, recipe: Recipe, cohort: Cohort) -> 
     else:
         sheet = Sheet(
             study.source(spec.data, (*key, "data")),
-            Recipe({**recipe.dictionary, **held}, recipe.derive),
+            VariableDefinitions({**recipe.dictionary, **held}, recipe.derive),
             spec.variables,
             strict=False,
         )

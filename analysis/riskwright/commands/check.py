@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from riskwright.cohort import Loaded
+from riskwright.cohort import LoadedCohort
 from riskwright.cohort.reading.faults import Fault, Problem, Refusal
 from riskwright.errors import InputError
 from riskwright.planning.build import make_plans
@@ -124,11 +124,11 @@ def check(study: str | Path | Mapping[str, Any], data: Any = None) -> CheckResul
     cohorts = [each for plan in plans for each in (plan.development, *plan.externals)]
     what = plans[0].kind.event_phrase
     sizes = [_size(each, what) for each in (plans[0].development, *plans[0].externals)]
-    finding_cells = {finding: at for each in cohorts for finding, at in each.doubts.items()}
+    finding_cells = {finding: at for each in cohorts for finding, at in each.finding_cells.items()}
     return CheckResult([], finding_cells, sizes, strongest=plans[0].development.strongest)
 
 
-def _size(loaded: Loaded, event: str) -> str:
+def _size(loaded: LoadedCohort, event: str) -> str:
     cohort = loaded.cohort
     said = f"{loaded.file}: {len(cohort):,} of {loaded.rows:,} rows are analysed"
     events = cohort.outcome.event_count()

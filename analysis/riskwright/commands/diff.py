@@ -76,10 +76,11 @@ class Difference:
 
 def _leading(rows: pd.DataFrame) -> pd.DataFrame:
     """Return the main estimates that changed, most important first and apparent ones later."""
-    headline = (rows.group + rows.variant + rows.split == "") & rows.measure.isin(LEADING)
+    leading = LEADING if rows.measure.isin(LEADING).any() else tuple(rows.measure.unique())
+    headline = (rows.group + rows.variant + rows.split == "") & rows.measure.isin(leading)
     steady = (rows.measure == "calibration_slope") & np.isclose(rows.estimate_a, rows.estimate_b)
     plain = rows[(rows.change == "changed") & headline & ~steady]
-    rank = plain.measure.map(LEADING.index) + 4.5 * (plain["sample"] == "apparent")
+    rank = plain.measure.map(leading.index) + 4.5 * (plain["sample"] == "apparent")
     return plain.assign(rank=rank).sort_values("rank", kind="stable")[:MOST_LINES]
 
 

@@ -97,5 +97,5 @@ def _as_order(column: Column) -> pd.Series | None:
 def _firsts(order: Column, ids: pd.Series) -> pd.Series:
     if order.entry.type == "categorical":
         order.values, order.notes = order.values.astype(float), []
-        order.entry = order.entry.but(type="continuous", levels=None, labels={})
+        order.entry = order.entry.with_changes(type="continuous", levels=None, labels={})
     return order.values == order.values.groupby(ids).transform("min")

@@ -13,8 +13,8 @@ from riskwright.render.documents.layout import SIMULATED
 from riskwright.render.figures import journal
 from riskwright.render.figures.style import settings
 from riskwright.results import read_results
-from riskwright.results.folder import OutputFolder
-from riskwright.results.spreadsheet import excel_csv_bytes
+from riskwright.results.storage.folder import OutputFolder
+from riskwright.results.storage.spreadsheet import excel_csv_bytes
 
 COLUMNS = ["panel", "series", "element", "kind", "x", "y", "value"]
 

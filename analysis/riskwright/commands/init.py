@@ -25,7 +25,7 @@ from riskwright.commands.schema import schema_text
 from riskwright.errors import InputError, typed
 from riskwright.planning.collinearity import collinear
 from riskwright.render.prose.findings.data import leak_evidence
-from riskwright.results.files import write_new, write_over
+from riskwright.results.storage.files import write_new, write_over
 from riskwright.study import Variable
 from riskwright.study.files import existing
 from riskwright.study.kind import kind_of

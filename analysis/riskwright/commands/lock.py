@@ -12,8 +12,8 @@ from riskwright.models.stored.patient_data import patient_data
 from riskwright.planning.locked import rule_text
 from riskwright.render.prose.model_steps import search_sentences, step_sentence
 from riskwright.results import Results, read_results
-from riskwright.results.files import write_new
-from riskwright.results.folder import OutputFolder
+from riskwright.results.storage.files import write_new
+from riskwright.results.storage.folder import OutputFolder
 from riskwright.results.tables.cohort import OutcomeRow
 from riskwright.results.tables.diagnostic import CutPointRow, IndexTestRow
 from riskwright.results.tables.model import ModelRow

@@ -12,13 +12,13 @@ from riskwright.arrays import Floats
 from riskwright.cohort.checks.heuristics import SURE_CODES
 from riskwright.cohort.cohort import holds_numbers
 from riskwright.cohort.expressions.expression import Expression
-from riskwright.cohort.reading.sheet import Recipe, Sheet
+from riskwright.cohort.reading.sheet import Sheet, VariableDefinitions
 from riskwright.errors import InputError, listing
 from riskwright.models.stored.loading import load_model
 from riskwright.models.stored.locks import open_lock
 from riskwright.models.stored.model_file import ModelFile
 from riskwright.models.training import Fitted
-from riskwright.results.folder import OutputFolder
+from riskwright.results.storage.folder import OutputFolder
 from riskwright.study import Variable
 from riskwright.study.files import existing
 
@@ -95,7 +95,11 @@ def open_sheet(
         name: Expression(text, f"{where}, derive.{name}") for name, text in derive.items()
     }
     return Sheet(
-        data, Recipe(variables, expressions), filter(None, wanted), strict=False, keep_empty=True
+        data,
+        VariableDefinitions(variables, expressions),
+        filter(None, wanted),
+        strict=False,
+        keep_empty=True,
     )
 
 

@@ -14,7 +14,7 @@ from riskwright.errors import (
 )
 from riskwright.render.prose.manuscript import Manuscript
 from riskwright.results import Results, read_results, write_results
-from riskwright.results.folder import OutputFolder
+from riskwright.results.storage.folder import OutputFolder
 from riskwright.study.document import MOST_BYTES, read_text
 from riskwright.study.files import refuse_larger
 from riskwright.tools.quarto import require_quarto

@@ -15,8 +15,8 @@ from riskwright.planning.provenance import provenance
 from riskwright.render.documents.notebook import Report
 from riskwright.render.prose.findings.base import worded
 from riskwright.results import Results
-from riskwright.results.folder import OutputFolder
-from riskwright.results.scratch import clear_stale, user_scratch
+from riskwright.results.storage.folder import OutputFolder
+from riskwright.results.storage.scratch import clear_stale, user_scratch
 from riskwright.study import Study, load_study
 from riskwright.tools.r import require_r
 from riskwright.validation.plan import Analysis, Plan
@@ -128,10 +128,14 @@ def _run(
     cache = Cache(folder.path / "private" / "cache") if folder else None
     runner = Runner(workers, cache, step)
     results = analyse(plan, [*analyses, *filter(None, [check])], runner)
+    of_others = {}
     for other in others:
         analyses = analyses_named(other.kind.analyses_as_other)
-        own = analyse(other, [*analyses, *filter(None, [check])], runner)
-        results.add_outcome(other.outcome_name, own)
+        of_others[other.outcome_name] = analyse(other, [*analyses, *filter(None, [check])], runner)
+    if study.spec.min_cell:
+        suppress([results, *of_others.values()], study.spec.min_cell)
+    for name, own in of_others.items():
+        results.add_outcome(name, own)
     results.findings = worded(results.findings)
     results.run["versions"] |= check.versions if check else {}
     results.run["r_check"] = check.status if check else "not run"
@@ -165,6 +169,4 @@ def analyse(plan: Plan, analyses: list[Analysis], runner: Runner) -> Results:
             )
             for result in list(analysis.results(plan, fits, results)):
                 results.add(result)
-    if least := plan.study.spec.min_cell:
-        suppress(results, least)
     return results

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from riskwright.models import METHODS
-from riskwright.results.json_schema import results_schema
+from riskwright.results.storage.json_schema import results_schema
 from riskwright.study.dictionary import Dictionary
 from riskwright.study.kind import kinds
 from riskwright.study.schema import VALIDATIONS, StudyFile

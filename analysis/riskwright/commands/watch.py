@@ -15,15 +15,15 @@ from riskwright.cohort.endpoints.follow_up import FollowUpReader
 from riskwright.cohort.reading.sheet import Sheet
 from riskwright.commands.predict import SIMULATED, identify, open_sheet, score
 from riskwright.errors import InputError, listing, suggest
-from riskwright.kernels.families import FAMILIES
+from riskwright.kernels.survival.time_distributions import FAMILIES
 from riskwright.models.stored.loading import load_model
 from riskwright.models.survival.hazards import FittedHazards
 from riskwright.models.survival.remaining_risk import Outlook, Timing, rule_problem, staying
 from riskwright.results import Results, read_results
-from riskwright.results.files import write_new
-from riskwright.results.folder import OutputFolder
 from riskwright.results.headcount import PATIENT, RECORD
-from riskwright.results.spreadsheet import frame_bytes, workbook_bytes
+from riskwright.results.storage.files import write_new
+from riskwright.results.storage.folder import OutputFolder
+from riskwright.results.storage.spreadsheet import frame_bytes, workbook_bytes
 from riskwright.results.tables.cohort import OutcomeRow
 from riskwright.results.tables.model import ModelRow
 from riskwright.results.tables.surveillance import TimingRow, WatchRow
@@ -167,9 +167,11 @@ def watch(
         )
     stored, fitted = _load(Path(folder), flagging) if flagging.fitted else (None, None)
     variables = {n: Variable.model_validate(v) for n, v in settings["variables"].items()}
-    variables[start] = variables.get(start, Variable()).but(type="date")
+    variables[start] = variables.get(start, Variable()).with_changes(type="date")
     # Today's file may hold values of the outcome that the cohort did not.
-    variables |= {name: variables[name].but(levels=None, labels={}) for name in spec.columns}
+    variables |= {
+        name: variables[name].with_changes(levels=None, labels={}) for name in spec.columns
+    }
     derive, identifier = settings["derive"], results.settings.id
     if stored:
         variables, derive = variables | stored.variables, derive | stored.derive

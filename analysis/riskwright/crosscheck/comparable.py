@@ -7,13 +7,13 @@ import numpy as np
 
 from riskwright.results import Estimate
 from riskwright.validation.evaluation.evaluator import Evaluation, OutOfFold, SingleFit
-from riskwright.validation.evaluation.quantities import Cell
+from riskwright.validation.evaluation.quantities import Subset
 from riskwright.validation.evaluation.resampled_intervals import CrossValidated
 from riskwright.validation.running.runner import Fits
 
 
-def _everyone(evaluation: Evaluation, column: int) -> Cell:
-    return next(c for c in evaluation.cells if c.column == column and not (c.group or c.whole))
+def _everyone(evaluation: Evaluation, column: int) -> Subset:
+    return next(c for c in evaluation.subsets if c.column == column and not (c.group or c.whole))
 
 
 def has_plain_errors(evaluation: Evaluation, fits: Fits, column: int) -> bool:
@@ -23,7 +23,7 @@ def has_plain_errors(evaluation: Evaluation, fits: Fits, column: int) -> bool:
     """
     if not isinstance(evaluation, SingleFit):
         return False
-    return evaluation.first_scored(fits, _everyone(evaluation, column)).units is None
+    return evaluation.scored_once(fits, _everyone(evaluation, column)).units is None
 
 
 def comparable(

@@ -16,12 +16,12 @@ from riskwright.crosscheck.comparison import (
     within_reach,
     worst,
 )
-from riskwright.kernels.cox import MOST, drawn_in
-from riskwright.models.base.equations import COMPETING_EVENT
+from riskwright.kernels.survival.cox import MOST, drawn_in
 from riskwright.models.splitting import Split
 from riskwright.models.survival.hazard_estimator import FittedLinearHazards, Linear
 from riskwright.models.survival.hazards import FittedHazards
 from riskwright.results import Results
+from riskwright.results.names import COMPETING_EVENT
 from riskwright.validation.plan import Plan
 from riskwright.validation.predictions import predict_test
 from riskwright.validation.running.tasks import Fit

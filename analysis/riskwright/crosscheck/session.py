@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from riskwright.arrays import Floats
 from riskwright.errors import ToolError
-from riskwright.results.scratch import scratch
+from riskwright.results.storage.scratch import scratch
 
 Call = tuple[str, Mapping[str, ArrayLike | None]]
 Worker = Callable[[str], CompletedProcess[str]]

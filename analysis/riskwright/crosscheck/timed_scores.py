@@ -8,8 +8,8 @@ import numpy as np
 
 from riskwright.crosscheck.comparable import comparable, has_plain_errors
 from riskwright.crosscheck.comparison import COEFFICIENTS, Check, Claim
-from riskwright.kernels.families import FAMILIES
 from riskwright.kernels.links import cloglog
+from riskwright.kernels.survival.time_distributions import FAMILIES
 from riskwright.models.forecast import Forecast
 from riskwright.outcomes import TimeToEvent
 from riskwright.results import Results

@@ -9,15 +9,15 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Rule:
-    least: int
+    min_cell: int
 
     def small(self, *counts: float) -> bool:
         """0 is not: it describes nobody."""
-        return any(1e-6 < abs(count) < self.least - 1e-6 for count in counts)
+        return any(1e-6 < abs(count) < self.min_cell - 1e-6 for count in counts)
 
     def rounded(self, values: Any, per: float = 1) -> Any:
         """To the nearest multiple of the limit; `per` patients make one unit of the values."""
-        step = self.least / per
+        step = self.min_cell / per
         return (np.round(np.asarray(values, float) / step) * step).tolist()
 
     def concealed[K](self, rows: Mapping[K, Sequence[float]], also: Sequence[K] = ()) -> set[K]:

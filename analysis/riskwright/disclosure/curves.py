@@ -54,7 +54,7 @@ def _coarse(curve: Curve, rule: Rule, n: int, events: int) -> Curve | None:
         return np.where(np.equal(values, 1), 1, np.minimum(rule.rounded(values, per), 1)).tolist()
 
     # The height of a step gives away the size that it is a share of, so that is rounded first.
-    n, events, others = (max(size - size % rule.least, 1) for size in (n, events, n - events))
+    n, events, others = (max(size - size % rule.min_cell, 1) for size in (n, events, n - events))
     x, y = curve.x, curve.y
     match curve.name:
         case name if name in SMOOTH or (name == "onset_distribution" and curve.term):
@@ -77,8 +77,8 @@ def _coarse(curve: Curve, rule: Rule, n: int, events: int) -> Curve | None:
         case "onset_distribution":
             return replace(curve, y=shares(y, events))
         case "onset_quantiles":
-            step = int(np.ceil(len(x) * rule.least / events))
+            step = int(np.ceil(len(x) * rule.min_cell / events))
             return replace(curve, x=x[step:-step:step], y=y[step:-step:step])
         case "schoenfeld_means":
-            return curve if events >= rule.least * len(x) else replace(curve, x=[], y=[])
+            return curve if events >= rule.min_cell * len(x) else replace(curve, x=[], y=[])
     return None

@@ -9,9 +9,9 @@ from typing import Any
 
 from riskwright.disclosure.cells import Rule
 from riskwright.disclosure.margins import Hidden
-from riskwright.disclosure.sizes import HOLDOUT, Patients, Sizes
+from riskwright.disclosure.sizes import HOLDOUT, LATE, OTHER_PATIENTS, Patients, Sizes
 from riskwright.results import Estimate
-from riskwright.results.names import GAP
+from riskwright.results.names import COMPETING_EVENT, GAP, UNIVARIABLE
 from riskwright.results.records import NAN
 from riskwright.results.tables.cohort import DEVELOPMENT
 from riskwright.results.withheld import REASON
@@ -35,10 +35,8 @@ def withhold_estimates(
     records: list[Estimate], rule: Rule, sizes: Sizes, hidden: Hidden
 ) -> list[Estimate]:
     """The estimates as they may be shown. `hidden` gains the cohorts with a withheld threshold."""
-    gated = {
-        patients.sample
-        for patients, counts in sizes.by_horizon.items()
-        if patients.whole and any(rule.small(*sizes.unscored(patients, h)) for h in counts)
+    hidden.sizes |= {
+        e.sample for e in records if e.analysis == "performance" and rule.small(*sizes.unscored(e))
     }
     found = chain(
         _small_sets(records, rule, sizes, hidden),
@@ -46,9 +44,10 @@ def withhold_estimates(
         _thresholds(records, rule, sizes, hidden),
         _counts(records, rule, sizes, hidden),
         _by_level(records, hidden),
-        (e for e in records if e.sample in gated and e.measure in TWO_BY_TWO),
+        (e for e in records if hidden.size_of(e) and e.measure in TWO_BY_TWO),
     )
     gone = set(map(id, found))
+    gone |= set(map(id, _goals(records, [e for e in records if id(e) in gone])))
     groups = {(e.sample, e.horizon, e.group) for e in records if id(e) in gone and e.group}
     gone |= {
         id(e)
@@ -56,10 +55,21 @@ def withhold_estimates(
         if e.analysis == "fairness" and (e.sample, e.horizon, e.term) in groups and not e.threshold
     }
     return [
-        _withheld(e) if id(e) in gone else _without_sizes(e, e.sample in gated, sizes, hidden)
+        _withheld(e) if id(e) in gone else _without_sizes(e, sizes, hidden)
         for e in records
         if e.analysis != "triage" or sizes.cohort_of(e.sample) not in hidden.thresholds
     ]
+
+
+def _goals(records: list[Estimate], withheld: list[Estimate]) -> Iterator[Estimate]:
+    """The test of a goal repeats a sensitivity or a specificity, and its sample size uses that."""
+    cuts = {
+        (e.model, e.sample, e.horizon, e.threshold)
+        for e in withheld
+        if e.measure in ("sensitivity", "specificity") and Patients.of(e).whole
+    }
+    goals = (e for e in records if e.analysis == "goals")
+    return (e for e in goals if (e.model, e.sample, e.horizon, e.threshold) in cuts)
 
 
 def _small_sets(
@@ -83,6 +93,7 @@ def _small_sets(
             p: sizes.cells(p, horizon) for p in members if horizon in sizes.by_horizon.get(p, {})
         }
         names = list(dict.fromkeys(chain(*cells.values())))
+        names = [name for name in names if not (name == LATE and hidden.all_events)]
         table = {p: [own.get(name, 0) for name in names] for p, own in cells.items()}
         for patients in rule.concealed(table, list(filter(in_hidden_row, table))):
             yield from members[patients]
@@ -119,13 +130,21 @@ def _thresholds(
         and e.measure not in ABOUT_THE_CUT
         and cut(e) != ""
     ]
+    of_cohort = _by((e for e in at_cuts if e.sample == "validation"), _table_of)
+
+    def cells_of(block: list[Estimate]) -> list[float]:
+        """With those of the training rows, where the whole cohort has the same predictions."""
+        cells = _two_by_two(block)
+        whole = _two_by_two(of_cohort[_table_of(block[0])]) if block[0].sample == HOLDOUT else []
+        return cells + [total - held for total, held in zip(whole, cells, strict=False)]
+
     at_cuts.sort(key=lambda e: -(e.horizon or 0))  # so that the last horizon's tables are kept
     for rows in _by(at_cuts, predictions).values():
         kept: dict[Hashable, list[tuple[Estimate, list[float]]]] = defaultdict(list)
         for own in _by(rows, lambda e: (e.horizon, cut(e))).values():
             gone, first = set(), own[0]
             blocks = _by(own, lambda e: (e.group, e.split, e.variant))
-            tables = {key: _two_by_two(block) for key, block in blocks.items()}
+            tables = {key: cells_of(block) for key, block in blocks.items()}
             for (group, split, variant), cells in tables.items():
                 shown = kept[group, split, "" if first.threshold is None else variant]
                 steps = (
@@ -153,6 +172,9 @@ def _counts(
     for e in records:
         if e.n is not None and rule.small(e.n, e.events or 0, e.n - (e.events or 0)):
             yield e
+        some = e.term and not e.group and e.analysis not in OTHER_PATIENTS
+        if some and not hidden.size_of(e) and rule.small(*sizes.unscored(e)):
+            yield e  # it is of all but a few of the sample's patients
         if e.analysis == "complete_cases" and rule.small(everyone - (e.n or 0)):
             yield e
         if e.measure in PER_ROW and e.n:
@@ -180,7 +202,7 @@ def _by_level(records: list[Estimate], hidden: Hidden) -> Iterator[Estimate]:
     for e in records:
         variable = e.term.partition("=")[0]
         levels = hidden.levels[DEVELOPMENT, variable] - {GAP, ""}
-        if "univariable" in e.variant and levels:
+        if UNIVARIABLE in e.variants and levels:
             yield e
         if e.measure == "standardised_difference" and (
             levels or variable in hidden.means or hidden.levels[e.sample, variable] - {GAP, ""}
@@ -193,12 +215,12 @@ def _withheld(e: Estimate) -> Estimate:
     return replace(e, **blank, n=None, events=None, method="", reason=REASON)
 
 
-def _without_sizes(e: Estimate, gated: bool, sizes: Sizes, hidden: Hidden) -> Estimate:
+def _without_sizes(e: Estimate, sizes: Sizes, hidden: Hidden) -> Estimate:
     """The estimate itself, with no `n` or `events` that a withheld count could be had from."""
     cohort = sizes.cohort_of(e.sample)
     patients = (DEVELOPMENT if cohort == HOLDOUT else cohort) in hidden.patients
     if (
-        gated
+        hidden.size_of(e)
         or e.analysis == "complete_cases"  # two models' rows differ by those who lack a predictor
         or (e.analysis == "onset" and hidden.all_events)
         or (e.analysis == "sample_size" and patients)
@@ -206,9 +228,13 @@ def _without_sizes(e: Estimate, gated: bool, sizes: Sizes, hidden: Hidden) -> Es
         return replace(e, n=None, events=None)
     if patients and e.analysis in ("regression", "terms"):
         e = replace(e, method="")  # it gives the number of clusters, which are the patients
-    competing = hidden.competing and "competing event" in e.variant
+    competing = hidden.competing and COMPETING_EVENT in e.variants
     all_events = hidden.all_events and e.horizon is None and cohort == DEVELOPMENT
     return replace(e, events=None) if competing or all_events else e
+
+
+def _table_of(e: Estimate) -> Hashable:
+    return e.outcome, e.model, e.horizon, e.threshold, e.group, e.split, e.variant
 
 
 def _two_by_two(rows: list[Estimate]) -> list[float]:

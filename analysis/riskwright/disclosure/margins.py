@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from riskwright.disclosure.cells import Rule
-from riskwright.disclosure.sizes import HOLDOUT, Sizes, cells_of
-from riskwright.results import Results
+from riskwright.disclosure.sizes import HOLDOUT, Patients, Sizes, cells_of
+from riskwright.results import Estimate, Results
 from riskwright.results.names import GAP
 from riskwright.results.tables.cohort import (
     DEVELOPMENT,
@@ -40,6 +40,12 @@ class Hidden:
     competing: bool = False  # its competing events
     patients: set[str] = field(default_factory=set)  # the cohorts' numbers of distinct patients
     samples: dict[str, str] = field(default_factory=dict)  # each sample's cohort
+    sizes: set[str] = field(default_factory=set)  # the samples whose estimates may not give theirs
+    sizes_of_parts: bool = False  # those of every subgroup, fold, site and band of risk
+
+    def size_of(self, found: Estimate) -> bool:
+        """Whether this estimate may not say how many patients it rests on."""
+        return found.sample in self.sizes or (self.sizes_of_parts and not Patients.of(found).whole)
 
 
 def withhold_margins(results: Results, rule: Rule, sizes: Sizes) -> Hidden:
@@ -100,7 +106,7 @@ def _characteristics(results: Results, rule: Rule, hidden: Hidden) -> None:
             inner = set(whole)
         hidden.levels[cohort, name] = inner
         for row, levels in ((everyone, totals), *((part, inner) for part in parts)):
-            if row.n - row.missing < 2 * rule.least:
+            if row.n - row.missing < 2 * rule.min_cell:
                 row.quartiles = None
             row.missing = WITHHELD if GAP in levels else row.missing
             if row.counts is not None:

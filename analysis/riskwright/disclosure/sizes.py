@@ -9,6 +9,7 @@ from riskwright.results.tables.cohort import DEVELOPMENT, CharacteristicRow, Flo
 
 BANDED = ("observed_risk", "predicted_risk")
 HOLDOUT = "holdout"
+LATE = "late"  # the events after a horizon, which the table of characteristics includes
 # Their rows count other patients than those of the sample that they are filed under.
 OTHER_PATIENTS = ("complete_cases", "indeterminate", "onset", "replay", "sample_size")
 
@@ -41,7 +42,7 @@ class Counts(NamedTuple):
 class Sizes:
     by_horizon: dict[Patients, dict[float | None, Counts]]  # of the patients who were scored
     cohorts: dict[str, Counts]  # each cohort and the holdout, with events over all follow-up
-    level_events: dict[str, int]  # the same events in development, by levels such as "sex=F"
+    levels: dict[tuple[str, str], Counts]  # the same, by cohort and a level such as "sex=F"
     sites: dict[str, str]  # each site's name in the estimates, and its level
 
     @classmethod
@@ -54,18 +55,22 @@ class Sizes:
         flows = results.rows(FlowRow)
         sizes = {flow.cohort: flow for flow in flows} | {HOLDOUT: flows[0].holdout}
         variables = {row.name: row for row in results.rows(VariableRow)}
-        level_events = {
-            f"{row.variable}={level}": count
-            for row in results.rows(CharacteristicRow, cohort=DEVELOPMENT, column="events")
-            for level, count in cells_of(row, variables[row.variable]).items()
-        }
+        n, events = (
+            {
+                (row.cohort, f"{row.variable}={level}"): count
+                for row in results.rows(CharacteristicRow, column=column)
+                for level, count in cells_of(row, variables[row.variable]).items()
+            }
+            for column in ("all", "events")
+        )
+        levels = {key: Counts(count, events.get(key, 0)) for key, count in n.items()}
         site = variables.get(results.settings.cluster or "")
-        levels = site.levels or ["0", "1"] if site else []
+        sites = site.levels or ["0", "1"] if site else []
         return cls(
             by_horizon,
             {name: Counts(size.n, size.events or 0) for name, size in sizes.items() if size},
-            level_events,
-            {site.labels.get(each, each): f"{site.name}={each}" for each in levels if site},
+            levels,
+            {site.labels.get(each, each): f"{site.name}={each}" for each in sites if site},
         )
 
     def cohort_of(self, sample: str) -> str:
@@ -88,14 +93,19 @@ class Sizes:
         events = self.cohorts[cohort].events
         return events - max(by_horizon, default=events)
 
-    def unscored(self, patients: Patients, horizon: float | None) -> list[int]:
-        """Of a whole sample, the events and the non-events that a gate left without a result."""
-        scored, cohort = (
-            self.by_horizon[patients][horizon],
-            self.cohorts[self.cohort_of(patients.sample)],
-        )
-        lost = cohort.n - scored.n
-        events = cohort.events - scored.events if lost and not horizon else 0
+    def unscored(self, e: Estimate) -> list[int]:
+        """The events and non-events of an estimate's sample or subgroup that it leaves out.
+
+        A gate, for one, leaves some patients without a result.
+        """
+        patients, cohort = Patients.of(e), self.cohort_of(e.sample)
+        if e.n is None or e.split or patients.band:
+            return []
+        everyone = self.levels.get((cohort, e.group)) if e.group else self.cohorts[cohort]
+        everyone = everyone or self.by_horizon[patients][e.horizon]
+        lost = everyone.n - e.n
+        counted = lost and e.events is not None and not e.horizon
+        events = everyone.events - (e.events or 0) if counted else 0
         return [events, lost - events]
 
     def cells(self, patients: Patients, horizon: float | None) -> dict[object, int]:
@@ -109,9 +119,9 @@ class Sizes:
         cells: dict[object, int] = {"events": events, "non-events": n - events}
         if horizon:
             cells |= {h: each.events - events for h, each in counts.items() if h and h > horizon}
-            in_table = self.cohort_of(patients.sample) == DEVELOPMENT
-            if in_table and (level := self.level_of(patients)) in self.level_events:
-                cells["late"] = self.level_events[level] - events
+            level = self.levels.get((self.cohort_of(patients.sample), self.level_of(patients)))
+            if level and level.events:
+                cells[LATE] = level.events - events
         if patients.sample == HOLDOUT and not patients.band:
             for everyone in (patients._replace(sample=s) for s in ("apparent", "validation", "")):
                 if horizon in self.by_horizon.get(everyone, {}):

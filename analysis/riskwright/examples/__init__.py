@@ -7,7 +7,7 @@ from pathlib import Path
 
 from riskwright.errors import InputError, ToolError, suggest
 from riskwright.examples import bleeding, diagnosis, stent, tavr
-from riskwright.results.files import write_over
+from riskwright.results.storage.files import write_over
 from riskwright.tools.libraries import how_to_add
 
 FEWEST_ROWS = 500

@@ -7,9 +7,9 @@ from pydantic import model_validator
 
 from riskwright.cohort.endpoints.readers import BinaryReader
 from riskwright.kinds.events import (
-    CLOSING,
-    COMPARISONS,
-    MODELS_AND_MEASURES,
+    FIRST_ANALYSES,
+    LAST_ANALYSES,
+    MIDDLE_ANALYSES,
     NEEDS_A_TIME,
     OneEventKind,
 )
@@ -27,7 +27,7 @@ class BinaryKind(OneEventKind):
     kind, precedence = "binary", 0
     outcome_type, reader = Binary, BinaryReader
     compared = ("auc", "brier")
-    analyses = (*MODELS_AND_MEASURES, "performance.unweighted", *COMPARISONS, *CLOSING)
+    analyses = (*FIRST_ANALYSES, "performance.unweighted", *MIDDLE_ANALYSES, *LAST_ANALYSES)
     refused_keys = dict.fromkeys(FOR_TIMES, NEEDS_A_TIME)
     refused_options = ()
     plain_regression = "logistic"

@@ -20,8 +20,9 @@ from riskwright.study import Variable
 from riskwright.study.outcome import EndpointsSpec
 from riskwright.validation.plan import Plan
 
-# The analyses of one event, with or without a time. Each kind puts its own between these groups.
-MODELS_AND_MEASURES = (
+# The analyses of one event, with or without a time. They run in this order, since a later one
+# may read the results of an earlier. Each kind puts its own between these groups.
+FIRST_ANALYSES = (
     "cohort.description",
     "model.final_models",
     "model.regression",
@@ -31,7 +32,7 @@ MODELS_AND_MEASURES = (
     "performance.measures",
     "performance.chosen_thresholds",
 )
-COMPARISONS = (
+MIDDLE_ANALYSES = (
     "diagnostic.index_test",
     "diagnostic.goals",
     "diagnostic.subgroup_differences",
@@ -41,7 +42,7 @@ COMPARISONS = (
     "performance.agreement",
     "model.importance",
 )
-CLOSING = (
+LAST_ANALYSES = (
     "cohort.labels",
     "cohort.transport",
     "model.terms",

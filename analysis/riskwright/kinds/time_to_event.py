@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from riskwright.cohort import Loaded
+from riskwright.cohort import LoadedCohort
 from riskwright.cohort.endpoints.follow_up import FollowUpReader
 from riskwright.kinds.event_counts import LimitingCount
-from riskwright.kinds.events import CLOSING, COMPARISONS, MODELS_AND_MEASURES, OneEventKind
+from riskwright.kinds.events import FIRST_ANALYSES, LAST_ANALYSES, MIDDLE_ANALYSES, OneEventKind
 from riskwright.models.learned import Regression
 from riskwright.outcomes import EventOutcome, TimeToEvent
 from riskwright.results import times
@@ -29,12 +29,12 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
     outcome_type, reader = TimeToEvent, FollowUpReader
     compared = ("auc", "harrell_c", "uno_c", "brier")
     analyses = (
-        *MODELS_AND_MEASURES,
-        *COMPARISONS,
+        *FIRST_ANALYSES,
+        *MIDDLE_ANALYSES,
         "cohort.risk_groups",
         "surveillance.onset",
         "surveillance.at_risk",
-        *CLOSING,
+        *LAST_ANALYSES,
     )
     refused_keys = dict.fromkeys(
         FOR_BINARY, "this is for a binary outcome, and the study's outcome has a `time`. Remove it."
@@ -84,7 +84,7 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
     def stored_facts(self) -> dict[str, Any]:
         return super().stored_facts() | {"competing": self.has_competing}
 
-    def calendar(self, study: Study, development: Loaded) -> Calendar:
+    def calendar(self, study: Study, development: LoadedCohort) -> Calendar:
         return make_calendar(study, self, development)
 
     @classmethod

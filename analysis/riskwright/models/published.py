@@ -10,9 +10,9 @@ from scipy.special import logit
 
 from riskwright.arrays import Floats
 from riskwright.kernels.algebra import NoMaximum
-from riskwright.kernels.cox import fit_cox
 from riskwright.kernels.logistic import fit_logistic
 from riskwright.kernels.outliers import centre_and_spread
+from riskwright.kernels.survival.cox import fit_cox
 from riskwright.measures.base import Output
 from riskwright.models.base.links import LOGIT, Link
 from riskwright.models.learned import Learned, with_filling

@@ -2,7 +2,7 @@
 
 G is a patient's probability of remaining uncensored. Every measure of a timed outcome takes its
 weights from the outcome's `censoring`. The form that lets G depend on the patient needs a Cox
-model, and so is in kernels/covariate_censoring.py.
+model, and so is in kernels/survival/covariate_censoring.py.
 """
 
 from abc import ABC, abstractmethod

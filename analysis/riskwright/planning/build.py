@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from riskwright.cohort import Loaded
+from riskwright.cohort import LoadedCohort
 from riskwright.cohort.build import Columns, load_development, load_external, study_recipe
 from riskwright.cohort.missing_values import missing_rules
 from riskwright.cohort.reading.faults import Problem, Refusal, collecting_errors, problems_of
-from riskwright.cohort.reading.sheet import Recipe
+from riskwright.cohort.reading.sheet import VariableDefinitions
 from riskwright.cohort.targets import load_population, variables_of
 from riskwright.errors import InputError
 from riskwright.models.gate import Gate, GateRule
@@ -46,7 +46,9 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
     study = expand_patterns(study)
     recipe, added = study_recipe(study), ImportedVariables()
     entries = list_models(study, recipe, added)
-    recipe = Recipe({**recipe.dictionary, **added.dictionary}, {**recipe.derive, **added.derive})
+    recipe = VariableDefinitions(
+        {**recipe.dictionary, **added.dictionary}, {**recipe.derive, **added.derive}
+    )
     refuse(problems.naming_problems(study, entries, only or []))
     shown = {n: e for n, e in entries.items() if only is None or {n, e.origin.family} & set(only)}
     locks = {n: e.method for n, e in shown.items() if isinstance(e.method, LockedMethod)}
@@ -105,8 +107,8 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
 
 
 def _cohorts(
-    study: Study, recipe: Recipe, columns: Columns, added: ImportedVariables
-) -> list[Loaded]:
+    study: Study, recipe: VariableDefinitions, columns: Columns, added: ImportedVariables
+) -> list[LoadedCohort]:
     """Return the development cohort and then the external ones.
 
     Bad cells are left in each cohort's `problems`. It raises only if a cohort is unusable.
@@ -126,14 +128,19 @@ def _cohorts(
     return cohorts
 
 
-def _refuse(cohorts: list[Loaded], found: Sequence[Problem], hint: str = "") -> None:
+def _refuse(cohorts: list[LoadedCohort], found: Sequence[Problem], hint: str = "") -> None:
     if found := [*(problem for loaded in cohorts for problem in loaded.problems), *found]:
-        finding_cells = {finding: at for loaded in cohorts for finding, at in loaded.doubts.items()}
+        finding_cells = {
+            finding: at for loaded in cohorts for finding, at in loaded.finding_cells.items()
+        }
         raise Refusal(found, finding_cells, hint)
 
 
 def _columns(
-    study: Study, recipe: Recipe, entries: Mapping[str, Entry], added: ImportedVariables
+    study: Study,
+    recipe: VariableDefinitions,
+    entries: Mapping[str, Entry],
+    added: ImportedVariables,
 ) -> Columns:
     spec, predictors, given = study.spec, dict[str, Key](), dict[str, Key]()
     design: dict[str, Key] = {spec.cluster: ("cluster",)} if spec.cluster else {}
@@ -169,8 +176,8 @@ def _procedures(
     study: Study,
     entries: Mapping[str, Entry],
     shown: Mapping[str, Entry],
-    cohorts: list[Loaded],
-    recipe: Recipe,
+    cohorts: list[LoadedCohort],
+    recipe: VariableDefinitions,
     rules: Mapping[str, str | None],
     added: ImportedVariables,
 ) -> dict[str, Procedure]:
@@ -235,7 +242,7 @@ def _gate(
 
 
 def _schemes(
-    study: Study, development: Loaded, procedures: list[Procedure], identifiers: Identifiers
+    study: Study, development: LoadedCohort, procedures: list[Procedure], identifiers: Identifiers
 ) -> list[Scheme]:
     spec, where = study.spec, study.document.where
     learns = spec.choose_threshold or any(procedure.method.learns for procedure in procedures)
@@ -250,7 +257,7 @@ def _schemes(
 def _filling(
     names: Collection[str],
     rules: Mapping[str, str | None],
-    recipe: Recipe,
+    recipe: VariableDefinitions,
     variables: Mapping[str, Variable],
     added: ImportedVariables,
 ) -> Filling:

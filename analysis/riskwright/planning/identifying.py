@@ -6,12 +6,12 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from riskwright.cohort import Cohort, Loaded
+from riskwright.cohort import Cohort, LoadedCohort
 from riskwright.cohort.build import Columns
 from riskwright.cohort.checks import heuristics
 from riskwright.cohort.cohort import holds_numbers
 from riskwright.cohort.expressions.expression import Expression
-from riskwright.cohort.reading.sheet import Recipe
+from riskwright.cohort.reading.sheet import VariableDefinitions
 from riskwright.cohort.targets import variables_of
 from riskwright.results.headcount import patients_among
 from riskwright.study import Key, Study
@@ -26,7 +26,9 @@ HOLDS_IDS = "holds patients' ids"
 SINGLES = f"puts most patients alone or in groups of under {FEW_PATIENTS}"
 
 
-def find_identifiers(study: Study, recipe: Recipe, cohorts: Sequence[Loaded]) -> Identifiers:
+def find_identifiers(
+    study: Study, recipe: VariableDefinitions, cohorts: Sequence[LoadedCohort]
+) -> Identifiers:
     """Return what could name a patient, from what the study declares and the columns hold.
 
     `cohorts` has the development data first.
@@ -83,7 +85,9 @@ def _are_patients(cohort: Cohort, groups: pd.Series) -> bool:
     return groups.nunique() >= patients or singles_out(groups, cohort.units)
 
 
-def _declared(study: Study, recipe: Recipe, cohorts: Sequence[Loaded]) -> dict[str, str]:
+def _declared(
+    study: Study, recipe: VariableDefinitions, cohorts: Sequence[LoadedCohort]
+) -> dict[str, str]:
     """Return the id and the columns marked `identifier`, under every name, with the reason."""
     spec = study.spec
     dictionaries = [recipe.dictionary, *(loaded.cohort.variables for loaded in cohorts)]
@@ -103,12 +107,12 @@ def _declared(study: Study, recipe: Recipe, cohorts: Sequence[Loaded]) -> dict[s
     return found
 
 
-def _groupings(loaded: Loaded) -> Mapping[str, pd.Series]:
+def _groupings(loaded: LoadedCohort) -> Mapping[str, pd.Series]:
     frame, variables = loaded.cohort.frame, loaded.cohort.variables
     return {n: frame[n] for n, v in variables.items() if v.type == "categorical" and n in frame}
 
 
-def _copies(loaded: Loaded, ids: Sequence[pd.Series]) -> Iterator[str]:
+def _copies(loaded: LoadedCohort, ids: Sequence[pd.Series]) -> Iterator[str]:
     """Yield the columns that repeat the id or its digits, or that have an id as a level."""
     cohort = loaded.cohort
     if cohort.ids is None:
@@ -129,7 +133,7 @@ def _copies(loaded: Loaded, ids: Sequence[pd.Series]) -> Iterator[str]:
             yield str(name)
 
 
-def _nearly_unique(study: Study, loaded: Loaded) -> Iterator[str]:
+def _nearly_unique(study: Study, loaded: LoadedCohort) -> Iterator[str]:
     """Yield the columns whose groups are single patients, or nearly."""
     spec, cohort = study.spec, loaded.cohort
     held_out = [v.column for v, _ in study.validations() if isinstance(v, HoldoutSpec) and v.values]
@@ -147,7 +151,7 @@ def _nearly_unique(study: Study, loaded: Loaded) -> Iterator[str]:
 
 
 def _identifying_in_rules(
-    study: Study, recipe: Recipe, cohort: Cohort, identifiers: set[str]
+    study: Study, recipe: VariableDefinitions, cohort: Cohort, identifiers: set[str]
 ) -> set[str]:
     """Return the identifiers, the id's sources, and all that is derived from any of them."""
     spec = study.spec

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from riskwright.cohort import Loaded
+from riskwright.cohort import LoadedCohort
 from riskwright.cohort.expressions.expression import Expression
-from riskwright.cohort.reading.sheet import HOW_WRITTEN, Recipe
+from riskwright.cohort.reading.sheet import HOW_WRITTEN, VariableDefinitions
 from riskwright.models.stored.development_ids import find_ids, ids_file
 from riskwright.models.stored.locks import Lock, LockedMethod, Terms, open_lock
 from riskwright.planning.imported_variables import ImportedVariables
@@ -44,7 +44,11 @@ def _differences_from_lock(study: Study, terms: Terms) -> Iterator[Finding]:
 
 
 def import_lock(
-    study: Study, name: str, method: LockedMethod, recipe: Recipe, added: ImportedVariables
+    study: Study,
+    name: str,
+    method: LockedMethod,
+    recipe: VariableDefinitions,
+    added: ImportedVariables,
 ) -> LockedMethod:
     """Open the lock, add its variables to `added`, and return the method with the lock in it."""
     key, error = ("models", name), study.document.error
@@ -80,7 +84,9 @@ def import_lock(
                     ("dictionary",),
                     f"the lock codes {variable!r} as {entry.labels}. Recode it under `derive`.",
                 )
-            entry = entry.but(**own.model_dump(include=set(HOW_WRITTEN), exclude_defaults=True))
+            entry = entry.with_changes(
+                **own.model_dump(include=set(HOW_WRITTEN), exclude_defaults=True)
+            )
         added.dictionary[variable] = entry
     added.findings += _differences_from_lock(study, found.terms)
     added.own.update(found.stored.derive)
@@ -160,7 +166,9 @@ def apply_lock(study: Study, name: str, method: LockedMethod) -> Study:
     return replace(study, spec=spec.model_copy(update=changes), matched=study.matched | signals)
 
 
-def lock_problems(study: Study, name: str, method: LockedMethod, loaded: Loaded) -> Iterator[str]:
+def lock_problems(
+    study: Study, name: str, method: LockedMethod, loaded: LoadedCohort
+) -> Iterator[str]:
     found, ids, where = method.lock, loaded.cohort.ids, study.document.where(("models", name))
     if loaded.sha256 in found.terms.data:
         yield (

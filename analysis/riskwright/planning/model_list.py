@@ -7,7 +7,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from riskwright.cohort.reading.sheet import Recipe
+from riskwright.cohort.reading.sheet import VariableDefinitions
 from riskwright.errors import suggest
 from riskwright.models import METHODS
 from riskwright.models.learned import Learned
@@ -34,7 +34,9 @@ class Entry:
     further: dict[str, Key]  # those that are not terms
 
 
-def list_models(study: Study, recipe: Recipe, added: ImportedVariables) -> dict[str, Entry]:
+def list_models(
+    study: Study, recipe: VariableDefinitions, added: ImportedVariables
+) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     for family, given in study.spec.outcome.with_default_models(study.spec.models).items():
         if not family.strip():
@@ -90,7 +92,7 @@ def _with_tuning(given: dict[str, Any], tuning: TuningSpec, weighs: bool) -> dic
 
 
 def _versions(
-    study: Study, family: str, method: Method, recipe: Recipe, added: ImportedVariables
+    study: Study, family: str, method: Method, recipe: VariableDefinitions, added: ImportedVariables
 ) -> Iterator[tuple[str, Method, Origin]]:
     if isinstance(method, PublishedSpec):
         published = Published(study, family, method, recipe, added)

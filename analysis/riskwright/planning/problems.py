@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from riskwright.cohort import Loaded
+from riskwright.cohort import LoadedCohort
 from riskwright.cohort.build import Columns
 from riskwright.cohort.cohort import holds_numbers
 from riskwright.cohort.reading.faults import Refusal
@@ -97,7 +97,7 @@ def refuse(*problems: Iterator[str]) -> None:
 
 
 def model_problems(
-    study: Study, procedures: list[Procedure], loaded: Loaded, origins: dict[str, Origin]
+    study: Study, procedures: list[Procedure], loaded: LoadedCohort, origins: dict[str, Origin]
 ) -> Iterator[str]:
     for procedure in procedures:
         method = procedure.method
@@ -120,7 +120,7 @@ def model_problems(
     yield from _magnitude_problems(loaded, procedures)
 
 
-def column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator[str]:
+def column_problems(study: Study, loaded: LoadedCohort, columns: Columns) -> Iterator[str]:
     frame, variables, where = loaded.cohort.frame, loaded.cohort.variables, study.document.where
     for name, key in columns.predictors.items():
         count = len(variables[name].levels or [])
@@ -155,7 +155,7 @@ def column_problems(study: Study, loaded: Loaded, columns: Columns) -> Iterator[
 
 
 def value_problems(
-    study: Study, loaded: Loaded, procedures: list[Procedure], rules: Mapping[str, str | None]
+    study: Study, loaded: LoadedCohort, procedures: list[Procedure], rules: Mapping[str, str | None]
 ) -> Iterator[str]:
     frame, developing = loaded.cohort.frame, loaded.cohort.name == DEVELOPMENT
     incomplete = {name: count for name in rules if (count := frame[name].isna().sum())}
@@ -180,7 +180,7 @@ def value_problems(
         yield from _magnitude_problems(loaded, procedures)
 
 
-def _magnitude_problems(loaded: Loaded, procedures: list[Procedure]) -> Iterator[str]:
+def _magnitude_problems(loaded: LoadedCohort, procedures: list[Procedure]) -> Iterator[str]:
     """Yield a message for each predictor whose values are too extreme to compute with.
 
     The limit is stricter for machine-learning methods, which may work in single precision.
@@ -211,7 +211,7 @@ def _magnitude_problems(loaded: Loaded, procedures: list[Procedure]) -> Iterator
             yield f"{loaded.file}, column {name!r}: {flaw}."
 
 
-def _prediction_problems(loaded: Loaded, name: str, are_risks: bool) -> Iterator[str]:
+def _prediction_problems(loaded: LoadedCohort, name: str, are_risks: bool) -> Iterator[str]:
     values = loaded.cohort.frame[name]
     if not holds_numbers(values):
         if loaded.cohort.name != DEVELOPMENT:  # there, the model has said so

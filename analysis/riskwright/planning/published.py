@@ -10,7 +10,7 @@ import numpy as np
 
 from riskwright.cohort.expressions.expression import Expression, quoted, with_names
 from riskwright.cohort.reading.names import ByName
-from riskwright.cohort.reading.sheet import Recipe
+from riskwright.cohort.reading.sheet import VariableDefinitions
 from riskwright.errors import listing, suggest
 from riskwright.models.method import Method
 from riskwright.models.published import (
@@ -54,7 +54,7 @@ class Published:
     study: Study
     name: str
     spec: PublishedSpec
-    recipe: Recipe
+    recipe: VariableDefinitions
     added: ImportedVariables
 
     def __post_init__(self) -> None:
@@ -158,7 +158,7 @@ class Published:
     def _refit(self, as_hazard: bool) -> dict[str, Any]:
         """Return the entry of a refitted model, without the terms whose values were assumed."""
         coding = self.fitted.coding
-        recipe = Recipe({}, self.added.derive)
+        recipe = VariableDefinitions({}, self.added.derive)
         kept = [name for name in coding.predictors if recipe.sources(name)]
         return {
             "method": self.spec.refit or ("cox" if as_hazard else "logistic"),
@@ -231,7 +231,7 @@ class Published:
                     f" (the model's {name!r}; map it with `columns` or `derive`, or `assume` it)"
                 )
             self.added.derive[self.own[name]] = Expression(text, place)
-            self.added.dictionary[self.own[name]] = variable.but(
+            self.added.dictionary[self.own[name]] = variable.with_changes(
                 label=variable.label or name, missing=[], format=None, decimal=None
             )
 
@@ -245,7 +245,7 @@ class Published:
                     f"Give {name!r} a value.",
                 )
             self.added.drawn.append(self.own[name])
-            return "0.5", variable.but(type="continuous")
+            return "0.5", variable.with_changes(type="continuous")
         if variable.type == "categorical":
             return "'" + value.replace("'", "''") + "'", variable
         try:

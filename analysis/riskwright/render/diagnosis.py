@@ -14,6 +14,7 @@ from riskwright.render.prose.text import (
 )
 from riskwright.render.reader import Reader, View
 from riskwright.results import Estimate
+from riskwright.results.names import variant_of
 from riskwright.results.tables.diagnostic import (
     CrossTableRow,
     CutPointRow,
@@ -62,7 +63,7 @@ class IndexTest:
         self, measure: str, sample: str, role: str = "primary", group: str = "", also: str = ""
     ) -> Estimate | None:
         cut = self.cuts[role]
-        variant = "; ".join(filter(None, [cut.variant, also]))
+        variant = variant_of(cut.variant, also)
         return self.reader.get(
             measure, self.name, sample, group, threshold=cut.threshold, variant=variant
         )

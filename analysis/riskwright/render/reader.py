@@ -75,6 +75,7 @@ class Reader:
         self.measures = {row.name: row.label for row in results.rows(MeasureRow)}
         self.flows, (about,) = results.rows(FlowRow), results.rows(OutcomeRow)
         self.kind, self.outcome, self.competing = about.kind, about.label, about.competing
+        self.leaks_checked = about.leaks_checked
         self.horizons, self.time_unit = about.horizons, about.unit
         self.horizon = horizon or max(self.horizons, default=None)
         self.when = f" at {self.duration(self.horizon)}" if self.horizon else ""
@@ -126,7 +127,7 @@ class Reader:
         most = 3 if self.labels else MOST_FEATURED
         if self.study.featured or len(self.models) <= most:
             return [name for name in self.models if name in (self.study.featured or self.models)]
-        leaders = [found.model for found in self.across(self.lead, self.views[0])[::-1]]
+        leaders = [found.model for found in self.ranked(self.views[0])[::-1]]
         chosen = list(dict.fromkeys([*filter(None, [self.reference]), *leaders]))[:most]
         return [name for name in self.models if name in chosen]
 
@@ -163,6 +164,11 @@ class Reader:
         """The models' estimates, from the lowest up."""
         found = (self.defined(measure, model, sample) for model, sample in view.samples.items())
         return sorted(filter(None, found), key=lambda estimate: estimate.estimate)
+
+    def ranked(self, view: View) -> list[Estimate]:
+        """The models' estimates of the lead measure, from the worst to the best."""
+        less_is_better = self.table(MeasureRow, name=self.lead, direction=-1)
+        return self.across(self.lead, view)[:: -1 if less_is_better else 1]
 
     def event_rate(self, flow: FlowRow) -> Estimate:
         sample = "" if flow.cohort == "development" else flow.cohort
@@ -261,7 +267,7 @@ class Reader:
     def leading_risks(self) -> tuple[View, str, str] | None:
         """The first view, its best model that gives risks, and that model's sample."""
         view = self.featured_views[0] if self.featured_views else self.views[0]
-        ranked = [e for e in self.across(self.lead, view) if e.model in self.risk_models(view)]
+        ranked = [e for e in self.ranked(view) if e.model in self.risk_models(view)]
         return (view, ranked[-1].model, ranked[-1].sample) if ranked else None
 
     @property

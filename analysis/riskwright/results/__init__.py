@@ -2,7 +2,7 @@
 
 from riskwright.results.findings.base import Finding
 from riskwright.results.records import Attachment, Curve, Estimate, Result, Results
-from riskwright.results.store import read_results, write_results
+from riskwright.results.storage.store import read_results, write_results
 
 __all__ = [
     "Attachment",

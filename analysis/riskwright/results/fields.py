@@ -5,7 +5,7 @@ A whole number is declared as one of these, and never as a bare `int`:
 - `Count`: a number of patients or records. It is withheld if it is small.
 - `RoundedCount`: one of many counts in a figure. It is rounded to a multiple of `min_cell`.
 - `HiddenCount`: a count that could be subtracted from a published one. It is always withheld.
-- `Whole`: a number of anything else, such as folds or sites. It is always shown.
+- `NonPatientCount`: a number of anything else, such as folds or sites. It is always shown.
 
 `HiddenNumber` is a share or a ratio from which a count follows. It is always withheld.
 """
@@ -31,9 +31,9 @@ class Record(BaseModel):
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
-    def under_min_cell(self, least: int) -> Self:
+    def under_min_cell(self, min_cell: int) -> Self:
         """A copy in which each count is withheld or rounded, as its field's type declares."""
-        return self.model_validate(self.model_dump(), context={"min_cell": least})
+        return self.model_validate(self.model_dump(), context={"min_cell": min_cell})
 
 
 def _under_min_cell(rule: Callable[[Any, int], Any]) -> WrapValidator:
@@ -52,8 +52,8 @@ _WRITE = PlainSerializer(lambda value: STORED if value is WITHHELD else value, A
 _INTEGER, _NUMBER = (
     WithJsonSchema({"anyOf": [{"type": name}, {"const": STORED}]}) for name in ("integer", "number")
 )
-_IF_SMALL = _under_min_cell(lambda count, least: WITHHELD if 0 < count < least else count)
-_ROUNDED = _under_min_cell(lambda count, least: least * round(count / least))
+_IF_SMALL = _under_min_cell(lambda count, min_cell: WITHHELD if 0 < count < min_cell else count)
+_ROUNDED = _under_min_cell(lambda count, min_cell: min_cell * round(count / min_cell))
 _ALWAYS = _under_min_cell(lambda *_: WITHHELD)
 
 Count = Annotated[int, _IF_SMALL, _WRITE, _INTEGER]
@@ -62,5 +62,5 @@ HiddenCount = Annotated[int, _ALWAYS, _WRITE, _INTEGER]
 HiddenNumber = Annotated[float, _ALWAYS, _WRITE, _NUMBER]
 # Numbers that are shown unless a rule of disclosure/ finds that a count follows from them.
 Withholdable = Annotated[float, _under_min_cell(lambda number, _: number), _WRITE, _NUMBER]
-WithholdableWhole = Annotated[int, _under_min_cell(lambda number, _: number), _WRITE, _INTEGER]
-Whole = Annotated[int, Field(ge=0)]
+WithholdableInt = Annotated[int, _under_min_cell(lambda number, _: number), _WRITE, _INTEGER]
+NonPatientCount = Annotated[int, Field(ge=0)]

@@ -4,6 +4,13 @@ from collections.abc import Iterable
 DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.I)  # Windows allows no file these stems
 
 GAP = "(missing)"  # as a level of a variable
+# Parts of an estimate's `variant`.
+UNIVARIABLE, COMPETING_EVENT, COMPLETE_CASES = "univariable", "competing event", "complete cases"
+
+
+def variant_of(*parts: str) -> str:
+    """The `variant` of an estimate that is all of these. `Estimate.variants` gives them back."""
+    return "; ".join(filter(None, parts))
 
 
 def file_stems(names: Iterable[str]) -> dict[str, str]:

@@ -55,6 +55,11 @@ class Estimate:
         return self.reason == REASON
 
     @property
+    def variants(self) -> list[str]:
+        """The parts of `variant`, such as ["univariable", "per 10"]."""
+        return self.variant.split("; ")
+
+    @property
     def split_summary(self) -> bool:
         """Whether it sums up the folds, and is not that of one fold or site."""
         return self.analysis == "folds" and self.split in ("mean", "sd")

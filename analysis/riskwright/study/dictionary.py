@@ -84,7 +84,7 @@ class Variable(Section):
             )
         return self
 
-    def but(self, **changes: object) -> Variable:
+    def with_changes(self, **changes: object) -> Variable:
         """Return a copy with these fields changed."""
         return self.model_copy(update=changes)
 
@@ -104,7 +104,7 @@ class Variable(Section):
         for level in levels:
             spelled.setdefault(key(level), tidy(level))
         distinct = [level for level in spelled.values() if level]
-        return self.but(type="categorical", levels=distinct or None)
+        return self.with_changes(type="categorical", levels=distinct or None)
 
     def under(self, stated: Variable) -> Variable:
         """Return `stated`, filled in from this entry. The missing-value codes of both are kept."""
@@ -112,15 +112,17 @@ class Variable(Section):
             return stated
         given = {key: getattr(stated, key) for key in stated.model_dump(exclude_defaults=True)}
         other_type = stated.type not in (None, self.type)
-        own = self.but(levels=None, labels={}, range=None) if other_type else self
-        merged = own.but(**given | {"missing": list(dict.fromkeys(self.missing + stated.missing))})
+        own = self.with_changes(levels=None, labels={}, range=None) if other_type else self
+        merged = own.with_changes(
+            **given | {"missing": list(dict.fromkeys(self.missing + stated.missing))}
+        )
         if merged.levels is None:
             return merged
         key = key_among(merged.levels)
         missing_codes = set(map(key, merged.missing))
         levels = [level for level in merged.levels if key(level) not in missing_codes]
         labels = {code: text for code, text in merged.labels.items() if code in levels}
-        return merged.but(levels=levels, labels=labels)
+        return merged.with_changes(levels=levels, labels=labels)
 
 
 _SILENT = Variable()
@@ -130,9 +132,9 @@ def labelled(entry: Variable, labels: Mapping[str, str]) -> Variable:
     """Return the entry with these codes and labels. A "no" is put first, as the reference."""
     meanings = {code: TRUTH.get(level_key(text)) for code, text in labels.items()}
     if meanings == {"0": 0, "1": 1}:
-        return entry.but(type="binary", labels=dict(labels))
+        return entry.with_changes(type="binary", labels=dict(labels))
     levels = sorted(labels, key=lambda code: meanings[code] != 0)
-    return entry.with_levels(levels, apart=levels).but(labels=dict(labels))
+    return entry.with_levels(levels, apart=levels).with_changes(labels=dict(labels))
 
 
 class Dictionary(RootModel[dict[str, Variable]]):

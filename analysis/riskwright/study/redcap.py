@@ -44,21 +44,24 @@ def _entries(cells: list[str], is_record_id: bool) -> Iterator[tuple[str, Variab
     if kind == "checkbox":
         for code, text in labels.items():
             label = f"{entry.label or name}: {text}"
-            box = entry.but(label=label, type="binary", choices=list(labels))
+            box = entry.with_changes(label=label, type="binary", choices=list(labels))
             yield f"{name}___{box_name(code)}", box
     elif kind in ("radio", "dropdown") and labels:
         yield name, labelled(entry, labels)
     elif kind in ("yesno", "truefalse"):
-        yield name, entry.but(type="binary")
+        yield name, entry.with_changes(type="binary")
     elif is_record_id or (
         kind == "text" and not validation.startswith(("date", "integer", "number"))
     ):
         yield name, entry
     elif validation.startswith("date"):
-        yield name, entry.but(type="date")
+        yield name, entry.with_changes(type="date")
     elif kind in ("text", "calc", "slider"):
         ends = _number(low), _number(high)
-        yield name, entry.but(type="continuous", range=None if ends == (None, None) else ends)
+        yield (
+            name,
+            entry.with_changes(type="continuous", range=None if ends == (None, None) else ends),
+        )
     elif kind != "descriptive":
         yield name, entry
 

@@ -16,7 +16,7 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from riskwright.errors import ToolError
-from riskwright.results.scratch import scratch
+from riskwright.results.storage.scratch import scratch
 
 ACTIVATION = "riskwright-activation.json"  # written last, so it also marks a whole installation
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from riskwright.errors import InputError, shortage_in
-from riskwright.results.files import write_new
+from riskwright.results.storage.files import write_new
 from riskwright.tools.libraries import how_to_add
 
 ENCRYPTED = ("tls://", "wss://")

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats, Integers
-from riskwright.cohort import Loaded
+from riskwright.cohort import LoadedCohort
 from riskwright.cohort.expressions.values import DAY, EPOCH, MOMENT
 from riskwright.errors import InputError
-from riskwright.kernels.families import FAMILIES, Family
+from riskwright.kernels.survival.time_distributions import FAMILIES, Family
 from riskwright.models.splitting import Split, assign_folds, rarest_stratum, seed_for
 from riskwright.models.survival.onset import EventTimes, OnsetFit, family_named, resolution_of
 from riskwright.models.survival.remaining_risk import Timing
@@ -117,7 +117,7 @@ class Calendar:
         return tidy_times((day - cast(Floats, self.starts)) / cast(float, self.days))
 
 
-def make_calendar(study: Study, spec: FollowUpSpec, loaded: Loaded) -> Calendar:
+def make_calendar(study: Study, spec: FollowUpSpec, loaded: LoadedCohort) -> Calendar:
     """Return the calendar of a development cohort whose outcome, `spec`, has a time."""
     outcome = cast(TimeToEvent, loaded.cohort.outcome)
     calendar = Calendar(
@@ -137,7 +137,7 @@ def make_calendar(study: Study, spec: FollowUpSpec, loaded: Loaded) -> Calendar:
     return replace(calendar, replay=_replay(study, loaded, calendar, outcome))
 
 
-def _starts(study: Study, name: str | None, loaded: Loaded) -> Floats | None:
+def _starts(study: Study, name: str | None, loaded: LoadedCohort) -> Floats | None:
     if name is None:
         return None
     column = loaded.cohort.frame[name]
@@ -154,7 +154,7 @@ def _starts(study: Study, name: str | None, loaded: Loaded) -> Floats | None:
 
 
 def _stated_limits(
-    study: Study, loaded: Loaded, calendar: Calendar, outcome: TimeToEvent
+    study: Study, loaded: LoadedCohort, calendar: Calendar, outcome: TimeToEvent
 ) -> Floats:
     """Return each patient's possible follow-up, from a number, a date, or a column of either."""
     if study.spec.onset is None or (given := study.spec.onset.follow_up) is None:
@@ -228,7 +228,7 @@ def _onset(study: Study, calendar: Calendar, outcome: TimeToEvent) -> Onset | No
 
 
 def _replay(
-    study: Study, loaded: Loaded, calendar: Calendar, outcome: TimeToEvent
+    study: Study, loaded: LoadedCohort, calendar: Calendar, outcome: TimeToEvent
 ) -> Replay | None:
     if study.spec.watch is None or not (dates := study.spec.watch.dates):
         return None

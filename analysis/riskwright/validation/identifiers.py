@@ -10,7 +10,7 @@ import pandas as pd
 from riskwright.arrays import Integers
 from riskwright.cohort import Cohort
 from riskwright.cohort.expressions.expression import Expression
-from riskwright.cohort.reading.sheet import Recipe
+from riskwright.cohort.reading.sheet import VariableDefinitions
 from riskwright.study.spelling import level_key
 
 FEW_PATIENTS = 5  # in a group that is a patient or a family, and not a category
@@ -79,7 +79,7 @@ class Identifiers:
     it quotes one of a column's `values`. `ids` are those in each data file.
     """
 
-    recipe: Recipe
+    recipe: VariableDefinitions
     columns: Mapping[str, str]
     ruled: Collection[str]
     dates: Collection[str]

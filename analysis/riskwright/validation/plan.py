@@ -8,8 +8,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from riskwright.cohort import Cohort, Loaded
-from riskwright.cohort.reading.sheet import Recipe
+from riskwright.cohort import Cohort, LoadedCohort
+from riskwright.cohort.reading.sheet import VariableDefinitions
 from riskwright.cohort.targets import Population
 from riskwright.models.procedure import Procedure
 from riskwright.models.training import Training
@@ -27,7 +27,7 @@ from riskwright.validation.evaluation.evaluator import (
     OutOfFold,
     SingleFit,
 )
-from riskwright.validation.evaluation.quantities import Cell, MeasureSelection, cells_of
+from riskwright.validation.evaluation.quantities import MeasureSelection, Subset, subsets_of
 from riskwright.validation.identifiers import Identifiers
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.schemes.resampling import (
@@ -76,9 +76,9 @@ class Sample:
 @dataclass(frozen=True, eq=False)
 class Plan:
     study: Study
-    recipe: Recipe
-    development: Loaded
-    externals: list[Loaded]
+    recipe: VariableDefinitions
+    development: LoadedCohort
+    externals: list[LoadedCohort]
     procedures: list[Procedure]
     schemes: list[Scheme]
     identifiers: Identifiers
@@ -251,7 +251,7 @@ class Plan:
         )
 
     def _internal_samples(self) -> Iterator[Sample]:
-        cells = cells_of(self.cohort, self.study.spec.subgroups)
+        subsets = subsets_of(self.cohort, self.study.spec.subgroups)
         for scheme in (self.final, *self.schemes):
             in_full = isinstance(scheme, Apparent | Holdout | LeaveSiteOut)
             evaluations = [
@@ -259,19 +259,19 @@ class Plan:
                     p,
                     scheme,
                     self._selection(p, None if in_full or p.method.learns else self.kind.compared),
-                    cells,
+                    subsets,
                 )
                 for p in self.procedures
                 if scheme.suits(p.method)
             ]
             yield Sample(scheme.sample, self.cohort, evaluations)
 
-    def _external_sample(self, loaded: Loaded) -> Sample:
+    def _external_sample(self, loaded: LoadedCohort) -> Sample:
         cohort = loaded.cohort
-        cells = cells_of(cohort, self.study.spec.subgroups)
+        subsets = subsets_of(cohort, self.study.spec.subgroups)
         only = ("sensitivity", "specificity") if self.has_one_outcome(cohort.name) else None
         evaluations: list[Evaluation] = [
-            SingleFit(procedure, self.final, self._selection(procedure, only), cells, cohort)
+            SingleFit(procedure, self.final, self._selection(procedure, only), subsets, cohort)
             for procedure in self.procedures
             if set(procedure.inputs) <= set(cohort.frame)
         ]
@@ -286,9 +286,9 @@ def training_of(procedure: Procedure, cohort: Cohort, step: int = 1) -> Training
 
 
 def evaluation_of(
-    procedure: Procedure, scheme: Scheme, selection: MeasureSelection, cells: Sequence[Cell]
+    procedure: Procedure, scheme: Scheme, selection: MeasureSelection, subsets: Sequence[Subset]
 ) -> Evaluation:
-    return EVALUATIONS.get(type(scheme), SingleFit)(procedure, scheme, selection, cells)
+    return EVALUATIONS.get(type(scheme), SingleFit)(procedure, scheme, selection, subsets)
 
 
 def cached_by_plan[T](make: Callable[[Plan], T]) -> Callable[[Plan], T]:

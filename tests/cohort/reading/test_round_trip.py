@@ -16,7 +16,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from riskwright.cohort.reading.sheet import Recipe, Sheet
+from riskwright.cohort.reading.sheet import Sheet, VariableDefinitions
 
 LEVELS = ["≥65", "β-blocker", "SpO₂", "Δ", "café", 'a "b"', "x, y", "p;q", "None", "two\nlines"]
 ROWS = st.lists(
@@ -32,7 +32,7 @@ NAMES = ["number", "level", "day", "flag"]
 
 
 def assert_reads_back(path, rows):
-    found = Sheet(path, Recipe({}, {}), NAMES, strict=True).checked(NAMES, "")
+    found = Sheet(path, VariableDefinitions({}, {}), NAMES, strict=True).checked(NAMES, "")
     expected = [
         [n, text and " ".join(text.split()), day and pd.Timestamp(day), f]
         for n, text, day, f in rows

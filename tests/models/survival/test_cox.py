@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import riskwright
 from helpers import codes, run_reference, run_timed, simulate_timed, values
 from riskwright import InputError
-from riskwright.kernels.risk_sets import RiskSets
+from riskwright.kernels.survival.risk_sets import RiskSets
 from riskwright.models import Cox, PenalisedCox
 from riskwright.models.survival import hazard_estimator, penalised_cox
 from riskwright.outcomes.timeline import Timeline

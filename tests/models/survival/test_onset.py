@@ -8,7 +8,7 @@ from scipy import optimize, stats
 from helpers import codes, run_timed, simulate_timed, stored_rows
 from onset_size import TRUE, event_times, rejects
 from riskwright import InputError
-from riskwright.kernels.families import FAMILIES
+from riskwright.kernels.survival.time_distributions import FAMILIES
 from riskwright.models.survival.onset import Distribution, EventTimes, OnsetFit, resolution_of
 
 

@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from riskwright.errors import ShortageError
-from riskwright.results.folder import OutputFolder
-from riskwright.results.scratch import scratch_under
+from riskwright.results.storage.folder import OutputFolder
+from riskwright.results.storage.scratch import scratch_under
 from riskwright.validation.running.pool import in_workers
 from riskwright.validation.running.shared_arrays import sharing
 

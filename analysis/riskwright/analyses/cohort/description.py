@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags
-from riskwright.cohort import Cohort, Loaded
+from riskwright.cohort import Cohort, LoadedCohort
 from riskwright.measures import Interval
 from riskwright.measures.observed import observed_interval
 from riskwright.results import Estimate, Result, Results
@@ -39,14 +39,17 @@ MOST_HISTOGRAMS = 12
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     yield from (VariableSetRow(name=n, members=m) for n, m in plan.variable_sets.items())
     yield OutcomeRow(
-        label=plan.outcome_label, unit=plan.development.unit, **plan.kind.stored_facts()
+        label=plan.outcome_label,
+        unit=plan.development.unit,
+        leaks_checked=plan.kind.leakage(plan.cohort.outcome, {}) is not None,
+        **plan.kind.stored_facts(),
     )
     yield from _variables(plan)
     yield from _samples(plan)
     yield from _histograms(plan)
     for loaded in (plan.development, *plan.externals):
         cohort = loaded.cohort
-        for finding, fault in loaded.doubts.items():
+        for finding, fault in loaded.finding_cells.items():
             if not (fault and plan.identifiers.hides(fault.column)):  # it would quote an id
                 yield finding
         yield _flow(plan, loaded)
@@ -106,9 +109,9 @@ def _variables(plan: Plan) -> Iterator[VariableRow]:
     for name in dict.fromkeys([*described, *plan.cohort.variables]):
         variable, derived = plan.cohort.variables[name], plan.recipe.derive.get(name)
         if plan.identifiers.touches(name):
-            variable = variable.but(recode={}, range=None, missing=[])
+            variable = variable.with_changes(recode={}, range=None, missing=[])
             if name not in described:
-                variable = variable.but(levels=None, labels={})
+                variable = variable.with_changes(levels=None, labels={})
         yield VariableRow(
             name=name,
             label=variable.label or name,
@@ -154,7 +157,7 @@ def _size(cohort: Cohort, rows: Flags) -> Size:
     return size
 
 
-def _flow(plan: Plan, loaded: Loaded) -> FlowRow:
+def _flow(plan: Plan, loaded: LoadedCohort) -> FlowRow:
     cohort, ended = loaded.cohort, loaded.cohort.outcome.follow_up_summary()
     predictors = cohort.frame.filter({*_described(plan), *plan.study.matched})
     flow = FlowRow(

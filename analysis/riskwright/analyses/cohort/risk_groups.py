@@ -41,7 +41,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for sample in plan.samples:
         for evaluation in sample.evaluations:
             name = sample.name_for(evaluation.procedure)
-            if name and (scored := evaluation.first_scored(fits, evaluation.main_cell)):
+            if name and (scored := evaluation.scored_once(fits, evaluation.main_subset)):
                 yield from _groups(plan, evaluation.procedure, name, scored)
 
 

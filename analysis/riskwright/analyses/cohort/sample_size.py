@@ -113,21 +113,21 @@ def _validation(plan: Plan, fits: Fits) -> Iterator[Result]:
     for sample in (s for s in plan.samples if not plan.has_one_outcome(s.name)):
         needed = []
         for each in (e for e in sample.evaluations if e.selection.scale == "risk"):
-            cell = each.main_cell
+            subset = each.main_subset
             if (
                 not (name := sample.name_for(each.procedure))
-                or (scored := each.first_scored(fits, cell)) is None
+                or (scored := each.scored_once(fits, subset)) is None
             ):
                 continue
             try:
-                sizes, how = _sizes(scored, cell.target.horizon, threshold, plan.study.spec.seed)
+                sizes, how = _sizes(scored, subset.target.horizon, threshold, plan.study.spec.seed)
             except Undefined:
                 continue
             patients = patients_among(np.ones(len(scored), dtype=bool), scored.units)
             key: dict[str, Any] = {
                 "analysis": "sample_size",
                 "model": each.procedure.name,
-                "outcome": cell.target.name,
+                "outcome": subset.target.name,
                 "sample": name,
             }
             for term, size in (sizes | {"": max(sizes.values())}).items():

@@ -13,7 +13,7 @@ from riskwright.arrays import Floats, Integers
 from riskwright.cohort.targets import Population
 from riskwright.errors import Undefined
 from riskwright.kernels.balancing import balancing_weights
-from riskwright.kernels.covariate_censoring import CovariateCensoring
+from riskwright.kernels.survival.covariate_censoring import CovariateCensoring
 from riskwright.measures import Interval
 from riskwright.measures.base import Scored
 from riskwright.measures.fixed import fixed_interval
@@ -24,7 +24,7 @@ from riskwright.results import Estimate, Result, Results
 from riskwright.results.findings.performance import PoorOverlap
 from riskwright.results.tables.cohort import Balance, PopulationRow
 from riskwright.validation.evaluation.evaluator import Evaluation
-from riskwright.validation.evaluation.quantities import Cell, MeasureSelection
+from riskwright.validation.evaluation.quantities import MeasureSelection, Subset
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 
@@ -201,7 +201,7 @@ def _performance(
             None if units is None else units[rows],
             folds if crossed else None,
         )
-        cell = Cell(column, Target(target.name, outcome, target.horizon), "", answered, None)
+        subset = Subset(column, Target(target.name, outcome, target.horizon), "", answered, None)
         rate = plan.study.spec.transport[population.name].rates.get(target.name)
         if rate and weights is not None and procedure.method.output() == "risk":
             yield Estimate(
@@ -213,11 +213,11 @@ def _performance(
                 method=f"to a rate of {rate:g}, taken as exact",
                 **key,
             )
-        for quantity in selection.quantities(cell):
+        for quantity in selection.quantities(subset):
             try:
                 if fault:
                     raise Undefined(fault)
                 found = fixed_interval(quantity.measure, quantity.compute(scored), scored)
             except Undefined as reason:
                 found = Interval(reason=str(reason))
-            yield estimate_row(key | {"model": procedure.name}, cell, quantity, found, scored)
+            yield estimate_row(key | {"model": procedure.name}, subset, quantity, found, scored)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags
-from riskwright.cohort import Loaded
+from riskwright.cohort import LoadedCohort
 from riskwright.measures.base import MEASURES, Scored, suited
 from riskwright.measures.fixed import fixed_interval
 from riskwright.models.stored.locks import LockedMethod
@@ -79,7 +79,7 @@ def _patients(
     plan: Plan, sample: Sample, evaluation: Evaluation, fits: Fits, cut: Cut
 ) -> pd.DataFrame:
     """A row for each, with their result; in cross-validation, from the first repeat."""
-    loaded: Loaded = next(
+    loaded: LoadedCohort = next(
         each for each in (plan.development, *plan.externals) if each.cohort is sample.cohort
     )
     outcome, parts = cast(Binary, sample.cohort.outcome), []

@@ -15,12 +15,12 @@ from riskwright.models.base.equations import Equation
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Result, Results
 from riskwright.results.findings.model import NoCompleteCaseFit
+from riskwright.results.names import COMPLETE_CASES, variant_of
 from riskwright.validation.plan import Plan, cached_by_plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
 from riskwright.validation.schemes.resampling import Apparent, Bootstrap
 
-VARIANT = "complete cases"
 MEASURED = ("auc", "brier", "calibration_slope", "oe_ratio")
 
 
@@ -78,7 +78,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                     model=need.procedure.name,
                     outcome=plan.outcome_name,
                     sample="apparent",
-                    variant="; ".join(filter(None, [VARIANT, effect.variant])),
+                    variant=variant_of(COMPLETE_CASES, effect.variant),
                     measure=equation.ratio,
                     term=effect.term,
                     horizon=equation.horizon,
@@ -95,15 +95,17 @@ def _performance(plan: Plan, fits: Fits) -> Iterator[Estimate]:
         for each in (e for e in sample.evaluations if e.procedure in imputing):
             if isinstance(each.scheme, Bootstrap | Apparent):
                 continue
-            everyone = each.main_cell
-            cell = replace(everyone, group=VARIANT, members=_complete(plan, each.procedure))
+            everyone = each.main_subset
+            subset = replace(
+                everyone, group=COMPLETE_CASES, members=_complete(plan, each.procedure)
+            )
             fewer = replace(each, selection=replace(each.selection, only=MEASURED))
-            assessment = fewer.assess(fits, cell)
+            assessment = fewer.assess(fits, subset)
             key = {
                 "analysis": "complete_cases",
                 "model": each.procedure.name,
                 "sample": sample.name,
-                "variant": VARIANT,
+                "variant": COMPLETE_CASES,
             }
             for quantity, found in assessment.intervals():
                 yield estimate_row(key, everyone, quantity, found, assessment.scored)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from riskwright.models.base.equations import COMPETING_EVENT, Equation, FittedRows
+from riskwright.models.base.equations import Equation, FittedRows
 from riskwright.models.base.inference import Inference
+from riskwright.results.names import COMPETING_EVENT
 from riskwright.validation.running.tasks import Fit
 
 

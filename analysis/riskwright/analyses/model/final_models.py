@@ -207,6 +207,8 @@ def _row(
         own_classifier=method.own_classifier,
         adjust=method.adjustment,
         link=method.link.name if method.link else None,
+        formula=method.link.formula if method.link else None,
+        unpenalised=method.unpenalised and not (method.baseline or method.method == "firth"),
         can_overfit=method.can_overfit,
         fitted=method.learns,
         regression=method.regression,

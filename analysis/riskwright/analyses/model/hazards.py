@@ -9,11 +9,11 @@ import numpy as np
 from scipy.special import chdtrc
 
 from riskwright.errors import Undefined
-from riskwright.models.base.equations import COMPETING_EVENT
 from riskwright.models.survival.hazard_estimator import FittedLinearHazards, HazardMethod
 from riskwright.models.survival.proportionality import Proportionality
 from riskwright.results import Curve, Estimate, Result, Results
 from riskwright.results.findings.model import CompetingPenalised, EmptyStratum
+from riskwright.results.names import COMPETING_EVENT
 from riskwright.results.tables.model import BaselineRow
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits

@@ -17,7 +17,7 @@ from riskwright.models.splitting import seed_for
 from riskwright.results import Estimate, Result, Results
 from riskwright.results.tables.model import DependenceRow, ShapGroup
 from riskwright.validation.evaluation.evaluator import OutOfFold
-from riskwright.validation.evaluation.quantities import MeasureSelection, cells_of
+from riskwright.validation.evaluation.quantities import MeasureSelection, subsets_of
 from riskwright.validation.plan import Plan, cached_by_plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Fit, Need
@@ -81,7 +81,7 @@ def _dependence(column: pd.Series, shap: Floats) -> list[ShapGroup]:
 
 @cached_by_plan
 def _forward(plan: Plan) -> dict[tuple[str, int], OutOfFold]:
-    found, cells = {}, cells_of(plan.cohort, [])[-1:]
+    found, subsets = {}, subsets_of(plan.cohort, [])[-1:]
     for each in plan.study.spec.importance:
         whole = plan.procedure(each.model)
         for size in (size for size in each.forward if size < len(whole.variables)):
@@ -97,7 +97,7 @@ def _forward(plan: Plan) -> dict[tuple[str, int], OutOfFold]:
                 fewer,
                 cast(CrossValidation, plan.folds),
                 MeasureSelection("score", [], ("auc",)),
-                cells,
+                subsets,
             )
     return found
 
@@ -134,13 +134,13 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 )
         yield from _over_folds(key, fits.done(folded))
     for (model, size), evaluation in _forward(plan).items():
-        (cell,) = evaluation.cells
-        assessment = evaluation.assess(fits, cell)
+        (subset,) = evaluation.subsets
+        assessment = evaluation.assess(fits, subset)
         key = {"analysis": "forward", "model": model, "sample": "cv", "variant": f"top {size}"}
         for quantity, evidence in assessment.evidence.items():
             if not isinstance(evidence, str):
                 yield estimate_row(
-                    key, cell, quantity, evidence.interval(quantity.measure), assessment.scored
+                    key, subset, quantity, evidence.interval(quantity.measure), assessment.scored
                 )
 
 

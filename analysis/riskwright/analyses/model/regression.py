@@ -11,9 +11,10 @@ from scipy.special import chdtrc
 from riskwright.analyses.model.effects import effects
 from riskwright.analyses.model.equations import Equations
 from riskwright.measures import Interval
-from riskwright.models.base.equations import UNIVARIABLE, Equation
+from riskwright.models.base.equations import Equation
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Result, Results
+from riskwright.results.names import UNIVARIABLE, variant_of
 from riskwright.results.tables.model import EffectRow
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
@@ -60,7 +61,7 @@ def _report(plan: Plan, procedure: Procedure, equation: Equation) -> Iterator[Re
     if inference is None:
         return
     for effect in effects(coding, cohort) if equation.ratio else ():
-        variant = "; ".join(filter(None, [equation.variant, effect.variant]))
+        variant = variant_of(equation.variant, effect.variant)
         if equation.variant != UNIVARIABLE:
             yield EffectRow(
                 measure=equation.ratio or "",

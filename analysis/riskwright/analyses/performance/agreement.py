@@ -25,13 +25,13 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for sample in plan.samples:
         found = {}
         for each in (each for each in sample.evaluations if each.selection.scale == "risk"):
-            cell = each.main_cell
-            if scored := each.first_scored(fits, cell):
+            subset = each.main_subset
+            if scored := each.scored_once(fits, subset):
                 key: dict[str, Any] = {
                     "model": each.procedure.name,
                     "sample": sample.name,
-                    "outcome": cell.target.name,
-                    "horizon": cell.target.horizon,
+                    "outcome": subset.target.name,
+                    "horizon": subset.target.horizon,
                 }
                 found[each.procedure.name] = key, scored
                 yield from _highest(key, scored)

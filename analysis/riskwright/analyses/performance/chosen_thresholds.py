@@ -14,7 +14,7 @@ from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Result, Results
 from riskwright.results.tables.performance import CutRuleRow
 from riskwright.validation.evaluation.evaluator import Assessment, Evaluation
-from riskwright.validation.evaluation.quantities import Cell, MeasureSelection, Quantity
+from riskwright.validation.evaluation.quantities import MeasureSelection, Quantity, Subset
 from riskwright.validation.plan import Plan, Sample, cached_by_plan
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Need
@@ -33,9 +33,13 @@ def _evaluations(plan: Plan) -> list[Again]:
     for sample in plan.samples if rules else []:
         again, fixed = {}, None
         for each in sample.evaluations:
-            cells = [cell for cell in each.cells if plan.study.spec.diagnostic or not cell.group]
+            subsets = [
+                subset for subset in each.subsets if plan.study.spec.diagnostic or not subset.group
+            ]
             again[each.procedure] = replace(
-                each, selection=MeasureSelection(each.selection.scale, [], rules=rules), cells=cells
+                each,
+                selection=MeasureSelection(each.selection.scale, [], rules=rules),
+                subsets=subsets,
             )
             if (
                 reference
@@ -45,7 +49,7 @@ def _evaluations(plan: Plan) -> list[Again]:
                 fixed = replace(
                     each,
                     selection=MeasureSelection("score", [reference.threshold], tuple(RECLASSIFIED)),
-                    cells=cells,
+                    subsets=subsets,
                 )
         found.append((sample, again, fixed))
     return found
@@ -61,45 +65,45 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         asked = rule in plan.study.spec.choose_threshold
         yield CutRuleRow(name=rule.name, cohort=rule.cohort, asked=asked)
     for sample, again, fixed in _evaluations(plan):
-        for cell in next(iter(again.values())).cells if again else []:
-            yield from _in_cell(plan, fits, sample.name, cell, again, fixed)
+        for subset in next(iter(again.values())).subsets if again else []:
+            yield from _in_subset(plan, fits, sample.name, subset, again, fixed)
 
 
-def _in_cell(
+def _in_subset(
     plan: Plan,
     fits: Fits,
     sample: str,
-    cell: Cell,
+    subset: Subset,
     again: dict[Procedure, Evaluation],
     fixed: Evaluation | None,
 ) -> Iterator[Estimate]:
     names, reference = [rule.name for rule in plan.study.spec.cut_rules], plan.study.spec.reference
-    own = reference and not cell.group and again.get(plan.procedure(reference.model))
-    against = own and (fixed or own).assess(fits, cell)
+    own = reference and not subset.group and again.get(plan.procedure(reference.model))
+    against = own and (fixed or own).assess(fits, subset)
     for procedure, evaluation in again.items():
-        assessment = evaluation.assess(fits, cell)
+        assessment = evaluation.assess(fits, subset)
         key = {"analysis": "chosen_threshold", "model": procedure.name, "sample": sample}
-        if not cell.group and not cell.whole:
-            yield from _thresholds(key, names, evaluation, fits, cell)
+        if not subset.group and not subset.whole:
+            yield from _thresholds(key, names, evaluation, fits, subset)
         for quantity, found in assessment.intervals():
             variant = {"variant": names[quantity.rule or 0]}
-            yield estimate_row(key | variant, cell, quantity, found, assessment.scored)
+            yield estimate_row(key | variant, subset, quantity, found, assessment.scored)
         if own and against and (fixed or evaluation is not own):
             key |= {"analysis": "comparison", "term": own.procedure.name}
-            yield from _reclassified(key, names, cell, assessment, against)
+            yield from _reclassified(key, names, subset, assessment, against)
 
 
 def _thresholds(
-    key: dict[str, Any], names: list[str], evaluation: Evaluation, fits: Fits, cell: Cell
+    key: dict[str, Any], names: list[str], evaluation: Evaluation, fits: Fits, subset: Subset
 ) -> Iterator[Estimate]:
     cuts = np.array(
         [
-            made.forecast.cuts[0, cell.column]
+            made.forecast.cuts[0, subset.column]
             for made in evaluation.predictions(fits)
             if made.forecast.cuts is not None
         ]
     )
-    row: dict[str, Any] = key | {"outcome": cell.target.name, "horizon": cell.target.horizon}
+    row: dict[str, Any] = key | {"outcome": subset.target.name, "horizon": subset.target.horizon}
     for name, each in zip(names, cuts.T, strict=False):
         how = f"the mean over {len(each)} folds" if len(each) > 1 else "chosen by the final model"
         yield Estimate(measure="threshold", variant=name, estimate=each.mean(), method=how, **row)
@@ -114,7 +118,7 @@ def _thresholds(
 
 
 def _reclassified(
-    key: dict[str, str], names: list[str], cell: Cell, one: Assessment, other: Assessment
+    key: dict[str, str], names: list[str], subset: Subset, one: Assessment, other: Assessment
 ) -> Iterator[Estimate]:
     """The net number who are now classed rightly, in 100,000 patients."""
     for quantity, ours in one.evidence.items():
@@ -134,7 +138,7 @@ def _reclassified(
         else:
             found = per_100_000(quantity.measure, pair[0], pair[1], len(one.scored))
         yield estimate_row(
-            key | {"variant": names[quantity.rule or 0]}, cell, Quantity(named), found, one.scored
+            key | {"variant": names[quantity.rule or 0]}, subset, Quantity(named), found, one.scored
         )
 
 

@@ -11,7 +11,7 @@ from riskwright.measures.base import MEASURES, flagged, suited
 from riskwright.results import Estimate, Result, Results
 from riskwright.results.headcount import row_noun
 from riskwright.validation.evaluation.evaluator import OutOfFold
-from riskwright.validation.evaluation.quantities import Cell, Quantity
+from riskwright.validation.evaluation.quantities import Quantity, Subset
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
 
@@ -24,14 +24,14 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         e for sample in plan.samples for e in sample.evaluations if isinstance(e, OutOfFold)
     ]
     for evaluation in evaluations:
-        yield from _by_fold(plan, evaluation, fits, evaluation.main_cell)
+        yield from _by_fold(plan, evaluation, fits, evaluation.main_subset)
     rivals = [e for e in evaluations if e.procedure.method.costly and not e.procedure.members]
     if len(rivals) > 2 and plan.study.spec.choose_threshold:
         yield _f_test(plan, rivals, fits)
 
 
-def _by_fold(plan: Plan, evaluation: OutOfFold, fits: Fits, cell: Cell) -> Iterator[Estimate]:
-    measures, scale = suited(MEASURES, type(cell.target.outcome)), evaluation.selection.scale
+def _by_fold(plan: Plan, evaluation: OutOfFold, fits: Fits, subset: Subset) -> Iterator[Estimate]:
+    measures, scale = suited(MEASURES, type(subset.target.outcome)), evaluation.selection.scale
     quantities = [
         ("", Quantity(measures[name]))
         for name in plan.kind.shown_by_fold or plan.kind.compared
@@ -40,9 +40,9 @@ def _by_fold(plan: Plan, evaluation: OutOfFold, fits: Fits, cell: Cell) -> Itera
     for index, rule in enumerate(plan.study.spec.choose_threshold):
         quantities += [(rule.name, Quantity(measures[name], rule=index)) for name in AT_THRESHOLD]
     key: dict[str, Any] = {"analysis": "folds", "model": evaluation.procedure.name, "sample": "cv"}
-    key |= {"outcome": cell.target.name, "horizon": cell.target.horizon}
+    key |= {"outcome": subset.target.name, "horizon": subset.target.horizon}
     folds = {
-        made.split: cell.scored(made.rows, made.forecast)
+        made.split: subset.scored(made.rows, made.forecast)
         for made in evaluation.predictions(fits)[:MOST_FOLDS]
     }
     for variant, quantity in quantities:
@@ -74,19 +74,19 @@ def _by_fold(plan: Plan, evaluation: OutOfFold, fits: Fits, cell: Cell) -> Itera
 
 
 def _f_test(plan: Plan, rivals: list[OutOfFold], fits: Fits) -> Estimate:
-    cell = rivals[0].main_cell
-    scored = [flagged(each.first_scored(fits, cell), 0) for each in rivals]
+    subset = rivals[0].main_subset
+    scored = [flagged(each.scored_once(fits, subset), 0) for each in rivals]
     right = np.column_stack([(each.values == 1) == each.events for each in scored])
     right = right[scored[0].outcome.known]
     statistic, between, within = looney(right)
     alike = f"every learner classed every {row_noun(plan.cohort.units)} alike"
     return Estimate(
         analysis="comparison",
-        outcome=cell.target.name,
+        outcome=subset.target.name,
         sample="cv",
         variant=plan.study.spec.choose_threshold[0].name,
         measure="f_statistic",
-        horizon=cell.target.horizon,
+        horizon=subset.target.horizon,
         estimate=statistic,
         p=special.fdtrc(between, within, statistic),
         method=f"Looney’s test of {len(rivals)} learners, on {between} and {within} degrees of "

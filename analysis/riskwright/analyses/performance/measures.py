@@ -18,7 +18,7 @@ from riskwright.models.procedure import Procedure
 from riskwright.results import Attachment, Curve, Estimate, Result, Results
 from riskwright.results.tables.performance import MeasureRow
 from riskwright.validation.evaluation.evaluator import Assessment, CurvePoints
-from riskwright.validation.evaluation.quantities import Cell, MeasureSelection, Quantity
+from riskwright.validation.evaluation.quantities import MeasureSelection, Quantity, Subset
 from riskwright.validation.plan import Plan, Sample
 from riskwright.validation.running.runner import Fits
 from riskwright.validation.running.tasks import Need
@@ -32,14 +32,16 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     measures = suited(MEASURES, type(plan.cohort.outcome.targets()[0].outcome))
     if joint := plan.cohort.outcome.joint_target():
         measures |= suited(MEASURES, type(joint.outcome))
-    yield from (MeasureRow(name=m.name, label=m.label) for m in measures.values())
+    yield from (
+        MeasureRow(name=m.name, label=m.label, direction=m.direction) for m in measures.values()
+    )
     cuts = [
         t for p in plan.procedures if p.method.output() == "risk" for t in plan.thresholds_of(p)
     ]
     parts = [
         _Part(
             sample,
-            cell,
+            subset,
             pairs,
             plan.kind.compared,
             not plan.has_one_outcome(sample.name),
@@ -49,7 +51,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         for sample in plan.samples
         if sample.evaluations
         for pairs in [list(plan.pairs([each.procedure for each in sample.evaluations]))]
-        for cell in sample.evaluations[0].cells
+        for subset in sample.evaluations[0].subsets
     ]
     own = Fits({need: fits[need] for need in needs(plan)})
     # A long cohort's predictions are too many to copy.
@@ -61,10 +63,10 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 
 @dataclass(frozen=True, eq=False)
 class _Part:
-    """What a worker needs of the plan, to measure every model in one cell."""
+    """What a worker needs of the plan, to measure every model in one subset."""
 
     sample: Sample
-    cell: Cell
+    subset: Subset
     pairs: list[tuple[Procedure, Procedure]]
     compared: Sequence[str]  # the measures on which the pairs are compared
     treats_all: bool
@@ -73,24 +75,24 @@ class _Part:
 
 
 def _measured(fits: Fits, part: _Part) -> list[Result]:
-    return list(_in_cell(fits, part))
+    return list(_in_subset(fits, part))
 
 
-def _in_cell(fits: Fits, part: _Part) -> Iterator[Result]:
-    sample, cell = part.sample, part.cell
+def _in_subset(fits: Fits, part: _Part) -> Iterator[Result]:
+    sample, subset = part.sample, part.subset
     compared, references = {}, {}
     for evaluation in sample.evaluations:
-        procedure, assessment = evaluation.procedure, evaluation.assess(fits, cell)
+        procedure, assessment = evaluation.procedure, evaluation.assess(fits, subset)
         if not len(assessment.scored):
             return
         if name := sample.name_for(procedure):
-            yield from _rows({"model": procedure.name, "sample": name}, cell, assessment)
+            yield from _rows({"model": procedure.name, "sample": name}, subset, assessment)
         assessment = assessment.bare(part.compared if len(sample.evaluations) > 1 else ())
         compared[procedure] = assessment
         if (
             name
             and procedure.method.output() == "risk"
-            and not cell.whole
+            and not subset.whole
             and part.treats_all
             and _reaches(assessment.scored)
         ):
@@ -105,14 +107,14 @@ def _in_cell(fits: Fits, part: _Part) -> Iterator[Result]:
                 "sample": name,
                 "term": earlier.name,
             }
-            yield from _differences(key, cell, compared[later], compared[earlier])
+            yield from _differences(key, subset, compared[later], compared[earlier])
 
 
-def _rows(key: dict[str, str], cell: Cell, assessment: Assessment) -> Iterator[Result]:
+def _rows(key: dict[str, str], subset: Subset, assessment: Assessment) -> Iterator[Result]:
     for quantity, found in assessment.intervals():
         if quantity.measure.over != "decile" or not isinstance(assessment.evidence[quantity], str):
-            yield estimate_row(key, cell, quantity, found, assessment.scored)
-    yield from (curve_row(key, cell, points) for points in assessment.curves)
+            yield estimate_row(key, subset, quantity, found, assessment.scored)
+    yield from (curve_row(key, subset, points) for points in assessment.curves)
 
 
 def _reaches(scored: Scored) -> bool:
@@ -121,7 +123,7 @@ def _reaches(scored: Scored) -> bool:
 
 
 def _differences(
-    key: dict[str, str], cell: Cell, one: Assessment, other: Assessment
+    key: dict[str, str], subset: Subset, one: Assessment, other: Assessment
 ) -> Iterator[Estimate]:
     for quantity in (quantity for quantity in one.evidence if quantity in other.evidence):
         pair: list[Any] = [one.evidence[quantity], other.evidence[quantity]]
@@ -132,31 +134,31 @@ def _differences(
             if reasons
             else with_p((pair[0] - pair[1]).interval(measure))
         )
-        yield estimate_row(key, cell, Quantity(measure, quantity.argument), found, one.scored)
+        yield estimate_row(key, subset, Quantity(measure, quantity.argument), found, one.scored)
 
 
 def _treat_all(part: _Part, sample: str, scored: Scored) -> Iterator[Result]:
     """What a model's net benefit must beat."""
-    cell = part.cell
+    subset = part.subset
     everyone = Scored(scored.outcome, np.ones(len(scored)), scored.units)
     selection, key = (
         MeasureSelection("risk", part.thresholds, ("net_benefit", "decision")),
         {"sample": sample},
     )
-    for quantity in selection.quantities(cell):
+    for quantity in selection.quantities(subset):
         found = fixed_interval(
             quantity.measure, quantity.measure.compute(everyone, quantity.argument), everyone
         )
-        yield estimate_row(key | {"variant": "treat all"}, cell, quantity, found, everyone)
-    for curve in selection.curves(cell):
+        yield estimate_row(key | {"variant": "treat all"}, subset, quantity, found, everyone)
+    for curve in selection.curves(subset):
         grid = curve.grid(everyone, part.cuts)
         yield curve_row(
-            key, cell, CurvePoints("treat_all", grid, curve.compute(everyone, grid), None)
+            key, subset, CurvePoints("treat_all", grid, curve.compute(everyone, grid), None)
         )
 
 
 def estimate_row(
-    key: dict[str, str], cell: Cell, quantity: Quantity, found: Interval, scored: Scored[Any]
+    key: dict[str, str], subset: Subset, quantity: Quantity, found: Interval, scored: Scored[Any]
 ) -> Estimate:
     """Return the row of estimates.csv for one interval. `key` names its model and sample."""
     measure = quantity.measure
@@ -168,10 +170,10 @@ def estimate_row(
         rows = deciles(scored).of_row == (quantity.argument or 0) - 1
         size, events = int(rows.sum()), scored.outcome.event_count(rows)
     return Estimate(
-        outcome=cell.target.name,
-        group=cell.group,
+        outcome=subset.target.name,
+        group=subset.group,
         measure=measure.name,
-        horizon=cell.target.horizon,
+        horizon=subset.target.horizon,
         threshold=quantity.argument if measure.over == "threshold" else None,
         n=size,
         events=events,
@@ -179,15 +181,15 @@ def estimate_row(
     )
 
 
-def curve_row(key: dict[str, str], cell: Cell, points: CurvePoints) -> Curve:
+def curve_row(key: dict[str, str], subset: Subset, points: CurvePoints) -> Curve:
     lower, upper = (side.tolist() for side in points.band) if points.band else (None, None)
     return Curve(
         name=points.name,
         model=key.get("model", ""),
-        outcome=cell.target.name,
+        outcome=subset.target.name,
         sample=key["sample"],
-        group=cell.group,
-        horizon=cell.target.horizon,
+        group=subset.group,
+        horizon=subset.target.horizon,
         x=points.x.tolist(),
         y=points.y.tolist(),
         lower=lower,

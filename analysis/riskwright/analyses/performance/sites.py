@@ -33,17 +33,17 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 def _by_site(evaluation: BySite, fits: Fits) -> Iterator[Estimate]:
     names, key = evaluation.scheme.names, {"analysis": "sites", "sample": "cluster"}
     key["model"] = evaluation.procedure.name
-    quantities = evaluation.selection.quantities(evaluation.main_cell)
+    quantities = evaluation.selection.quantities(evaluation.main_subset)
     within_sites = [quantity.measure.name for quantity in quantities if quantity.measure.pooled]
     sites_only = replace(evaluation, selection=replace(evaluation.selection, only=within_sites))
-    for cell in (cell for cell in evaluation.cells if not cell.group):
-        assessment = sites_only.assess(fits, cell)
+    for subset in (subset for subset in evaluation.subsets if not subset.group):
+        assessment = sites_only.assess(fits, subset)
         for quantity, evidence in assessment.evidence.items():
             assert isinstance(evidence, OverSites)
             measure = quantity.measure
             for name, one, scored in zip(names, evidence.each, assessment.sites, strict=True):
                 found = one.interval(measure) if one else Interval(reason="undefined at this site")
-                yield estimate_row(key | {"split": name}, cell, quantity, found, scored)
+                yield estimate_row(key | {"split": name}, subset, quantity, found, scored)
             try:
                 pooled, back = evidence.pooled(measure)
             except Undefined:
@@ -66,7 +66,7 @@ def _by_site(evaluation: BySite, fits: Fits) -> Iterator[Estimate]:
                 ),
             }.items():
                 yield estimate_row(
-                    key | {"variant": variant}, cell, quantity, found, assessment.scored
+                    key | {"variant": variant}, subset, quantity, found, assessment.scored
                 )
 
 

@@ -34,15 +34,16 @@ def _evaluations(plan: Plan) -> list[tuple[Sample, Evaluation]]:
     for sample in (s for s in plan.samples if s.cohort.outcome.stratified):
         plain = Binary(plan.outcome_name, cast(Sampled, sample.cohort.outcome).events)
         for each in sample.evaluations:
-            cells = [
-                replace(cell, target=replace(cell.target, outcome=plain)) for cell in each.cells
+            subsets = [
+                replace(subset, target=replace(subset.target, outcome=plain))
+                for subset in each.subsets
             ]
             selection = replace(each.selection, only=SHOWN)
             if sample.name_for(each.procedure):
-                found.append((sample, replace(each, selection=selection, cells=cells)))
+                found.append((sample, replace(each, selection=selection, subsets=subsets)))
             if rules:
                 chosen = replace(selection, rules=rules)
-                found.append((sample, replace(each, selection=chosen, cells=cells)))
+                found.append((sample, replace(each, selection=chosen, subsets=subsets)))
     return found
 
 
@@ -54,8 +55,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for sample, evaluation in _evaluations(plan):
         name = sample.name if evaluation.selection.rules else sample.name_for(evaluation.procedure)
         key = {"model": evaluation.procedure.name, "sample": str(name)}
-        for cell in evaluation.cells:
-            assessment = evaluation.assess(fits, cell)
+        for subset in evaluation.subsets:
+            assessment = evaluation.assess(fits, subset)
             for quantity, found in assessment.intervals():
                 rule = (
                     ""
@@ -63,7 +64,11 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                     else f"{plan.study.spec.cut_rules[quantity.rule].name}; "
                 )
                 yield estimate_row(
-                    key | {"variant": f"{rule}unweighted"}, cell, quantity, found, assessment.scored
+                    key | {"variant": f"{rule}unweighted"},
+                    subset,
+                    quantity,
+                    found,
+                    assessment.scored,
                 )
-            for points in [] if cell.group else assessment.curves:
-                yield replace(curve_row(key, cell, points), name="unweighted_roc")
+            for points in [] if subset.group else assessment.curves:
+                yield replace(curve_row(key, subset, points), name="unweighted_roc")

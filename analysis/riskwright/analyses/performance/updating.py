@@ -23,7 +23,7 @@ from riskwright.results import Estimate, Result, Results
 from riskwright.results.findings.performance import UpdateFailed
 from riskwright.study import Variable
 from riskwright.validation.evaluation.evaluator import Evaluation, OutOfFold
-from riskwright.validation.evaluation.quantities import MeasureSelection, cells_of
+from riskwright.validation.evaluation.quantities import MeasureSelection, subsets_of
 from riskwright.validation.identifiers import ids_in, without
 from riskwright.validation.plan import Plan, Sample
 from riskwright.validation.running.runner import Fits, Runner
@@ -93,12 +93,12 @@ def _updates(
     key: dict[str, Any] = {"analysis": "updating", "model": procedure.name, "sample": sample.name}
     for name, (version, rows) in versions.items():
         scheme = CrossValidation.of(rows.outcome.strata(), rows.units, FOLDS, 1, seed)
-        cell = cells_of(rows, [])[-1]
+        subset = subsets_of(rows, [])[-1]
         crossed = OutOfFold(
             version,
             scheme,
             MeasureSelection("risk", plan.thresholds_of(procedure), MEASURED),
-            [cell],
+            [subset],
         )
         line = [] if name == "refit" else [Need(version, Apparent(len(rows)), _line)]
         try:
@@ -108,10 +108,10 @@ def _updates(
             reason = without(reason, ids_in([reason], plan.identifiers.ids))
             yield UpdateFailed(cohort=sample.name, update=name, reason=reason)
             continue
-        assessment = crossed.assess(own, cell)
+        assessment = crossed.assess(own, subset)
         for quantity, found in assessment.intervals():
             yield estimate_row(
-                key | {"variant": f"updated: {name}"}, cell, quantity, found, assessment.scored
+                key | {"variant": f"updated: {name}"}, subset, quantity, found, assessment.scored
             )
         for need in line:
             scale = "log(−log(1 − risk))" if timed else "log odds"

@@ -77,7 +77,7 @@ def _names(table: RawTable) -> Iterator[tuple[str, int | None]]:
 def _column(table: RawTable, name: str, stated: Variable, position: int | None) -> Column:
     place = Place(table, name, faults := list[Problem]())
     values, entry = read_column(place, stated)
-    column = Column(name, values, entry.but(column=str(position)) if position else entry)
+    column = Column(name, values, entry.with_changes(column=str(position)) if position else entry)
     wrong = [fault for fault in faults if isinstance(fault, Fault)]
     mostly_wrong = sum(len(fault.rows) for fault in wrong) > len(column.known)
     if mostly_wrong and entry.type != "date" and not stated.type:
@@ -85,7 +85,7 @@ def _column(table: RawTable, name: str, stated: Variable, position: int | None) 
         if not any("decimal" in fault.remedy for fault in wrong):
             cells = pd.Series(np.array(texts, dtype=object)[codes])
             column.values = cells.replace("", None).astype("category")
-            column.entry, wrong = entry.but(type="categorical"), []
+            column.entry, wrong = entry.with_changes(type="categorical"), []
     if _is_private(column):
         column.mark_as_identifier()
         return column
@@ -139,13 +139,15 @@ def _numbers(column: Column, typed: bool) -> None:
             "remove them from `missing`."
         )
         column.values = column.values.mask(column.values.isin(codes))
-        column.entry = entry = entry.but(missing=[*entry.missing, *(f"{code:g}" for code in codes)])
+        column.entry = entry = entry.with_changes(
+            missing=[*entry.missing, *(f"{code:g}" for code in codes)]
+        )
     if not len(known := column.known.to_numpy()) or entry.range:
         return
     distinct = np.unique(known)
     coded = heuristics.looks_coded(known, MOST_CODES) or set(distinct) == {0, 0.5, 1}
     if not typed and set(distinct) <= {0, 1}:
-        column.entry = entry.but(type="binary")
+        column.entry = entry.with_changes(type="binary")
     elif not typed and coded and len(known) > 5 * len(distinct):
         levels = [f"{value:g}" for value in distinct]
         column.entry = entry.with_levels(levels)
@@ -170,7 +172,9 @@ def _range(column: Column, known: np.ndarray) -> None:
         step = 10 ** np.floor(np.log10(span / 2))
         ends = np.floor((low - span / 2) / step) * step, np.ceil((high + span / 2) / step) * step
         limits = max(ends[0], 0) if low >= 0 else ends[0], ends[1]
-        column.entry = column.entry.but(range=tuple(float(f"{end:.10g}") for end in limits))
+        column.entry = column.entry.with_changes(
+            range=tuple(float(f"{end:.10g}") for end in limits)
+        )
     column.notes.append(seen)
 
 
@@ -179,7 +183,7 @@ def _levels(column: Column) -> None:
     if len(counts) > MOST_LEVELS and not column.entry.labels:
         column.leave_out(f"{len(counts):,} different texts; group them")
     elif all_truths(counts.index) and not column.entry.labels:
-        column.entry = column.entry.but(type="binary", levels=None)
+        column.entry = column.entry.with_changes(type="binary", levels=None)
         texts = column.values.astype(object)
         column.values = texts.map(lambda v: TRUTH[level_key(v)], na_action="ignore").astype(float)
     elif not column.entry.levels:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import ks_2samp
 
 from riskwright.cohort.checks import duplicates, heuristics
-from riskwright.cohort.cohort import Loaded
+from riskwright.cohort.cohort import LoadedCohort
 from riskwright.cohort.reading.columns import out_of_range_texts
 from riskwright.cohort.reading.faults import Fault, Remark
 from riskwright.cohort.reading.redcap import UNFILLED
@@ -34,7 +34,7 @@ from riskwright.study.schema import StudyFile
 MANY_COPIES = 0.01
 
 
-def check_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None:
+def check_values(loaded: LoadedCohort, sheet: Sheet, times: Collection[str]) -> None:
     """Report codes for missing values, values out of range and unfilled forms, in `loaded`.
 
     `times` are the outcome's columns. A 999 in them is only a warning, since follow-up may end on
@@ -95,7 +95,7 @@ def check_values(loaded: Loaded, sheet: Sheet, times: Collection[str]) -> None:
         )
 
 
-def check_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loaded:
+def check_copies(loaded: LoadedCohort, sheet: Sheet, identifier: str | None) -> LoadedCohort:
     """Report rows that are exact copies, and return the cohort.
 
     If there are many, each row and its copies become one patient, so that cross-validation never
@@ -127,7 +127,9 @@ def check_copies(loaded: Loaded, sheet: Sheet, identifier: str | None) -> Loaded
     return replace(loaded, cohort=cohort)
 
 
-def check_predictors(loaded: Loaded, sheet: Sheet, names: Collection[str], spec: StudyFile) -> None:
+def check_predictors(
+    loaded: LoadedCohort, sheet: Sheet, names: Collection[str], spec: StudyFile
+) -> None:
     """Report predictors that are constant, leak the outcome, or look like ids or codes."""
     cohort, cluster = loaded.cohort, spec.cluster
     undated = {name: cohort.frame[name] for name in names if cohort.variables[name].type != "date"}
@@ -180,8 +182,8 @@ def _sites(sheet: Sheet, rows: pd.Index) -> pd.Series | None:
 
 
 def check_external(
-    development: Loaded,
-    loaded: Loaded,
+    development: LoadedCohort,
+    loaded: LoadedCohort,
     names: Collection[str],
     settled: Collection[str],
     where: str,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 
 from riskwright.cohort.reading.names import ByName
-from riskwright.cohort.reading.sheet import Recipe, Sheet
+from riskwright.cohort.reading.sheet import Sheet, VariableDefinitions
 from riskwright.errors import InputError, suggest
 from riskwright.results import Finding
 from riskwright.results.findings.data import UnusedEntries
@@ -14,7 +14,10 @@ from riskwright.study.spelling import level_key
 
 
 def refuse_leaks(
-    study: Study, recipe: Recipe, inputs: Mapping[str, Key], subgroups: Mapping[str, Key]
+    study: Study,
+    recipe: VariableDefinitions,
+    inputs: Mapping[str, Key],
+    subgroups: Mapping[str, Key],
 ) -> None:
     spec = study.spec
     derived = (
@@ -73,7 +76,9 @@ def unused_entries(sheet: Sheet, entries: Mapping[str, object], where: str) -> I
         yield UnusedEntries(file=sheet.table.name, names=unused)
 
 
-def refuse_unknown_mappings(study: Study, name: str, mapping: Recipe, known: Iterable[str]) -> None:
+def refuse_unknown_mappings(
+    study: Study, name: str, mapping: VariableDefinitions, known: Iterable[str]
+) -> None:
     spec = study.spec.external[name]
     helpers = [column for each in mapping.mapped.values() for column in each.columns]
     outcome = spec.outcome.all_columns if spec.outcome else []
@@ -88,7 +93,7 @@ def refuse_unknown_mappings(study: Study, name: str, mapping: Recipe, known: Ite
 
 
 def refuse_other_units(
-    study: Study, name: str, mapping: Recipe, held: Mapping[str, Variable]
+    study: Study, name: str, mapping: VariableDefinitions, held: Mapping[str, Variable]
 ) -> None:
     for variable, ours in held.items():
         own = mapping.own.get(variable) or mapping.own.get(mapping.columns.get(variable, ""))

@@ -50,5 +50,5 @@ def declaration(
     held = {tidy(str(value)) for value in column.dropna().unique()} - {"", *codes}
     bare = sorted(held - named.keys())
     if bare and (len(held) > MOSTLY_LABELLED or 2 * len(bare) > len(held)):
-        return entry.but(labels=named)
+        return entry.with_changes(labels=named)
     return labelled(entry, named | {code: code for code in bare})

@@ -27,7 +27,7 @@ def read(db: duckdb.DuckDBPyConnection, path: Path) -> Contents:
             contents.declared[position] = Variable(type="continuous", unit="days")
         elif kind.startswith(("TIMESTAMPTZ", "TIMESTAMP WITH")):
             zone = None if field is None else field.timezone
-            contents.declared[position] = Variable(type="date").but(timezone=zone or None)
+            contents.declared[position] = Variable(type="date").with_changes(timezone=zone or None)
             if not zone:
                 contents.in_utc.add(position)
         elif kind == "BLOB":  # text, from a program that did not mark it so

@@ -125,14 +125,14 @@ def _column(values: Any, attributes: Any) -> tuple[pd.Series, Variable]:
     column, classes = pd.Series(values), set(attributes.get("class", ()))
     entry = Variable(label=tidy(first("label") or "") or None)
     if classes & {"Date", "dates"}:
-        return date_texts(column * SECONDS_IN_DAY, "1970-01-01"), entry.but(type="date")
+        return date_texts(column * SECONDS_IN_DAY, "1970-01-01"), entry.with_changes(type="date")
     if "POSIXct" in classes:
         texts = date_texts(column, "1970-01-01", "Z")
-        return texts, entry.but(type="date", timezone=first("tzone"))
+        return texts, entry.with_changes(type="date", timezone=first("tzone"))
     if classes & {"difftime", "ITime"}:
         unit = UNITS.get(own := first("units") or "secs", own)
         shown = "hours" if classes & {"hms", "ITime"} else unit
-        return duration_texts(column, unit), entry.but(type="continuous", unit=shown)
+        return duration_texts(column, unit), entry.with_changes(type="continuous", unit=shown)
     if "integer64" in classes:
         column = pd.Series(values.view("i8")).astype("Int64").replace(np.iinfo("i8").min, pd.NA)
     labels = attributes.get("labels")
@@ -145,7 +145,7 @@ def _column(values: Any, attributes: Any) -> tuple[pd.Series, Variable]:
     if "na_range" in attributes:
         missing += sorted(column[column.between(*attributes["na_range"])].unique())
     named = {code: text for code, text in named.items() if pd.notna(code)}
-    entry = declaration(column, entry.label, named, missing).but(unit=first("units"))
+    entry = declaration(column, entry.label, named, missing).with_changes(unit=first("units"))
     if "factor" in classes:
         levels = dict(enumerate(_plain(attributes["levels"]), start=1))
         column = column.map(levels)

@@ -13,7 +13,7 @@ from riskwright.cohort.formats.compressed import SUFFIXES
 from riskwright.cohort.formats.contents import Contents, refuse_size
 from riskwright.cohort.formats.time_texts import duration_texts
 from riskwright.errors import InputError
-from riskwright.results.folder import sha256
+from riskwright.results.storage.folder import sha256
 from riskwright.study import Variable
 from riskwright.study.files import WORKBOOKS, WORKSPACES, file_and_sheet, refuse_larger
 

@@ -55,7 +55,7 @@ def read_column(
             if count := int((rows := rows & (column == 0)).sum()):
                 column, place.read_as_missing[reason] = column.mask(rows), count
     # The zone in which one file stored its times says nothing of the next file's.
-    return column, variable.but(timezone=zone) if variable.timezone else variable
+    return column, variable.with_changes(timezone=zone) if variable.timezone else variable
 
 
 def _typed(
@@ -92,7 +92,9 @@ def _translation(
         elif variable.levels and variable.labels:
             found[code] = label
     changed = {code: level for code, level in found.items() if code != level}
-    return ByName(changed), variable.but(recode=renamed | variable.recode) if renamed else variable
+    return ByName(changed), variable.with_changes(
+        recode=renamed | variable.recode
+    ) if renamed else variable
 
 
 def out_of_range_texts(variable: Variable) -> tuple[str, str]:
@@ -129,7 +131,7 @@ def from_numbers(values: Floats, variable: Variable, place: Place) -> tuple[pd.S
     binary = bool(((values == 0) | (values == 1) | np.isnan(values)).all())
     if variable.type in (None, "continuous") or (variable.type == "binary" and binary):
         kind = variable.type or ("binary" if binary else "continuous")
-        return pd.Series(values), variable.but(type=kind)
+        return pd.Series(values), variable.with_changes(type=kind)
     distinct, indices = np.unique(values, return_inverse=True)
     texts = ["" if np.isnan(value) else str(value) for value in distinct]
     return from_texts(Texts.of(indices, texts, variable, place), variable)
@@ -139,21 +141,21 @@ def from_texts(
     texts: Texts, variable: Variable, commas_likely: bool = False, in_utc: bool = False
 ) -> tuple[pd.Series, Variable]:
     if (kind := variable.type or _infer(texts)) == "categorical":
-        return _categories(texts, variable), variable.but(type=kind)
+        return _categories(texts, variable), variable.with_changes(type=kind)
     texts = texts.without(NO_VALUE)
     if kind == "continuous" and are_durations(texts):
         numbers, unit = read_durations(texts, variable.unit)
-        return from_numbers(numbers, variable.but(type=kind, unit=unit), texts.place)
+        return from_numbers(numbers, variable.with_changes(type=kind, unit=unit), texts.place)
     if kind == "continuous":
         return from_numbers(_numbers(texts, variable, commas_likely), variable, texts.place)
     if kind == "date":
-        return read_dates(texts, variable, in_utc), variable.but(type=kind)
+        return read_dates(texts, variable, in_utc), variable.with_changes(type=kind)
     texts = texts.reject(
         [key for key in texts.keys if level_key(key) not in TRUTH],
         "is not 0/1, yes/no or true/false",
         "In the dictionary, list it under `missing` or `recode`, or give the column `levels`.",
     )
-    return pd.Series(texts.map(lambda key: TRUTH[level_key(key)])), variable.but(type=kind)
+    return pd.Series(texts.map(lambda key: TRUTH[level_key(key)])), variable.with_changes(type=kind)
 
 
 def _infer(texts: Texts) -> str:

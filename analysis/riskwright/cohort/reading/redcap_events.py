@@ -65,7 +65,9 @@ def entry_at_event(table: RawTable, name: str, dictionary: Mapping[str, Variable
     if (field := table.fields[position]) == table.columns[position]:
         return Variable()
     entry = dictionary.get(field, Variable())
-    return entry.but(label=f"{entry.label or field} ({table.events[position]})", column=None)
+    return entry.with_changes(
+        label=f"{entry.label or field} ({table.events[position]})", column=None
+    )
 
 
 class _Export:

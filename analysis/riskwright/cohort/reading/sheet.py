@@ -39,7 +39,7 @@ HOW_WRITTEN = (
 
 
 @dataclass
-class Recipe:
+class VariableDefinitions:
     """How to make the study's variables from a file.
 
     The last three fields map a second file onto the first. Its expressions may reuse a name, as in
@@ -75,7 +75,7 @@ class Sheet:
     def __init__(
         self,
         source: Any,
-        recipe: Recipe,
+        recipe: VariableDefinitions,
         wanted: Iterable[str],
         strict: bool,
         keep_empty: bool = False,
@@ -279,7 +279,7 @@ class Sheet:
             # The study settles what a variable is. The file's entry says how the file writes it.
             given = own.model_dump(exclude_defaults=True)
             keys = (key for key in given if variable.type is None or key in HOW_WRITTEN)
-            variable = variable.but(**{key: getattr(own, key) for key in keys})
+            variable = variable.with_changes(**{key: getattr(own, key) for key in keys})
         place = self.place(name)
         column, variable = read_column(place, variable, own, defining=self.strict)
         self.read_as_missing[name] = place.read_as_missing
@@ -294,14 +294,14 @@ class Sheet:
             self.read_as_missing.setdefault(name, where.read_as_missing)
         if value.kind == "date":
             try:
-                return pd.Series(value.dates()), variable.but(type="date")
+                return pd.Series(value.dates()), variable.with_changes(type="date")
             except Refused as reason:
                 raise InputError(f"{expression.where}: {reason}. Check its numbers.") from None
         if value.kind != "text":
             return from_numbers(value.data, variable, where)
         used, codes = np.unique(np.nan_to_num(value.data, nan=-1).astype(int), return_inverse=True)
         texts = Texts.of(codes, [(*value.levels, "")[i] for i in used], variable, where)
-        return from_texts(texts, variable.but(type=variable.type or "categorical"))
+        return from_texts(texts, variable.with_changes(type=variable.type or "categorical"))
 
     def _absent(self, name: str, where: str) -> InputError:
         return InputError(f"{where}: {self.table.why_absent(name, self.recipe.derive)}")

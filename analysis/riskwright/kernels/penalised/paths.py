@@ -8,10 +8,10 @@ from scipy.special import logit
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.kernels.algebra import CHUNK, Matrix, chunks
-from riskwright.kernels.cox import ORDINARY, Partial, hazards_in_order
 from riskwright.kernels.penalised import tall_products
 from riskwright.kernels.penalised.elastic_net import FINEST, Path
-from riskwright.kernels.risk_sets import RiskSets
+from riskwright.kernels.survival.cox import ORDINARY, Partial, hazards_in_order
+from riskwright.kernels.survival.risk_sets import RiskSets
 
 MANY_ROWS = 20_000
 CLOSE = 0.3  # the distance between two fits' standardised coefficients

@@ -7,9 +7,9 @@ import numpy as np
 from riskwright.arrays import Flags, Floats
 from riskwright.errors import Undefined
 from riskwright.kernels.algebra import NoMaximum, inverse_root
-from riskwright.kernels.cox import CoxFit, fit_cox
 from riskwright.kernels.links import cloglog, inverse_cloglog
-from riskwright.kernels.risk_sets import RiskSets
+from riskwright.kernels.survival.cox import CoxFit, fit_cox
+from riskwright.kernels.survival.risk_sets import RiskSets
 from riskwright.measures.base import ANY, Scored, Statistic, both_classes, measure, once
 from riskwright.measures.calibration.logistic import CERTAIN_AND_WRONG, standardised
 from riskwright.measures.observed import observed

@@ -11,7 +11,7 @@ import numpy as np
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import Undefined
-from riskwright.kernels.concordance import pairs_with_later
+from riskwright.kernels.survival.concordance import pairs_with_later
 from riskwright.measures.base import Scored, Statistic, by_fold, measure, once
 from riskwright.outcomes import AtHorizon
 from riskwright.outcomes.timeline import COMPETING, EVENT, Timeline

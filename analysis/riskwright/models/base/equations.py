@@ -12,8 +12,6 @@ from riskwright.models.base.inference import Inference
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.outcomes import Outcome
 
-UNIVARIABLE, COMPETING_EVENT = "univariable", "competing event"
-
 
 @dataclass(frozen=True, eq=False)
 class FittedRows:

@@ -127,7 +127,11 @@ def _draw_levels(
     starts: dict[tuple[str, float], Floats],
     name: str,
 ) -> None:
-    """Level by level: this one, or one of the later ones."""
+    """Level by level: this one, or one of the later ones.
+
+    Coefficients are drawn by the Bayesian bootstrap (Rubin 1981). A normal draw would make a rare
+    level several times too common, as its likelihood is far from symmetric.
+    """
     waiting, known = np.flatnonzero(absent), np.flatnonzero(~absent)
     precision = np.append(np.full(x.width - 1, PRIOR**-2), 0.01)  # the intercept comes last
     for level in levels[:-1]:
@@ -135,10 +139,17 @@ def _draw_levels(
         # What is left after a step this short is a small part of a standard error.
         tolerance = 1 / np.sqrt(len(known))
         start = starts.get((name, level))
-        fit = fit_logistic(x[known], y * 1.0, precision=precision, start=start, tolerance=tolerance)
+        weights = rng.standard_exponential(len(known))
+        fit = fit_logistic(
+            x[known],
+            y * 1.0,
+            weights=weights,
+            precision=precision,
+            start=start,
+            tolerance=tolerance,
+        )
         starts[name, level] = fit.coefficients
-        drawn = fit.coefficients + fit.covariance_root @ rng.standard_normal(x.width)
-        here = rng.random(len(waiting)) < expit(x[waiting] @ drawn)
+        here = rng.random(len(waiting)) < expit(x[waiting] @ fit.coefficients)
         values[waiting[here]] = level
         waiting, known = waiting[~here], known[~y]
     values[waiting] = levels[-1]

@@ -17,6 +17,7 @@ from riskwright.measures.base import Output
 from riskwright.models.base.links import Link
 from riskwright.models.regression.aliasing import aliasing
 from riskwright.models.regression.linear import FittedLinear
+from riskwright.models.regression.separation import separating_alone, separation_error
 from riskwright.models.regression.unpenalised import UnpenalisedRegression
 from riskwright.models.training import Fitted, Training
 
@@ -50,7 +51,7 @@ class GeneralisedLinear(UnpenalisedRegression):
             raise TypeError("`select` and `shrink` need a `covariance` and a `likelihood_ratio`.")
         return fit.coefficients[1:], fit.covariance[1:, 1:], fit.likelihood_ratio
 
-    def merged(
+    def pooled_and_shrunk(
         self, fits: Sequence[Fitted], xs: Sequence[Floats], training: Training, factor: float
     ) -> Fitted:
         each = cast(Sequence[FittedLinear], fits)
@@ -69,6 +70,14 @@ class GeneralisedLinear(UnpenalisedRegression):
         refuse_wide(x)
         if len(aliased := whiten_tempered(x).aliased):
             yield aliasing(coding, x, aliased)
+        yield from self.separation(training)
+
+    def separation(self, training: Training) -> Iterator[FitError]:
+        """An error for the terms that separate events from non-events on their own, if any do."""
+        if self.link.scale == "risk":
+            x = (coding := self.code(training)).matrix(training.frame)
+            if len(alone := separating_alone(x, training.outcome.response())):
+                yield separation_error(coding, alone.tolist())
 
 
 def refuse_wide(x: Floats) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import logit, xlogy
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.errors import FitError, listing
+from riskwright.errors import FitError
 from riskwright.kernels.algebra import (
     LeanMatrix,
     NoMaximum,
@@ -30,7 +30,7 @@ from riskwright.models.regression.aliasing import aliasing
 from riskwright.models.regression.glm import GeneralisedLinear, refuse_wide
 from riskwright.models.regression.inference import infer
 from riskwright.models.regression.linear import FittedLinear, LinearRisk
-from riskwright.models.regression.separation import separating_alone, separating_columns
+from riskwright.models.regression.separation import separating_columns, separation_error
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
 
@@ -206,16 +206,8 @@ class LogisticMethod(GeneralisedLinear):
         ones, start = np.ones((len(y), 1)), logit(y.mean(keepdims=True))
         return float(fit_logistic(ones, y, offset=offset, start=start).coefficients[0])
 
-    def obstacles(self, training: Training) -> Iterator[FitError]:
-        yield from super().obstacles(training)
-        yield from self.separation(training)
-
     def separation(self, training: Training) -> Iterator[FitError]:
-        """An error for the terms that separate events from non-events on their own, if any do."""
-        if not self.firth:
-            x = (coding := self.code(training)).matrix(training.frame)
-            if len(alone := separating_alone(x, training.outcome.response())):
-                yield _separation(coding, alone.tolist())
+        return iter(()) if self.firth else super().separation(training)
 
     def quick_refitter(self, training: Training) -> Callable[[Floats], Fitted | None] | None:
         """Only where nothing but the coefficients is learned. It starts from the whole's fit."""
@@ -258,7 +250,7 @@ class LogisticMethod(GeneralisedLinear):
                 raise
             if training.final:
                 if found := separating_columns(x, y):
-                    raise _separation(coding, found) from None
+                    raise separation_error(coding, found) from None
                 raise
             # Leaving this resample out would drop just the ones in which the model does worst.
             model, fallback = Logistic(firth=True).fit(x, y, weights=training.weights), SEPARATED
@@ -297,14 +289,3 @@ class NoSkillMethod(Method):
     def fit(self, training: Training) -> Fitted:
         logistic = method_for("logistic", training.outcome)
         return logistic(method="logistic").fit(training)
-
-
-def _separation(coding: Coding, found: list[int]) -> FitError:
-    predictors = dict.fromkeys(part.variable for index in found for part in coding.terms[index])
-    terms = [coding.names[index] for index in found]
-    detail = "" if terms == list(predictors) else f" (terms {listing(terms)})"
-    return NoConvergence(
-        f"separation by {listing(predictors)}{detail}: some values have only events, or none, so "
-        "an odds ratio would be 0 or infinite. Use the method `firth`, or merge levels. If the "
-        "predictor is known only after the outcome, remove it"
-    )

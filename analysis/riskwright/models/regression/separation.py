@@ -4,6 +4,9 @@ import numpy as np
 from scipy.optimize import linprog
 
 from riskwright.arrays import Floats, Integers
+from riskwright.errors import FitError, listing
+from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.preprocessing.magnitudes import NoConvergence
 
 
 def separating_columns(x: Floats, y: Floats) -> list[int]:
@@ -41,3 +44,15 @@ def _together(x: Floats, y: Floats) -> list[int]:
         return []
     direction = np.abs(np.subtract(*np.split(solution.x, 2)))[1:]
     return list(np.flatnonzero(direction > 1e-6 * direction.max()))
+
+
+def separation_error(coding: Coding, found: list[int]) -> FitError:
+    """The error for the terms at these positions."""
+    predictors = dict.fromkeys(part.variable for index in found for part in coding.terms[index])
+    terms = [coding.names[index] for index in found]
+    detail = "" if terms == list(predictors) else f" (terms {listing(terms)})"
+    return NoConvergence(
+        f"separation by {listing(predictors)}{detail}: some values have only events, or none, so "
+        "an odds ratio would be 0 or infinite. Use the method `firth`, or merge levels. If the "
+        "predictor is known only after the outcome, remove it"
+    )

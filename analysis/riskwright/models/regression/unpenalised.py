@@ -50,7 +50,7 @@ class UnpenalisedRegression(Regression):
         """The coefficients but the intercept, their covariance, and the likelihood-ratio χ²."""
 
     @abstractmethod
-    def merged(
+    def pooled_and_shrunk(
         self, fits: Sequence[Fitted], xs: Sequence[Floats], training: Training, factor: float
     ) -> Fitted:
         """With the mean coefficients times `factor`, and a level of risk to suit them."""
@@ -99,7 +99,7 @@ class UnpenalisedRegression(Regression):
             facts["shrinkage"] = factor
         has_parts = training.final and (len(fits) > 1 or self.shrink)
         return replace(
-            self.merged(fits, xs, training, factor),
+            self.pooled_and_shrunk(fits, xs, training, factor),
             facts=facts,
             fallback=max(fit.fallback for fit in fits),
             parts=list(zip(frames, fits, strict=True)) if has_parts else (),

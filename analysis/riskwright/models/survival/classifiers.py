@@ -58,7 +58,7 @@ class TimedLogisticMethod(ByHorizon, LogisticMethod):
         """Each sample has censoring weights of its own, so there is no quick way."""
         return None
 
-    def merged(
+    def pooled_and_shrunk(
         self, fits: Sequence[Fitted], xs: Sequence[Floats], training: Training, factor: float
     ) -> Fitted:
         models = cast(Sequence[FittedLogisticByHorizon], fits)

@@ -10,15 +10,10 @@ import numpy as np
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
 from riskwright.kernels.algebra import NoMaximum
-from riskwright.kernels.cox import CoxFit, Diverging, Partial, fit_cox, hazards_in_order
 from riskwright.kernels.outliers import centre_and_spread
-from riskwright.kernels.risk_sets import Ties
-from riskwright.models.base.equations import (
-    UNIVARIABLE,
-    Equation,
-    FittedRows,
-    resting_on_one_cluster,
-)
+from riskwright.kernels.survival.cox import CoxFit, Diverging, Partial, fit_cox, hazards_in_order
+from riskwright.kernels.survival.risk_sets import Ties
+from riskwright.models.base.equations import Equation, FittedRows, resting_on_one_cluster
 from riskwright.models.method import method
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.preprocessing.magnitudes import NoConvergence
@@ -34,6 +29,7 @@ from riskwright.models.survival.hazard_estimator import (
 )
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, TimeToEvent
+from riskwright.results.names import UNIVARIABLE
 
 PRIOR = 2.5  # the standard deviation of a log hazard ratio: of an indicator, or over two SDs
 WEAK_PRIOR_USED = "had a hazard ratio of 0 or infinity, and were refitted with a weak penalty"
@@ -187,7 +183,7 @@ class CoxMethod(UnpenalisedRegression, HazardRegression):
         model = cast(FittedCox, fitted).estimator
         return model.coef_, model.covariance_, model.likelihood_ratio_
 
-    def merged(
+    def pooled_and_shrunk(
         self, fits: Sequence[Fitted], xs: Sequence[Floats], training: Training, factor: float
     ) -> Fitted:
         """The baseline is that of each patient's mean hazard over the imputations."""

@@ -9,8 +9,8 @@ import pandas as pd
 
 from riskwright.arrays import Floats, Integers
 from riskwright.kernels.algebra import Whitened, whiten_tempered
-from riskwright.kernels.cox import Partial, fit_cox
 from riskwright.kernels.outliers import tempering
+from riskwright.kernels.survival.cox import Partial, fit_cox
 from riskwright.models.base.inference import Inference
 from riskwright.models.survival.hazard_estimator import Cause
 

@@ -15,10 +15,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError, InputError
 from riskwright.kernels.algebra import linear_predictor
-from riskwright.kernels.cox import Partial, hazards_in_order
 from riskwright.kernels.outliers import centre_and_spread
-from riskwright.kernels.risk_sets import RiskSets, Ties
-from riskwright.models.base.equations import COMPETING_EVENT, BareEquations, Equation, FittedRows
+from riskwright.kernels.survival.cox import Partial, hazards_in_order
+from riskwright.kernels.survival.risk_sets import RiskSets, Ties
+from riskwright.models.base.equations import BareEquations, Equation, FittedRows
 from riskwright.models.base.stored_form import StoredForm
 from riskwright.models.learned import Learned, Regression
 from riskwright.models.preprocessing.coding import Coding
@@ -29,6 +29,7 @@ from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timed import EARLIER, tidy_times
 from riskwright.outcomes.timeline import COMPETING, EVENT, Timeline
+from riskwright.results.names import COMPETING_EVENT
 from riskwright.study import Variable
 from riskwright.study.schema import Names
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats, Integers
-from riskwright.kernels.cox import relative_hazards
 from riskwright.kernels.links import cloglog, inverse_cloglog
+from riskwright.kernels.survival.cox import relative_hazards
 from riskwright.models.base.stored_form import StoredForm
 from riskwright.models.forecast import Forecast
 from riskwright.models.training import Fitted

@@ -14,8 +14,8 @@ import numpy as np
 
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import InputError, suggest
-from riskwright.kernels.families import FAMILIES, Family, bounded
 from riskwright.kernels.maximise import maximise
+from riskwright.kernels.survival.time_distributions import FAMILIES, Family, bounded
 
 FEWEST_EVENTS, FEWEST_TIMES = 10, 4
 NODES = 100

@@ -7,7 +7,7 @@ import numpy as np
 
 from riskwright.arrays import Floats
 from riskwright.kernels.penalised.paths import CoxPath
-from riskwright.kernels.risk_sets import Ties
+from riskwright.kernels.survival.risk_sets import Ties
 from riskwright.models.method import method
 from riskwright.models.regression.penalised import PenaltyOptions, penalty_facts
 from riskwright.models.regression.penalty import Rule, at_penalty, tuned

@@ -7,9 +7,9 @@ import numpy as np
 from riskwright.arrays import Floats
 from riskwright.errors import Undefined
 from riskwright.kernels.algebra import NoMaximum, inverse_root, whiten
-from riskwright.kernels.cox import Partial
 from riskwright.kernels.outliers import centre_and_spread
 from riskwright.kernels.splines import place_knots, spline_basis
+from riskwright.kernels.survival.cox import Partial
 from riskwright.measures.calibration.deciles import quantile_groups
 from riskwright.measures.intervals import Z
 from riskwright.models.survival.hazard_estimator import Cause

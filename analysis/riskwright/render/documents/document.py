@@ -29,7 +29,7 @@ from riskwright.render.prose.schemes import described
 from riskwright.render.prose.verdict import subgroup_gaps
 from riskwright.render.reader import Reader
 from riskwright.results import Results
-from riskwright.results.scratch import scratch, user_scratch
+from riskwright.results.storage.scratch import scratch, user_scratch
 from riskwright.results.tables.base import row_types
 
 WRITERS = {"html": "html", "pdf": "typst", "docx": "docx"}
@@ -45,6 +45,7 @@ FILTERS = (
     text.percent,
     text.plain,
     text.sentence,
+    text.mid_sentence,
     text.share,
     text.significant,
     text.with_interval,

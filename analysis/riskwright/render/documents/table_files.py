@@ -8,7 +8,7 @@ from pathlib import Path
 from riskwright.render.documents.layout import SIMULATED, Layout, exhibited, pipes
 from riskwright.render.exhibits import Grid
 from riskwright.render.prose.markdown import Markdown, escape
-from riskwright.results.spreadsheet import excel_csv_bytes, sheets_bytes
+from riskwright.results.storage.spreadsheet import excel_csv_bytes, sheets_bytes
 
 NAMES = {"box": "Box ", "tbl": "Table ", "supptbl": "Table S"}
 

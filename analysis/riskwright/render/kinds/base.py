@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from riskwright.discovery import import_all
 from riskwright.render.exhibits import Grid
-from riskwright.render.prose.text import sentence, with_interval
+from riskwright.render.prose.text import mid_sentence, sentence, with_interval
 from riskwright.render.reader import Reader, View
 from riskwright.render.tables.performance.measures import by_view
 from riskwright.results import Estimate
@@ -43,10 +43,10 @@ class OutcomeReport:
     def verdict(self) -> list[str]:
         """The paragraphs that answer "How good is it?" on the first page."""
         reader, view = self.reader, self.reader.views[0]
-        if not (ranked := reader.across(reader.lead, view)):
+        if not (ranked := reader.ranked(view)):
             return [NO_ESTIMATE]
         return [
-            f"{sentence(view.phrase)}, {reader.measures[reader.lead]} was "
+            f"{sentence(view.phrase)}, the {mid_sentence(reader.measures[reader.lead])} was "
             f"{with_interval(ranked[-1], '95% CI ')} for {reader.named(ranked[-1].model)}."
         ]
 

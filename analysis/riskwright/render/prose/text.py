@@ -7,7 +7,7 @@ from riskwright.results import Estimate
 from riskwright.results.withheld import MARK, WITHHELD
 
 NONE = "—"
-RATIOS = ("odds_ratio", "hazard_ratio")
+RATIOS = ("odds_ratio", "hazard_ratio", "rate_ratio", "risk_ratio", "time_ratio")
 PERCENTAGES = {
     "accuracy",
     "classification_instability",
@@ -152,3 +152,8 @@ def sentence(text: str) -> str:
 def quoted(label: str) -> str:
     """A user's phrase inside one of our sentences. Its letter case is never changed."""
     return f"“{label}”"
+
+
+def mid_sentence(label: str) -> str:
+    """A label without its opening capital, unless it starts with an abbreviation such as AUC."""
+    return label[0].lower() + label[1:] if label[1:2].islower() else label

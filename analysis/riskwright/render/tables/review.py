@@ -124,11 +124,7 @@ def _development(reader: Reader) -> list[Answer]:
         "uniform shrinkage": any(s.shrink for s in specs),
         "tuning within the training rows": any(m.can_overfit for m in fitted),
     }
-    free = [
-        m.label
-        for m in fitted
-        if m.method in ("logistic", "cox", "fine_gray") and not reader.study.models[m.name].shrink
-    ]
+    free = [m.label for m in fitted if m.unpenalised and not reader.study.models[m.name].shrink]
     control = ""
     if any(guards.values()):
         control += f"Used: {joined(k for k, used in guards.items() if used)}. "
@@ -194,6 +190,7 @@ def _evaluation(reader: Reader) -> list[Answer]:
         if "auc" in reader.measures
         else joined(reader.measures.values())
     )
+    leaks = ", and for predictors that give the outcome away" if reader.leaks_checked else ""
     repeated = (
         "Every step in the study file was repeated in every resample. Choices made before that "
         "was written were not."
@@ -232,8 +229,7 @@ def _evaluation(reader: Reader) -> list[Answer]:
         (
             "4.5",
             "Was leakage avoided?",
-            f"{together} The data were searched for duplicates, and for predictors that give "
-            "the outcome away.",
+            f"{together} The data were searched for duplicates{leaks}.",
             (
                 "gives_outcome_away",
                 "duplicate_rows",

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from riskwright.results.fields import HiddenCount, HiddenNumber, Record, Whole
+from riskwright.results.fields import HiddenCount, HiddenNumber, NonPatientCount, Record
 from riskwright.results.findings.base import Finding, Severity
 
 
@@ -181,8 +181,8 @@ class MissingBySite(Finding):
     """Some predictors are almost wholly missing at some sites."""
 
     code: str = "missing_by_site"
-    sites: Whole
-    lacking: dict[str, Whole]  # by predictor, how many of them
+    sites: NonPatientCount
+    lacking: dict[str, NonPatientCount]  # by predictor, how many of them
 
 
 class Collinear(Finding):

@@ -1,6 +1,6 @@
 """Findings about a study of several labels."""
 
-from riskwright.results.fields import HiddenCount, Record, Whole
+from riskwright.results.fields import HiddenCount, NonPatientCount, Record
 from riskwright.results.findings.base import Finding, Place
 
 
@@ -34,7 +34,7 @@ class LabelsOfFewPatients(Finding):
     code: str = "label_too_rare"
     place: Place
     labels: list[RareLabel]
-    fewest: Whole
+    fewest: NonPatientCount
 
 
 class LabelsWithFewEvents(Finding):
@@ -43,5 +43,5 @@ class LabelsWithFewEvents(Finding):
     code: str = "few_events"
     place: Place
     labels: list[RareLabel]
-    fewest: Whole
+    fewest: NonPatientCount
     repeats: bool

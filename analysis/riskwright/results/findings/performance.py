@@ -1,6 +1,6 @@
 """Findings about how well the models predict."""
 
-from riskwright.results.fields import Count, HiddenCount, HiddenNumber, Record, Whole
+from riskwright.results.fields import Count, HiddenCount, HiddenNumber, NonPatientCount, Record
 from riskwright.results.findings.base import Finding, Horizon, Place, Severity
 from riskwright.results.tables.performance import SampleRow
 
@@ -105,11 +105,11 @@ class FailedFits(Finding):
     code: str = "failed_fits"
     model: str
     scheme: SampleRow
-    fits: Whole
+    fits: NonPatientCount
     for_intervals: bool  # some of the fits served only the intervals
-    replaced: Whole
+    replaced: NonPatientCount
     replaced_how: str | None
-    failed: Whole
+    failed: NonPatientCount
     failed_why: str | None
 
 
@@ -126,7 +126,7 @@ class FewSites(Finding):
 
     code: str = "few_sites"
     severity: Severity = "note"
-    sites: Whole
+    sites: NonPatientCount
 
 
 class TooSmallToDevelop(Finding):
@@ -134,9 +134,9 @@ class TooSmallToDevelop(Finding):
 
     code: str = "too_small_to_develop"
     model: str  # the one that needs most
-    needed: Whole
+    needed: NonPatientCount
     patients: HiddenCount
-    other_models: Whole
+    other_models: NonPatientCount
     stated: bool  # whether the study said what performance it expected
 
 
@@ -146,7 +146,7 @@ class TooSmallToValidate(Finding):
     code: str = "too_small_to_validate"
     severity: Severity = "note"
     place: Place
-    needed: Whole
+    needed: NonPatientCount
     patients: HiddenCount
 
 

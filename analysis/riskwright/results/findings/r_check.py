@@ -1,6 +1,6 @@
 """Findings of the check against R."""
 
-from riskwright.results.fields import Whole
+from riskwright.results.fields import NonPatientCount
 from riskwright.results.findings.base import Finding, Severity
 
 
@@ -14,8 +14,8 @@ class RDisagrees(Finding):
     """R gave other values."""
 
     code: str = "r_disagrees"
-    disagreeing: Whole
-    checked: Whole
+    disagreeing: NonPatientCount
+    checked: NonPatientCount
 
 
 class SeveralMaxima(Finding):

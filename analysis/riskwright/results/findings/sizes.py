@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from riskwright.results.fields import HiddenCount, HiddenNumber, Whole
+from riskwright.results.fields import HiddenCount, HiddenNumber, NonPatientCount
 from riskwright.results.findings.base import Finding, Horizon, Place
 
 Limiting = Literal["events", "competing events", "the rarer outcome"]
@@ -13,7 +13,7 @@ class FewEventsPerTerm(Finding):
 
     code: str = "few_events_per_term"
     model: str
-    terms: Whole
+    terms: NonPatientCount
     count: HiddenCount
     of: Limiting
     horizon: Horizon | None
@@ -27,7 +27,7 @@ class FewEvents(Finding):
     place: Place
     count: HiddenCount
     of_events: bool
-    fewest: Whole
+    fewest: NonPatientCount
     horizon: Horizon | None
     repeats: bool
 
@@ -46,7 +46,7 @@ class FewClusters(Finding):
     """There are too few clusters for reliable cluster-robust errors."""
 
     code: str = "few_clusters"
-    clusters: Whole
+    clusters: NonPatientCount
     robust: bool  # whether such errors were used
 
 

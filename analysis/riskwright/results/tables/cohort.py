@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 from riskwright.results.fields import (
     Count,
     HiddenCount,
+    NonPatientCount,
     Record,
     RoundedCount,
-    Whole,
     Withholdable,
-    WithholdableWhole,
+    WithholdableInt,
 )
 from riskwright.results.tables.base import Row
 
@@ -26,6 +26,7 @@ class OutcomeRow(Row, table="outcome"):
     horizons: list[float] = []
     competing: bool = False
     labels: list[str] = []
+    leaks_checked: bool = True  # whether predictors were searched for signs of the outcome
 
 
 class Filled(NamedTuple):
@@ -111,7 +112,7 @@ class FlowRow(Size, Row, table="flow"):
     excluded: list[Excluded]  # by each of the study's rules, and then for missing values
     incomplete: Count
     arms: list[Arm] = []
-    clusters: WithholdableWhole | None = None
+    clusters: WithholdableInt | None = None
     training: Size | None = None
     holdout: Size | None = None
     follow_up: FollowUp | None = None
@@ -208,7 +209,7 @@ class SamplerRow(Row, table="samplers"):
 class LabelSet(NamedTuple):
     """A combination of labels, by their positions, and the records that have exactly that."""
 
-    labels: list[Whole]
+    labels: list[NonPatientCount]
     rows: RoundedCount
 
 
@@ -216,5 +217,5 @@ class LabelSetsRow(Row, table="label_sets"):
     """How labels occur together. The table has one row."""
 
     sets: list[LabelSet]  # the commonest
-    distinct: Whole
+    distinct: NonPatientCount
     together: list[list[RoundedCount]]  # the records with each pair of labels

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from riskwright.results.fields import Count, Record, Whole
+from riskwright.results.fields import Count, NonPatientCount, Record
 from riskwright.results.tables.base import Row
 
 SetBy = Literal["study", "lock", "not in lock", "training rows", "same patients", "cohort"]
@@ -23,7 +23,7 @@ class IndexTestRow(Row, table="diagnosis"):
 
     index_test: str
     lock: LockFacts | None
-    gate: Whole | None  # the number of variables that its outlier gate looks at
+    gate: NonPatientCount | None  # the number of variables that its outlier gate looks at
 
 
 class CutPointRow(Row, table="cut_points"):

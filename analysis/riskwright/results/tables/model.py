@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from riskwright.results.fields import Record, Whole
+from riskwright.results.fields import NonPatientCount, Record
 from riskwright.results.tables.base import Row
 
 Value = float | str  # of a variable: a number or a level
@@ -23,7 +23,7 @@ class TermPart(Record):
 
     variable: str
     level: str | None = None
-    bend: Whole = 0
+    bend: NonPatientCount = 0
 
 
 class Term(Record):
@@ -45,18 +45,18 @@ class ModelStep(Record):
     """Something that was done before or after a fit. Each `step` sets the fields that it needs."""
 
     step: str
-    top: Whole | None = None  # the terms that screening kept
+    top: NonPatientCount | None = None  # the terms that screening kept
     among: str | None = None
     p: float | None = None  # above which backward selection removed a predictor
     keep: list[str] = []
     by: str | None = None  # how the shrinkage factor was found
-    replicates: Whole | None = None
-    pairs: Whole | None = None  # of a penalty and a lasso share
+    replicates: NonPatientCount | None = None
+    pairs: NonPatientCount | None = None  # of a penalty and a lasso share
     measure: str | None = None
-    folds: Whole | None = None
-    repeats: Whole | None = None
-    fits: Whole | None = None
-    events: Whole | None = None  # from which the step applies
+    folds: NonPatientCount | None = None
+    repeats: NonPatientCount | None = None
+    fits: NonPatientCount | None = None
+    events: NonPatientCount | None = None  # from which the step applies
     rate: float | None = None
     share: float | None = None
     expression: str | None = None
@@ -67,9 +67,9 @@ class Search(Record):
     """How a learner's hyperparameters were searched."""
 
     measure: str
-    folds: Whole
-    one_fold_from: Whole  # events
-    random: Whole  # candidates
+    folds: NonPatientCount
+    one_fold_from: NonPatientCount  # events
+    random: NonPatientCount  # candidates
     grid: bool
     tuned_steps: list[str]
 
@@ -90,6 +90,8 @@ class ModelRow(Row, table="models"):
     baseline: bool = False  # it gives every patient the same prediction
     regression: bool
     link: str | None  # of a generalised linear model; with "identity" its equation gives a score
+    formula: str | None = None  # of its link, in words
+    unpenalised: bool = False  # it maximises a likelihood with no penalty, not even Firth's
     can_overfit: bool  # it can fit its training rows far better than new ones
     selects: bool = False
     by_cause: bool = False  # it models each competing cause's hazard

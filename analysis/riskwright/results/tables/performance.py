@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from riskwright.results.fields import HiddenNumber, RoundedCount, Whole
+from riskwright.results.fields import HiddenNumber, NonPatientCount, RoundedCount
 from riskwright.results.tables.base import Row
 
 SCHEMES = ("cv", "corrected", "holdout", "cluster")  # the kinds of internal validation
@@ -23,11 +23,11 @@ class SampleRow(Row, table="samples"):
         "confirmation",
     ]
     label: str
-    folds: Whole | None = None
-    repeats: Whole | None = None
-    replicates: Whole | None = None
-    sites: Whole | None = None
-    groups: Whole | None = None  # of sites, if they were not left out singly
+    folds: NonPatientCount | None = None
+    repeats: NonPatientCount | None = None
+    replicates: NonPatientCount | None = None
+    sites: NonPatientCount | None = None
+    groups: NonPatientCount | None = None  # of sites, if they were not left out singly
     # A holdout is a random share, stratified by outcome; or else it is chosen by a column. Its
     # values or its start are left out if they could identify a patient.
     share: float | None = None
@@ -41,6 +41,7 @@ class MeasureRow(Row, table="measures"):
 
     name: str
     label: str
+    direction: Literal[-1, 0, 1] | None = None  # 1 if more is better. Format 1 did not keep it.
 
 
 class CutRuleRow(Row, table="cut_rules"):

@@ -20,7 +20,7 @@ from riskwright.validation.evaluation.evaluator import (
     curves_of,
     fixed_evidence,
 )
-from riskwright.validation.evaluation.quantities import Cell
+from riskwright.validation.evaluation.quantities import Subset
 from riskwright.validation.evaluation.resampled_intervals import Fixed
 from riskwright.validation.predictions import Predictions, predict_test
 from riskwright.validation.running.runner import Fits
@@ -112,18 +112,18 @@ class BySite(Evaluation):
             whole.put(part.rows, part.forecast)
         return whole
 
-    def first_scored(self, fits: Fits, cell: Cell) -> Scored[Any]:
-        return cell.scored(np.arange(len(cell.members)), self._forecast(fits))
+    def scored_once(self, fits: Fits, subset: Subset) -> Scored[Any]:
+        return subset.scored(np.arange(len(subset.members)), self._forecast(fits))
 
-    def assess(self, fits: Fits, cell: Cell) -> Assessment:
+    def assess(self, fits: Fits, subset: Subset) -> Assessment:
         forecast, sites = self._forecast(fits), self.scheme.sites
-        everyone = cell.scored(np.arange(len(sites)), forecast, sites)
+        everyone = subset.scored(np.arange(len(sites)), forecast, sites)
         members: list[Integers] = np.split(
             np.argsort(sites, kind="stable"), np.cumsum(np.bincount(sites))[:-1]
         )
-        within = [cell.scored(rows, forecast.take(rows)) for rows in members]
+        within = [subset.scored(rows, forecast.take(rows)) for rows in members]
         assessment = Assessment(everyone, sites=within)
-        for quantity in self.selection.quantities(cell):
+        for quantity in self.selection.quantities(subset):
             if quantity.measure.pooled:
                 each = (fixed_evidence(quantity, scored) for scored in within)
                 assessment.evidence[quantity] = OverSites(
@@ -132,6 +132,6 @@ class BySite(Evaluation):
             elif not quantity.ranks:
                 assessment.evidence[quantity] = fixed_evidence(quantity, everyone)
         assessment.curves = [
-            t for t in curves_of(self.selection, cell, everyone) if t.name != "precision_recall"
+            t for t in curves_of(self.selection, subset, everyone) if t.name != "precision_recall"
         ]
         return assessment

@@ -15,7 +15,7 @@ from riskwright.measures.intervals import Interval
 from riskwright.measures.tallies import tallied
 from riskwright.models.forecast import Forecast
 from riskwright.models.procedure import Procedure
-from riskwright.validation.evaluation.quantities import Cell, MeasureSelection, Quantity
+from riskwright.validation.evaluation.quantities import MeasureSelection, Quantity, Subset
 from riskwright.validation.evaluation.resampled_intervals import (
     Corrected,
     CrossValidated,
@@ -44,7 +44,7 @@ class CurvePoints:
 
 @dataclass
 class Assessment:
-    """One model in one cell. A quantity that is undefined has the reason in place of evidence."""
+    """One model in one subset. A quantity that is undefined has the reason in place of evidence."""
 
     scored: Scored[Any]
     evidence: dict[Quantity, Evidence | str] = field(default_factory=dict)
@@ -75,12 +75,12 @@ class Evaluation(ABC):
     procedure: Procedure
     scheme: Scheme
     selection: MeasureSelection
-    cells: Sequence[Cell]
+    subsets: Sequence[Subset]
 
     @property
-    def main_cell(self) -> Cell:
+    def main_subset(self) -> Subset:
         """Everyone, for the last target: with a timed outcome, the last horizon."""
-        return [cell for cell in self.cells if not cell.group][-1]
+        return [subset for subset in self.subsets if not subset.group][-1]
 
     @abstractmethod
     def needs(self) -> list[Need[Any]]: ...
@@ -90,13 +90,13 @@ class Evaluation(ABC):
         """Return the predictions that its estimates are computed from."""
 
     @abstractmethod
-    def assess(self, fits: Fits, cell: Cell) -> Assessment: ...
+    def assess(self, fits: Fits, subset: Subset) -> Assessment: ...
 
     def first_repeat(self, fits: Fits) -> list[Predictions]:
         """Return predictions in which no row appears twice: those of the first repeat."""
         return self.predictions(fits)[:1]
 
-    def first_scored(self, fits: Fits, cell: Cell) -> Scored[Any] | None:
+    def scored_once(self, fits: Fits, subset: Subset) -> Scored[Any] | None:
         """One prediction for each row, where the scheme gives that: of the first repeat."""
         return None
 
@@ -114,16 +114,16 @@ class SingleFit(Evaluation):
     def predictions(self, fits: Fits) -> list[Predictions]:
         return fits.done(self.needs()[0])
 
-    def first_scored(self, fits: Fits, cell: Cell) -> Scored[Any]:
+    def scored_once(self, fits: Fits, subset: Subset) -> Scored[Any]:
         (made,) = self.predictions(fits)
-        return cell.scored(made.rows, made.forecast)
+        return subset.scored(made.rows, made.forecast)
 
-    def assess(self, fits: Fits, cell: Cell) -> Assessment:
-        scored = self.first_scored(fits, cell)
+    def assess(self, fits: Fits, subset: Subset) -> Assessment:
+        scored = self.scored_once(fits, subset)
         assessment = Assessment(scored)
-        for quantity in self.selection.quantities(cell):
+        for quantity in self.selection.quantities(subset):
             assessment.evidence[quantity] = fixed_evidence(quantity, scored)
-        assessment.curves = curves_of(self.selection, cell, scored)
+        assessment.curves = curves_of(self.selection, subset, scored)
         return assessment
 
 
@@ -160,19 +160,19 @@ class OutOfFold(Evaluation):
                 scored[fold.rows] = True
             yield whole, scored
 
-    def first_scored(self, fits: Fits, cell: Cell) -> Scored[Any]:
-        return cell.scored(np.arange(len(cell.members)), next(self.partitions(fits))[0])
+    def scored_once(self, fits: Fits, subset: Subset) -> Scored[Any]:
+        return subset.scored(np.arange(len(subset.members)), next(self.partitions(fits))[0])
 
-    def assess(self, fits: Fits, cell: Cell) -> Assessment:
-        quantities, repeats = self.selection.quantities(cell), self.scheme.repeats
+    def assess(self, fits: Fits, subset: Subset) -> Assessment:
+        quantities, repeats = self.selection.quantities(subset), self.scheme.repeats
         flat = not any(
-            np.ptp(p.values[:, cell.column], axis=0).any() for p in self.predictions(fits)
+            np.ptp(p.values[:, subset.column], axis=0).any() for p in self.predictions(fits)
         )
-        rows, values, kept = np.arange(len(cell.members)), [], []
+        rows, values, kept = np.arange(len(subset.members)), [], []
         for index, (predicted, refitted) in enumerate(self.partitions(fits)):  # noqa: B007
-            scored = cell.scored(rows, predicted, self.folds(index))
+            scored = subset.scored(rows, predicted, self.folds(index))
             if index == 0:
-                assessment, grids = Assessment(scored), _grids(self.selection, cell, scored)
+                assessment, grids = Assessment(scored), _grids(self.selection, subset, scored)
                 drawn: list[list[tuple[Floats, Band] | None]] = [[] for _ in grids]
             # Fits that each give everyone one risk rank nobody, though their levels differ.
             ranked = (
@@ -182,14 +182,14 @@ class OutOfFold(Evaluation):
             )
             found = [_attempt(q, ranked if q.ranks else scored) for q in quantities]
             if index < VARIANCE_REPEATS:
-                kept.append([_over_all(one, predicted, cell) for one in found])
+                kept.append([_over_all(one, predicted, subset) for one in found])
             if index < repeats:
                 values.append([np.nan if isinstance(one, str) else one.value for one in found])
                 for each, (curve, grid) in zip(drawn, grids, strict=True):
                     each.append(_points_and_band(curve, grid, scored))
         everyone = assessment.scored
         if predicted.rejected is not None:
-            everyone = cell.scored(rows, replace(predicted, rejected=None))
+            everyone = subset.scored(rows, replace(predicted, rejected=None))
         for quantity, column, attempts in zip(
             quantities, np.array(values).T, zip(*kept, strict=True), strict=True
         ):
@@ -199,7 +199,7 @@ class OutOfFold(Evaluation):
             )
             assessment.evidence[quantity] = (
                 CrossValidated(
-                    column, statistics, refitted[cell.members], everyone, self.scheme.folds
+                    column, statistics, refitted[subset.members], everyone, self.scheme.folds
                 )
                 if _mostly_defined(column)
                 else reason
@@ -211,7 +211,7 @@ class OutOfFold(Evaluation):
 
 @dataclass(frozen=True, eq=False)
 class Optimism:
-    """One replicate's performance on its own sample minus that on the cohort, in one cell."""
+    """One replicate's performance on its own sample minus that on the cohort, in one subset."""
 
     quantities: Floats
     curves: dict[str, tuple[Floats, Floats]]  # a grid, and the optimism along it
@@ -225,7 +225,7 @@ class OptimismCorrected(Evaluation):
 
     @property
     def apparent(self) -> SingleFit:
-        return SingleFit(self.procedure, Apparent(self.scheme.rows), self.selection, self.cells)
+        return SingleFit(self.procedure, Apparent(self.scheme.rows), self.selection, self.subsets)
 
     def needs(self) -> list[Need[Any]]:
         return [Need(self.procedure, self.scheme, self._optimism), *self.apparent.needs()]
@@ -237,18 +237,18 @@ class OptimismCorrected(Evaluation):
         forecast, split, optimisms = predict_test(fit).forecast, fit.split, []
         counts = np.zeros(len(split.test), dtype=int)
         counts[split.train] = split.counts
-        for cell in self.cells:
-            whole = cell.scored(split.test, forecast)
+        for subset in self.subsets:
+            whole = subset.scored(split.test, forecast)
             plain = self.selection.scale == "risk" and forecast.rejected is None
-            if not (both := plain and tallied(whole, counts[cell.members])):
-                both = cell.scored(split.repeated, forecast.take(split.repeated)), whole
-            optimisms.append(self._optimism_in(cell, *both))
+            if not (both := plain and tallied(whole, counts[subset.members])):
+                both = subset.scored(split.repeated, forecast.take(split.repeated)), whole
+            optimisms.append(self._optimism_in(subset, *both))
         return optimisms
 
-    def _optimism_in(self, cell: Cell, own: Scored[Any], whole: Scored[Any]) -> Optimism:
+    def _optimism_in(self, subset: Subset, own: Scored[Any], whole: Scored[Any]) -> Optimism:
         forms = suited(MEASURES, type(whole.outcome))  # a tally has weighted ones
         quantities = [
-            replace(q, measure=forms[q.measure.name]) for q in self.selection.quantities(cell)
+            replace(q, measure=forms[q.measure.name]) for q in self.selection.quantities(subset)
         ]
         if not len(own):
             return Optimism(np.full(len(quantities), np.nan), {})
@@ -261,14 +261,14 @@ class OptimismCorrected(Evaluation):
         ]
         ours, theirs = (np.array([q.value(each) for q in quantities]) for each in (own, whole))
         optimisms = Optimism(ours * scales - theirs, {})
-        for curve, grid in _grids(self.selection, cell, whole, corrected_only=True):
+        for curve, grid in _grids(self.selection, subset, whole, corrected_only=True):
             a, b = _points(curve, grid, own), _points(curve, grid, whole)
             if a is not None and b is not None:
                 optimisms.curves[curve.name] = grid, a - b
         return optimisms
 
-    def assess(self, fits: Fits, cell: Cell) -> Assessment:
-        apparent, position = self.apparent.assess(fits, cell), list(self.cells).index(cell)
+    def assess(self, fits: Fits, subset: Subset) -> Assessment:
+        apparent, position = self.apparent.assess(fits, subset), list(self.subsets).index(subset)
         replicates = [found[position] if found else None for found in fits[self.needs()[0]]]
         optimisms = np.full((len(apparent.evidence), len(replicates)), np.nan)
         for index, replicate in enumerate(replicates):
@@ -287,7 +287,7 @@ class OptimismCorrected(Evaluation):
                     else np.nanmean(each)
                 )
                 assessment.evidence[quantity] = Corrected(fixed, each - centre)
-        declared = {curve.name: curve for curve in self.selection.curves(cell)}
+        declared = {curve.name: curve for curve in self.selection.curves(subset)}
         for points in apparent.curves:
             along = [r.curves[points.name] for r in replicates if r and points.name in r.curves]
             if not declared[points.name].corrected:
@@ -313,8 +313,10 @@ def _corrected_curve(
     )
 
 
-def curves_of(selection: MeasureSelection, cell: Cell, scored: Scored[Any]) -> list[CurvePoints]:
-    grids = _grids(selection, cell, scored)
+def curves_of(
+    selection: MeasureSelection, subset: Subset, scored: Scored[Any]
+) -> list[CurvePoints]:
+    grids = _grids(selection, subset, scored)
     return [
         t
         for curve, grid in grids
@@ -334,11 +336,11 @@ def _attempt(quantity: Quantity, scored: Scored[Any]) -> Statistic | str:
         return str(reason)
 
 
-def _over_all(found: Statistic | str, forecast: Forecast, cell: Cell) -> Statistic | str:
+def _over_all(found: Statistic | str, forecast: Forecast, subset: Subset) -> Statistic | str:
     """Each partition's gate rejects other rows. Those have no influence."""
     if isinstance(found, str) or forecast.rejected is None:
         return found
-    answered = forecast.rejected[cell.members, 0] == 0
+    answered = forecast.rejected[subset.members, 0] == 0
 
     def influence() -> Floats:
         effects = np.zeros(len(answered))
@@ -353,10 +355,10 @@ def _mostly_defined(values: Floats) -> bool:
 
 
 def _grids(
-    selection: MeasureSelection, cell: Cell, scored: Scored[Any], corrected_only: bool = False
+    selection: MeasureSelection, subset: Subset, scored: Scored[Any], corrected_only: bool = False
 ) -> list[tuple[CurveMeasure, Floats]]:
     grids = []
-    for curve in selection.curves(cell):
+    for curve in selection.curves(subset):
         if not len(scored) or (corrected_only and not curve.corrected):
             continue
         try:

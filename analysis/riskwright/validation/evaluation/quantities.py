@@ -57,7 +57,7 @@ class Quantity:
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class Subset:
     """One target, in everyone or in one subgroup."""
 
     column: int | slice  # all of them, for measures over several labels
@@ -73,7 +73,7 @@ class Cell:
     def scored(
         self, rows: Integers, forecast: Forecast, folds: Integers | None = None
     ) -> Scored[Any]:
-        """Return this cell's members among `rows`, with their predictions from `forecast`.
+        """Return this subset's members among `rows`, with their predictions from `forecast`.
 
         `forecast` and `folds` have an entry for each of `rows`, which are positions in the cohort.
         """
@@ -94,8 +94,8 @@ class Cell:
         return Scored(outcome, own.values, units, folds, own.linear, own.earlier, own.cuts)
 
 
-def cells_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Cell]:
-    """Return a cell for each target, in everyone and in each level of the `subgroups`."""
+def subsets_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Subset]:
+    """Return a subset for each target, in everyone and in each level of the `subgroups`."""
     groups = {"": np.ones(len(cohort), dtype=bool)}
     for name in subgroups:
         if name in cohort.frame:
@@ -104,7 +104,7 @@ def cells_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Cell]:
     if joint := cohort.outcome.joint_target():
         targets.append((slice(None), joint))
     return [
-        Cell(column, _within(target, group), group, members, cohort.units)
+        Subset(column, _within(target, group), group, members, cohort.units)
         for column, target in targets
         for group, members in groups.items()
     ]
@@ -139,14 +139,14 @@ class MeasureSelection:
             self.only is None or declared.name in self.only
         )
 
-    def quantities(self, cell: Cell) -> list[Quantity]:
+    def quantities(self, subset: Subset) -> list[Quantity]:
         arguments: dict[str | None, Sequence[float | None]] = {
             None: [None],
-            "threshold": self.label_thresholds if cell.whole else self.thresholds,
+            "threshold": self.label_thresholds if subset.whole else self.thresholds,
             "decile": range(1, 11),
             "sensitivity": self.sensitivities,
         }
-        measures = filter(self._wanted, suited(MEASURES, type(cell.target.outcome)).values())
+        measures = filter(self._wanted, suited(MEASURES, type(subset.target.outcome)).values())
         if self.rules:
             tables = [m for m in measures if m.over == "threshold" and m.scale == "score"]
             return [Quantity(m, rule=rule) for rule in range(self.rules) for m in tables]
@@ -158,8 +158,8 @@ class MeasureSelection:
             )
         ]
 
-    def curves(self, cell: Cell) -> list[CurveMeasure]:
-        outcome = cell.target.outcome
+    def curves(self, subset: Subset) -> list[CurveMeasure]:
+        outcome = subset.target.outcome
         curves = [] if self.rules else filter(self._wanted, suited(CURVES, type(outcome)).values())
         if outcome.unmeasurable:
             return []

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import cloudpickle
 
-from riskwright.results.scratch import scratch
+from riskwright.results.storage.scratch import scratch
 
 LARGE, ALIGNMENT = 1_000_000, 64  # bytes
 

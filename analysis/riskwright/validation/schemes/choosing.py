@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags
-from riskwright.cohort import Cohort, Loaded
+from riskwright.cohort import Cohort, LoadedCohort
 from riskwright.cohort.endpoints.status import matching
 from riskwright.errors import InputError, listing
 from riskwright.models.splitting import deal, rarest_stratum, seed_for
@@ -33,7 +33,7 @@ MOST_LEFT_OUT = 60
 
 def choose_scheme(
     spec: ValidationSpec,
-    loaded: Loaded,
+    loaded: LoadedCohort,
     seed: int,
     where: str,
     cluster: str | None,
@@ -97,7 +97,7 @@ def _by_site(
 
 
 def _holdout(
-    spec: HoldoutSpec, loaded: Loaded, seed: int, where: str, identifiers: Identifiers
+    spec: HoldoutSpec, loaded: LoadedCohort, seed: int, where: str, identifiers: Identifiers
 ) -> Holdout:
     cohort = loaded.cohort
     if spec.column is None:

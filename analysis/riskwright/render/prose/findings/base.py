@@ -8,6 +8,7 @@ from riskwright.discovery import import_all
 from riskwright.results.findings.base import Finding, Horizon, Place
 from riskwright.results.headcount import PATIENT, RECORD
 from riskwright.results.times import duration
+from riskwright.results.withheld import WITHHELD
 
 _WORDINGS: dict[type[Finding], Callable[[Any], str]] = {}
 
@@ -55,3 +56,18 @@ def place(where: Place) -> str:
 def noun(repeats: bool) -> str:
     """What a row is called: a record, if a patient can have several."""
     return RECORD if repeats else PATIENT
+
+
+def number(count: float, or_else: str = "some") -> str:
+    """A count, or a word in its place. The mark of a withheld one would suggest it is small."""
+    return or_else if count is WITHHELD else f"{count:,.0f}"
+
+
+def in_brackets(value: float, form: str = "{:,}") -> str:
+    """A number to follow a name, as in " (40%)". Empty if it is withheld."""
+    return "" if value is WITHHELD else f" ({form.format(value)})"
+
+
+def share(percent: float, or_else: str = "many") -> str:
+    """A percentage to come before "of", or a word in its place if it is withheld."""
+    return or_else if percent is WITHHELD else f"{percent:.0f}%"

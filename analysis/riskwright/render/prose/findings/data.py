@@ -1,7 +1,7 @@
 """The messages of the findings about the files and their values."""
 
 from riskwright.errors import listing
-from riskwright.render.prose.findings.base import wording
+from riskwright.render.prose.findings.base import in_brackets, number, wording
 from riskwright.results.findings.data import (
     CodesAsNumbers,
     Collinear,
@@ -26,6 +26,7 @@ from riskwright.results.findings.data import (
     UnfilledForm,
     UnusedEntries,
 )
+from riskwright.results.withheld import WITHHELD
 
 
 def _names(names: list[str]) -> str:
@@ -40,6 +41,8 @@ def leak_evidence(leak: Leak) -> str:
         return f"alone predicts the outcome{of} with an AUC of {leak.auc:.2f}"
     if leak.percent_missing:
         having, lacking = leak.percent_missing
+        if having is WITHHELD:
+            return f"is missing far more often, or far less, in the rows with the event{of}"
         return (
             f"is missing in {having:.0f}% of the rows with the event{of}, and in {lacking:.0f}% "
             "of the others"
@@ -93,8 +96,8 @@ def suspected_code(found: SuspectedCode) -> str:
     why = "stands apart from the other values, and looks like a code for a missing value"
     why = why if found.label is None else f"is labelled {found.label!r}"
     return (
-        f"In {found.file}, {found.variable} is {found.value:g} in {found.rows:,} of the rows. "
-        f"That {why}, but was used as a number. If it means a missing value, list it under "
+        f"In {found.file}, {found.variable} is {found.value:g} in {number(found.rows)} of the "
+        f"rows. That {why}, but was used as a number. If it means a missing value, list it under "
         "`missing` in the dictionary."
     )
 
@@ -110,7 +113,7 @@ def out_of_range(found: OutOfRange) -> str:
 @wording
 def unfilled_form(found: UnfilledForm) -> str:
     return (
-        f"In {found.file}, a form was never filled in for {found.rows:,} of the rows. Its "
+        f"In {found.file}, a form was never filled in for {number(found.rows)} of the rows. Its "
         f"checkboxes ({_names(found.variables)}) were read as possibly missing, and not as “no”."
     )
 
@@ -120,30 +123,30 @@ def duplicate_rows(found: DuplicateRows) -> str:
     done = "They were kept."
     if found.grouped:
         done = "Each row and its copies were treated as one patient’s records."
-    return f"In {found.file}, {found.rows:,} of the rows repeat another row exactly. {done}"
+    return f"In {found.file}, {number(found.rows)} of the rows repeat another row exactly. {done}"
 
 
 @wording
 def outcome_missing(found: OutcomeMissing) -> str:
     return (
-        f"In {found.file}, the outcome is missing for {found.rows:,} of the rows "
-        f"({found.percent:.1f}%). They were excluded, which biases the results if their risks "
-        "differ from the others’."
+        f"In {found.file}, the outcome is missing for {number(found.rows)} of the "
+        f"rows{in_brackets(found.percent, '{:.1f}%')}. They were excluded, which biases the "
+        "results if their risks differ from the others’."
     )
 
 
 @wording
 def exclusion_undecided(found: ExclusionUndecided) -> str:
     return (
-        f"In {found.file}, the exclusion “{found.reason}” was undecided for {found.rows:,} of the "
-        "rows, because a value that it needs is missing. They were kept."
+        f"In {found.file}, the exclusion “{found.reason}” was undecided for {number(found.rows)} "
+        "of the rows, because a value that it needs is missing. They were kept."
     )
 
 
 @wording
 def possibly_censored(found: PossiblyCensored) -> str:
     return (
-        f"In {found.file}, {found.rows:,} rows with no event have {found.duration} below "
+        f"In {found.file}, {number(found.rows)} rows with no event have {found.duration} below "
         f"{found.below:,g}, a time at which other patients were still having events. If that is "
         "their follow-up, they are censored, and counting them as non-events makes every risk "
         "too low. Give the outcome a time and a horizon."
@@ -153,8 +156,8 @@ def possibly_censored(found: PossiblyCensored) -> str:
 @wording
 def event_after_follow_up(found: EventAfterFollowUp) -> str:
     return (
-        f"In {found.file}, {found.events:,} events came after follow-up for another endpoint had "
-        "ended. They were counted, although an earlier one may have been missed."
+        f"In {found.file}, {number(found.events)} events came after follow-up for another "
+        "endpoint had ended. They were counted, although an earlier one may have been missed."
     )
 
 
@@ -178,9 +181,9 @@ def not_external(found: NotExternal) -> str:
 @wording
 def in_both_cohorts(found: InBothCohorts) -> str:
     return (
-        f"In {found.file}, {found.rows:,} of the rows match a development row in every predictor "
-        "and the outcome, beyond chance. If they are the same patients, the validation is "
-        "optimistic."
+        f"In {found.file}, {number(found.rows)} of the rows match a development row in every "
+        "predictor and the outcome, beyond chance. If they are the same patients, the validation "
+        "is optimistic."
     )
 
 

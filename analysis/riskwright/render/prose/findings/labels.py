@@ -1,7 +1,7 @@
 """The messages of the findings about a study of several labels."""
 
 from riskwright.errors import listing
-from riskwright.render.prose.findings.base import place, wording
+from riskwright.render.prose.findings.base import in_brackets, place, wording
 from riskwright.results.findings.labels import (
     LabelsFlattened,
     LabelsOfFewPatients,
@@ -12,9 +12,10 @@ from riskwright.results.findings.labels import (
 
 
 def _listed(labels: list[RareLabel]) -> str:
-    return ", ".join(
-        f"{each.label} ({each.patients:,}{' without' if each.lacking else ''})" for each in labels
-    )
+    def count(each: RareLabel) -> str:
+        return in_brackets(each.patients, "{:,} without" if each.lacking else "{:,}")
+
+    return ", ".join(each.label + count(each) for each in labels)
 
 
 @wording

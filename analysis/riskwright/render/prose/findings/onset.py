@@ -1,6 +1,6 @@
 """The messages of the findings about the distribution of the times of events."""
 
-from riskwright.render.prose.findings.base import noun, wording
+from riskwright.render.prose.findings.base import noun, share, wording
 from riskwright.results.findings.onset import OnsetCensored, OnsetCounted, OnsetMisfit
 
 
@@ -17,9 +17,9 @@ def onset_counted(found: OnsetCounted) -> str:
 def onset_censored(found: OnsetCensored) -> str:
     return (
         "The onset distribution describes the events that were seen. It under-represents late "
-        f"ones, as {found.percent:.0f}% of {noun(found.repeats)}s were censored early for reasons "
-        "that the study does not state. Cumulative incidence has no such bias, so an at-risk "
-        "list uses that."
+        f"ones, as {share(found.percent)} of the {noun(found.repeats)}s were censored early for "
+        "reasons that the study does not state. Cumulative incidence has no such bias, so an "
+        "at-risk list uses that."
     )
 
 

@@ -1,6 +1,15 @@
 """The messages of the findings about how well the models predict."""
 
-from riskwright.render.prose.findings.base import at, noun, place, the_model, wording
+from riskwright.render.prose.findings.base import (
+    at,
+    in_brackets,
+    noun,
+    number,
+    place,
+    share,
+    the_model,
+    wording,
+)
 from riskwright.render.prose.schemes import described
 from riskwright.results.findings.performance import (
     AucBelowHalf,
@@ -119,11 +128,10 @@ def no_calibration_slope(found: NoCalibrationSlope) -> str:
 
 @wording
 def subgroup_miscalibrated(found: SubgroupMiscalibrated) -> str:
-    ratios = ", ".join(f"{group} ({ratio:.2f})" for group, ratio in found.oe_ratios.items())
-    return (
-        f"{_subject(found.of)} is miscalibrated in subgroups. The ratios of observed to expected "
-        f"events are: {ratios}."
+    groups = (
+        group + in_brackets(r, "observed/expected {:.2f}") for group, r in found.oe_ratios.items()
     )
+    return f"{_subject(found.of)} is miscalibrated in these subgroups: {', '.join(groups)}."
 
 
 @wording
@@ -136,23 +144,21 @@ def idle_threshold(found: IdleThreshold) -> str:
 
 @wording
 def failed_fits(found: FailedFits) -> str:
-    status_groups = [f"{found.replaced} {found.replaced_how}"] if found.replaced else []
+    parts = [f"{found.replaced} {found.replaced_how}"] if found.replaced else []
     if found.failed:
-        status_groups.append(f"{found.failed} failed, and were left out ({found.failed_why})")
+        parts.append(f"{found.failed} failed, and were left out ({found.failed_why})")
     purpose = described(found.scheme) + (" and its intervals" if found.for_intervals else "")
-    return (
-        f"{the_model(found.model)}: of {found.fits} fits for {purpose}, "
-        f"{'; and '.join(status_groups)}."
-    )
+    return f"{the_model(found.model)}: of {found.fits} fits for {purpose}, {'; and '.join(parts)}."
 
 
 @wording
 def unseen_level(found: UnseenLevel) -> str:
-    counts = ", ".join(f"{name} ({count:,})" for name, count in found.predictions.items())
+    each = (
+        name + in_brackets(n, "{:,} of the predictions") for name, n in found.predictions.items()
+    )
     return (
         f"In {described(found.scheme)}, some patients had a level of a predictor that the model "
-        "was not trained on, and were given its commonest level. These are the predictors, each "
-        f"with the number of predictions affected: {counts}."
+        f"was not trained on, and were given its commonest level. This affected {', '.join(each)}."
     )
 
 
@@ -169,7 +175,7 @@ def too_small_to_develop(found: TooSmallToDevelop) -> str:
     basis = "the expected performance" if found.stated else "a modest assumed performance"
     message = (
         f"By Riley’s criteria and {basis}, the “{found.model}” model needs {found.needed:,} "
-        f"patients, and had {found.patients:,}."
+        f"patients, and had {number(found.patients, 'fewer')}."
     )
     if found.other_models:
         message += f" There were too few for {found.other_models} of the other models too."
@@ -180,7 +186,7 @@ def too_small_to_develop(found: TooSmallToDevelop) -> str:
 def too_small_to_validate(found: TooSmallToValidate) -> str:
     return (
         f"By Riley’s criteria, a precise validation needs at least {found.needed:,} patients, and "
-        f"{place(found.place)} had {found.patients:,}."
+        f"{place(found.place)} had {number(found.patients, 'fewer')}."
     )
 
 
@@ -201,7 +207,7 @@ def update_failed(found: UpdateFailed) -> str:
 @wording
 def many_indeterminate(found: ManyIndeterminate) -> str:
     return (
-        f"In {place(found.place)}, {found.percent:.0f}% of the {noun(found.repeats)}s had no "
+        f"In {place(found.place)}, {share(found.percent)} of the {noun(found.repeats)}s had no "
         "result. The accuracy describes only those who had one. The worst case, which counts the "
         "others as wrongly classified, is also reported."
     )

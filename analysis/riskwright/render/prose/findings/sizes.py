@@ -1,6 +1,6 @@
 """The messages of the findings about too few events, clusters or recorded values."""
 
-from riskwright.render.prose.findings.base import at, place, the_model, wording
+from riskwright.render.prose.findings.base import at, in_brackets, place, share, the_model, wording
 from riskwright.results.findings.sizes import (
     FewClusters,
     FewEvents,
@@ -9,15 +9,21 @@ from riskwright.results.findings.sizes import (
     MuchImputed,
     ThinFollowUp,
 )
+from riskwright.results.withheld import WITHHELD
 
 
 @wording
 def few_events_per_term(found: FewEventsPerTerm) -> str:
     counted: str = "of the rarer outcome" if found.of == "the rarer outcome" else found.of
     counted = f"patients with {found.of}" if found.repeats else counted
+    given = (
+        f"for {found.count:,} {counted}{at(found.horizon)}, or {found.count / found.terms:.1f} "
+        "per parameter"
+    )
+    if found.count is WITHHELD:
+        given = f"for few {counted}{at(found.horizon)}"
     return (
-        f"{the_model(found.model)} has {found.terms} parameters for {found.count:,} "
-        f"{counted}{at(found.horizon)}, or {found.count / found.terms:.1f} per parameter. Expect "
+        f"{the_model(found.model)} has {found.terms} parameters {given}. Expect "
         "overfitting. A model with fewer parameters, or a penalised one, may predict better."
     )
 
@@ -28,17 +34,19 @@ def few_events(found: FewEvents) -> str:
     counted = ("patients with " if found.repeats else "") + (
         "events" if found.of_events else others
     )
+    amount = "low" if found.count is WITHHELD else f"only {found.count}"
     return (
-        f"The number of {counted} in {place(found.place)} is only "
-        f"{found.count}{at(found.horizon)}. With fewer than {found.fewest}, estimates of "
+        f"The number of {counted} in {place(found.place)} is {amount}"
+        f"{at(found.horizon)}. With fewer than {found.fewest}, estimates of "
         "performance are imprecise, calibration above all."
     )
 
 
 @wording
 def thin_follow_up(found: ThinFollowUp) -> str:
+    few = f"only {found.followed:,} of the {found.event_free:,}"
     return (
-        f"In {place(found.place)}, only {found.followed:,} of the {found.event_free:,} patients "
+        f"In {place(found.place)}, {'few of the' if found.followed is WITHHELD else few} patients "
         f"with no event were still followed{at(found.horizon)}. Estimates there rest on them, and "
         "on censoring being unrelated to risk."
     )
@@ -60,14 +68,14 @@ def few_clusters(found: FewClusters) -> str:
 @wording
 def many_incomplete(found: ManyIncomplete) -> str:
     return (
-        f"Complete-case analysis left out {found.percent:.0f}% of the eligible rows of "
+        f"Complete-case analysis left out {share(found.percent)} of the eligible rows of "
         f"{place(found.place)}. The results may not hold for patients with missing values."
     )
 
 
 @wording
 def much_imputed(found: MuchImputed) -> str:
-    each = [f"{name} ({percent:.0f}%)" for name, percent in found.percent.items()]
+    each = [name + in_brackets(percent, "{:.0f}%") for name, percent in found.percent.items()]
     more = ", and more" if len(each) > 6 else ""
     caution = "Imputation assumes that the other variables explain which values are missing."
     if not found.multiple:

@@ -117,12 +117,14 @@ CHECKS = {
         "missing_by_site",
     ),
     "Constant or collinear predictors": ("constant_predictor", "collinear"),
+}
+LEAK_CHECKS = {
     "Predictors, or their missing values, that give the outcome away": (
         "gives_outcome_away",
         "identifier_as_predictor",
-    ),
-    "Too few events": ("few_events", "few_events_per_term", "label_too_rare"),
+    )
 }
+EVENT_CHECKS = {"Too few events": ("few_events", "few_events_per_term", "label_too_rare")}
 EXTERNAL_CHECKS = {
     "Other units in an external cohort": ("other_unit",),
     "Patients in both development and validation data": ("in_both_cohorts", "not_external"),
@@ -134,7 +136,11 @@ def data_checks(reader: Reader) -> Iterator[Grid]:
     grid = Grid("Automatic checks of the data.", ["Looked for", "Result"], [3, 1.2], text_columns=2)
     grid.note = "A range is checked only where the dictionary gives one."
     raised = {finding.code for finding in reader.results.findings}
-    for name, codes in (CHECKS | (EXTERNAL_CHECKS if reader.flows[1:] else {})).items():
+    checks: dict[str, tuple[str, ...]] = dict(CHECKS)
+    checks |= LEAK_CHECKS if reader.leaks_checked else {}
+    checks |= EVENT_CHECKS if reader.flows[0].events is not None else {}
+    checks |= EXTERNAL_CHECKS if reader.flows[1:] else {}
+    for name, codes in checks.items():
         grid.rows.append(
             [
                 name,

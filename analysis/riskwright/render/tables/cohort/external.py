@@ -27,9 +27,10 @@ def relatedness(reader: Reader) -> Iterator[Grid]:
     )
     grid.note = (
         "A standardised difference over 0.1 is notable; a category’s has no sign. A membership AUC "
-        "of 0.5 means that the cohorts can’t be told apart. A smaller spread of risks lowers the "
-        "AUC even if the model holds."
+        "of 0.5 means that the cohorts can’t be told apart."
     )
+    if "auc" in reader.measures:
+        grid.note += " A smaller spread of risks lowers the AUC even if the model holds."
 
     def add(label: str, measure: str, model: str = "", term: str = "") -> None:
         if any(found := [reader.get(measure, model, cohort.name, term=term) for cohort in cohorts]):

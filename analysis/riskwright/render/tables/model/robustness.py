@@ -6,6 +6,7 @@ from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.prose.text import percent, plain
 from riskwright.render.reader import Reader
 from riskwright.render.tables.performance.measures import INTERVALS
+from riskwright.results.names import variant_of
 
 
 @exhibit("supplement")
@@ -26,7 +27,7 @@ def complete_cases(reader: Reader) -> Iterator[Grid]:
         for index, e in enumerate(e for e in rows if e.term or e.sample == sample):
             size = f" ({e.n:,} complete rows)" if e.n else ""
             grid.heading(reader.label(model) + size if not index else "")
-            step = e.variant.partition("; ")[2]
+            step = variant_of(*e.variants[1:])
             imputed = reader.get(e.measure, model, e.sample, term=e.term, variant=step)
             name, _, level = (
                 e.term.partition("=") if e.term not in reader.variables else (e.term, "", "")

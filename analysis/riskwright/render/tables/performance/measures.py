@@ -159,17 +159,17 @@ def deciles(reader: Reader) -> Iterator[Grid]:
 @exhibit("supplement")
 def subgroup_table(reader: Reader) -> Iterator[Grid]:
     for view in reader.featured_views:
-        measures = [
-            "auc",
-            *(["calibration_slope", "oe_ratio", "brier"] if reader.risk_models(view) else []),
-        ]
+        measures = list(reader.measures)[:4]
+        if "auc" in reader.measures:
+            of_risks = ["calibration_slope", "oe_ratio", "brier"]
+            measures = ["auc", *(of_risks if reader.risk_models(view) else [])]
         header = ["Model", *(reader.measures[m] for m in measures)]
         grid = Grid(f"Performance by subgroup {view.phrase}.", header, [0.95] + [1] * len(measures))
         grid.note = f"{INTERVALS} Every other measure, by subgroup, is in results/estimates.csv."
         first = next(iter(view.samples.items()))
         for variable in reader.study.subgroups:
             for group, label in reader.groups(first[1], variable).items():
-                if size := reader.get("auc", *first, group):
+                if size := reader.get(measures[0], *first, group):
                     grid.heading(f"{reader.variable(variable)}: {label} ({reader.events_in(size)})")
                 for model, sample in view.samples.items():
                     cells = (grid.cell(reader.get(m, model, sample, group)) for m in measures)

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 81ead6da1af2c8e547fdb48dd0658ad6c210816ef452e482cf1a2d384d7cbbc7
+  .skops: f403274c8bb9e289ba160c67c472afacd3a2c9f320b30c7d194749d5d854e81f

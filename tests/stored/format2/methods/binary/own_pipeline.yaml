@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 2abbadeb27a2c737dba7c849877eba1d95b34c808e4c3fa11b9bf0adcc397f99
+  .skops: e3b7a077cab1f088e4efbdd46a2f3d6bf8638cfdf25ffead363042ac8409b726

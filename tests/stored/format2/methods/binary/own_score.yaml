@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: e25c8434a51623757c2e0d20fd783650f1308ebde923e3d2659bf8130f1cbd25
+  .skops: affabe89ed56cd7098044d8bc9ae85fc848e88aee69404fb302bfc76191e8221

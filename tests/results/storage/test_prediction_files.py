@@ -5,8 +5,8 @@ import pytest
 
 from helpers import run
 from riskwright import InputError, predict
-from riskwright.results.prediction_files import write_predictions
-from riskwright.results.spreadsheet import frame_bytes
+from riskwright.results.storage.prediction_files import write_predictions
+from riskwright.results.storage.spreadsheet import frame_bytes
 
 KINDS = [
     {"risk": 0.2},

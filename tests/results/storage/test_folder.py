@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from helpers import run, snapshot
 from riskwright import InputError, read_results
 from riskwright.results.names import file_stems
-from riskwright.results.spreadsheet import protect, unprotect
+from riskwright.results.storage.spreadsheet import protect, unprotect
 
 HEADER = (
     "analysis,model,outcome,sample,group,variant,split,measure,term,horizon,threshold,"

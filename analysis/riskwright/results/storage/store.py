@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from riskwright.errors import InputError
-from riskwright.results import checksums, format1
-from riskwright.results.checksums import CHECKSUM, FILES, RUN
 from riskwright.results.findings.base import StoredFinding
-from riskwright.results.folder import OutputFolder
 from riskwright.results.records import COLUMNS, FORMAT, KEY, Curve, Estimate, Results, Tables
-from riskwright.results.spreadsheet import csv_bytes, parts_bytes, unprotect
+from riskwright.results.storage import checksums, format1
+from riskwright.results.storage.checksums import CHECKSUM, FILES, RUN
+from riskwright.results.storage.folder import OutputFolder
+from riskwright.results.storage.spreadsheet import csv_bytes, parts_bytes, unprotect
 from riskwright.results.tables.base import row_types
 from riskwright.results.withheld import STORED, WITHHELD
 

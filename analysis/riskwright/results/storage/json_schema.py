@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from riskwright.discovery import import_all
 from riskwright.results.findings.base import Finding, StoredFinding
 from riskwright.results.records import FORMAT, Curve
-from riskwright.results.store import OTHERS
+from riskwright.results.storage.store import OTHERS
 from riskwright.results.tables.base import row_types
 
 Schema = dict[str, Any]

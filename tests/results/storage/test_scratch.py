@@ -9,9 +9,9 @@ import pytest
 from helpers import run
 from riskwright.crosscheck.session import ask_r
 from riskwright.errors import ToolError
-from riskwright.results import scratch as module
-from riskwright.results.folder import STAGING, OutputFolder
-from riskwright.results.scratch import PREFIX, scratch, user_scratch
+from riskwright.results.storage import scratch as module
+from riskwright.results.storage.folder import STAGING, OutputFolder
+from riskwright.results.storage.scratch import PREFIX, scratch, user_scratch
 from riskwright.tools.conda import Program
 
 
@@ -51,7 +51,9 @@ def test_answers_that_r_could_not_finish_are_refused():
 
 def test_a_user_with_no_writable_home_has_a_working_folder_too(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
-    monkeypatch.setattr("riskwright.results.scratch.user_cache_path", lambda _: tmp_path / "file")
+    monkeypatch.setattr(
+        "riskwright.results.storage.scratch.user_cache_path", lambda _: tmp_path / "file"
+    )
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     with scratch() as folder:
         assert folder.parent == tmp_path

@@ -5,9 +5,9 @@ import numpy as np
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import Undefined
 from riskwright.kernels.algebra import NoMaximum, whiten_tempered
-from riskwright.kernels.cox import fit_cox
 from riskwright.kernels.outliers import centre_and_spread
-from riskwright.kernels.risk_sets import RiskSets
+from riskwright.kernels.survival.cox import fit_cox
+from riskwright.kernels.survival.risk_sets import RiskSets
 from riskwright.outcomes import AtHorizon, Censoring, KaplanMeierCensoring
 from riskwright.outcomes.timeline import CENSORED, Timeline
 

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.errors import InputError, shortage_in
-from riskwright.results.files import write_over
+from riskwright.results.storage.files import write_over
 
 AT_A_TIME = 100_000  # rows
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from pathlib import Path
 
-from riskwright.results.checksums import is_as_written
-from riskwright.results.files import write_over
+from riskwright.results.storage.checksums import is_as_written
+from riskwright.results.storage.files import write_over
 
 PLAN = "plan.json"
 

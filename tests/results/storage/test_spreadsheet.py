@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import load_workbook
 
-from riskwright.results.spreadsheet import csv_bytes, unprotect, workbook_bytes
+from riskwright.results.storage.spreadsheet import csv_bytes, unprotect, workbook_bytes
 
 TRICKY = st.text(
     st.sampled_from(list("a1 .-=+@*_`$#<>{}[]()\\|&:;!~^\"'/%\n\té")), min_size=1, max_size=14

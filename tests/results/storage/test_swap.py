@@ -13,13 +13,13 @@ import riskwright
 from helpers import run, snapshot, study
 from riskwright import InputError
 from riskwright.results import read_results
-from riskwright.results.folder import STAGING, OutputFolder
+from riskwright.results.storage.folder import STAGING, OutputFolder
 
 # Each copy of `old` is replaced by a child that is killed before its nth change to the disk.
 KILLS = """
 import itertools, os, shutil, signal, sys
 from pathlib import Path
-from riskwright.results.folder import OutputFolder
+from riskwright.results.storage.folder import OutputFolder
 
 def write(out, step):
     changes = itertools.count()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from riskwright.errors import InputError
-from riskwright.results.spreadsheet import write_table
+from riskwright.results.storage.spreadsheet import write_table
 
 _PREDICTED = re.compile(r"(risk|score|lower|upper)(_.+)?", re.DOTALL)
 # How each note of `predict` ends. Any other note is the user's own.

@@ -10,6 +10,21 @@ from typing import Any
 Json = dict[str, Any]
 CITATIONS = dict.fromkeys(("lasso", "ridge", "elastic_net"), "friedman")
 CITATIONS |= {"firth": "firth", "fine_gray": "finegray", "ml_knn": "mlknn"}
+SCIKIT_LEARN = {
+    *[
+        "extra_trees",
+        "random_forest",
+        "gradient_boosting",
+        "gaussian_process",
+        "knn",
+        "l1_logistic",
+        "l2_logistic",
+        "mlp",
+        "svm",
+        "classifier",
+        "binary_relevance",
+    ]
+}
 FOLLOW_UP = ("horizon", "censored", "competing", "endpoints", "at_risk", "time_at_risk")
 CUTS_SET_BY = {
     "stated in the study file": "study",
@@ -68,7 +83,7 @@ def _scheme(kind: str, said: str) -> Json:
 def _model(model: Json, options: Json, kind: str, hazard_models: set[str]) -> None:
     method, timed = model["method"], kind == "time_to_event"
     libraries = {
-        "scikit-learn": model["fitted"],
+        "scikit-learn": method in SCIKIT_LEARN,
         "statsmodels": method == "logistic" and not timed,
         "lifelines": method == "cox" and options.get("ties", "efron") == "efron",
         "xgboost": method == "xgboost",
@@ -80,6 +95,7 @@ def _model(model: Json, options: Json, kind: str, hazard_models: set[str]) -> No
         "steps": [{"step": "text", "text": each} for each in model.pop("addenda")],
         "link": "identity" if model.pop("linear") else "logistic" if is_logistic else None,
         "can_overfit": model.pop("remembers"),
+        "unpenalised": method in ("logistic", "cox", "fine_gray"),
         "baseline": method == "no_skill",
         "citation": CITATIONS.get(method),
         "libraries": [name for name, used in libraries.items() if used],

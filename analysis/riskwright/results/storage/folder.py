@@ -12,10 +12,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from riskwright.errors import InputError, shortage_in
-from riskwright.results.checksums import FILES, RUN, as_written, is_as_written, is_sealed
-from riskwright.results.checksums import sha256 as sha256
-from riskwright.results.scratch import clear_stale, locked, scratch_under
-from riskwright.results.swap import PLAN, finish, swap
+from riskwright.results.storage.checksums import FILES, RUN, as_written, is_as_written, is_sealed
+from riskwright.results.storage.checksums import sha256 as sha256
+from riskwright.results.storage.scratch import clear_stale, locked, scratch_under
+from riskwright.results.storage.swap import PLAN, finish, swap
 
 MANIFEST = ".riskwright.json"
 STAGING = ".riskwright-staging-"

@@ -13,7 +13,7 @@ import stand_in
 from helpers import command, run
 from riskwright import InputError, read_results
 
-TESTS = Path(__file__).parent.parent
+TESTS = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="module")

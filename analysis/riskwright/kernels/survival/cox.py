@@ -9,7 +9,7 @@ import numpy as np
 from riskwright.arrays import Floats
 from riskwright.kernels.algebra import NoMaximum, inverse_root
 from riskwright.kernels.outliers import FarRows
-from riskwright.kernels.risk_sets import RiskSets
+from riskwright.kernels.survival.risk_sets import RiskSets
 
 ORDINARY, APART, MOST = 100, 40, 300  # log hazards
 FURTHEST = 1e7  # spreads. The rounding error of a further value's square swamps the information

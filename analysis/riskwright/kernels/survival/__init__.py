@@ -1,0 +1,1 @@
+"""Numerical routines for times to an event."""

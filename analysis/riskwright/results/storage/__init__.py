@@ -1,0 +1,1 @@
+"""Writing results to the output folder, and reading them back."""

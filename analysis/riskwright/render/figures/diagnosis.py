@@ -1,7 +1,6 @@
 """The index test's ROC curves, each arm's flow, and the flow of hypothetical patients."""
 
 import math
-import textwrap
 from collections.abc import Iterator
 
 from matplotlib.axes import Axes
@@ -10,7 +9,7 @@ from matplotlib.lines import Line2D
 
 from riskwright.render.diagnosis import OPEN, IndexTest
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.cohort.flow import GAP, arrow, box
+from riskwright.render.figures.cohort.flow import GAP, arrow, box, exclusion_lines
 from riskwright.render.figures.performance.discrimination import draw_roc
 from riskwright.render.figures.style import (
     COLOURS,
@@ -22,9 +21,9 @@ from riskwright.render.figures.style import (
     WIDTH,
     canvas,
     legend_below,
-    line,
+    line_style,
     page,
-    shape,
+    panel_grid,
     title,
     wrap,
 )
@@ -47,7 +46,7 @@ def test_roc(reader: Reader) -> Iterator[Drawing]:
         auc, weighted = with_interval(reader.get("auc", test.name, sample)), test.weighted(view)
         entries = [
             (
-                Line2D([], [], **line(reader, test.name)),
+                Line2D([], [], **line_style(reader, test.name)),
                 f"{'Weighted, ' if weighted else ''}AUC {auc}",
             )
         ]
@@ -100,7 +99,7 @@ def subgroup_roc(reader: Reader) -> Iterator[Drawing]:
         if 1 < len(groups := reader.groups(view.samples[test.name], name)) <= 4
     ]
     for batch in batches(panels, 6):
-        rows, columns = shape(len(batch), square_four=True)
+        rows, columns = panel_grid(len(batch), square_four=True)
         figure = page(2.3 * rows, min(2.4 * columns, WIDTH))
         for index, (view, name, groups) in enumerate(batch):
             axes, sample = figure.add_subplot(rows, columns, index + 1), view.samples[test.name]
@@ -143,13 +142,13 @@ def subgroup_roc(reader: Reader) -> Iterator[Drawing]:
         )
 
 
-def _fitted(figure: Figure, depth: float) -> Figure:
+def _sized(figure: Figure, depth: float) -> Figure:
     figure.axes[0].set(xlim=(-0.05, WIDTH - 0.05), ylim=(depth + 0.05, -0.05))
     figure.set_size_inches(WIDTH, depth + 0.1)
     return figure
 
 
-def _fan(
+def _branches(
     axes: Axes, stem: tuple[float, float], boxes: list[list[str]]
 ) -> tuple[list[float], float]:
     """A row of boxes under one point. Returns their centres, and the row's bottom."""
@@ -184,11 +183,7 @@ def arm_flow(reader: Reader) -> Iterator[Drawing]:
         counts = test.counts(view, arm=arm.arm)
         top = start = box(axes, middle - 1.15, 0, 2.3, [f"{counted(arm.read, unit)} enrolled"])
         if left := sum(step.n for step in arm.excluded):
-            lines = [f"{left:,} excluded"]
-            for step in arm.excluded:
-                lines += textwrap.wrap(
-                    f"{step.reason}: {step.n:,}", 44, subsequent_indent="   ", max_lines=3
-                )
+            lines = [f"{left:,} excluded", *exclusion_lines(arm.excluded, 44)]
             top = box(axes, middle + 0.3, start + GAP, middle - 0.3, lines, faint=True)
             arrow(axes, (middle, (start + GAP + top) / 2), (middle + 0.3, (start + GAP + top) / 2))
         arrow(axes, (middle, start), (middle, top + 1.5 * GAP))
@@ -206,7 +201,7 @@ def arm_flow(reader: Reader) -> Iterator[Drawing]:
                 )
         where = f" in the arm “{arm.arm}”" if arm.arm else ""
         yield Drawing(
-            _fitted(figure, _fan(axes, (middle, top), boxes)[1]),
+            _sized(figure, _branches(axes, (middle, top), boxes)[1]),
             f"Flow of {unit}s{where}, to their results at the primary cut "
             f"point{' in cross-validation' if view.key == 'cv' else ''}.",
             f"Flow diagram: {'; '.join(lines[0] for lines in boxes)}.",
@@ -244,18 +239,18 @@ def triage(reader: Reader) -> Iterator[Drawing]:
                 "between": "In between",
                 "ruled in": f"Ruled in: from {in_}",
             }
-            top = _fan(
+            top = _branches(
                 axes, (middle, top), [lines(name, *zones[zone]) for zone, name in first.items()]
             )[1]
             if second := [
                 lines(zone, *counts) for zone, counts in zones.items() if zone not in first
             ]:
-                top = _fan(axes, (middle, top), second)[1]
+                top = _branches(axes, (middle, top), second)[1]
             exploratory = any(
                 test.cuts[role].specified is False for role in ("rule out", "rule in")
             )
             yield Drawing(
-                _fitted(figure, top),
+                _sized(figure, top),
                 f"Expected flow of {everyone:,} hypothetical patients at a prevalence of "
                 f"{percent(round(prevalence, 4))}."
                 + (

@@ -18,9 +18,9 @@ from riskwright.render.figures.style import (
     GUIDE,
     INK,
     legend_below,
-    line,
+    line_style,
     page,
-    shape,
+    panel_grid,
     title,
     wrap,
 )
@@ -33,6 +33,8 @@ MOST_SETS, MOST_PREDICTORS = 24, 25
 
 @exhibit()
 def upset(reader: Reader) -> Iterator[Drawing]:
+    if not reader.labels:
+        return
     (found,) = reader.table(LabelSetsRow)
     sets, totals = found.sets[:MOST_SETS], np.diag(found.together)
     if not sets:  # `min_cell` withheld them all
@@ -95,6 +97,8 @@ def _bend(start: complex, end: complex) -> Floats:
 
 @exhibit()
 def chord(reader: Reader) -> Iterator[Drawing]:
+    if not reader.labels:
+        return
     counts = np.array(reader.table(LabelSetsRow)[0].together, dtype=float)
     np.fill_diagonal(counts, 0)
     if not counts.any():
@@ -202,7 +206,7 @@ def importance_map(reader: Reader) -> Iterator[Drawing]:
 def _panels(reader: Reader, kind: str) -> Iterator[Drawing]:
     for view in reader.featured_views:
         for batch in batches(reader.targets, 12):
-            rows, columns = shape(len(batch), 4 if len(batch) > 6 else 3)
+            rows, columns = panel_grid(len(batch), 4 if len(batch) > 6 else 3)
             figure, defaults = page(1.75 * rows, min(2.2 * columns, 6.5)), []
             for index, one in enumerate(batch):
                 axes = figure.add_subplot(rows, columns, index + 1)
@@ -226,8 +230,15 @@ def _panels(reader: Reader, kind: str) -> Iterator[Drawing]:
             legend_below(
                 figure,
                 [
-                    *((Line2D([], [], **line(reader, m)), reader.label(m)) for m in view.samples),
-                    *(defaults or [(Line2D([], [], **GUIDE), "Perfect calibration")]),
+                    *(
+                        (Line2D([], [], **line_style(reader, m)), reader.label(m))
+                        for m in view.samples
+                    ),
+                    *(
+                        defaults
+                        if kind == "decision"
+                        else [(Line2D([], [], **GUIDE), "Perfect calibration")]
+                    ),
                 ],
             )
             what = (

@@ -38,7 +38,7 @@ def onset(reader: Reader) -> Iterator[Drawing]:
                 (Line2D([], [], **look), labels[name] + (" (chosen)" if name == chosen else ""))
             )
         observed, fitted = curves["distribution", ""], curves["distribution", chosen]
-        end = observed.x[-1]
+        end = max(observed.x[-1], bars.x[-1])
         histogram.set(
             xlim=(0, end), ylim=(0, 1.3 * max(bars.y)), xlabel=reader.time_axis, ylabel="Density"
         )

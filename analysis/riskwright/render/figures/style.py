@@ -1,6 +1,7 @@
 """The look that all figures share."""
 
 import math
+import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -50,8 +51,8 @@ def page(height: float, width: float = WIDTH) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
-def shape(panels: int, most_across: int = 3, square_four: bool = False) -> tuple[int, int]:
-    """Rows and columns."""
+def panel_grid(panels: int, most_across: int = 3, square_four: bool = False) -> tuple[int, int]:
+    """The numbers of rows and columns that hold so many panels."""
     columns = 2 if square_four and panels == 4 else min(panels, most_across)
     return math.ceil(panels / columns), columns
 
@@ -64,21 +65,21 @@ def canvas() -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _place(reader: Reader, model: str) -> int:
+def _position(reader: Reader, model: str) -> int:
     return list(dict.fromkeys([*reader.featured, *reader.models])).index(model)
 
 
 def colour(reader: Reader, model: str) -> str:
-    return COLOURS[_place(reader, model) % len(COLOURS)]
+    return COLOURS[_position(reader, model) % len(COLOURS)]
 
 
-def line(reader: Reader, model: str) -> dict[str, Any]:
-    index = _place(reader, model)
+def line_style(reader: Reader, model: str) -> dict[str, Any]:
+    index = _position(reader, model)
     return {"color": colour(reader, model), "linestyle": DASHES[index % len(DASHES)]}
 
 
-def point(reader: Reader, model: str) -> dict[str, Any]:
-    marker = MARKERS[_place(reader, model) % len(MARKERS)]
+def point_style(reader: Reader, model: str) -> dict[str, Any]:
+    marker = MARKERS[_position(reader, model) % len(MARKERS)]
     return {
         "color": colour(reader, model),
         "marker": marker,
@@ -88,7 +89,22 @@ def point(reader: Reader, model: str) -> dict[str, Any]:
 
 
 def wrap(text: str, width: int, lines: int = 2) -> str:
-    return "\n".join(textwrap.wrap(text, width, max_lines=lines, placeholder="…"))
+    """Text on at most so many lines of `width` letters.
+
+    What does not fit is cut from the middle, because labels often differ only at the end, as in
+    "University Hospital A" and "University Hospital B".
+    """
+    wrapped = textwrap.wrap(text, width)
+    if len(wrapped) <= lines:
+        return "\n".join(wrapped)
+    whole_lines, rest = wrapped[: lines - 1], re.sub(r"[\t-\r]", " ", text).strip()
+    for each in whole_lines:
+        rest = rest[len(each) :].lstrip()
+    end = rest[-(width // 2) :]
+    end = end[end.rfind(" ") :] if " " in end else end
+    start = rest[: width - len(end) - 1]
+    start = start[: start.rfind(" ")] if " " in start and rest[len(start)] != " " else start
+    return "\n".join([*whole_lines, f"{start}…{end}"])
 
 
 def title(axes: Axes, index: int, panels: int, words: str, width: int = 40) -> None:

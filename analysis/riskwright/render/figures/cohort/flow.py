@@ -1,7 +1,7 @@
 """The flow of patients from each file to its analyses."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
@@ -12,7 +12,7 @@ from riskwright.render.kinds.base import kind_of
 from riskwright.render.prose.text import counted, joined
 from riskwright.render.reader import Reader
 from riskwright.results.headcount import RECORD
-from riskwright.results.tables.cohort import FlowRow, Size
+from riskwright.results.tables.cohort import Excluded, FlowRow, Size
 from riskwright.results.tables.diagnostic import CrossTableRow
 
 LINE, PAD, GAP = 0.15, 0.08, 0.16  # inches
@@ -62,11 +62,8 @@ def _draw(axes: Axes, reader: Reader, flow: FlowRow, left: float, width: float) 
     if flow.excluded:
         side = stem + (0.25 if width < 4 else 0.6)
         room = int((left + width - side - 2 * PAD) * LETTERS)
-        lines = [f"{_rows(sum(step.n for step in flow.excluded), left_out)} excluded"]
-        for step in flow.excluded:
-            lines += textwrap.wrap(
-                f"{step.reason}: {step.n:,}", room, subsequent_indent="   ", max_lines=4
-            )
+        heading = f"{_rows(sum(step.n for step in flow.excluded), left_out)} excluded"
+        lines = [heading, *exclusion_lines(flow.excluded, room)]
         bottom = box(axes, side, top + GAP, left + width - side, lines, faint=True)
         arrow(axes, (stem, (top + GAP + bottom) / 2), (side, (top + GAP + bottom) / 2))
         top = bottom
@@ -92,6 +89,12 @@ def _draw(axes: Axes, reader: Reader, flow: FlowRow, left: float, width: float) 
         _size(f"{_rows(flow.holdout.n, reader.unit)} held out", flow.holdout, reader),
     )
     return max(held, box(axes, left, below, half, training))
+
+
+def exclusion_lines(steps: Sequence[Excluded], letters: int) -> Iterator[str]:
+    """Each reason with its count. The count comes last, so a long reason is never cut."""
+    for step in steps:
+        yield from textwrap.wrap(f"{step.reason}: {step.n:,}", letters, subsequent_indent="   ")
 
 
 def _rows(count: int, unit: str) -> str:

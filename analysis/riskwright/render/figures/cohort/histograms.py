@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from riskwright.render.exhibits import Drawing, exhibit
-from riskwright.render.figures.style import COLOURS, page, shape, wrap
+from riskwright.render.figures.style import COLOURS, page, panel_grid, wrap
 from riskwright.render.reader import Reader
 from riskwright.results.tables.cohort import HistogramRow
 
@@ -12,12 +12,12 @@ from riskwright.results.tables.cohort import HistogramRow
 def histograms(reader: Reader) -> Iterator[Drawing]:
     if not (found := reader.table(HistogramRow)):
         return
-    rows, columns = shape(len(found))
+    rows, columns = panel_grid(len(found))
     figure = page(1.6 * rows, min(1.2 + 2 * columns, 6.5))
     for index, each in enumerate(found):
         axes = figure.add_subplot(rows, columns, index + 1)
         axes.stairs(each.counts, each.edges, fill=True, color=COLOURS[0], linewidth=0)
-        axes.set_xlabel(wrap(reader.variable(each.variable), 30))
+        axes.set_xlabel(wrap(reader.variable(each.variable, unit=True), 30))
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.locator_params("y", nbins=4, integer=True)
     figure.supylabel(reader.units, size="medium")

@@ -10,7 +10,16 @@ from matplotlib.gridspec import SubplotSpec
 from matplotlib.ticker import MaxNLocator
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import COLOURS, DASHES, GREY, INK, page, shape, title, wrap
+from riskwright.render.figures.style import (
+    COLOURS,
+    DASHES,
+    GREY,
+    INK,
+    page,
+    panel_grid,
+    title,
+    wrap,
+)
 from riskwright.render.prose.text import joined, percent, significant
 from riskwright.render.reader import Reader
 from riskwright.results import Curve
@@ -19,7 +28,7 @@ from riskwright.results.tables.cohort import AtRiskRow
 
 # From low risk to high, darkening toward both ends.
 SHADES = ("#0b5394", "#3d9bd1", "#4d9b7a", "#8a8a2b", "#e08a1e", "#c8481b", "#7d1128")
-BY_COUNT = {
+SHADES_BY_COUNT = {
     1: [0],
     2: [0, 5],
     3: [0, 4, 6],
@@ -68,7 +77,7 @@ def incidence(reader: Reader) -> Iterator[Drawing]:
         )
     for batch in batches(lines, 4):
         figure = page(2.7 + LINE * len(batch), 4.8)
-        _panel(figure, figure.add_gridspec()[0], reader, batch, _top(batch), "")
+        _panel(figure, figure.add_gridspec()[0], reader, batch, _axis_top(batch), "")
         yield Drawing(
             figure,
             f"Observed risk of the event over time. {_estimator(reader)}, with its pointwise 95% "
@@ -85,9 +94,9 @@ def risk_groups(reader: Reader) -> Iterator[Drawing]:
         samples = {m: "apparent" if s == "corrected" else s for m, s in view.samples.items()}
         panels = {m: lines for m, s in samples.items() if (lines := _groups(reader, m, s))}
         phrase = reader.all_views[-1].where if view.key == "corrected" else view.where
-        top = _top([line for lines in panels.values() for line in lines]) if panels else 0
+        top = _axis_top([line for lines in panels.values() for line in lines]) if panels else 0
         for models in batches(list(panels), 4):
-            rows, columns = shape(len(models), 2)
+            rows, columns = panel_grid(len(models), 2)
             most = max(len(panels[m]) for m in models)
             figure = page(rows * (2.45 + LINE * most), 4.8 if columns == 1 else 6.5)
             grid = figure.add_gridspec(rows, columns, wspace=0.07, hspace=0.07)
@@ -117,7 +126,7 @@ def _groups(reader: Reader, model: str, sample: str) -> list[_Line]:
     for index, counts in enumerate(rows):
         curve = reader.curve("incidence", model, sample, term=counts.term)
         predicted = reader.get("predicted_risk", model, sample, term=counts.term)
-        shade = SHADES[BY_COUNT.get(len(rows), range(7))[index % 7]]
+        shade = SHADES[SHADES_BY_COUNT.get(len(rows), range(7))[index % 7]]
         if curve:
             label = _label(counts.bounds, index, len(rows), reader.models[model].scale == "risk")
             lines.append(
@@ -139,7 +148,7 @@ def _label(bounds: Sequence[float | None] | None, index: int, count: int, risks:
     return f"≥{low}" if high is None else f"{low.rstrip('%')} to <{high}"
 
 
-def _top(lines: Sequence[_Line]) -> float:
+def _axis_top(lines: Sequence[_Line]) -> float:
     ends = [max(line.curve.y[-1], line.predicted or 0) for line in lines]
     ends += [min((line.curve.upper or [0])[-1], 1.3 * max(ends)) for line in lines]
     return min(

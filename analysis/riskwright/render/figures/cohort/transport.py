@@ -9,12 +9,14 @@ from riskwright.render.tables.cohort.transport import term_label
 from riskwright.results.tables.cohort import PopulationRow
 from riskwright.results.withheld import WITHHELD
 
+MOST_ROWS = 30
+
 
 @exhibit()
 def balance(reader: Reader) -> Iterator[Drawing]:
     for population in reader.table(PopulationRow):
-        shown = (row for row in population.balance if row.difference is not WITHHELD)
-        rows = sorted(shown, key=lambda row: abs(row.difference))[-30:]
+        shown = [row for row in population.balance if row.difference is not WITHHELD]
+        rows = sorted(shown, key=lambda row: abs(row.difference))[-MOST_ROWS:]
         figure = page(0.7 + 0.19 * len(rows), 5)
         axes = figure.add_subplot()
         axes.axvline(0, **GUIDE)
@@ -38,6 +40,9 @@ def balance(reader: Reader) -> Iterator[Drawing]:
         legend_below(figure, [(before, "As it is"), (after, "Weighted")])
         yield Drawing(
             figure,
-            f"Balance with “{population.label}”, before and after weighting.",
+            f"Balance with “{population.label}”, before and after weighting."
+            + (
+                f" The {MOST_ROWS} largest differences are shown." if len(shown) > MOST_ROWS else ""
+            ),
             "Standardised differences in means.",
         )

@@ -8,8 +8,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.rows import blank, mark, ratio_axis, stripe
-from riskwright.render.figures.style import GREY, WIDTH, point, wrap
+from riskwright.render.figures.interval_rows import (
+    draw_interval,
+    ratio_axis,
+    stripe_rows,
+    text_column,
+)
+from riskwright.render.figures.style import GREY, WIDTH, point_style, wrap
 from riskwright.render.prose.text import joined, p_value, sentence, significant, with_interval
 from riskwright.render.reader import Reader
 from riskwright.results import Estimate
@@ -127,14 +132,18 @@ def _draw(reader: Reader, model: str, lines: Sequence[Line], ratio: str) -> Figu
         1, 3, width_ratios=[labelled, WIDTH - numbered - labelled, numbered], wspace=0, **edges
     )
     labels, plot, numbers = (figure.add_subplot(grid[0, index]) for index in range(3))
-    stripe(
+    stripe_rows(
         [labels, plot, numbers], [len(list(rows)) for _, rows in groupby(lines, lambda row: row[0])]
     )
-    blank(labels)
-    blank(numbers)
+    text_column(labels)
+    text_column(numbers)
     ratio_axis(plot, [found for line in lines for found in line[2:] if found], widest=100, few=both)
     plot.set_xlabel(f"{ratio} (log scale)")
-    open_circle = point(reader, model) | {"color": GREY, "marker": "o", "markerfacecolor": "white"}
+    open_circle = point_style(reader, model) | {
+        "color": GREY,
+        "marker": "o",
+        "markerfacecolor": "white",
+    }
     first, last = 0.13 / numbered, 1 - (1.64 + after) / numbered if both else 0.07
     longest = max(len(line[1]) for line in lines) / labelled
     size, letters = next((s for s in SIZES if longest <= s[1]), SIZES[1 if both else 2])
@@ -142,10 +151,10 @@ def _draw(reader: Reader, model: str, lines: Sequence[Line], ratio: str) -> Figu
         shown = wrap(label, int(labelled * letters), 1 + both)
         labels.text(0.015, y, shown, va="center", fontsize=size, linespacing=0.95)
         if alone:
-            mark(plot, y - 0.18, alone, open_circle)
+            draw_interval(plot, y - 0.18, alone, open_circle)
             numbers.text(first, y, with_interval(alone), va="center")
         if found:
-            mark(plot, y + 0.18 * both, found, point(reader, model))
+            draw_interval(plot, y + 0.18 * both, found, point_style(reader, model))
             numbers.text(last, y, with_interval(found), va="center")
             numbers.text(0.99, y, p_value(found.p), va="center", ha="right")
     headings = {first: "Univariable", last: "Adjusted"} if both else {last: f"{ratio} (95% CI)"}

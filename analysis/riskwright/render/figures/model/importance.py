@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from riskwright.render.exhibits import Drawing, exhibit
-from riskwright.render.figures.style import GUIDE, INK, colour, page, shape, title, wrap
+from riskwright.render.figures.style import GUIDE, INK, colour, page, panel_grid, title, wrap
 from riskwright.render.kinds.base import kind_of
 from riskwright.render.prose.text import joined
 from riskwright.render.reader import Reader
@@ -69,7 +69,7 @@ def dependence(reader: Reader) -> Iterator[Drawing]:
     for model in (each.model for each in reader.study.importance):
         if not (rows := [row for row in reader.table(DependenceRow, model=model) if row.groups]):
             continue
-        lines, columns = shape(len(rows))
+        lines, columns = panel_grid(len(rows))
         figure = page(1.65 * lines + 0.1, min(2.4 * columns, 6.5))
         first = None
         for index, row in enumerate(rows):

@@ -63,7 +63,7 @@ def process(reader: Reader) -> Iterator[Drawing]:
             LEFT,
             top,
             WIDTH - LEFT - 0.1,
-            [heading, *textwrap.wrap(words, LETTERS, max_lines=4)],
+            [heading, *textwrap.wrap(words, LETTERS)],
         )
         axes.text(
             LEFT - 0.12,

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import GREY, GUIDE, colour, page, shape, title
+from riskwright.render.figures.style import GREY, GUIDE, colour, page, panel_grid, title
 from riskwright.render.prose.text import p_value
 from riskwright.render.reader import Reader
 from riskwright.results.tables.model import Term
@@ -19,7 +19,7 @@ def schoenfeld(reader: Reader) -> Iterator[Drawing]:
             t for t in model.terms if reader.curve("schoenfeld", name, "apparent", term=t.name)
         ]
         for batch in batches(terms, 12):
-            rows, columns = shape(len(batch))
+            rows, columns = panel_grid(len(batch))
             figure = page(1.85 * rows + 0.1, min(2.6 * columns + 0.4, 6.5))
             for index, term in enumerate(batch):
                 axes = figure.add_subplot(rows, columns, index + 1)

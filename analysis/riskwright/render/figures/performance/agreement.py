@@ -7,7 +7,15 @@ from matplotlib.colors import LogNorm
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import GUIDE, line, page, point, shape, title, wrap
+from riskwright.render.figures.style import (
+    GUIDE,
+    line_style,
+    page,
+    panel_grid,
+    point_style,
+    title,
+    wrap,
+)
 from riskwright.render.prose.text import joined
 from riskwright.render.reader import Reader
 from riskwright.results.tables.performance import AgreementRow
@@ -28,15 +36,17 @@ def top_calibration(reader: Reader) -> Iterator[Drawing]:
                     100 * np.array([[p.estimate, o.estimate, o.lower, o.upper] for o, p in pairs]).T
                 )
         for models in batches(list(points), 6):
-            lines, columns = shape(len(models), square_four=True)
+            lines, columns = panel_grid(len(models), square_four=True)
             figure = page(2.15 * lines, min(2.5 * columns, 6.5))
             top = min(1.05 * max(np.nanmax(each) for each in points.values()), 100)
             for index, model in enumerate(models):
                 axes = figure.add_subplot(lines, columns, index + 1)
                 x, y, lower, upper = points[model]
                 axes.axline((0, 0), slope=1, **GUIDE)
-                axes.vlines(x, lower, upper, color=line(reader, model)["color"], linewidth=0.7)
-                axes.plot(x, y, **point(reader, model))
+                axes.vlines(
+                    x, lower, upper, color=line_style(reader, model)["color"], linewidth=0.7
+                )
+                axes.plot(x, y, **point_style(reader, model))
                 axes.set(
                     xlim=(0, top),
                     ylim=(0, top),
@@ -62,7 +72,7 @@ def agreement(reader: Reader) -> Iterator[Drawing]:
         if row.model in reader.featured
     ]
     for batch in batches([row for row in rows if not reader.models[row.model].baseline], 6):
-        lines, columns = shape(len(batch), square_four=True)
+        lines, columns = panel_grid(len(batch), square_four=True)
         figure = page(2.15 * lines, min(2.5 * columns + 0.6, 6.5))
         most = max(int(np.max(row.counts)) for row in batch)
         for index, row in enumerate(batch):

@@ -7,7 +7,17 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import GUIDE, INK, WIDTH, colour, page, point, shape, title
+from riskwright.render.figures.style import (
+    GUIDE,
+    INK,
+    WIDTH,
+    colour,
+    line_style,
+    page,
+    panel_grid,
+    point_style,
+    title,
+)
 from riskwright.render.prose.text import joined, with_interval
 from riskwright.render.reader import Reader, View
 from riskwright.results import Estimate
@@ -38,7 +48,7 @@ def score_distributions(reader: Reader) -> Iterator[Drawing]:
     ]
     scores = [(v, m) for v, m in scores if reader.curve("events_histogram", m, v.samples[m])]
     for batch in batches(scores, 8):
-        rows, columns = shape(len(batch), 2)
+        rows, columns = panel_grid(len(batch), 2)
         figure = page(1.7 * rows, 3.25 * columns)
         for index, (view, model) in enumerate(batch):
             axes = figure.add_subplot(rows, columns, index + 1)
@@ -48,15 +58,15 @@ def score_distributions(reader: Reader) -> Iterator[Drawing]:
             title(axes, index, len(batch), ", ".join(filter(None, [reader.label(model), place])))
         yield Drawing(
             figure,
-            "Distribution of scores among events (upward) and non-events (downward), each as a "
-            "share of its own group. A score is not a risk, so it has no calibration plot.",
+            "Distribution of scores among events (upward) and non-events (downward), each scaled "
+            "to its own tallest bar. A score is not a risk, so it has no calibration plot.",
             f"Histograms of {joined(dict.fromkeys(reader.label(m) for _, m in batch))}, by "
             "outcome.",
         )
 
 
 def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
-    rows, columns = shape(len(models), square_four=True)
+    rows, columns = panel_grid(len(models), square_four=True)
     side = min(WIDTH / columns, 2.7 if len(models) == 4 else 3.25)
     figure = page(rows * (side + 0.3), side * columns)
     grid = figure.add_gridspec(2 * rows, columns, height_ratios=[5, 1.15] * rows)
@@ -133,13 +143,15 @@ def draw_calibration(
     if (curve := reader.curve("calibration", model, sample)) and curve.lower and curve.upper:
         x, y, lower, upper = 100 * np.array([curve.x, curve.y, curve.lower, curve.upper])
         axes.fill_between(x, lower, upper, color=colour(reader, model), alpha=0.16, linewidth=0)
-        axes.plot(x, y, color=colour(reader, model))
+        # Without points, several models share the axes, and a legend tells them by their dashes.
+        dashes = "-" if points else line_style(reader, model)["linestyle"]
+        axes.plot(x, y, color=colour(reader, model), linestyle=dashes)
     for predicted, observed in _deciles(reader, model, sample) if points else []:
         x, y, lower, upper = 100 * np.array(
             [predicted.estimate, observed.estimate, observed.lower, observed.upper]
         )
         axes.plot([x, x], [lower, upper], color=colour(reader, model), linewidth=0.7)
-        look = point(reader, model)
+        look = point_style(reader, model)
         look.update(markersize=4.4, markeredgecolor="white", markeredgewidth=0.3)
         axes.plot(x, y, clip_on=False, **look)
 

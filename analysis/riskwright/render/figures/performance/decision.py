@@ -7,7 +7,15 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import GREY, INK, legend_below, line, page, shape, title
+from riskwright.render.figures.style import (
+    GREY,
+    INK,
+    legend_below,
+    line_style,
+    page,
+    panel_grid,
+    title,
+)
 from riskwright.render.prose.text import joined
 from riskwright.render.reader import Reader
 from riskwright.results.tables.diagnostic import IndexTestRow
@@ -18,7 +26,7 @@ def draw_decision(axes: Axes, reader: Reader, samples: dict[str, str]) -> list[t
     """Returns the legend's entries for the two strategies that use no model."""
     curves = [curve for m, s in samples.items() if (curve := reader.curve("decision", m, s))]
     for curve in curves:
-        axes.plot(100 * np.array(curve.x), curve.y, **line(reader, curve.model))
+        axes.plot(100 * np.array(curve.x), curve.y, **line_style(reader, curve.model))
     entries = [(axes.axhline(0, color=INK, linewidth=0.7, linestyle=":"), "Treat none")]
     if everyone := reader.curve("treat_all", "", next(iter(samples.values()))):
         (grey,) = axes.plot(100 * np.array(everyone.x), everyone.y, color=GREY, linewidth=0.8)
@@ -47,11 +55,11 @@ def by_threshold(reader: Reader) -> Iterator[Drawing]:
         if len(curves := [c for n in names if (c := reader.curve(n, model, sample))]) < 3:
             continue
         x, (tp, tn, fp) = 100 * np.array(curves[0].x), (1e5 * np.array(c.y) for c in curves)
-        found.plot(x, tp, **line(reader, model))
-        cleared.plot(x, tn, **line(reader, model))
-        enough = (tp + fp) / 1e5 * reader.flows[0].n >= 20
+        found.plot(x, tp, **line_style(reader, model))
+        cleared.plot(x, tn, **line_style(reader, model))
+        enough = (tp + fp) / 1e5 * reader.size_of(view).n >= 20
         (drawn,) = precision.plot(
-            x[enough], 100 * tp[enough] / (tp + fp)[enough], **line(reader, model)
+            x[enough], 100 * tp[enough] / (tp + fp)[enough], **line_style(reader, model)
         )
         entries.append((drawn, reader.label(model)))
     panels = {
@@ -77,7 +85,7 @@ def by_threshold(reader: Reader) -> Iterator[Drawing]:
 @exhibit()
 def decision(reader: Reader) -> Iterator[Drawing]:
     for views in batches([view for view in reader.featured_views if reader.risk_models(view)], 4):
-        rows, columns = shape(len(views), 2)
+        rows, columns = panel_grid(len(views), 2)
         figure = page(2.7 * rows, 4.8 if columns == 1 else 6.5)
         for index, view in enumerate(views):
             axes = figure.add_subplot(rows, columns, index + 1)
@@ -85,7 +93,9 @@ def decision(reader: Reader) -> Iterator[Drawing]:
             if len(views) > 1:
                 title(axes, index, len(views), view.title)
         models = dict.fromkeys(model for view in views for model in reader.risk_models(view))
-        entries = [(Line2D([], [], **line(reader, model)), reader.label(model)) for model in models]
+        entries = [
+            (Line2D([], [], **line_style(reader, model)), reader.label(model)) for model in models
+        ]
         legend_below(figure, [*entries, *defaults])
         yield Drawing(
             figure,

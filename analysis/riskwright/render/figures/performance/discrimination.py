@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.style import COLOURS, GUIDE, legend_below, line, page, title
+from riskwright.render.figures.style import COLOURS, GUIDE, legend_below, line_style, page, title
 from riskwright.render.prose.text import joined, plain
 from riskwright.render.reader import Reader, View
 from riskwright.results import Estimate
@@ -22,7 +22,7 @@ def draw_roc(axes: Axes, reader: Reader, samples: dict[str, str]) -> None:
     axes.plot([0, 1], [0, 1], **GUIDE)
     for model, sample in samples.items():
         if curve := reader.curve("roc", model, sample):
-            axes.plot([0, *curve.x], [0, *curve.y], clip_on=False, **line(reader, model))
+            axes.plot([0, *curve.x], [0, *curve.y], clip_on=False, **line_style(reader, model))
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="1 − specificity", ylabel="Sensitivity")
 
 
@@ -91,7 +91,7 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
             precision.axhline(rate.estimate, **GUIDE)
         for model, sample in view.samples.items():
             if curve := reader.curve("precision_recall", model, sample):
-                precision.plot(curve.x, curve.y, clip_on=False, **line(reader, model))
+                precision.plot(curve.x, curve.y, clip_on=False, **line_style(reader, model))
         precision.set(xlim=(0, 1), ylim=(0, 1), xlabel="Sensitivity (recall)")
         precision.set_ylabel("Positive predictive value (precision)")
         title(precision, 1, 2, "Precision–recall")
@@ -101,7 +101,7 @@ def discrimination(reader: Reader) -> Iterator[Drawing]:
         title(roc, 0, 1 + both, "ROC")
         entries = [
             (
-                Line2D([], [], **line(reader, auc.model)),
+                Line2D([], [], **line_style(reader, auc.model)),
                 f"{reader.label(auc.model)} (AUC {plain(auc)})",
             )
             for auc in aucs

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
 from riskwright.render.figures.style import COLOURS, DASHES, GUIDE, page, title, wrap
@@ -42,12 +43,12 @@ def subgroup_curves(reader: Reader) -> Iterator[Drawing]:
 def _draw(
     reader: Reader, model: str, sample: str, variable: str, calibration: Axes, decision: Axes
 ) -> None:
-    top, highest = 1.0, 0.001
+    top, highest, entries = 1.0, 0.001, []
     for index, (group, label) in enumerate(reader.groups(sample, variable).items()):
         look: dict[str, Any] = {"color": COLOURS[index], "linestyle": DASHES[index % len(DASHES)]}
         if curve := reader.curve("calibration", model, sample, group):
             x = 100 * np.array(curve.x)
-            calibration.plot(x, 100 * np.array(curve.y), label=wrap(label, 24, 1), **look)
+            calibration.plot(x, 100 * np.array(curve.y), **look)
             if curve.lower:
                 calibration.fill_between(
                     x,
@@ -56,13 +57,15 @@ def _draw(
                     alpha=0.12,
                     linewidth=0,
                 )
-            top = max(top, min(1.1 * x[-1], 100))
+            top = max(top, min(110 * max(*curve.x, *curve.y), 100))
         for name, own, width in (("decision", model, 1.3), ("treat_all", "", 0.5)):
             if curve := reader.curve(name, own, sample, group):
                 decision.plot(100 * np.array(curve.x), curve.y, linewidth=width, **look)
                 highest = max(highest, *curve.y)
-    if calibration.lines:
-        calibration.legend(fontsize="small", loc="upper left")
+        if any(reader.curve(name, model, sample, group) for name in ("calibration", "decision")):
+            entries.append(Line2D([], [], label=wrap(label, 24, 1), **look))
+    if entries:
+        calibration.legend(handles=entries, fontsize="small", loc="upper left")
     calibration.plot([0, top], [0, top], **GUIDE)
     calibration.set(
         xlim=(0, top), ylim=(0, top), xlabel="Predicted risk (%)", ylabel="Observed risk (%)"

@@ -7,16 +7,16 @@ import numpy as np
 from matplotlib.lines import Line2D
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
+from riskwright.render.figures.interval_rows import draw_interval, stripe_rows, text_column
 from riskwright.render.figures.performance.subgroups import measure_axis
-from riskwright.render.figures.rows import blank, mark, stripe
-from riskwright.render.figures.style import GREY, legend_below, page, point, wrap
+from riskwright.render.figures.style import GREY, legend_below, page, point_style, wrap
 from riskwright.render.reader import Reader
 from riskwright.results import Estimate
 from riskwright.results.headcount import RECORD
 from riskwright.results.tables.cohort import SiteRow
 from riskwright.results.withheld import MARK
 
-MOST_SITES, MOST_MODELS = 40, 3
+MOST_SITES, MOST_MODELS, MOST_PREDICTORS = 40, 3, 40
 POOLED, NEW = "Pooled", "A new site"
 
 
@@ -28,27 +28,26 @@ def site_forest(reader: Reader) -> Iterator[Drawing]:
         if any(reader.models[m].scale == "risk" for m in models):
             measures += ["calibration_slope", "oe_ratio"]
         rows = reader.results.select(analysis="sites", horizon=reader.horizon)
-        found = {
-            (e.model, e.measure, e.split or NEW): e
-            for e in rows
-            if e.split or e.variant == "prediction interval"
-        }
+        sizes = {e.split: e for e in rows if e.split and e.measure == "auc"}
+        largest = sorted(sizes, key=lambda site: -float(sizes[site].n or 0))[:MOST_SITES]
+        sites = [site for site in sizes if site in largest]
+        # By row, because a site may have any name, and "Pooled" too.
+        found = {(e.model, e.measure, sites.index(e.split)): e for e in rows if e.split in sites}
+        pooled, new = len(sites), len(sites) + 1
         found |= {
-            (m, name, POOLED): e
+            (m, name, pooled): e
             for m in models
             for name in measures
             if (e := reader.get(name, m, "cluster"))
         }
-        sizes = {e.split: e for e in rows if e.split and e.measure == "auc"}
-        largest = sorted(sizes, key=lambda site: -float(sizes[site].n or 0))[:MOST_SITES]
-        sites = [site for site in sizes if site in largest]
+        found |= {(e.model, e.measure, new): e for e in rows if e.variant == "prediction interval"}
         row = 0.1 + 0.065 * len(models)
         figure = page(row * (len(sites) + 2) + 0.55)
         labels, *panels = figure.subplots(
             1, 1 + len(measures), width_ratios=[1.5] + [3 / len(measures)] * len(measures)
         )
-        stripe([labels, *panels], [1] * (len(sites) + 2))
-        blank(labels)
+        stripe_rows([labels, *panels], [1] * (len(sites) + 2))
+        text_column(labels)
         for y, name in enumerate([*sites, POOLED, NEW]):
             labels.text(
                 0.03, y, wrap(name, 17, 1), va="center", weight="bold" if y >= len(sites) else None
@@ -58,25 +57,26 @@ def site_forest(reader: Reader) -> Iterator[Drawing]:
                 labels.text(0.97, y, size, va="center", ha="right", color=GREY, fontsize="small")
         offsets = (np.arange(len(models)) - (len(models) - 1) / 2) * 0.065 / row
         for axes, measure in zip(panels, measures, strict=True):
-            placed: list[tuple[float, str, str, Estimate]] = [
-                (y + offset, model, name, found[model, measure, name])
-                for y, name in enumerate([*sites, POOLED, NEW])
+            placed: list[tuple[float, str, int, Estimate]] = [
+                (y + offset, model, y, found[model, measure, y])
+                for y in range(new + 1)
                 for offset, model in zip(offsets, models, strict=True)
-                if (model, measure, name) in found
+                if (model, measure, y) in found
             ]
             measure_axis(axes, measure, [e for *_, e in placed])
             axes.set_xlabel(reader.measures[measure])
             axes.axhline(len(sites) - 0.5, color=GREY, linewidth=0.5)
-            for height, model, name, estimate in placed:
-                mark(
+            for height, model, y, estimate in placed:
+                draw_interval(
                     axes,
                     height,
                     estimate,
-                    point(reader, model) | ({"marker": ""} if name == NEW else {}),
+                    point_style(reader, model) | ({"marker": ""} if y == new else {}),
                 )
         if len(models) > 1:
             legend_below(
-                figure, [(Line2D([], [], **point(reader, m)), reader.label(m)) for m in models]
+                figure,
+                [(Line2D([], [], **point_style(reader, m)), reader.label(m)) for m in models],
             )
         counts = "records" if reader.unit == RECORD else "size"
         fewer = (
@@ -95,7 +95,7 @@ def site_forest(reader: Reader) -> Iterator[Drawing]:
 @exhibit("supplement")
 def site_gaps(reader: Reader) -> Iterator[Drawing]:
     sites = reader.table(SiteRow)
-    if not sites or not (names := list(sites[0].missing)[:40]):
+    if not sites or not (names := list(sites[0].missing)[:MOST_PREDICTORS]):
         return
     shares = 100 * np.array(
         [[float(site.missing[name] / (site.n or math.nan)) for site in sites] for name in names]
@@ -129,6 +129,11 @@ def site_gaps(reader: Reader) -> Iterator[Drawing]:
     yield Drawing(
         figure,
         "Missing values (%) at each site. Darker is more."
+        + (
+            f" Only {len(names)} of the {len(sites[0].missing):,} predictors are shown."
+            if len(sites[0].missing) > len(names)
+            else ""
+        )
         + (
             " They come from rounded counts, and [c] marks a site that is too small to show."
             if reader.study.min_cell

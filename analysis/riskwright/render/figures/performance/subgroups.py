@@ -10,8 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from riskwright.render.exhibits import Drawing, batches, exhibit
-from riskwright.render.figures.rows import blank, mark, ratio_axis, stripe
-from riskwright.render.figures.style import GREY, GUIDE, legend_below, page, point, wrap
+from riskwright.render.figures.interval_rows import (
+    draw_interval,
+    ratio_axis,
+    stripe_rows,
+    text_column,
+)
+from riskwright.render.figures.style import GREY, GUIDE, legend_below, page, point_style, wrap
 from riskwright.render.prose.text import joined
 from riskwright.render.reader import Reader, View
 from riskwright.results import Estimate
@@ -47,13 +52,15 @@ def _draw(reader: Reader, view: View, lines: Sequence[Line], row: float) -> Figu
     labels, *panels = figure.subplots(
         1, 1 + len(measures), width_ratios=[1.25] + [3 / len(measures)] * len(measures)
     )
-    stripe([labels, *panels], [len(list(rows)) for _, rows in groupby(lines, lambda line: line[0])])
-    blank(labels)
+    stripe_rows(
+        [labels, *panels], [len(list(rows)) for _, rows in groupby(lines, lambda line: line[0])]
+    )
+    text_column(labels)
     model, sample = next(iter(view.samples.items()))
     for y, (variable, group, label) in enumerate(lines):
-        labels.text(
-            0.03, y - 0.02, wrap(f"{reader.variable(variable)}: {label}", 31, 1), va="bottom"
-        )
+        level = wrap(label, 21, 1)
+        name = wrap(reader.variable(variable), 29 - len(level), 1)
+        labels.text(0.03, y - 0.02, f"{name}: {level}", va="bottom")
         if size := reader.get("auc", model, sample, group):
             labels.text(
                 0.03,
@@ -74,10 +81,11 @@ def _draw(reader: Reader, view: View, lines: Sequence[Line], row: float) -> Figu
         measure_axis(axes, measure, [estimate for *_, estimate in found])
         axes.set_xlabel(reader.measures[measure])
         for height, model, estimate in found:
-            mark(axes, height, estimate, point(reader, model))
+            draw_interval(axes, height, estimate, point_style(reader, model))
     if len(view.samples) > 1:
         legend_below(
-            figure, [(Line2D([], [], **point(reader, m)), reader.label(m)) for m in view.samples]
+            figure,
+            [(Line2D([], [], **point_style(reader, m)), reader.label(m)) for m in view.samples],
         )
     return figure
 

@@ -12,7 +12,7 @@ from riskwright.render.prose.text import significant
 from riskwright.results import Estimate
 
 
-def stripe(axes: Sequence[Axes], blocks: Sequence[int]) -> None:
+def stripe_rows(axes: Sequence[Axes], blocks: Sequence[int]) -> None:
     """Set the rows' scale, and shade every other block of them."""
     for each in axes:
         each.set_ylim(sum(blocks) - 0.5, -0.5)
@@ -23,7 +23,8 @@ def stripe(axes: Sequence[Axes], blocks: Sequence[int]) -> None:
             each.axhspan(start, start + blocks[index], color=FAINT, alpha=0.45, linewidth=0)
 
 
-def blank(axes: Axes) -> None:
+def text_column(axes: Axes) -> None:
+    """Make axes a bare column for text, from 0 to 1 across."""
     axes.set(xlim=(0, 1), xticks=[])
     axes.spines["bottom"].set_visible(False)
 
@@ -53,14 +54,16 @@ def ratio_axis(axes: Axes, found: Sequence[Estimate], widest: float, few: bool =
     axes.axvline(1, **GUIDE)
 
 
-def mark(axes: Axes, y: float, found: Estimate, look: dict[str, Any]) -> None:
-    """A point with its interval. An arrowhead shows an interval that runs off the axis."""
+def draw_interval(axes: Axes, y: float, found: Estimate, look: dict[str, Any]) -> None:
+    """A point with its interval. An arrowhead shows that either runs off the axis."""
     low, high = axes.get_xlim()
+    lower = upper = found.estimate
     if not math.isnan(found.lower):
-        ends = [min(max(end, low), high) for end in (found.lower, found.upper)]
+        lower, upper = found.lower, found.upper
+        ends = [min(max(end, low), high) for end in (lower, upper)]
         axes.plot(ends, [y, y], color=look["color"], linewidth=0.9)
-        for off, x, head in ((found.lower < low, low, "<"), (found.upper > high, high, ">")):
-            if off:
-                axes.plot(x, y, marker=head, markersize=2.6, color=look["color"], clip_on=False)
+    for off, x, head in ((lower < low, low, "<"), (upper > high, high, ">")):
+        if off:
+            axes.plot(x, y, marker=head, markersize=2.6, color=look["color"], clip_on=False)
     if low <= found.estimate <= high:
         axes.plot(found.estimate, y, **look)

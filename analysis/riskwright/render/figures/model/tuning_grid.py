@@ -1,4 +1,4 @@
-"""A wide model's tuning grid, and what its terms contribute."""
+"""An elastic net's performance over its grid of penalties and lasso shares."""
 
 from collections.abc import Iterator
 
@@ -6,12 +6,10 @@ import numpy as np
 from matplotlib.patches import Rectangle
 
 from riskwright.render.exhibits import Drawing, exhibit
-from riskwright.render.figures.style import GUIDE, colour, page, title, wrap
+from riskwright.render.figures.style import page
 from riskwright.render.prose.text import fixed, significant
 from riskwright.render.reader import Reader
 from riskwright.results.tables.model import TuningGridRow
-
-LEADING = 10
 
 
 @exhibit()
@@ -64,42 +62,4 @@ def tuning_grid(reader: Reader) -> Iterator[Drawing]:
             "in its inner folds, before any adjustment. The chosen pair is outlined. Its figure is "
             "the best of many, and so is no validation.",
             "Heat map over the penalty and the lasso share.",
-        )
-
-
-@exhibit()
-def contributions(reader: Reader) -> Iterator[Drawing]:
-    for model in reader.models:
-        if not (rows := reader.results.select(measure="contribution", model=model)):
-            continue
-        shares = 100 * np.array([row.estimate for row in rows])
-        figure = page(2.7)
-        tint = colour(reader, model)
-        running, leading = figure.subplots(1, 2)
-        most = int(np.argmax(shares.cumsum() >= 90 - 1e-9)) + 1
-        running.plot(np.append(0, shares.cumsum()), color=tint)
-        running.plot([0, most, most], [90, 90, 0], **GUIDE)
-        running.set(
-            xlim=(0, len(rows)),
-            ylim=(0, 101),
-            xlabel="Predictors, from the largest",
-            ylabel="Cumulative share (%)",
-        )
-        top = rows[:LEADING]
-        leading.barh(
-            range(len(top)),
-            shares[:LEADING],
-            color=tint,
-            tick_label=[wrap(reader.variable(row.term), 26, 1) for row in top],
-        )
-        leading.invert_yaxis()
-        leading.set_xlabel("Share (%)")
-        title(running, 0, 2, "All predictors")
-        title(leading, 1, 2, "The largest")
-        yield Drawing(
-            figure,
-            f"Contributions to {reader.named(model)}: each coefficient’s size times its term’s "
-            f"standard deviation, as a share of their sum. Of {len(rows):,} predictors with a "
-            f"coefficient, {most:,} make up 90%.",
-            "Cumulative and leading contributions of predictors.",
         )

@@ -1,0 +1,26 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from riskwright.render.figures.style import wrap
+
+
+@pytest.mark.parametrize(
+    ("text", "width", "lines", "shown"),
+    [
+        ("Age at entry", 12, 1, "Age at entry"),
+        ("Age at entry", 8, 2, "Age at\nentry"),
+        ("University Hospital A", 17, 1, "University… A"),
+        ("wavelet_ovg_energy_band_12", 16, 1, "wavelet…_band_12"),
+        ("Years since the first visit to the clinic (men)", 16, 2, "Years since the\nfirst… (men)"),
+    ],
+)
+def test_a_label_that_is_too_long_keeps_both_its_ends(text, width, lines, shown):
+    assert wrap(text, width, lines) == shown
+
+
+@given(st.text("ab -\n", max_size=80), st.integers(8, 30), st.integers(1, 3))
+def test_a_label_never_outgrows_its_room(text, width, lines):
+    shown = wrap(text, width, lines).split("\n")
+    assert len(shown) <= lines
+    assert max(map(len, shown)) <= width

@@ -33,7 +33,7 @@ MOST_SETS, MOST_PREDICTORS = 24, 25
 
 @exhibit()
 def upset(reader: Reader) -> Iterator[Drawing]:
-    if not reader.labels:
+    if not reader.table(LabelSetsRow):
         return
     (found,) = reader.table(LabelSetsRow)
     sets, totals = found.sets[:MOST_SETS], np.diag(found.together)
@@ -97,7 +97,7 @@ def _bend(start: complex, end: complex) -> Floats:
 
 @exhibit()
 def chord(reader: Reader) -> Iterator[Drawing]:
-    if not reader.labels:
+    if not reader.table(LabelSetsRow):
         return
     counts = np.array(reader.table(LabelSetsRow)[0].together, dtype=float)
     np.fill_diagonal(counts, 0)

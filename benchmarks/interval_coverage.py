@@ -18,7 +18,7 @@ from scipy.special import expit, logit
 
 from riskwright.planning.build import make_plan
 from riskwright.study import load_study
-from riskwright.validation.evaluation.quantities import MeasureSelection, cells_of
+from riskwright.validation.evaluation.quantities import MeasureSelection, subsets_of
 from riskwright.validation.evaluation.resampled_intervals import CrossValidated, Fixed
 from riskwright.validation.plan import evaluation_of
 from riskwright.validation.running.runner import Runner
@@ -84,15 +84,15 @@ def one_study(rows, signal, seed, method, validation):
     frame, _ = patients(rows, SIGNALS[signal], seed)
     study = {"outcome": "y", "predictors": NAMES, "models": {"m": method}, "seed": seed}
     plan = make_plan(load_study(study | {"validation": validation}, frame))
-    (procedure,), (cell,) = plan.procedures, cells_of(plan.cohort, [])
+    (procedure,), (subset,) = plan.procedures, subsets_of(plan.cohort, [])
     selection = MeasureSelection("risk", [THRESHOLD], MEASURES)
-    evaluations = [evaluation_of(procedure, scheme, selection, [cell]) for scheme in plan.schemes]
+    evaluations = [evaluation_of(procedure, scheme, selection, [subset]) for scheme in plan.schemes]
     scoring = Need(procedure, plan.final, lambda fit: truth(fit, SIGNALS[signal]))
     fits = Runner().run(plan.cohort, [scoring, *(n for e in evaluations for n in e.needs())])
     (true,) = fits.done(scoring)
     found = []
     for evaluation in evaluations:
-        for quantity, evidence in evaluation.assess(fits, cell).evidence.items():
+        for quantity, evidence in evaluation.assess(fits, subset).evidence.items():
             name = quantity.measure.name
             if isinstance(evidence, str) or np.isnan(true[name]):
                 continue

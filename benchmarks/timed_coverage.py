@@ -20,7 +20,7 @@ from riskwright.measures.base import MEASURES, Scored, suited
 from riskwright.outcomes import TimeToEvent
 from riskwright.planning.build import make_plan
 from riskwright.study import load_study
-from riskwright.validation.evaluation.quantities import MeasureSelection, cells_of
+from riskwright.validation.evaluation.quantities import MeasureSelection, subsets_of
 from riskwright.validation.plan import evaluation_of
 from riskwright.validation.running.runner import Runner
 from riskwright.validation.running.tasks import Need
@@ -67,16 +67,16 @@ def one_study(rows, signal, competing, seed):
     study = {"outcome": outcome, "predictors": NAMES, "models": {"m": "cox"}, "seed": seed}
     study["validation"] = ["cv", {"method": "bootstrap", "replicates": 100}]
     plan = make_plan(load_study(study, followed(rows, signal, competing, seed)))
-    (procedure,), (cell,) = plan.procedures, cells_of(plan.cohort, [])
+    (procedure,), (subset,) = plan.procedures, subsets_of(plan.cohort, [])
     evaluations = [
-        evaluation_of(procedure, s, MeasureSelection("risk", [THRESHOLD], COVERED), [cell])
+        evaluation_of(procedure, s, MeasureSelection("risk", [THRESHOLD], COVERED), [subset])
         for s in plan.schemes
     ]
     scoring = Need(procedure, plan.final, lambda fit: truth(fit, signal, competing))
     fits = Runner().run(plan.cohort, [scoring, *(n for e in evaluations for n in e.needs())])
     (true,), found = fits.done(scoring), []
     for evaluation in evaluations:
-        for quantity, evidence in evaluation.assess(fits, cell).evidence.items():
+        for quantity, evidence in evaluation.assess(fits, subset).evidence.items():
             name, ours = (
                 quantity.measure.name,
                 None if isinstance(evidence, str) else evidence.interval(quantity.measure),

@@ -113,3 +113,16 @@ def test_a_finding_does_not_quote_an_id_from_a_label(patients):
     said = {f.code: f.stored() for f in run(patients, **keys, min_cell=None).findings}
     assert "Redone for [id]" in said["much_imputed"]["message"]
     assert "PX0012" not in str(said)
+
+
+def test_a_withheld_replay_is_still_reported(patients, here):
+    patients["start"] = pd.Timestamp("2019-01-01") + pd.to_timedelta(patients.index // 2, "D")
+    days = np.where(patients.y, 1 + patients.index * 7 % 340, 400)
+    patients["end"] = patients.start + pd.to_timedelta(days, "D")
+    outcome = {"column": "y", "start": "start", "end": "end", "horizon": 365}
+    dates = ["2020-04-01", "2020-04-03", "2020-11-01"]
+    watch = {"threshold": 0.2, "cut_off": 0.05, "dates": dates}
+    results = run(patients, outcome=outcome, models={"m": "cox"}, watch=watch)
+    assert all(e.withheld for date in dates[1:] for e in results.select(variant=date))
+    report = source_text(results, here)
+    assert "counts are withheld if" in report and not re.search(r"\bnan\b|\bNone\b", report)

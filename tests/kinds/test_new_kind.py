@@ -150,7 +150,8 @@ def test_its_report_needs_only_a_class_and_a_template(here, monkeypatch):
     assert f"RMSE {results.get('rmse', sample='e').estimate:.2f}" in summary(results)
     assert "Performance by subgroup in cross-validation" in report.replace("\\", "")
     body = report.partition("TRIPOD+AI checklist")[0].replace("few_events", "")
-    assert not re.findall(r".{20}\b(?:(?<!membership )(?<!had an )AUC|events?|None|nan|leaks|give the outcome away)\b", body)
+    auc = "(?<!membership )(?<!had an )AUC"  # that of telling two cohorts apart is no mistake
+    assert not re.findall(rf".{{20}}\b(?:{auc}|events?|None|nan|leaks|the outcome away)\b", body)
 
 
 def test_the_best_model_is_the_one_with_the_least_error_if_that_leads(registered, monkeypatch):

@@ -109,5 +109,5 @@ def test_a_new_exhibit_needs_no_template(cohort, ward_row, here, monkeypatch):
     results = run(cohort)
     results.add(ward_row(ward="East", beds=4, patients=[], by_week=[], left=0))
     report = source_text(results, here)
-    assert "@supptbl-wards shows the beds in each ward." in report
+    assert "For the beds in each ward, see @supptbl-wards." in report
     assert "| East | 4 |" in report

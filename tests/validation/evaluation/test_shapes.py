@@ -15,7 +15,7 @@ from riskwright.models.procedure import Procedure
 from riskwright.models.training import Fitted
 from riskwright.outcomes import Binary, EventOutcome, Target
 from riskwright.study import Variable
-from riskwright.validation.evaluation.quantities import MeasureSelection, cells_of
+from riskwright.validation.evaluation.quantities import MeasureSelection, subsets_of
 from riskwright.validation.plan import evaluation_of
 from riskwright.validation.running.runner import Runner
 from riskwright.validation.running.tasks import Need
@@ -65,15 +65,15 @@ class Neighbours(Learned):
 
 def assess(outcome, method, scheme):
     cohort, procedure = Cohort("c", FRAME, outcome, VARIABLES), Procedure("m", method, VARIABLES, 1)
-    cells = cells_of(cohort, [])
-    evaluation = evaluation_of(procedure, scheme, MeasureSelection("risk", []), cells)
+    subsets = subsets_of(cohort, [])
+    evaluation = evaluation_of(procedure, scheme, MeasureSelection("risk", []), subsets)
     fits = Runner().run(cohort, evaluation.needs())
     return {
-        (cell.target.name, cell.target.horizon, quantity.measure.name): evidence.interval(
+        (subset.target.name, subset.target.horizon, quantity.measure.name): evidence.interval(
             quantity.measure
         )
-        for cell in cells
-        for quantity, evidence in evaluation.assess(fits, cell).evidence.items()
+        for subset in subsets
+        for quantity, evidence in evaluation.assess(fits, subset).evidence.items()
         if not isinstance(evidence, str)
     }
 

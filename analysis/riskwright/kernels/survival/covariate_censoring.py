@@ -5,14 +5,12 @@ import numpy as np
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import Undefined
 from riskwright.kernels.algebra import NoMaximum, whiten_tempered
-from riskwright.kernels.outliers import centre_and_spread
-from riskwright.kernels.survival.cox import fit_cox
+from riskwright.kernels.survival.cox import fit_cox, fit_with_weak_prior, typical_changes
 from riskwright.kernels.survival.risk_sets import RiskSets
 from riskwright.outcomes import AtHorizon, Censoring, KaplanMeierCensoring
 from riskwright.outcomes.timeline import CENSORED, Timeline
 
 SMALLEST_STRATUM, CENSORED_A_TERM = 50, 10
-PRIOR = 2.5  # the standard deviation of a log hazard ratio: of an indicator, or over two SDs
 
 
 class CovariateCensoring(Censoring):
@@ -66,9 +64,8 @@ def _log_hazard_ratios(x: Floats, order: Integers, lost: Flags) -> Floats:
     try:
         return back @ fit_cox(z, sets).coefficients
     except NoMaximum:
-        spans = [1 if np.isin(c, (0, 1)).all() else 2 * centre_and_spread(c)[1] for c in x.T]
-        scaled = back * np.array(spans)[:, None]
+        scaled = back * typical_changes(x)[:, None]
     try:
-        return back @ fit_cox(z, sets, ridge=scaled.T @ scaled / PRIOR**2).coefficients
+        return back @ fit_with_weak_prior(z, sets, scaled).coefficients
     except NoMaximum:
         raise Undefined("the model of censoring did not converge") from None

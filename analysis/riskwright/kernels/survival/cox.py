@@ -8,7 +8,7 @@ import numpy as np
 
 from riskwright.arrays import Floats
 from riskwright.kernels.algebra import NoMaximum, inverse_root
-from riskwright.kernels.outliers import FarRows
+from riskwright.kernels.outliers import FarRows, centre_and_spread
 from riskwright.kernels.survival.risk_sets import RiskSets
 
 ORDINARY, APART, MOST = 100, 40, 300  # log hazards
@@ -187,3 +187,18 @@ def _climb(fit: CoxFit, step: Floats, small: bool) -> CoxFit | None:
             if rose and moved.covariance.size:  # which raises if the information is singular
                 return moved
     return None
+
+
+def typical_changes(x: Floats) -> Floats:
+    """For each column, the change that a weak prior speaks of: 1 for an indicator, or two SDs."""
+    indicators = ((x == 0) | (x == 1)).all(axis=0)
+    return np.where(indicators, 1, [2 * centre_and_spread(column)[1] for column in x.T])
+
+
+def fit_with_weak_prior(z: Floats, sets: RiskSets, scaled: Floats) -> CoxFit:
+    """A finite fit where the likelihood has no maximum.
+
+    `scaled` takes the coefficients of `z` to log hazard ratios over `typical_changes`, each of
+    which gets a normal prior with a standard deviation of 2.5.
+    """
+    return fit_cox(z, sets, ridge=scaled.T @ scaled / 2.5**2)

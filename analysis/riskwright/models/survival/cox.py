@@ -10,8 +10,15 @@ import numpy as np
 from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError, listing
 from riskwright.kernels.algebra import NoMaximum
-from riskwright.kernels.outliers import centre_and_spread
-from riskwright.kernels.survival.cox import CoxFit, Diverging, Partial, fit_cox, hazards_in_order
+from riskwright.kernels.survival.cox import (
+    CoxFit,
+    Diverging,
+    Partial,
+    fit_cox,
+    fit_with_weak_prior,
+    hazards_in_order,
+    typical_changes,
+)
 from riskwright.kernels.survival.risk_sets import Ties
 from riskwright.models.base.equations import Equation, FittedRows, resting_on_one_cluster
 from riskwright.models.method import method
@@ -31,7 +38,6 @@ from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, TimeToEvent
 from riskwright.results.names import UNIVARIABLE
 
-PRIOR = 2.5  # the standard deviation of a log hazard ratio: of an indicator, or over two SDs
 WEAK_PRIOR_USED = "had a hazard ratio of 0 or infinity, and were refitted with a weak penalty"
 
 
@@ -87,9 +93,7 @@ class Cox(HazardEstimator):
         try:
             return self._linear(x, back, fit_cox(z, cause.sets), cause)
         except NoMaximum as failure:
-            spans = np.where(
-                ((x == 0) | (x == 1)).all(axis=0), 1, [2 * centre_and_spread(c)[1] for c in x.T]
-            )
+            spans = typical_changes(x)
             scaled = back * spans[:, None]
             if not (self.steady or cause.competing):
                 pull = (
@@ -97,7 +101,7 @@ class Cox(HazardEstimator):
                 )
                 raise InfiniteRatio(np.flatnonzero(pull > 0.1 * pull.max())) from None
         try:
-            fit = fit_cox(z, cause.sets, ridge=scaled.T @ scaled / PRIOR**2)
+            fit = fit_with_weak_prior(z, cause.sets, scaled)
         except NoMaximum:
             raise NoConvergence(
                 "the fit did not converge. Use fewer terms, or `method: ridge`"

@@ -97,7 +97,9 @@ def onset(reader: Reader) -> Iterator[Drawing]:
 def replay_figure(reader: Reader) -> Iterator[Drawing]:
     if not reader.table(ReplayRow) or not reader.study.watch:
         return
-    dates = reader.study.watch.dates
+    dates = [e.variant for e in reader.results.select(measure="list_size") if not e.withheld]
+    if not dates:
+        return
     found = [
         {row.measure: row for row in reader.results.select(analysis="replay", variant=d)}
         for d in dates

@@ -93,6 +93,8 @@ def plain(found: Estimate) -> str:
 def whole_number(found: Estimate | None) -> str:
     if found and found.withheld:
         return MARK
+    if found and found.withheld:
+        return MARK
     return f"{found.estimate:,.0f}" if found and not found.reason else NONE
 
 

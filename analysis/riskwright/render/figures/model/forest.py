@@ -18,6 +18,7 @@ from riskwright.render.figures.style import GREY, WIDTH, point_style, wrap
 from riskwright.render.prose.text import joined, p_value, sentence, significant, with_interval
 from riskwright.render.reader import Reader
 from riskwright.results import Estimate
+from riskwright.results.names import UNIVARIABLE, variant_of
 from riskwright.results.tables.model import EffectRow
 
 SIZES = (("medium", 17.3), ("small", 20.5), ("x-small", 24.0))  # with letters to an inch
@@ -89,11 +90,7 @@ def _lines(reader: Reader, model: str, effects: list[EffectRow]) -> Iterator[Lin
             get = partial(reader.get, effect.measure, model, "apparent", term=effect.term)
             # Alone, a predictor interacts with nothing: that ratio is shown once.
             shown = not effect.part and effect.at == rows[0].at
-            alone = (
-                get(variant="; ".join(filter(None, ["univariable", effect.step])))
-                if shown
-                else None
-            )
+            alone = get(variant=variant_of(UNIVARIABLE, effect.step)) if shown else None
             change = _change(reader, effect)
             label = (
                 f"    {change or 'Yes vs no'}"

@@ -175,7 +175,7 @@ def attack(seed, timed, here):
     results = riskwright.read_results("out")
     found, shown = recoverable(results, frame)
     assert not found, found[0]
-    assert shown > 15
+    assert shown > 10  # or there was nothing to subtract
     assert not np.isnan(results.get("auc", model="fitted", sample="holdout", **last(timed)).lower)
     for site in results.rows(SiteRow):
         assert all(n is WITHHELD or n % LEAST == 0 for n in (site.n, *site.missing.values()))

@@ -84,6 +84,7 @@ def test_a_hazard_models_steps_stay_private(here):
     assert len(riskwright.predict("out", frame)) == 600
     assert all(n % 10 == 0 for row in stored_rows(results, "at_risk") for n in row["at_risk"])
     write_source(riskwright.read_results("out"), here).write_figures(here / "figures", "svg")
+    assert "computed only from the stored model" in (here / "source/report.qmd").read_text()
 
 
 def test_a_cohort_that_is_itself_a_small_count_is_refused(cohort):

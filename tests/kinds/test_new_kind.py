@@ -154,6 +154,16 @@ def test_its_report_needs_only_a_class_and_a_template(here, monkeypatch):
     assert not re.findall(rf".{{20}}\b(?:{auc}|events?|None|nan|leaks|the outcome away)\b", body)
 
 
+def test_r_is_refused_and_min_cell_invents_no_events(registered, monkeypatch):
+    with pytest.raises(InputError, match="R can't check the results of a continuous outcome"):
+        run(patients(60, 1), r=True, **KEYS)
+    kind = registered["ContinuousKind"]
+    allowed = {key: why for key, why in kind.refused_keys.items() if key != "min_cell"}
+    monkeypatch.setattr(kind, "refused_keys", allowed)
+    reader = Reader(run(patients(200, 1), min_cell=11, **KEYS))
+    assert reader.events_in(reader.ranked(reader.views[0])[0]) == "200 patients"
+
+
 def test_the_best_model_is_the_one_with_the_least_error_if_that_leads(registered, monkeypatch):
     monkeypatch.setattr(registered["ContinuousKind"], "lead_measure", "rmse")
     models = {"m": "least_squares", "part": {"method": "least_squares", "predictors": ["bmi"]}}

@@ -17,7 +17,7 @@ def simulate(rows: int) -> dict[str, str]:
     frame = pd.DataFrame(columns)
     frame = frame.astype(dict.fromkeys(frame.select_dtypes(bool), float))
     for name, percent in MISSING.items():
-        frame[name] = frame[name].mask(draw.gaps(percent))
+        frame[name] = frame[name].mask(draw.at_random(percent))
     frame["gfr"] = frame.gfr.mask(frame.creatinine.isna())
     frame["nyha"] = frame.nyha.mask(frame.nyha == "none")
     return {"registry.csv": as_csv(_as_recorded(frame, draw))}
@@ -91,7 +91,7 @@ def _procedures(draw: Draws) -> dict[str, Any]:
 
 def _as_recorded(frame: pd.DataFrame, draw: Draws) -> pd.DataFrame:
     """With the rows that the study excluded: repeat procedures, surgery, deaths, silent sites."""
-    repeat = draw.gaps(2.5) & (np.arange(draw.rows) > 0)
+    repeat = draw.at_random(2.5) & (np.arange(draw.rows) > 0)
     admission = np.cumsum(~repeat)
     first = np.flatnonzero(~repeat)[admission - 1]
     site, order = draw.rng.integers(1, 101, draw.rows)[first], np.arange(draw.rows) - first
@@ -100,8 +100,8 @@ def _as_recorded(frame: pd.DataFrame, draw: Draws) -> pd.DataFrame:
         "sequence": order + 1,
         "site": site,
         "pci_date": draw.dates("2009-07-01", "2015-03-31")[first] + order,
-        "cabg": draw.gaps(1.2).astype(int),
-        "died_same_day": draw.gaps(0.3).astype(int),
+        "cabg": draw.at_random(1.2).astype(int),
+        "died_same_day": draw.at_random(0.3).astype(int),
     }
     frame["bleed"] = frame.bleed.mask(site <= 2)
     return pd.concat([pd.DataFrame(record), frame], axis=1)

@@ -56,7 +56,7 @@ def simulate(rows: int) -> dict[str, str]:
         factors = draw.rng.standard_normal((draw.rows, FACTORS))
         factors += np.outer([KINDS[kind][0] for kind in kinds], shifts)
         noise = draw.rng.standard_normal((draw.rows, len(NAMES)))
-        noise *= np.where(draw.gaps(OUTLIERS), 1.6, 1)[:, None]
+        noise *= np.where(draw.at_random(OUTLIERS), 1.6, 1)[:, None]
         features = 500 + 50 * (factors[:, owners] * loadings + noise * np.sqrt(1 - loadings**2))
         record = {"subject": first + np.arange(draw.rows) + 1, **_patients(draw, kinds)}
         if name == "validation":

@@ -44,7 +44,7 @@ class Draws:
         start, end = np.datetime64(first), np.datetime64(last)
         return start + self.rng.integers((end - start).astype(int) + 1, size=self.rows)
 
-    def gaps(self, percent: float) -> Flags:
+    def at_random(self, percent: float) -> Flags:
         return self.rng.random(self.rows) < percent / 100
 
     def _by_row(self, margins: Any) -> Floats:

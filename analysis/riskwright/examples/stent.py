@@ -33,7 +33,7 @@ def simulate(rows: int) -> dict[str, str]:
     )
     frame = frame.astype(dict.fromkeys(frame.select_dtypes(bool), float))
     for name, percent in MISSING.items():
-        frame[name] = frame[name].mask(draw.gaps(percent))
+        frame[name] = frame[name].mask(draw.at_random(percent))
     place = draw.rng.permutation(rows) * 2066 / rows
     sparse, several = place < 3, (place >= 3) & (place < 88)
     frame = frame.mask(sparse[:, None] & (draw.rng.random(frame.shape) < 0.7))
@@ -44,7 +44,7 @@ def simulate(rows: int) -> dict[str, str]:
 
 def _follow_up(draw: Draws, linear: Floats, eligible: Flags) -> dict[str, Any]:
     start = draw.dates("2016-09-01", "2020-07-31")
-    lost = np.where(draw.gaps(3), draw.rng.integers(30, 1500, draw.rows), 10_000)
+    lost = np.where(draw.at_random(3), draw.rng.integers(30, 1500, draw.rows), 10_000)
     last = np.minimum(start + lost, CLOSED)
     onset = start + ONSET.ppf(draw.rng.uniform(ONSET.cdf(0), 1, draw.rows)).round().astype(int)
     proneness = np.where(onset <= last, linear + draw.rng.logistic(size=draw.rows), -np.inf)

@@ -71,6 +71,8 @@ ROUND_RISKS = (
 class EventKind(EndpointsSpec):
     """An outcome whose predictions are risks."""
 
+    checked_in_r = True
+
     def stored_keys(self, by_alias: bool = True) -> dict[str, Any]:
         """Return the section with every key of these kinds, so that a reader needs no default."""
         own = super().stored_keys()

@@ -64,8 +64,9 @@ class Reader:
         self.whole, results = results, results.of_outcome(outcome)
         self.study = results.settings
         if self.study.min_cell:
+            counted = results.rows(FlowRow)[0].events is not None
             results.records = [
-                replace(e, n=_or_withheld(e.n), events=_or_withheld(e.events))
+                replace(e, n=_or_withheld(e.n), events=_or_withheld(e.events) if counted else None)
                 for e in results.records
             ]
         self.results, self.run = results, results.run

@@ -113,6 +113,8 @@ class Results:
         The points of each curve in the report.
     findings
         What a reader should know before trusting the numbers, with the warnings first.
+    notices
+        Remarks on this run for whoever started it, such as that fits were reused. None is stored.
     """
 
     run: dict[str, Any] = field(default_factory=dict)
@@ -185,8 +187,22 @@ class Results:
         return frame.astype({"horizon": float, "threshold": float, "n": "Int64", "events": "Int64"})
 
     def select(self, **key: object) -> list[Estimate]:
-        """Every estimate whose columns have these values, as in `select(measure="auc")`."""
-        return [e for e in self.records if all(getattr(e, k) == v for k, v in key.items())]
+        """Some rows of the estimates, as in `select(measure="auc")`.
+
+        Parameters
+        ----------
+        **key
+            The values of any columns of estimates.csv.
+
+        Returns
+        -------
+        list of Estimate
+            Every row that has all those values, in the file's order.
+        """
+        found = list(self.records)
+        for column, value in key.items():
+            found = [e for e in found if getattr(e, column) == value]
+        return found
 
     def get(self, measure: str, **key: object) -> Estimate:
         """One row of the estimates, as in `get("auc", model="full", sample="cv")`.

@@ -76,6 +76,7 @@ class OutcomeKind(Section):
 
     # Modules of `riskwright.analyses`, in the order in which they run.
     analyses: ClassVar[tuple[str, ...]]
+    checked_in_r: ClassVar[bool] = False  # whether crosscheck/ knows its measures
     analyses_as_other: ClassVar[tuple[str, ...]] = ()  # if none, it can't be in `other_outcomes`
 
     # By study key, the reason why it is refused. A kind allows a key by leaving it out.
@@ -186,7 +187,11 @@ class OutcomeKind(Section):
     def stored_facts(self) -> dict[str, Any]:
         """Return its part of the results' `outcome` table."""
         facts = {"horizons": self.horizons, "competing": False, "labels": self.labels}
-        return facts | {"kind": self.kind, "lead_measure": self.lead_measure}
+        return facts | {
+            "kind": self.kind,
+            "lead_measure": self.lead_measure,
+            "checked_in_r": self.checked_in_r,
+        }
 
     # Its part in planning a run
 

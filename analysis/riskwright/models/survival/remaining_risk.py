@@ -112,9 +112,12 @@ def staying(rule: WatchSpec, values: Floats, to_come: Floats, urgency: Floats) -
 def rule_problem(rule: WatchSpec, are_risks: bool) -> tuple[str, str] | None:
     """If a setting of the rule is wrong: its name, and a message that says why."""
     if rule.threshold is None and not (rule.cut_off or rule.capacity):
-        return "threshold", "say who is flagged by a threshold, or give a cut-off or a capacity."
+        return (
+            "threshold",
+            "nothing says who is on the list. Give a threshold, a cut-off or a capacity.",
+        )
     if are_risks and rule.threshold is not None and not 0 < rule.threshold < 1:
-        return "threshold", "this is a risk between 0 and 1: 0.1 for 10%."
+        return "threshold", "this must be a risk between 0 and 1. Write 0.1 for 10%."
     if rule.cut_off and not are_risks:
         return "cut_off", "a score has no remaining risk. Use the share to come, or a capacity."
     return None

@@ -26,6 +26,7 @@ class OutcomeRow(Row, table="outcome"):
     horizons: list[float] = []
     competing: bool = False
     labels: list[str] = []
+    checked_in_r: bool = True  # whether `--r` can check this kind
     leaks_checked: bool = True  # whether predictors were searched for signs of the outcome
 
 

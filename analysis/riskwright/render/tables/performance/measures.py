@@ -159,13 +159,13 @@ def deciles(reader: Reader) -> Iterator[Grid]:
 @exhibit("supplement")
 def subgroup_table(reader: Reader) -> Iterator[Grid]:
     for view in reader.featured_views:
-        measures = list(reader.measures)[:4]
+        measures = list(dict.fromkeys([reader.lead, *reader.measures]))[:4]
         if "auc" in reader.measures:
             of_risks = ["calibration_slope", "oe_ratio", "brier"]
             measures = ["auc", *(of_risks if reader.risk_models(view) else [])]
         header = ["Model", *(reader.measures[m] for m in measures)]
         grid = Grid(f"Performance by subgroup {view.phrase}.", header, [0.95] + [1] * len(measures))
-        grid.note = f"{INTERVALS} Every other measure, by subgroup, is in results/estimates.csv."
+        grid.note = f"{INTERVALS} Every measure, by subgroup, is in results/estimates.csv."
         first = next(iter(view.samples.items()))
         for variable in reader.study.subgroups:
             for group, label in reader.groups(first[1], variable).items():

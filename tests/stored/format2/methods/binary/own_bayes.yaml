@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 042ef350ebb6f8c7cccd6e9752da956c9d74ce60111ddc69d3c08a22705a0150
+  .skops: 210c7dc41b0679461573c665e1d12097140b74ab5c1de7689e82ef0a7e1cf0d2

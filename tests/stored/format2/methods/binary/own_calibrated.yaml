@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: f403274c8bb9e289ba160c67c472afacd3a2c9f320b30c7d194749d5d854e81f
+  .skops: 24132a2d9d1795007f4cc76ef3ffae619587747cfe8328d3b5eb99c8bbbca97c

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 9fd2d80882d8c8b14b479489b7d1a137e4d2702f89962b8027071b2a0a7a154f
+  .skops: 87842d8ec7a65ed50927a4abb98cacd5871a767b49df9ca06d550edde3a70f5d

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: e3b7a077cab1f088e4efbdd46a2f3d6bf8638cfdf25ffead363042ac8409b726
+  .skops: 2a2367fecb50115bea57a55368a9065c67307cb31ff5b017bde6dbbd514e16b7

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: affabe89ed56cd7098044d8bc9ae85fc848e88aee69404fb302bfc76191e8221
+  .skops: 605492a26513868a1b62031e8126d98de3aec9e2c66a985d08c9391785f4f93c

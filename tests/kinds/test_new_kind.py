@@ -155,7 +155,7 @@ def test_its_report_needs_only_a_class_and_a_template(here, monkeypatch):
 
 
 def test_r_is_refused_and_min_cell_invents_no_events(registered, monkeypatch):
-    with pytest.raises(InputError, match="R can't check the results of a continuous outcome"):
+    with pytest.raises(InputError, match="R can't check the results for this study's `type`"):
         run(patients(60, 1), r=True, **KEYS)
     kind = registered["ContinuousKind"]
     allowed = {key: why for key, why in kind.refused_keys.items() if key != "min_cell"}

@@ -123,7 +123,9 @@ def _run(
     )
     plan, *others = make_plans(study)
     if r and not plan.kind.checked_in_r:
-        raise InputError(f"R can't check the results of a {plan.kind.kind} outcome. Remove --r.")
+        raise InputError(
+            "R can't check the results for this study's `type` of outcome. Remove --r."
+        )
     publisher = Publisher(folder, to, store=True) if folder else None
     check = RCheck(require_r()) if r else None
     analyses = analyses_named(plan.kind.analyses)

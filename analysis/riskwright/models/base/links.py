@@ -17,7 +17,8 @@ class Link:
     Parameters
     ----------
     name : str
-        The value of `link` in a stored model. Once released, it must keep its meaning.
+        The value of `link` in a stored model, which the report also prints. Once released, it must
+        keep its meaning.
     inverse : callable
         From an array of linear predictors to their predictions.
     formula : str

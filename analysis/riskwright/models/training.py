@@ -218,6 +218,10 @@ class Fitted:
         """The last of its fits, where it has one for each horizon. Otherwise, the model itself."""
         return self
 
+    def for_horizons(self, horizons: tuple[float, ...]) -> Fitted | None:
+        """The same model, predicting at some of its horizons. None if it can't leave any out."""
+        return None
+
     def member_models(self) -> Mapping[str, Fitted]:
         """The models that an ensemble combines, by name."""
         return {}

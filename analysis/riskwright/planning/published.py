@@ -22,7 +22,6 @@ from riskwright.models.published import (
     UpdatedLogistic,
 )
 from riskwright.models.stored.loading import load_model
-from riskwright.models.survival.hazards import FittedHazards
 from riskwright.models.training import Fitted
 from riskwright.planning.imported_variables import ImportedVariables
 from riskwright.results.findings.existing import UnitAssumed
@@ -178,15 +177,12 @@ class Published:
             [h for h in stored.horizons if abs(h * factor / wanted - 1) < 0.01]
             for wanted in outcome.horizons
         ]
-        if near and all(near) and isinstance(self.fitted, FittedHazards):
-            return replace(
-                self.fitted,
-                hazards=replace(self.fitted.hazards, horizons=tuple(h[0] for h in near)),
-            )
+        if near and all(near) and (fewer := self.fitted.for_horizons(tuple(h[0] for h in near))):
+            return fewer
         if near and all(near) and len(near) == len(stored.horizons):
             return self.fitted
         offered = ", ".join(duration(h, stored.unit) for h in stored.horizons) or "no stated time"
-        among = "among " if isinstance(self.fitted, FittedHazards) else ""
+        among = "among " if self.fitted.for_horizons(tuple(stored.horizons)) else ""
         raise self._error(
             "file",
             f"its risks are for {offered}, and the study's horizons must be {among}those. Change "

@@ -96,6 +96,9 @@ class FittedHazards(Fitted):
     def predict(self, frame: pd.DataFrame) -> Floats:
         return replace(self.hazards, earlier=None).forecast(*self.coding.in_strata(frame)).values
 
+    def for_horizons(self, horizons: tuple[float, ...]) -> Fitted:
+        return replace(self, hazards=replace(self.hazards, horizons=horizons))
+
     def stored_form(self, patients: pd.DataFrame) -> StoredForm:
         """Only the baselines. A subclass adds the form of its log relative hazards."""
         strata, by_stratum = self.coding.strata, self.hazards.baseline.swapaxes(0, 1).tolist()

@@ -202,6 +202,15 @@ class Reader:
     def row_by_row_phrase(self, view: View) -> str:
         return self.all_views[-1].phrase if view.key == "corrected" else view.phrase
 
+    def other_fit(self, view: View) -> str:
+        """A sentence for a holdout, whose figures are not those of the final model. Else empty."""
+        if view.key != "holdout" or not any(self.models[model].fitted for model in view.samples):
+            return ""
+        return (
+            f"The holdout set scored a fit to the other {self.unit}s only, and not the final "
+            "model, which was fitted to them all."
+        )
+
     def row_label(self, view: View, model: str) -> str:
         """Under a heading such as "Cross-validated", a given model was not."""
         apart = view.samples[model] == "validation" and self.fitted

@@ -76,3 +76,10 @@ def test_logistic_models_of_a_horizon_are_pooled_over_imputations():
     ]
     assert slopes[1].estimate == pytest.approx(slopes[0].estimate, abs=2 * slopes[0].se)
     assert slopes[1].se > slopes[0].se
+
+
+@pytest.mark.parametrize(("validation", "said"), [("holdout", True), (CV, False)])
+def test_a_holdouts_figure_is_said_not_to_be_the_final_models(here, validation, said):
+    report = source_text(run(simulate(300), predictors=["x0"], validation=validation), here)
+    summary = report.partition("# Methods")[0]
+    assert summary.count("and not the final model") == (2 if said else 0)  # the text and the box

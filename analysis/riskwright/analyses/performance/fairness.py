@@ -1,4 +1,4 @@
-"""How far each subgroup's discrimination, calibration and net benefit differ from the first's."""
+"""How far each subgroup's performance differs from the first's."""
 
 import math
 from collections import defaultdict

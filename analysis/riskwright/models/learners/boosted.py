@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, ClassVar, Self, cast
+from typing import Any, ClassVar, Protocol, Self, cast
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
@@ -47,6 +47,16 @@ class Trees:
         return self.booster.predict(xgboost.DMatrix(x, nthread=1), pred_contribs=True)[:, :-1]
 
 
+class Loss(Protocol):
+    """A loss of our own. Each method takes XGBoost's predictions and its matrix of those rows."""
+
+    def derivatives(self, linear: Floats, rows: Any) -> tuple[Floats, Floats]:
+        """The first and second derivatives with respect to each row's prediction."""
+
+    def mean(self, linear: Floats, rows: Any) -> tuple[str, float]:
+        """Its name and its value, for early stopping."""
+
+
 class Boosting:
     """What the boosted estimators share: their parameters, and how the trees are grown."""
 
@@ -82,14 +92,19 @@ class Boosting:
         strata: Integers,
         groups: Integers | None,
         own: bool = True,
+        loss: Loss | None = None,
         **fixed: Any,
     ) -> Trees:
-        """`own` is false for a competing event."""
+        """`own` is false for a competing event. A `loss` replaces that of XGBoost's objective."""
         import xgboost
 
         # One thread: sums then have one order, and the runner shares out the cores.
         settings = {**self.get_params(), "nthread": 1, **fixed}
         trees = settings.pop("trees")
+        ours: dict[str, Any] = {}
+        if loss:
+            settings["disable_default_eval_metric"] = True
+            ours = {"obj": loss.derivatives, "custom_metric": loss.mean}
         rarer = 0 if trees else rarest_stratum(np.equal(strata, 1) * 1, groups)
         settings["learning_rate"] = self.learning_rate or (QUICK if rarer >= QUICK_FROM else SLOW)
         if own:
@@ -107,6 +122,7 @@ class Boosting:
                 evals=[(_binned(x, labels, test, grown), "inner")],
                 callbacks=[stop],
                 verbose_eval=False,
+                **ours,
             )
             self.stopping_rows_ = test
             return Trees(booster[: booster.best_iteration + 1])
@@ -119,9 +135,10 @@ class Boosting:
                 folds=splits,
                 early_stopping_rounds=PATIENCE,
                 as_pandas=False,
+                **ours,
             )
             trees = len(next(iter(history.values())))
-        return Trees(xgboost.train(settings, _binned(x, labels, np.arange(len(x))), trees))
+        return Trees(xgboost.train(settings, _binned(x, labels, np.arange(len(x))), trees, **ours))
 
 
 def _binned(x: Matrix, labels: Floats, rows: Integers, like: Any = None) -> Any:

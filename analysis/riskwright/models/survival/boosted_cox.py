@@ -1,12 +1,14 @@
 """Gradient-boosted trees as the log hazard of a Cox model."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Floats
+from riskwright.kernels.survival.cox import Partial, relative_hazards
+from riskwright.kernels.survival.risk_sets import RiskSets, Ties
 from riskwright.models.base.stored_form import StoredForm, require_agreement
 from riskwright.models.learners.boosted import Boosting, BoostingOptions, Trees
 from riskwright.models.method import method
@@ -15,6 +17,35 @@ from riskwright.models.stored.conversion import plain_scorer
 from riskwright.models.survival.hazard_estimator import Cause, HazardEstimator, HazardMethod
 from riskwright.models.survival.hazards import FittedHazards
 from riskwright.outcomes import TimeToEvent
+from riskwright.outcomes.timeline import CENSORED, EVENT, Timeline
+
+
+@dataclass
+class PartialLikelihood:
+    """Cox's loss. XGBoost's own takes tied rows in the file's order, which biases a sorted file."""
+
+    ties: Ties
+    _sets: dict[Any, RiskSets] = field(default_factory=dict)  # by XGBoost's matrix
+    _training: set[Any] = field(default_factory=set)
+
+    def derivatives(self, linear: Floats, rows: Any) -> tuple[Floats, Floats]:
+        self._training.add(rows)
+        at = self._at(linear, rows)
+        curvature = at.expected - at.relative**2 * at.sets.exposure(at.jumps**2)
+        return -at.martingale, np.maximum(curvature, 0)
+
+    def mean(self, linear: Floats, rows: Any) -> tuple[str, float]:
+        if rows in self._training:  # XGBoost asks for it, but stops by the other rows alone
+            return "partial-likelihood", 0.0
+        at = self._at(linear, rows)
+        return "partial-likelihood", -at.log_likelihood / max(len(at.sets.events), 1)
+
+    def _at(self, linear: Floats, rows: Any) -> Partial:
+        if rows not in self._sets:
+            labels = rows.get_label()
+            timeline = Timeline.of(np.abs(labels), np.where(labels > 0, EVENT, CENSORED))
+            self._sets[rows] = RiskSets.of(timeline, labels > 0, self.ties)
+        return Partial(self._sets[rows], relative_hazards(linear.astype(float)))
 
 
 class BoostedCox(Boosting, HazardEstimator):
@@ -64,7 +95,15 @@ class BoostedCox(Boosting, HazardEstimator):
         fixed: dict[str, Any] = {"objective": "survival:cox", "base_score": 1.0}
         if untunable:
             fixed["trees"] = 1
-        grown = self._grow(x, labels, strata, cause.groups, not cause.competing, **fixed)
+        grown = self._grow(
+            x,
+            labels,
+            strata,
+            cause.groups,
+            not cause.competing,
+            PartialLikelihood(cause.ties),
+            **fixed,
+        )
         if not cause.competing:
             self.trees_ = grown.booster.num_boosted_rounds()
         return grown

@@ -29,11 +29,16 @@ def risk_verdict(reader: Reader) -> list[str]:
         f"{with_interval(auc, '95% CI ')}: in {100 * auc.estimate:.0f} of 100 pairs of a "
         f"{reader.unit} with the event{' by then' if reader.horizon else ''} and one without, it "
         "ranked the former higher (a tie counts half).",
+        reader.other_fit(view.of([model])),
         _rivals(reader, view, model) if several else "",
         _calibration(reader, view, model),
         _usefulness(reader, view, model),
     ]
-    elsewhere = (_elsewhere(reader, other, model) for other in later if model in other.samples)
+    elsewhere = (
+        f"{said} {reader.other_fit(other.of([model]))}".strip()
+        for other in later
+        if model in other.samples and (said := _elsewhere(reader, other, model))
+    )
     return [" ".join(filter(None, each)) for each in (sentences, elsewhere)]
 
 

@@ -4,17 +4,11 @@ from collections.abc import Iterator
 from itertools import product
 
 from riskwright.render.exhibits import Grid, exhibit
-from riskwright.render.prose.text import percent
 from riskwright.render.reader import Reader
 from riskwright.render.tables.performance.measures import INTERVALS
 
 MOST_COMPARED = 4
-SHORT = {
-    "auc": "AUC",
-    "calibration_slope": "Slope",
-    "oe_ratio": "O/E",
-    "net_benefit": "Net benefit",
-}
+SHORT = {"auc": "AUC", "calibration_slope": "Slope", "oe_ratio": "O/E"}
 
 
 @exhibit("supplement")
@@ -26,18 +20,14 @@ def fairness(reader: Reader) -> Iterator[Grid]:
     for view in views if reader.results.select(analysis="fairness") else []:
         if not (models := list(reader.risk_models(view))[:MOST_COMPARED]):
             continue
-        cuts = reader.models[models[0]].thresholds
-        cuts = cuts[:2] if reader.study.thresholds else cuts[len(cuts) // 2 :][:1]
-        columns = [(m, None) for m in list(SHORT)[:3]] + [("net_benefit", cut) for cut in cuts]
-        header = [SHORT[m] + (f" at {percent(cut)}" if cut else "") for m, cut in columns]
         grid = Grid(
             f"Differences between subgroups, {view.phrase}.",
-            ["Difference", *header],
-            [1.1] + [1] * len(columns),
+            ["Difference", *SHORT.values()],
+            [1.1] + [1] * len(SHORT),
         )
         grid.note = (
-            f"{INTERVALS} They are not adjusted for multiplicity. Net benefit also differs with a "
-            "group’s event rate."
+            f"{INTERVALS} They are not adjusted for multiplicity. Net benefit is not compared, "
+            "because it follows each group’s event rate even when the risks are right."
         )
         for model, variable in product(models, reader.study.subgroups):
             sample = view.samples[model]
@@ -46,10 +36,7 @@ def fairness(reader: Reader) -> Iterator[Grid]:
                 f"{reader.label(model)}: {reader.variable(variable)}" if len(groups) > 1 else ""
             )
             for group, label in groups[1:]:
-                found = [
-                    reader.get(f"{m}_gap", model, sample, group, groups[0][0], cut)
-                    for m, cut in columns
-                ]
+                found = [reader.get(f"{m}_gap", model, sample, group, groups[0][0]) for m in SHORT]
                 if any(found):
                     grid.rows.append([f"{label} minus {groups[0][1]}", *map(grid.cell, found)])
         if grid.rows:

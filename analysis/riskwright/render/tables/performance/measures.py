@@ -34,7 +34,8 @@ def by_view(
     ]
     caption = f"{caption}{reader.when}."
     grid = Grid(caption, ["Model", *(reader.measures[m] for m in used)], [1.05] + [1] * len(used))
-    grid.note, shown = f"{INTERVALS} {note}", set()
+    notes = [INTERVALS, note, *(reader.other_fit(view) for view in views)]
+    grid.note, shown = " ".join(filter(None, notes)), set()
     for view in views:
         rows = []
         for model, sample in view.samples.items():

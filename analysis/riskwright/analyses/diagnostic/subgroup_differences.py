@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from riskwright.analyses.performance.fairness import apart
+from riskwright.arrays import Floats
 from riskwright.measures.thresholds.goals import effective_trials
 from riskwright.results import Estimate, Result, Results
 from riskwright.results.names import GAP
@@ -20,8 +21,6 @@ from riskwright.validation.running.runner import Fits
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     if not plan.study.spec.diagnostic or not (cut := cuts_of(plan, plan.index_test).get(PRIMARY)):
         return
-    from statsmodels.stats.multitest import multipletests
-
     last = plan.cohort.outcome.targets()[-1].horizon
     for sample in (
         s for s in plan.samples if s.name != "apparent" or not cut.procedure.method.learns
@@ -48,7 +47,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             for variable, levels in groupby(usable, lambda row: plan.grouping(row.group)):
                 if len(each := list(levels)) > 1:
                     tests.append(_compared(variable, each))
-        adjusted = multipletests([test.p for test in tests], method="holm")[1] if tests else []
+        adjusted = _holm(np.array([test.p for test in tests]))
         for test, p in zip(tests, adjusted, strict=True):
             yield test
             yield replace(
@@ -57,6 +56,13 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 p=p,
                 method=f"{test.method}; P adjusted for {len(tests)} tests",
             )
+
+
+def _holm(p: Floats) -> Floats:
+    """Holm's adjusted P values. statsmodels' function collects all garbage, which is slow."""
+    order = np.argsort(p)
+    adjusted = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.asarray(np.minimum(adjusted, 1)[np.argsort(order)])
 
 
 def _compared(variable: str, levels: list[Estimate]) -> Estimate:

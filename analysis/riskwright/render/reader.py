@@ -207,8 +207,8 @@ class Reader:
         if view.key != "holdout" or not any(self.models[model].fitted for model in view.samples):
             return ""
         return (
-            f"The holdout set scored a fit to the other {self.unit}s only, and not the final "
-            "model, which was fitted to them all."
+            f"Holdout results are for a model fitted without the held-out {self.unit}s, and not "
+            f"the final model, which was fitted to all {self.unit}s."
         )
 
     def row_label(self, view: View, model: str) -> str:

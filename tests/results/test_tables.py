@@ -28,7 +28,8 @@ def undeclared(hint, path):
         yield path
     elif isinstance(hint, type) and issubclass(hint, Record | tuple):
         for name, inner in get_type_hints(hint, include_extras=True).items():
-            if name in getattr(hint, "model_fields", getattr(hint, "_fields", ())):
+            is_field = name in getattr(hint, "model_fields", getattr(hint, "_fields", ()))
+            if is_field and hint not in get_args(inner):  # a record may hold another of its type
                 yield from undeclared(inner, f"{path}.{name}")
     elif get_origin(hint) is not Annotated:
         for inner in get_args(hint):

@@ -39,7 +39,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
 
 def _resampling(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     for (procedure, scheme), record in fits.records.items():
-        if not (failed := len(record.failures + record.fallbacks)):
+        if not (failed := record.troubled):
             continue
         yield FailedFits(
             severity="warning" if failed > record.fits / 20 else "note",
@@ -48,7 +48,7 @@ def _resampling(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             fits=record.fits,
             for_intervals=isinstance(scheme, CrossValidation) and scheme.extra_folds > 0,
             replaced=len(record.fallbacks),
-            replaced_how=next(iter(record.fallbacks), None),
+            replaced_by=next(iter(record.fallbacks), ""),
             failed=len(record.failures),
             failed_why=next((reason.split(". ")[0] for reason in record.failures), None),
         )

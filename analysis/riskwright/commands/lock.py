@@ -10,6 +10,7 @@ from riskwright.models.stored.development_ids import ids_file, write_ids
 from riskwright.models.stored.locks import Terms, as_packed, pack
 from riskwright.models.stored.patient_data import patient_data
 from riskwright.planning.locked import rule_text
+from riskwright.render.prose.model_descriptions import model_phrase
 from riskwright.render.prose.model_steps import search_sentences, step_sentence
 from riskwright.results import Results, read_results
 from riskwright.results.storage.files import write_new
@@ -90,7 +91,7 @@ def lock(
         format=2,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         label=row.label,
-        description=" ".join([f"{row.description}.", *said]).removesuffix("."),
+        description=" ".join([f"{model_phrase(row.description)}.", *said]).removesuffix("."),
         cut_points=cuts,
         goals=goals and goals | {"threshold": None},
         outcome=results.run["study"]["outcome"]["column"],

@@ -212,7 +212,7 @@ def _by_level(records: list[Estimate], hidden: Hidden) -> Iterator[Estimate]:
 
 def _withheld(e: Estimate) -> Estimate:
     blank: dict[str, Any] = dict.fromkeys(("estimate", "se", "lower", "upper", "p"), NAN)
-    return replace(e, **blank, n=None, events=None, method="", reason=REASON)
+    return replace(e, **blank, n=None, events=None, method="", reason=REASON, withheld=True)
 
 
 def _without_sizes(e: Estimate, sizes: Sizes, hidden: Hidden) -> Estimate:

@@ -18,6 +18,7 @@ from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.stored.loading import StoredModel, loader
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Target, TimeToEvent
+from riskwright.results.tables.model import Description
 from riskwright.study.schema import CutRule, Names
 
 Kind = Literal["vote", "mean", "super_learner"]
@@ -104,15 +105,8 @@ class EnsembleMethod(Method):
         count = len(self.members)
         return [(count // 2 + 1) / count] if self.method == "vote" else []
 
-    def describe(self) -> str:
-        count, inner = len(self.members), "inner out-of-fold predictions of the training rows"
-        return {
-            "vote": f"the share of {count} models that voted for the event, each at the threshold "
-            f"with its best F1 in {inner}; that share is a score, not a risk",
-            "mean": f"the mean of the risks from {count} models",
-            "super_learner": f"a super learner of {count} models: a logistic regression on their "
-            f"log odds, with weights of 0 or more, fitted to {inner}",
-        }[self.method]
+    def describe(self) -> Description:
+        return Description.of(self.method, members=len(self.members))
 
     def fit(self, training: Training) -> Fitted:
         members, targets = training.members, training.outcome.targets()
@@ -175,8 +169,8 @@ class TopVariables(Method):
     costly = True
     size: int
 
-    def describe(self) -> str:
-        return f"a refit to its {self.size} most important variables"
+    def describe(self) -> Description:
+        return Description.of("top_variables", size=self.size)
 
     def fit(self, training: Training) -> Fitted:
         (whole,) = training.members

@@ -12,6 +12,7 @@ from riskwright.models.method import Method, method
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, TimeToEvent
+from riskwright.results.tables.model import Description
 from riskwright.study import Variable
 from riskwright.study.document import OneOrMore
 
@@ -60,10 +61,8 @@ class GivenMethod(Method):
                 )
         return None
 
-    def describe(self) -> str:
-        kind = "risk" if self.scale == "risk" else "score (higher meaning a higher risk)"
-        noun = "columns" if len(self.columns()) > 1 else "column"
-        return f"an existing {kind}, taken unchanged from the {noun} {', '.join(self.columns())}"
+    def describe(self) -> Description:
+        return Description.of("given", scale=self.scale, columns=self.columns())
 
     def fit(self, training: Training) -> Fitted:
         return Fitted(Coding(list(training.variables)), np.asarray)

@@ -11,6 +11,7 @@ from riskwright.models.base.outcomes import events_of
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Binary, Outcome
+from riskwright.results.tables.model import Description
 from riskwright.study import Variable
 from riskwright.study.schema import ModelSpec
 
@@ -38,14 +39,15 @@ class Method(ModelSpec):
         """Fit the model to these rows. Raises FitError, with advice, if that can't be done."""
 
     @abstractmethod
-    def describe(self) -> str:
+    def describe(self) -> Description | str:
         """Name the model for the report.
 
         Returns
         -------
-        str
-            A noun phrase that completes "The model was ...", such as "a naive Bayes classifier".
-            It is only ever printed: no code reads it to decide anything.
+        str or Description
+            For a method of your own, a noun phrase that completes "The model was ...", such as "a
+            naive Bayes classifier". The built-in methods give a code with its options, and
+            render/prose/model_descriptions.py has the phrase for each code.
         """
 
     def reported_steps(self, outcome: Outcome) -> list[Step]:

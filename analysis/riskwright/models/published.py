@@ -1,5 +1,6 @@
 """A model from the literature: as it stands, or with its intercept or slope refitted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -24,6 +25,7 @@ from riskwright.models.survival.by_horizon import ByHorizon
 from riskwright.models.survival.hazard_estimator import Cause, HazardEstimator, HazardMethod, Linear
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
+from riskwright.results.tables.model import Description
 from riskwright.study.document import Level, OneOrMore
 
 Update = Literal["none", "intercept", "recalibrate", "refit"]
@@ -55,13 +57,27 @@ class PublishedSpec(Method):
 class Source:
     """A stored model, on this study's own columns."""
 
-    title: str
     fitted: Fitted
     scale: Output
     thresholds: list[float]
     coefficients: Floats | None  # of its terms, if it is one equation
     intercept: float | None
-    assumed: str  # sentences on the predictors that the data lack, and on missing values
+    name: str = ""
+    citation: str | None = None
+    assumed: Sequence[tuple[str, str]] = ()  # the label and value of each predictor not in the data
+    filled: Sequence[tuple[str, str]] = ()  # the same, for the values that replace missing ones
+
+    def described(self, update: Update, hazards: bool = False) -> Description:
+        return Description.of(
+            "published",
+            name=self.name,
+            source=self.citation,
+            scale=self.scale,
+            update=update,
+            hazards=hazards,
+            assumed=list(self.assumed),
+            filled=list(self.filled),
+        )
 
     def coding(self, training: Training) -> Coding:
         own = self.fitted.coding
@@ -83,9 +99,8 @@ class AsPublished(Method):
     def own_thresholds(self) -> list[float]:
         return self.source.thresholds
 
-    def describe(self) -> str:
-        ranking = ", as a score" if self.source.scale == "score" else ""
-        return f"{self.source.title}, applied unchanged{ranking}{self.source.assumed}"
+    def describe(self) -> Description:
+        return self.source.described("none")
 
     def fit(self, training: Training) -> Fitted:
         fitted = replace(self.source.fitted, coding=self.source.coding(training))
@@ -114,22 +129,15 @@ class _Updated(Learned):
     def code(self, training: Training) -> Coding:
         return self.source.coding(training)
 
-    def _described(self, level: str) -> str:
-        what = (
-            f"recalibrated by {level} and a slope"
-            if self.slope
-            else f"with only {level} re-estimated"
-        )
-        return f"{self.source.title}, {what}{self.source.assumed}"
+    def describe(self) -> Description:
+        update = "recalibrate" if self.slope else "intercept"
+        return self.source.described(update, hazards=self.link is None)
 
 
 class UpdatedLogistic(_Updated):
     @property
     def link(self) -> Link:
         return LOGIT
-
-    def describe(self) -> str:
-        return self._described("an intercept")
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         y, linear = training.outcome.response(), x @ self.source.coefficients
@@ -179,8 +187,5 @@ class _Rescaled(HazardEstimator):
 
 
 class UpdatedHazards(_Updated, HazardMethod):
-    def describe(self) -> str:
-        return self._described("a baseline hazard")
-
     def estimator(self, seed: int) -> HazardEstimator:
         return _Rescaled(self.source.coefficients, self.slope)

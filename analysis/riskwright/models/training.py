@@ -21,6 +21,7 @@ from riskwright.models.preprocessing.filling import Filling
 from riskwright.models.scorers.base import Pipeline
 from riskwright.models.scorers.own_classifier import OwnClassifier
 from riskwright.outcomes import Outcome
+from riskwright.results.findings.performance import Fallback
 from riskwright.study import Variable
 from riskwright.study.schema import CutRule
 
@@ -161,8 +162,8 @@ class Fitted:
         `decision_function`) gives what `predict_terms` gives.
     facts : dict of str to float, optional
         What tuning chose, such as a penalty. Each is reported as an estimate.
-    fallback : str, optional
-        If the fit failed and another stood in, the end of a sentence that starts "3 fits ...".
+    fallback : {"", "firth", "weak_prior"}, optional
+        If a coefficient would have been infinite, the penalty that was used to keep it finite.
     held_out : array of shape (rows, targets), optional
         Inner out-of-fold predictions of the training rows, if fitting made some anyway.
     """
@@ -171,7 +172,7 @@ class Fitted:
     predict_terms: Callable[[Floats], Floats]
     estimator: object = None
     facts: dict[str, float] = field(default_factory=dict)
-    fallback: str = ""
+    fallback: Fallback = ""
     held_out: Floats | None = None
     validation_rows: Integers | None = None  # many training rows that it did not learn from
     cuts: Floats | None = None  # thresholds chosen on the training rows, by target and rule

@@ -1,6 +1,6 @@
 """From a published model's file to the study's own columns, and to a model for each update."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
@@ -119,15 +119,6 @@ class Published:
         drawn = [name for name, value in self.spec.assume.items() if value == "random"]
         if updated and coefficients is not None:  # a coin can't be stored; its mean joins the level
             coefficients[[i for n in drawn for i in fitted.coding.columns_of(self.own[n])]] = 0
-        chance = "left out" if updated else "drawn at random as yes or no"
-        assumed = [
-            f"{stored.variables[name].label or name} was "
-            f"{chance if value == 'random' else f'set to {value}'}"
-            for name, value in self.spec.assume.items()
-        ]
-        title = f"the published model {stored.name}"
-        if stored.source:
-            title += f" ({stored.source})"
         thresholds = stored.thresholds if self.spec.thresholds is None else self.spec.thresholds
         if stored.output == "risk" and not all(0 < each < 1 for each in thresholds):
             raise self._error(
@@ -135,23 +126,20 @@ class Published:
                 "this model gives risks, so its thresholds must lie between 0 and 1. Write 0.1 "
                 "for 10%.",
             )
-        sentence = (
-            f". Because the data were not available, {' and '.join(assumed)}" if assumed else ""
-        )
-        filled = [
-            f"{value} for {stored.variables[n].label or n}" for n, value in stored.fill.items()
-        ]
-        if filled:
-            listed = f": {', '.join(filled)}" if len(filled) <= 8 else ""
-            sentence += f". Missing values were replaced by those supplied with the model{listed}"
+
+        def labelled(values: Mapping[str, object]) -> list[tuple[str, str]]:
+            return [(stored.variables[n].label or n, str(value)) for n, value in values.items()]
+
         return Source(
-            title,
             fitted,
             stored.output,
             thresholds,
             coefficients,
             (equation or {}).get("intercept"),
-            sentence,
+            stored.name,
+            stored.source,
+            labelled(self.spec.assume),
+            labelled(stored.fill),
         )
 
     def _refit(self, as_hazard: bool) -> dict[str, Any]:

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from riskwright.render.prose import text
+from riskwright.render.prose.text import headcount
 from riskwright.results import Curve, Estimate, Results
-from riskwright.results.headcount import PATIENT, RECORD, headcount
+from riskwright.results.headcount import PATIENT, RECORD
 from riskwright.results.names import GAP
 from riskwright.results.tables.base import Row
 from riskwright.results.tables.cohort import FlowRow, OutcomeRow, Size, VariableRow

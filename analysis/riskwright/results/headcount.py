@@ -18,19 +18,3 @@ def patients_among(rows: Flags, units: Integers | None) -> int:
     `units` gives each row's patient, and is None where each row is a different one.
     """
     return int(np.count_nonzero(rows)) if units is None else len(np.unique(units[rows]))
-
-
-def headcount(rows: int, patients: int | None, adjective: str = "") -> str:
-    """A number of rows in words: "300 patients", or "11,627 records of 4,434 patients".
-
-    `patients` is None where some patients repeat, but their number is not known. The `adjective`,
-    such as "simulated", goes before "patients".
-    """
-
-    def counted(count: int, noun: str) -> str:
-        return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-    if patients is None:
-        return counted(rows, RECORD)
-    people = counted(patients, f"{adjective} {PATIENT}".strip())
-    return people if patients == rows else f"{counted(rows, RECORD)} of {people}"

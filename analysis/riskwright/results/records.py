@@ -13,7 +13,6 @@ from riskwright.results.tables.base import Row
 from riskwright.results.tables.cohort import OutcomeRow
 from riskwright.results.tables.model import ModelRow
 from riskwright.results.tables.performance import RCheckRow
-from riskwright.results.withheld import REASON
 
 NAN = float("nan")
 FORMAT = 2
@@ -43,16 +42,12 @@ class Estimate:
     reason: str = ""
     n: int | None = None
     events: int | None = None
+    withheld: bool = False  # by `min_cell`
 
     def __post_init__(self) -> None:
         """Plain floats, so that a run's own results act as stored ones do."""
         for name in ("estimate", "se", "lower", "upper", "p"):
             object.__setattr__(self, name, float(getattr(self, name)))
-
-    @property
-    def withheld(self) -> bool:
-        """Whether `min_cell` kept it back."""
-        return self.reason == REASON
 
     @property
     def variants(self) -> list[str]:

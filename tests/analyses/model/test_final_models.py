@@ -9,8 +9,9 @@ from sklearn.preprocessing import MinMaxScaler
 
 from helpers import run, run_timed, simulate, simulate_timed, stored_rows
 from riskwright.models import BoostedTrees, Logistic
+from riskwright.render.prose.model_descriptions import model_phrase
 from riskwright.render.prose.model_steps import search_sentences, step_sentence
-from riskwright.results.tables.model import ModelStep, Search
+from riskwright.results.tables.model import Description, ModelStep, Search
 
 TREES = {"method": "xgboost", "trees": 2}
 KEYS = {"predictors": ["x0", "x1"], "tuning": {"random": 1, "grid": False, "folds": 2}}
@@ -108,7 +109,7 @@ def test_steps_are_plain_values_that_give_sentences(rows):
         "Its settings, and whether to use principal components, were chosen by the log loss in 2 "
     )
     for row in (row for each in rows.values() for row in each.values()):
-        assert ". " not in row["description"]
+        assert ". " not in model_phrase(Description(**row["description"]))
         assert all(s.endswith(".") for s in step_sentences(row))
 
 

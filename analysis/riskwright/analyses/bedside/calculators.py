@@ -13,7 +13,7 @@ from riskwright.cohort.expressions.values import Refused
 from riskwright.cohort.reading.names import ByName
 from riskwright.models.procedure import Procedure
 from riskwright.results import Attachment, Result, Results
-from riskwright.results.headcount import headcount, patients_among
+from riskwright.results.headcount import patients_among
 from riskwright.results.tables.model import ModelRow
 from riskwright.results.times import duration
 from riskwright.study import Variable
@@ -107,16 +107,14 @@ def _form(plan: Plan, procedure: Procedure, model: dict[str, Any]) -> dict[str, 
 def _about(plan: Plan, procedure: Procedure) -> dict[str, Any]:
     spec = plan.study.spec
     patients = patients_among(np.ones(len(plan.cohort), dtype=bool), plan.cohort.units)
-    # Under `min_cell`, the records minus the patients could be a small count.
-    size = headcount(
-        len(plan.cohort), None if spec.min_cell and patients < len(plan.cohort) else patients
-    )
-    of = f" of “{spec.title}”" if spec.title else ""
     return {
-        "title": f"Risk of “{plan.outcome_label}”",
-        "about": f"The “{procedure.label}” model{of}, built on {size}.",
+        "outcome": plan.outcome_label,
+        "label": procedure.label,
+        "study": spec.title,
+        "rows": len(plan.cohort),
+        # Under `min_cell`, the records minus the patients could be a small count.
+        "patients": None if spec.min_cell and patients < len(plan.cohort) else patients,
         "simulated": spec.simulated,
         "horizons": spec.outcome.horizons,
-        "when": [f"Risk at {duration(h, plan.development.unit)}" for h in spec.outcome.horizons]
-        or ["Risk"],
+        "durations": [duration(h, plan.development.unit) for h in spec.outcome.horizons],
     }

@@ -16,6 +16,7 @@ from riskwright.results import Attachment, Estimate, Finding, Result, Results
 from riskwright.results.findings.model import FarValues, ModelNotStored
 from riskwright.results.names import file_stems
 from riskwright.results.tables.model import (
+    Description,
     ModelOrigin,
     ModelRow,
     ModelStep,
@@ -194,7 +195,7 @@ def _row(
         name=procedure.name,
         label=procedure.label,
         method=method.method,
-        description=method.describe(),
+        description=Description.given(method.describe()),
         file=file,
         to_risk=ToRisk(**summary.to_risk) if summary.to_risk else None,
         steps=[ModelStep(**step) for step in method.reported_steps(plan.cohort.outcome)],

@@ -1,9 +1,9 @@
 """What should temper trust in a model's risks: poor discrimination or calibration, and the like."""
 
 from collections.abc import Iterator
-from math import log
+from math import isnan, log
 
-from riskwright.measures.calibration.logistic import CERTAIN_AND_WRONG
+from riskwright.measures.calibration.logistic import certain_and_wrong
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Results
 from riskwright.results.findings.model import EmptyModel, HazardsNotProportional
@@ -28,14 +28,14 @@ from riskwright.validation.running.runner import Fits
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Finding]:
     judged = (p for p in plan.procedures if not p.method.baseline)
-    found = [(p, finding) for p in judged for finding in _model(plan, p, so_far)]
+    found = [(p, finding) for p in judged for finding in _model(plan, p, fits, so_far)]
     if len(weak := {p.label: p for p, f in found if f.code == "no_discrimination"}) > 2:
         found = [(p, f) for p, f in found if f.code != "no_discrimination"]
         yield ManyWithoutDiscrimination(models=list(weak))
     yield from (finding for _, finding in found)
 
 
-def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Finding]:
+def _model(plan: Plan, procedure: Procedure, fits: Fits, so_far: Results) -> Iterator[Finding]:
     mine = Results(records=so_far.select(model=procedure.name, group="", variant="", split=""))
     if procedure.method.unpenalised:
         yield from _proportionality(plan, procedure, so_far)
@@ -59,14 +59,27 @@ def _model(plan: Plan, procedure: Procedure, so_far: Results) -> Iterator[Findin
                 of=of, calibration_slope=far.get("calibration_slope"), oe_ratio=far.get("oe_ratio")
             )
         for slope in mine.select(measure="calibration_slope", **key):
-            if slope.reason == CERTAIN_AND_WRONG:
-                yield NoCalibrationSlope(of=of, reason=slope.reason)
+            if isnan(slope.estimate) and _certain_and_wrong(plan, procedure, fits, slope):
+                yield NoCalibrationSlope(of=of)
         yield from _in_subgroups(
             of, so_far.select(model=procedure.name, variant="", split="", **key)
         )
     for loaded in (each for each in plan.externals if not plan.has_one_outcome(each.cohort.name)):
         if loaded.cohort.name not in {auc.sample for auc in validated}:
             yield NotEvaluated(model=procedure.label, file=loaded.file)
+
+
+def _certain_and_wrong(plan: Plan, procedure: Procedure, fits: Fits, slope: Estimate) -> bool:
+    name = "apparent" if slope.sample in ("corrected", UNFITTED) else slope.sample
+    return any(
+        certain_and_wrong(scored)
+        for sample in plan.samples
+        for evaluation in sample.evaluations
+        if sample.name == name and evaluation.procedure is procedure
+        for subset in evaluation.subsets
+        if not subset.group and subset.target.horizon == slope.horizon
+        if (scored := evaluation.scored_once(fits, subset))
+    )
 
 
 def _idle_thresholds(procedure: Procedure, mine: Results) -> Iterator[Finding]:

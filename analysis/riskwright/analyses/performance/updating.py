@@ -74,7 +74,7 @@ def _updates(
     cohort = replace(
         sample.cohort, frame=sample.cohort.frame.assign(**{LINEAR: linear}), outcome=outcome
     )
-    source = Source("", Fitted(Coding([LINEAR]), expit), "risk", [], np.ones(1), None, "")
+    source = Source(Fitted(Coding([LINEAR]), expit), "risk", [], np.ones(1), None)
     kind, seed = UpdatedHazards if timed else UpdatedLogistic, plan.study.spec.seed
     versions = {
         name: (

@@ -24,12 +24,17 @@ from riskwright.outcomes import Binary, Sampled, Transported
 CERTAIN_AND_WRONG = "a risk of exactly 0 had the event, or one of exactly 1 did not"
 
 
+def certain_and_wrong(scored: Scored) -> bool:
+    """Return whether a risk of exactly 0 had the event, or one of exactly 1 did not."""
+    return bool((scored.outcome.known & (scored.values == ~scored.events)).any())
+
+
 @once
 def _log_odds(scored: Scored) -> tuple[Flags, Floats, Floats]:
     """A risk of exactly 0 or 1 adds nothing to the likelihood if right, and voids it if wrong."""
     both_classes(scored)
     inside = (scored.values > 0) & (scored.values < 1)
-    if (scored.values[~inside] != scored.events[~inside]).any():
+    if certain_and_wrong(scored):
         raise Undefined(CERTAIN_AND_WRONG)
     if not inside.any():
         raise Undefined("every risk is exactly 0 or 1")

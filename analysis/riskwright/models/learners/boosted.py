@@ -18,6 +18,7 @@ from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.splitting import inner_splits, rarest_stratum
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome
+from riskwright.results.tables.model import Description
 
 MOST_TREES, PATIENCE, FOLDS = 3000, 20, 5
 MANY_EVENTS = 5000
@@ -238,19 +239,18 @@ class BoostingOptions(Learned):
     colsample_bytree: float = Field(1.0, gt=0, le=1)
     reg_lambda: NonNegativeFloat = 1.0
 
-    def describe(self) -> str:
-        number = (
-            f"{self.trees} trees"
-            if self.trees
-            else f"the number of trees chosen by early stopping on the {self.loss} in inner folds "
-            "of the training rows"
+    def describe(self) -> Description:
+        shown = (
+            "trees",
+            "max_depth",
+            "min_child_weight",
+            "reg_lambda",
+            "subsample",
+            "colsample_bytree",
         )
-        rate = f"{self.learning_rate or SLOW:g}"
-        return (
-            f"a gradient-boosted ensemble of trees (XGBoost; depth {self.max_depth}, learning rate "
-            f"{rate}, minimum child weight {self.min_child_weight:g}, L2 penalty "
-            f"{self.reg_lambda:g}, {self.subsample:.0%} of rows and {self.colsample_bytree:.0%} "
-            f"of columns a tree), with {number}"
+        options = {name: getattr(self, name) for name in shown}
+        return Description.of(
+            "xgboost", loss=self.loss, learning_rate=self.learning_rate or SLOW, **options
         )
 
     def reported_steps(self, outcome: Outcome) -> list[Step]:

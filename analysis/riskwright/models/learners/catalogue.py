@@ -17,7 +17,6 @@ from riskwright.models.regression.penalised import L1Logistic
 class ClassifierSpec:
     """How to build one of the named classifiers, and which of its settings are searched."""
 
-    label: str
     build: Callable[..., Any]  # from the numbers of rows and terms, a seed, and the settings
     search_values: Mapping[str, list[float]]
     fixed: Mapping[str, float] = field(default_factory=dict)  # settings that a study may change
@@ -118,22 +117,19 @@ FOREST: dict[str, list[float]] = {
 }
 LEARNERS = {
     "extra_trees": ClassifierSpec(
-        "a forest of extremely randomised trees",
         partial(_forest, "ExtraTreesClassifier"),
         FOREST,
         {"trees": 200},
     ),
     "random_forest": ClassifierSpec(
-        "a random forest", partial(_forest, "RandomForestClassifier"), FOREST, {"trees": 200}
+        partial(_forest, "RandomForestClassifier"), FOREST, {"trees": 200}
     ),
     "gradient_boosting": ClassifierSpec(
-        "a gradient-boosted ensemble of trees",
         _boosting,
         {"learning_rate": [0.01, 0.02, 0.05, 0.1, 0.2], "max_depth": [1, 2, 3, 4, 6]},
         {"trees": 100},
     ),
     "gaussian_process": ClassifierSpec(
-        "a Gaussian process with a radial kernel",
         _gaussian_process,
         {"length_scale": [0.3, 0.6, 1, 2, 4], "amplitude": [0.1, 0.3, 1, 3, 10]},
         weighs=False,
@@ -141,7 +137,6 @@ LEARNERS = {
         instead="`svm`, or `mlp`",
     ),
     "knn": ClassifierSpec(
-        "a vote of nearest neighbours",
         _neighbours,
         {"neighbours": [5, 10, 20, 50, 100, 200, 400]},
         weighs=False,
@@ -149,25 +144,21 @@ LEARNERS = {
         instead="`extra_trees`",
     ),
     "l1_logistic": ClassifierSpec(
-        "a logistic regression with an L1 penalty",
         _l1_logistic,
         {"C": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 10]},
         max_slope=3,  # inner fits that keep almost no term would magnify a final one that does
         selects=True,
     ),
     "l2_logistic": ClassifierSpec(
-        "a logistic regression with an L2 penalty",
         _l2_logistic,
         {"C": [1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1, 1]},
     ),
     "mlp": ClassifierSpec(
-        "a perceptron with one hidden layer",
         _perceptron,
         {"units": [4, 8, 16, 32, 64], "alpha": [0.01, 0.3, 1, 3, 10]},
         {"epochs": 60},
     ),
     "svm": ClassifierSpec(
-        "a support vector machine with a radial kernel",
         _support_vectors,
         {"C": [0.1, 0.3, 1, 3, 10], "gamma": [0.03, 0.1, 0.3, 1, 3]},
         most_rows=20_000,

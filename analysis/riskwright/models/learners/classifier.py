@@ -20,6 +20,7 @@ from riskwright.models.scorers import base as scorers
 from riskwright.models.scorers.own_classifier import OwnClassifier
 from riskwright.models.splitting import fold_splits, in_proportion, inner_folds
 from riskwright.models.training import Fitted, Training
+from riskwright.results.tables.model import Description
 
 
 def is_a_classifier(estimator: Any) -> Any:
@@ -28,8 +29,8 @@ def is_a_classifier(estimator: Any) -> Any:
     return estimator
 
 
-def in_words(estimator: Any) -> str:
-    return f"the scikit-learn classifier {' '.join(repr(estimator).split())}"
+def described(estimator: Any) -> Description:
+    return Description.of("classifier", call=" ".join(repr(estimator).split()))
 
 
 def seeded(estimator: Any, seed: int) -> Any:
@@ -60,8 +61,8 @@ class ClassifierMethod(Learned):
     def own_scale(self) -> Scale:
         return "risk" if hasattr(self.estimator, "predict_proba") else "score"
 
-    def describe(self) -> str:
-        return in_words(self.estimator)
+    def describe(self) -> Description:
+        return described(self.estimator)
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         model = seeded(self.estimator, training.seed)

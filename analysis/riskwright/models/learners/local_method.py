@@ -10,6 +10,7 @@ from riskwright.models.learners.local_glm import LocalGLM, Loss
 from riskwright.models.method import method
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.training import Fitted, Training
+from riskwright.results.tables.model import Description
 from riskwright.study import Section
 
 
@@ -22,12 +23,8 @@ class LocalOptions(Section):
     def network(self, seed: int) -> dict[str, Any]:
         return self.model_dump(include=set(LocalOptions.model_fields)) | {"random_state": seed}
 
-    def words(self) -> str:
-        return (
-            f"a LocalGLMnet: a layer of {self.units} units gave each patient their own "
-            "coefficients, with an elastic-net penalty on them (lasso share "
-            f"{self.l1_ratio:g}), under the {self.loss} log loss, and with early stopping"
-        )
+    def describe(self) -> Description:
+        return Description.of("local_glm", units=self.units, l1_ratio=self.l1_ratio, loss=self.loss)
 
 
 @method("local_glm")
@@ -42,9 +39,6 @@ class LocalMethod(LocalOptions, Learned):
     @property
     def has_local_coefficients(self) -> bool:
         return True
-
-    def describe(self) -> str:
-        return self.words()
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         model = LocalGLM(**self.network(training.seed)).fit(

@@ -32,6 +32,7 @@ from riskwright.models.stored.loading import StoredModel, loader
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, Weighted
 from riskwright.outcomes.base import EventOutcome
+from riskwright.results.tables.model import Description
 from riskwright.study.document import OneOrMore
 from riskwright.study.schema import TuningSpec
 
@@ -117,10 +118,13 @@ class SearchedMethod(TuningSpec, Learned):
     def _step_names(self, state: str) -> list[str]:
         return [STEPS[name] for name, own in self.steps.items() if own == state]
 
-    def describe(self) -> str:
-        always = self._step_names("true")
-        how = ["balanced class weights", *always] if self.class_weight else always
-        return LEARNERS[self.method].label + (f", with {' and '.join(how)}" if how else "")
+    def describe(self) -> Description:
+        return Description.of(
+            "learner",
+            method=self.method,
+            class_weight=self.class_weight,
+            steps=self._step_names("true"),
+        )
 
     def reported_search(self) -> dict[str, Any]:
         return {

@@ -8,11 +8,12 @@ from pydantic import PositiveFloat
 from riskwright.errors import suggest
 from riskwright.models.learners.boosted import BoostedMethod, BoostedTrees
 from riskwright.models.learners.catalogue import LEARNERS
-from riskwright.models.learners.classifier import in_words, is_a_classifier, seeded
+from riskwright.models.learners.classifier import described, is_a_classifier, seeded
 from riskwright.models.learners.local_glm import LocalGLM
 from riskwright.models.learners.local_method import LocalOptions
 from riskwright.models.regression.logistic import Logistic
 from riskwright.models.regression.penalised import PenalisedLogistic
+from riskwright.results.tables.model import Description
 from riskwright.study import Section
 
 MIXES = {"lasso": 1.0, "elastic_net": 0.5, "ridge": 0.0}
@@ -83,21 +84,16 @@ class Base:
             return LocalGLM(**self.options.network(seed))
         return Logistic(self.name == "firth")
 
-    def __repr__(self) -> str:
-        if self.name == "logistic":
-            return "logistic regression (Firth’s, where that separated)"
-        if self.name == "firth":
-            return "Firth’s regression"
+    def describe(self) -> Description:
+        if self.name in ("logistic", "firth"):
+            return Description.of(f"base_{self.name}")
         if self.name in MIXES:
-            how = "as given" if self.options.get("penalty") else "tuned in 5 inner folds"
-            return f"logistic regression with the {self.name.replace('_', '-')} penalty, {how}"
+            return Description.of(
+                "base_penalised", method=self.name, tuned=not self.options.get("penalty")
+            )
         if self.name in LEARNERS:
-            return LEARNERS[self.name].label
-        if self.name == "local_glm":
-            return str(self.options.words())
-        if self.name == "xgboost":
-            return str(self.options.describe())
-        return in_words(self.options)
+            return Description.of("learner", method=self.name, class_weight=None, steps=[])
+        return described(self.options) if self.name == "classifier" else self.options.describe()
 
 
 class _Positive(Section):

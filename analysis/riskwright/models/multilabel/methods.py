@@ -27,6 +27,7 @@ from riskwright.models.stored.conversion import plain_scorer
 from riskwright.models.stored.loading import StoredModel, loader
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Labels, Outcome
+from riskwright.results.tables.model import Description
 from riskwright.study.document import OneOrMore
 
 RECALIBRATION_FOLDS, MAX_SLOPE, MOST_SETS = 3, 3.0, 500
@@ -127,20 +128,11 @@ class LabelMethod(Regression):
 
 
 KINDS = {
-    "binary_relevance": (estimators.BinaryRelevance, "binary relevance: a model for each label"),
-    "label_powerset": (
-        estimators.LabelPowerset,
-        "a label powerset: a model for each set of labels",
-    ),
-    "classifier_chain": (
-        estimators.Chain,
-        "a classifier chain, from the commonest label to the rarest",
-    ),
-    "label_ranking": (
-        estimators.CalibratedRanking,
-        "calibrated label ranking: a model for each pair of labels",
-    ),
-    "homer": (estimators.Homer, "HOMER: a tree of balanced clusters of labels"),
+    "binary_relevance": estimators.BinaryRelevance,
+    "label_powerset": estimators.LabelPowerset,
+    "classifier_chain": estimators.Chain,
+    "label_ranking": estimators.CalibratedRanking,
+    "homer": estimators.Homer,
 }
 
 
@@ -171,8 +163,8 @@ class OverABase(LabelMethod):
         ranked = self.method == "label_ranking" and self.base.name not in ("logistic", "firth")
         return super().needs_recalibration or ranked or not self.base.calibrated
 
-    def describe(self) -> str:
-        return f"{KINDS[self.method][1]}, by {self.base!r}"
+    def describe(self) -> Description:
+        return Description.of(self.method, self.base.describe())
 
     def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
         if self.method == "label_powerset" and (sets := outcome.strata().max() + 1) > MOST_SETS:
@@ -191,7 +183,7 @@ class OverABase(LabelMethod):
 
     def estimator(self, rows: int, terms: int, seed: int) -> Any:
         own = {"clusters": self.clusters, "random_state": seed} if self.method == "homer" else {}
-        return KINDS[self.method][0](self.base.build(rows, terms, seed), **own)
+        return KINDS[self.method](self.base.build(rows, terms, seed), **own)
 
 
 @method("ml_knn", outcome=Labels)
@@ -203,11 +195,8 @@ class NeighboursMethod(LabelMethod):
     def citation(self) -> str:
         return "mlknn"
 
-    def describe(self) -> str:
-        return (
-            f"multi-label nearest neighbours (ML-kNN), with {self.neighbours} neighbours and an "
-            "average over every way to break their ties"
-        )
+    def describe(self) -> Description:
+        return Description.of("ml_knn", neighbours=self.neighbours)
 
     def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
         if len(outcome) > 100_000:
@@ -228,9 +217,6 @@ class LocalLabelsMethod(LocalOptions, LabelMethod):
     def needs_recalibration(self) -> bool:
         return super().needs_recalibration or self.loss != "plain"
 
-    def describe(self) -> str:
-        return self.words()
-
     def estimator(self, rows: int, terms: int, seed: int) -> Any:
         return LocalGLMLabels(**self.network(seed))
 
@@ -242,10 +228,8 @@ class PrevalenceMethod(Method):
     def columns(self) -> list[str]:
         return []
 
-    def describe(self) -> str:
-        return (
-            "a baseline with no skill, which gives everyone each label’s rate in the training rows"
-        )
+    def describe(self) -> Description:
+        return Description.of("label_rates")
 
     def fit(self, training: Training) -> Fitted:
         rates = training.outcome.response().mean(axis=0)

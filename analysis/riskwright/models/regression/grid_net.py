@@ -23,6 +23,7 @@ from riskwright.models.splitting import inner_folds, seed_for
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome
 from riskwright.outcomes.base import EventOutcome
+from riskwright.results.tables.model import Description
 from riskwright.study.document import OneOrMore
 
 Falling = AfterValidator(lambda values: sorted(set(values), reverse=True))
@@ -85,13 +86,8 @@ class GridNetMethod(Regression):
         chosen = {name: [fitted.facts[name]] for name in ("penalty", "l1_ratio")}
         return self.model_copy(update=chosen)
 
-    def describe(self) -> str:
-        kind = (
-            "linear regression of the 0 or 1 outcome"
-            if self.family == "linear"
-            else "logistic regression"
-        )
-        return f"a {kind} with an elastic-net penalty on standardised terms"
+    def describe(self) -> Description:
+        return Description.of("grid_net", family=self.family)
 
     def reported_steps(self, outcome: Outcome) -> list[Step]:
         grid = self.model_dump(include={"measure", "folds", "repeats"})

@@ -33,8 +33,7 @@ from riskwright.models.regression.linear import FittedLinear, LinearRisk
 from riskwright.models.regression.separation import separating_columns, separation_error
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
-
-SEPARATED = "met separation and were refitted with Firth’s correction"
+from riskwright.results.tables.model import Description
 
 
 class NoFiniteFit(NoConvergence):
@@ -198,9 +197,8 @@ class LogisticMethod(GeneralisedLinear):
     def citation(self) -> str | None:
         return "firth" if self.firth else None
 
-    def describe(self) -> str:
-        how = "Firth’s penalised likelihood" if self.firth else "maximum likelihood"
-        return f"a logistic regression fitted by {how}"
+    def describe(self) -> Description:
+        return Description.of("firth" if self.firth else "logistic")
 
     def intercept(self, offset: Floats, y: Floats) -> float:
         ones, start = np.ones((len(y), 1)), logit(y.mean(keepdims=True))
@@ -253,7 +251,7 @@ class LogisticMethod(GeneralisedLinear):
                     raise separation_error(coding, found) from None
                 raise
             # Leaving this resample out would drop just the ones in which the model does worst.
-            model, fallback = Logistic(firth=True).fit(x, y, weights=training.weights), SEPARATED
+            model, fallback = Logistic(firth=True).fit(x, y, weights=training.weights), "firth"
         if training.final and len(model.aliased_):
             raise aliasing(coding, x, model.aliased_)
         return FittedLogistic.of(
@@ -283,8 +281,8 @@ class NoSkillMethod(Method):
     def columns(self) -> list[str]:
         return []
 
-    def describe(self) -> str:
-        return "a baseline with no skill, which gives everyone the training rows’ observed risk"
+    def describe(self) -> Description:
+        return Description.of("no_skill")
 
     def fit(self, training: Training) -> Fitted:
         logistic = method_for("logistic", training.outcome)

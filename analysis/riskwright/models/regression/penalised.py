@@ -19,6 +19,7 @@ from riskwright.models.regression.linear import FittedLinear, LinearRisk
 from riskwright.models.regression.penalty import Rule, at_penalty, tuned
 from riskwright.models.splitting import inner_folds
 from riskwright.models.training import Fitted, Training
+from riskwright.results.tables.model import Description
 
 
 class PenalisedLogistic(LinearRisk):
@@ -113,7 +114,7 @@ class L1Logistic(LinearRisk):
 
 
 class PenaltyOptions(Regression):
-    kind: ClassVar[str]
+    family: ClassVar[str]
     penalty: PositiveFloat | None = None
     rule: Rule = "min"
     folds: int = Field(10, ge=3, le=50)
@@ -148,16 +149,16 @@ class PenaltyOptions(Regression):
     def criterion(self) -> str:
         return "deviance"
 
-    def describe(self) -> str:
-        kind = {"lasso": "a lasso", "ridge": "a ridge"}.get(self.method, "an elastic-net")
-        share = f" (lasso share {self.mixing:g})" if self.method == "elastic_net" else ""
-        opening = f"{self.kind} with {kind} penalty{share} on standardised terms"
-        if self.penalty is not None:
-            return f"{opening}, fixed at {self.penalty:g} on glmnet’s scale"
-        rule = "minimum" if self.rule == "min" else "one-standard-error"
-        return (
-            f"{opening}, chosen by {self.folds}-fold cross-validation of the {self.criterion()} "
-            f"within the training rows (the {rule} rule)"
+    def describe(self) -> Description:
+        return Description.of(
+            "penalised",
+            family=self.family,
+            method=self.method,
+            l1_ratio=self.mixing,
+            penalty=self.penalty,
+            rule=self.rule,
+            folds=self.folds,
+            measure=self.criterion(),
         )
 
 
@@ -176,7 +177,7 @@ class FittedPenalised(FittedLinear):
 
 @method("lasso", "ridge", "elastic_net")
 class PenalisedMethod(PenaltyOptions):
-    kind, takes_lean_matrix = "a logistic regression", True
+    family, takes_lean_matrix = "logistic", True
     measure: Literal["deviance", "auc"] = "deviance"
 
     @property
@@ -184,7 +185,7 @@ class PenalisedMethod(PenaltyOptions):
         return LOGIT
 
     def criterion(self) -> str:
-        return "AUC" if self.measure == "auc" else "deviance"
+        return self.measure
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         model = PenalisedLogistic(

@@ -20,6 +20,7 @@ from riskwright.models.stored.development_ids import disguise
 from riskwright.models.stored.loading import ModelFiles, load_model
 from riskwright.models.stored.model_file import ModelFile
 from riskwright.models.training import Fitted, Training
+from riskwright.results.tables.model import Description
 from riskwright.study import Section
 from riskwright.study.document import OneOrMore
 from riskwright.study.schema import GoalsSpec
@@ -124,11 +125,9 @@ class LockedMethod(Method):
     def own_thresholds(self) -> list[float]:
         return [*self.lock.terms.cut_points.values(), *self.thresholds]
 
-    def describe(self) -> str:
-        return (
-            f"locked on {self.lock.terms.created[:10]}, and applied unchanged. It was "
-            f"{self.lock.terms.description}"
-        )
+    def describe(self) -> Description:
+        terms = self.lock.terms
+        return Description.of("locked", date=terms.created[:10], locked_as=terms.description)
 
     def fit(self, training: Training) -> Fitted:
         return self.lock.fitted

@@ -18,6 +18,7 @@ from riskwright.models.survival.hazard_estimator import Cause, HazardEstimator, 
 from riskwright.models.survival.hazards import FittedHazards
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timeline import CENSORED, EVENT, Timeline
+from riskwright.results.tables.model import Description
 
 
 @dataclass
@@ -125,8 +126,8 @@ class BoostedCoxMethod(BoostingOptions, HazardMethod):
     loss = "partial likelihood"
     fitted_class = FittedBoostedCox
 
-    def describe(self) -> str:
-        return f"{super().describe()}, as the log hazard of a Cox model"
+    def describe(self) -> Description:
+        return Description.of("as_log_hazard", super().describe())
 
     def estimator(self, seed: int) -> BoostedCox:
         return BoostedCox(**self.settings(seed))

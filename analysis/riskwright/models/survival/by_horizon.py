@@ -17,6 +17,7 @@ from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.scorers.outputs import EachHorizon
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Binary, Outcome, TimeToEvent
+from riskwright.results.tables.model import Description
 
 NEVER_FALLS = "# A risk is at least that of any earlier horizon.\n"
 
@@ -78,8 +79,8 @@ class ByHorizon(Learned):
 
     fitted_class: ClassVar[type[FittedByHorizon]] = FittedByHorizon
 
-    def describe(self) -> str:
-        return f"{super().describe()}, at each horizon"  # type: ignore[safe-super]
+    def describe(self) -> Description:
+        return Description.of("at_each_horizon", super().describe())  # type: ignore[safe-super]
 
     def reported_steps(self, outcome: Outcome) -> list[Step]:
         return [{"step": "censoring_weights"}, *super().reported_steps(outcome)]

@@ -36,9 +36,9 @@ from riskwright.models.survival.hazard_estimator import (
 )
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, TimeToEvent
+from riskwright.results.findings.performance import Fallback
 from riskwright.results.names import UNIVARIABLE
-
-WEAK_PRIOR_USED = "had a hazard ratio of 0 or infinity, and were refitted with a weak penalty"
+from riskwright.results.tables.model import Description
 
 
 class InfiniteRatio(FitError):
@@ -170,13 +170,9 @@ class CoxMethod(UnpenalisedRegression, HazardRegression):
     def citation(self) -> str | None:
         return "finegray" if self.subdistribution else None
 
-    def describe(self) -> str:
-        kind = (
-            "Fine–Gray regression of the subdistribution hazard"
-            if self.subdistribution
-            else "Cox regression"
-        )
-        return f"a {kind}{self.details()}"
+    def describe(self) -> Description:
+        family = Description.of("fine_gray" if self.subdistribution else "cox")
+        return Description.of("with_ties", family, ties=self.ties)
 
     def mismatch(self, outcome: Outcome) -> tuple[str, str] | None:
         if self.subdistribution and "competing" not in outcome.status_groups():
@@ -219,13 +215,13 @@ class CoxMethod(UnpenalisedRegression, HazardRegression):
         # Leaving such a resample out would drop just the ones in which the model does worst.
         return Cox(self.ties, self.subdistribution, steady=True)
 
-    def review(self, model: Cox, coding: Coding, training: Training) -> str:
+    def review(self, model: Cox, coding: Coding, training: Training) -> Fallback:
         weak_prior = cast(Linear, model.log_hazards_[0]).weak_prior
         if training.final and len(model.aliased_):
             raise aliasing(coding, coding.matrix(training.frame), model.aliased_)
         if training.final and weak_prior:
             _refuse_infinite(model, coding, training)
-        return WEAK_PRIOR_USED if weak_prior else ""
+        return "weak_prior" if weak_prior else ""
 
 
 def _refuse_infinite(model: Cox, coding: Coding, training: Training) -> None:

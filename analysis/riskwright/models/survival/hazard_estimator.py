@@ -29,6 +29,7 @@ from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
 from riskwright.outcomes.timed import EARLIER, tidy_times
 from riskwright.outcomes.timeline import COMPETING, EVENT, Timeline
+from riskwright.results.findings.performance import Fallback
 from riskwright.results.names import COMPETING_EVENT
 from riskwright.study import Variable
 from riskwright.study.schema import Names
@@ -317,7 +318,7 @@ class HazardMethod(Learned):
             hazards=model.hazards(outcome.horizons),
         )
 
-    def review(self, model: Any, coding: Coding, training: Training) -> str:
+    def review(self, model: Any, coding: Coding, training: Training) -> Fallback:
         """Refuse a final fit that is not sound, or say what stood in."""
         return ""
 
@@ -364,6 +365,3 @@ class HazardRegression(Regression, HazardMethod):
                         "stratum its own effect. Give it `type: categorical` in the dictionary."
                     )
         return super().problem(variables)
-
-    def details(self) -> str:
-        return f", with {self.ties.capitalize()}’s method for tied times"

@@ -20,6 +20,7 @@ from riskwright.models.survival.hazard_estimator import (
     Linear,
 )
 from riskwright.outcomes import TimeToEvent
+from riskwright.results.tables.model import Description
 
 
 class PenalisedCox(HazardEstimator):
@@ -95,11 +96,11 @@ class FittedPenalisedCox(FittedLinearHazards):
 
 @method("lasso", "ridge", "elastic_net", outcome=TimeToEvent)
 class PenalisedCoxMethod(PenaltyOptions, HazardRegression):
-    kind = "a Cox regression"
+    family = "cox"
     fitted_class = FittedPenalisedCox
 
-    def describe(self) -> str:
-        return super().describe() + self.details()
+    def describe(self) -> Description:
+        return Description.of("with_ties", super().describe(), ties=self.ties)
 
     def estimator(self, seed: int) -> PenalisedCox:
         return PenalisedCox(self.mixing, self.penalty, self.rule, self.folds, self.ties, seed)

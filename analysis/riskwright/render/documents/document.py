@@ -24,6 +24,7 @@ from riskwright.render.kinds.base import kind_of
 from riskwright.render.prose import text
 from riskwright.render.prose.manuscript import Manuscript
 from riskwright.render.prose.markdown import Markdown, escape
+from riskwright.render.prose.model_descriptions import model_phrase
 from riskwright.render.prose.model_steps import search_sentences, step_sentence
 from riskwright.render.prose.schemes import described
 from riskwright.render.prose.verdict import subgroup_gaps
@@ -37,6 +38,7 @@ FILTERS = (
     described,
     search_sentences,
     step_sentence,
+    model_phrase,
     text.counted,
     text.joined,
     text.limits,

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from riskwright.results import Estimate
+from riskwright.results.headcount import PATIENT, RECORD
 from riskwright.results.withheld import MARK, WITHHELD
 
 NONE = "—"
@@ -159,3 +160,16 @@ def quoted(label: str) -> str:
 def mid_sentence(label: str) -> str:
     """A label without its opening capital, unless it starts with an abbreviation such as AUC."""
     return label[0].lower() + label[1:] if label[1:2].islower() else label
+
+
+def headcount(rows: int, patients: int | None, adjective: str = "") -> str:
+    """A number of rows in words: "300 patients", or "11,627 records of 4,434 patients".
+
+    `patients` is None where some patients repeat, but their number is not known. The `adjective`,
+    such as "simulated", goes before "patients".
+    """
+
+    if patients is None:
+        return counted(rows, RECORD)
+    people = counted(patients, f"{adjective} {PATIENT}".strip())
+    return people if patients == rows else f"{counted(rows, RECORD)} of {people}"

@@ -1,8 +1,12 @@
 """Findings about how well the models predict."""
 
+from typing import Literal
+
 from riskwright.results.fields import Count, HiddenCount, HiddenNumber, NonPatientCount, Record
 from riskwright.results.findings.base import Finding, Horizon, Place, Severity
 from riskwright.results.tables.performance import SampleRow
+
+Fallback = Literal["", "firth", "weak_prior"]  # the penalty that kept a coefficient finite
 
 
 class Evaluated(Record):
@@ -79,7 +83,6 @@ class NoCalibrationSlope(Finding):
 
     code: str = "miscalibrated"
     of: Evaluated
-    reason: str
 
 
 class SubgroupMiscalibrated(Finding):
@@ -108,9 +111,9 @@ class FailedFits(Finding):
     fits: NonPatientCount
     for_intervals: bool  # some of the fits served only the intervals
     replaced: NonPatientCount
-    replaced_how: str | None
+    replaced_by: Fallback
     failed: NonPatientCount
-    failed_why: str | None
+    failed_why: str | None  # the first error's own message
 
 
 class UnseenLevel(Finding):

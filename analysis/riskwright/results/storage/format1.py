@@ -1,11 +1,14 @@
-"""The migration of results/tables.json from format 1.
+"""The migration of results from format 1.
 
 That format kept some facts only inside sentences. Its sentences can no longer change, so they are
 read here, and nowhere else.
 """
 
 import re
+from dataclasses import replace
 from typing import Any
+
+from riskwright.results.records import Estimate
 
 Json = dict[str, Any]
 CITATIONS = dict.fromkeys(("lasso", "ridge", "elastic_net"), "friedman")
@@ -25,6 +28,7 @@ SCIKIT_LEARN = {
         "binary_relevance",
     ]
 }
+WITHHELD = "a result is withheld"
 FOLLOW_UP = ("horizon", "censored", "competing", "endpoints", "at_risk", "time_at_risk")
 CUTS_SET_BY = {
     "stated in the study file": "study",
@@ -57,6 +61,11 @@ def upgrade(tables: Json, study: Json) -> None:
         check["refitted"] = bool(re.search("oefficient|linear predictor", check["quantity"]))
     for other in tables.get("other_outcomes", []):
         upgrade(other["tables"], study)
+
+
+def mark_withheld(estimates: list[Estimate]) -> list[Estimate]:
+    """Return the estimates with the column `withheld`, which format 1 lacked."""
+    return [replace(e, withheld=True) if e.reason.startswith(WITHHELD) else e for e in estimates]
 
 
 def _scheme(kind: str, said: str) -> Json:
@@ -92,6 +101,7 @@ def _model(model: Json, options: Json, kind: str, hazard_models: set[str]) -> No
     terms = ([part["variable"] for part in term["parts"]] for term in model["terms"])
     model.setdefault("blocks", {":".join(names): names for names in terms})
     model |= {
+        "description": {"code": "text", "options": {"text": model["description"]}},
         "steps": [{"step": "text", "text": each} for each in model.pop("addenda")],
         "link": "identity" if model.pop("linear") else "logistic" if is_logistic else None,
         "can_overfit": model.pop("remembers"),

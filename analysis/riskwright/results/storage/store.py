@@ -23,7 +23,7 @@ READ = ("estimates.csv", "curves.json", "findings.json", "tables.json")
 OTHERS = "other_outcomes"  # the key of tables.json under which their tables lie
 MODELS = ("results/models/", "private/models/")
 _NUMBERS = dict.fromkeys(("horizon", "threshold", "estimate", "se", "lower", "upper", "p"), float)
-_PARSERS: dict[str, Any] = {**_NUMBERS, "n": int, "events": int}
+_PARSERS: dict[str, Any] = {**_NUMBERS, "n": int, "events": int, "withheld": "True".__eq__}
 
 
 def write_results(results: Results, folder: Path) -> None:
@@ -71,13 +71,14 @@ def read_results(folder: str | Path) -> Results:
         hashes = _hashes(output, written)
         held = {name: _checked(output.path, f"results/{name}", hashes) for name in READ}
         _check_models(output.path, hashes)
-        tables = _parse(held["tables.json"])
+        tables, estimates = _parse(held["tables.json"]), _estimates(held["estimates.csv"].decode())
         if run["format"] == 1:
             format1.upgrade(tables, run["study"])
+            estimates = format1.mark_withheld(estimates)
         others = {each["name"]: _typed(each["tables"]) for each in tables.pop(OTHERS, [])}
         results = Results(
             {key: value for key, value in run.items() if key not in (FILES, CHECKSUM)},
-            _estimates(held["estimates.csv"].decode()),
+            estimates,
             [Curve(**curve) for curve in _parse(held["curves.json"])],
             _typed(tables),
             [

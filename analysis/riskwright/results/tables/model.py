@@ -1,6 +1,6 @@
 """Tables that describe the final models."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from riskwright.results.fields import NonPatientCount, Record
 from riskwright.results.tables.base import Row
@@ -39,6 +39,27 @@ class ToRisk(Record):
     of: str
     intercept: float
     slope: float
+
+
+class Description(Record):
+    """What a model is: a code with its options, which render/ puts into words.
+
+    `base` is the model that it is built on, such as the learner that is fitted at each horizon.
+    """
+
+    code: str
+    options: dict[str, bool | float | str | list[str] | list[tuple[str, str]] | None] = {}
+    base: Description | None = None
+
+    @classmethod
+    def of(cls, code: str, base: Description | str | None = None, /, **options: Any) -> Description:
+        """Return the description. A `base` that is text is the phrase of a user's own method."""
+        return cls(code=code, options=options, base=None if base is None else cls.given(base))
+
+    @classmethod
+    def given(cls, described: Description | str) -> Description:
+        """Return what a method's `describe` gave. A user's own method gives its own phrase."""
+        return cls.of("text", text=described) if isinstance(described, str) else described
 
 
 class ModelStep(Record):
@@ -80,7 +101,7 @@ class ModelRow(Row, table="models"):
     name: str
     label: str
     method: str
-    description: str
+    description: Description
     citation: str | None = None
     libraries: list[str] = []
     steps: list[ModelStep] = []

@@ -10,6 +10,7 @@ from riskwright.cohort import Cohort
 from riskwright.errors import FitError, refuse_shortage
 from riskwright.measures.base import CURVES, MEASURES
 from riskwright.models.procedure import Procedure
+from riskwright.results.findings.performance import Fallback
 from riskwright.validation.running.cache import Cache
 from riskwright.validation.running.fingerprint import Fingerprints, ForeignCode, software
 from riskwright.validation.running.tasks import Done, Need, Task, tasks_for
@@ -25,7 +26,11 @@ class Record:
 
     fits: int = 0
     failures: list[str] = field(default_factory=list)
-    fallbacks: list[str] = field(default_factory=list)
+    fallbacks: list[Fallback] = field(default_factory=list)
+
+    @property
+    def troubled(self) -> int:
+        return len(self.failures) + len(self.fallbacks)
 
 
 @dataclass
@@ -126,7 +131,7 @@ def _judge(name: str, scheme: Scheme, index: int, record: Record) -> None:
     if record.failures and not scheme.may_lose_fits:
         place = "" if isinstance(scheme, Apparent) else f" in {scheme.split(index).name}"
         raise FitError(f"Model {name!r} can't be fitted{place}: {record.failures[0]}.", name)
-    if (troubled := len(record.failures + record.fallbacks)) > len(scheme) / 2:
+    if (troubled := record.troubled) > len(scheme) / 2:
         reason = next(
             iter(record.failures),
             "a coefficient was infinite. Merge rare levels, or use `method: firth` or `ridge`",

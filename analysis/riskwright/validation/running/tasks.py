@@ -12,6 +12,7 @@ from riskwright.errors import FitError
 from riskwright.models.procedure import Procedure, Shared
 from riskwright.models.splitting import Split
 from riskwright.models.training import Fitted
+from riskwright.results.findings.performance import Fallback
 from riskwright.validation.schemes.resampling import Apparent, Scheme
 
 
@@ -76,7 +77,7 @@ class Task:
 
 
 # For each fit: why it failed, why another method stood in, and an extract for each need.
-Done = list[tuple[str, str, Mapping[int, Any]]]
+Done = list[tuple[str, Fallback, Mapping[int, Any]]]
 
 
 def tasks_for(needs: Iterable[Need[Any]]) -> Iterator[Task]:

@@ -56,7 +56,7 @@ def _forests(reader: Reader, part: str) -> Iterator[Drawing]:
             if ratio == "hazard ratio" and reader.competing:
                 kind = f"{'cause-specific' if about.by_cause else 'subdistribution'} {ratio}"
             found = [e for _, _, e, _ in lines if e]
-            methods = dict.fromkeys(e.method.split(",")[0] for e in found if e.method)
+            methods = dict.fromkeys(e.method for e in found if e.method)
             both = any(alone for *_, alone in lines)
             of = f" of the {part}" if part else ""
             when = reader.when if effects[0].horizon else ""

@@ -35,6 +35,11 @@ from riskwright.results.findings.performance import (
     UpdateFailed,
 )
 
+REPLACED = {
+    "firth": "met separation and were refitted with Firth’s correction",
+    "weak_prior": "had a hazard ratio of 0 or infinity, and were refitted with a weak penalty",
+}
+
 
 def _subject(of: Evaluated) -> str:
     where = ((of.sample or "") + at(of.horizon)).strip()
@@ -123,7 +128,10 @@ def miscalibrated(found: Miscalibrated) -> str:
 
 @wording
 def no_calibration_slope(found: NoCalibrationSlope) -> str:
-    return f"{_subject(found.of)} has no calibration slope: {found.reason}."
+    return (
+        f"{_subject(found.of)} has no calibration slope: a risk of exactly 0 had the event, or "
+        "one of exactly 1 did not."
+    )
 
 
 @wording
@@ -144,7 +152,7 @@ def idle_threshold(found: IdleThreshold) -> str:
 
 @wording
 def failed_fits(found: FailedFits) -> str:
-    parts = [f"{found.replaced} {found.replaced_how}"] if found.replaced else []
+    parts = [f"{found.replaced} {REPLACED[found.replaced_by]}"] if found.replaced else []
     if found.failed:
         parts.append(f"{found.failed} failed, and were left out ({found.failed_why})")
     purpose = described(found.scheme) + (" and its intervals" if found.for_intervals else "")

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 24132a2d9d1795007f4cc76ef3ffae619587747cfe8328d3b5eb99c8bbbca97c
+  .skops: 133b4cb4b2177715d332034a796ae6ed972f1144143cb7d829d9cdb09fc16b44

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 87842d8ec7a65ed50927a4abb98cacd5871a767b49df9ca06d550edde3a70f5d
+  .skops: a9a1e11756318ae50a613bd5f8ac2fcaaa55ada4508b16261567fff6b08069f2

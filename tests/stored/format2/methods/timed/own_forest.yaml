@@ -57,4 +57,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: 1eaae76029d1b5320bc9eea618ea658900ec71c18ede67bed36c23b2eaacd1f1
-  .skops: ca1e9038b2d39ec59386e257597efcf469d8d22e7a20bf0711546e84a5596979
+  .skops: de09cb296ff8e8fe609d1a58cde8df207d4ce4b1f70fb4aed819919dd6e461e7

@@ -57,7 +57,8 @@ bench: $(INSTALLED)
 
 reference:
 	cd tests/reference && Rscript make_reference.R && Rscript make_timed_reference.R && Rscript make_types.R \
-		&& Rscript make_review_reference.R && Rscript make_design_reference.R
+		&& Rscript make_review_reference.R && Rscript make_design_reference.R \
+		&& Rscript make_cohort_reference.R
 
 coverage: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/interval_coverage.py $(ARGS)

@@ -5,8 +5,10 @@
 #   folds.csv        the rows that each split left out of training
 #   terms.csv        each regression's terms in each split, with its knots and imputed values
 #   predictions.csv  riskwright's own, which stand in for the models that R does not refit
+#   censoring.R      how rows are weighted for censoring
 #   reported.csv     the report's estimates, to compare with
 library(survival)
+source("censoring.R")
 
 read <- function(name, text) {
   path <- paste0(name, ".csv")
@@ -102,20 +104,14 @@ for (own in split(terms, terms[c("model", "sample", "split")], drop = TRUE, sep 
 answers <- function(rows) {
   if (!timed) return(list(y = rows$status, w = rep(1, nrow(rows))))
   horizon <- rows$horizon[1]
-  order <- 2 * rank(pmin(rows$time, horizon), ties.method = "min")
-  lost <- rows$status == 0 & rows$time < horizon
-  curve <- survfit(Surv(order + lost, lost) ~ 1) # at a tie, events come first
-  staying <- stepfun(curve$time, c(1, curve$surv))(order)
-  list(y = as.numeric(rows$status == 1 & rows$time <= horizon), w = ifelse(lost, 0, 1 / staying))
+  lost <- if (!anyNA(rows$lost)) rows$lost
+  weights <- censoring_weights(rows$time, rows$status, horizon, lost, rows$cap[1])
+  list(y = as.numeric(rows$status == 1 & rows$time <= horizon), w = weights)
 }
 
-# The weight of the pairs that are in order, and of all pairs.
 pairs <- function(rows, value) {
   known <- answers(rows)
-  ranks <- rank(signif(value, 12), ties.method = "min")
-  events <- rowsum(known$w * known$y, ranks)
-  others <- rowsum(known$w * (1 - known$y), ranks)
-  c(sum(events * (cumsum(others) - others / 2)), sum(events) * sum(others))
+  weighted_pairs(known$y, signif(value, 12), known$w)
 }
 
 score <- function(own) {
@@ -126,13 +122,8 @@ score <- function(own) {
   known <- answers(rows)
   measures["brier"] <- mean(known$w * (known$y - own$value)^2)
   measures["oe_ratio"] <- mean(known$w * known$y) / mean(own$value)
-  competing <- any(cohorts[[own$cohort[1]]]$status == 2)
-  if (sd(own$value) == 0 || any(own$value %in% 0:1) || competing) return(measures)
-  measures["calibration_slope"] <- if (timed) {
-    coef(coxph(Surv(pmin(rows$time, rows$horizon), known$y) ~ log(-log1p(-own$value))))
-  } else {
-    coef(glm(known$y ~ qlogis(own$value), binomial))[2]
-  }
+  if (sd(own$value) == 0 || any(own$value %in% 0:1)) return(measures)
+  measures["calibration_slope"] <- coef(glm(known$y ~ qlogis(own$value), quasibinomial, weights = known$w))[2]
   measures
 }
 

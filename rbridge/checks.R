@@ -23,15 +23,15 @@ tight_glm <- function(formula, weights = NULL) {
   suppressWarnings(glm(formula, binomial, weights = weights, start = start, control = control))
 }
 
-fit_glm <- function(x, y, new_x = NULL, cluster = NULL) {
-  fit <- tight_glm(if (ncol(x) > 0) y ~ x else y ~ 1)
-  if (is.null(cluster)) {
+fit_glm <- function(x, y, new_x = NULL, cluster = NULL, weights = NULL) {
+  fit <- tight_glm(if (ncol(x) > 0) y ~ x else y ~ 1, weights)
+  if (is.null(cluster) && is.null(weights)) {
     return(with_risks(coef(fit), new_x, se = sqrt(diag(vcov(fit)))))
   }
   if (!has("sandwich")) {
     return(with_risks(coef(fit), new_x))
   }
-  robust <- sandwich::vcovCL(fit, cluster = as.data.frame(cluster))
+  robust <- if (is.null(cluster)) sandwich::sandwich(fit) else sandwich::vcovCL(fit, cluster = as.data.frame(cluster))
   with_risks(coef(fit), new_x, se = suppressWarnings(sqrt(diag(robust))))
 }
 

@@ -12,15 +12,30 @@ tight_cox <- function(formula, data, efron, ...) {
 }
 
 # Rows as intervals. Fine and Gray's weights repeat a row after its competing event.
-intervals <- function(time, status, stratum, cause, fine_gray) {
+intervals <- function(time, status, stratum, cause, fine_gray, lost = NULL) {
   ticks <- match(time, sort(unique(time)))
   rows <- data.frame(row = seq_along(time), stratum)
   if (!fine_gray || !any(status == 2)) {
     return(cbind(rows, start = 0, stop = ticks, died = status == cause, weight = 1))
   }
+  if (!is.null(lost)) {
+    return(own_weights(cbind(rows, start = 0, stop = ticks, died = status == cause, weight = 1), time, status, lost))
+  }
   rows$outcome <- survival::Surv(ticks, factor(status, 0:2))
   long <- survival::finegray(outcome ~ row + stratum, rows, etype = "1")
   with(long, data.frame(row, stratum, start = fgstart, stop = fgstop, died = fgstatus, weight = fgwt))
+}
+
+# Where each row has its own chance of staying uncensored, it is repeated at each later event.
+own_weights <- function(rows, time, status, lost) {
+  hazard <- censoring_hazard(time, status, lost)$before
+  pairs <- expand.grid(row = which(status == 2), stop = unique(rows$stop[rows$died]))
+  pairs <- pairs[pairs$stop > rows$stop[pairs$row], ]
+  weight <- exp(-exp(lost[pairs$row]) * (hazard(pairs$stop) - hazard(rows$stop[pairs$row])))
+  later <- data.frame(
+    row = pairs$row, stratum = rows$stratum[pairs$row], start = pairs$stop - 1, stop = pairs$stop, died = logical(nrow(pairs)), weight
+  )
+  rbind(rows, later[weight > 0, ])
 }
 
 cox_of <- function(terms, data, efron, ...) {
@@ -30,8 +45,8 @@ cox_of <- function(terms, data, efron, ...) {
   tight_cox(reformulate(terms, response), data, efron, weights = data$weight, robust = FALSE, ...)
 }
 
-fit_coxph <- function(x, time, status, stratum, cause, efron, fine_gray, cluster = NULL, blocks = NULL) {
-  data <- intervals(time, status, stratum, cause, fine_gray)
+fit_coxph <- function(x, time, status, stratum, cause, efron, fine_gray, cluster = NULL, blocks = NULL, lost = NULL) {
+  data <- intervals(time, status, stratum, cause, fine_gray, lost)
   units <- 2^round(log2(pmax(apply(x, 2, sd), 1e-300))) # cox.zph can't take scales far apart
   x <- sweep(x, 2, units, "/")
   parts <- split(seq_len(ncol(x)), if (is.null(blocks)) 0 else blocks)
@@ -79,10 +94,10 @@ fit_coxnet <- function(x, time, status, stratum, cause, efron, fine_gray, alpha,
 }
 
 # `linear` has a column for each cause. Two causes are taken to keep their ratio within each step.
-hazard_risks <- function(linear, time, status, stratum, efron, fine_gray, new_linear, new_stratum, steps, horizons) {
+hazard_risks <- function(linear, time, status, stratum, efron, fine_gray, new_linear, new_stratum, steps, horizons, lost = NULL) {
   passed <- findInterval(steps, sort(unique(time)))
   gained <- lapply(seq_len(ncol(linear)), function(cause) {
-    data <- intervals(time, status, stratum, cause, fine_gray)
+    data <- intervals(time, status, stratum, cause, fine_gray, lost)
     data$linear <- linear[data$row, cause]
     baselines <- sapply(split(data, data$stratum), function(own) {
       if (!any(own$died == 1)) {
@@ -142,37 +157,59 @@ cox_slope <- function(rows) {
 }
 
 # `values`, `ranks`, `folds` and `linear` have a column for each repeat. Scores have no `linear`.
-score_timed <- function(time, status, horizon, values, ranks, folds, linear = NULL) {
+score_timed <- function(time, status, horizon, values, ranks, folds, linear = NULL, lost = NULL, cap = Inf) {
   event <- status == 1 & time <= horizon
+  weights <- censoring_weights(time, status, horizon, lost, cap)
   each <- sapply(seq_len(ncol(values)), function(r) {
+    risk <- values[, r]
     harrell <- concordance_of(time, status, horizon, ranks[, r], folds[, r], "n")
     scores <- c(harrell_c = harrell[1], harrell_c_se = harrell[2])
     scores["uno_c"] <- concordance_of(time, status, horizon, ranks[, r], folds[, r], "n/G2")[1]
     if (!is.null(linear)) {
-      scores["oe_ratio"] <- incidence(time, status, horizon) / mean(values[, r])
+      observed <- if (is.null(lost)) incidence(time, status, horizon) else mean(weights * event)
+      scores["oe_ratio"] <- observed / mean(risk)
       cut <- data.frame(time = pmin(time, horizon), event, linear = linear[, r])
       cut <- cut[is.finite(cut$linear), ]
       sound <- any(cut$event) && length(unique(cut$linear)) > 1
-      scores["calibration_slope"] <- if (sound) cox_slope(cut) else NA
+      scores["cox_slope"] <- if (sound) cox_slope(cut) else NA
+      inside <- risk > 0 & risk < 1 & weights > 0
+      y <- event[inside]
+      scores["calibration_slope"] <- if (sound) coef(tight_glm(y ~ qlogis(risk[inside]), weights[inside]))[2] else NA
+    }
+    parts <- split(seq_along(time), folds[, r])
+    if (!is.null(lost)) {
+      pairs <- sapply(parts, function(rows) weighted_pairs(event[rows], risk[rows], censoring_weights(time[rows], status[rows], horizon, lost[rows], cap)))
+      usable <- vapply(parts, function(rows) any(time[rows] >= horizon), TRUE)
+      brier <- mean(weights * (event - risk)^2)
+      observed <- mean(weights * event)
+      auc <- sum(pairs[1, usable]) / sum(pairs[2, usable])
+      return(c(scores, auc = auc, brier = brier, scaled_brier = 1 - brier / (observed * (1 - observed))))
     }
     if (!has("riskRegression")) {
       return(scores)
     }
     usable <- function(rows) any(event[rows]) && any(time[rows] >= horizon & !event[rows])
-    by_fold <- sapply(Filter(usable, split(seq_along(time), folds[, r])), function(rows) {
-      risk <- incidence(time[rows], status[rows], horizon)
-      order <- rank(values[rows, r]) / (length(rows) + 1)
+    by_fold <- sapply(Filter(usable, parts), function(rows) {
+      observed <- incidence(time[rows], status[rows], horizon)
+      order <- rank(risk[rows]) / (length(rows) + 1)
       auc <- risk_score(time[rows], status[rows], horizon, order, metrics = "auc", null.model = FALSE)
-      c(auc$AUC$score$AUC, length(rows)^2 * risk * (1 - risk))
+      c(auc$AUC$score$AUC, length(rows)^2 * observed * (1 - observed))
     })
     scores["auc"] <- if (length(by_fold)) weighted.mean(by_fold[1, ], by_fold[2, ]) else NA
     if (is.null(linear)) {
       return(scores)
     }
-    brier <- risk_score(time, status, horizon, values[, r], metrics = "brier")$Brier$score$Brier
+    brier <- risk_score(time, status, horizon, risk, metrics = "brier")$Brier$score$Brier
     c(scores, brier = brier[2], scaled_brier = 1 - brier[2] / brier[1])
   })
   as.list(rowMeans(each))
+}
+
+# The model of censoring before the horizon.
+fit_censoring <- function(x, time, status, horizon) {
+  lost <- status == 0 & time < horizon
+  order <- rank(pmin(time, horizon), ties.method = "min") + lost / 2 # at a tie, events come first
+  list(coefficients = coef(tight_cox(Surv(order, lost) ~ x, list(order = order, lost = lost, x = x), TRUE)))
 }
 
 # The chance of a time between 0 and q, up to a constant.
@@ -201,13 +238,9 @@ ks_of <- function(cdf) {
   }
 }
 
-# Logistic regression among those whose outcome is known, weighted by the reverse Kaplan-Meier curve.
-fit_weighted_glm <- function(x, time, status, horizon) {
-  ticks <- match(time, sort(unique(time))) + (status == 0) / 2 # events come before censoring
-  fit <- survival::survfit(survival::Surv(ticks, status == 0) ~ 1, se.fit = FALSE)
-  reach <- pmin(floor(ticks), sum(unique(time) < horizon) + 1)
-  known <- status > 0 | time >= horizon
+# Logistic regression among those whose outcome is known, weighted for censoring.
+fit_weighted_glm <- function(x, time, status, horizon, lost = NULL, cap = Inf) {
   y <- status == 1 & time <= horizon
-  weights <- known / c(1, fit$surv)[findInterval(reach - 0.25, fit$time) + 1]
+  weights <- censoring_weights(time, status, horizon, lost, cap)
   list(coefficients = coef(tight_glm(if (ncol(x) > 0) y ~ x else y ~ 1, weights)))
 }

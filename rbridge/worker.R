@@ -8,7 +8,7 @@
 # of each answer, and answers.bin has their values, as doubles too.
 
 work <- function(scripts, folder) {
-  for (script in c("checks.R", "survival.R")) source(file.path(scripts, script))
+  for (script in c("checks.R", "censoring.R", "survival.R")) source(file.path(scripts, script))
   found <- versions()
   if (folder == "versions") {
     return(writeLines(found[["R"]]))

@@ -93,6 +93,18 @@ def r_review():
     return json.loads((REFERENCE / "review_values.json").read_text())
 
 
+@pytest.fixture(scope="session")
+def r_cohort():
+    return json.loads((REFERENCE / "cohort_values.json").read_text())
+
+
+@pytest.fixture
+def uneven(cohort):
+    """With an outcome `z` that some sites have often and some never, as `r_cohort` has it."""
+    often = (cohort.site % 4 == 1) & (cohort.fold <= 2)
+    return cohort.assign(z=cohort.y.mask(often, 1).mask(cohort.site % 7 == 0, 0))
+
+
 @pytest.fixture
 def bare_machine(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))

@@ -216,7 +216,7 @@ def assert_net_benefit(axes, curve, like=None):
 
 # Of the study `binary`: its models that give risks, and the samples that have figures.
 RISK_MODELS = {"small": "Small", "full": "Full"}
-SAMPLES = ["corrected", "cluster", "abroad"]
+SAMPLES = ["cluster", "corrected", "abroad"]
 MEASURE_AXES = {
     "AUC": "auc",
     "Calibration slope": "calibration_slope",

@@ -26,7 +26,17 @@ PREDICTORS = ["age", "marker", "sex", "stage"]
 
 def study(**keys):
     basics = {"outcome": "y", "predictors": PREDICTORS, "models": {"m": "logistic"}}
-    return basics | {"validation": "none", "simulated": True} | keys
+    whole = basics | {"validation": "none", "simulated": True} | keys
+    given = whole.pop("validation")  # None asks for the default
+    each = list(map(_one_repeat, given)) if isinstance(given, list) else _one_repeat(given)
+    return whole if given is None else whole | {"validation": each}
+
+
+def _one_repeat(entry):
+    """Small cohorts get several repeats by default, which only a test of that needs."""
+    entry = {"method": "cv"} if entry == "cv" else entry
+    is_cv = isinstance(entry, dict) and entry.get("method") == "cv"
+    return entry | {"repeats": entry.get("repeats", 1)} if is_cv else entry
 
 
 def run(data, out=None, to="none", r=False, jobs=1, **keys):
@@ -131,6 +141,7 @@ def run_timed(data, outcome=None, **keys):
 def run_reference(data, column="dead", outcome=None, **keys):
     """On the `timed` fixture, as R's values were made."""
     basics = {"column": column, "event": 1, "time": "months", "horizon": 24.5}
+    basics |= {"censoring": "independent"}
     basics |= {"competing": 2} if column == "status" else {}
     return run(data, outcome=basics | (outcome or {}), **({"models": {"m": "cox"}} | keys))
 

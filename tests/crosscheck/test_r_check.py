@@ -156,7 +156,8 @@ def test_an_na_in_an_integer_or_a_factor_comes_back_missing():
 
 
 @pytest.mark.parametrize("column", ["dead", "status"])
-def test_r_agrees_on_a_timed_outcome(timed, column):
+@pytest.mark.parametrize("censoring", ["independent", None])
+def test_r_agrees_on_a_timed_outcome(timed, column, censoring):
     models = {
         "cox": {"method": "cox", "splines": {"age": 3}, "interactions": [["sex", "stage"]]},
         "apart": {
@@ -171,7 +172,7 @@ def test_r_agrees_on_a_timed_outcome(timed, column):
     results = run_reference(
         timed,
         column,
-        {"horizon": [6, 24], "censor_at": 24 if column == "dead" else None},
+        {"horizon": [6, 24], "censor_at": 24 if column == "dead" else None, "censoring": censoring},
         r=True,
         models=models,
         validation={"method": "cv", "folds": 2},
@@ -180,6 +181,7 @@ def test_r_agrees_on_a_timed_outcome(timed, column):
     )
     assert [row for row in stored_rows(results, "r_check") if not row["agrees"]] == []
     sources = {"coxph", "cox.zph", "concordance", "survfit", "Score", "ks.test", "glmnet", "glm"}
+    sources = sources if censoring else sources - {"Score"} | {"coxph’s weights"}
     assert {row["source"] for row in stored_rows(results, "r_check")} == sources
 
 

@@ -22,7 +22,6 @@ def test_rotterdam_to_gbsg(here):
             "harrell_c": "0.652",
             "uno_c": "0.635",
             "oe_ratio": "1.0173902",
-            "calibration_slope": "1.0562040",
         },
         (5, 0.23): {"net_benefit": "0.3615"},
         (4.99, None): {"auc": "0.677", "brier": "0.225", "scaled_brier": "0.101"},
@@ -33,5 +32,7 @@ def test_rotterdam_to_gbsg(here):
                 name, model="cox", sample="gbsg", horizon=horizon, threshold=threshold
             )
             assert f"{found.estimate:.{len(figure) - 2}f}" == figure, name
+    by_cox = {"sample": "gbsg", "horizon": 5, "variant": "Cox model"}
+    assert results.get("calibration_slope", **by_cox).estimate == approx(1.0562040, abs=5e-8)
     # Published as 0.0301796, from rms::cph, which stops early. coxph converges to this.
-    assert results.get("ici", sample="gbsg", horizon=5).estimate == approx(0.030128835, abs=1e-8)
+    assert results.get("ici", **by_cox).estimate == approx(0.030128835, abs=1e-8)

@@ -68,7 +68,7 @@ def test_the_keys_choose_the_kind_and_are_stored_in_one_shape(outcome, kind):
     found = section(outcome)
     assert found.kind == kind
     keys = "column event non_event competing time end label columns endpoints start unit horizon"
-    assert list(found.stored_keys()) == [*keys.split(), "censor_at"]
+    assert list(found.stored_keys()) == [*keys.split(), "censor_at", "censoring"]
     assert section(found.stored_keys()) == found
 
 

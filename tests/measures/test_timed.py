@@ -14,6 +14,7 @@ from helpers import BINARY_MEASURES, run_reference, simulate_timed
 from riskwright import InputError
 from riskwright.measures import CURVES, MEASURES, estimate
 from riskwright.measures.base import Scored, suited
+from riskwright.measures.calibration.smooth import hazard_smooth
 from riskwright.measures.observed import observed_interval
 from riskwright.outcomes import AtHorizon, CompetingAtHorizon, TimeToEvent
 
@@ -136,28 +137,28 @@ def test_the_decision_curve_is_the_net_benefit_at_each_threshold(timed, column):
 
 
 def test_slopes_and_the_intercept_match_r(timed, r_timed):
-    slope = measure("calibration_slope", timed)
+    slope = measure("cox_slope", timed)
     assert {"estimate": slope.estimate, "se": slope.se} == approx(r_timed["cox_slope"], abs=1e-8)
-    assert measure("calibration_slope", timed, "status").estimate == approx(
+    assert measure("pseudo_slope", timed, "status").estimate == approx(
         r_timed["pseudo_slope"], abs=1e-6
     )
-    assert measure("calibration_intercept", timed, "status").estimate == approx(
+    assert measure("pseudo_intercept", timed, "status").estimate == approx(
         r_timed["pseudo_intercept"], abs=1e-6
     )
 
 
 @BOTH
 def test_the_ici_matches_a_spline_in_coxph(timed, r_timed, column):
-    assert measure("ici", timed, column).estimate == approx(r_timed["ici"][column], abs=1e-8)
+    assert measure("hazard_ici", timed, column).estimate == approx(r_timed["ici"][column], abs=1e-8)
 
 
-def test_the_smooth_curves_band_is_near_survfits(timed, r_timed):
-    curve, scored = CURVES["calibration"], Scored(seen(timed), timed.risk.to_numpy())
-    (declared,), risks = curve.values(), np.array([0.2, 0.6])
-    assert declared.compute(scored, risks) == approx(r_timed["curve"]["risk"], abs=1e-8)
-    lower, upper = declared.band(scored, risks)
+def test_the_cox_curves_error_is_near_survfits(timed, r_timed):
+    curve, risks = hazard_smooth(Scored(seen(timed), timed.risk.to_numpy())), np.array([0.2, 0.6])
+    assert curve(risks) == approx(r_timed["curve"]["risk"], abs=1e-8)
+    basis, hazard = curve.basis(risks), -np.log1p(-curve(risks))
+    errors = np.sqrt(np.diag(basis @ curve.covariance @ basis.T)) * hazard * np.exp(-hazard)
     # Ours is a sandwich, and survfit's takes the model as true.
-    assert (upper - lower) / 3.92 == approx(r_timed["curve"]["se"], rel=0.1)
+    assert errors == approx(r_timed["curve"]["se"], rel=0.1)
 
 
 def test_the_integrated_brier_score_matches_riskregression(timed, r_timed):
@@ -172,7 +173,7 @@ def test_the_integrated_brier_score_matches_riskregression(timed, r_timed):
 
 SHARED = sorted(
     (set(suited(MEASURES, AtHorizon)) & set(BINARY_MEASURES))
-    - {"calibration_intercept", "calibration_slope", "ici", "e50", "e90"}
+    - {"calibration_intercept", "calibration_slope", "ici", "e50", "e90"}  # these have other errors
 )
 
 
@@ -192,12 +193,14 @@ WITH_ERRORS = [
     name
     for name, declared in suited(MEASURES, CompetingAtHorizon).items()
     if declared.variance != "simulation" and name not in ("integrated_brier", "predicted_risk")
+    if not declared.variant
 ]
 
 
 @pytest.mark.parametrize("competing", [0, 1])
 def test_standard_errors_match_the_spread_over_new_samples(competing):
-    found = {name: [] for name in WITH_ERRORS}
+    variants = ["pseudo_intercept", "pseudo_slope" if competing else "cox_slope"]
+    found = {name: [] for name in WITH_ERRORS + variants}
     for seed in range(250):
         frame = simulate_timed(800, seed, competing)
         # Heavier censoring than the registry's own, so that the weights matter.

@@ -21,14 +21,6 @@ v$meta <- list(
   meta(c(0.9, 1.4, 0.2, 1.1, 0.7), c(0.02, 0.09, 0.03, 0.2, 0.01)),
   meta(c(1, 1.05, 0.9, 1.1), c(0.04, 0.09, 0.03, 0.2))
 )
-each <- sapply(1:5, function(k) {
-  own <- d[d$fold == k, ]
-  linear <- predict(glm(y ~ age + marker + sex + stage, binomial, d[d$fold != k, ]), own)
-  roc <- pROC::roc(own$y, linear, direction = "<", quiet = TRUE)
-  slope <- glm(own$y ~ linear, binomial, control = list(epsilon = 1e-14))
-  c(qlogis(roc$auc), pROC::var(roc) / (roc$auc * (1 - roc$auc))^2, coef(slope)[2], vcov(slope)[2, 2])
-})
-v$sites <- list(auc = plogis(meta(each[1, ], each[2, ])$values[1:5]), slope = meta(each[3, ], each[4, ])$values[1:5])
 
 pooled <- pool.scalar(c(0.5, 0.62, 0.41, 0.58), c(0.04, 0.05, 0.045, 0.038), n = 100, k = 3)
 v$rubin <- c(pooled$qbar, sqrt(pooled$t), pooled$qbar + qt(0.975, pooled$df) * sqrt(pooled$t))

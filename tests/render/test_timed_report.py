@@ -127,8 +127,8 @@ def test_validate_takes_a_time(here, source_only):
     )
     assert command("validate", "a.csv", *options, "--risk", "risk", "--to", "html").status == 0
     alone = riskwright.measures.estimate(
-        "uno_c", frame.status, frame.risk, time=frame.days, horizon=365
+        "harrell_c", frame.status, frame.risk, time=frame.days, horizon=365
     )
-    assert riskwright.read_results("a-output").get("uno_c").estimate == pytest.approx(
+    assert riskwright.read_results("a-output").get("harrell_c").estimate == pytest.approx(
         alone.estimate
     )

@@ -93,6 +93,12 @@ def studies():
             "models": {"by_neighbours": {"method": "logistic", "predictors": TIED}},
         },
         "imputed": {"outcome": "y", "missing": "multiple", "models": {"multiple": "logistic"}},
+        "sites": {
+            "outcome": "y",
+            "cluster": "site",
+            "derive": {"site": "id % 6"},
+            "models": {"by_site": "random_intercept"},
+        },
         "timed": {
             "outcome": timed | {"horizon": [100, 300]},
             "tuning": ONE_TRY,

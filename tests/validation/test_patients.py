@@ -23,7 +23,9 @@ def binary(times):
 
 def timed(times):
     given = {"g": {"method": "given", "column": "risk"}, "m": "cox"}
-    return run_timed(copied(simulate_timed(90), times), id="id", models=given)
+    return run_timed(
+        copied(simulate_timed(90), times), {"censoring": "independent"}, id="id", models=given
+    )
 
 
 def labels(times):

@@ -8,6 +8,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from riskwright.kernels.survival.covariate_censoring import r_arguments
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.procedure import Procedure
 from riskwright.models.regression.unpenalised import UnpenalisedRegression
@@ -115,9 +116,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         Attachment(f"private/r/{name}.csv", partial(list, [table]))
         for name, table in tables.items()
     )
-    yield Attachment(
-        "private/r/analysis.R", (files("riskwright.rbridge") / "bundle.R").read_bytes()
-    )
+    for name, source in (("analysis.R", "bundle.R"), ("censoring.R", "censoring.R")):
+        yield Attachment(f"private/r/{name}", (files("riskwright.rbridge") / source).read_bytes())
 
 
 def _level(plan: Plan, name: str, level: str) -> int:
@@ -132,6 +132,7 @@ def _data(plan: Plan, columns: dict[str, str]) -> Iterator[pd.DataFrame]:
         frame["status"] = outcome.status if isinstance(outcome, TimeToEvent) else outcome.events * 1
         if isinstance(outcome, TimeToEvent):
             frame["time"], frame["horizon"] = outcome.time, outcome.horizons[-1]
+            frame = frame.assign(**{"lost": np.nan, "cap": np.nan} | r_arguments(outcome.censoring))
         own = {}
         for name, column in ((n, cohort.frame[n]) for n in columns if n in cohort.frame):
             if levels := plan.cohort.variables[name].levels:
@@ -207,4 +208,4 @@ def _predictions(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
                         "is_risk": int(each.selection.scale == "risk"),
                         "value": made.values[:, column],
                     }
-                )
+                ).dropna()

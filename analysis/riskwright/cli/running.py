@@ -121,6 +121,15 @@ def validate(
             help="Confirm that each row is a different patient, even if some seem to repeat.",
         ),
     ] = False,
+    censoring: Annotated[
+        list[str] | None,
+        Option(
+            help=(
+                "A column that censoring depends on, or `independent`.  [default: it depends on "
+                "the risks and scores]"
+            )
+        ),
+    ] = None,
     complete_case: Annotated[
         bool, Option("--complete-case", help="Leave out rows with no prediction.")
     ] = False,
@@ -140,6 +149,7 @@ def validate(
             "time": time,
             "horizon": [] if horizon is None else horizon,
             "unit": unit,
+            "censoring": "independent" if censoring == ["independent"] else censoring or None,
         },
         risk or [],
         score or [],

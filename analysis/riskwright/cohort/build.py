@@ -26,9 +26,10 @@ from riskwright.cohort.ordering import in_order_of_id
 from riskwright.cohort.reading.faults import Fault, Problem, Refusal, collecting_errors, problems_of
 from riskwright.cohort.reading.names import ByName
 from riskwright.cohort.reading.sheet import Sheet, VariableDefinitions
-from riskwright.cohort.sampling import design_of, strata_of
+from riskwright.cohort.sampling import design_of, strata_of, weights_of
 from riskwright.errors import InputError
 from riskwright.outcomes import EventOutcome, Outcome
+from riskwright.outcomes.sampled import Surveyed
 from riskwright.results import Finding
 from riskwright.results.findings.data import Draft, EventsJoined
 from riskwright.results.tables.cohort import DEVELOPMENT, Arm, Excluded
@@ -71,6 +72,7 @@ class _Source:
     only: str | None = None
     id: str | None = None
     independent_rows: bool = False
+    weights: str | None = None
 
     @property
     def key(self) -> Key:
@@ -109,6 +111,7 @@ def load_development(study: Study, recipe: VariableDefinitions, columns: Columns
         sampling=spec.sampling,
         id=spec.id,
         independent_rows=spec.independent_rows,
+        weights=spec.weights,
     )
     return _load(study, source, columns)
 
@@ -152,6 +155,7 @@ def load_external(
         spec.only,
         spec.id or study.spec.id,
         spec.independent_rows or study.spec.independent_rows,
+        spec.weights,
     )
     conditions = [column for rule in source.exclusions for column in rule.columns]
     refusals.refuse_unknown_mappings(
@@ -188,7 +192,7 @@ def _load(study: Study, source: _Source, columns: Columns) -> LoadedCohort:
     """
     conditions = [name for rule in source.exclusions for name in rule.columns]
     stratum = source.sampling.stratum if source.sampling else None
-    named = [*source.outcome.all_columns, *filter(None, [source.id, stratum])]
+    named = [*source.outcome.all_columns, *filter(None, [source.id, stratum, source.weights])]
     developing = source.name == DEVELOPMENT
     sheet = Sheet(source.data, source.recipe, [*columns.all, *named, *conditions], developing)
     if not (developing or isinstance(source.data, Path)):
@@ -230,7 +234,9 @@ def _assemble(
         reader.refuse_partial_endpoints(np.flatnonzero(missing & flow.kept))
     flow.exclude_missing_outcomes(missing, sheet.table.name)
     if "complete_case" in spec.missing.values():
-        used = [name for name in (*columns.predictors, *columns.given) if name in read]
+        # Beside a model with predictors, an existing prediction is compared in those who have it.
+        given = (n for n in columns.given if n in spec.missing or not columns.predictors)
+        used = [name for name in (*columns.predictors, *given) if name in read]
         flow.exclude(_incomplete(sheet, spec.missing, used), INCOMPLETE)
     rows: Integers = np.flatnonzero(flow.kept)
     if not len(rows):
@@ -248,6 +254,9 @@ def _assemble(
         events = cast(EventOutcome, outcome).events
         strata = strata_of(sampling, sheet, rows, events, place)
         outcome = design_of(sampling).weigh(spec.outcome.name, events, strata)
+    if source.weights:
+        weights = weights_of(source.weights, sheet, rows, where((*source.key, "weights")))
+        outcome = Surveyed.of(spec.outcome.name, cast(EventOutcome, outcome).events, weights)
     arm = developing and (spec.arms or (sampling and sampling.stratum))
     arm_of = _arms(sheet, arm, where(("arms",)), named=bool(spec.arms)) if arm else None
     unanswered = None

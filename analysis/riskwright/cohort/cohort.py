@@ -10,12 +10,12 @@ import pandas as pd
 from riskwright.arrays import Integers
 from riskwright.cohort.reading.faults import Fault, Problem
 from riskwright.cohort.reading.table import RawTable
+from riskwright.measures.base import FEWEST_CLUSTERS
 from riskwright.outcomes import Outcome
 from riskwright.results import Finding
 from riskwright.results.tables.cohort import Arm
 from riskwright.study import Variable
 
-FEWEST_CLUSTERS = 5  # for robust errors, which with fewer are mostly noise
 LONG = 20_000  # rows
 
 
@@ -43,6 +43,7 @@ class Cohort:
     variables: dict[str, Variable]
     ids: pd.Series | None = None
     units: Integers | None = None  # a code for each id, where some ids repeat
+    sites: Integers | None = None  # a code for each cluster; a patient's rows all have one
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -50,9 +51,18 @@ class Cohort:
     def take(self, rows: Integers) -> Cohort:
         ids = None if self.ids is None else self.ids.take(rows)
         units = None if self.units is None else np.unique(self.units[rows], return_inverse=True)[1]
-        return Cohort(
-            self.name, self.frame.take(rows), self.outcome.take(rows), self.variables, ids, units
-        )
+        sites = None if self.sites is None else self.sites[rows]
+        frame, outcome = self.frame.take(rows), self.outcome.take(rows)
+        return Cohort(self.name, frame, outcome, self.variables, ids, units, sites)
+
+    def in_sites(self, cluster: str | None) -> Cohort:
+        """Return the cohort with its `sites`, if it has that column and no value is missing."""
+        if cluster not in self.frame or self.frame[cluster].hasnans:
+            return self
+        sites = pd.factorize(self.frame[cluster], sort=True)[0]
+        if self.units is not None:  # a patient who was seen at several counts at the first
+            sites = sites[np.unique(self.units, return_index=True)[1]][self.units]
+        return replace(self, sites=sites)
 
     def narrowed(self, columns: Sequence[str]) -> Cohort:
         variables = {c: self.variables[c] for c in columns if c in self.variables}

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from riskwright.arrays import Flags, Integers
+from riskwright.arrays import Flags, Floats, Integers
+from riskwright.cohort.cohort import holds_numbers
 from riskwright.cohort.endpoints.status import matching
 from riskwright.cohort.reading.sheet import Sheet
 from riskwright.errors import InputError, listing
@@ -12,7 +13,28 @@ from riskwright.study.schema import SamplingSpec
 
 def design_of(spec: SamplingSpec) -> Design:
     among = {"events": True, "non_events": False}.get(spec.among or "") if spec.stratum else False
-    return Design(tuple(spec.shares.values()) or (1.0,), among, spec.prevalence, spec.stratum)
+    return Design(
+        tuple(spec.shares.values()) or (1.0,),
+        among,
+        spec.prevalence,
+        spec.stratum,
+        spec.weighted_fit,
+    )
+
+
+def weights_of(name: str, sheet: Sheet, rows: Integers, where: str) -> Floats:
+    """Return these rows' sampling weights, from the column of this name."""
+    column = sheet.column(name, where).iloc[rows]
+    if not holds_numbers(column):
+        raise InputError(
+            f"{where}: {name!r} must hold numbers. Check the column, or give it `type: continuous`."
+        )
+    if len(wrong := rows[~(column.to_numpy(float) > 0)]):
+        raise InputError(
+            f"{sheet.table.where(int(wrong[0]), name)}: a sampling weight must be above 0. "
+            "Correct it, or exclude the rows that have none."
+        )
+    return column.to_numpy(float)
 
 
 def strata_of(

@@ -298,7 +298,7 @@ def _study_lines(
         yield f"id: {flow(rows.id)}"
     for column in candidates:
         if column.left_out_because.startswith("the site"):
-            hint = "with this, `validation: [cv, cluster]` leaves out one site at a time"
+            hint = "with this, validation leaves out one site at a time"
             yield f"# cluster: {flow(column.name)}  # {hint}"
     yield "\noutcome:"
     for key, value in drafted.keys.items():
@@ -341,10 +341,10 @@ def _study_lines(
             f"\n# {missing.sum():,} of {len(missing):,} rows have a missing value in at least one "
             "predictor."
         )
-        yield f"missing: {rule}  # multiple, median, knn or complete_case"
+        yield f"missing: {rule}  # multiple is the most accurate; median and knn are quicker"
     yield "\nmodels:"
     yield from (f"  {name}: {{method: {method}}}" for name, method in _models(cohort).items())
-    yield "\nvalidation: {method: cv, folds: 5}"
+    yield "\n# validation: [cv, bootstrap]   # by default, cross-validation"
     yield "# subgroups: [sex]\n# thresholds: [0.1]  # the risks at which you would act"
 
 

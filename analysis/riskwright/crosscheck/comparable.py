@@ -19,11 +19,11 @@ def _everyone(evaluation: Evaluation, column: int) -> Subset:
 def has_plain_errors(evaluation: Evaluation, fits: Fits, column: int) -> bool:
     """Whether the standard errors of this target are the textbook ones, which R gives too.
 
-    Ours are wider where predictions come from several fits, or a patient has several rows.
+    Ours are wider where predictions come from several fits, or rows share a patient or a site.
     """
     if not isinstance(evaluation, SingleFit):
         return False
-    return evaluation.scored_once(fits, _everyone(evaluation, column)).units is None
+    return evaluation.scored_once(fits, _everyone(evaluation, column)).independent
 
 
 def comparable(

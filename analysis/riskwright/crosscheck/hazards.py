@@ -16,10 +16,12 @@ from riskwright.crosscheck.comparison import (
     within_reach,
     worst,
 )
+from riskwright.kernels.survival.covariate_censoring import CovariateCensoring
 from riskwright.kernels.survival.cox import MOST, drawn_in
 from riskwright.models.splitting import Split
 from riskwright.models.survival.hazard_estimator import FittedLinearHazards, Linear
 from riskwright.models.survival.hazards import FittedHazards
+from riskwright.outcomes.timed import TimeToEvent
 from riskwright.results import Results
 from riskwright.results.names import COMPETING_EVENT
 from riskwright.validation.plan import Plan
@@ -63,6 +65,11 @@ class HazardRefit:
             "stratum": stratum[train],
             **self.settings,
         }
+        censoring = (
+            cast(TimeToEvent, cohort.outcome.take(train)).censoring if data["fine_gray"] else None
+        )
+        if isinstance(censoring, CovariateCensoring):
+            data["lost"] = censoring.scores
         checks = [
             self._coefficients(
                 plan,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
+from typing import cast
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from riskwright.crosscheck.comparison import (
     worst,
 )
 from riskwright.crosscheck.hazards import HazardRefit
+from riskwright.kernels.survival.covariate_censoring import r_arguments
 from riskwright.models.base.links import IDENTITY
 from riskwright.models.learned import Regression
 from riskwright.models.preprocessing.coding import Coding
@@ -29,6 +31,7 @@ from riskwright.models.survival.classifiers import FittedLogisticByHorizon
 from riskwright.models.survival.cox import FittedCox
 from riskwright.models.survival.penalised_cox import FittedPenalisedCox
 from riskwright.models.training import Fitted
+from riskwright.outcomes.timed import TimeToEvent
 from riskwright.results import Results
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
@@ -63,7 +66,8 @@ class WeightedRefit:
     def checks(self, plan: Plan, model: str, sample: str, reported: Results) -> list[Check]:
         cohort, train, checks = plan.cohort, self.split.repeated, []
         x = self.coding.matrix(cohort.frame)[train]
-        time, status = cohort.outcome.response()[train].T
+        outcome = cast(TimeToEvent, cohort.outcome.take(train))
+        time, status = outcome.response().T
         for target, own in zip(cohort.outcome.targets(), self.models, strict=True):
             if not own.firth:
                 label = worst(f"coefficient{plan.at(target.horizon)}", sample, self.split)
@@ -74,6 +78,7 @@ class WeightedRefit:
                     "time": time,
                     "status": status,
                     "horizon": target.horizon,
+                    **r_arguments(outcome.censoring),
                 }
                 checks.append(
                     Check(model, sample, ("fit_weighted_glm", arguments), [claim], refitted=True)
@@ -163,6 +168,9 @@ def _penalised_cox(fitted: FittedPenalisedCox, fit: Fit) -> AnyRefit:
 
 
 def _refit(fit: Fit) -> AnyRefit | None:
+    is_glm = isinstance(fit.fitted, FittedLogistic) and not fit.fitted.firth
+    if fit.cohort.outcome.fitting_weights is not None and not is_glm:
+        return None
     return _refit_of(fit.fitted, fit)
 
 
@@ -205,6 +213,8 @@ def _check(plan: Plan, model: str, sample: str, refit: Refit, reported: Results)
     estimable = refit.coefficients[np.append(0, refit.columns + 1)]
     if refit.function == "glm":
         arguments["x"] = within_reach(x[train], estimable[1:])
+    if (weights := cohort.outcome.take(train).fitting_weights) is not None:
+        arguments["weights"] = weights
     if refit.function == "firth":
         arguments["ours"] = estimable
     if final:

@@ -57,7 +57,7 @@ def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
                     yield Check(procedure.name, name, call, claims)
         if variant or plan.cohort.outcome.joint_target():
             continue
-        for earlier, later in plan.pairs(scored):
+        for earlier, later in plan.complete_pairs(scored):
             if name := sample.name_for(later if later.method.learns else earlier):
                 row = reported.get(
                     "auc_difference", model=later.name, sample=name, term=earlier.name

@@ -6,13 +6,17 @@ from typing import Any, cast
 
 import numpy as np
 
+from riskwright.arrays import Integers
 from riskwright.crosscheck.comparable import comparable, has_plain_errors
 from riskwright.crosscheck.comparison import COEFFICIENTS, Check, Claim
 from riskwright.kernels.links import cloglog
+from riskwright.kernels.survival.covariate_censoring import CovariateCensoring, r_arguments
 from riskwright.kernels.survival.time_distributions import FAMILIES
+from riskwright.measures.calibration.hazard import COX
 from riskwright.models.forecast import Forecast
 from riskwright.outcomes import TimeToEvent
 from riskwright.results import Results
+from riskwright.results.tables.cohort import DEVELOPMENT
 from riskwright.results.tables.performance import MeasureRow
 from riskwright.validation.evaluation.evaluator import Evaluation, OutOfFold, SingleFit
 from riskwright.validation.plan import Plan
@@ -25,8 +29,9 @@ SOURCES = {
     "brier": "Score",
     "scaled_brier": "Score",
     "oe_ratio": "survfit",
-    "calibration_slope": "coxph",
+    "calibration_slope": "glm",
 }
+WEIGHTED = "coxph’s weights"  # the source, where censoring depends on the patient
 
 
 def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
@@ -35,7 +40,22 @@ def checks(plan: Plan, fits: Fits, reported: Results) -> Iterator[Check]:
             if name := sample.name_for(evaluation.procedure):
                 outcome = cast(TimeToEvent, sample.cohort.outcome)
                 yield from _scores(plan, evaluation, name, outcome, fits, reported)
+    for loaded in (plan.development, *plan.externals):
+        yield from _censoring(cast(TimeToEvent, loaded.cohort.outcome), loaded.cohort.name)
     yield from _onset(plan, reported)
+
+
+def _censoring(outcome: TimeToEvent, cohort: str) -> Iterator[Check]:
+    """R refits the model of censoring, on our uncorrelated combinations of its terms."""
+    if isinstance(own := outcome.censoring, CovariateCensoring) and not own.fit.cox.precision.any():
+        cox = own.fit.cox
+        arguments: dict[str, Any] = {"x": cox.x, "time": outcome.time, "status": outcome.status}
+        label = "Coefficients of the model of censoring (largest difference)"
+        claim = Claim("coefficients", [label], cox.coefficients, COEFFICIENTS, "coxph")
+        sample = "apparent" if cohort == DEVELOPMENT else cohort
+        yield Check(
+            "", sample, ("fit_censoring", arguments | {"horizon": outcome.horizons[-1]}), [claim]
+        )
 
 
 def _scores(
@@ -47,6 +67,7 @@ def _scores(
     reported: Results,
 ) -> Iterator[Check]:
     forecasts: list[Forecast]
+    scored: Integers = np.arange(len(outcome))
     if isinstance(evaluation, OutOfFold):
         forecasts = [
             each for each, _ in islice(evaluation.partitions(fits), evaluation.scheme.repeats)
@@ -54,12 +75,13 @@ def _scores(
         folds = evaluation.scheme.assignments[: len(forecasts)].T
     elif isinstance(evaluation, SingleFit):
         (made,) = evaluation.predictions(fits)
-        forecasts = [made.forecast]
-        outcome = outcome.take(made.rows)
-        folds = np.zeros((len(made.rows), 1), dtype=int)
+        answered = evaluation.main_subset.answered(made.rows, made.forecast)
+        forecasts, scored = [made.forecast.take(answered)], made.rows[answered]
+        folds = np.zeros((len(scored), 1), dtype=int)
     else:
         return
-    model = evaluation.procedure.name
+    model, censoring = evaluation.procedure.name, outcome.censoring.take(scored)
+    outcome, weights = outcome.take(scored), r_arguments(censoring)
     labels = {row.name: row.label for row in reported.rows(MeasureRow)}
     for column, horizon in enumerate(outcome.horizons):
         rows = {
@@ -80,8 +102,8 @@ def _scores(
         )
         linear = ordering if forecasts[0].linear is not None else cloglog(values.clip(0, 1))
         ranks = np.column_stack([np.unique(each, return_inverse=True)[1] for each in ordering.T])
-        # survival has no weights for Wolbers' pairs, and that slope is not a Cox model's.
-        skipped = ("uno_c", "calibration_slope") if outcome.competing else ()
+        # survival has no weights for Wolbers' pairs, nor for censoring that depends on the patient.
+        skipped = ("uno_c",) if outcome.competing or weights else ()
         checked = {r.measure for r in comparable(rows.values(), SOURCES, evaluation, fits, column)}
         claims = [
             Claim(
@@ -89,7 +111,7 @@ def _scores(
                 [f"{labels[name]}{plan.at(horizon)}"],
                 [rows[name].estimate],
                 COEFFICIENTS,
-                source,
+                WEIGHTED if weights and source in ("Score", "survfit") else source,
             )
             for name, source in SOURCES.items()
             if name in checked and name not in skipped
@@ -103,12 +125,17 @@ def _scores(
             claims.append(
                 Claim("harrell_c_se", [label], [rows["harrell_c"].se], COEFFICIENTS, "concordance")
             )
+        key = {"model": model, "sample": sample, "horizon": horizon, "variant": COX}
+        for row in reported.select(measure="calibration_slope", **key):
+            if "calibration_slope" in checked and np.isfinite(row.estimate):
+                label = f"Calibration slope by a Cox model{plan.at(horizon)}"
+                claims.append(Claim("cox_slope", [label], [row.estimate], COEFFICIENTS, "coxph"))
         arguments: dict[str, Any] = {
             "time": outcome.time,
             "status": outcome.status,
             "horizon": horizon,
         }
-        arguments |= {"values": values, "ranks": ranks, "folds": folds}
+        arguments |= {"values": values, "ranks": ranks, "folds": folds, **weights}
         if "oe_ratio" in rows:
             arguments["linear"] = linear
         if claims:

@@ -9,7 +9,7 @@ from typing import Any
 
 from riskwright.disclosure.cells import Rule
 from riskwright.disclosure.margins import Hidden
-from riskwright.disclosure.sizes import HOLDOUT, LATE, OTHER_PATIENTS, Patients, Sizes
+from riskwright.disclosure.sizes import HOLDOUT, LATE, OTHER_PATIENTS, WITH_A_VALUE, Patients, Sizes
 from riskwright.results import Estimate
 from riskwright.results.names import COMPETING_EVENT, GAP, UNIVARIABLE
 from riskwright.results.records import NAN
@@ -168,14 +168,16 @@ def _thresholds(
 def _counts(
     records: list[Estimate], rule: Rule, sizes: Sizes, hidden: Hidden
 ) -> Iterator[Estimate]:
-    everyone = sizes.cohorts[DEVELOPMENT].n
     for e in records:
         if e.n is not None and rule.small(e.n, e.events or 0, e.n - (e.events or 0)):
             yield e
         some = e.term and not e.group and e.analysis not in OTHER_PATIENTS
         if some and not hidden.size_of(e) and rule.small(*sizes.unscored(e)):
             yield e  # it is of all but a few of the sample's patients
-        if e.analysis == "complete_cases" and rule.small(everyone - (e.n or 0)):
+        whole = sizes.cohorts[
+            DEVELOPMENT if e.analysis == "complete_cases" else sizes.cohort_of(e.sample)
+        ]
+        if e.analysis in WITH_A_VALUE and rule.small(whole.n - (e.n or 0)):
             yield e
         if e.measure in PER_ROW and e.n:
             count = e.estimate * (e.n / PER_ROW[e.measure] if PER_ROW[e.measure] else 1)
@@ -211,7 +213,7 @@ def _by_level(records: list[Estimate], hidden: Hidden) -> Iterator[Estimate]:
 
 
 def _withheld(e: Estimate) -> Estimate:
-    blank: dict[str, Any] = dict.fromkeys(("estimate", "se", "lower", "upper", "p"), NAN)
+    blank: dict[str, Any] = dict.fromkeys(("estimate", "se", "lower", "upper", "p", "df"), NAN)
     return replace(e, **blank, n=None, events=None, method="", reason=REASON, withheld=True)
 
 
@@ -221,13 +223,13 @@ def _without_sizes(e: Estimate, sizes: Sizes, hidden: Hidden) -> Estimate:
     patients = (DEVELOPMENT if cohort == HOLDOUT else cohort) in hidden.patients
     if (
         hidden.size_of(e)
-        or e.analysis == "complete_cases"  # two models' rows differ by those who lack a predictor
+        or e.analysis in WITH_A_VALUE
         or (e.analysis == "onset" and hidden.all_events)
         or (e.analysis == "sample_size" and patients)
     ):
         return replace(e, n=None, events=None)
     if patients and e.analysis in ("regression", "terms"):
-        e = replace(e, method="")  # it gives the number of clusters, which are the patients
+        e = replace(e, method="", df=NAN)  # it gives the number of clusters, which are the patients
     competing = hidden.competing and COMPETING_EVENT in e.variants
     all_events = hidden.all_events and e.horizon is None and cohort == DEVELOPMENT
     return replace(e, events=None) if competing or all_events else e

@@ -11,7 +11,9 @@ BANDED = ("observed_risk", "predicted_risk")
 HOLDOUT = "holdout"
 LATE = "late"  # the events after a horizon, which the table of characteristics includes
 # Their rows count other patients than those of the sample that they are filed under.
-OTHER_PATIENTS = ("complete_cases", "indeterminate", "onset", "replay", "sample_size")
+# Analyses of those who have some value. Their sizes differ by the few who lack it.
+WITH_A_VALUE = ("complete_cases", "missing_values", "comparators")
+OTHER_PATIENTS = (*WITH_A_VALUE, "indeterminate", "onset", "replay", "sample_size")
 
 
 class Patients(NamedTuple):

@@ -15,6 +15,7 @@ outcome:
     - {column: death, time: dtime}
   unit: years
   horizon: 5
+  censoring: independent   # as in the paper. Without this line, censoring may depend on the predictors
   censor_at: 5
 
 derive:

@@ -1,7 +1,7 @@
 """What the kinds of outcome that are events have in common."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,8 @@ FIRST_ANALYSES = (
     "model.published",
     "model.searches",
     "performance.measures",
+    "performance.comparators",
+    "performance.missing_values",
     "performance.chosen_thresholds",
 )
 MIDDLE_ANALYSES = (
@@ -79,6 +81,7 @@ class EventKind(EndpointsSpec):
         blank: dict[str, Any] = dict.fromkeys(("column", "event", "non_event"))
         blank |= {"competing": [], "time": None, "end": None, "label": None, "columns": []}
         blank |= {"endpoints": [], "start": None, "unit": None, "horizon": [], "censor_at": None}
+        blank |= {"censoring": None}
         names = {} if by_alias else {"columns": "labels"}
         return {names.get(key, key): value for key, value in (blank | own).items()}
 
@@ -113,13 +116,14 @@ class OneEventKind(EventKind):
     shown_by_fold = ("auc", "brier", "calibration_slope")
     compared_in_subgroups = ("auc", "calibration_slope", "oe_ratio", "net_benefit")
     default_models = ("lasso",)
-    analyses_as_other = (
+    analyses_as_other: ClassVar[tuple[str, ...]] = (
         "cohort.description",
         "model.final_models",
         "model.regression",
         "model.hazards",
         "model.published",
         "performance.measures",
+        "performance.comparators",
         "performance.chosen_thresholds",
         "performance.folds",
         "performance.risk_findings",

@@ -1,9 +1,11 @@
 """The time to an event, which censoring may hide and a competing event may prevent."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from riskwright.cohort import LoadedCohort
+from riskwright.cohort.censoring import with_censoring_on
+from riskwright.cohort.cohort import Cohort
 from riskwright.cohort.endpoints.follow_up import FollowUpReader
 from riskwright.kinds.event_counts import LimitingCount
 from riskwright.kinds.events import FIRST_ANALYSES, LAST_ANALYSES, MIDDLE_ANALYSES, OneEventKind
@@ -12,6 +14,7 @@ from riskwright.outcomes import EventOutcome, TimeToEvent
 from riskwright.results import times
 from riskwright.results.headcount import patients_among
 from riskwright.study import Study, Variable
+from riskwright.study.document import Key
 from riskwright.study.kind import FOR_BINARY, Conflicts, OutcomeKind, outcome_kind
 from riskwright.study.outcome import NEEDING_A_TIME, FollowUpSpec
 from riskwright.validation.calendar import Calendar, make_calendar
@@ -30,6 +33,7 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
     compared = ("auc", "harrell_c", "uno_c", "brier")
     analyses = (
         *FIRST_ANALYSES,
+        "cohort.censoring",
         *MIDDLE_ANALYSES,
         "cohort.risk_groups",
         "surveillance.onset",
@@ -39,6 +43,7 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
     refused_keys = dict.fromkeys(
         FOR_BINARY, "this is for a binary outcome, and the study's outcome has a `time`. Remove it."
     )
+    analyses_as_other = (*OneEventKind.analyses_as_other[:-1], "cohort.censoring", "anonymity")
     plain_regression = "cox"
 
     @classmethod
@@ -59,6 +64,12 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
             yield (
                 (),
                 "`horizon` is needed: the time by which risk is predicted, as in `horizon: 365`.",
+            )
+        for name in (name for name in self.further_columns() if name in self.columns):
+            yield (
+                ("censoring",),
+                f"{name!r} is part of the outcome. List only columns that are known at the start "
+                "of follow-up.",
             )
         if self.censor_at and self.horizons[-1] > round(self.censor_at, 10):
             yield (
@@ -83,6 +94,17 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
 
     def stored_facts(self) -> dict[str, Any]:
         return super().stored_facts() | {"competing": self.has_competing}
+
+    def further_columns(self) -> dict[str, Key]:
+        named = self.censoring if isinstance(self.censoring, list) else []
+        return dict.fromkeys(named, ("outcome", "censoring"))
+
+    def complete(
+        self, cohort: Cohort, predictors: Collection[str], risks: Collection[str]
+    ) -> Cohort:
+        if self.censoring == "independent":
+            return cohort
+        return with_censoring_on(cohort, self.censoring or predictors, risks)
 
     def calendar(self, study: Study, development: LoadedCohort) -> Calendar:
         return make_calendar(study, self, development)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -13,6 +13,7 @@ from riskwright.outcomes import AtHorizon, Observations, Tally, Weighted, YesOrN
 
 Scale = Literal["risk", "score"]  # a probability, or a number of which only the order matters
 Output = Literal["risk", "score", "value"]  # or else a value in the outcome's own unit
+FEWEST_CLUSTERS = 5  # for robust errors, which with fewer are mostly noise
 ANY = (-np.inf, np.inf)
 
 
@@ -42,6 +43,7 @@ class Scored[Seen: Observations = YesOrNo]:
     linear: Floats | None = None  # a hazard model's log(-log(1 - risk)), before any rounding
     earlier: Floats | None = None  # its risks at the `EARLIER` shares of the horizon
     cuts: Floats | None = None  # the thresholds that each row's fit chose, one for each rule
+    sites: Integers | None = None  # a code for each row's site, if the study has a `cluster`
     memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -57,13 +59,54 @@ class Scored[Seen: Observations = YesOrNo]:
         """The outcome, typed for a measure that declares `outcome=AtHorizon`."""
         return cast(AtHorizon, self.outcome)
 
+    def take(self, rows: Integers) -> Scored[Seen]:
+        """Return the outcomes, predictions, patients and sites of the rows at these positions."""
+        units, sites = (None if own is None else own[rows] for own in (self.units, self.sites))
+        return Scored(self.outcome.take(rows), self.values[rows], units, sites=sites)
+
+    def with_values(self, values: Floats) -> Scored[Seen]:
+        """Return the same rows with other predictions."""
+        return Scored(self.outcome, values, self.units, sites=self.sites)
+
+    @cached_property
+    def site_shares(self) -> Floats | None:
+        """Each site's share of the rows, or None if too few sites are here to allow for them."""
+        if (
+            self.sites is None
+            or np.count_nonzero(sizes := np.bincount(self.sites)) < FEWEST_CLUSTERS
+        ):
+            return None
+        return sizes / len(self.sites)
+
+    @property
+    def independent(self) -> bool:
+        """Whether intervals take every row as independent of the others."""
+        return self.units is None and self.site_shares is None
+
+    @cached_property
+    def freedom(self) -> float:
+        """The degrees of freedom over sites (Bell and McCaffrey 2002), or else infinity."""
+        if (shares := self.site_shares) is None:
+            return np.inf
+        pulls = shares**2 / (1 - shares)
+        return float(1 / (shares @ shares + pulls.sum() ** 2 - pulls @ pulls))
+
+    def by_patient(self, influence: Floats) -> Floats:
+        """Sum rows' influence within patients."""
+        return influence if self.units is None else np.bincount(self.units, influence).astype(float)
+
     def by_unit(self, influence: Floats) -> Floats:
-        """Sum rows' influence within patients; squares of the result add up to a variance."""
-        if self.units is None:
+        """Sum rows' influence within sites, or else patients. The squares add up to a variance.
+
+        A site's sum is enlarged, because the estimate was drawn toward that site's own value.
+        """
+        if self.independent:
             return influence
         if influence.ndim == 2:
             return np.column_stack([self.by_unit(column) for column in influence.T])
-        return np.bincount(self.units, influence).astype(float)
+        if self.sites is None or self.site_shares is None:
+            return self.by_patient(influence)
+        return np.asarray(np.bincount(self.sites, influence) / np.sqrt(1 - self.site_shares))
 
 
 def once[T](function: Callable[[Scored[Any]], T]) -> Callable[[Scored[Any]], T]:
@@ -115,7 +158,7 @@ def flagged(scored: Scored, rule: int) -> Scored:
     """Return the sample with 1 for a prediction at or above its fit's threshold, and else 0."""
     if (flagged, rule) not in scored.memo:
         flags = scored.values >= cast(Floats, scored.cuts)[..., rule]
-        scored.memo[flagged, rule] = Scored(scored.outcome, flags.astype(float), scored.units)
+        scored.memo[flagged, rule] = scored.with_values(flags.astype(float))
     return scored.memo[flagged, rule]
 
 
@@ -245,6 +288,8 @@ class Measure:
     limit: float | None = None  # what it tends to as the training set grows, where that is known
     within_class: bool = False  # so the share with the event makes no difference to it
     pooled: Literal["logit", "log", "plain"] | None = None
+    variant: tuple[str, str] | None = None
+    only_if: Callable[[Any], bool] | None = None
 
 
 @dataclass(frozen=True)
@@ -310,8 +355,13 @@ def measure(
     within_class : bool, default False
         Whether it is unaffected by prevalence, and so is defined for a case-control sample.
     pooled : {"logit", "log", "plain"}, optional
-        When sites are left out, it is computed within each site and pooled on this scale. By
-        default it is computed from the rows of all sites together.
+        When sites are left out, it is also computed within each site, and pooled with its limits
+        on this scale.
+    variant : (str, str), optional
+        If it is another way to estimate a measure: that measure's name, and its own `variant` in
+        estimates.csv. It is then reported for everyone, and not by subgroup or site.
+    only_if : callable, optional
+        Given the observations, it says whether to report the measure.
 
     Returns
     -------

@@ -66,7 +66,7 @@ def integrated_brier(scored: Scored) -> Statistic:
     def influence() -> Floats:
         return np.asarray(sum(one.influence() for one in each())) / len(EARLIER)
 
-    if not (censoring := scored.timed.censoring).independent:
+    if not scored.timed.censoring.independent:
         return Statistic(float(np.mean([one.value for one in each()])), influence)
     return Statistic(
         _mean_square(
@@ -75,7 +75,7 @@ def integrated_brier(scored: Scored) -> Statistic:
             timeline.status,
             np.searchsorted(timeline.times, EARLIER * horizon, side="left"),
             np.searchsorted(timeline.times, EARLIER * horizon, side="right"),
-            1 / np.maximum(censoring.curve, 1e-300),
+            1 / np.maximum(timeline.uncensored, 1e-300),
         ),
         influence,
     )

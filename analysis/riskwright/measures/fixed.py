@@ -10,12 +10,19 @@ from riskwright.arrays import Floats
 from riskwright.errors import InputError, Undefined, suggest
 from riskwright.measures.base import MEASURES, Measure, Scored, Statistic, suited
 from riskwright.measures.discrimination.auc_bootstrap import bootstrap_auc
-from riskwright.measures.intervals import Interval, Z, limits, two_sided_p, variance_of
+from riskwright.measures.intervals import (
+    Interval,
+    critical_value,
+    limits,
+    two_sided_p,
+    variance_of,
+)
 from riskwright.outcomes import Binary, TimeToEvent, YesOrNo
 
 
 def fixed_interval(measure: Measure, statistic: Statistic, scored: Scored) -> Interval:
-    method = measure.variance + ("" if scored.units is None else ", clustered by id")
+    by = "id" if scored.site_shares is None else "site"
+    method = measure.variance + ("" if scored.independent else f", clustered by {by}")
     try:
         if statistic.limits is not None:
             lower, upper = statistic.limits()
@@ -24,7 +31,9 @@ def fixed_interval(measure: Measure, statistic: Statistic, scored: Scored) -> In
         variance = variance_of(statistic, scored)
     except Undefined as reason:
         return Interval(statistic.value, reason=f"no interval: {reason}")
-    return replace(limits(measure, statistic.value, variance, statistic), method=method)
+    return replace(
+        limits(measure, statistic.value, variance, statistic, scored.freedom), method=method
+    )
 
 
 def difference_of(measure: Measure) -> Measure:
@@ -48,7 +57,8 @@ def with_p(interval: Interval) -> Interval:
         return interval
     value, se = interval.estimate, interval.se
     reach = value - interval.lower if value > 0 else interval.upper - value
-    return replace(interval, p=two_sided_p(max(abs(value) - max(reach - Z * se, 0), 0), se))
+    moved = max(reach - critical_value(interval.df) * se, 0)
+    return replace(interval, p=two_sided_p(max(abs(value) - moved, 0), se, interval.df))
 
 
 def estimate(

@@ -1,10 +1,10 @@
 """95% intervals for a statistic of fixed predictions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit, ndtr, ndtri
+from scipy.special import expit, logit, ndtr, ndtri, stdtr, stdtrit
 
 from riskwright.arrays import Floats
 from riskwright.measures.base import Measure, Scored, Statistic
@@ -24,16 +24,39 @@ class Interval:
     p: float = NAN
     method: str = ""
     reason: str = ""
+    df: float = NAN  # of the t distribution, where the interval allows for sites
+
+
+def critical_value(freedom: float) -> float:
+    """Return the number of standard errors that a 95% interval reaches."""
+    return float(stdtrit(freedom, 0.975)) if np.isfinite(freedom) else Z
 
 
 def variance_of(statistic: Statistic, scored: Scored) -> float:
-    if statistic.variance is not None and scored.units is None:
+    """With sites, it never gives a narrower interval than if their patients were independent."""
+    if statistic.variance is not None and scored.independent:
         return statistic.variance
-    return float(np.square(scored.by_unit(statistic.influence())).sum())
+    influence = statistic.influence()
+    variance = float(np.square(scored.by_unit(influence)).sum())
+    if scored.site_shares is None:
+        return variance
+    plain = float(np.square(scored.by_patient(influence)).sum())
+    return max(variance, plain * (Z / critical_value(scored.freedom)) ** 2)
 
 
-def limits(measure: Measure, value: float, variance: float, statistic: Statistic) -> Interval:
+def limits(
+    measure: Measure, value: float, variance: float, statistic: Statistic, freedom: float
+) -> Interval:
     """The interval on the measure's own scale, kept within its bounds."""
+    found = _normal_limits(measure, value, variance * (critical_value(freedom) / Z) ** 2, statistic)
+    if np.isinf(freedom) or np.isnan(found.se):
+        return found
+    return replace(found, se=float(np.sqrt(variance)), df=freedom)
+
+
+def _normal_limits(
+    measure: Measure, value: float, variance: float, statistic: Statistic
+) -> Interval:
     se = float(np.sqrt(variance))
     if measure.interval == "wilson" and (trials := statistic.trials):
         if se > 1e-12 and 1e-12 < value < 1 - 1e-12:
@@ -63,8 +86,9 @@ def _wilson(share: float, trials: float) -> tuple[float, float]:
     return min((centre - reach) / scale, share), max((centre + reach) / scale, share)
 
 
-def two_sided_p(estimate: float, se: float) -> float:
-    return float(2 * ndtr(-abs(estimate / se)))
+def two_sided_p(estimate: float, se: float, freedom: float = np.inf) -> float:
+    size = -abs(estimate / se)
+    return float(2 * (stdtr(freedom, size) if np.isfinite(freedom) else ndtr(size)))
 
 
 def normal_draws(covariance: Floats, count: int = 400) -> Floats:

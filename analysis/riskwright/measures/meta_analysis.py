@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtrit
 
 from riskwright.arrays import Floats
 
@@ -22,10 +22,6 @@ class Pooled:
         reach = stdtrit(self.count - 1, 0.975) * np.hypot(self.se, self.tau * new_site)
         return np.array([self.mean - reach, self.mean + reach])
 
-    @property
-    def p(self) -> float:
-        return float(2 * stdtr(self.count - 1, -abs(self.mean) / self.se)) if self.se else np.nan
-
 
 def pool(values: Floats, variances: Floats) -> Pooled:
     def deviance(tau: float) -> float:
@@ -39,8 +35,14 @@ def pool(values: Floats, variances: Floats) -> Pooled:
     around = grid[max(best - 1, 0)], grid[min(best + 1, 100)]
     tau = minimize_scalar(deviance, bounds=around, options={"xatol": 1e-10 * grid[-1]}).x
     tau = float(tau) if deviance(tau) < deviance(0) - 1e-12 else 0.0
-    weights, fixed, k = 1 / (variances + tau**2), 1 / variances, len(values)
+    weights, k = 1 / (variances + tau**2), len(values)
     mean = float(np.average(values, weights=weights))
     se = np.sqrt(weights @ (values - mean) ** 2 / (k - 1) / weights.sum())
-    typical = (k - 1) * fixed.sum() / (fixed.sum() ** 2 - fixed @ fixed)
-    return Pooled(mean, float(se), tau, float(tau**2 / (tau**2 + typical)), k)
+    return Pooled(mean, float(se), tau, between_share(tau, 1 / variances), k)
+
+
+def between_share(tau: float, precisions: Floats) -> float:
+    """Return I², the share of the variation that is between sites (Higgins and Thompson 2002)."""
+    total = precisions.sum()
+    typical = (len(precisions) - 1) * total / (total**2 - precisions @ precisions)
+    return float(tau**2 / (tau**2 + typical))

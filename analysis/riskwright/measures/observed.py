@@ -24,9 +24,8 @@ def observed(outcome: YesOrNo, units: Integers | None = None) -> Statistic:
 def observed_among(scored: Scored, members: Flags) -> Statistic:
     """From the members' own follow-up, so censoring may differ between groups."""
     rows = np.flatnonzero(members)
-    within = observed(
-        scored.outcome.take(rows), None if scored.units is None else scored.units[rows]
-    )
+    group = scored.take(rows)
+    within = observed(group.outcome, group.units)
 
     def influence() -> Floats:
         effects = np.zeros(len(scored))
@@ -36,13 +35,14 @@ def observed_among(scored: Scored, members: Flags) -> Statistic:
     return Statistic(within.value, influence, trials=within.trials, patients=within.patients)
 
 
-def observed_interval(outcome: YesOrNo, units: Integers | None = None) -> Interval:
+def observed_interval(
+    outcome: YesOrNo, units: Integers | None = None, sites: Integers | None = None
+) -> Interval:
     if not (rows := len(outcome.events)):
         return Interval(reason="no rows")
     measure = Measure("observed_risk", "Observed risk", observed, "Wilson", interval="wilson")
     try:
-        return fixed_interval(
-            measure, observed(outcome, units), Scored(outcome, np.empty(rows), units)
-        )
+        scored = Scored(outcome, np.empty(rows), units, sites=sites)
+        return fixed_interval(measure, observed(outcome, units), scored)
     except Undefined as reason:
         return Interval(reason=str(reason))

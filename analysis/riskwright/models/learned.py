@@ -13,7 +13,6 @@ from riskwright.arrays import Flags, Floats
 from riskwright.cohort.cohort import LONG
 from riskwright.errors import FitError, InputError
 from riskwright.measures.base import Output
-from riskwright.models.base.outcomes import imputation_terms
 from riskwright.models.finishing import (
     MIN_SLOPE,
     SCORE,
@@ -25,16 +24,19 @@ from riskwright.models.finishing import (
     recalibration,
 )
 from riskwright.models.method import Method, Step
-from riskwright.models.preprocessing.coding import Coding, ExpectedValues, Interaction, Spline
+from riskwright.models.preprocessing.coding import Coding, Interaction, SplineOption
+from riskwright.models.preprocessing.expected import ExpectedValues
 from riskwright.models.preprocessing.imputation import impute
 from riskwright.models.preprocessing.neighbours import Neighbours
 from riskwright.models.preprocessing.screening import Screen
+from riskwright.models.splitting import in_proportion
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, Weighted
 from riskwright.outcomes.base import EventOutcome
 from riskwright.study import Variable
 from riskwright.study.schema import Names
 
+MOST_COPIES = 4  # of the average row, where copies stand for weights
 FEW_IMPUTATIONS = 5  # in a resample, and for a learner that is fitted to them all at once
 
 
@@ -100,6 +102,8 @@ class Learned(Method):
         steps: list[Step] = []
         if self.screen:
             steps.append({"step": "screen", "top": self.screen.top, "among": self.screen.among})
+        if outcome.fitting_weights is not None:
+            steps.append({"step": "sampling_weights" if self.takes_weights else "sampling_copies"})
         if self.adjust:
             steps.append({"step": "adjust", "expression": self.adjust})
         if self.to_risk:
@@ -179,12 +183,9 @@ class Learned(Method):
                 "each of its predictors has the same value for every patient. Add a predictor "
                 "that varies"
             )
-        wanted = [name for name in coding.predictors if name in training.filling.multiple]
-        if not wanted:
-            return method.learn_from(coding, [training.frame], training)
-        frames = _completed(training, coding, wanted, self)
-        expected = ExpectedValues.learn(coding, training.frame, frames, wanted)
-        coding = replace(coding, expected=expected, neighbours=None)
+        count = training.filling.imputations
+        count = count if self.unpenalised and training.final else min(count, FEW_IMPUTATIONS)
+        coding, frames = imputed(coding, training, training.outcome, count, self.regression)
         return method.learn_from(coding, frames, training)
 
     def learn_from(
@@ -192,9 +193,11 @@ class Learned(Method):
     ) -> Fitted:
         """Fit to one frame for each imputation, by stacking them.
 
-        A patient's copies stay together in any inner split.
+        Rows are also repeated in place of weights that the method can't take. A patient's copies
+        stay together in any inner split.
         """
-        if len(frames) == 1:
+        repeats = training.weights is not None and not self.takes_weights
+        if len(frames) == 1 and not repeats:
             x: Any = coding.design(frames[0])
             return self.learn(
                 coding, x if self.takes_lean_matrix and len(x) >= LONG else x[:], training
@@ -204,6 +207,12 @@ class Learned(Method):
         stacked = replace(
             grouped.take(np.tile(rows, len(frames))), frame=pd.concat(frames), final=training.final
         )
+        if repeats and (weights := stacked.weights) is not None:
+            counts = (
+                weights / weights.mean() * min(float(weights.mean() / weights.min()), MOST_COPIES)
+            )
+            drawn = stacked.take(in_proportion(counts, training.seed))
+            stacked = replace(drawn, weights=None, final=training.final)
         return replace(
             self.learn(coding, coding.matrix(stacked.frame), stacked),
             held_out=None,
@@ -250,7 +259,7 @@ class Regression(Learned):
     """A method with an equation, whose terms may include splines and interactions."""
 
     regression = True
-    splines: dict[str, Spline] = {}
+    splines: dict[str, SplineOption] = {}
     interactions: list[Interaction] = []
 
     def code(self, training: Training) -> Coding:
@@ -300,21 +309,32 @@ class Regression(Learned):
         return None
 
 
-def _completed(
-    training: Training, coding: Coding, wanted: list[str], method: Method
-) -> list[pd.DataFrame]:
-    """Variables with another rule are filled by it first, and then inform the imputations."""
-    frame, variables = training.frame, training.variables
-    frame = frame if coding.neighbours is None else coding.neighbours.fill(frame)
+def imputed(
+    coding: Coding, training: Training, outcome: Outcome | None, count: int, regression: bool
+) -> tuple[Coding, list[pd.DataFrame]]:
+    """Return the coding with its rule for new patients, and the training rows' imputations.
+
+    Variables with another rule are filled by it first, and then inform the imputations.
+    """
+    wanted = [name for name in coding.predictors if name in training.filling.multiple]
+    if not wanted:
+        return coding, [training.frame]
+    frame = training.frame if coding.neighbours is None else coding.neighbours.fill(training.frame)
     frame = frame.fillna(
-        {n: value for n, value in coding.fill.items() if n not in wanted and frame[n].hasnans}
+        {
+            n: value
+            for n, value in coding.fill.items()
+            if n not in wanted and n in frame and frame[n].hasnans
+        }
     )
-    if not frame[wanted].isna().any(axis=None):
-        return [frame]
-    count = training.filling.imputations
-    count = count if method.unpenalised and training.final else min(count, FEW_IMPUTATIONS)
-    seed, terms = training.split_seed, imputation_terms(training.outcome)
-    return list(impute(frame, variables, terms, count, seed, method.regression))
+    frames = [frame]
+    if frame[wanted].isna().any(axis=None):
+        auxiliary = {n: v for n, v in training.filling.auxiliary.items() if frame[n].nunique() > 1}
+        variables, terms = {**training.variables, **auxiliary}, coding if regression else None
+        sites = None if training.cluster in variables else training.sites
+        frames = impute(frame, variables, outcome, count, training.split_seed, terms, sites)
+    expected = ExpectedValues.learn(coding, training.frame, frames, wanted)
+    return replace(coding, expected=expected, neighbours=None), frames
 
 
 def with_filling(coding: Coding, training: Training) -> Coding:

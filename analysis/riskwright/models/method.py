@@ -33,6 +33,8 @@ class Method(ModelSpec):
     regression: ClassVar[bool] = False  # it has an equation, and suits the optimism bootstrap
     costly: ClassVar[bool] = False  # it is slow, so fits that only refine an interval are skipped
     by_rank: ClassVar[bool] = False  # only the order of a predictor's values matters to it
+    takes_weights: ClassVar[bool] = False  # its fit uses `training.weights`
+    uses_sites: ClassVar[bool] = False  # its fit uses `training.sites`
 
     @abstractmethod
     def fit(self, training: Training) -> Fitted:

@@ -142,6 +142,8 @@ class Procedure:
     further: Mapping[str, Variable] = field(default_factory=dict)  # inputs that are not terms
     gate: Gate | GateRule | None = None
     kept: Mapping[str, tuple[pd.DataFrame, Outcome]] = field(default_factory=dict)  # for cut points
+    cluster: str | None = None  # the column of sites, if its fit or its imputation uses that
+    incomplete: bool = False  # it is an existing prediction, and some patients lack it
 
     @property
     def inputs(self) -> list[str]:
@@ -162,11 +164,21 @@ class Procedure:
         """All that a fit looks at."""
         inherited = [name for member in self.members for name in member.columns]
         own = [*self.inputs, *self.filling.sources, *self.method.fitting_only_inputs()]
+        own += filter(None, [self.cluster])
         return list(dict.fromkeys([*own, *inherited]))
 
     def refit(self, fitted: Fitted, frame: pd.DataFrame, outcome: Outcome) -> Fitted:
         """A regression's own terms, on other rows."""
-        training = Training(frame, outcome, self.variables, None, self.seed, final=True)
+        training = Training(
+            frame,
+            outcome,
+            self.variables,
+            None,
+            self.seed,
+            True,
+            weights=outcome.fitting_weights,
+            cluster=self.cluster,
+        )
         return cast(Learned, self.method).learn(
             fitted.coding, fitted.coding.matrix(frame), training
         )
@@ -228,13 +240,15 @@ class Procedure:
             own = own if final and len(rows) == len(own) else own.take(rows)
         training = Training(
             own,
-            split.as_known(outcome).take(rows),
+            known := split.as_known(outcome).take(rows),
             self.variables,
             units[rows] if units is not None else None if split.counts is None else rows,
             seed_for(self.seed, self.name, split.name),
             final,
             () if final else complete,
+            weights=known.fitting_weights,
             filling=self.filling,
+            cluster=self.cluster,
             members=members,
             split_seed=seed_for(self.seed, "", split.name),
             model_seed=seed_for(self.seed, self.name),

@@ -16,7 +16,7 @@ from riskwright.kernels.outliers import centre_and_spread
 from riskwright.kernels.survival.cox import fit_cox
 from riskwright.measures.base import Output
 from riskwright.models.base.links import LOGIT, Link
-from riskwright.models.learned import Learned, with_filling
+from riskwright.models.learned import FEW_IMPUTATIONS, Learned, imputed, with_filling
 from riskwright.models.method import Method, method
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.preprocessing.magnitudes import NoConvergence
@@ -103,7 +103,11 @@ class AsPublished(Method):
         return self.source.described("none")
 
     def fit(self, training: Training) -> Fitted:
-        fitted = replace(self.source.fitted, coding=self.source.coding(training))
+        coding = self.source.coding(training)
+        if training.filling.multiple and coding.expected is None:
+            # What a missing value might be is learned with no outcome, as these rows are scored.
+            coding = imputed(coding, training, None, FEW_IMPUTATIONS, regression=True)[0]
+        fitted = replace(self.source.fitted, coding=coding)
         targets = len(training.outcome.targets())
         if self.source.scale == "score":  # it serves every horizon
             return replace(fitted, predict_terms=partial(_repeated, fitted.predict_terms, targets))
@@ -114,7 +118,7 @@ def _repeated(predict: Any, times: int, x: Floats) -> Floats:
     return np.tile(np.reshape(predict(x), (len(x), -1))[:, -1:], times)
 
 
-class _Updated(Learned):
+class Updated(Learned):
     regression = True
     source: Any = Field(exclude=True)
     slope: bool
@@ -134,7 +138,9 @@ class _Updated(Learned):
         return self.source.described(update, hazards=self.link is None)
 
 
-class UpdatedLogistic(_Updated):
+class UpdatedLogistic(Updated):
+    takes_weights = True
+
     @property
     def link(self) -> Link:
         return LOGIT
@@ -186,6 +192,6 @@ class _Rescaled(HazardEstimator):
         return Linear.of(x, slope * self.coefficients)
 
 
-class UpdatedHazards(_Updated, HazardMethod):
+class UpdatedHazards(Updated, HazardMethod):
     def estimator(self, seed: int) -> HazardEstimator:
         return _Rescaled(self.source.coefficients, self.slope)

@@ -12,6 +12,7 @@ from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError
 from riskwright.outcomes import Outcome, TimeToEvent
 
+FEW_EVENTS = 300  # or non-events. Below this, a result depends much on how the rows were split
 ONE_FOLD_FROM = 2000  # events; with this many, one inner fold tells as much as is needed
 
 
@@ -78,6 +79,14 @@ def inner_folds(y: Floats | Integers, groups: Integers | None, folds: int, seed:
         )
     strata = y.astype(int)
     return assign_folds(strata, groups, min(folds, rarest_stratum(strata, groups)), seed)
+
+
+def repeated_inner_folds(
+    y: Floats | Integers, groups: Integers | None, folds: int, repeats: int, seed: int
+) -> Integers:
+    """A row of `inner_folds` for each repeat. Where events are not few, there is one alone."""
+    count = repeats if rarest_stratum(y.astype(int), groups) < FEW_EVENTS else 1
+    return np.array([inner_folds(y, groups, folds, seed + repeat) for repeat in range(count)])
 
 
 def inner_splits(

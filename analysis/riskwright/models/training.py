@@ -81,7 +81,9 @@ class Training:
     final : bool
         Whether this is the model that is reported, and not a fit to a resample.
     weights : array of float, or None
-        Weights against censoring, where a classifier is fitted at a horizon. They are not counts.
+        Sampling weights, or weights against censoring where a classifier is fitted at a horizon.
+        They are not counts. A method that does not declare `takes_weights` is given none: its rows
+        are repeated in proportion to them instead.
     """
 
     frame: pd.DataFrame
@@ -98,6 +100,14 @@ class Training:
     model_seed: int = 0  # the same in every split
     further: Mapping[str, Variable] = field(default_factory=dict)  # inputs that are not terms
     gate: Gate | None = None
+    cluster: str | None = None  # the column of sites, where this model needs it
+
+    @property
+    def sites(self) -> Integers | None:
+        """A code from 0 for each row's site, or None if the model was not given them."""
+        return (
+            None if self.cluster is None else pd.factorize(self.frame[self.cluster], sort=True)[0]
+        )
 
     @property
     def rejected(self) -> Flags:
@@ -187,9 +197,12 @@ class Fitted:
 
     def predict_raw(self, frame: pd.DataFrame) -> Floats:
         """The predictions before any `adjust` or `to_risk` is applied."""
+        return self.coding.averaged(self._from_terms, frame).values
+
+    def _from_terms(self, frame: pd.DataFrame) -> Forecast:
         x = self.coding.design(frame)
         values = [self.predict_terms(x[rows]) for rows in chunks(max(len(x), 1), 16 * CHUNK)]
-        return np.concatenate(values, dtype=float).reshape(len(frame), -1)
+        return Forecast(np.concatenate(values, dtype=float).reshape(len(frame), -1))
 
     def forecast(self, frame: pd.DataFrame) -> Forecast:
         """The predictions, with anything else that the model can say of these patients."""

@@ -4,7 +4,7 @@ from riskwright.outcomes.base import EventOutcome, Observations, Outcome, Target
 from riskwright.outcomes.binary import Binary, Weighted
 from riskwright.outcomes.censoring import Censoring, KaplanMeierCensoring
 from riskwright.outcomes.labels import Label, Labels
-from riskwright.outcomes.sampled import Design, Sampled, Tally, Transported
+from riskwright.outcomes.sampled import Design, Sampled, Surveyed, Tally, Transported
 from riskwright.outcomes.timed import AtHorizon, CompetingAtHorizon, TimeToEvent
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Observations",
     "Outcome",
     "Sampled",
+    "Surveyed",
     "Tally",
     "Target",
     "TimeToEvent",

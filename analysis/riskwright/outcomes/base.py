@@ -62,6 +62,7 @@ class Observations(Rows):
     of 1. Where some rows are unknown, as under censoring, the others are weighted to replace them.
     """
 
+    censored = False  # whether some rows may be unknown, and the others weighted for them
     reweighted = False  # whether the weights move the rows to another population
 
     @property
@@ -167,6 +168,11 @@ class Outcome(Rows):
 
         Rows that all have one code are taken to have one outcome, and no model is fitted to them.
         """
+
+    @property
+    def fitting_weights(self) -> Floats | None:
+        """The rows' weights in a fit, with a mean of 1, if the way they were sampled needs any."""
+        return None
 
     def required_strata(self) -> Integers:
         """Return a code for each row, such that every fold needs a patient with each code."""

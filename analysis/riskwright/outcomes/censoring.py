@@ -7,12 +7,11 @@ model, and so is in kernels/survival/covariate_censoring.py.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Protocol, Self
 
 import numpy as np
 
 from riskwright.arrays import Floats, Integers
-from riskwright.errors import Undefined
 from riskwright.outcomes.timeline import CENSORED, Timeline
 
 if TYPE_CHECKING:
@@ -26,12 +25,10 @@ class Censoring(ABC):
     independent: ClassVar[bool] = False  # whether every patient has the same G
 
     timeline: Timeline
-    covariates: Floats | None = None  # by row and variable
 
     def take(self, rows: Integers) -> Self:
-        """Return the same model, to be estimated afresh from these rows alone."""
-        covariates = None if self.covariates is None else self.covariates[rows]
-        return type(self)(self.timeline.take(rows), covariates)
+        """Return the same model, with its curve to be estimated afresh from these rows alone."""
+        return type(self)(self.timeline.take(rows))
 
     @abstractmethod
     def weights(self, outcome: AtHorizon) -> Floats:
@@ -40,22 +37,28 @@ class Censoring(ABC):
         A row that was censored before the horizon has a weight of 0.
         """
 
+    @abstractmethod
     def influence(self, outcome: AtHorizon, effects: Floats) -> Floats:
         """Return each row's influence on a statistic by way of the estimate of G.
 
-        `effects` is the derivative of the statistic in the log of each row's weight. A form that
-        does not override this has its weights taken as fixed, so that the result is 0.
+        `effects` is the derivative of the statistic in the log of each row's weight.
         """
-        return np.zeros(len(effects))
 
-    @property
-    def curve(self) -> Floats:
-        """The G that all patients share: just before each distinct time, and after the last.
+    @abstractmethod
+    def curves(self, rows: Integers) -> tuple[Floats, Floats]:
+        """Return these rows' G as a mixture of a few curves, which keeps Fine and Gray's fit fast.
 
-        Uno's C and Fine and Gray's risk sets take linear time only because there is such a curve.
-        Where there is none, they are undefined.
+        The first array has each row's share of each curve. The second has the log of each curve
+        (a column), just before each distinct time and after the last.
         """
-        raise Undefined("it needs censoring that is the same for every patient")
+
+
+class CensoringModel(Protocol):
+    """A way to estimate censoring from some rows of a cohort."""
+
+    def take(self, rows: Integers) -> Self: ...
+
+    def estimate(self, timeline: Timeline, horizon: float) -> Censoring: ...
 
 
 class KaplanMeierCensoring(Censoring):
@@ -63,13 +66,12 @@ class KaplanMeierCensoring(Censoring):
 
     independent = True
 
-    @property
-    def curve(self) -> Floats:
-        return self.timeline.uncensored
+    def curves(self, rows: Integers) -> tuple[Floats, Floats]:
+        return np.ones((len(rows), 1)), np.log(self.timeline.uncensored.clip(1e-300))[:, None]
 
     def weights(self, outcome: AtHorizon) -> Floats:
         outcome.require_follow_up()
-        return outcome.known / self.curve[outcome.reach]
+        return outcome.known / self.timeline.uncensored[outcome.reach]
 
     def influence(self, outcome: AtHorizon, effects: Floats) -> Floats:
         line = self.timeline

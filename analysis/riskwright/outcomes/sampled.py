@@ -18,6 +18,7 @@ class Design:
     among: bool | None = False  # the outcome of those patients; None if they are everyone
     prevalence: float | None = None
     stratum: str | None = None
+    weighted_fit: bool = True
 
     def weigh(self, name: str, events: Flags, levels: Integers) -> Sampled:
         """A row's weight is its stratum's share over its size."""
@@ -54,6 +55,17 @@ class Sampled(Weighted):
         lacking = len(self.design.shares) > 1 and not self.sizes[:-1].all()
         return "a stratum has no patient with a result" if lacking else ""
 
+    @property
+    def fitting_weights(self) -> Floats | None:
+        """Sampling by outcome moves only the intercept, which a shift restores more precisely."""
+        if len(self.design.shares) == 1 or not self.design.weighted_fit:
+            return None
+        classes = self.happened * (self.design.among is not None) * 1
+        return (
+            self.weights
+            / (np.bincount(classes, self.weights) / np.bincount(classes).clip(1))[classes]
+        )
+
     def within(self, variable: str) -> Sampled:
         """In one of its own strata, weights on one outcome alone make the prevalence up."""
         if variable != self.design.stratum or self.design.among is None:
@@ -82,6 +94,25 @@ class Sampled(Weighted):
 
     def effective(self, rows: Flags) -> float:
         return _kish(self.weights[rows])
+
+
+class Surveyed(Sampled):
+    """Each row stands for as many people as its sampling weight, which is taken as fixed."""
+
+    @classmethod
+    def of(cls, name: str, events: Flags, weights: Floats) -> Self:
+        one = np.zeros(len(events), int), np.array([len(events), 0])
+        return cls(name, events, weights, *one, Design(among=None))
+
+    @property
+    def fitting_weights(self) -> Floats:
+        return self._relative
+
+    def as_sample(self) -> Sampled:
+        return self
+
+    def influence(self, effects: Floats) -> Floats:
+        return self.weigh(effects)
 
 
 class Tally(Sampled):

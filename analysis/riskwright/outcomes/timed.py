@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import InputError, Undefined
 from riskwright.outcomes.base import EventOutcome, Target, YesOrNo
-from riskwright.outcomes.censoring import Censoring, KaplanMeierCensoring
+from riskwright.outcomes.censoring import Censoring, CensoringModel, KaplanMeierCensoring
 from riskwright.outcomes.timeline import CENSORED, COMPETING, EVENT, Timeline
 
 # The times at which a risk curve is scored, as shares of the horizon: midpoints of equal parts.
@@ -31,8 +31,7 @@ class TimeToEvent(EventOutcome):
     status: Integers  # CENSORED, EVENT or COMPETING
     horizons: tuple[float, ...]  # rising
     competing: bool = False  # whether the study has competing events, even if these rows have none
-    censoring_model: type[Censoring] = KaplanMeierCensoring
-    censoring_covariates: Floats | None = None
+    censoring_model: CensoringModel | None = None  # None if censoring is independent of the patient
 
     @classmethod
     def checked(cls, time: ArrayLike, status: ArrayLike, horizons: ArrayLike) -> TimeToEvent:
@@ -60,15 +59,17 @@ class TimeToEvent(EventOutcome):
 
     @cached_property
     def censoring(self) -> Censoring:
-        return self.censoring_model(self.timeline, self.censoring_covariates)
+        if self.censoring_model is None:
+            return KaplanMeierCensoring(self.timeline)
+        return self.censoring_model.estimate(self.timeline, self.horizons[-1])
 
     @property
     def follow_up(self) -> Floats:
         return self.time
 
     def take(self, rows: Integers) -> Self:
-        x = None if self.censoring_covariates is None else self.censoring_covariates[rows]
-        return replace(self, time=self.time[rows], status=self.status[rows], censoring_covariates=x)
+        model = self.censoring_model and self.censoring_model.take(rows)
+        return replace(self, time=self.time[rows], status=self.status[rows], censoring_model=model)
 
     def censored_at(self, limit: Floats | float) -> Self:
         """Return the outcome as it was known after `limit` of follow-up."""
@@ -115,6 +116,7 @@ class AtHorizon(YesOrNo):
 
     censoring: Censoring
     horizon: float
+    censored = True
 
     @property
     def timeline(self) -> Timeline:
@@ -150,6 +152,14 @@ class AtHorizon(YesOrNo):
     @cached_property
     def weights(self) -> Floats:
         return self.censoring.weights(self)
+
+    def incidence(self, times: Floats, cause: int = EVENT) -> Floats:
+        """Return the cumulative incidence of a cause by each of these times, up to the horizon."""
+        line = self.timeline
+        if self.censoring.independent:
+            return line.incidence(times, cause)
+        steps = np.bincount(line.ticks, self.weigh(self.status == cause)) / len(self)
+        return np.append(0, np.cumsum(steps))[np.searchsorted(line.times, times, side="right")]
 
     def take(self, rows: Integers) -> Self:
         return replace(self, censoring=self.censoring.take(rows))

@@ -30,7 +30,8 @@ from riskwright.validation.calendar import timing_columns
 from riskwright.validation.identifiers import Identifiers
 from riskwright.validation.plan import Plan
 from riskwright.validation.schemes.choosing import choose_scheme
-from riskwright.validation.schemes.resampling import Scheme
+from riskwright.validation.schemes.defaults import with_default_validation
+from riskwright.validation.schemes.resampling import LeaveSiteOut, Scheme
 
 
 def make_plans(study: Study) -> list[Plan]:
@@ -56,6 +57,7 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         study = apply_lock(study, name, method)
     columns = _columns(study, recipe, shown, added)
     cohorts = _cohorts(study, recipe, columns, added)
+    cohorts = [_completed(study, loaded, columns, shown) for loaded in cohorts]
     development = cohorts[0]
     identifiers = find_identifiers(study, recipe, cohorts)
     if identifying := list(identifier_problems(study, columns, identifiers, development.cohort)):
@@ -80,7 +82,7 @@ def make_plan(study: Study, only: list[str] | None = None) -> Plan:
         found += design_problems(study, list(built.values()), development.cohort, origins)
         development.findings.extend(collinearity_findings(development.cohort, procedures))
     with collecting_errors(found):
-        schemes = _schemes(study, development, procedures, identifiers)
+        study, schemes = _schemes(study, recipe, development, procedures, identifiers)
     _refuse(cohorts, found)
     plan = Plan(
         study,
@@ -128,6 +130,18 @@ def _cohorts(
     return cohorts
 
 
+def _completed(
+    study: Study, loaded: LoadedCohort, columns: Columns, entries: Mapping[str, Entry]
+) -> LoadedCohort:
+    """Return the cohort with what its outcome needs of the predictors. All models share that."""
+    spec, given = study.spec, (e for e in entries.values() if isinstance(e.method, GivenMethod))
+    risks = {name for entry in given if entry.method.output() == "risk" for name in entry.inputs}
+    names = {*columns.predictors, *columns.given, *filter(None, [spec.cluster])} - {*columns.drawn}
+    own = spec.external[loaded.cohort.name].outcome if loaded.cohort.name in spec.external else None
+    kind = own if own and "censoring" in own.model_fields_set else spec.outcome
+    return replace(loaded, cohort=kind.complete(loaded.cohort.in_sites(spec.cluster), names, risks))
+
+
 def _refuse(cohorts: list[LoadedCohort], found: Sequence[Problem], hint: str = "") -> None:
     if found := [*(problem for loaded in cohorts for problem in loaded.problems), *found]:
         finding_cells = {
@@ -157,6 +171,10 @@ def _columns(
         if isinstance(validation, HoldoutSpec) and validation.column:
             design[validation.column] = (*key, "column")
     optional: dict[str, Key] = {name: ("describe", i) for i, name in enumerate(spec.describe)}
+    for section in (spec.outcome, *(each.outcome for each in spec.external.values())):
+        optional |= section.further_columns() if section else {}
+    optional |= {name: ("auxiliary", i) for i, name in enumerate(spec.auxiliary)}
+    optional |= {spec.cluster: ("cluster",)} if spec.cluster else {}
     for name, key in predictors.items():
         optional |= {source: key for source in recipe.sources(name) if source not in predictors}
     learned = {name for entry in entries.values() if entry.method.learns for name in entry.inputs}
@@ -205,6 +223,9 @@ def _procedures(
                     f"{name!r}. Add that column to its file, or map it under `columns`.",
                 )
         filling = _filling(entry.inputs, rules, recipe, variables, added)
+        auxiliary = {
+            n: variables[n] for n in spec.auxiliary if filling.multiple and n not in entry.inputs
+        }
         further = (*entry.further, *(gate.names if gate else []))
         built[name] = Procedure(
             name,
@@ -212,11 +233,17 @@ def _procedures(
             {column: variables[column] for column in entry.inputs},
             spec.seed,
             [built[member] for member in entry.method.member_names()],
-            replace(filling, imputations=spec.imputations),
+            replace(filling, imputations=spec.imputations, auxiliary=auxiliary),
             spec.cut_rules,
             {column: variables[column] for column in further},
             gate,
             kept,
+            spec.cluster if filling.multiple or entry.method.uses_sites else None,
+            isinstance(entry.method, GivenMethod)
+            and len(shown) > 1
+            and any(
+                each.cohort.frame.filter(entry.inputs).isna().any(axis=None) for each in cohorts
+            ),
         )
     return built
 
@@ -242,16 +269,38 @@ def _gate(
 
 
 def _schemes(
-    study: Study, development: LoadedCohort, procedures: list[Procedure], identifiers: Identifiers
-) -> list[Scheme]:
-    spec, where = study.spec, study.document.where
-    learns = spec.choose_threshold or any(procedure.method.learns for procedure in procedures)
-    found = (
-        choose_scheme(validation, development, spec.seed, where(key), spec.cluster, identifiers)
-        for validation, key in study.validations()
-        if learns or isinstance(validation, HoldoutSpec | ClusterSpec)
+    study: Study,
+    recipe: VariableDefinitions,
+    development: LoadedCohort,
+    procedures: list[Procedure],
+    identifiers: Identifiers,
+) -> tuple[Study, list[Scheme]]:
+    """Return the study with its default validation written out, and its schemes."""
+    spec, learners = study.spec, [p for p in procedures if p.method.learns]
+    using_site = frozenset(p.name for p in learners if spec.cluster in recipe.inputs(p.inputs))
+    by_site = not using_site or any(p.name not in using_site and p.variables for p in learners)
+    predictors = {name for procedure in learners for name in procedure.variables}
+    study = with_default_validation(study, development.cohort, predictors, by_site)
+    whole_sites = not (study.names_validation or using_site) and (
+        spec.diagnostic or not spec.outcome.pools_sites
     )
-    return [scheme for scheme in found if scheme]
+    found = (
+        choose_scheme(
+            validation,
+            development,
+            spec.seed,
+            study.document.where(key),
+            spec.cluster,
+            identifiers,
+            whole_sites,
+        )
+        for validation, key in study.validations()
+        if learners or spec.choose_threshold or isinstance(validation, HoldoutSpec | ClusterSpec)
+    )
+    schemes = [
+        replace(s, unsuited=using_site) if isinstance(s, LeaveSiteOut) else s for s in found if s
+    ]
+    return study, sorted(schemes, key=lambda scheme: not isinstance(scheme, LeaveSiteOut))
 
 
 def _filling(

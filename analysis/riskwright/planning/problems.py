@@ -15,6 +15,7 @@ from riskwright.models.survival.remaining_risk import rule_problem
 from riskwright.planning.model_list import Entry
 from riskwright.results.tables.cohort import DEVELOPMENT
 from riskwright.study import Study
+from riskwright.study.document import Key
 from riskwright.study.schema import HoldoutSpec
 from riskwright.validation.cut_points import PRIMARY, cuts_of
 from riskwright.validation.plan import Origin, Plan
@@ -78,6 +79,12 @@ def comparison_problems(plan: Plan) -> Iterator[str]:
             )
         elif [other.model for other in spec.importance].count(each.model) > 1:
             yield f"{place}: {each.model!r} is listed twice. Keep one."
+    for key, procedure in (("watch", plan.watched), ("index_test", plan.index_test)):
+        if procedure.incomplete and (spec.watch if key == "watch" else spec.diagnostic):
+            yield (
+                f"{where((key,))}: some patients have no prediction from {procedure.name!r}. "
+                "Exclude them under `exclude`, or name another model."
+            )
     if spec.reference and (threshold := spec.reference.threshold) is not None:
         are_risks = plan.procedure(spec.reference.model).method.output() == "risk"
         if are_risks and not 0 < threshold < 1:
@@ -114,6 +121,26 @@ def model_problems(
                     "screen",
                     f"{aid!r} must be yes or no. Make a yes-or-no variable from it under `derive`.",
                 )
+        weighted = loaded.cohort.outcome.fitting_weights is not None
+        if (
+            method.unpenalised
+            and not method.takes_weights
+            and (weighted or (method.uses_sites and study.spec.sampling))
+        ):
+            problem = (
+                "method",
+                "this method can't allow for how the patients were sampled. Use `logistic`.",
+            )
+        if method.uses_sites and not study.spec.cluster:
+            problem = (
+                "method",
+                "this method needs the column of sites. Name it, as in `cluster: hospital`.",
+            )
+        if method.uses_sites and study.spec.cluster in procedure.variables:
+            problem = (
+                "predictors",
+                "the site has a random intercept, so it can't be a predictor too. Remove it.",
+            )
         if problem:
             where = study.document.where(("models", origins[procedure.name].family, problem[0]))
             yield f"{where}: {problem[1]}"
@@ -122,7 +149,8 @@ def model_problems(
 
 def column_problems(study: Study, loaded: LoadedCohort, columns: Columns) -> Iterator[str]:
     frame, variables, where = loaded.cohort.frame, loaded.cohort.variables, study.document.where
-    for name, key in columns.predictors.items():
+    auxiliary: dict[str, Key] = dict.fromkeys(study.spec.auxiliary, ("auxiliary",))
+    for name, key in {**columns.predictors, **auxiliary}.items():
         count = len(variables[name].levels or [])
         if variables[name].type == "date":
             yield f"{where(key)}: {name!r} is a date. Derive a number from it, such as an age."
@@ -167,15 +195,16 @@ def value_problems(
         default = ", as its `default`" if study.spec.missing else ""
         yield (
             f"{loaded.first_place(frame[first].isna(), first)}: a predictor is missing (rows with "
-            f"missing values: {counts}). Add `missing: multiple`, `missing: median` or `missing: "
-            f"complete_case` to {study.document.name}{default}."
+            f"missing values: {counts}). Add `missing: multiple` to "
+            f"{study.document.name}{default}, to impute them. `missing: median` is simpler, and "
+            "less accurate."
         )
     empty = (name for name, count in incomplete.items() if count == len(frame) and developing)
     for name in (name for name in empty if name not in loaded.faulty):
         yield f"{loaded.file}: {name!r} is missing in every row. Check the column, or leave it out."
     for procedure in (p for p in procedures if isinstance(p.method, GivenMethod)):
         for name in (name for name in procedure.variables if name in frame):
-            yield from _prediction_problems(loaded, name, procedure.method.output() == "risk")
+            yield from _prediction_problems(loaded, name, procedure)
     if not developing:
         yield from _magnitude_problems(loaded, procedures)
 
@@ -211,12 +240,14 @@ def _magnitude_problems(loaded: LoadedCohort, procedures: list[Procedure]) -> It
             yield f"{loaded.file}, column {name!r}: {flaw}."
 
 
-def _prediction_problems(loaded: LoadedCohort, name: str, are_risks: bool) -> Iterator[str]:
-    values = loaded.cohort.frame[name]
+def _prediction_problems(loaded: LoadedCohort, name: str, procedure: Procedure) -> Iterator[str]:
+    values, are_risks = loaded.cohort.frame[name], procedure.method.output() == "risk"
     if not holds_numbers(values):
         if loaded.cohort.name != DEVELOPMENT:  # there, the model has said so
             yield f"{loaded.file}: {name!r} must hold numbers. Check the column."
-    elif values.hasnans and name not in loaded.faulty:
+    elif values.isna().all() and name not in loaded.faulty:
+        yield f"{loaded.file}: {name!r} is missing in every row. Check the column."
+    elif values.hasnans and name not in loaded.faulty and not procedure.incomplete:
         yield (
             f"{loaded.first_place(values.isna(), name)}: the prediction is missing, and can't be "
             "imputed. Leave such rows out with `missing: complete_case` "
@@ -233,7 +264,7 @@ def _prediction_problems(loaded: LoadedCohort, name: str, are_risks: bool) -> It
 def validation_problems(plan: Plan) -> Iterator[str]:
     where = plan.study.document.where(("validation",))
     bootstrap = any(isinstance(scheme, Bootstrap) for scheme in plan.schemes)
-    if any(isinstance(scheme, LeaveSiteOut) for scheme in plan.schemes):
+    if plan.study.names_validation and any(isinstance(s, LeaveSiteOut) for s in plan.schemes):
         spec = plan.study.spec
         if not plan.kind.pools_sites or spec.diagnostic:
             yield (
@@ -246,7 +277,7 @@ def validation_problems(plan: Plan) -> Iterator[str]:
                 "Remove it from the model's predictors."
             )
     for procedure in plan.learners:
-        suited = any(scheme.suits(procedure.method) for scheme in plan.schemes)
+        suited = any(scheme.suits(procedure) for scheme in plan.schemes)
         if plan.schemes and not suited and not procedure.method.baseline:
             yield (
                 f"{where}: the optimism bootstrap is for regression models. It would overstate "

@@ -2,20 +2,25 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from riskwright.cohort.build import INCOMPLETE
-from riskwright.cohort.cohort import FEWEST_CLUSTERS
+from riskwright.measures.base import FEWEST_CLUSTERS
 from riskwright.results import Finding
 from riskwright.results.findings.base import Severity
+from riskwright.results.findings.performance import FewSites, NotAtNewSites
 from riskwright.results.findings.sizes import FewClusters, ManyIncomplete, MuchImputed
+from riskwright.results.headcount import patients_among
 from riskwright.validation.plan import Plan
 
-FEW_CLUSTERS = 30
+FEW_CLUSTERS, FEW_SITES = 30, 10
 MUCH_MISSING = 0.1
 
 
 def size_findings(plan: Plan) -> Iterator[Finding]:
     yield from plan.kind.size_findings(plan)
     yield from _missing_values(plan)
+    yield from _sites(plan)
     cluster = plan.study.spec.cluster
     count = plan.cohort.frame[cluster].nunique() if cluster else FEW_CLUSTERS
     if count < FEW_CLUSTERS and any(p.method.unpenalised for p in plan.procedures):
@@ -24,6 +29,26 @@ def size_findings(plan: Plan) -> Iterator[Finding]:
             clusters=count,
             robust=count >= FEWEST_CLUSTERS,
         )
+
+
+def _sites(plan: Plan) -> Iterator[Finding]:
+    for cohort in (loaded.cohort for loaded in (plan.development, *plan.externals)):
+        count = 0 if cohort.sites is None else len(np.unique(cohort.sites))
+        if 1 < count < FEW_SITES:
+            yield FewSites(
+                severity="warning" if count < FEWEST_CLUSTERS else "note",
+                place=plan.place(cohort.name),
+                sites=count,
+                robust=count >= FEWEST_CLUSTERS,
+            )
+    cohort = plan.cohort
+    patients = patients_among(np.ones(len(cohort), dtype=bool), cohort.units)
+    if cohort.sites is None or cohort.sites.max() + 1 >= patients or not plan.schemes:
+        return
+    apart = [s for s in plan.schemes if s.row().sites or s.row().column]
+    models = [p for p in plan.learners if p.variables and not any(s.suits(p) for s in apart)]
+    if models:
+        yield NotAtNewSites(models=[procedure.label for procedure in models])
 
 
 def _missing_values(plan: Plan) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from riskwright.render.prose import text
 from riskwright.render.prose.text import headcount
 from riskwright.results import Curve, Estimate, Results
 from riskwright.results.headcount import PATIENT, RECORD
-from riskwright.results.names import GAP
+from riskwright.results.names import GAP, WITHIN_SITES
 from riskwright.results.tables.base import Row
 from riskwright.results.tables.cohort import FlowRow, OutcomeRow, Size, VariableRow
 from riskwright.results.tables.model import ModelRow, TermPart
@@ -164,13 +164,25 @@ class Reader:
 
     def across(self, measure: str, view: View) -> list[Estimate]:
         """The models' estimates, from the lowest up."""
-        found = (self.defined(measure, model, sample) for model, sample in view.samples.items())
+        # A prediction that some patients lack is not ranked among those for everyone.
+        alike = {m: s for m, s in view.samples.items() if not self.models[m].incomplete}
+        found = (self.defined(measure, m, sample) for m, sample in (alike or view.samples).items())
         return sorted(filter(None, found), key=lambda estimate: estimate.estimate)
 
     def ranked(self, view: View) -> list[Estimate]:
         """The models' estimates of the lead measure, from the worst to the best."""
         less_is_better = self.table(MeasureRow, name=self.lead, direction=-1)
         return self.across(self.lead, view)[:: -1 if less_is_better else 1]
+
+    def within_sites(self, measure: str, model: str) -> Estimate | None:
+        """A measure at a typical site."""
+        variant = "" if self.samples["cluster"].two_stage else WITHIN_SITES
+        return self.get(measure, model, "cluster", variant=variant)
+
+    @cached_property
+    def allows_for_sites(self) -> bool:
+        """Whether any interval of performance allows for clustering by site."""
+        return any(e.df > 0 for e in self.results.select(analysis="performance"))
 
     def event_rate(self, flow: FlowRow) -> Estimate:
         sample = "" if flow.cohort == "development" else flow.cohort
@@ -215,6 +227,8 @@ class Reader:
     def row_label(self, view: View, model: str) -> str:
         """Under a heading such as "Cross-validated", a given model was not."""
         apart = view.samples[model] == "validation" and self.fitted
+        if self.models[model].incomplete:
+            return f"{self.label(model)} (where given)"
         return self.label(model) + (" (as given)" if apart else "")
 
     def named(self, *models: str, last: str = "and") -> str:
@@ -366,7 +380,9 @@ class Reader:
         views = [self.view(name) for name in (*names, "apparent")]
         if self.fitted:
             return [view for view in views if view.samples]
-        return [views[-1], *(view for view in views[:-1] if view.samples and view.new_patients)]
+        # With nothing fitted, the sites together are the whole cohort again.
+        others = (v for v in views[:-1] if v.key != "cluster" or self.samples[v.key].two_stage)
+        return [views[-1], *(view for view in others if view.samples and view.new_patients)]
 
     @cached_property
     def views(self) -> list[View]:
@@ -401,6 +417,11 @@ class Reader:
                 "in the development data (apparent, not validated)",
             ),
         }.get(name, (f"External: {sample.label}", f"in the external cohort {sample.label}"))
+        if name == "cv" and "cluster" in self.samples:
+            title, phrase = (
+                "Cross-validated within sites",
+                "in cross-validation within the same sites",
+            )
         when = self.when
         if (own_horizon := self.horizon_in(name)) and own_horizon != self.horizon:
             when = f" at {self.duration(own_horizon)}"

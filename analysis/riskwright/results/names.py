@@ -6,6 +6,13 @@ DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.I)  # Windows allows no f
 GAP = "(missing)"  # as a level of a variable
 # Parts of an estimate's `variant`.
 UNIVARIABLE, COMPETING_EVENT, COMPLETE_CASES = "univariable", "competing event", "complete cases"
+WITHIN_SITES = "within sites"
+IMPUTED = "multiply imputed"
+
+
+def among_those_with(model: str) -> str:
+    """The `variant` of an estimate in the patients who have this model's prediction."""
+    return f"among those with {model}"
 
 
 def variant_of(*parts: str) -> str:

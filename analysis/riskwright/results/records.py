@@ -42,11 +42,12 @@ class Estimate:
     reason: str = ""
     n: int | None = None
     events: int | None = None
+    df: float = NAN
     withheld: bool = False  # by `min_cell`
 
     def __post_init__(self) -> None:
         """Plain floats, so that a run's own results act as stored ones do."""
-        for name in ("estimate", "se", "lower", "upper", "p"):
+        for name in ("estimate", "se", "lower", "upper", "p", "df"):
             object.__setattr__(self, name, float(getattr(self, name)))
 
     @property

@@ -34,6 +34,7 @@ class CohortSettings(_Settings):
     columns: dict[str, str] = {}
     exclude: list[ExclusionRule] | None  # None in an external cohort that takes the study's
     sampling: Sampling | None
+    weights: str | None = None
     only: str | None = None
     same_ids: bool | None = None
 
@@ -113,6 +114,7 @@ class Settings(CohortSettings):
     missing: str | None
     missing_by_variable: dict[str, str]
     imputations: int
+    auxiliary: list[str] = []
     models: dict[str, ModelSettings]
     external: dict[str, CohortSettings]
     subgroups: list[str]

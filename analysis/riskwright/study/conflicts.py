@@ -4,7 +4,7 @@ from itertools import chain
 
 from riskwright.study.document import Document, Key
 from riskwright.study.kind import Conflicts
-from riskwright.study.schema import StudyFile
+from riskwright.study.schema import External, StudyFile
 
 
 def refuse_conflicts(spec: StudyFile, document: Document) -> None:
@@ -36,6 +36,29 @@ def _with_kind(spec: StudyFile) -> Conflicts:
 
 
 def _with_sampling(spec: StudyFile) -> Conflicts:
+    cohorts: dict[Key, StudyFile | External] = {(): spec}
+    for key, own in (
+        cohorts | {("external", n): each for n, each in spec.external.items()}
+    ).items():
+        if own.weights and own.sampling:
+            yield (*key, "weights"), "`sampling` already gives each row a weight. Keep one of them."
+    if spec.weights and spec.transport:
+        yield (
+            ("transport",),
+            "`weights` already weights this cohort, and `transport` would weight it again. Keep "
+            "one of them.",
+        )
+    if spec.weights and any(rule.indeterminate for rule in spec.exclude):
+        yield (
+            ("weights",),
+            "the analysis of indeterminate results takes no weights. Use `sampling`, or remove "
+            "`indeterminate` from `exclude`.",
+        )
+    for name in (name for name in spec.auxiliary if name in spec.outcome.columns):
+        yield (
+            ("auxiliary",),
+            f"{name!r} is part of the outcome, which imputation already uses. Remove it.",
+        )
     if spec.sampling and spec.transport:
         yield (
             ("transport",),

@@ -6,7 +6,7 @@ between call them only through this class, which is why a few types here are `An
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 from typing import Any, ClassVar
 
@@ -25,6 +25,8 @@ Conflicts = Iterator[tuple[Key, str]]  # each is a place in the study file, and 
 # Study keys that suit only some outcomes. `external.only` is that key in any external cohort.
 FOR_TIMES = ("onset", "watch", "risk_groups")
 FOR_BINARY = (
+    "weights",
+    "external.weights",
     "sampling",
     "triage",
     "gate",
@@ -218,6 +220,18 @@ class OutcomeKind(Section):
         The result has the `evidence` and `strongest` of `cohort.checks.leakage.Leakage`.
         """
         return None
+
+    def further_columns(self) -> dict[str, Key]:
+        """Return the columns that `complete` needs and nothing else names, each with its key."""
+        return {}
+
+    def complete(self, cohort: Any, predictors: Collection[str], risks: Collection[str]) -> Any:
+        """Return the `Cohort`, with whatever its outcome needs to know of the other variables.
+
+        `predictors` are the study's predictors, its sites and its existing predictions. `risks`
+        are those among them that are predicted risks.
+        """
+        return cohort
 
     def calendar(self, study: Any, development: Any) -> Any:
         """Return the `Calendar` of the development cohort, if the outcome has a time."""

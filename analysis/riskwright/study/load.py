@@ -105,6 +105,11 @@ class Study:
         refuse_conflicts(spec, document)
         return replace(self, spec=spec, document=document)
 
+    @property
+    def names_validation(self) -> bool:
+        """Whether the study says how to validate, and does not leave that to the default."""
+        return bool(self.document.content.get("validation"))
+
     def validations(self) -> list[tuple[ValidationSpec, Key]]:
         listed = isinstance(self.document.content.get("validation"), list)
         found: dict[str, tuple[ValidationSpec, Key]] = {}

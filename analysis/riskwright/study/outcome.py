@@ -1,7 +1,7 @@
 """The keys that say when an event happened. The readers in cohort/endpoints/ take these."""
 
 from abc import abstractmethod
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
@@ -10,7 +10,7 @@ from riskwright.study.document import Key, Level, OneOrMore, Section
 from riskwright.study.kind import OutcomeKind
 
 MOST_HORIZONS = 6
-NEEDING_A_TIME = ("horizon", "censor_at", "competing", "endpoints", "start", "unit")
+NEEDING_A_TIME = ("horizon", "censor_at", "competing", "endpoints", "start", "unit", "censoring")
 
 
 def _unit(text: str) -> str:
@@ -73,6 +73,7 @@ class FollowUpSpec(EndpointsSpec, Endpoint):
     unit: Unit | None = None
     horizon: Annotated[OneOrMore[PositiveFloat], AfterValidator(_rising)] = []
     censor_at: PositiveFloat | None = None
+    censoring: Literal["independent"] | OneOrMore[str] | None = None  # or the columns it depends on
 
     @model_validator(mode="after")
     def _whole(self) -> Self:

@@ -180,6 +180,7 @@ class SamplingSpec(Section):
     among: Literal["events", "non_events", "everyone"] | None = None
     shares: dict[Level, Annotated[float, Field(gt=0)]] = {}
     prevalence: Share | None = None
+    weighted_fit: bool = True
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -307,6 +308,7 @@ class External(Section):
     update: bool | None = None
     only: Literal["events", "non_events"] | None = None
     sampling: SamplingSpec | None = None
+    weights: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -317,7 +319,7 @@ class External(Section):
 class CrossValidationSpec(Section):
     method: Literal["cv"]
     folds: int = Field(5, ge=2, le=50)
-    repeats: int = Field(1, ge=1, le=1000)
+    repeats: int = Field(1, ge=1, le=1000)  # planning puts in a default that suits the cohort
 
 
 class BootstrapSpec(Section):
@@ -395,6 +397,7 @@ class StudyFile(Section):
     id: str | None = None
     independent_rows: bool = False
     cluster: str | None = None
+    weights: str | None = None
     outcome: OutcomeSection
     derive: dict[str, str] = {}
     exclude: list[Exclusion] = []
@@ -436,6 +439,7 @@ class StudyFile(Section):
     risk_groups: Thresholds = Field([], max_length=6)
     onset: Annotated[OnsetSpec | None, BeforeValidator(_switch)] = None
     watch: WatchSpec | None = None
+    auxiliary: Names = []
     imputations: int = Field(20, ge=2, le=200)
     instability: bool | Names | None = None
     sample_size: SampleSizeSpec = SampleSizeSpec()

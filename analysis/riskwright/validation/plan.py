@@ -142,6 +142,10 @@ class Plan:
             None if self.kind.compares_every_pair else max(len(ordered) - 1, 0),
         )
 
+    def complete_pairs(self, procedures: Iterable[Procedure]) -> list[tuple[Procedure, Procedure]]:
+        """Return those `pairs` in which both models have a prediction for every patient."""
+        return [(a, b) for a, b in self.pairs(procedures) if not (a.incomplete or b.incomplete)]
+
     def grouping(self, group: str) -> str:
         """The variable of a subgroup such as `sex=F`."""
         return max(
@@ -222,7 +226,9 @@ class Plan:
     def watched(self) -> Procedure:
         """The model whose flags make the at-risk list."""
         name = self.study.spec.watch and self.study.spec.watch.model
-        return next(p for p in self.procedures if name in (None, p.name))
+        return min(
+            (p for p in self.procedures if name in (None, p.name)), key=lambda p: p.incomplete
+        )
 
     @cached_property
     def watch_rule(self) -> WatchSpec:
@@ -262,7 +268,7 @@ class Plan:
                     subsets,
                 )
                 for p in self.procedures
-                if scheme.suits(p.method)
+                if scheme.suits(p)
             ]
             yield Sample(scheme.sample, self.cohort, evaluations)
 

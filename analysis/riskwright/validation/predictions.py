@@ -68,13 +68,17 @@ def _predict(fit: Fit, cohort: Cohort, rows: Integers) -> Predictions:
     frame = select(cohort.frame, fit.procedure.inputs)
     frame = frame if len(rows) == len(frame) else frame.take(rows)
     forecast = fit.fitted.forecast(frame)
-    if not np.isfinite(forecast.values).all():
+    lacking = np.isnan(forecast.values).any(axis=1) & fit.procedure.incomplete
+    if not np.isfinite(forecast.values[~lacking]).all():
         name = fit.procedure.name
         raise FitError(
             f"Model {name!r} gave missing or infinite predictions. Check its settings.", name
         )
-    if gate := fit.fitted.gate:
-        forecast = replace(forecast, rejected=gate.rejects(frame)[:, None] * 1.0)
+    if (gate := fit.fitted.gate) or fit.procedure.incomplete:
+        rejected = lacking | (gate.rejects(frame) if gate else False)
+        forecast = replace(
+            forecast, rejected=np.tile(rejected[:, None] * 1.0, forecast.values.shape[1])
+        )
     marks = np.zeros(len(cohort), dtype=bool)
     marks[rows] = True
     return Predictions(

@@ -3,6 +3,8 @@
 import numpy as np
 from pytest import approx
 from scipy.special import expit
+from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.generalized_linear_model import GLM
 
 from helpers import (
     run,
@@ -12,7 +14,11 @@ from helpers import (
     values,
     xs,
 )
+from riskwright.analyses.performance.update_line import update_line
+from riskwright.measures.base import Scored
+from riskwright.models import Cox
 from riskwright.models.learners.catalogue import sklearn_logistic
+from riskwright.outcomes.timed import TimeToEvent
 
 
 def test_updating_to_an_external_cohort():
@@ -51,3 +57,46 @@ def test_updating_a_hazard_model():
     assert results.get("oe_ratio", sample="e", variant="updated: recalibrate").estimate == approx(
         1, abs=0.03
     )
+
+
+def test_an_updates_intervals_are_those_of_a_robust_regression_on_the_old_risks(
+    cohort, timed, here
+):
+    (here / "old.yaml").write_text(
+        "format: 2\nname: Old\noutcome: y\nvariables: {marker: {}}\npredictors: [marker]\n"
+        "coefficients: {intercept: -1, marker: 0.5}\n"
+    )
+    models = {
+        "old": {"method": "published", "file": "old.yaml", "update": ["intercept", "recalibrate"]}
+    }
+    results, linear = run(cohort, predictors=None, models=models), -1 + 0.5 * cohort.marker
+    ones = np.ones(len(cohort))
+    for name, x, offset in (
+        ("old_intercept", [ones], linear),
+        ("old_recalibrate", [ones, linear], None),
+    ):
+        theirs = GLM(cohort.y, np.transpose(x), Binomial(), offset).fit(cov_type="HC0", tol=1e-12)
+        ours = [results.get(f"update_{part}", model=name) for part in ("intercept", "slope")][
+            : len(x)
+        ]
+        assert [e.estimate for e in ours] == approx(list(theirs.params), abs=1e-6)
+        assert [e.se for e in ours] == approx(list(theirs.bse), rel=1e-5)
+
+
+def test_a_hazard_updates_errors_match_the_spread_over_new_cohorts():
+    found, key = [], {"analysis": "updating"}
+    for seed in range(150):
+        frame = simulate_timed(500, seed)
+        outcome = TimeToEvent.checked(frame.days, frame.status, [365]).censored_at(365)
+        old = np.log(-np.log1p(-frame.risk.to_numpy()))
+        model = Cox().fit(old[:, None], outcome.response())
+        new = np.log(-np.log1p(-model.predict_risk(old[:, None], 365)))
+        found.append(
+            [
+                (e.estimate, e.se)
+                for e in update_line(Scored(outcome.at(365), old), new, True, outcome, key)
+            ]
+        )
+    estimates, errors = np.moveaxis(found, 2, 0)
+    assert estimates.mean(axis=0) == approx([0, 1], abs=0.04)
+    assert errors.mean(axis=0) == approx(estimates.std(axis=0), rel=0.18)  # three standard errors

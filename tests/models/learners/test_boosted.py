@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from helpers import run
+from helpers import run, simulate, xs
 from long_data import patients
 from riskwright.measures import estimate
 from riskwright.models import BoostedTrees
@@ -46,3 +46,10 @@ def test_a_slow_rate_is_not_stopped_early(monkeypatch):
     frame = patients(8000)
     slow, usual = (BoostedTrees(learning_rate=r).fit(frame[["a"]], frame.y) for r in (0.01, 0.1))
     assert slow.trees_ > 5 * usual.trees_
+
+
+def test_with_few_events_and_a_weak_signal_the_number_of_trees_is_steady():
+    frame = simulate(300, signal=0.3, columns=6)
+    fits = [BoostedTrees(random_state=seed).fit(frame[xs(frame)], frame.y) for seed in range(4)]
+    assert [(fit.rate_, fit.subsample_) for fit in fits] == [(0.05, 0.5)] * 4
+    assert all(20 <= fit.trees_ <= 40 for fit in fits)

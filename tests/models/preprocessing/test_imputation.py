@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 
 from helpers import simulate
-from riskwright.models.preprocessing import imputation
+from riskwright.models.preprocessing import chain, imputation
+from riskwright.models.preprocessing.coding import Coding
+from riskwright.outcomes.binary import Binary
 from riskwright.study import Variable
 
 
@@ -13,10 +15,10 @@ def test_a_category_kept_as_codes_gives_the_draws_that_its_columns_give(monkeypa
         frame[name] = frame[name].mask(rng.random(400) < 0.2)
     variables = {"site": Variable(type="categorical"), "x0": Variable(type="continuous")}
     variables["x1"] = variables["x0"]
-    arguments = frame, variables, frame[["y"]].to_numpy(float), 1, 0
+    arguments = frame, variables, Binary("y", frame.y.to_numpy() == 1), 1, 0, Coding([])
     (coded,) = imputation.impute(*arguments)
-    monkeypatch.setattr(imputation, "MANY_LEVELS", 99)
-    pd.testing.assert_frame_equal(coded, next(imputation.impute(*arguments)))
+    monkeypatch.setattr(chain, "MANY_LEVELS", 99)
+    pd.testing.assert_frame_equal(coded, *imputation.impute(*arguments))
 
 
 def test_a_rare_finding_stays_rare_beside_many_sites():
@@ -24,7 +26,9 @@ def test_a_rare_finding_stays_rare_beside_many_sites():
     frame = pd.DataFrame({"site": pd.Categorical(rng.integers(40, size=2000).astype(str))})
     frame["rare"] = np.where(np.arange(2000) < 600, np.nan, rng.random(2000) < 0.02)
     variables = {"site": Variable(type="categorical"), "rare": Variable(type="binary")}
-    copies = imputation.impute(frame, variables, rng.integers(2, size=(2000, 1)) * 1.0, 40, 0)
+    copies = imputation.impute(
+        frame, variables, Binary("y", rng.integers(2, size=2000) == 1), 40, 0, Coding([])
+    )
     shares = np.array([copy.rare[:600].mean() for copy in copies])
     seen = frame.rare.mean()
     assert abs(shares.mean() - seen) < 0.004

@@ -7,8 +7,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 from helpers import PREDICTORS, codes, run, simulate, values, xs
-from riskwright.models import PenalisedLogistic
-from riskwright.models.regression import penalised
+from riskwright.models import PenalisedLogistic, splitting
 
 MIXES = {"lasso": 1, "elastic_net": 0.5, "ridge": 0}
 
@@ -21,7 +20,7 @@ def test_a_fixed_penalty_gives_glmnets_coefficients(cohort, r_values, method):
 
 @pytest.mark.parametrize("method", MIXES)
 def test_tuning_is_cv_glmnets(cohort, r_values, method, monkeypatch):
-    monkeypatch.setattr(penalised, "inner_folds", lambda *_: cohort.fold.to_numpy() - 1)
+    monkeypatch.setattr(splitting, "inner_folds", lambda *_: cohort.fold.to_numpy() - 1)
     x, theirs = pd.get_dummies(cohort[PREDICTORS], drop_first=True), r_values["glmnet"][method]
     best, sparse = (
         PenalisedLogistic(MIXES[method], rule=r).fit(x, cohort.y) for r in ("min", "1se")
@@ -35,7 +34,7 @@ def test_tuning_is_cv_glmnets(cohort, r_values, method, monkeypatch):
 
 
 def test_tuning_by_the_auc_is_glmnets(cohort, r_values, monkeypatch):
-    monkeypatch.setattr(penalised, "inner_folds", lambda *_: cohort.fold.to_numpy() - 1)
+    monkeypatch.setattr(splitting, "inner_folds", lambda *_: cohort.fold.to_numpy() - 1)
     x, theirs = pd.get_dummies(cohort[PREDICTORS], drop_first=True), r_values["glmnet"]["lasso"]
     model = PenalisedLogistic(rule="1se", measure="auc").fit(x, cohort.y)
     assert_allclose(1 - model.tuning_.deviances[1:30], theirs["auc"][1:30], atol=1e-9)
@@ -84,3 +83,19 @@ def test_an_empty_model_is_a_finding(cohort):
     results = run(cohort, models={"m": {"method": "lasso", "penalty": 5}})
     assert results.get("auc").estimate == 0.5
     assert "empty_model" in codes(results)
+
+
+def test_repeats_steady_the_penalty_of_a_small_cohort():
+    frame = simulate(200, signal=0.6, columns=8)
+    once, repeated = (
+        np.log(
+            [
+                PenalisedLogistic(0, folds=5, random_state=10 * seed, repeats=repeats)
+                .fit(frame[xs(frame)], frame.y)
+                .penalty_
+                for seed in range(15)
+            ]
+        )
+        for repeats in (1, 5)
+    )
+    assert repeated.std() < 0.7 * once.std()

@@ -65,4 +65,6 @@ def test_the_published_covariances_give_no_lone_patients_row_away(here, lone):
     stored = load_model(Path("out/results/models/m.yaml"))[0].expected
     shares = np.array(stored.means[2:])
     assert not np.isclose([*shares, 1 - shares.sum()], 0.01).any()
-    assert stored.means[0] == pytest.approx(data.x0.mean())
+    quantiles = stored.scores["x0"].quantiles  # they stop short of any one patient's extreme value
+    assert quantiles[10] == pytest.approx(data.x0.median(), abs=0.005)
+    assert min((data.x0 < quantiles[0]).sum(), (data.x0 > quantiles[-1]).sum()) >= 4

@@ -12,8 +12,8 @@ import riskwright
 from helpers import codes, run_reference, run_timed, simulate_timed, values
 from riskwright import InputError
 from riskwright.kernels.survival.risk_sets import RiskSets
-from riskwright.models import Cox, PenalisedCox
-from riskwright.models.survival import hazard_estimator, penalised_cox
+from riskwright.models import Cox, PenalisedCox, splitting
+from riskwright.models.survival import hazard_estimator
 from riskwright.outcomes.timeline import Timeline
 
 SPLINE = {"splines": {"age": [48, 62, 76]}, "strata": "sex"}
@@ -136,7 +136,7 @@ def test_the_penalised_path_matches_glmnet(timed, r_timed, monkeypatch, name, l1
     assert_allclose(
         PenalisedCox(l1_ratio, 0.03, ties=ties).fit(x, y).coef_, theirs["fixed"], atol=1e-6
     )
-    monkeypatch.setattr(penalised_cox, "inner_folds", lambda *_: timed.fold.to_numpy() - 1)
+    monkeypatch.setattr(splitting, "inner_folds", lambda *_: timed.fold.to_numpy() - 1)
     tuning = PenalisedCox(l1_ratio, ties=ties).fit(x, y).tuning_
     shared = min(len(tuning.penalties), len(theirs["lambda"]))
     assert shared > 30
@@ -149,7 +149,7 @@ def test_the_penalised_path_matches_glmnet(timed, r_timed, monkeypatch, name, l1
 def test_efrons_inner_deviance_is_what_a_fold_adds_to_coxphs_likelihood(
     timed, r_timed, monkeypatch
 ):
-    monkeypatch.setattr(penalised_cox, "inner_folds", lambda *_: timed.fold.to_numpy() - 1)
+    monkeypatch.setattr(splitting, "inner_folds", lambda *_: timed.fold.to_numpy() - 1)
     deviances = PenalisedCox().fit(design(timed), timed[["months", "dead"]]).tuning_.deviances
     assert deviances[20] - deviances[5] == approx(np.diff(r_timed["efron_deviance"])[0], abs=1e-5)
 

@@ -12,7 +12,7 @@ from riskwright.results.storage.spreadsheet import protect, unprotect
 
 HEADER = (
     "analysis,model,outcome,sample,group,variant,split,measure,term,horizon,threshold,"
-    "estimate,se,lower,upper,p,method,reason,n,events"
+    "estimate,se,lower,upper,p,method,reason,n,events,df,withheld"
 )
 
 

@@ -9,12 +9,8 @@ pytestmark = pytest.mark.slow
 
 
 def test_intervals_cover_the_final_models_performance():
-    table = simulate_studies([500], ["weak"], 400)
-    table = table[table.measure.isin(["auc", "brier", "calibration_slope"])]
-    coverage = table.groupby(["interval", "sample", "measure"]).covers.mean()
-    # 93% to 97%, give or take two standard errors of 400 studies.
-    assert coverage["default"].between(0.905, 0.987).all()
-    assert coverage["plain", "cv", "auc"] < 0.905
+    coverage = simulate_studies([4, 7, 10], 400).groupby(["cell", "measure"]).covers.mean()
+    assert coverage.between(0.9, 0.995).all()  # 92% to 98%, give or take two standard errors
 
 
 def test_a_large_cohort_recovers_the_true_model():

@@ -130,3 +130,9 @@ def test_a_scheme_stores_its_settings_as_fields(validation, settings):
     row = stored_rows(run(frame, id="number", validation=validation, **keys), "samples")[0]
     assert {key: row[key] for key in settings} == settings
     assert {key for key in row if row[key]} <= {*settings, "name", "kind", "label"}
+
+
+@pytest.mark.parametrize(("rows", "repeats"), [(200, 5), (600, 3), (2000, 1)])
+def test_cross_validation_is_repeated_by_default_where_events_are_few(rows, repeats):
+    made = plan(simulate(rows), predictors=["x0"], validation=None)
+    assert made.folds.repeats == repeats == made.study.validations()[0][0].repeats

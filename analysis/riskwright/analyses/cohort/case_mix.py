@@ -53,7 +53,11 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             )
         if plan.cohort.outcome.joint_target():
             continue  # no one column of predictions stands for the model
-        for each in (e for e in sample.evaluations if e.selection.scale == "risk"):
+        for each in (
+            e
+            for e in sample.evaluations
+            if e.selection.scale == "risk" and not e.procedure.incomplete
+        ):
             theirs = each.predictions(fits)[0].values
             column = len(sample.cohort.outcome.targets()) - 1
             a = log_odds(apparent[each.procedure].predictions(fits)[0].values[:, column])

@@ -186,10 +186,9 @@ def _event_rates(plan: Plan, cohort: Cohort) -> Iterator[Estimate]:
             s.sample: np.flatnonzero(s.test) for s in plan.schemes if isinstance(s, Holdout)
         }
     for sample, rows in samples.items():
-        for target in cohort.outcome.take(rows).targets():
-            rate = observed_interval(
-                target.outcome, None if cohort.units is None else cohort.units[rows]
-            )
+        own = cohort if len(rows) == len(cohort) else cohort.narrowed([]).take(rows)
+        for target in own.outcome.targets():
+            rate = observed_interval(target.outcome, own.units, own.sites)
             if stated := target.outcome.stated_risk:
                 rate = Interval(stated, method="as stated")
             yield Estimate(

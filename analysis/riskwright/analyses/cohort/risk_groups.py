@@ -31,10 +31,10 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             "outcome": plan.outcome_name,
             "sample": "" if cohort is plan.cohort else cohort.name,
         }
-        yield from _curve(key, last, cohort.units)
+        yield from _curve(key, last, cohort.units, cohort.sites)
         if cast(TimeToEvent, cohort.outcome).competing:
             grid = np.linspace(0, last.horizon, POINTS)
-            y = last.timeline.incidence(grid, COMPETING).tolist()
+            y = last.incidence(grid, COMPETING).tolist()
             yield Curve(
                 name="competing_incidence", x=grid.tolist(), y=y, horizon=last.horizon, **key
             )
@@ -55,8 +55,8 @@ def _groups(plan: Plan, procedure: Procedure, sample: str, scored: Scored) -> It
     )
     for number, group in enumerate(np.unique(groups), start=1):
         rows = np.flatnonzero(groups == group)
-        outcome = scored.timed.take(rows)
-        units = None if scored.units is None else scored.units[rows]
+        own = scored.take(rows)
+        outcome, units, sites = own.timed, own.units, own.sites
         key = {
             "model": procedure.name,
             "outcome": plan.outcome_name,
@@ -65,10 +65,12 @@ def _groups(plan: Plan, procedure: Procedure, sample: str, scored: Scored) -> It
         }
         edges = [None, *cuts, None]
         bounds = (edges[group], edges[group + 1]) if cuts else None
-        yield from _curve(key, outcome, units, bounds)
+        yield from _curve(key, outcome, units, sites, bounds)
         row: dict[str, Any] = {"analysis": "risk_groups", "horizon": outcome.horizon, **key}
         row |= {"n": len(rows), "events": int(outcome.events.sum())}
-        yield Estimate(measure="observed_risk", **row, **asdict(observed_interval(outcome, units)))
+        yield Estimate(
+            measure="observed_risk", **row, **asdict(observed_interval(outcome, units, sites))
+        )
         if are_risks:
             yield Estimate(
                 measure="predicted_risk",
@@ -82,13 +84,14 @@ def _curve(
     key: dict[str, Any],
     outcome: AtHorizon,
     units: Integers | None,
+    sites: Integers | None,
     bounds: tuple[float | None, float | None] | None = None,
 ) -> Iterator[Result]:
     """It ends where follow-up does. Numbers at risk are at round times."""
     timeline, horizon = outcome.timeline, outcome.horizon
     grid: Floats = np.linspace(0, horizon, POINTS)
     grid = grid[grid <= timeline.times[-1]]
-    found = [observed_interval(outcome.at(time), units) for time in grid]
+    found = [observed_interval(outcome.at(time), units, sites) for time in grid]
     y, lower, upper = ([getattr(f, side) for f in found] for side in ("estimate", "lower", "upper"))
     yield Curve(
         name="incidence", x=grid.tolist(), y=y, lower=lower, upper=upper, horizon=horizon, **key

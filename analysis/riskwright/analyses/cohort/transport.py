@@ -13,7 +13,7 @@ from riskwright.arrays import Floats, Integers
 from riskwright.cohort.targets import Population
 from riskwright.errors import Undefined
 from riskwright.kernels.balancing import balancing_weights
-from riskwright.kernels.survival.covariate_censoring import CovariateCensoring
+from riskwright.kernels.survival.covariate_censoring import CovariateCensoring, Covariates
 from riskwright.measures import Interval
 from riskwright.measures.base import Scored
 from riskwright.measures.fixed import fixed_interval
@@ -51,7 +51,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         yield from _balance(plan, population, weights, key)
         for target in cohort.outcome.targets():
             outcome = _weighted(target, np.arange(len(cohort)), weights, population.values)
-            rate = observed_interval(outcome, cohort.units)
+            rate = observed_interval(outcome, cohort.units, cohort.sites)
             size: dict[str, Any] = {"n": len(cohort), "events": int(outcome.events.sum())}
             yield Estimate(
                 outcome=target.name,
@@ -133,7 +133,12 @@ def _weighted(target: Target, rows: Integers, weights: Floats, x: Floats) -> Tra
     followed: Floats | float = 1.0
     if target.horizon is not None:
         timed = cast(AtHorizon, outcome)
-        followed = replace(timed, censoring=CovariateCensoring(timed.timeline, x[rows])).weights
+        if isinstance(own := timed.censoring, CovariateCensoring):
+            x = np.column_stack([x, own.fit.scores])
+        covariates = Covariates(tuple((str(i), None) for i in range(x.shape[1])), tuple(x.T), rows)
+        followed = replace(
+            timed, censoring=covariates.estimate(timed.timeline, timed.horizon)
+        ).weights
     return Transported(target.name, outcome.events, weights * followed, weights)
 
 
@@ -200,6 +205,7 @@ def _performance(
             values[:, column],
             None if units is None else units[rows],
             folds if crossed else None,
+            sites=None if plan.cohort.sites is None else plan.cohort.sites[rows],
         )
         subset = Subset(column, Target(target.name, outcome, target.horizon), "", answered, None)
         rate = plan.study.spec.transport[population.name].rates.get(target.name)

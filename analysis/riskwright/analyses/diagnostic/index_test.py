@@ -13,6 +13,7 @@ from riskwright.measures.base import MEASURES, Scored, suited
 from riskwright.measures.fixed import fixed_interval
 from riskwright.models.stored.locks import LockedMethod
 from riskwright.outcomes import Binary, Sampled
+from riskwright.outcomes.sampled import Surveyed
 from riskwright.results import Estimate, Result, Results
 from riskwright.results.findings.performance import ManyIndeterminate
 from riskwright.results.tables.diagnostic import CrossTableRow, CutPointRow, IndexTestRow, LockFacts
@@ -131,7 +132,9 @@ def _cross_table(plan: Plan, sample: Sample, cut: Cut, patients: pd.DataFrame) -
     }
     yield Estimate(measure="indeterminate", estimate=int(open_.sum()), method="a count", **key)
     outcome = Binary(plan.outcome_name, events)
-    if isinstance(sampled := sample.cohort.outcome, Sampled):
+    if isinstance(sampled := sample.cohort.outcome, Surveyed):
+        return  # the worst case would not be weighted
+    if isinstance(sampled, Sampled):
         outcome = sampled.design.weigh(outcome.name, events, patients.stratum.to_numpy())
     flags = np.where(open_, ~events, patients.result == "positive") * 1.0
     scored = Scored(

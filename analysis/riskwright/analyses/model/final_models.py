@@ -203,6 +203,7 @@ def _row(
         citation=method.citation,
         libraries=[name for name in CITED.values() if name in libraries],
         baseline=method.baseline,
+        incomplete=procedure.incomplete,
         selects=method.selects,
         by_cause=method.by_cause,
         own_classifier=method.own_classifier,

@@ -53,7 +53,7 @@ def _pairs(plan: Plan) -> list[tuple[Need[Floats], Need[Floats]]]:
         if p.method.output() == "risk"
         and p.variables
         and p.name in (named or spec.featured or [p.name])
-        and (spec.instability or scheme.suits(p.method))
+        and (spec.instability or scheme.suits(p))
     ]
 
 

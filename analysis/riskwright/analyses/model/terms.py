@@ -33,9 +33,7 @@ def needs(plan: Plan) -> list[Need[list[str]]]:
         if isinstance(p.method, UnpenalisedRegression) and p.method.select
     ]
     resampling = [scheme for scheme in plan.schemes if not isinstance(scheme, Holdout)]
-    return [
-        Need(p, scheme, _kept) for p in selecting for scheme in resampling if scheme.suits(p.method)
-    ]
+    return [Need(p, scheme, _kept) for p in selecting for scheme in resampling if scheme.suits(p)]
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:

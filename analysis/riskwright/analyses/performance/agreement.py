@@ -26,6 +26,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         found = {}
         for each in (each for each in sample.evaluations if each.selection.scale == "risk"):
             subset = each.main_subset
+            if each.procedure.incomplete:
+                continue
             if scored := each.scored_once(fits, subset):
                 key: dict[str, Any] = {
                     "model": each.procedure.name,
@@ -60,9 +62,8 @@ def _highest(key: dict[str, Any], scored: Scored) -> Iterator[Estimate]:
             "n": len(rows),
             "events": int(scored.events[rows].sum()),
         }
-        observed = observed_interval(
-            scored.outcome.take(rows), None if scored.units is None else scored.units[rows]
-        )
+        own = scored.take(rows)
+        observed = observed_interval(own.outcome, own.units, own.sites)
         yield Estimate(measure="observed_risk", **row, **asdict(observed))
         yield Estimate(
             measure="predicted_risk", estimate=scored.values[rows].mean(), method="a mean", **row

@@ -88,7 +88,8 @@ def _in_subset(
         for quantity, found in assessment.intervals():
             variant = {"variant": names[quantity.rule or 0]}
             yield estimate_row(key | variant, subset, quantity, found, assessment.scored)
-        if own and against and (fixed or evaluation is not own):
+        same_rows = own and not (procedure.incomplete or own.procedure.incomplete)
+        if own and against and same_rows and (fixed or evaluation is not own):
             key |= {"analysis": "comparison", "term": own.procedure.name}
             yield from _reclassified(key, names, subset, assessment, against)
 

@@ -33,7 +33,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     if joint := plan.cohort.outcome.joint_target():
         measures |= suited(MEASURES, type(joint.outcome))
     yield from (
-        MeasureRow(name=m.name, label=m.label, direction=m.direction) for m in measures.values()
+        MeasureRow(name=m.name, label=m.label, direction=m.direction)
+        for m in measures.values()
+        if not m.variant
     )
     cuts = [
         t for p in plan.procedures if p.method.output() == "risk" for t in plan.thresholds_of(p)
@@ -47,10 +49,11 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             not plan.has_one_outcome(sample.name),
             plan.thresholds,
             cuts,
+            bool(plan.study.spec.min_cell),
         )
         for sample in plan.samples
         if sample.evaluations
-        for pairs in [list(plan.pairs([each.procedure for each in sample.evaluations]))]
+        for pairs in [plan.complete_pairs([each.procedure for each in sample.evaluations])]
         for subset in sample.evaluations[0].subsets
     ]
     own = Fits({need: fits[need] for need in needs(plan)})
@@ -72,6 +75,7 @@ class _Part:
     treats_all: bool
     thresholds: Sequence[float]
     cuts: list[float]  # of all the models
+    min_cell: bool
 
 
 def _measured(fits: Fits, part: _Part) -> list[Result]:
@@ -82,8 +86,15 @@ def _in_subset(fits: Fits, part: _Part) -> Iterator[Result]:
     sample, subset = part.sample, part.subset
     compared, references = {}, {}
     for evaluation in sample.evaluations:
+        # Its subgroups' sizes could be subtracted from the other models'.
+        if evaluation.procedure.incomplete and subset.group and part.min_cell:
+            continue
         procedure, assessment = evaluation.procedure, evaluation.assess(fits, subset)
+        if procedure.incomplete:  # it would be drawn beside the net benefit of other patients
+            assessment.curves = [curve for curve in assessment.curves if curve.name != "decision"]
         if not len(assessment.scored):
+            if procedure.incomplete:
+                continue
             return
         if name := sample.name_for(procedure):
             yield from _rows({"model": procedure.name, "sample": name}, subset, assessment)
@@ -91,6 +102,7 @@ def _in_subset(fits: Fits, part: _Part) -> Iterator[Result]:
         compared[procedure] = assessment
         if (
             name
+            and not procedure.incomplete
             and procedure.method.output() == "risk"
             and not subset.whole
             and part.treats_all
@@ -107,7 +119,7 @@ def _in_subset(fits: Fits, part: _Part) -> Iterator[Result]:
                 "sample": name,
                 "term": earlier.name,
             }
-            yield from _differences(key, subset, compared[later], compared[earlier])
+            yield from differences(key, subset, compared[later], compared[earlier])
 
 
 def _rows(key: dict[str, str], subset: Subset, assessment: Assessment) -> Iterator[Result]:
@@ -122,7 +134,7 @@ def _reaches(scored: Scored) -> bool:
     return scored.outcome.representative and not observed_interval(scored.outcome).reason
 
 
-def _differences(
+def differences(
     key: dict[str, str], subset: Subset, one: Assessment, other: Assessment
 ) -> Iterator[Estimate]:
     for quantity in (quantity for quantity in one.evidence if quantity in other.evidence):
@@ -140,7 +152,7 @@ def _differences(
 def _treat_all(part: _Part, sample: str, scored: Scored) -> Iterator[Result]:
     """What a model's net benefit must beat."""
     subset = part.subset
-    everyone = Scored(scored.outcome, np.ones(len(scored)), scored.units)
+    everyone = scored.with_values(np.ones(len(scored)))
     selection, key = (
         MeasureSelection("risk", part.thresholds, ("net_benefit", "decision")),
         {"sample": sample},
@@ -163,6 +175,9 @@ def estimate_row(
     """Return the row of estimates.csv for one interval. `key` names its model and sample."""
     measure = quantity.measure
     fields: dict[str, Any] = {"analysis": "performance", **key, **vars(found)}
+    fields["measure"] = measure.name
+    if measure.variant:
+        fields["measure"], fields["variant"] = measure.variant
     if measure.over in ("decile", "sensitivity", "floor"):
         fields["term"] = f"{measure.over}={quantity.argument:g}"
     size, events = len(scored), scored.outcome.event_count()
@@ -172,7 +187,6 @@ def estimate_row(
     return Estimate(
         outcome=subset.target.name,
         group=subset.group,
-        measure=measure.name,
         horizon=subset.target.horizon,
         threshold=quantity.argument if measure.over == "threshold" else None,
         n=size,

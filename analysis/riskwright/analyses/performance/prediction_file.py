@@ -20,12 +20,14 @@ def prediction_tables(plan: Plan, fits: Fits) -> Iterator[pd.DataFrame]:
             for made in evaluation.predictions(fits):
                 key = {"model": evaluation.procedure.name, "sample": name, "split": made.split}
                 if not sample.cohort.outcome.joint_target():
-                    yield from _by_target(sample.cohort, made, key)
+                    yield from _by_target(sample.cohort, made, key, bool(evaluation.procedure.gate))
                 elif name != "apparent" or not plan.schemes:
                     yield _by_label(sample.cohort, made, key)
 
 
-def _by_target(cohort: Cohort, made: Predictions, key: dict[str, str]) -> Iterator[pd.DataFrame]:
+def _by_target(
+    cohort: Cohort, made: Predictions, key: dict[str, str], gated: bool
+) -> Iterator[pd.DataFrame]:
     for column, target in enumerate(cohort.outcome.targets()):
         columns: dict[str, Any] = {
             **key,
@@ -34,7 +36,7 @@ def _by_target(cohort: Cohort, made: Predictions, key: dict[str, str]) -> Iterat
             **target.outcome.file_columns(made.rows),
             "prediction": made.values[:, column],
         }
-        if (rejected := made.forecast.rejected) is not None:
+        if gated and (rejected := made.forecast.rejected) is not None:
             columns["indeterminate"] = rejected[:, 0].astype(int)
         yield pd.DataFrame(columns)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import isnan, log
 
 from riskwright.measures.calibration.logistic import certain_and_wrong
+from riskwright.measures.intervals import Z
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Results
 from riskwright.results.findings.model import EmptyModel, HazardsNotProportional
@@ -24,6 +25,8 @@ from riskwright.results.tables.model import ModelRow
 from riskwright.results.tables.performance import SampleRow
 from riskwright.validation.plan import UNFITTED, Plan
 from riskwright.validation.running.runner import Fits
+
+WIDER = 2.2414 / Z  # a 97.5% interval over a 95% one
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Finding]:
@@ -54,7 +57,7 @@ def _model(plan: Plan, procedure: Procedure, fits: Fits, so_far: Results) -> Ite
         of = Evaluated(model=procedure.label, sample=sample, horizon=plan.horizon(auc.horizon))
         key = {"sample": auc.sample, "horizon": auc.horizon}
         yield from _discrimination(of, procedure, auc)
-        if far := {e.measure: e.estimate for e in mine.select(**key) if _is_miscalibrated(e)}:
+        if far := {e.measure: e.estimate for e in mine.select(**key) if is_miscalibrated(e)}:
             yield Miscalibrated(
                 of=of, calibration_slope=far.get("calibration_slope"), oe_ratio=far.get("oe_ratio")
             )
@@ -130,7 +133,11 @@ def _in_subgroups(of: Evaluated, rows: list[Estimate]) -> Iterator[Finding]:
         yield SubgroupMiscalibrated(of=of, oe_ratios=far)
 
 
-def _is_miscalibrated(found: Estimate) -> bool:
-    """Only what is both beyond chance and more than a tenth from 1."""
-    judged = found.measure in ("calibration_slope", "oe_ratio")
-    return judged and (found.upper < 1 or found.lower > 1) and abs(found.estimate - 1) > 0.1
+def is_miscalibrated(found: Estimate) -> bool:
+    """Only what is both beyond chance and more than a tenth from 1.
+
+    Two measures are judged, so each is held to a 97.5% interval.
+    """
+    reach = found.upper - found.estimate if found.estimate < 1 else found.estimate - found.lower
+    judged, gap = found.measure in ("calibration_slope", "oe_ratio"), abs(found.estimate - 1)
+    return judged and gap > 0.1 and gap > WIDER * reach

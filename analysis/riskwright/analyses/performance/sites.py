@@ -8,66 +8,75 @@ import numpy as np
 from riskwright.analyses.performance.measures import estimate_row
 from riskwright.errors import Undefined
 from riskwright.measures import Interval
+from riskwright.measures.base import Measure
+from riskwright.measures.within_sites import WithinSites, within_sites
 from riskwright.results import Estimate, Result, Results
-from riskwright.results.findings.performance import FewSites
+from riskwright.results.names import WITHIN_SITES
 from riskwright.results.tables.cohort import SiteRow
-from riskwright.validation.evaluation.by_site import BySite, OverSites
-from riskwright.validation.evaluation.quantities import levels_of
+from riskwright.validation.evaluation.by_site import BySite
+from riskwright.validation.evaluation.evaluator import fixed_evidence
+from riskwright.validation.evaluation.quantities import Subset, levels_of
+from riskwright.validation.evaluation.resampled_intervals import Fixed
 from riskwright.validation.plan import Plan
 from riskwright.validation.running.runner import Fits
-from riskwright.validation.schemes.resampling import LeaveSiteOut
 
-MOST_LISTED = 60  # sites
-PREDICTION = "prediction interval"
+MOST_LISTED, MOST_MEASURED = 60, 1000  # sites
+FEWEST_ROWS = 5  # in a site of median size, for sites to be measured one by one
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     yield from _missing_by_site(plan)
     for evaluation in (e for s in plan.samples for e in s.evaluations if isinstance(e, BySite)):
-        yield from _by_site(evaluation, fits)
-    for scheme in (s for s in plan.schemes if isinstance(s, LeaveSiteOut)):
-        if len(scheme.names) < 10:
-            yield FewSites(sites=len(scheme.names))
+        sizes = np.bincount(evaluation.scheme.sites)
+        if evaluation.procedure.incomplete and plan.study.spec.min_cell:
+            continue  # its sites' sizes could be subtracted from the other models'
+        if len(sizes) <= MOST_MEASURED and np.median(sizes) >= FEWEST_ROWS:
+            for subset in (subset for subset in evaluation.subsets if not subset.group):
+                yield from _by_site(evaluation, fits, subset)
 
 
-def _by_site(evaluation: BySite, fits: Fits) -> Iterator[Estimate]:
-    names, key = evaluation.scheme.names, {"analysis": "sites", "sample": "cluster"}
-    key["model"] = evaluation.procedure.name
-    quantities = evaluation.selection.quantities(evaluation.main_subset)
-    within_sites = [quantity.measure.name for quantity in quantities if quantity.measure.pooled]
-    sites_only = replace(evaluation, selection=replace(evaluation.selection, only=within_sites))
-    for subset in (subset for subset in evaluation.subsets if not subset.group):
-        assessment = sites_only.assess(fits, subset)
-        for quantity, evidence in assessment.evidence.items():
-            assert isinstance(evidence, OverSites)
-            measure = quantity.measure
-            for name, one, scored in zip(names, evidence.each, assessment.sites, strict=True):
-                found = one.interval(measure) if one else Interval(reason="undefined at this site")
-                yield estimate_row(key | {"split": name}, subset, quantity, found, scored)
-            try:
-                pooled, back = evidence.pooled(measure)
-            except Undefined:
-                continue
-            lower, upper = np.clip(back(pooled.limits(new_site=True)), *measure.bounds)
-            scale = f"of the {measure.pooled}".replace("plain", "estimate")
-            for variant, found in {
-                PREDICTION: Interval(
-                    float(back(pooled.mean)),
-                    lower=lower,
-                    upper=upper,
-                    method=f"t with {pooled.count - 1} degrees of freedom",
-                ),
-                "sites": Interval(pooled.count, method="the number of sites that were pooled"),
-                "tau": Interval(
-                    pooled.tau, method=f"the standard deviation between sites, {scale}"
-                ),
-                "I2": Interval(
-                    pooled.i2, method="the share of the variation that is between sites"
-                ),
-            }.items():
-                yield estimate_row(
-                    key | {"variant": variant}, subset, quantity, found, assessment.scored
-                )
+def _by_site(evaluation: BySite, fits: Fits, subset: Subset) -> Iterator[Estimate]:
+    scheme, forecast = evaluation.scheme, evaluation.forecast(fits)
+    key = {"analysis": "sites", "sample": "cluster", "model": evaluation.procedure.name}
+    members = np.split(
+        np.argsort(scheme.sites, kind="stable"), np.cumsum(np.bincount(scheme.sites))[:-1]
+    )
+    alone = replace(subset, sites=None)
+    sites = [alone.scored(rows, forecast.take(rows)) for rows in members]
+    everyone = evaluation.scored_once(fits, subset)
+    codes = scheme.sites[subset.answered(np.arange(len(scheme.sites)), forecast)]
+    for quantity in (q for q in evaluation.selection.quantities(subset) if q.measure.pooled):
+        measure, each = quantity.measure, []
+        for name, scored in zip(scheme.names, sites, strict=True):
+            found = Interval(reason="undefined at this site")
+            if isinstance(one := fixed_evidence(quantity, scored), Fixed):
+                found = one.interval(measure)
+                each.append((scored, one.statistic))
+            yield estimate_row(key | {"split": name}, subset, quantity, found, scored)
+        try:
+            summaries = _summaries(measure, within_sites(measure, everyone, codes, each))
+        except Undefined as reason:
+            summaries = {WITHIN_SITES: Interval(reason=str(reason))}
+        for variant, found in summaries.items():
+            yield estimate_row(key | {"variant": variant}, subset, quantity, found, everyone)
+
+
+def _summaries(measure: Measure, within: WithinSites) -> dict[str, Interval]:
+    pooled, value = within.pooled, float(within.back(within.pooled.mean))
+
+    def interval(new_site: bool) -> Interval:
+        lower, upper = np.clip(within.back(pooled.limits(new_site)), *measure.bounds)
+        return Interval(value, lower=lower, upper=upper, method=within.method, df=pooled.count - 1)
+
+    return {
+        WITHIN_SITES: interval(new_site=False),
+        "prediction interval": interval(new_site=True),
+        "sites": Interval(pooled.count, method="the number of sites that were pooled"),
+        "tau": Interval(
+            pooled.tau, method=f"the standard deviation between sites, of the {within.scale}"
+        ),
+        "I2": Interval(pooled.i2, method="the share of the variation that is between sites"),
+    }
 
 
 def _missing_by_site(plan: Plan) -> Iterator[SiteRow]:

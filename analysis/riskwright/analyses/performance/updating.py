@@ -9,9 +9,11 @@ import pandas as pd
 from scipy.special import expit
 
 from riskwright.analyses.performance.measures import estimate_row
+from riskwright.analyses.performance.update_line import update_line
 from riskwright.arrays import Floats
 from riskwright.errors import FitError
 from riskwright.kernels.links import cloglog
+from riskwright.measures.base import Scored
 from riskwright.models.finishing import log_odds
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.procedure import Procedure
@@ -19,7 +21,7 @@ from riskwright.models.published import Source, UpdatedHazards, UpdatedLogistic
 from riskwright.models.splitting import rarest_stratum
 from riskwright.models.training import Fitted
 from riskwright.outcomes import TimeToEvent
-from riskwright.results import Estimate, Result, Results
+from riskwright.results import Result, Results
 from riskwright.results.findings.performance import UpdateFailed
 from riskwright.study import Variable
 from riskwright.validation.evaluation.evaluator import Evaluation, OutOfFold
@@ -54,7 +56,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         ):
             continue
         risks = (
-            e for e in sample.evaluations if e.selection.scale == "risk" and e.procedure.variables
+            e
+            for e in sample.evaluations
+            if e.selection.scale == "risk" and e.procedure.variables and not e.procedure.incomplete
         )
         chosen = [e for e in risks if e.procedure.name in (spec.featured or [e.procedure.name])]
         for evaluation in chosen[: None if asked else MOST_MODELS]:
@@ -100,7 +104,7 @@ def _updates(
             MeasureSelection("risk", plan.thresholds_of(procedure), MEASURED),
             [subset],
         )
-        line = [] if name == "refit" else [Need(version, Apparent(len(rows)), _line)]
+        line = [] if name == "refit" else [Need(version, Apparent(len(rows)), _updated)]
         try:
             own = Runner().run(rows, [*line, *crossed.needs()])
         except FitError as error:
@@ -114,25 +118,19 @@ def _updates(
                 key | {"variant": f"updated: {name}"}, subset, quantity, found, assessment.scored
             )
         for need in line:
-            scale = "log(−log(1 − risk))" if timed else "log odds"
-            for measure, value in zip(
-                ("update_intercept", "update_slope"), own.done(need)[0], strict=True
-            ):
-                yield Estimate(
-                    outcome=target.name,
-                    horizon=target.horizon,
-                    variant=f"updated: {name}",
-                    measure=measure,
-                    estimate=value,
-                    method=f"new = intercept + slope × old, as {scale}",
-                    **key,
-                )
+            old = Scored(subset.target.outcome, linear, rows.units, sites=rows.sites)
+            at = key | {
+                "outcome": target.name,
+                "horizon": target.horizon,
+                "variant": f"updated: {name}",
+            }
+            hazards = outcome if isinstance(outcome, TimeToEvent) else None
+            yield from update_line(old, own.done(need)[0], name == "recalibrate", hazards, at)
 
 
-def _line(fit: Fit) -> Floats:
-    """The intercept and slope that turn the old linear predictor into the new."""
-    at = fit.cohort.frame[LINEAR].mean() + np.array([0, 0.1])
-    risks = fit.fitted.predict(pd.DataFrame({LINEAR: at}))[:, -1]
+def _updated(fit: Fit) -> Floats:
+    """Return the new linear predictor: a line in the old one, read off where no risk is rounded."""
+    old = fit.cohort.frame[LINEAR].to_numpy()
+    risks = fit.fitted.predict(pd.DataFrame({LINEAR: old.mean() + np.array([0, 0.1])}))[:, -1]
     new = cloglog(risks) if isinstance(fit.cohort.outcome, TimeToEvent) else log_odds(risks)
-    slope = round((new[1] - new[0]) / 0.1, 10)
-    return np.array([new[0] - slope * at[0], slope])
+    return np.asarray(new[0] + (new[1] - new[0]) / 0.1 * (old - old.mean()))

@@ -1,71 +1,265 @@
-"""Censoring weights that depend on the patient."""
+"""Censoring weights that depend on the patient, from a Cox model of the time to censoring.
+
+The coefficients are estimated once, from a whole cohort or from a fit's training rows. The baseline
+hazard is estimated afresh in each group that is scored, as Kaplan and Meier's curve would be.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
+from numpy.polynomial import chebyshev
+from numpy.typing import NDArray
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.errors import Undefined
 from riskwright.kernels.algebra import NoMaximum, whiten_tempered
-from riskwright.kernels.survival.cox import fit_cox, fit_with_weak_prior, typical_changes
+from riskwright.kernels.outliers import centre_and_spread
+from riskwright.kernels.survival.cox import (
+    CoxFit,
+    Partial,
+    fit_cox,
+    fit_with_weak_prior,
+    typical_changes,
+)
 from riskwright.kernels.survival.risk_sets import RiskSets
 from riskwright.outcomes import AtHorizon, Censoring, KaplanMeierCensoring
 from riskwright.outcomes.timeline import CENSORED, Timeline
 
-SMALLEST_STRATUM, CENSORED_A_TERM = 50, 10
+CENSORED_A_TERM, MOST_TERMS = 10, 50
+FEWEST_AT_A_LEVEL = 10
+FURTHEST = 5  # standard deviations. A value beyond that would set its term's coefficient by itself
+MOST_LOG_RATIO = 8
+
+type Term = tuple[str, str | None]  # a variable, and its level if it is categorical
 
 
+@dataclass(frozen=True, eq=False)
+class Covariates:
+    """What censoring may depend on: a column for each term, in which NaN is a missing value."""
+
+    terms: tuple[Term, ...]
+    columns: tuple[NDArray[Any], ...]
+    rows: Integers | None = None  # of the columns, which are too large to copy for every resample
+
+    def take(self, rows: Integers) -> Self:
+        return replace(self, rows=rows if self.rows is None else self.rows[rows])
+
+    def estimate(self, timeline: Timeline, horizon: float) -> Censoring:
+        """Fit the model to the censoring before `horizon`. With too little, use no covariate."""
+        plain = KaplanMeierCensoring(timeline)
+        outcome = AtHorizon(plain, horizon)
+        lost = ~outcome.known
+        order = 2 * outcome.reach + (timeline.status == CENSORED)  # at a tie, events come first
+        sets = RiskSets.of(Timeline.of(order * 1.0, lost * 1), lost)
+        if not (chosen := self._chosen(outcome, sets)):
+            return plain
+        x = np.column_stack([self._column(index) for index in chosen])
+        design = whiten_tempered(x)
+        z, back = design.x[:, 1:], design.back[1:, 1:]
+        try:
+            fit = fit_cox(z, sets)
+        except NoMaximum:  # as when nobody at some level was censored
+            try:
+                fit = fit_with_weak_prior(z, sets, back * typical_changes(x)[:, None])
+            except NoMaximum:
+                return plain
+        terms = [self.terms[index] for index in chosen]
+        return CovariateCensoring(
+            timeline, CensoringFit(terms, len(self.terms), fit, back, x.std(axis=0))
+        )
+
+    def _column(self, index: int) -> Floats:
+        """A missing value takes the median, and a far one is drawn in."""
+        whole = self.columns[index]
+        x = (whole if self.rows is None else whole[self.rows]).astype(float)
+        if (missing := np.isnan(x)).any():
+            x[missing] = 0 if missing.all() else np.median(x[~missing])
+        if np.count_nonzero(x != np.median(x)) < FEWEST_AT_A_LEVEL:
+            return 0 * x
+        if ((x == x.min()) | (x == x.max())).all():
+            return x
+        centre, spread = centre_and_spread(x)
+        return x.clip(centre - FURTHEST * spread, centre + FURTHEST * spread)
+
+    def _chosen(self, outcome: AtHorizon, censoring: RiskSets) -> list[int]:
+        """All the terms; or, if they are too many, those most tied to both censoring and events.
+
+        Only such a term can bias an estimate (Schneeweiss et al. 2009).
+        """
+        if not (most := min(len(censoring.events) // CENSORED_A_TERM, MOST_TERMS)):
+            return []
+        ones, ended = np.ones(len(outcome)), outcome.status
+        causes = [RiskSets.of(outcome.timeline, ended == s) for s in np.unique(ended[ended > 0])]
+        residuals = np.array([Partial(sets, ones).martingale for sets in (censoring, *causes)])
+        strength = {}
+        for index in range(len(self.terms)):
+            if spread := (x := self._column(index)).std():
+                lost, *events = np.abs(residuals @ (x - x.mean())) / spread
+                strength[index] = lost * max(events, default=0)
+        return sorted(sorted(strength, key=lambda index: -strength[index])[:most])
+
+
+@dataclass(frozen=True, eq=False)
+class CensoringFit:
+    """Cox's regression of the time to censoring. `back` takes its coefficients to the terms'."""
+
+    terms: list[Term]
+    offered: int  # the terms that these were chosen from
+    cox: CoxFit
+    back: Floats
+    spreads: Floats  # each term's standard deviation
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Each row's log relative hazard of being censored."""
+        return np.clip(self.cox.x @ self.cox.coefficients, -MOST_LOG_RATIO, MOST_LOG_RATIO)
+
+    @cached_property
+    def influence(self) -> Floats:
+        return self.cox.influence()
+
+    @property
+    def cap(self) -> float:
+        """The largest weight, as a multiple of Kaplan and Meier's (Gruber et al. 2022)."""
+        rows = len(self.cox.x)
+        return float(max(np.sqrt(rows) * np.log(rows) / 5, 10))
+
+
+@dataclass(frozen=True, eq=False)
+class _Baseline:
+    """Efron's estimate, and the sums that its influence needs. Each has an entry for each time."""
+
+    hazard: Floats
+    per_censored: Floats  # the hazard over the number censored
+    squares: Floats  # minus the hazard's derivative in the summed relative hazards at risk
+    tied: Floats  # the part of that which a row censored at this very time escapes
+
+
+@dataclass(frozen=True, eq=False)
 class CovariateCensoring(Censoring):
-    """Censoring that depends on `covariates`, by a Cox model of the time to censoring.
+    """G(t | x) = exp(-baseline hazard × exp(score)).
 
-    The model is stratified by the 0/1 columns if every stratum is large and reaches the horizon.
-    With too few censored patients for its terms, a stratum has Kaplan and Meier's weights. A
-    missing value is replaced by its column's median.
-
-    It does not yet give the influence of its own estimation: its weights are taken as fixed.
+    The weights of the patients who reach the horizon are scaled so that all weights add up to the
+    number of rows, as Kaplan and Meier's do by themselves.
     """
 
+    fit: CensoringFit
+    rows: Integers | None = None  # these rows' places among the fit's
+
+    def take(self, rows: Integers) -> Self:
+        own = rows if self.rows is None else self.rows[rows]
+        return type(self)(self.timeline.take(rows), self.fit, own)
+
+    def _own(self, by_row: Floats) -> Floats:
+        return by_row if self.rows is None else by_row[self.rows]
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self._own(self.fit.scores)
+
+    @cached_property
+    def _relative(self) -> Floats:
+        return np.exp(self.scores)
+
+    @cached_property
+    def _exposed(self) -> Integers:
+        """For each row, the number of distinct times at which it could have been censored."""
+        return np.asarray(self.timeline.ticks + (self.timeline.status == CENSORED))
+
+    @cached_property
+    def _baseline(self) -> _Baseline:
+        line, size = self.timeline, len(self.timeline.times)
+        at_risk = _from_the_end(np.bincount(self._exposed, self._relative, size + 1))[1:]
+        leaving = np.bincount(line.ticks, self._relative * (line.status == CENSORED), size)
+        counts = line.counts[CENSORED]
+        times = np.repeat(np.arange(size), counts)
+        gone = (np.arange(len(times)) - (np.cumsum(counts) - counts)[times]) / counts[times]
+        jumps = 1 / (at_risk[times] - gone * leaving[times])
+        hazard, squares, tied = (
+            np.bincount(times, each, size).astype(float)
+            for each in (jumps, jumps**2, gone * jumps**2)
+        )
+        return _Baseline(hazard, hazard / counts.clip(1), squares, tied)
+
+    @cached_property
+    def cumulative_hazard(self) -> Floats:
+        """The baseline just before each distinct time, and after the last."""
+        return np.append(0, np.cumsum(self._baseline.hazard))
+
+    def _log_weights(self, outcome: AtHorizon) -> tuple[Floats, Flags]:
+        """Return the log of each row's 1 / G, and whether it was cut to the cap."""
+        own = self._relative * self.cumulative_hazard[outcome.reach]
+        most = np.log(self.fit.cap) - np.log(self.timeline.uncensored.clip(1e-300))[outcome.reach]
+        return np.minimum(own, most), (own > most) & outcome.known
+
+    def share_beyond_cap(self, outcome: AtHorizon) -> float:
+        """Return the share of rows that would pass the cap, if followed to the horizon."""
+        last = np.searchsorted(self.timeline.times, outcome.horizon)
+        most = np.log(self.fit.cap / max(self.timeline.uncensored[last], 1e-300))
+        return float(np.mean(self._relative * self.cumulative_hazard[last] > most))
+
+    def _scaled_rows(self, outcome: AtHorizon, raw: Floats) -> Flags:
+        """Those who reach the horizon; or everyone, if the others already outweigh the rows."""
+        followed = outcome.known & (outcome.status == CENSORED)
+        return followed if followed.any() and raw @ ~followed < len(raw) else outcome.known
+
+    def _raw(self, outcome: AtHorizon) -> Floats:
+        return np.asarray(outcome.known * np.exp(self._log_weights(outcome)[0]))
+
     def weights(self, outcome: AtHorizon) -> Floats:
-        x = np.empty((len(outcome), 0)) if self.covariates is None else self.covariates
-        x = np.where(np.isnan(x), np.nanmedian(x, axis=0), x)
-        flags = np.isin(x, (0, 1)).all(axis=0)
-        _, strata, sizes = np.unique(x[:, flags], axis=0, return_inverse=True, return_counts=True)
-        followed = np.bincount(strata, outcome.time >= outcome.horizon) > 0
-        if sizes.min() < SMALLEST_STRATUM or not followed.all():
-            strata, flags = np.zeros(len(x), dtype=int), np.zeros_like(flags)
-        weights = np.zeros(len(x))
-        for rows in (np.flatnonzero(strata == stratum) for stratum in np.unique(strata)):
-            own = AtHorizon(KaplanMeierCensoring(self.timeline.take(rows)), outcome.horizon)
-            weights[rows] = _proportional(own, x[rows][:, ~flags])
-        return weights
+        outcome.require_follow_up()
+        raw = self._raw(outcome)
+        scaled = self._scaled_rows(outcome, raw)
+        return np.where(scaled, raw * (len(raw) - raw @ ~scaled) / (raw @ scaled), raw)
+
+    def influence(self, outcome: AtHorizon, effects: Floats) -> Floats:
+        weights, scaled = outcome.weights, self._scaled_rows(outcome, self._raw(outcome))
+        level = effects @ scaled / (weights @ scaled)  # what scaling adds back for each unit
+        log_weights, capped = self._log_weights(outcome)
+        pull = (effects - level * weights) * ~capped
+        line, baseline = self.timeline, self._baseline
+        later = _from_the_end(
+            np.bincount(outcome.reach, pull * self._relative, len(line.times) + 1)
+        )[1:]
+        censored = line.status == CENSORED
+        drift = np.append(0, np.cumsum(later * baseline.squares))[self._exposed]
+        drift = self._relative * (drift - censored * (later * baseline.tied)[line.ticks])
+        by_baseline = censored * (later * baseline.per_censored)[line.ticks] - drift
+        x, by_coefficients = self._terms
+        slopes = (pull * log_weights - drift) @ x
+        return np.asarray(level * (1 - weights) + by_baseline + by_coefficients @ slopes)
+
+    @cached_property
+    def _terms(self) -> tuple[Floats, Floats]:
+        """These rows' terms, and their influence on the coefficients.
+
+        The rows outside a group sway the coefficients too. The group's own influence is scaled so
+        that the variance is as if they had been counted.
+        """
+        share = min(len(self.scores) / len(self.fit.scores), 1)
+        scale = (1 - np.sqrt(1 - share)) / share
+        return self._own(self.fit.cox.x), scale * self._own(self.fit.influence)
+
+    def curves(self, rows: Integers) -> tuple[Floats, Floats]:
+        """G is a smooth function of the score, so it is interpolated, to about six digits."""
+        scores = self.scores[rows]
+        centre, reach = (scores.max() + scores.min()) / 2, max(float(np.ptp(scores)) / 2, 1e-9)
+        degree = 7 + int(9 * reach)
+        nodes = chebyshev.chebpts1(degree + 1)
+        at_nodes, at_rows = (
+            chebyshev.chebvander(u, degree) for u in (nodes, (scores - centre) / reach)
+        )
+        log_curves = -np.outer(self.cumulative_hazard, np.exp(centre + reach * nodes))
+        return at_rows @ np.linalg.inv(at_nodes), log_curves
 
 
-def _proportional(outcome: AtHorizon, x: Floats) -> Floats:
-    """Return one stratum's weights. With no effect of `x`, they are the outcome's own."""
-    line, lost, plain = outcome.timeline, ~outcome.known, outcome.weights
-    if not x.shape[1] or lost.sum() < CENSORED_A_TERM * x.shape[1]:
-        return plain
-    order = 2 * outcome.reach + (line.status == CENSORED)  # at a tie, events come first
-    relative = np.exp((x - x.mean(axis=0)) @ _log_hazard_ratios(x, order, lost))
-
-    def at_risk(values: Floats) -> Floats:
-        sums = np.bincount(order, values, 2 * len(line.times) + 2)
-        return np.cumsum(sums[::-1], dtype=float)[::-1][1:-1:2]
-
-    steps = -np.diff(np.log(outcome.censoring.curve.clip(1e-300)))
-    steps *= at_risk(np.ones(len(x))) / at_risk(relative).clip(1e-300)
-    hazard = np.append(0, np.cumsum(steps))[outcome.reach]
-    return np.asarray(outcome.known * np.exp(relative * hazard))
+def r_arguments(censoring: Censoring) -> dict[str, Any]:
+    """Return what rbridge/censoring.R needs to make the same weights, besides the follow-up."""
+    if not isinstance(censoring, CovariateCensoring):
+        return {}
+    return {"lost": censoring.scores, "cap": censoring.fit.cap}
 
 
-def _log_hazard_ratios(x: Floats, order: Integers, lost: Flags) -> Floats:
-    """Return Cox's coefficients for being lost. A weak prior keeps an infinite one finite."""
-    design = whiten_tempered(x)
-    z, back = design.x[:, 1:], design.back[1:, 1:]
-    sets = RiskSets.of(Timeline.of(order * 1.0, lost.astype(int)), lost, "breslow")
-    try:
-        return back @ fit_cox(z, sets).coefficients
-    except NoMaximum:
-        scaled = back * typical_changes(x)[:, None]
-    try:
-        return back @ fit_with_weak_prior(z, sets, scaled).coefficients
-    except NoMaximum:
-        raise Undefined("the model of censoring did not converge") from None
+def _from_the_end(values: NDArray[Any]) -> Floats:
+    return np.cumsum(values[::-1], dtype=float)[::-1]

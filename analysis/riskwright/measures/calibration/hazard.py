@@ -1,4 +1,7 @@
-"""The calibration slope and intercept at a horizon, on the complementary log-log scale."""
+"""Published variants of the calibration slope and intercept at a horizon.
+
+They are on the complementary log-log scale, and are kept so that other analyses can be reproduced.
+"""
 
 from weakref import WeakKeyDictionary
 
@@ -15,6 +18,7 @@ from riskwright.measures.calibration.logistic import CERTAIN_AND_WRONG, standard
 from riskwright.measures.observed import observed
 from riskwright.outcomes import AtHorizon, CompetingAtHorizon
 
+COX, PSEUDO_VALUES = "Cox model", "pseudo-values"  # their `variant`
 PSEUDO = "sandwich, on pseudo-values"
 _RISK_SETS: WeakKeyDictionary[AtHorizon, RiskSets] = WeakKeyDictionary()
 
@@ -52,18 +56,18 @@ def secondary_model(outcome: AtHorizon, x: Floats, start: Floats | None = None) 
 
 @measure(
     "Calibration slope",
-    "calibration_slope",
+    variant=("calibration_slope", COX),
     variance="Wald",
     outcome=AtHorizon,
+    only_if=lambda outcome: not isinstance(outcome, CompetingAtHorizon),
     bounds=ANY,
-    pooled="plain",
     limit=1.0,
 )
 def cox_slope(scored: Scored) -> Statistic:
     """The coefficient of log(-log(1 - risk)) in a Cox model of follow-up to the horizon.
 
     Tied times are handled by Efron's method. The ideal is 1. Below 1, risks are too extreme.
-    Source: McLernon et al. 2023.
+    It assumes proportional hazards. Source: McLernon et al. 2023.
     """
     inside = _inside(scored)
     z, spread = standardised(scored, log_hazards(scored)[inside])
@@ -124,12 +128,11 @@ def _on_pseudo_values(scored: Scored, x: Floats, scale: float = 1.0) -> Statisti
 
 @measure(
     "Calibration intercept",
-    "calibration_intercept",
+    variant=("calibration_intercept", PSEUDO_VALUES),
     variance=PSEUDO,
     outcome=AtHorizon,
     direction=0,
     bounds=ANY,
-    pooled="plain",
 )
 def pseudo_intercept(scored: Scored) -> Statistic:
     """The intercept of a regression of pseudo-values that has log(-log(1 - risk)) as its offset.
@@ -141,11 +144,10 @@ def pseudo_intercept(scored: Scored) -> Statistic:
 
 @measure(
     "Calibration slope",
-    "calibration_slope",
+    variant=("calibration_slope", PSEUDO_VALUES),
     variance=PSEUDO,
     outcome=CompetingAtHorizon,
     bounds=ANY,
-    pooled="plain",
     limit=1.0,
 )
 def pseudo_slope(scored: Scored) -> Statistic:

@@ -20,6 +20,7 @@ from riskwright.measures.base import (
 )
 from riskwright.measures.observed import observed
 from riskwright.outcomes import Binary, Sampled, Transported
+from riskwright.outcomes.timed import AtHorizon
 
 CERTAIN_AND_WRONG = "a risk of exactly 0 had the event, or one of exactly 1 did not"
 
@@ -30,13 +31,13 @@ def certain_and_wrong(scored: Scored) -> bool:
 
 
 @once
-def _log_odds(scored: Scored) -> tuple[Flags, Floats, Floats]:
+def log_odds_of(scored: Scored) -> tuple[Flags, Floats, Floats]:
     """A risk of exactly 0 or 1 adds nothing to the likelihood if right, and voids it if wrong."""
     both_classes(scored)
     inside = (scored.values > 0) & (scored.values < 1)
     if certain_and_wrong(scored):
         raise Undefined(CERTAIN_AND_WRONG)
-    if not inside.any():
+    if not (inside := inside & scored.outcome.known).any():
         raise Undefined("every risk is exactly 0 or 1")
     return inside, logit(scored.values[inside]), scored.events[inside].astype(float)
 
@@ -49,8 +50,13 @@ def standardised(scored: Scored, linear: Floats) -> tuple[Floats, float]:
     return (linear - centre) / spread, spread
 
 
-def sampling_weights(scored: Scored, rows: Flags | slice = slice(None)) -> Floats | None:
-    return scored.outcome.weigh(np.ones(len(scored)))[rows] if scored.outcome.reweighted else None
+def row_weights(scored: Scored, rows: Flags | slice = slice(None)) -> Floats | None:
+    outcome = scored.outcome
+    return (
+        outcome.weigh(np.ones(len(scored)))[rows]
+        if outcome.reweighted or outcome.censored
+        else None
+    )
 
 
 def recalibrate(
@@ -66,8 +72,17 @@ def recalibrate(
         raise Undefined("the predictions separate events from non-events") from None
 
 
-def unweighted_effects(fit: LogisticFit, x: Floats, y: Floats) -> Floats:
-    return (x * (y - fit.risks)[:, None]) @ fit.covariance
+def unweighted_effects(scored: Scored, fit: LogisticFit, x: Floats, y: Floats) -> Floats:
+    """Return each row's effect on the coefficients, for each unit of its weight.
+
+    A row with a large weight for censoring draws the fit to itself, and so hides its own effect.
+    Its leverage restores that, as in the HC3 variance (MacKinnon and White 1985).
+    """
+    pulls, residuals = x @ fit.covariance, y - fit.risks
+    if scored.outcome.censored and fit.weights is not None:
+        leverage = np.einsum("ij,ij->i", pulls, x) * fit.weights * fit.risks * (1 - fit.risks)
+        residuals = residuals / (1 - leverage.clip(max=0.9))
+    return pulls * residuals[:, None]
 
 
 def _last_coefficient(
@@ -75,13 +90,14 @@ def _last_coefficient(
 ) -> Statistic:
     def influence() -> Floats:
         effects = np.zeros(len(inside))
-        effects[inside] = unweighted_effects(fit, x, y)[:, -1] / scale
+        effects[inside] = unweighted_effects(scored, fit, x, y)[:, -1] / scale
         return scored.outcome.influence(effects)
 
     variance = float(fit.covariance[-1, -1]) / scale**2 if fit.weights is None else None
     return Statistic(float(fit.coefficients[-1]) / scale, influence, variance)
 
 
+@measure("Calibration intercept", outcome=AtHorizon, direction=0, bounds=ANY, pooled="plain")
 @measure("Calibration intercept", outcome=Sampled, direction=0, bounds=ANY, pooled="plain")
 @measure(
     "Calibration intercept",
@@ -96,12 +112,13 @@ def calibration_intercept(scored: Scored) -> Statistic:
 
     The ideal is 0. Above 0, risks are too low. Source: Cox 1958.
     """
-    inside, log_odds, y = _log_odds(scored)
+    inside, log_odds, y = log_odds_of(scored)
     x = np.ones((len(y), 1))
-    fit = recalibrate(x, y, sampling_weights(scored, inside), log_odds)
+    fit = recalibrate(x, y, row_weights(scored, inside), log_odds)
     return _last_coefficient(scored, fit, x, y, inside)
 
 
+@measure("Calibration slope", outcome=AtHorizon, bounds=ANY, limit=1.0, pooled="plain")
 @measure("Calibration slope", outcome=Transported, bounds=ANY, limit=1.0, pooled="plain")
 @measure("Calibration slope", outcome=Sampled, bounds=ANY, limit=1.0, pooled="plain")
 @measure(
@@ -110,14 +127,15 @@ def calibration_intercept(scored: Scored) -> Statistic:
 def calibration_slope(scored: Scored) -> Statistic:
     """The slope of a logistic regression of the outcome on the predicted log odds.
 
-    The ideal is 1. Below 1, risks are too extreme. Source: Cox 1958.
+    The ideal is 1. Below 1, risks are too extreme. At a horizon, the outcome is the event by then,
+    and rows are weighted for censoring. Source: Cox 1958; at a horizon, Blanche et al. 2023.
     """
-    inside, log_odds, y = _log_odds(scored)
+    inside, log_odds, y = log_odds_of(scored)
     z, spread = standardised(scored, log_odds)
     x = np.array([np.ones(len(y)), z]).T
     plausible = spread < 3 and abs(scored.values.mean() - y.mean()) < 0.1
     start = np.array([log_odds.mean(), spread]) if plausible else None
-    fit = recalibrate(x, y, sampling_weights(scored, inside), start=start)
+    fit = recalibrate(x, y, row_weights(scored, inside), start=start)
     return _last_coefficient(scored, fit, x, y, inside, spread)
 
 

@@ -1,13 +1,15 @@
 """The smooth calibration curve, and its distance from the diagonal (Austin and Steyerberg 2019).
 
 The curve is a regression of the outcome on a restricted cubic spline of the linear predictor:
-logistic, or at a horizon Cox's or Fine and Gray's (Austin et al. 2020, 2022).
+logistic, and at a horizon weighted for censoring. The distances also have published variants, from
+Cox's or Fine and Gray's regression (Austin et al. 2020, 2022), which assume proportional hazards.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property, singledispatch
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -27,14 +29,14 @@ from riskwright.measures.base import (
     rarer,
     sorted_predictions,
 )
-from riskwright.measures.calibration.hazard import secondary_model
+from riskwright.measures.calibration.hazard import COX, secondary_model
 from riskwright.measures.calibration.logistic import (
     recalibrate,
-    sampling_weights,
+    row_weights,
     unweighted_effects,
 )
-from riskwright.measures.intervals import Z, distance_limits, normal_draws
-from riskwright.outcomes import AtHorizon, YesOrNo
+from riskwright.measures.intervals import Z, critical_value, distance_limits, normal_draws
+from riskwright.outcomes import AtHorizon
 
 FEWEST_EVENTS = 10
 Link = Callable[[Floats], Floats]
@@ -88,18 +90,19 @@ class Smooth:
         return self.find_covariance()
 
 
-@once
-def smooth(scored: Scored) -> Smooth:
+def _enough(scored: Scored) -> Scored:
+    """Return a copy of the sample for a curve to hold, or raise if it has too few events."""
     both_classes(scored)
     if rarer(scored) < FEWEST_EVENTS:
         raise Undefined(f"a smooth curve needs {FEWEST_EVENTS} events and as many non-events")
-    return _smooth(scored.outcome, Scored(scored.outcome, scored.values, scored.units))
+    return replace(scored, memo={})
 
 
-@singledispatch
-def _smooth(outcome: YesOrNo, scored: Scored) -> Smooth:
+@once
+def smooth(scored: Scored) -> Smooth:
     """3 knots below 100 events, 4 below 1,000, else 5; fewer if that fit fails."""
     most = 5 if rarer(scored) >= 1000 else 4 if rarer(scored) >= 100 else 3
+    scored = _enough(scored)
     for count in range(most, 3, -1):
         with suppress(Undefined):
             return _logistic(scored, count)
@@ -110,21 +113,22 @@ def _logistic(scored: Scored, count: int) -> Smooth:
     spline, y = _Spline.of(sorted_predictions(scored), logit, count), scored.events.astype(float)
     design, diagonal = spline.design(scored.values)
     plausible = np.abs(diagonal).max() < 6 and abs(scored.values.mean() - y.mean()) < 0.1
-    fit = recalibrate(design.x, y, sampling_weights(scored), start=diagonal if plausible else None)
+    fit = recalibrate(design.x, y, row_weights(scored), start=diagonal if plausible else None)
 
     def covariance() -> Floats:
-        if scored.units is None and fit.weights is None:
+        if scored.independent and fit.weights is None:
             return fit.covariance
-        effects = unweighted_effects(fit, design.x, y)
+        effects = unweighted_effects(scored, fit, design.x, y)
         return _sandwich(scored, np.column_stack(list(map(scored.outcome.influence, effects.T))))
 
     return Smooth(spline, expit, design.back, fit.coefficients, covariance)
 
 
-@_smooth.register
-def _hazard(outcome: AtHorizon, scored: Scored) -> Smooth:
+@once
+def hazard_smooth(scored: Scored) -> Smooth:
     """3 knots. The intercept is the log of the baseline cumulative hazard at the horizon."""
-    spline = _Spline.of(scored.values, cloglog, 3)
+    scored = _enough(scored)
+    outcome, spline = scored.timed, _Spline.of(scored.values, cloglog, 3)
     design, diagonal = spline.design(scored.values)
     fit = secondary_model(
         outcome, design.x[:, 1:], diagonal[1:] if np.abs(diagonal[1:]).sum() < 2 else None
@@ -140,18 +144,11 @@ def _hazard(outcome: AtHorizon, scored: Scored) -> Smooth:
 
 def _sandwich(scored: Scored, influence: Floats) -> Floats:
     by_unit = scored.by_unit(influence)
-    return by_unit.T @ by_unit
+    return by_unit.T @ by_unit * (critical_value(scored.freedom) / Z) ** 2
 
 
-@once
-def _distances(scored: Scored) -> Floats:
-    return np.sort(np.abs(smooth(scored)(sorted_predictions(scored)) - sorted_predictions(scored)))
-
-
-@once
-def _simulated_differences(scored: Scored) -> tuple[Floats, Floats]:
+def _simulated_differences(scored: Scored, curve: Smooth) -> tuple[Floats, Floats]:
     """Return observed minus predicted risk at 100 quantiles of risk, and draws of its errors."""
-    curve = smooth(scored)
     risks = np.quantile(sorted_predictions(scored), np.linspace(0.005, 0.995, 100))
     basis = curve.basis(risks)
     linear = basis @ curve.coefficients
@@ -159,21 +156,29 @@ def _simulated_differences(scored: Scored) -> tuple[Floats, Floats]:
     return observed - risks, curve.inverse(linear + errors) - observed
 
 
-def _distance(scored: Scored, share: float | None) -> Statistic:
+def _distance(
+    scored: Scored, share: float | None, fit: Callable[[Scored], Smooth] = smooth
+) -> Statistic:
     """Return this quantile of the distances from the diagonal, or with None their mean."""
+    curve, memo = fit(scored), scored.memo
+    if (_distance, fit) not in memo:
+        risks = sorted_predictions(scored)
+        memo[_distance, fit] = np.sort(np.abs(curve(risks) - risks))
 
     def summary(gaps: Floats) -> Floats:
         own = np.abs(gaps)
         return own.mean(axis=-1) if share is None else _quantile(np.sort(own), share)
 
-    ordered = _distances(scored)
+    ordered = memo[_distance, fit]
     value = float(ordered.mean() if share is None else _quantile(ordered, share))
 
     def influence() -> Floats:
         raise Undefined("a distance from the diagonal has no standard error")
 
     def limits() -> tuple[float, float]:
-        gaps, errors = _simulated_differences(scored)
+        if (_simulated_differences, fit) not in memo:
+            memo[_simulated_differences, fit] = _simulated_differences(scored, curve)
+        gaps, errors = memo[_simulated_differences, fit]
         return distance_limits(value, gaps, errors, summary)
 
     return Statistic(value, influence, limits=limits)
@@ -210,6 +215,26 @@ def e90(scored: Scored) -> Statistic:
     Lower is better. Source: Austin and Steyerberg 2019.
     """
     return _distance(scored, 0.9)
+
+
+def _hazard_distance(share: float | None, scored: Scored) -> Statistic:
+    """A distance from the curve of a Cox model, or with competing events a Fine-Gray model.
+
+    Lower is better. Source: Austin et al. 2020, 2022.
+    """
+    return _distance(scored, share, hazard_smooth)
+
+
+for _name, _share in (("ici", None), ("e50", 0.5), ("e90", 0.9)):
+    measure(
+        _name.upper(),
+        f"hazard_{_name}",
+        variant=(_name, COX),
+        outcome=AtHorizon,
+        only_if=attrgetter("censoring.independent"),
+        variance="simulation",
+        direction=-1,
+    )(partial(_hazard_distance, _share))
 
 
 def calibration_curve(scored: Scored, risks: Floats) -> Floats:

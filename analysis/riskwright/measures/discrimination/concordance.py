@@ -16,6 +16,7 @@ from riskwright.measures.base import Scored, Statistic, by_fold, measure, once
 from riskwright.outcomes import AtHorizon
 from riskwright.outcomes.timeline import COMPETING, EVENT, Timeline
 
+PERIODS = 8
 DECLARED = {"variance": "infinitesimal jackknife", "outcome": AtHorizon, "scale": "score"}
 
 
@@ -47,14 +48,17 @@ def _with_later(scored: Scored) -> Floats:
 
 def _pairs(scored: Scored, weighted: bool, limited: bool) -> _Pairs:
     if (key := (_pairs, weighted, limited)) not in scored.memo:
-        scored.memo[key] = _count_pairs(scored, weighted, limited)
+        each_own = weighted and not scored.timed.censoring.independent
+        scored.memo[key] = (
+            _by_period(scored) if each_own else _count_pairs(scored, weighted, limited)
+        )
     return scored.memo[key]
 
 
 def _count_pairs(scored: Scored, weighted: bool, limited: bool) -> _Pairs:
     timeline, ranks = scored.timed.timeline, _ranks(scored)
     leads = scored.events if limited else timeline.status == EVENT
-    weight = 1 / scored.timed.censoring.curve[timeline.ticks] if weighted else np.ones(len(scored))
+    weight = 1 / timeline.uncensored[timeline.ticks] if weighted else np.ones(len(scored))
     # For the leader and for the other: the weight of a pair is their product.
     kinds = [(_places(timeline), leads * weight**2, np.ones(len(scored)))]
     led = kinds[0][1] * _with_later(scored)
@@ -71,6 +75,39 @@ def _count_pairs(scored: Scored, weighted: bool, limited: bool) -> _Pairs:
         )
 
     return _Pairs(float(led[0].sum()), float(led[1].sum()), by_row)
+
+
+def _by_period(scored: Scored) -> _Pairs:
+    """Uno's pairs, where each patient has a curve of censoring of their own.
+
+    Follow-up is cut into a few periods. A pair whose event is in one period counts if the other
+    patient's outcome is known at its end, and is weighted by the inverse of its chance of that.
+    """
+    outcome, ranks = scored.timed, _ranks(scored)
+    # A competing event comes last, since that patient never has the event.
+    places = _places(outcome.timeline)
+    places = np.where(outcome.timeline.status == COMPETING, places.max() + 1, places)
+    times = np.sort(outcome.time[outcome.events])
+    ends = np.unique(
+        times[np.arange(1, PERIODS + 1) * len(times) // PERIODS - 1] if len(times) else []
+    )
+    periods = []
+    for start, end in zip([-np.inf, *ends], ends, strict=False):
+        seen = outcome.at(end)
+        leads = seen.events & (seen.time > start)
+        periods.append(
+            (seen, leads, leads * np.array(pairs_with_later(ranks, places, leads, seen.weights)))
+        )
+    concordant, comparable = sum((led @ seen.weights for seen, _, led in periods), np.zeros(2))
+
+    def by_row() -> Floats:
+        total, flipped = np.zeros((2, len(ranks))), (ranks.max() - ranks, places.max() - places)
+        for seen, leads, led in periods:
+            both = led + np.array(pairs_with_later(*flipped, seen.known, seen.weigh(leads)))
+            total += [seen.influence(each) for each in both]
+        return total
+
+    return _Pairs(float(concordant), float(comparable), by_row)
 
 
 def _concordance(scored: Scored, weighted: bool, limited: bool = True) -> Statistic:
@@ -115,7 +152,8 @@ def harrell_c_all_times(scored: Scored) -> Statistic:
 def uno_c(scored: Scored) -> Statistic:
     """The C statistic with each pair weighted by the inverse of its chance of being seen.
 
-    A tied prediction counts one half. Higher is better. The variance takes the weights as fixed, as
-    R's survival does. Source: Uno et al. 2011; with competing events, Wolbers et al. 2014.
+    A tied prediction counts one half. Higher is better. Under independent censoring the variance
+    takes the weights as fixed, as R's survival does. Source: Uno et al. 2011; with competing
+    events, Wolbers et al. 2014; with censoring that depends on the patient, Gerds et al. 2013.
     """
     return _concordance(scored, weighted=True)

@@ -6,7 +6,15 @@ import numpy as np
 
 from riskwright.arrays import Floats, Integers
 from riskwright.kernels.compiled import compiled
-from riskwright.measures.base import CurveMeasure, Scored, Statistic, add_curve, measure
+from riskwright.measures.base import (
+    CurveMeasure,
+    Scored,
+    Statistic,
+    add_curve,
+    mean_for_all,
+    mean_of,
+    measure,
+)
 from riskwright.measures.observed import observed_among
 from riskwright.measures.thresholds.classification import EVERYONE, cell_counts, cell_ratio
 from riskwright.outcomes import AtHorizon, Binary, Label, Sampled, Transported
@@ -34,6 +42,25 @@ def net_benefit(scored: Scored, threshold: float) -> Statistic:
     )
 
 
+@measure("Net benefit", "net_benefit", outcome=AtHorizon, bounds=BOUNDS, over="threshold")
+def timed_net_benefit(scored: Scored, threshold: float) -> Statistic:
+    """Net benefit at a horizon. Where each patient has their own weight, only events need one.
+
+    Higher is better. Source: Vickers et al. 2008.
+    """
+    if scored.timed.censoring.independent:
+        return net_benefit(scored, threshold)
+    positive = scored.values >= threshold
+    treated, found = (
+        mean_for_all(positive, scored.outcome),
+        mean_of((scored.events & positive) * 1.0, scored.outcome),
+    )
+    return Statistic(
+        (found.value - threshold * treated.value) / (1 - threshold),
+        lambda: (found.influence() - threshold * treated.influence()) / (1 - threshold),
+    )
+
+
 @measure("Net benefit", "net_benefit", outcome=Transported, bounds=BOUNDS, over="threshold")
 @measure("Net benefit", "net_benefit", outcome=Sampled, bounds=BOUNDS, over="threshold")
 def weighted_net_benefit(scored: Scored, threshold: float) -> Statistic:
@@ -51,11 +78,12 @@ def decision_curve(scored: Scored, thresholds: Floats) -> Floats:
 def timed_decision_curve(scored: Scored, thresholds: Floats) -> Floats:
     """Where the positives' follow-up ends before the horizon, their last estimate stands."""
     outcome = scored.timed
-    if not outcome.censoring.independent:
-        return decision_curve(scored, thresholds)
     outcome.require_follow_up()
     passed = np.searchsorted(thresholds, scored.values, side="right")
     positives = np.cumsum(np.bincount(passed, minlength=len(thresholds) + 1)[::-1])[-2::-1]
+    if not outcome.censoring.independent:
+        found = cell_counts(scored, thresholds)[-1]
+        return np.asarray((found - thresholds * positives) / len(scored) / (1 - thresholds))
     early = np.flatnonzero(outcome.time <= outcome.horizon)
     early = early[
         np.argsort(2 * outcome.timeline.ticks[early] + (outcome.status[early] == CENSORED))

@@ -7,8 +7,8 @@ from functools import singledispatch
 
 import numpy as np
 
-from riskwright.arrays import Flags, Floats, Integers
-from riskwright.models.splitting import inner_splits
+from riskwright.arrays import Flags, Integers
+from riskwright.models.splitting import FEW_EVENTS, inner_splits
 from riskwright.outcomes import Outcome
 
 
@@ -17,16 +17,16 @@ def events_of(outcome: Outcome) -> Flags | None:
     return outcome.event_flags
 
 
+def may_have_few_events(outcome: Outcome) -> bool:
+    """Whether a fit to these rows, or to the half that a resample may hold, has few events."""
+    events = events_of(outcome)
+    return events is not None and bool(min(events.sum(), (~events).sum()) < 2 * FEW_EVENTS)
+
+
 def is_constant(outcome: Outcome) -> bool:
     """Whether every row has the same outcome, so that there is nothing to learn."""
     values = outcome.response() if events_of(outcome) is None else outcome.strata()
     return len(np.unique(values)) < 2
-
-
-@singledispatch
-def imputation_terms(outcome: Outcome) -> Floats:
-    """The columns that stand for the outcome in the models that impute missing predictors."""
-    return outcome.response().reshape(len(outcome), -1) * 1.0
 
 
 @singledispatch

@@ -11,18 +11,20 @@ from scipy.special import entr
 
 from riskwright.arrays import Floats, Integers
 from riskwright.kernels.algebra import CHUNK, Matrix, chunks
+from riskwright.models.base.outcomes import may_have_few_events
 from riskwright.models.estimator import FittedEstimator, RiskEstimator
 from riskwright.models.learned import Learned
 from riskwright.models.method import Step, method
 from riskwright.models.preprocessing.coding import Coding
-from riskwright.models.splitting import inner_splits, rarest_stratum
+from riskwright.models.splitting import FEW_EVENTS, inner_splits, rarest_stratum
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome
 from riskwright.results.tables.model import Description
 
 MOST_TREES, PATIENCE, FOLDS = 3000, 20, 5
 MANY_EVENTS = 5000
-SLOW, QUICK = 0.1, 0.3  # learning rates
+SLOWEST, SLOW, QUICK = 0.05, 0.1, 0.3  # learning rates
+HALF, REPEATS = 0.5, 2  # with few events: the share of rows for each tree, and of the inner folds
 QUICK_FROM = 50_000  # events
 LEAST_GAIN = 1e-4  # of the loss with no trees; else their number would grow with the rows
 
@@ -72,7 +74,7 @@ class Boosting:
         learning_rate: float | None = None,
         max_depth: int = 3,
         min_child_weight: float = 1.0,
-        subsample: float = 1.0,
+        subsample: float | None = None,
         colsample_bytree: float = 1.0,
         reg_lambda: float = 1.0,
         random_state: int = 0,
@@ -107,9 +109,11 @@ class Boosting:
             settings["disable_default_eval_metric"] = True
             ours = {"obj": loss.derivatives, "custom_metric": loss.mean}
         rarer = 0 if trees else rarest_stratum(np.equal(strata, 1) * 1, groups)
-        settings["learning_rate"] = self.learning_rate or (QUICK if rarer >= QUICK_FROM else SLOW)
+        few = not trees and rarer < FEW_EVENTS
+        rate = self.learning_rate or (SLOWEST if few else QUICK if rarer >= QUICK_FROM else SLOW)
+        settings |= {"learning_rate": rate, "subsample": self.subsample or (HALF if few else 1.0)}
         if own:
-            self.rate_ = settings["learning_rate"]
+            self.rate_, self.subsample_ = rate, settings["subsample"]
         if rarer >= MANY_EVENTS:
             train, test = inner_splits(strata, groups, 10, self.random_state)[0]
             share, step = np.mean(strata == 1), min(settings["learning_rate"] / SLOW, 1)
@@ -129,6 +133,8 @@ class Boosting:
             return Trees(booster[: booster.best_iteration + 1])
         if trees is None:
             splits: Any = inner_splits(strata, groups, FOLDS, self.random_state)
+            for repeat in range(1, REPEATS if few else 1):
+                splits += inner_splits(strata, groups, FOLDS, self.random_state + repeat)
             history: Any = xgboost.cv(
                 settings,
                 xgboost.DMatrix(x[:], labels, nthread=1),
@@ -138,7 +144,8 @@ class Boosting:
                 as_pandas=False,
                 **ours,
             )
-            trees = len(next(iter(history.values())))
+            # With a weak signal the loss is flat, and a stop at the first few trees is mere chance.
+            trees = max(len(next(iter(history.values()))), min(round(1 / rate), MOST_TREES))
         return Trees(xgboost.train(settings, _binned(x, labels, np.arange(len(x))), trees, **ours))
 
 
@@ -175,21 +182,26 @@ class BoostedTrees(Boosting, RiskEstimator):
     """Gradient-boosted trees for a binary outcome, fitted by XGBoost to the log loss.
 
     By default, early stopping in inner folds chooses the number of trees, and the model is then
-    fitted to all the rows. From 5,000 events and as many non-events, one tenth of the rows stops
-    it instead, and that model is kept.
+    fitted to all the rows. It has at least 1 / `learning_rate` trees. With fewer than 300 events or
+    non-events, the inner folds are drawn twice. From 5,000 of each, one tenth of the rows stops it
+    instead, and that model is kept.
 
     Parameters
     ----------
     trees : int, optional
         A fixed number of trees.
     learning_rate : float, optional
-        By default 0.1, or 0.3 when stopping early with 50,000 events and as many non-events.
+        By default 0.1. When stopping early, it is 0.05 with fewer than 300 events or non-events,
+        and 0.3 with 50,000 of each.
     max_depth : int, default 3
         The most splits from a tree's root to a leaf.
     min_child_weight : float, default 1
         The least sum of second derivatives of the loss in a leaf.
-    subsample, colsample_bytree : float, default 1
-        The shares of the rows and of the columns that each tree is grown on.
+    subsample : float, optional
+        The share of the rows that each tree is grown on. By default 1, or 0.5 when stopping early
+        with fewer than 300 events or non-events.
+    colsample_bytree : float, default 1
+        The share of the columns that each tree is grown on.
     reg_lambda : float, default 1
         The L2 penalty on the leaves' values.
     random_state : int, default 0
@@ -235,7 +247,7 @@ class BoostingOptions(Learned):
     learning_rate: float | None = Field(None, gt=0, le=1)
     max_depth: int = Field(3, ge=1, le=30)
     min_child_weight: NonNegativeFloat = 1.0
-    subsample: float = Field(1.0, gt=0, le=1)
+    subsample: float | None = Field(None, gt=0, le=1)
     colsample_bytree: float = Field(1.0, gt=0, le=1)
     reg_lambda: NonNegativeFloat = 1.0
 
@@ -245,10 +257,9 @@ class BoostingOptions(Learned):
             "max_depth",
             "min_child_weight",
             "reg_lambda",
-            "subsample",
             "colsample_bytree",
         )
-        options = {name: getattr(self, name) for name in shown}
+        options = {name: getattr(self, name) for name in shown} | {"subsample": self.subsample or 1}
         return Description.of(
             "xgboost", loss=self.loss, learning_rate=self.learning_rate or SLOW, **options
         )
@@ -258,6 +269,9 @@ class BoostingOptions(Learned):
         events = max(
             np.count_nonzero(status_groups.get(kind, False)) for kind in ("events", "competing")
         )
+        if not self.trees and may_have_few_events(outcome):
+            own = {"rate": self.learning_rate or SLOWEST, "share": self.subsample or HALF}
+            steps.append({"step": "steady_boosting", "events": FEW_EVENTS, **own})
         if not self.trees and events >= MANY_EVENTS:
             steps.append({"step": "stop_on_tenth", "events": MANY_EVENTS})
         if not (self.trees or self.learning_rate) and events >= QUICK_FROM:
@@ -266,7 +280,13 @@ class BoostingOptions(Learned):
 
     def with_tuning_fixed(self, fitted: Fitted) -> Self:
         model = cast(Boosting, fitted.estimator)
-        return self.model_copy(update={"trees": model.trees_, "learning_rate": model.rate_})
+        return self.model_copy(
+            update={
+                "trees": model.trees_,
+                "learning_rate": model.rate_,
+                "subsample": model.subsample_,
+            }
+        )
 
     def settings(self, seed: int) -> dict[str, Any]:
         return self.model_dump(exclude=set(Learned.model_fields)) | {"random_state": seed}

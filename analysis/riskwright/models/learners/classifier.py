@@ -52,6 +52,7 @@ class FittedClassifier(Fitted):
 class ClassifierMethod(Learned):
     """It gets the coded terms as a data frame. Without `predict_proba` its output is a score."""
 
+    takes_weights = True
     estimator: Annotated[Any, AfterValidator(is_a_classifier)]
 
     @property

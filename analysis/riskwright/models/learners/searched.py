@@ -82,6 +82,7 @@ def margin(pipeline: Any, x: Floats, padding: float) -> Floats:
 
 @method(*LEARNERS)
 class SearchedMethod(TuningSpec, Learned):
+    takes_weights = True
     costly = True
     parameters: dict[str, OneOrMore[PositiveFloat]] = {}
 

@@ -1,28 +1,27 @@
 """From a cohort's variables to a model's terms: imputation, indicators, splines and products."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import product
-from typing import Annotated, Any, Self
+from typing import Annotated, Protocol, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field, model_validator
 
 from riskwright.arrays import Flags, Floats, Integers
-from riskwright.cohort.cohort import holds_numbers
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import LeanMatrix
 from riskwright.kernels.splines import place_knots, spline_basis
-from riskwright.models.preprocessing.conditional import Conditional
+from riskwright.models.forecast import Forecast
 from riskwright.models.preprocessing.neighbours import Neighbours
 from riskwright.models.preprocessing.strata import Strata
 from riskwright.models.preprocessing.term_names import Part, Term, term_names
 from riskwright.study import Section, Variable
 
 
-class _Spline(Section):
+class Spline(Section):
     count: int | None = Field(None, ge=3, le=7)
     knots: list[float] | None = Field(None, min_length=3)
 
@@ -48,7 +47,7 @@ def _pair(given: object) -> object:
     return [str(part).strip() for part in parts]
 
 
-Spline = Annotated[_Spline, BeforeValidator(_spline)]
+SplineOption = Annotated[Spline, BeforeValidator(_spline)]
 Interaction = Annotated[tuple[str, str], BeforeValidator(_pair)]
 
 
@@ -56,6 +55,18 @@ Interaction = Annotated[tuple[str, str], BeforeValidator(_pair)]
 class Block:
     name: str
     columns: list[int]
+
+
+class MissingValues(Protocol):
+    """What a coding needs of `ExpectedValues`, which explains each method."""
+
+    def of(self, frame: pd.DataFrame) -> dict[Part, Floats]: ...
+
+    def completions(self, frame: pd.DataFrame) -> Iterator[tuple[Integers, pd.DataFrame]]: ...
+
+    def within(self, names: Sequence[str]) -> MissingValues: ...
+
+    def renamed(self, new: Callable[[str], str]) -> MissingValues: ...
 
 
 @dataclass(frozen=True)
@@ -70,7 +81,7 @@ class Coding:
     strata: Strata = field(default_factory=Strata)
     neighbours: Neighbours | None = None  # imputes some variables, in place of `fill`
     keeps_missing: bool = False  # for a learner that imputes by itself
-    expected: ExpectedValues | None = None  # it fills missing values, in place of `fill`
+    expected: MissingValues | None = None  # it fills missing values, in place of `fill`
     whole: Coding | None = None  # the coding that this is a part of, whose names its terms keep
 
     @classmethod
@@ -78,7 +89,7 @@ class Coding:
         cls,
         frame: pd.DataFrame,
         variables: Mapping[str, Variable],
-        splines: Mapping[str, _Spline],
+        splines: Mapping[str, Spline],
         interactions: Sequence[tuple[str, str]],
         strata: Sequence[str] = (),
         complete: Collection[str] = (),
@@ -241,13 +252,19 @@ class Coding:
             {new(name): value for name, value in self.fill.items()},
             replace(self.strata, names=tuple(map(new, self.strata.names))),
             keeps_missing=self.keeps_missing,
-            expected=self.expected
-            and replace(
-                self.expected,
-                plain=self.expected.plain.renamed(new),
-                wanted=list(map(new, self.expected.wanted)),
-            ),
+            expected=self.expected and self.expected.renamed(new),
         )
+
+    def averaged(
+        self, predict: Callable[[pd.DataFrame], Forecast], frame: pd.DataFrame
+    ) -> Forecast:
+        """Return the predictions, each averaged over what the patient's missing values might be."""
+        forecast = predict(frame)
+        for rows, completed in self.expected.completions(frame) if self.expected else ():
+            each = predict(completed)
+            forecast = forecast.map(np.copy)
+            forecast.put(rows, each.averaged(len(rows)))
+        return forecast
 
     def stratum(self, frame: pd.DataFrame) -> Integers:
         return self.strata.codes(frame, self.fill)
@@ -271,69 +288,6 @@ class Coding:
         position = {level: index for index, level in enumerate(self.levels[column.name])}
         by_category = [position.get(category, -1) for category in column.dtype.categories]
         return np.array([*by_category, -1])[_codes(column)]  # a missing value's code is -1
-
-
-@dataclass(frozen=True, eq=False)
-class ExpectedValues:
-    """Missing values in the `wanted` predictors take their expected values, given the others."""
-
-    plain: Coding  # a column for each number and level, with its missing values kept
-    model: Conditional
-    wanted: Sequence[str]
-    yes_no: Flags  # by column
-
-    @classmethod
-    def learn(
-        cls,
-        coding: Coding,
-        observed: pd.DataFrame,
-        completed: Sequence[pd.DataFrame],
-        wanted: Sequence[str],
-    ) -> ExpectedValues:
-        """`completed` are the imputations of the `observed` rows."""
-        plain = Coding(coding.predictors, coding.levels, keeps_missing=True)
-        yes_no = np.asarray(np.isin(plain.matrix(completed[0]), (0, 1)).all(axis=0))
-        single = {name: _single_patient_levels(observed[name]) for name in coding.predictors}
-        common = {name: observed[name].mode().iloc[0] for name, own in single.items() if own}
-
-        def blurred(frame: pd.DataFrame) -> pd.DataFrame:
-            """These moments are published, and a level's would give its only patient's row away."""
-            frame = frame.copy(deep=False)
-            for name, value in common.items():
-                frame[name] = frame[name].mask(frame[name].isin(single[name]), value)
-            return frame
-
-        xs = [plain.matrix(blurred(frame)) for frame in completed]
-        return cls(plain, Conditional.learn(xs), wanted, yes_no)
-
-    def within(self, names: Sequence[str]) -> ExpectedValues:
-        own = [index for name in names for index in self.plain.columns_of(name)]
-        model = Conditional(self.model.means[own], self.model.covariance[np.ix_(own, own)])
-        return ExpectedValues(
-            self.plain.within(names, []),
-            model,
-            [n for n in self.wanted if n in names],
-            self.yes_no[own],
-        )
-
-    def of(self, frame: pd.DataFrame) -> dict[Part, Floats]:
-        x = self.model.fill(self.plain.matrix(frame))
-        x[:, self.yes_no] = x[:, self.yes_no].clip(0, 1)
-        return {
-            part: own
-            for (part,), own in zip(self.plain.terms, x.T, strict=True)
-            if part.variable in self.wanted
-        }
-
-
-def _single_patient_levels(column: pd.Series) -> list[Any]:
-    """The levels that only one patient has. A number with two values is as a category."""
-    if holds_numbers(column):
-        values = column.to_numpy()
-        if not ((values == column.min()) | (values == column.max()) | np.isnan(values)).all():
-            return []
-    counts = column.value_counts()
-    return list(counts.index[counts == 1])
 
 
 def _codes(column: pd.Series) -> Integers:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from riskwright.study.dictionary import Variable
+
 Fill = dict[str, float | str]
 
 
@@ -15,10 +17,11 @@ class Filling:
     bands: Mapping[str, Sequence[str]] = field(default_factory=dict)  # derived categories' sources
     multiple: Collection[str] = ()  # by chained equations
     imputations: int = 20
+    auxiliary: Mapping[str, Variable] = field(default_factory=dict)  # they only inform imputations
 
     @property
     def sources(self) -> list[str]:
-        return [source for each in self.bands.values() for source in each]
+        return [source for each in self.bands.values() for source in each] + [*self.auxiliary]
 
     def values(self, frame: pd.DataFrame) -> Fill:
         """If a category is derived from a number, its missing values take the category that

@@ -15,7 +15,7 @@ from riskwright.kernels.logistic import (
 )
 from riskwright.measures.intervals import Interval, Z
 from riskwright.models.base.inference import Inference
-from riskwright.outcomes import AtHorizon
+from riskwright.outcomes.base import YesOrNo
 
 
 def infer(
@@ -61,12 +61,12 @@ def _firth(x: Floats, y: Floats, start: Floats) -> tuple[Floats, Floats]:
 
 
 def infer_weighted(
-    x: Floats, outcome: AtHorizon, coefficients: Floats, clusterings: Sequence[Integers]
+    x: Floats, outcome: YesOrNo, coefficients: Floats, clusterings: Sequence[Integers]
 ) -> Inference:
-    """The sandwich allows for the censoring weights being estimated (Blanche et al. 2023)."""
+    """The sandwich allows for any censoring weights being estimated (Blanche et al. 2023)."""
     design, y = whiten_tempered(x), outcome.events.astype(float)
     start = np.linalg.solve(design.back, coefficients)
-    fit = fit_logistic(design.x, y, weights=outcome.weights, start=start)
+    fit = fit_logistic(design.x, y, weights=outcome.weigh(np.ones(len(y))), start=start)
     effects = (design.x @ fit.covariance @ design.back.T) * (y - fit.risks)[:, None]
     influence = np.column_stack([outcome.influence(column) for column in effects.T])
     inference = Inference(

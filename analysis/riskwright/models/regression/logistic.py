@@ -28,11 +28,12 @@ from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.preprocessing.magnitudes import NoConvergence
 from riskwright.models.regression.aliasing import aliasing
 from riskwright.models.regression.glm import GeneralisedLinear, refuse_wide
-from riskwright.models.regression.inference import infer
+from riskwright.models.regression.inference import infer, infer_weighted
 from riskwright.models.regression.linear import FittedLinear, LinearRisk
 from riskwright.models.regression.separation import separating_columns, separation_error
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
+from riskwright.outcomes.binary import Weighted
 from riskwright.results.tables.model import Description
 
 
@@ -178,13 +179,22 @@ class FittedLogistic(FittedLinear):
     firth: bool
     aliased: Integers  # the terms that others determine, whose coefficients were set to 0
 
-    def inference(self, rows: FittedRows) -> Inference:
+    def inference(self, rows: FittedRows) -> Inference | None:
         x, y = self.coding.matrix(rows.frame), rows.outcome.response()
+        if (weights := rows.outcome.fitting_weights) is not None:
+            weighted = Weighted("", y == 1, weights)  # Firth's sandwich estimate can collapse
+            return (
+                None
+                if self.firth
+                else infer_weighted(x, weighted, self.coefficients, rows.clusterings)
+            )
         return infer(x, y, self.coefficients, self.firth, rows.clusterings)
 
 
 @method("logistic", "firth")
 class LogisticMethod(GeneralisedLinear):
+    takes_weights = True
+
     @property
     def firth(self) -> bool:
         return self.method == "firth"
@@ -192,6 +202,12 @@ class LogisticMethod(GeneralisedLinear):
     @property
     def link(self) -> Link:
         return LOGIT
+
+    @property
+    def no_interval(self) -> tuple[str, str]:
+        if self.firth and not (self.shrink or self.screen):
+            return "penalised", "a weighted Firth regression has no reliable standard error"
+        return super().no_interval
 
     @property
     def citation(self) -> str | None:

@@ -12,13 +12,15 @@ from riskwright.arrays import Floats, Integers
 from riskwright.kernels.algebra import LeanMatrix, Matrix
 from riskwright.kernels.penalised.paths import LogisticPath
 from riskwright.models.base.links import LOGIT, Link
+from riskwright.models.base.outcomes import may_have_few_events
 from riskwright.models.learned import Regression
-from riskwright.models.method import method
+from riskwright.models.method import Step, method
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.regression.linear import FittedLinear, LinearRisk
 from riskwright.models.regression.penalty import Rule, at_penalty, tuned
-from riskwright.models.splitting import inner_folds
+from riskwright.models.splitting import FEW_EVENTS, repeated_inner_folds
 from riskwright.models.training import Fitted, Training
+from riskwright.outcomes.base import Outcome
 from riskwright.results.tables.model import Description
 
 
@@ -41,6 +43,8 @@ class PenalisedLogistic(LinearRisk):
         The seed of the inner folds and of any other random draw.
     measure : {"deviance", "auc"}, default "deviance"
         What the cross-validation optimises.
+    repeats : int, default 1
+        How often that cross-validation is repeated, if there are fewer than 300 events.
 
     Attributes
     ----------
@@ -65,7 +69,9 @@ class PenalisedLogistic(LinearRisk):
         folds: int = 10,
         random_state: int = 0,
         measure: Literal["deviance", "auc"] = "deviance",
+        repeats: int = 1,
     ) -> None:
+        self.repeats = repeats
         self.measure = measure
         self.l1_ratio = l1_ratio
         self.penalty = penalty
@@ -76,7 +82,7 @@ class PenalisedLogistic(LinearRisk):
     def _fit(self, x: Matrix, y: Floats, groups: Integers | None) -> None:
         path_of = partial(LogisticPath, x, y, l1_ratio=self.l1_ratio)
         if self.penalty is None:
-            folds = inner_folds(y, groups, self.folds, self.random_state)
+            folds = repeated_inner_folds(y, groups, self.folds, self.repeats, self.random_state)
             found = tuned(path_of, folds, self.rule, y == 1 if self.measure == "auc" else None)
         else:
             found = at_penalty(path_of, len(y), self.penalty)
@@ -118,15 +124,20 @@ class PenaltyOptions(Regression):
     penalty: PositiveFloat | None = None
     rule: Rule = "min"
     folds: int = Field(10, ge=3, le=50)
+    repeats: int = Field(3, ge=1, le=20)
     l1_ratio: float = Field(0.5, ge=0, le=1)
 
     @model_validator(mode="after")
     def _options_apply(self) -> Self:
         if "l1_ratio" in self.model_fields_set and self.method != "elastic_net":
             raise ValueError("`l1_ratio` is for `method: elastic_net`. Change one of them.")
-        if self.penalty is not None and {"rule", "folds", "measure"} & self.model_fields_set:
+        if (
+            self.penalty is not None
+            and {"rule", "folds", "repeats", "measure"} & self.model_fields_set
+        ):
             raise ValueError(
-                "`rule`, `folds` and `measure` choose a penalty. Remove them, or `penalty`."
+                "`rule`, `folds`, `repeats` and `measure` choose a penalty. Remove them, or "
+                "`penalty`."
             )
         return self
 
@@ -145,6 +156,11 @@ class PenaltyOptions(Regression):
 
     def with_tuning_fixed(self, fitted: Fitted) -> Self:
         return self.model_copy(update={"penalty": fitted.facts["penalty"]})
+
+    def reported_steps(self, outcome: Outcome) -> list[Step]:
+        repeated = self.penalty is None and self.repeats > 1 and may_have_few_events(outcome)
+        own: list[Step] = [{"step": "repeat_tuning", "events": FEW_EVENTS, "repeats": self.repeats}]
+        return [*(own if repeated else []), *super().reported_steps(outcome)]
 
     def criterion(self) -> str:
         return "deviance"
@@ -189,7 +205,13 @@ class PenalisedMethod(PenaltyOptions):
 
     def learn(self, coding: Coding, x: Floats, training: Training) -> Fitted:
         model = PenalisedLogistic(
-            self.mixing, self.penalty, self.rule, self.folds, training.seed, self.measure
+            self.mixing,
+            self.penalty,
+            self.rule,
+            self.folds,
+            training.seed,
+            self.measure,
+            self.repeats,
         )
         model.fit(x, training.outcome.response(), training.groups)
         return FittedPenalised.of(

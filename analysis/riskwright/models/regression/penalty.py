@@ -17,7 +17,7 @@ Rule = Literal["min", "1se"]
 
 @dataclass(frozen=True)
 class Tuning:
-    folds: Integers
+    folds: Integers  # of the first repeat
     penalties: Floats
     deviances: Floats  # a patient, in the inner folds; or 1 - AUC
     errors: Floats
@@ -46,13 +46,15 @@ def tuned(
 ) -> Solution:
     """The best penalty ("min"), or the largest within a standard error of it ("1se").
 
-    It is judged by the deviance; or, given the `events`, by the AUC.
+    It is judged by the deviance; or, given the `events`, by the AUC. `folds` has each row's fold,
+    in a row for each repeat.
     """
-    sizes = np.bincount(folds)
-    path = path_of(folds != np.arange(-1, len(sizes))[:, None])
+    count = int(folds.max()) + 1
+    tested = np.array([repeat == fold for repeat in folds for fold in range(count)])
+    sizes, path = tested.sum(axis=1), path_of(np.vstack([np.ones(folds.shape[1], bool), ~tested]))
     tests = [
-        (np.flatnonzero((folds == fold) & events), np.flatnonzero((folds == fold) & ~events))
-        for fold in range(len(sizes))
+        (np.flatnonzero(rows & events), np.flatnonzero(rows & ~events))
+        for rows in tested
         if events is not None
     ]
     grid, null = path.grid(200), path.deviances()[0][0]
@@ -65,7 +67,7 @@ def tuned(
             losses = unseen[1:] / sizes if events is None else _misranked(path, tests)
             means.append(float(np.average(losses, weights=sizes)))
             spread = np.average((losses - means[-1]) ** 2, weights=sizes)
-            errors.append(np.sqrt(spread / (len(sizes) - 1)))
+            errors.append(np.sqrt(spread / (count - 1)))
             if _far_enough(explained, means, errors):
                 break
         chosen = best = int(np.argmin(means))
@@ -74,7 +76,7 @@ def tuned(
         coefficients = path.finish(starts[chosen], float(grid[chosen]))
     except NoMaximum:
         raise _no_fit() from None
-    tuning = Tuning(folds, grid[: len(means)], np.array(means), np.array(errors))
+    tuning = Tuning(folds[0], grid[: len(means)], np.array(means), np.array(errors))
     return Solution(float(grid[chosen]), coefficients, tuning)
 
 

@@ -15,8 +15,9 @@ from riskwright.arrays import Floats
 from riskwright.errors import InputError, listing
 from riskwright.models.finishing import Postprocessing, adjusted_by
 from riskwright.models.gate import Gate
-from riskwright.models.preprocessing.coding import Coding, ExpectedValues
-from riskwright.models.preprocessing.conditional import Conditional
+from riskwright.models.preprocessing.coding import Coding
+from riskwright.models.preprocessing.conditional import Conditional, NormalScores
+from riskwright.models.preprocessing.expected import ExpectedValues
 from riskwright.models.preprocessing.neighbours import Neighbours
 from riskwright.models.preprocessing.strata import Strata
 from riskwright.models.scorers.base import InverseLogit, Pipeline, Scorer
@@ -181,7 +182,14 @@ def _with_imputers(
                 ("expected",), "it needs an entry for each number and level of the predictors."
             )
         model = Conditional(np.array(own.means), np.array(own.covariance))
-        expected = ExpectedValues(plain, model, own.variables, np.array(own.yes_no))
+        if not {*(own.scores or ())} <= {*coding.predictors} - {*coding.levels}:
+            raise document.error(("expected", "scores"), "list only predictors that are numbers.")
+        scores = (
+            None
+            if own.scores is None
+            else {n: NormalScores(s.reach, np.array(s.quantiles)) for n, s in own.scores.items()}
+        )
+        expected = ExpectedValues(plain, model, own.variables, np.array(own.yes_no), scores)
         coding = replace(coding, expected=expected)
     return coding
 

@@ -41,6 +41,13 @@ class Baseline(Section):
     competing_hazard: list[NonNegativeFloat] | None = None
 
 
+class ScoresFile(Section):
+    """A number's quantiles, at normal scores that run evenly from -`reach` to `reach`."""
+
+    reach: PositiveFloat
+    quantiles: Annotated[list[float], AfterValidator(sorted)] = Field(min_length=2)
+
+
 class ExpectedFile(Section):
     """Of the predictors' numbers and levels' indicators, in order."""
 
@@ -48,6 +55,7 @@ class ExpectedFile(Section):
     means: list[float]
     covariance: list[list[float]]
     yes_no: list[bool]
+    scores: dict[str, ScoresFile] | None = None  # with none, a missing value takes its mean
 
 
 class GateFile(Section):

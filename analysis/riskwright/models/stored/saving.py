@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from ruamel.yaml import YAML
 
-from riskwright.models.preprocessing.coding import ExpectedValues
+from riskwright.models.preprocessing.expected import ExpectedValues
 from riskwright.models.stored.arrays import write_scorers
 from riskwright.models.stored.classifiers import dump_classifiers
 from riskwright.models.training import Fitted
@@ -76,7 +76,7 @@ def dump_model(
         header += POSTPROCESSING
     writer, text = YAML(pure=True), io.StringIO()
     writer.dump({k: v for k, v in content.items() if v or k in ("predictors", "variables")}, text)
-    if (expected := coding.expected) and expected.wanted:
+    if isinstance(expected := coding.expected, ExpectedValues) and expected.wanted:
         writer.dump({"expected": {"variables": list(expected.wanted)}}, text)
         text.write(_expected(expected))
     return {".yaml": (header + text.getvalue()).encode(), **files}
@@ -85,7 +85,12 @@ def dump_model(
 def _expected(expected: ExpectedValues) -> str:
     """As JSON, which is YAML too: a YAML writer takes seconds over a category's covariances."""
     rows = (f"  - {json.dumps(row)}\n" for row in expected.model.covariance.tolist())
+    scores = {
+        n: {"reach": s.reach, "quantiles": s.quantiles.tolist()}
+        for n, s in (expected.scores or {}).items()
+    }
     return (
+        f"  scores: {json.dumps(scores, ensure_ascii=False)}\n"
         f"  means: {json.dumps(expected.model.means.tolist())}\n"
         f"  yes_no: {json.dumps(expected.yes_no.tolist())}\n"
         f"  covariance:\n{''.join(rows)}"

@@ -68,8 +68,10 @@ class BoostedCox(Boosting, HazardEstimator):
         The most splits from a tree's root to a leaf.
     min_child_weight : float, default 1
         The least sum of second derivatives of the loss in a leaf.
-    subsample, colsample_bytree : float, default 1
-        The shares of the rows and of the columns that each tree is grown on.
+    subsample : float, optional
+        The share of the rows that each tree is grown on. The default is that of `BoostedTrees`.
+    colsample_bytree : float, default 1
+        The share of the columns that each tree is grown on.
     reg_lambda : float, default 1
         The L2 penalty on the leaves' values.
     random_state : int, default 0

@@ -27,6 +27,7 @@ from riskwright.models.survival.by_horizon import require_follow_up
 from riskwright.models.survival.hazards import FittedHazards, Hazards, LogHazard
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import TimeToEvent
+from riskwright.outcomes.censoring import Censoring
 from riskwright.outcomes.timed import EARLIER, tidy_times
 from riskwright.outcomes.timeline import COMPETING, EVENT, Timeline
 from riskwright.results.findings.performance import Fallback
@@ -48,6 +49,7 @@ class Cause:
     strata: Integers | None
     groups: Integers | None
     subdistribution: bool
+    censoring: Censoring | None = None  # for Fine and Gray's weights; by default, Kaplan-Meier
 
     @property
     def competing(self) -> bool:
@@ -73,7 +75,12 @@ class Cause:
 
     def sets_among(self, rows: Flags) -> RiskSets:
         return RiskSets.of(
-            self.timeline, self.died & rows, self.ties, self.strata, self.subdistribution
+            self.timeline,
+            self.died & rows,
+            self.ties,
+            self.strata,
+            self.subdistribution,
+            self.censoring,
         )
 
 
@@ -108,6 +115,7 @@ class HazardEstimator(BaseEstimator):  # type: ignore[misc]
 
     ties: Ties = "efron"
     subdistribution = False
+    _censoring: Censoring | None = None
 
     @abstractmethod
     def _fit(self, x: Floats, cause: Cause) -> LogHazard: ...
@@ -157,7 +165,9 @@ class HazardEstimator(BaseEstimator):  # type: ignore[misc]
         two = timeline.counts[COMPETING].any() and not self.subdistribution
         together = None if groups is None else np.asarray(groups)
         self.causes_ = [
-            Cause(timeline, status, self.ties, codes, together, self.subdistribution)
+            Cause(
+                timeline, status, self.ties, codes, together, self.subdistribution, self._censoring
+            )
             for status in ([EVENT, COMPETING] if two else [EVENT])
         ]
         self.log_hazards_ = [self._fit(x, cause) for cause in self.causes_]
@@ -308,7 +318,10 @@ class HazardMethod(Learned):
         strata = coding.stratum(training.frame) if coding.strata.names else None
         if training.final and strata is not None:
             _refuse_short_strata(coding, strata, outcome)
-        model = self.estimator(training.seed).fit(x, outcome.response(), training.groups, strata)
+        model = self.estimator(training.seed)
+        if model.subdistribution and outcome.competing:
+            model._censoring = outcome.censoring
+        model.fit(x, outcome.response(), training.groups, strata)
         return self.fitted_class(
             coding,
             model.log_hazards_[0],

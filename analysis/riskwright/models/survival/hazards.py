@@ -91,10 +91,12 @@ class FittedHazards(Fitted):
     hazards: Hazards
 
     def forecast(self, frame: pd.DataFrame) -> Forecast:
-        return self.hazards.forecast(*self.coding.in_strata(frame))
+        return self.coding.averaged(
+            lambda own: self.hazards.forecast(*self.coding.in_strata(own)), frame
+        )
 
     def predict(self, frame: pd.DataFrame) -> Floats:
-        return replace(self.hazards, earlier=None).forecast(*self.coding.in_strata(frame)).values
+        return replace(self, hazards=replace(self.hazards, earlier=None)).forecast(frame).values
 
     def for_horizons(self, horizons: tuple[float, ...]) -> Fitted:
         return replace(self, hazards=replace(self.hazards, horizons=horizons))

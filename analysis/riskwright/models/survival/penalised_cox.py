@@ -11,7 +11,7 @@ from riskwright.kernels.survival.risk_sets import Ties
 from riskwright.models.method import method
 from riskwright.models.regression.penalised import PenaltyOptions, penalty_facts
 from riskwright.models.regression.penalty import Rule, at_penalty, tuned
-from riskwright.models.splitting import can_tune, inner_folds
+from riskwright.models.splitting import can_tune, repeated_inner_folds
 from riskwright.models.survival.hazard_estimator import (
     Cause,
     FittedLinearHazards,
@@ -43,6 +43,8 @@ class PenalisedCox(HazardEstimator):
         How the partial likelihood treats events at the same time.
     random_state : int, default 0
         The seed of the inner folds and of any other random draw.
+    repeats : int, default 1
+        How often that cross-validation is repeated, if there are fewer than 300 events.
 
     Attributes
     ----------
@@ -67,7 +69,9 @@ class PenalisedCox(HazardEstimator):
         folds: int = 10,
         ties: Ties = "efron",
         random_state: int = 0,
+        repeats: int = 1,
     ) -> None:
+        self.repeats = repeats
         self.l1_ratio = l1_ratio
         self.penalty = penalty
         self.rule = rule
@@ -82,7 +86,9 @@ class PenalisedCox(HazardEstimator):
         elif cause.competing and not can_tune(cause.strata_for_folds, cause.groups):
             return Linear.of(x, np.zeros(x.shape[1]))
         else:
-            folds = inner_folds(cause.strata_for_folds, cause.groups, self.folds, self.random_state)
+            folds = repeated_inner_folds(
+                cause.strata_for_folds, cause.groups, self.folds, self.repeats, self.random_state
+            )
             found = tuned(path_of, folds, self.rule)
         if not cause.competing:
             self.penalty_, self.tuning_ = found.penalty, found.tuning
@@ -103,7 +109,9 @@ class PenalisedCoxMethod(PenaltyOptions, HazardRegression):
         return Description.of("with_ties", super().describe(), ties=self.ties)
 
     def estimator(self, seed: int) -> PenalisedCox:
-        return PenalisedCox(self.mixing, self.penalty, self.rule, self.folds, self.ties, seed)
+        return PenalisedCox(
+            self.mixing, self.penalty, self.rule, self.folds, self.ties, seed, self.repeats
+        )
 
     def facts(self, model: PenalisedCox) -> dict[str, float]:
         return penalty_facts(model.penalty_, model.coef_)

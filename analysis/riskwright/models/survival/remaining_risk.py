@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from riskwright.arrays import Flags, Floats, Integers
+from riskwright.models.forecast import Forecast
 from riskwright.models.survival.hazards import FittedHazards
 from riskwright.models.survival.onset import Distribution
 from riskwright.models.training import Fitted
@@ -29,10 +30,10 @@ class Timing:
 
     @classmethod
     def of(cls, outcome: TimeToEvent, onset: Distribution | None, longest: float) -> Timing:
-        horizon, timeline = outcome.horizons[-1], outcome.timeline
+        seen = outcome.at(horizon := outcome.horizons[-1])
         before = np.append(np.nextafter(SHARES[:-1] * horizon, -np.inf), horizon)
-        incidence = timeline.incidence(before)
-        competing = timeline.incidence(before, COMPETING) / max(1 - incidence[-1], 1e-12)
+        incidence = seen.incidence(before)
+        competing = seen.incidence(before, COMPETING) / max(1 - incidence[-1], 1e-12)
         limit = longest if np.isfinite(longest) else None
         return cls(horizon, incidence.tolist(), competing.tolist(), onset, limit)
 
@@ -75,8 +76,10 @@ class Outlook:
         hazards = fitted.hazards
         if len(hazards.steps) <= len(hazards.horizons):
             return cls(values, are_risks)
-        stratum = np.maximum(fitted.coding.stratum(frame), 0)
-        left = hazards.remaining(fitted.coding.matrix(frame), stratum)
+        coding = fitted.coding
+        left = coding.averaged(
+            lambda own: Forecast(hazards.remaining(*coding.in_strata(own))), frame
+        ).values
         steps = np.append(0, np.maximum(hazards.steps, 1e-9))
         return cls(values, True, steps, left, len(hazards.causes) > 1)
 

@@ -54,6 +54,10 @@ TEMPLATES = {
     "no_skill": "a baseline with no skill, which gives everyone the training rows’ observed risk",
     "logistic": "a logistic regression fitted by maximum likelihood",
     "firth": "a logistic regression fitted by Firth’s penalised likelihood",
+    "random_intercept": (
+        "a logistic regression with a normal random intercept for each site, fitted by adaptive "
+        "quadrature"
+    ),
     "cox": "a Cox regression",
     "fine_gray": "a Fine–Gray regression of the subdistribution hazard",
     "as_log_hazard": "{base}, as the log hazard of a Cox model",

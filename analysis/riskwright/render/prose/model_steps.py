@@ -18,7 +18,22 @@ TEMPLATES = {
         "learning rate was {rate:g}."
     ),
     "recalibrate_labels": "Each label’s risks were recalibrated on inner out-of-fold predictions.",
+    "repeat_tuning": (
+        "In any fit with fewer than {events} events or non-events, that cross-validation was "
+        "repeated {repeats} times."
+    ),
+    "steady_boosting": (
+        "In any fit with fewer than {events} events or non-events, the learning rate was "
+        "{rate:g}, each tree used {share:.0%} of the rows, and the inner cross-validation was "
+        "run twice."
+    ),
     "sampler": "A random sampler added or dropped up to {share:.0%} of the training rows.",
+    "average_over_sites": (
+        "Its coefficients are those within a site. Every patient’s risk, at a known site or a "
+        "new one, is the average over the distribution of the sites’ intercepts."
+    ),
+    "sampling_weights": "Its fit used the sampling weights.",
+    "sampling_copies": "In its fit, rows were repeated in proportion to their sampling weights.",
     "shift": "Its log odds were shifted to match the prevalence in the intended population.",
     "stop_on_tenth": (
         "In any fit to {events:,} or more patients with the event and as many without, one tenth "

@@ -10,6 +10,8 @@ def described(scheme: SampleRow) -> str:
             repeated = {1: "", 2: ", repeated twice"}.get(
                 scheme.repeats or 1, f", repeated {scheme.repeats} times"
             )
+            if scheme.sites:
+                return f"{scheme.folds}-fold cross-validation that left whole sites out{repeated}"
             return f"stratified {scheme.folds}-fold cross-validation{repeated}"
         case "corrected":
             return f"the optimism bootstrap with {scheme.replicates:,} replicates"

@@ -2,9 +2,10 @@
 
 from itertools import product
 
-from riskwright.render.prose.text import joined, percent, plain, sentence, with_interval
+from riskwright.render.prose.text import joined, limits, percent, plain, sentence, with_interval
 from riskwright.render.reader import Reader, View
 from riskwright.results import Estimate
+from riskwright.results.names import IMPUTED, WITHIN_SITES
 
 FAULTS = {  # below 1, and above it
     "oe_ratio": ("too high on average", "too low on average"),
@@ -30,16 +31,43 @@ def risk_verdict(reader: Reader) -> list[str]:
         f"{reader.unit} with the event{' by then' if reader.horizon else ''} and one without, it "
         "ranked the former higher (a tie counts half).",
         reader.other_fit(view.of([model])),
+        _within_sites(reader, view, model),
         _rivals(reader, view, model) if several else "",
         _calibration(reader, view, model),
         _usefulness(reader, view, model),
+        _if_measured(reader, view, model),
     ]
     elsewhere = (
-        f"{said} {reader.other_fit(other.of([model]))}".strip()
+        " ".join(
+            filter(
+                None,
+                [said, reader.other_fit(other.of([model])), _if_measured(reader, other, model)],
+            )
+        )
         for other in later
         if model in other.samples and (said := _elsewhere(reader, other, model))
     )
     return [" ".join(filter(None, each)) for each in (sentences, elsewhere)]
+
+
+def _within_sites(reader: Reader, view: View, model: str) -> str:
+    """A model that only tells sites apart ranks nobody within one."""
+    auc = reader.defined("auc", model, view.samples[model], variant=WITHIN_SITES)
+    return (
+        f"Among the {reader.unit}s of one typical site, the AUC was {with_interval(auc)}."
+        if auc
+        else ""
+    )
+
+
+def _if_measured(reader: Reader, view: View, model: str) -> str:
+    auc = reader.defined("auc", model, view.samples[model], variant=IMPUTED)
+    return (
+        "That is as it would be used, with some predictors missing; with those multiply imputed, "
+        f"its AUC was {with_interval(auc)}."
+        if auc
+        else ""
+    )
 
 
 def _elsewhere(reader: Reader, view: View, model: str) -> str:
@@ -87,6 +115,8 @@ def _calibration(reader: Reader, view: View, model: str) -> str:
     ratio = reader.defined("oe_ratio", model, sample)
     if ratio and (view.new_patients or sample == "validation"):
         parts.append(f"The ratio of observed to expected events was {_reading(ratio)}.")
+    if new := reader.defined("oe_ratio", model, sample, variant="prediction interval"):
+        parts.append(f"At any one new site, that ratio may be from {limits(new)}.")
     return " ".join(parts)
 
 

@@ -128,8 +128,28 @@ class FewSites(Finding):
     """There are too few sites to tell well how far they differ."""
 
     code: str = "few_sites"
+    place: Place
+    robust: bool  # whether intervals could allow for the sites
     severity: Severity = "note"
     sites: NonPatientCount
+
+
+class ComparatorMissing(Finding):
+    """Some patients lack an existing prediction."""
+
+    code: str = "comparator_missing"
+    severity: Severity = "note"
+    model: str
+    place: Place
+    percent: HiddenNumber
+
+
+class NotAtNewSites(Finding):
+    """The cohort has sites, and these models were validated only within them."""
+
+    code: str = "not_at_new_sites"
+    severity: Severity = "note"
+    models: list[str]
 
 
 class TooSmallToDevelop(Finding):

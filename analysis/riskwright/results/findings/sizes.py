@@ -65,3 +65,11 @@ class MuchImputed(Finding):
     place: Place
     percent: dict[str, HiddenNumber]
     multiple: bool  # all of them by multiple imputation
+
+
+class ExtremeCensoringWeights(Finding):
+    """Some patients had almost no chance of being followed to the horizon."""
+
+    code: str = "extreme_censoring_weights"
+    place: Place
+    percent: HiddenNumber

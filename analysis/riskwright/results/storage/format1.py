@@ -77,7 +77,11 @@ def _scheme(kind: str, said: str) -> Json:
         case "corrected":
             return {"replicates": numbers[0]}
         case "cluster":
-            return {"sites": numbers[-1], "groups": numbers[0] if numbers[1:] else None}
+            return {
+                "sites": numbers[-1],
+                "groups": numbers[0] if numbers[1:] else None,
+                "two_stage": True,
+            }
         case "holdout" if said.startswith("holding out a random"):
             return {"share": numbers[0] / 100}
         case "holdout":

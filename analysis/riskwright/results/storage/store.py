@@ -22,7 +22,9 @@ MOST_POINTS = 200
 READ = ("estimates.csv", "curves.json", "findings.json", "tables.json")
 OTHERS = "other_outcomes"  # the key of tables.json under which their tables lie
 MODELS = ("results/models/", "private/models/")
-_NUMBERS = dict.fromkeys(("horizon", "threshold", "estimate", "se", "lower", "upper", "p"), float)
+_NUMBERS = dict.fromkeys(
+    ("horizon", "threshold", "estimate", "se", "lower", "upper", "p", "df"), float
+)
 _PARSERS: dict[str, Any] = {**_NUMBERS, "n": int, "events": int, "withheld": "True".__eq__}
 
 

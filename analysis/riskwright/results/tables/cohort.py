@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from riskwright.results.fields import (
     Count,
     HiddenCount,
+    HiddenNumber,
     NonPatientCount,
     Record,
     RoundedCount,
@@ -220,3 +221,25 @@ class LabelSetsRow(Row, table="label_sets"):
     sets: list[LabelSet]  # the commonest
     distinct: NonPatientCount
     together: list[list[RoundedCount]]  # the records with each pair of labels
+
+
+class CensoringTerm(Record):
+    """A term of the model of censoring. `name` is the `term` of its hazard ratio."""
+
+    name: str
+    variable: str
+    level: str | None
+    per_sd: bool
+
+
+class CensoringRow(Row, table="censoring"):
+    """How a cohort was weighted for censoring before its last horizon."""
+
+    cohort: str
+    # Nobody was censored; Kaplan-Meier weights, as asked or for too few censored; or a Cox model.
+    model: Literal["none", "independent", "too few", "cox"]
+    terms: list[CensoringTerm] = []
+    used: NonPatientCount = 0  # terms, with any that are not shown as they could identify someone
+    offered: NonPatientCount = 0
+    cap: float | None = None  # on a weight, as a multiple of the Kaplan-Meier weight
+    heaviest: HiddenNumber | None = None

@@ -108,6 +108,7 @@ class ModelRow(Row, table="models"):
     search: Search | None = None
     origin: ModelOrigin
     fitted: bool
+    incomplete: bool = False  # it is an existing prediction that some patients lack
     baseline: bool = False  # it gives every patient the same prediction
     regression: bool
     link: str | None  # of a generalised linear model; with "identity" its equation gives a score

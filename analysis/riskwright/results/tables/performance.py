@@ -28,6 +28,9 @@ class SampleRow(Row, table="samples"):
     replicates: NonPatientCount | None = None
     sites: NonPatientCount | None = None
     groups: NonPatientCount | None = None  # of sites, if they were not left out singly
+    two_stage: bool = (
+        False  # format 1 reported the pooled estimates of the sites, each measured alone
+    )
     # A holdout is a random share, stratified by outcome; or else it is chosen by a column. Its
     # values or its start are left out if they could identify a patient.
     share: float | None = None

@@ -49,7 +49,6 @@ class Assessment:
     scored: Scored[Any]
     evidence: dict[Quantity, Evidence | str] = field(default_factory=dict)
     curves: list[CurvePoints] = field(default_factory=list)
-    sites: list[Scored[Any]] = field(default_factory=list)
 
     def bare(self, names: Collection[str]) -> Assessment:
         """Return only what a comparison with another model needs, for the measures named."""
@@ -175,11 +174,7 @@ class OutOfFold(Evaluation):
                 assessment, grids = Assessment(scored), _grids(self.selection, subset, scored)
                 drawn: list[list[tuple[Floats, Band] | None]] = [[] for _ in grids]
             # Fits that each give everyone one risk rank nobody, though their levels differ.
-            ranked = (
-                Scored(scored.outcome, 0 * scored.values + scored.values[:1], scored.units)
-                if flat
-                else scored
-            )
+            ranked = scored.with_values(0 * scored.values + scored.values[:1]) if flat else scored
             found = [_attempt(q, ranked if q.ranks else scored) for q in quantities]
             if index < VARIANCE_REPEATS:
                 kept.append([_over_all(one, predicted, subset) for one in found])

@@ -65,10 +65,17 @@ class Subset:
     group: str
     members: Flags
     units: Integers | None
+    sites: Integers | None = None
 
     @property
     def whole(self) -> bool:
         return isinstance(self.column, slice)
+
+    def answered(self, rows: Integers, forecast: Forecast) -> Flags:
+        """Return which of `rows` have a prediction."""
+        return (
+            np.ones(len(rows), bool) if forecast.rejected is None else forecast.rejected[:, 0] == 0
+        )
 
     def scored(
         self, rows: Integers, forecast: Forecast, folds: Integers | None = None
@@ -78,20 +85,20 @@ class Subset:
         `forecast` and `folds` have an entry for each of `rows`, which are positions in the cohort.
         """
         outcome, places = self.target.outcome, rows
-        chosen = self.members[rows] if self.group else slice(None)
-        answered = (
-            np.ones(len(rows), bool) if forecast.rejected is None else forecast.rejected[:, 0] == 0
-        )
+        chosen = slice(None) if self.members.all() else self.members[rows]
+        answered = self.answered(rows, forecast)
         if outcome.stratified:  # strata have their shares among the rows that are scored
             outcome, places = outcome.take(rows[answered]).as_sample(), np.cumsum(answered) - 1
         if forecast.rejected is not None:
             chosen = self.members[rows] & answered
         own, places = forecast.map(lambda array: array[chosen, self.column]), places[chosen]
-        units = None if self.units is None else self.units[rows[chosen]]
+        units, sites = (
+            None if own is None else own[rows[chosen]] for own in (self.units, self.sites)
+        )
         folds = None if folds is None else folds[chosen]
         if len(places) != len(outcome) or (np.diff(places) != 1).any():
             outcome = outcome.take(places)  # else it keeps what it has worked out
-        return Scored(outcome, own.values, units, folds, own.linear, own.earlier, own.cuts)
+        return Scored(outcome, own.values, units, folds, own.linear, own.earlier, own.cuts, sites)
 
 
 def subsets_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Subset]:
@@ -104,7 +111,7 @@ def subsets_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Subset]:
     if joint := cohort.outcome.joint_target():
         targets.append((slice(None), joint))
     return [
-        Subset(column, _within(target, group), group, members, cohort.units)
+        Subset(column, _within(target, group), group, members, cohort.units, cohort.sites)
         for column, target in targets
         for group, members in groups.items()
     ]
@@ -146,7 +153,13 @@ class MeasureSelection:
             "decile": range(1, 11),
             "sensitivity": self.sensitivities,
         }
-        measures = filter(self._wanted, suited(MEASURES, type(subset.target.outcome)).values())
+        outcome = subset.target.outcome
+        measures = [
+            m
+            for m in suited(MEASURES, type(outcome)).values()
+            if self._wanted(m) and not (m.variant and subset.group)
+            if m.only_if is None or m.only_if(outcome)
+        ]
         if self.rules:
             tables = [m for m in measures if m.over == "threshold" and m.scale == "score"]
             return [Quantity(m, rule=rule) for rule in range(self.rules) for m in tables]

@@ -3,6 +3,7 @@
 docs/methods/intervals.md derives these rules, and gives their coverage in simulation.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -77,7 +78,9 @@ class CrossValidated:
             shared = min(variance, self.folds * self._model_noise(measure, variance))
             variance += shared * (1 - 2 / self.folds * (1 - 1 / repeats))
             method += "; widened for the overlap of training sets"
-        interval = replace(limits(measure, value, variance, own[0]), method=method)
+        interval = replace(
+            limits(measure, value, variance, own[0], self.scored.freedom), method=method
+        )
         if measure.limit is None:
             return interval
         # The final model has more rows than a fold's, and so lies nearer to the limit.
@@ -129,9 +132,32 @@ class Corrected:
         variance = apparent.se**2
         if self.paired:  # two nested models differ mostly by noise, which only refits show
             variance = max(variance, float(np.nanvar(self.optimisms)))
-        interval = replace(limits(measure, value, variance, statistic), method=method)
+        freedom = self.apparent.scored.freedom
+        interval = replace(limits(measure, value, variance, statistic, freedom), method=method)
         # A bootstrap sample holds more signal than its population, so it understates optimism.
         return _extend(interval, -optimism / 3, measure)
+
+
+def over_imputations(measure: Measure, each: Sequence[Fixed]) -> Interval:
+    """Pool a statistic by Rubin's rules, with the degrees of freedom of Rubin (1987)."""
+    first, count = each[0], len(each)
+    values = np.array([one.statistic.value for one in each])
+    try:
+        within = float(np.mean([variance_of(one.statistic, one.scored) for one in each]))
+    except Undefined as reason:
+        return Interval(float(values.mean()), reason=f"no interval: {reason}")
+    total = within + (between := (1 + 1 / count) * float(values.var(ddof=1)))
+    inverse = (between / (total or 1)) ** 2 / (count - 1) + 1 / first.scored.freedom
+    found = limits(
+        measure,
+        float(values.mean()),
+        total,
+        first.statistic,
+        1 / inverse if inverse > 1e-9 else np.inf,
+    )
+    return replace(
+        found, method=f"{first.interval(measure).method}; Rubin’s rules over {count} imputations"
+    )
 
 
 class Evidence(Protocol):

@@ -115,7 +115,9 @@ def _keys(tasks: Sequence[Task], cohort: Cohort) -> Iterator[tuple[int, str]]:
         return
     prints, families = Fingerprints(), dict[int, str]()
     column = cache(lambda name: prints.of(cohort.frame[name].array))
-    rows = prints.of([cohort.name, cohort.frame.index, cohort.outcome, cohort.ids, cohort.units])
+    rows = prints.of(
+        [cohort.name, cohort.frame.index, cohort.outcome, cohort.ids, cohort.units, cohort.sites]
+    )
     for place, task in enumerate(tasks):
         if id(task.needs) not in families:
             data = [(name, column(name), cohort.variables.get(name)) for name in task.columns]

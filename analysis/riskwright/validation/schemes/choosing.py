@@ -1,14 +1,16 @@
 """From a study's `validation` entries to schemes that suit its cohort."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from riskwright.arrays import Flags
+from riskwright.arrays import Flags, Integers
 from riskwright.cohort import Cohort, LoadedCohort
 from riskwright.cohort.endpoints.status import matching
 from riskwright.errors import InputError, listing
+from riskwright.measures.within_sites import FEWEST_SITES
 from riskwright.models.splitting import deal, rarest_stratum, seed_for
 from riskwright.results.times import duration
 from riskwright.study.schema import (
@@ -18,7 +20,6 @@ from riskwright.study.schema import (
     HoldoutSpec,
     ValidationSpec,
 )
-from riskwright.validation.evaluation.by_site import FEWEST_SITES
 from riskwright.validation.identifiers import Identifiers
 from riskwright.validation.schemes.resampling import (
     Bootstrap,
@@ -28,7 +29,7 @@ from riskwright.validation.schemes.resampling import (
     Scheme,
 )
 
-MOST_LEFT_OUT = 60
+MOST_LEFT_OUT, GROUPS = 60, 10
 
 
 def choose_scheme(
@@ -38,7 +39,9 @@ def choose_scheme(
     where: str,
     cluster: str | None,
     identifiers: Identifiers,
+    whole_sites: bool = False,
 ) -> Scheme | None:
+    """With `whole_sites`, cross-validation keeps each site in one fold if the cohort allows it."""
     cohort = loaded.cohort
     match spec:
         case CrossValidationSpec():
@@ -49,6 +52,12 @@ def choose_scheme(
                     f"and the rarer outcome has {rarest}. Use fewer `folds`, or `validation: "
                     "none`."
                 )
+            sites = cohort.sites if whole_sites else None
+            if sites is not None and (most := rarest_stratum(counted, sites)) >= FEWEST_SITES:
+                scheme = CrossValidation.of(
+                    strata, sites, min(spec.folds, most), spec.repeats, seed
+                )
+                return replace(scheme, sites=len(np.unique(sites)))
             return CrossValidation.of(strata, cohort.units, spec.folds, spec.repeats, seed)
         case BootstrapSpec():
             return Bootstrap(spec.replicates, len(cohort), cohort.units, seed)
@@ -75,24 +84,26 @@ def _by_site(
             f"{where}: validation by site needs {FEWEST_SITES} sites or more. With fewer, hold "
             f"one out, as in `validation: {{method: holdout, column: {cluster}, values: [SITE]}}`."
         )
-    if len(levels) > MOST_LEFT_OUT and not spec.folds:
-        raise InputError(
-            f"{where}: {len(levels):,} sites are too many to leave out one at a time. Leave them "
-            f"out in groups, as in `{{method: cluster, folds: 10}}`. Each is still scored by "
-            "itself."
-        )
     shown = (level if isinstance(level, str) else f"{level:.10g}" for level in levels)
     names = [cohort.variables[cluster].labels.get(level, level) for level in shown]
     if identifiers.hides_sites(cohort, cluster):
         names = [f"Site {number}" for number in range(1, len(levels) + 1)]
-    groups = np.arange(len(levels))
-    if spec.folds and spec.folds < len(levels):
-        groups = np.random.default_rng(seed_for(seed, "sites")).permutation(groups) % spec.folds
     return LeaveSiteOut(
         sites,
         names if len(set(names)) == len(names) else list(map(str, levels)),
-        groups,
+        site_groups(len(levels), spec.folds, seed),
         cohort.units,
+    )
+
+
+def site_groups(count: int, folds: int | None, seed: int) -> Integers:
+    """Return each site's group. Each is by itself, unless they are many or `folds` is set."""
+    folds = folds or (count if count <= MOST_LEFT_OUT else GROUPS)
+    groups = np.arange(count)
+    return (
+        groups
+        if folds >= count
+        else np.random.default_rng(seed_for(seed, "sites")).permutation(groups) % folds
     )
 
 

@@ -7,8 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from riskwright.arrays import Flags, Integers
-from riskwright.models.method import Method
-from riskwright.models.procedure import FINAL
+from riskwright.models.procedure import FINAL, Procedure
 from riskwright.models.splitting import Split, assign_folds, seed_for
 from riskwright.results.tables.performance import SampleRow
 
@@ -37,7 +36,7 @@ class Scheme(ABC):
         """Return the fields of that row which say how it split the cohort."""
         return {}
 
-    def suits(self, method: Method) -> bool:
+    def suits(self, procedure: Procedure) -> bool:
         return True
 
 
@@ -64,6 +63,7 @@ class CrossValidation(Scheme):
     repeats: int
     assignments: Integers  # a row of fold numbers for each partition
     extra_folds: int  # of that second partition
+    sites: int | None = None  # their number, if each was kept whole in one fold
 
     @classmethod
     def of(
@@ -88,7 +88,7 @@ class CrossValidation(Scheme):
         return Split(name, np.flatnonzero(~test), np.flatnonzero(test))
 
     def settings(self) -> dict[str, Any]:
-        return {"folds": self.folds, "repeats": self.repeats}
+        return {"folds": self.folds, "repeats": self.repeats, "sites": self.sites}
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,9 +117,9 @@ class Bootstrap(Scheme):
     def settings(self) -> dict[str, Any]:
         return {"replicates": self.replicates}
 
-    def suits(self, method: Method) -> bool:
+    def suits(self, procedure: Procedure) -> bool:
         # A flexible learner remembers the rows that it is then scored on.
-        return not method.can_overfit
+        return not procedure.method.can_overfit
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +156,10 @@ class LeaveSiteOut(Scheme):
     names: list[str]
     groups: Integers  # by site: those of one group are left out together
     units: Integers | None
+    unsuited: frozenset[str] = frozenset()  # the models that use the site
+
+    def suits(self, procedure: Procedure) -> bool:
+        return procedure.name not in self.unsuited
 
     def __len__(self) -> int:
         return int(self.groups.max()) + 1

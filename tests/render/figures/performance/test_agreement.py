@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 from matplotlib.collections import QuadMesh
 from numpy.testing import assert_allclose
 
@@ -17,7 +18,7 @@ pytestmark = SHARED_RUNS
 
 
 def test_the_highest_risks_are_drawn_against_what_was_observed(binary):
-    samples = ["apparent", "cluster", "abroad"]
+    samples = ["cluster", "apparent", "abroad"]
     for sample, drawing in zip(samples, draw("top_calibration", binary), strict=True):
         assert ("apparent" in drawing.caption) == (sample == "apparent")
         for model, label in RISK_MODELS.items():
@@ -42,8 +43,9 @@ def test_agreement_has_the_reference_across_and_the_other_model_up(binary):
     assert axes.get_xlabel() == "Small (%)"
     (mesh,) = (each for each in axes.collections if isinstance(each, QuadMesh))
     edges = mesh.get_coordinates()[0, :, 0].data
+    made = pd.read_csv(binary.folder / "private/predictions.csv").query("sample == 'cluster'")
     up, across = (
-        percent(binary.predict(model, binary.frame)).clip(*edges[[0, -1]])
+        percent(made.prediction[made.model == model]).clip(*edges[[0, -1]])
         for model in ("full", "small")
     )
     assert_allclose(mesh.get_array(), np.histogram2d(up, across, edges)[0])

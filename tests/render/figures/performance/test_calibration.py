@@ -59,8 +59,8 @@ def test_each_horizon_has_its_own_calibration(survival):
 def test_a_score_is_drawn_in_its_own_unit(binary):
     (drawing,) = draw("score_distributions", binary)
     samples = {
-        "Score": "validation",
         "Score, Sites left out": "cluster",
+        "Score": "validation",
         "Score, External: Abroad": "abroad",
     }
     panels = titles(drawing.figure)

@@ -29,7 +29,7 @@ def assert_decision(axes, entries, study, models, sample, **key):
 def test_each_sample_has_a_panel_of_its_own_decision_curves(binary):
     (drawing,) = draw("decision", binary)
     panels = titles(drawing.figure)
-    assert list(panels) == ["Bootstrap-corrected", "Sites left out", "External: Abroad"]
+    assert list(panels) == ["Sites left out", "Bootstrap-corrected", "External: Abroad"]
     for sample, axes in zip(SAMPLES, panels.values(), strict=True):
         assert_decision(axes, legend(drawing.figure), binary, RISK_MODELS, sample)
 

@@ -25,14 +25,10 @@ def test_each_models_curves_have_the_look_of_its_legend_entry_which_gives_its_au
             auc = binary.results.get("auc", model=model, sample=sample).estimate
             handle = entries[f"{label} (AUC {auc:.3f})"]
             find_roc(panels["ROC"], binary.curve("roc", model, sample), handle)
-            if view != "cluster":
-                curve = binary.curve("precision_recall", model, sample)
-                find_line(panels["Precision–recall"], curve.x, curve.y, handle)
-        if view == "cluster":
-            assert list(panels) == ["ROC"]
-        else:
-            rate = binary.results.get("event_rate", sample="abroad" if view == "abroad" else "")
-            find_level(panels["Precision–recall"], rate.estimate)
+            curve = binary.curve("precision_recall", model, sample)
+            find_line(panels["Precision–recall"], curve.x, curve.y, handle)
+        rate = binary.results.get("event_rate", sample="abroad" if view == "abroad" else "")
+        find_level(panels["Precision–recall"], rate.estimate)
 
 
 def test_models_that_are_not_featured_have_a_small_panel_each(learners):

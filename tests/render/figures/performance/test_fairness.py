@@ -16,7 +16,7 @@ def assert_subgroup_curves(study, drawing):
     entries = legend(calibration)
     assert list(entries) == ["Female", "Male"]
     for group, handle in zip(("sex=F", "sex=M"), entries.values(), strict=True):
-        key = {"sample": "corrected", "group": group}
+        key = {"sample": "cluster", "group": group}
         assert_net_benefit(decision, study.curve("decision", "full", **key), handle)
         assert (
             assert_net_benefit(decision, study.curve("treat_all", **key), handle).get_linewidth()
@@ -30,7 +30,7 @@ def test_each_subgroup_has_its_own_curves_in_one_look(binary):
     assert_subgroup_curves(binary, drawing)
     axes = drawing.figure.axes[0]
     for group, label in {"sex=F": "Female", "sex=M": "Male"}.items():
-        curve = binary.curve("calibration", "full", "corrected", group=group)
+        curve = binary.curve("calibration", "full", "cluster", group=group)
         find_banded(axes, curve, 100, 100, legend(axes)[label])
 
 
@@ -47,4 +47,4 @@ def test_a_subgroup_whose_risk_is_far_above_its_predictions_stays_on_the_axes(bi
     ]
     monkeypatch.setattr(binary.results, "curves", curves)
     axes = draw("subgroup_curves", binary)[0].figure.axes[0]
-    find_banded(axes, binary.curve("calibration", "full", "corrected", group="sex=F"), 100, 100)
+    find_banded(axes, binary.curve("calibration", "full", "cluster", group="sex=F"), 100, 100)

@@ -27,13 +27,17 @@ def test_each_site_has_its_own_row_above_the_pooled_estimate_and_the_prediction(
     (drawing,) = draw("site_forest", binary)
     (names, *panels), entries = drawing.figure.axes, legend(drawing.figure)
     assert [axes.get_xlabel() for axes in panels] == list(MEASURE_AXES)
-    assert [texts_at(names, row) for row in (3, 4)] == [["Pooled"], ["A new site"]]
+    assert [texts_at(names, row) for row in (3, 4)] == [["A typical site"], ["A new site"]]
     sites = [SHOWN[texts_at(names, row)[0]] for row in range(3)]
     assert set(sites) == set(binary.frame.site)
     for row, site in enumerate(sites):
         own = binary.frame[binary.frame.site == site]
         assert texts_at(names, row)[1] == f"{own.y.sum()} / {len(own)}"
-    keys = [*({"split": site} for site in sites), {}, {"variant": "prediction interval"}]
+    keys = [
+        *({"split": site} for site in sites),
+        {"variant": "within sites"},
+        {"variant": "prediction interval"},
+    ]
     for axes, measure in zip(panels, MEASURE_AXES.values(), strict=True):
         for model, label in RISK_MODELS.items():
             looks = [*[entries[label]] * 4, Line2D([], [], color=colour(entries[label]), marker="")]

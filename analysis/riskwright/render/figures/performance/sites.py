@@ -17,13 +17,13 @@ from riskwright.results.tables.cohort import SiteRow
 from riskwright.results.withheld import MARK
 
 MOST_SITES, MOST_MODELS, MOST_PREDICTORS = 40, 3, 40
-POOLED, NEW = "Pooled", "A new site"
+POOLED, NEW = "A typical site", "A new site"
 
 
 @exhibit()
 def site_forest(reader: Reader) -> Iterator[Drawing]:
-    view = next((view for view in reader.featured_views if view.key == "cluster"), None)
-    for models in batches(list(view.samples), MOST_MODELS) if view else []:
+    measured = {e.model for e in reader.results.select(analysis="sites")}
+    for models in batches([m for m in reader.featured if m in measured], MOST_MODELS):
         measures = ["auc"]
         if any(reader.models[m].scale == "risk" for m in models):
             measures += ["calibration_slope", "oe_ratio"]
@@ -31,14 +31,14 @@ def site_forest(reader: Reader) -> Iterator[Drawing]:
         sizes = {e.split: e for e in rows if e.split and e.measure == "auc"}
         largest = sorted(sizes, key=lambda site: -float(sizes[site].n or 0))[:MOST_SITES]
         sites = [site for site in sizes if site in largest]
-        # By row, because a site may have any name, and "Pooled" too.
+        # By row, because a site may have any name, even that of the last rows.
         found = {(e.model, e.measure, sites.index(e.split)): e for e in rows if e.split in sites}
         pooled, new = len(sites), len(sites) + 1
         found |= {
             (m, name, pooled): e
             for m in models
             for name in measures
-            if (e := reader.get(name, m, "cluster"))
+            if (e := reader.within_sites(name, m))
         }
         found |= {(e.model, e.measure, new): e for e in rows if e.variant == "prediction interval"}
         row = 0.1 + 0.065 * len(models)
@@ -79,13 +79,14 @@ def site_forest(reader: Reader) -> Iterator[Drawing]:
                 [(Line2D([], [], **point_style(reader, m)), reader.label(m)) for m in models],
             )
         counts = "records" if reader.unit == RECORD else "size"
+        without = ", of a model built without it" if reader.fitted else ""
         fewer = (
             f" Only the {MOST_SITES} largest sites are shown." if len(sizes) > MOST_SITES else ""
         )
         yield Drawing(
             figure,
-            f"Performance{reader.when} at each site, with its events and {counts}, of a model "
-            "built without it. Lines are 95% confidence intervals, except the last, which is the "
+            f"Performance{reader.when} at each site, with its events and {counts}{without}. "
+            "Lines are 95% confidence intervals, except the last, which is the "
             "95% prediction interval for a new site. An arrowhead marks one that runs off its "
             f"axis.{fewer}",
             "Forest plots of performance by site.",

@@ -1,5 +1,6 @@
 """The messages of the findings about how well the models predict."""
 
+from riskwright.errors import listing
 from riskwright.render.prose.findings.base import (
     at,
     in_brackets,
@@ -13,6 +14,7 @@ from riskwright.render.prose.findings.base import (
 from riskwright.render.prose.schemes import described
 from riskwright.results.findings.performance import (
     AucBelowHalf,
+    ComparatorMissing,
     CutPointsCross,
     Evaluated,
     FailedFits,
@@ -23,6 +25,7 @@ from riskwright.results.findings.performance import (
     Miscalibrated,
     NoCalibrationSlope,
     NoDiscrimination,
+    NotAtNewSites,
     NotEvaluated,
     NotValidated,
     PoorOverlap,
@@ -172,9 +175,35 @@ def unseen_level(found: UnseenLevel) -> str:
 
 @wording
 def few_sites(found: FewSites) -> str:
+    if found.robust:
+        return (
+            f"With only {found.sites} sites in {place(found.place)}, the variation between sites "
+            "is estimated poorly, and confidence intervals are wide. Read each site’s own "
+            "results too."
+        )
     return (
-        f"With only {found.sites} sites, the variation between sites is estimated poorly, and so "
-        "are the pooled intervals. Read each site’s own results."
+        f"With only {found.sites} sites in {place(found.place)}, the variation between sites "
+        "can't be estimated well enough to allow for it. Confidence intervals of performance are "
+        "for these sites alone, and say nothing of other sites."
+    )
+
+
+@wording
+def comparator_missing(found: ComparatorMissing) -> str:
+    return (
+        f"In {place(found.place)}, {share(found.percent)} of the rows have no prediction from the "
+        f"“{found.model}” model. Its results, and every comparison with it, are for the rest. The "
+        "other models’ own results are for everyone, so compare them with it only by those "
+        "comparisons."
+    )
+
+
+@wording
+def not_at_new_sites(found: NotAtNewSites) -> str:
+    return (
+        f"Performance at a new site is unknown for {listing(found.models)}, since validation used "
+        "patients from the sites that the model had learned from. It may be worse there. "
+        "`validation: cluster` estimates it, for a model that does not use the site."
     )
 
 

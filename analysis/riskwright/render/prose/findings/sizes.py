@@ -2,6 +2,7 @@
 
 from riskwright.render.prose.findings.base import at, in_brackets, place, share, the_model, wording
 from riskwright.results.findings.sizes import (
+    ExtremeCensoringWeights,
     FewClusters,
     FewEvents,
     FewEventsPerTerm,
@@ -48,7 +49,17 @@ def thin_follow_up(found: ThinFollowUp) -> str:
     return (
         f"In {place(found.place)}, {'few of the' if found.followed is WITHHELD else few} patients "
         f"with no event were still followed{at(found.horizon)}. Estimates there rest on them, and "
-        "on censoring being unrelated to risk."
+        "on the weights that allow for censoring."
+    )
+
+
+@wording
+def extreme_censoring_weights(found: ExtremeCensoringWeights) -> str:
+    return (
+        f"In {place(found.place)}, {share(found.percent)} of the patients were of a kind that was "
+        "almost never followed to the horizon. Weights can't wholly make up for them, so the "
+        "estimates may be biased and their intervals too narrow. An earlier horizon would be "
+        "safer."
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.kinds.base import kind_of
-from riskwright.render.prose.text import significant
+from riskwright.render.prose.text import with_interval
 from riskwright.render.reader import Reader
 from riskwright.render.tables.performance.measures import INTERVALS
 
@@ -55,7 +55,7 @@ def updating(reader: Reader) -> Iterator[Grid]:
         grid = Grid(
             f"Updating to {cohort.label}{reader.view(sample).when}.",
             ["Version", "Intercept; slope", *(reader.measures.get(m, m) for m in measures)],
-            [1, 0.75] + [1.15] * 4,
+            [1, 1.25] + [1.1] * 4,
         )
         grid.note = (
             f"{INTERVALS} Each update was validated by 5-fold cross-validation in this cohort, "
@@ -75,7 +75,7 @@ def updating(reader: Reader) -> Iterator[Grid]:
                     grid.rows.append(
                         [
                             label,
-                            "; ".join(significant(e.estimate, 3) for e in line if e),
+                            "; ".join(with_interval(e) for e in line if e),
                             *map(grid.cell, found),
                         ]
                     )

@@ -6,6 +6,7 @@ from itertools import groupby
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.prose.text import NONE, fixed, significant
 from riskwright.render.reader import Reader
+from riskwright.render.tables.performance.measures import INTERVALS
 from riskwright.results import Estimate
 from riskwright.results.tables.model import ModelRow
 
@@ -47,6 +48,26 @@ def published(reader: Reader) -> Iterator[Grid]:
                     *(_cell(found.get(u, {}).get(term)) for u in used),
                 ]
             )
+    if grid.rows:
+        yield grid
+
+
+@exhibit("supplement", shows="the intercepts and slopes by which the published models were updated")
+def published_updates(reader: Reader) -> Iterator[Grid]:
+    grid = Grid(
+        f"How the published models were updated{reader.when}.",
+        ["Model", "Intercept", "Slope"],
+        [1.6, 1.2, 1.2],
+    )
+    grid.note = (
+        f"{INTERVALS} The new linear predictor is intercept + slope × the published one: as log "
+        "odds, or for a hazard model as log(−log(1 − risk)). An intercept of 0 and a slope of 1 "
+        "would change nothing."
+    )
+    for name in reader.models:
+        line = [reader.get(f"update_{part}", name, "apparent") for part in ("intercept", "slope")]
+        if any(line):
+            grid.rows.append([reader.label(name), *map(grid.cell, line)])
     if grid.rows:
         yield grid
 

@@ -9,20 +9,37 @@ from riskwright.render.reader import Reader
 
 @exhibit()
 def pooled_sites(reader: Reader) -> Iterator[Grid]:
-    header = ["Measure", "Pooled (95% CI)", "95% prediction interval", "τ", "I², %", "Sites"]
+    if "cluster" not in reader.samples:
+        return
+    header = [
+        "Measure",
+        "At a typical site (95% CI)",
+        "At a new site (95% prediction interval)",
+        "τ",
+        "I², %",
+        "Sites",
+    ]
     grid = Grid(
-        f"Performance{reader.when} over the sites that were left out.",
+        f"Performance{reader.when} within a site, and how far it varies between sites.",
         header,
         [1.5, 1.5, 1.5, 0.5, 0.55, 0.55],
     )
     grid.note = (
         "τ is the standard deviation between sites: of the logit for the AUC and C, and of the "
-        "logarithm for O/E. A site counts where it has an estimate and a standard error."
+        + (
+            "logarithm for O/E. A site counts where it has an estimate and a standard error."
+            if reader.samples["cluster"].two_stage
+            else (
+                "calibration intercept for O/E. I² is the share of the variation that is between "
+                "sites. A site with no event counts toward the slope and O/E, but has no pair of "
+                "patients for the AUC or C."
+            )
+        )
     )
-    for model in (model for model in reader.featured if reader.get("auc", model, "cluster")):
+    for model in (model for model in reader.featured if reader.within_sites("auc", model)):
         grid.heading(reader.label(model))
         for measure in ("harrell_c", "auc", "calibration_slope", "oe_ratio"):
-            if found := reader.get(measure, model, "cluster"):
+            if found := reader.within_sites(measure, model):
                 new, tau, i2 = (
                     reader.defined(measure, model, "cluster", variant=v)
                     for v in ("prediction interval", "tau", "I2")

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 84645c855469d9689487ae86de034a744bcf351d21a97bfd6e30a2b187adf95e
+  .skops: b34490e953e75d38314548207ed735632d5cbc79024f2ce9ecd9e56f6a7f1fa7

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: e1000bf19ce72ed074b9605f68ab69975d9fde099b7d8cb446d73f034a43dee5
+  .skops: bfd105e790c753fcb1a79ce8ee3c4403931cd6680a0bd3722a2e3f8d6c6cb532

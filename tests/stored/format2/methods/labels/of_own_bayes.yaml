@@ -72,4 +72,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: 5e13649ccbcf16b643602fc550ce7a6cb74da695d8c980706a549c0b261c78e8
-  .skops: 13fc0db0f2a89be8094fd531306f83c6c1c5ebabce70ea7083ff107ebfaf2057
+  .skops: 92f2c525d94320c34e92c2e6ded342ad7c9d39b17320cbbcfd40178926b9d9fb

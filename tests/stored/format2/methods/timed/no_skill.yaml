@@ -16,5 +16,5 @@ id: id
 variables: {}
 predictors: []
 by_horizon:
-- intercept: -2.0172453332652087
-- intercept: -0.7934526529457583
+- intercept: -2.0147371240057947
+- intercept: -0.7695797065365094

@@ -30,7 +30,7 @@ predictors:
 fill:
   published.x0: -0.135
 by_horizon:
-- intercept: -2.0522230375099677
-  published.x0: 0.5536726987929969
-- intercept: -0.7549234545703127
-  published.x0: 0.27924519035966616
+- intercept: -2.049281350048578
+  published.x0: 0.5536181965647814
+- intercept: -0.7291530863108918
+  published.x0: 0.28096928370911195

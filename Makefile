@@ -36,6 +36,7 @@ test-newest: tools
 docs: $(INSTALLED)
 	$(BIN)/python docs/make_reference.py
 	$(BIN)/python docs/make_api.py
+	$(BIN)/python docs/make_coverage.py
 
 site: docs
 	$(BIN)/riskwright setup

@@ -66,6 +66,7 @@ website:
           - docs/methods/validation.md
           - docs/methods/measures.md
           - docs/methods/intervals.md
+          - docs/methods/coverage.md
           - docs/methods/regression.md
           - docs/methods/machine-learning.md
           - docs/methods/missing-values.md

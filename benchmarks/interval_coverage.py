@@ -7,7 +7,7 @@ other, every method and every kind of outcome that it can apply to. The truth is
 performance in new patients at new sites, scored against their true risks with no censoring.
 
 With --save, the cells that were run replace their rows of reports/coverage.csv, from which the
-report's supplement and docs/methods/intervals.md are made. Run `make docs` afterwards.
+report's supplement and docs/methods/coverage.md are made. Run `make docs` afterwards.
 """
 
 import argparse
@@ -27,6 +27,7 @@ from riskwright.planning.build import make_plan
 from riskwright.results import Estimate
 from riskwright.study import load_study
 from riskwright.validation.evaluation.quantities import MeasureSelection
+from riskwright.validation.evaluation.resampled_intervals import CrossValidated, Fixed
 from riskwright.validation.running.runner import Runner
 from riskwright.validation.running.tasks import Need
 
@@ -190,6 +191,16 @@ def plan_of(cell, seed):
     )
 
 
+def plain(evidence, quantity):
+    """The interval that takes predictions as fixed; for the bootstrap, that of Noma et al. 2021."""
+    ours = evidence.interval(quantity.measure)
+    if isinstance(evidence, CrossValidated):
+        evidence = Fixed(evidence.statistics[0], evidence.scored)
+    fixed = getattr(evidence, "apparent", evidence).interval(quantity.measure)
+    shift = ours.estimate - fixed.estimate
+    return replace(ours, lower=fixed.lower + shift, upper=fixed.upper + shift)
+
+
 def one_study(number, seed):
     """Return, for each quantity, its truth, its estimate and its limits."""
     cell, started = CELLS[number], time.process_time()
@@ -222,6 +233,7 @@ def one_study(number, seed):
     paired = assessed.evidence[auc] - simple.assess(fits, everyone).evidence[auc]
     found["auc_difference"] = paired.interval(difference_of(auc.measure))
     found["subgroup_auc"] = own.assess(fits, subgroup).evidence[auc].interval(auc.measure)
+    found["plain_auc"], truths["plain_auc"] = plain(assessed.evidence[auc], auc), truths["auc"]
     alarmed = any(
         is_miscalibrated(Estimate(analysis="", measure=quantity.measure.name, **vars(interval)))
         for quantity, interval in correct.assess(fits, everyone).intervals()
@@ -246,7 +258,7 @@ def simulate(cells, studies, first_seed=10_000, jobs=None):
 def summarise(table):
     """A row for each cell, with percentages. An estimate that has no interval counts as a miss."""
     shares = table.pivot_table("covers", "cell", "measure")[
-        [*MEASURES, "auc_difference", "subgroup_auc"]
+        [*MEASURES, "auc_difference", "subgroup_auc", "plain_auc"]
     ]
     by_study = table[table.measure == "auc"].groupby("cell")
     shares["false_alarms"] = by_study.alarmed.mean()

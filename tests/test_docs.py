@@ -18,6 +18,7 @@ from ruamel.yaml import YAML
 import riskwright
 from helpers import command
 from make_api import api, markdown
+from make_coverage import page as coverage_page
 from make_reference import reference
 from riskwright.commands.schema import schema_text
 from riskwright.kernels.survival.time_distributions import FAMILIES
@@ -244,6 +245,7 @@ def test_every_measure_finding_and_distribution_is_documented():
 def test_the_generated_pages_are_current():
     assert page("docs/reference/keys.md") == reference(), "Run `make docs`."
     assert page("docs/reference/api.md") == api(), "Run `make docs`."
+    assert page("docs/methods/coverage.md") == coverage_page(), "Run `make docs`."
 
 
 def test_a_docstring_is_rendered_section_by_section():

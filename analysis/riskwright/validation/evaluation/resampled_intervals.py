@@ -1,6 +1,6 @@
 """Intervals for the final model's performance in new patients, from resampled statistics.
 
-docs/methods/intervals.md derives these rules, and gives their coverage in simulation.
+docs/methods/intervals.md derives these rules, and coverage.md beside it tests them by simulation.
 """
 
 from collections.abc import Sequence

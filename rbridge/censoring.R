@@ -19,17 +19,28 @@ censoring_hazard <- function(time, status, lost = NULL) {
 
 # No weight passes `cap` times the Kaplan-Meier weight, and together they add up to the rows.
 censoring_weights <- function(time, status, horizon, lost = NULL, cap = Inf) {
-  ended <- status > 0 & time <= horizon
-  known <- ended | time >= horizon
+  known <- status > 0 | time >= horizon
   shared <- censoring_hazard(time, status)
   reach <- pmin(shared$place, sum(unique(time) < horizon) + 1)
   weights <- ifelse(known, exp(shared$before(reach)), 0)
   if (is.null(lost)) {
     return(weights)
   }
-  weights <- pmin(exp(exp(lost) * censoring_hazard(time, status, lost)$before(reach)), cap * weights)
-  scaled <- if (any(known & !ended) && sum(weights[ended]) < length(time)) known & !ended else known
-  weights[scaled] <- weights[scaled] * (length(time) - sum(weights[!scaled])) / sum(weights[scaled])
+  own <- censoring_hazard(time, status, lost)
+  inverse <- function(at) pmin(exp(exp(lost) * own$before(at)), cap * exp(shared$before(at)))
+  weights <- ifelse(known, inverse(reach), 0)
+
+  # In each of eight periods, those who are still followed stand for all who have had no event.
+  gone <- sort(reach[!known])
+  starts <- sort(unique(c(1, na.omit(gone[(1:7 * length(gone)) %/% 8 + 1]), sum(unique(time) < horizon) + 1)))
+  period <- findInterval(reach, starts)
+  at_risk <- sapply(starts, function(start) sum(inverse(start)[reach >= start]))
+  for (k in seq_len(length(starts) - 1)) {
+    left <- at_risk[k + 1]
+    events <- sum(inverse(reach)[period == k & known])
+    rise <- if (events + left > 0) 2 * at_risk[k] / (events + sqrt(events^2 + 4 * left * at_risk[k])) else 1
+    weights <- weights * rise^((period >= k) + (period > k))
+  }
   weights
 }
 

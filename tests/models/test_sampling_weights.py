@@ -79,3 +79,52 @@ def test_bad_weights_are_refused(cohort, timed):
         run(cohort, weights="age", sampling={"prevalence": 0.1})
     with pytest.raises(riskwright.InputError, match="for a binary outcome"):
         run_reference(timed, weights="age")
+
+
+def case_control(seed, chances=(0.02, 1.0), rows=30_000):
+    rng = np.random.default_rng(seed)
+    people = pd.DataFrame(rng.normal(size=(rows, 2)), columns=["x0", "x1"])
+    people["risk"] = expit(-5 + 1.2 * people.x0 + 0.5 * people.x1)
+    people["y"] = 1 * (rng.random(rows) < people.risk)
+    chance = np.array(chances)[people.y]
+    return people, people.assign(w=1 / chance)[rng.random(rows) < chance]
+
+
+def test_a_method_without_weights_learns_from_every_oversampled_case(here):
+    people, sample = case_control(0)
+    keys = {"predictors": ["x0", "x1"], "models": {"m": {"method": "lasso", "penalty": 0.001}}}
+    weighted = run(sample, "out", weights="w", **keys)
+    plain = run(sample, **keys)
+    assert values(weighted, "coefficient")[1:] == approx(values(plain, "coefficient")[1:], abs=1e-6)
+    assert riskwright.predict("out", people).risk.mean() == approx(people.y.mean(), rel=0.15)
+
+
+def test_imputation_follows_the_weights(oversampled):
+    frame = oversampled[0].assign(z=lambda f: np.random.default_rng(1).normal(size=len(f)))
+    frame["x"] = frame.x.mask(np.arange(len(frame)) % 3 == 0)
+    results = run(frame, predictors=["x", "z"], weights="w", missing="multiple", imputations=5)
+    assert results.get("coefficient", term="x").estimate == approx(1, abs=0.1)
+
+
+def test_a_missing_value_is_averaged_over_the_population_and_not_the_sample(here):
+    people, sample = case_control(1, (0.02, 0.8), 150_000)
+    sample["x0"] = sample.x0.mask(np.arange(len(sample)) % 3 == 0)
+    run(sample, "out", predictors=["x0", "x1"], weights="w", missing="multiple", imputations=3)
+    for new in (people, people.assign(x0=np.nan)):
+        assert riskwright.predict("out", new[:5000]).risk.mean() == approx(
+            people.risk[:5000].mean(), rel=0.12
+        )
+
+
+def test_selection_keeps_noise_at_about_its_level():
+    kept = []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(rng.normal(size=(800, 10))).add_prefix("x")
+        names = list(frame)
+        frame = frame.assign(y=1 * (rng.random(800) < 0.3), w=rng.lognormal(0, 1.1, 800))
+        model = {"m": {"method": "logistic", "select": {"p": 0.05}}}
+        kept.append(
+            run(frame, predictors=names, weights="w", models=model).get("terms_kept").estimate
+        )
+    assert np.mean(kept) < 1.5  # of 10; the weights' own likelihood would keep 3

@@ -87,7 +87,7 @@ def test_auc_and_brier_are_those_of_score_with_a_cox_model_of_censoring(
     scaled = scored.outcome.weights
     assert auc.estimate == approx(roc_auc_score(events, risk, sample_weight=scaled))
     assert score.estimate == approx(np.mean(scaled * (events - risk) ** 2))
-    assert scaled[scored.outcome.status > 0] == approx(raw[scored.outcome.status > 0])
+    assert scaled == approx(raw, rel=0.1)
 
 
 @pytest.mark.parametrize("competing", [0, 0.3])
@@ -176,7 +176,11 @@ def test_the_influence_is_the_derivative_through_both_parts_of_the_model():
         own = frame.take(rows)
         return brier(Scored(modelled(own).at(1), own.risk.to_numpy()))
 
-    many = np.repeat(np.arange(150), 200)
+    # The last row keeps the limits of the periods off a tie, at which they would jump.
+    many = np.append(
+        np.repeat(np.arange(150), 200),
+        [np.argmax(frame.time * (frame.status == 0) * (frame.time < 1))] * 30,
+    )
     whole = score(many)
     moved = [score(np.append(many, row)).value - whole.value for row in range(25)]
     effects = whole.influence()[::200][:25]
@@ -289,3 +293,20 @@ def test_validate_models_censoring_on_the_risks_unless_told_not_to(here):
     for more, model in (([], "cox"), (["--censoring", "independent"], "independent")):
         assert command("validate", "a.csv", *options, *more).status == 0
         assert stored_rows(read_results("a-output"), "censoring")[0]["model"] == model
+
+
+@pytest.mark.parametrize("keys", [{"cluster": "site"}, {"censoring": ["x0", "opened"]}])
+def test_sites_that_opened_too_late_to_reach_the_horizon_bias_nothing(keys):
+    rng = np.random.default_rng(0)
+    site, x = rng.integers(30, size=20_000), rng.normal(size=20_000)
+    first, opened = rng.exponential(1 / (0.4 * np.exp(0.7 * x))), np.linspace(2, 0.4, 30)[site]
+    lost = rng.random(len(x)) * opened
+    frame = pd.DataFrame({"x0": x, "site": site, "opened": opened, "time": np.minimum(first, lost)})
+    frame = frame.assign(status=1 * (first <= lost), risk=-np.expm1(-0.4 * np.exp(0.7 * x)))
+    results = study(frame, predictors=["x0"], models=GIVEN, **keys)
+    rate = results.get("event_rate")
+    assert rate.lower < np.mean(first <= 1) < rate.upper
+    assert results.get("oe_ratio").estimate == approx(1, abs=0.04)
+    assert rate.estimate == approx(np.mean(first <= 1), abs=0.015)
+    if "cluster" in keys:  # they are alike, so that they are left out of the weights
+        assert values(results, "censoring_hazard_ratio", "term") == ["risk"]

@@ -16,18 +16,25 @@ MOST_LEVELS = 200
 NEAREST = 1e-4  # to 0 or 1 that a risk is taken to be
 
 
-def with_censoring_on(cohort: Cohort, names: Collection[str], risks: Collection[str]) -> Cohort:
+def with_censoring_on(
+    cohort: Cohort, names: Collection[str], risks: Collection[str], site: str | None = None
+) -> Cohort:
     """Return the cohort with a model of censoring on those of these variables that it has.
 
     Of the `names`, the `risks` are predicted risks, and enter on the scale of a log hazard.
+    The `site` enters too, but only if the sites differ in their events.
     """
     found = {
         term: column
-        for name in sorted(names)
+        for name in sorted({*names, *filter(None, [site])})
         if name in cohort.frame
         for term, column in _terms(name, cohort.frame[name], name in risks)
     }
-    model = Covariates(tuple(found), tuple(found.values())) if found else None
+    model = (
+        Covariates(tuple(found), tuple(found.values()), None if site in names else site)
+        if found
+        else None
+    )
     return replace(
         cohort, outcome=replace(cast(TimeToEvent, cohort.outcome), censoring_model=model)
     )

@@ -64,6 +64,12 @@ class Cohort:
             sites = sites[np.unique(self.units, return_index=True)[1]][self.units]
         return replace(self, sites=sites)
 
+    @property
+    def clustering_sites(self) -> Integers | None:
+        """The `sites`, if they are enough for intervals to allow for them."""
+        enough = self.sites is not None and len(np.unique(self.sites)) >= FEWEST_CLUSTERS
+        return self.sites if enough else None
+
     def narrowed(self, columns: Sequence[str]) -> Cohort:
         variables = {c: self.variables[c] for c in columns if c in self.variables}
         return replace(self, frame=select(self.frame, columns), variables=variables)

@@ -100,11 +100,13 @@ class TimeToEventKind(FollowUpSpec, OneEventKind):
         return dict.fromkeys(named, ("outcome", "censoring"))
 
     def complete(
-        self, cohort: Cohort, predictors: Collection[str], risks: Collection[str]
+        self, cohort: Cohort, predictors: Collection[str], risks: Collection[str], site: str | None
     ) -> Cohort:
         if self.censoring == "independent":
             return cohort
-        return with_censoring_on(cohort, self.censoring or predictors, risks)
+        return with_censoring_on(
+            cohort, self.censoring or predictors, risks, None if self.censoring else site
+        )
 
     def calendar(self, study: Study, development: LoadedCohort) -> Calendar:
         return make_calendar(study, self, development)

@@ -70,11 +70,8 @@ class Scored[Seen: Observations = YesOrNo]:
 
     @cached_property
     def site_shares(self) -> Floats | None:
-        """Each site's share of the rows, or None if too few sites are here to allow for them."""
-        if (
-            self.sites is None
-            or np.count_nonzero(sizes := np.bincount(self.sites)) < FEWEST_CLUSTERS
-        ):
+        """Each site's share of the rows, or None if they are all at one site."""
+        if self.sites is None or np.count_nonzero(sizes := np.bincount(self.sites)) < 2:
             return None
         return sizes / len(self.sites)
 

@@ -78,10 +78,10 @@ def _from_estimates(measure: Measure, each: Sequence[tuple[Scored[Any], Statisti
         with suppress(Undefined):
             own[index] = variance_of(one, rows)
     known = np.isfinite(own)
-    if not (
-        known.any() and (unit := np.average((own * sizes)[known], weights=sizes[known])) > 1e-20
-    ):
+    unit = np.average((own * sizes)[known], weights=sizes[known]) if known.any() else 0.0
+    if unit < 1e-20 < np.ptp(values) ** 2:
         raise Undefined("no site gives an estimate of its error")
+    unit = max(unit, 1e-20)  # predictions that never vary within a site have no error there
     found, (link, slope, back) = (
         pool(values, unit / sizes),
         LINKS[scale := measure.pooled or "plain"],

@@ -29,14 +29,13 @@ from riskwright.models.preprocessing.expected import ExpectedValues
 from riskwright.models.preprocessing.imputation import impute
 from riskwright.models.preprocessing.neighbours import Neighbours
 from riskwright.models.preprocessing.screening import Screen
-from riskwright.models.splitting import in_proportion
+from riskwright.models.splitting import MOST_COPIES, in_proportion
 from riskwright.models.training import Fitted, Training
 from riskwright.outcomes import Outcome, Weighted
 from riskwright.outcomes.base import EventOutcome
 from riskwright.study import Variable
 from riskwright.study.schema import Names
 
-MOST_COPIES = 4  # of the average row, where copies stand for weights
 FEW_IMPUTATIONS = 5  # in a resample, and for a learner that is fitted to them all at once
 
 
@@ -167,6 +166,9 @@ class Learned(Method):
         return RiskMap(of="log odds", intercept=intercept, slope=slope)
 
     def _fit_raw(self, training: Training) -> Fitted:
+        if not self.takes_weights and (own := training.outcome.within_class_weights) is not None:
+            # Oversampled cases would get almost no copy. The final shift restores their share.
+            training = replace(training, weights=own)
         method, coding = self, self.code(training)
         if self.screen and not self.screens_itself:
             x = replace(coding, keeps_missing=False).matrix(training.frame)
@@ -333,7 +335,7 @@ def imputed(
         variables, terms = {**training.variables, **auxiliary}, coding if regression else None
         sites = None if training.cluster in variables else training.sites
         frames = impute(frame, variables, outcome, count, training.split_seed, terms, sites)
-    expected = ExpectedValues.learn(coding, training.frame, frames, wanted)
+    expected = ExpectedValues.learn(coding, training.frame, frames, wanted, training.weights)
     return replace(coding, expected=expected, neighbours=None), frames
 
 

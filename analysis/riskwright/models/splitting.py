@@ -12,6 +12,7 @@ from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError
 from riskwright.outcomes import Outcome, TimeToEvent
 
+MOST_COPIES = 4  # of the average row, where copies stand for weights
 FEW_EVENTS = 300  # or non-events. Below this, a result depends much on how the rows were split
 ONE_FOLD_FROM = 2000  # events; with this many, one inner fold tells as much as is needed
 

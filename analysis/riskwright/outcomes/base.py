@@ -170,6 +170,11 @@ class Outcome(Rows):
         """
 
     @property
+    def within_class_weights(self) -> Floats | None:
+        """The `fitting_weights`, scaled so that events and non-events keep their numbers."""
+        return None
+
+    @property
     def fitting_weights(self) -> Floats | None:
         """The rows' weights in a fit, with a mean of 1, if the way they were sampled needs any."""
         return None

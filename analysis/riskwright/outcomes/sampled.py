@@ -66,6 +66,13 @@ class Sampled(Weighted):
             / (np.bincount(classes, self.weights) / np.bincount(classes).clip(1))[classes]
         )
 
+    @property
+    def within_class_weights(self) -> Floats | None:
+        if (weights := self.fitting_weights) is None:
+            return None
+        classes = self.happened * 1
+        return weights / (np.bincount(classes, weights) / np.bincount(classes).clip(1))[classes]
+
     def within(self, variable: str) -> Sampled:
         """In one of its own strata, weights on one outcome alone make the prevalence up."""
         if variable != self.design.stratum or self.design.among is None:

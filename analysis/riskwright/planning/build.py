@@ -136,10 +136,13 @@ def _completed(
     """Return the cohort with what its outcome needs of the predictors. All models share that."""
     spec, given = study.spec, (e for e in entries.values() if isinstance(e.method, GivenMethod))
     risks = {name for entry in given if entry.method.output() == "risk" for name in entry.inputs}
-    names = {*columns.predictors, *columns.given, *filter(None, [spec.cluster])} - {*columns.drawn}
+    names = {*columns.predictors, *columns.given} - {*columns.drawn}
     own = spec.external[loaded.cohort.name].outcome if loaded.cohort.name in spec.external else None
     kind = own if own and "censoring" in own.model_fields_set else spec.outcome
-    return replace(loaded, cohort=kind.complete(loaded.cohort.in_sites(spec.cluster), names, risks))
+    return replace(
+        loaded,
+        cohort=kind.complete(loaded.cohort.in_sites(spec.cluster), names, risks, spec.cluster),
+    )
 
 
 def _refuse(cohorts: list[LoadedCohort], found: Sequence[Problem], hint: str = "") -> None:

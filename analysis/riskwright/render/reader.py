@@ -19,6 +19,7 @@ from riskwright.results.times import duration
 from riskwright.results.withheld import WITHHELD
 
 MOST_FEATURED = 12
+WHERE_GIVEN = " (where given)"
 
 
 @dataclass(frozen=True)
@@ -227,9 +228,12 @@ class Reader:
     def row_label(self, view: View, model: str) -> str:
         """Under a heading such as "Cross-validated", a given model was not."""
         apart = view.samples[model] == "validation" and self.fitted
-        if self.models[model].incomplete:
-            return f"{self.label(model)} (where given)"
-        return self.label(model) + (" (as given)" if apart else "")
+        given = apart and not self.models[model].incomplete
+        return self.label_in_table(model) + (" (as given)" if given else "")
+
+    def label_in_table(self, model: str) -> str:
+        """Beside other models, one that some patients lack is marked as being for the rest."""
+        return self.label(model) + (WHERE_GIVEN if self.models[model].incomplete else "")
 
     def named(self, *models: str, last: str = "and") -> str:
         """Models as they are spoken of in a sentence."""

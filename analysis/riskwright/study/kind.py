@@ -225,11 +225,13 @@ class OutcomeKind(Section):
         """Return the columns that `complete` needs and nothing else names, each with its key."""
         return {}
 
-    def complete(self, cohort: Any, predictors: Collection[str], risks: Collection[str]) -> Any:
+    def complete(
+        self, cohort: Any, predictors: Collection[str], risks: Collection[str], site: str | None
+    ) -> Any:
         """Return the `Cohort`, with whatever its outcome needs to know of the other variables.
 
-        `predictors` are the study's predictors, its sites and its existing predictions. `risks`
-        are those among them that are predicted risks.
+        `predictors` are the study's predictors and its existing predictions. `risks` are those
+        among them that are predicted risks. `site` is its `cluster`.
         """
         return cohort
 

@@ -136,3 +136,23 @@ def test_min_cell_hides_how_few_lack_a_comparator():
     frame = simulate(600).assign(doctor=lambda f: f.risk.mask(f.index < 3), old=lambda f: f.x1 > 0)
     results = run(frame, predictors=["x0"], models=MODELS, subgroups="old", min_cell=10)
     assert not [e for e in results.records if e.n == 597 or (e.model == "doctor" and e.group)]
+
+
+def test_min_cell_hides_the_few_who_lack_a_comparator_in_every_fold(here):
+    frame = simulate(600).assign(doctor=lambda f: expit(f.x0).mask(f.index < 3))
+    models = {"m": "logistic", "doctor": {"method": "given", "column": "doctor"}}
+    keys = {"predictors": ["x0", "x1"], "models": models, "validation": "cv", "thresholds": [0.3]}
+    assert run(frame, **keys).select(analysis="folds", model="doctor")
+    results = run(frame, min_cell=11, **keys)
+    assert not results.select(analysis="folds", model="doctor")
+    assert "doctor (where given)" in list(results.show("thresholds").frame.Model)
+    assert "many of the rows" not in source_text(results, here)
+
+
+def test_a_predictor_that_a_cohort_never_recorded_leaves_no_imputed_answer(here):
+    frame = simulate(400)
+    frame.assign(x0=frame.x0.mask(frame.index < 40) + 0.01, x1=np.nan).to_csv(
+        "other.csv", index=False
+    )
+    results = run(frame, predictors=["x0", "x1"], missing="median", external={"e": "other.csv"})
+    assert results.select(sample="e") and not results.select(variant="multiply imputed")

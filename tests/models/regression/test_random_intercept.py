@@ -61,3 +61,14 @@ def test_it_recovers_the_effect_within_sites_and_is_calibrated_at_new_ones():
 def test_what_it_cannot_do_is_refused(cohort, keys, said):
     with pytest.raises(riskwright.InputError, match=said):
         run(cohort, **({"cluster": "site", "models": MODEL} | keys))
+
+
+def test_a_term_of_the_site_has_the_degrees_of_freedom_of_the_sites():
+    rng = np.random.default_rng(0)
+    site, x = np.repeat(np.arange(6), 100), rng.normal(size=600)
+    y = 1 * (rng.random(600) < expit(x + rng.normal(size=6)[site]))
+    frame = pd.DataFrame({"site": site, "x": x, "size": rng.normal(size=6)[site], "y": y})
+    results = run(frame, predictors=["x", "size"], cluster="site", models=MODEL)
+    for term, reach in (("x", 1.95996), ("size", 2.77645)):  # Student's t on 6 - 2
+        found = results.get("coefficient", term=term)
+        assert (found.upper - found.estimate) / found.se == approx(reach, abs=1e-4)

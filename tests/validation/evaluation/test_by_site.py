@@ -8,7 +8,17 @@ from scipy import stats
 from scipy.special import expit
 
 import riskwright
-from helpers import codes, plan, run, run_timed, simulate_timed, source_text, stored_rows, values
+from helpers import (
+    codes,
+    plan,
+    run,
+    run_timed,
+    simulate,
+    simulate_timed,
+    source_text,
+    stored_rows,
+    values,
+)
 from riskwright.measures import MEASURES, estimate
 from riskwright.measures.base import Scored, suited
 from riskwright.measures.fixed import fixed_interval
@@ -225,3 +235,11 @@ def test_several_labels_keep_each_site_in_one_fold():
 def test_sites_that_cannot_be_left_out(cohort, keys, said):
     with pytest.raises(riskwright.InputError, match=said):
         plan(cohort, validation="cluster", **keys)
+
+
+def test_a_subgroup_of_a_few_sites_still_allows_for_them():
+    frame = simulate(1200).assign(site=np.arange(1200) // 100, region=np.arange(1200) // 400)
+    results = run(frame, predictors=["x0"], cluster="site", subgroups=["region"])
+    assert results.get("oe_ratio", group="region=0").df == approx(3)
+    few = run(frame[:400], predictors=["x0"], cluster="site")
+    assert np.isnan(few.get("oe_ratio").df)

@@ -188,7 +188,7 @@ def _event_rates(plan: Plan, cohort: Cohort) -> Iterator[Estimate]:
     for sample, rows in samples.items():
         own = cohort if len(rows) == len(cohort) else cohort.narrowed([]).take(rows)
         for target in own.outcome.targets():
-            rate = observed_interval(target.outcome, own.units, own.sites)
+            rate = observed_interval(target.outcome, own.units, own.clustering_sites)
             if stated := target.outcome.stated_risk:
                 rate = Interval(stated, method="as stated")
             yield Estimate(

@@ -31,7 +31,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             "outcome": plan.outcome_name,
             "sample": "" if cohort is plan.cohort else cohort.name,
         }
-        yield from _curve(key, last, cohort.units, cohort.sites)
+        yield from _curve(key, last, cohort.units, cohort.clustering_sites)
         if cast(TimeToEvent, cohort.outcome).competing:
             grid = np.linspace(0, last.horizon, POINTS)
             y = last.incidence(grid, COMPETING).tolist()

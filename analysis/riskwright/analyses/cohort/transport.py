@@ -51,7 +51,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         yield from _balance(plan, population, weights, key)
         for target in cohort.outcome.targets():
             outcome = _weighted(target, np.arange(len(cohort)), weights, population.values)
-            rate = observed_interval(outcome, cohort.units, cohort.sites)
+            rate = observed_interval(outcome, cohort.units, cohort.clustering_sites)
             size: dict[str, Any] = {"n": len(cohort), "events": int(outcome.events.sum())}
             yield Estimate(
                 outcome=target.name,
@@ -135,7 +135,9 @@ def _weighted(target: Target, rows: Integers, weights: Floats, x: Floats) -> Tra
         timed = cast(AtHorizon, outcome)
         if isinstance(own := timed.censoring, CovariateCensoring):
             x = np.column_stack([x, own.fit.scores])
-        covariates = Covariates(tuple((str(i), None) for i in range(x.shape[1])), tuple(x.T), rows)
+        covariates = Covariates(
+            tuple((str(i), None) for i in range(x.shape[1])), tuple(x.T), rows=rows
+        )
         followed = replace(
             timed, censoring=covariates.estimate(timed.timeline, timed.horizon)
         ).weights
@@ -205,7 +207,9 @@ def _performance(
             values[:, column],
             None if units is None else units[rows],
             folds if crossed else None,
-            sites=None if plan.cohort.sites is None else plan.cohort.sites[rows],
+            sites=None
+            if plan.cohort.clustering_sites is None
+            else plan.cohort.clustering_sites[rows],
         )
         subset = Subset(column, Target(target.name, outcome, target.horizon), "", answered, None)
         rate = plan.study.spec.transport[population.name].rates.get(target.name)

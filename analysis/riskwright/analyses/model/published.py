@@ -53,7 +53,7 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         }
         hazards = cast(TimeToEvent, cohort.outcome) if method.link is None else None
         yield from update_line(
-            Scored(target.outcome, old, cohort.units, sites=cohort.sites),
+            Scored(target.outcome, old, cohort.units, sites=cohort.clustering_sites),
             new,
             method.slope,
             hazards,

@@ -24,6 +24,8 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
         e for sample in plan.samples for e in sample.evaluations if isinstance(e, OutOfFold)
     ]
     for evaluation in evaluations:
+        if evaluation.procedure.incomplete and plan.study.spec.min_cell:
+            continue  # its folds' sizes could be subtracted from the other models'
         yield from _by_fold(plan, evaluation, fits, evaluation.main_subset)
     rivals = [e for e in evaluations if e.procedure.method.costly and not e.procedure.members]
     if len(rivals) > 2 and plan.study.spec.choose_threshold:

@@ -82,9 +82,9 @@ def _validations(plan: Plan) -> list[tuple[str, Evaluation, Cohort, Need[list[Fo
                 [*procedure.variables, *plan.study.spec.auxiliary]
             ).count()
             names = list(recorded.index[recorded >= FEWEST_OBSERVED])
-            if (
-                recorded[[n for n in names if n in procedure.variables]] < len(cohort)
-            ).any() and len(names) <= MOST_PREDICTORS:
+            own = recorded.filter(procedure.variables)
+            # A predictor that was hardly ever recorded can't be imputed from this cohort.
+            if FEWEST_OBSERVED <= own.min() < len(cohort) and len(names) <= MOST_PREDICTORS:
                 count = plan.study.spec.imputations if len(cohort) < MANY_ROWS else FEW_IMPUTATIONS
                 extract = _Imputed(
                     cohort.narrowed(list(dict.fromkeys([*procedure.inputs, *names]))), names, count

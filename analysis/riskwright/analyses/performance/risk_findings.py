@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isnan, log
 
 from riskwright.measures.calibration.logistic import certain_and_wrong
-from riskwright.measures.intervals import Z
+from riskwright.measures.intervals import Z, critical_value
 from riskwright.models.procedure import Procedure
 from riskwright.results import Estimate, Finding, Results
 from riskwright.results.findings.model import EmptyModel, HazardsNotProportional
@@ -127,10 +127,15 @@ def _in_subgroups(of: Evaluated, rows: list[Estimate]) -> Iterator[Finding]:
         row.group: row.estimate
         for row in ratios
         if min(abs(log(row.estimate)), abs(log(row.estimate / overall)))
-        > max(0.2, 3 * row.se / row.estimate)
+        > max(0.2, 3 * _widening(row) * row.se / row.estimate)
     }
     if far:
         yield SubgroupMiscalibrated(of=of, oe_ratios=far)
+
+
+def _widening(found: Estimate) -> float:
+    """How much further than the normal distribution Student's t reaches, over few sites."""
+    return critical_value(found.df) / Z
 
 
 def is_miscalibrated(found: Estimate) -> bool:

@@ -165,7 +165,10 @@ def _replay(plan: Plan, calendar: Calendar, scorings: list[Scoring]) -> Iterator
         for name, right, among in (("sensitivity", caught, events), ("specificity", ~listed, free)):
             found = observed_interval(
                 Binary(name, right[among]),
-                *(None if own is None else own[among] for own in (units, plan.cohort.sites)),
+                *(
+                    None if own is None else own[among]
+                    for own in (units, plan.cohort.clustering_sites)
+                ),
             )
             behind: dict[str, Any] = {"n": int(among.sum()), "events": 0} if among is free else {}
             yield row(measure=name, **asdict(found), **behind)

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
+from scipy.special import chdtrc
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.kernels.algebra import NoMaximum, whiten_tempered
@@ -30,6 +31,7 @@ CENSORED_A_TERM, MOST_TERMS = 10, 50
 FEWEST_AT_A_LEVEL = 10
 FURTHEST = 5  # standard deviations. A value beyond that would set its term's coefficient by itself
 MOST_LOG_RATIO = 8
+PERIODS = 8  # each with equally many censored
 
 type Term = tuple[str, str | None]  # a variable, and its level if it is categorical
 
@@ -40,6 +42,7 @@ class Covariates:
 
     terms: tuple[Term, ...]
     columns: tuple[NDArray[Any], ...]
+    site: str | None = None  # a variable that is used only if its levels differ in their events
     rows: Integers | None = None  # of the columns, which are too large to copy for every resample
 
     def take(self, rows: Integers) -> Self:
@@ -92,12 +95,29 @@ class Covariates:
         ones, ended = np.ones(len(outcome)), outcome.status
         causes = [RiskSets.of(outcome.timeline, ended == s) for s in np.unique(ended[ended > 0])]
         residuals = np.array([Partial(sets, ones).martingale for sets in (censoring, *causes)])
+        sites = [index for index, (name, _) in enumerate(self.terms) if name == self.site]
+        differ = any(
+            self._differ(sites, sets.died, own)
+            for sets, own in zip(causes, residuals[1:], strict=True)
+        )
         strength = {}
-        for index in range(len(self.terms)):
+        for index in sorted(set(range(len(self.terms))) - set([] if differ else sites)):
             if spread := (x := self._column(index)).std():
                 lost, *events = np.abs(residuals @ (x - x.mean())) / spread
                 strength[index] = lost * max(events, default=0)
         return sorted(sorted(strength, key=lambda index: -strength[index])[:most])
+
+    def _differ(self, levels: list[int], died: Flags, residuals: Floats) -> bool:
+        """The log-rank test at 5%. Weights for sites that are alike would only add noise."""
+        both, rows = (
+            np.array([died, died - residuals]),
+            slice(None) if self.rows is None else self.rows,
+        )
+        sums = [both @ self.columns[index][rows] for index in levels]
+        seen, expected = np.array([*sums, both.sum(axis=1) - sum(sums)]).T
+        some = expected > 1e-9
+        chi2 = ((seen - expected)[some] ** 2 / expected[some]).sum()
+        return bool(some.sum() > 1 and chdtrc(some.sum() - 1, chi2) < 0.05)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,11 +157,53 @@ class _Baseline:
 
 
 @dataclass(frozen=True, eq=False)
+class _Periods:
+    """Scales that make those who are still followed stand for all who have had no event yet.
+
+    Kaplan and Meier's weights do that by themselves. 1 / G does not where nobody of some kind is
+    followed to the horizon, as at a site that opened late: their later events would count as none.
+    The last period is the horizon itself. An event takes the scale at the middle of its period.
+    """
+
+    starts: Integers  # as numbers of earlier distinct times
+    own: Integers  # the period in which each row's follow-up ends
+    at_risk: Floats  # by period and row: 1 / G at its start, if the row is still followed
+    logs: Floats  # the logs of 1 / G there, or 0 where that is capped
+    raw: Floats  # 1 / G at the end of each row's follow-up, if its outcome is known
+
+    @cached_property
+    def _steps(self) -> tuple[Floats, Floats]:
+        """Each period's rise u in the scale by its middle: start = u × ended + u² × left.
+
+        Also the derivative of the right side in log u.
+        """
+        totals = self.at_risk.sum(axis=1)
+        start, left = totals[:-1], totals[1:]
+        ended = np.bincount(self.own, self.raw, len(totals))[:-1]
+        twice = ended + np.sqrt(ended**2 + 4 * left * start)
+        rises = np.divide(2 * start, twice, out=np.ones(len(start)), where=twice > 0)
+        return rises, np.where(twice > 0, rises * (ended + 2 * left * rises), np.inf)
+
+    @cached_property
+    def scales(self) -> Floats:
+        rises = self._steps[0]
+        return np.asarray(np.append(1, np.cumprod(rises**2)) * np.append(rises, 1))
+
+    def derivatives(self, effects: Floats) -> tuple[Floats, Floats]:
+        """A statistic's derivatives in each period's total of `at_risk`, and in that of `raw`.
+
+        `effects` are its derivatives in the log of each row's weight.
+        """
+        (rises, slopes), sums = self._steps, np.bincount(self.own, effects, len(self.starts))
+        each = (sums[:-1] + 2 * _from_the_end(sums)[1:]) / slopes
+        return np.append(each, 0) - np.append(0, each * rises**2), np.append(-each * rises, 0)
+
+
+@dataclass(frozen=True, eq=False)
 class CovariateCensoring(Censoring):
     """G(t | x) = exp(-baseline hazard × exp(score)).
 
-    The weights of the patients who reach the horizon are scaled so that all weights add up to the
-    number of rows, as Kaplan and Meier's do by themselves.
+    The weights are 1 / G, scaled period by period so that they add up to the number of rows.
     """
 
     fit: CensoringFit
@@ -199,36 +261,51 @@ class CovariateCensoring(Censoring):
         most = np.log(self.fit.cap / max(self.timeline.uncensored[last], 1e-300))
         return float(np.mean(self._relative * self.cumulative_hazard[last] > most))
 
-    def _scaled_rows(self, outcome: AtHorizon, raw: Floats) -> Flags:
-        """Those who reach the horizon; or everyone, if the others already outweigh the rows."""
-        followed = outcome.known & (outcome.status == CENSORED)
-        return followed if followed.any() and raw @ ~followed < len(raw) else outcome.known
-
     def _raw(self, outcome: AtHorizon) -> Floats:
         return np.asarray(outcome.known * np.exp(self._log_weights(outcome)[0]))
 
+    @cached_property
+    def _periods_by_horizon(self) -> dict[float, _Periods]:
+        return {}
+
+    def _periods(self, outcome: AtHorizon) -> _Periods:
+        if (found := self._periods_by_horizon.get(outcome.horizon)) is None:
+            lost = np.sort(outcome.reach[~outcome.known])
+            last = np.searchsorted(self.timeline.times, outcome.horizon)
+            cuts = lost[np.arange(1, PERIODS) * len(lost) // PERIODS] if len(lost) else lost
+            starts = np.unique([0, *cuts, last])
+            logs = np.outer(self.cumulative_hazard[starts], self._relative)
+            most = np.log(self.fit.cap / self.timeline.uncensored[starts, None].clip(1e-300))
+            own = np.searchsorted(starts, outcome.reach, side="right") - 1
+            at_risk = np.exp(np.minimum(logs, most)) * (own >= np.arange(len(starts))[:, None])
+            found = _Periods(starts, own, at_risk, logs * (logs <= most), self._raw(outcome))
+            self._periods_by_horizon[outcome.horizon] = found
+        return found
+
     def weights(self, outcome: AtHorizon) -> Floats:
         outcome.require_follow_up()
-        raw = self._raw(outcome)
-        scaled = self._scaled_rows(outcome, raw)
-        return np.where(scaled, raw * (len(raw) - raw @ ~scaled) / (raw @ scaled), raw)
+        periods = self._periods(outcome)
+        return np.asarray(periods.raw * periods.scales[periods.own])
 
     def influence(self, outcome: AtHorizon, effects: Floats) -> Floats:
-        weights, scaled = outcome.weights, self._scaled_rows(outcome, self._raw(outcome))
-        level = effects @ scaled / (weights @ scaled)  # what scaling adds back for each unit
+        periods = self._periods(outcome)
+        by_start, by_end = periods.derivatives(effects)
+        at_starts, at_end = by_start[:, None] * periods.at_risk, by_end[periods.own] * periods.raw
+        by_scales = at_starts.sum(axis=0) + at_end
+        # Now the derivatives in the log of each 1 / G that the cap has left free.
         log_weights, capped = self._log_weights(outcome)
-        pull = (effects - level * weights) * ~capped
+        pull, at_starts = (effects + at_end) * ~capped, at_starts * (periods.logs > 0)
         line, baseline = self.timeline, self._baseline
-        later = _from_the_end(
-            np.bincount(outcome.reach, pull * self._relative, len(line.times) + 1)
-        )[1:]
+        pulls = np.bincount(outcome.reach, pull * self._relative, len(line.times) + 1)
+        pulls[periods.starts] += at_starts @ self._relative
+        later = _from_the_end(pulls)[1:]
         censored = line.status == CENSORED
         drift = np.append(0, np.cumsum(later * baseline.squares))[self._exposed]
         drift = self._relative * (drift - censored * (later * baseline.tied)[line.ticks])
         by_baseline = censored * (later * baseline.per_censored)[line.ticks] - drift
         x, by_coefficients = self._terms
-        slopes = (pull * log_weights - drift) @ x
-        return np.asarray(level * (1 - weights) + by_baseline + by_coefficients @ slopes)
+        logs = pull * log_weights + np.einsum("ij,ij->j", at_starts, periods.logs)
+        return np.asarray(by_scales + by_baseline + by_coefficients @ ((logs - drift) @ x))
 
     @cached_property
     def _terms(self) -> tuple[Floats, Floats]:

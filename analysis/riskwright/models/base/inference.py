@@ -25,6 +25,7 @@ class Inference:
     imputed: Sequence[Inference] = ()  # those that it pools
     rows_left: float = np.inf  # the residual degrees of freedom of each imputation's fit
     library: str | None = None  # the library that gave these coefficients, if one did
+    freedoms: Floats | None = None  # each coefficient's degrees of freedom, where they are few
 
     @classmethod
     def pooled(cls, each: Sequence[Inference], rows_left: float) -> Inference:
@@ -44,6 +45,7 @@ class Inference:
             imputed=plain,
             rows_left=each[0].clusters - 1 if robust else rows_left,
             clusters=each[0].clusters,
+            freedoms=each[0].freedoms,
             library=next((one.library for one in each if one.library), None),
         )
 
@@ -110,7 +112,10 @@ class Inference:
 
     def contrast(self, weights: Floats) -> Interval:
         """The estimate, 95% interval and test of a weighted sum of the coefficients."""
-        plain = self._wald(weights, self.covariance, self._degrees_of_freedom(weights), self.method)
+        df = self._degrees_of_freedom(weights)
+        if self.freedoms is not None:
+            df = float(self.freedoms[weights != 0].min(initial=df))
+        plain = self._wald(weights, self.covariance, df, self.method)
         if self.profiles and np.count_nonzero(weights) == 1 and (times := float(weights.sum())) > 0:
             one = self.profiles[int(weights.argmax())]
             scaled: dict[str, Any] = {

@@ -13,6 +13,7 @@ from riskwright.kernels.algebra import inverse_root
 from riskwright.kernels.indicators import Category, CodedMatrix
 from riskwright.kernels.logistic import fit_logistic
 from riskwright.models.preprocessing.likelihoods import PRIOR
+from riskwright.models.splitting import in_proportion
 from riskwright.study import Variable
 
 MANY_LEVELS = 16  # from which a category is quicker as its codes than as columns
@@ -29,8 +30,14 @@ class Chain:
         extra: Floats,
         sites: Integers | None,
         rng: np.random.Generator,
+        weights: Floats | None = None,
     ) -> None:
         self.frame, self.rng = frame, rng
+        self.weights = np.ones(len(frame)) if weights is None else weights
+        # The rows that may lend a residual, as often as they stand for.
+        self.donors: Integers = np.arange(len(frame))
+        if weights is not None:
+            self.donors = in_proportion(weights / weights.mean(), int(rng.integers(2**31)))
         self.values = {name: _numbers(frame[name]) for name in variables}
         self.missing = {
             n: absent for n, own in self.values.items() if (absent := np.isnan(own)).any()
@@ -100,10 +107,11 @@ class Chain:
         y = self.values[name][rows]
         whole, precisions = self._others(name, 1e-5 * len(y))
         x, precisions[-1] = whole[np.arange(len(whole))[rows]], 0  # the intercept comes last
-        root = inverse_root(x.gram(np.ones(len(y))) + np.diag(precisions))
-        beta = root @ (root.T @ x.sums(y))
+        root = inverse_root(x.gram(weights := self.weights[rows]) + np.diag(precisions))
+        beta = root @ (root.T @ x.sums(weights * y))
         fitted = x @ beta
-        sigma = np.sqrt(np.square(y - fitted).sum() / self.rng.chisquare(max(len(y) - x.width, 1)))
+        freedom = max(weights.sum() - x.width, 1)
+        sigma = np.sqrt(weights @ np.square(y - fitted) / self.rng.chisquare(freedom))
         drawn = beta + sigma * root @ self.rng.standard_normal(len(beta))
         return fitted, whole[self.missing[name]] @ drawn, float(sigma)
 
@@ -122,7 +130,7 @@ class Chain:
             fit = fit_logistic(
                 x[known],
                 y * 1.0,
-                weights=self.rng.standard_exponential(len(known)),
+                weights=self.weights[known] * self.rng.standard_exponential(len(known)),
                 precision=precisions,
                 start=self._starts.get((name, level)),
                 tolerance=1 / np.sqrt(len(known)),  # what is left is a small part of an error

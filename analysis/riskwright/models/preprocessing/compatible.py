@@ -36,7 +36,7 @@ def compatible_imputations(
     for index in range(count):
         for _ in range(apart if index else BURN_IN):
             z, spreads = terms.standardised()
-            drawn = [each.draw(z, chain.rng) for each in likelihoods]
+            drawn = [each.draw(z, chain.weights, chain.rng) for each in likelihoods]
             linear: list[Floats] = [z @ beta for beta in drawn]
             for name in chain.missing:
                 _redraw(terms, name, likelihoods, [beta / spreads for beta in drawn], linear)
@@ -117,10 +117,10 @@ def _proposals(chain: Chain, name: str, rows: Integers) -> Floats:
     """
     values, rng = chain.values[name], chain.rng
     fitted, wanted, _ = chain.regress(name, slice(None))
-    order = np.lexsort((rng.random(len(values)), fitted))
-    width = min(max(int(NEAR * len(values)), 30), len(values))
+    order = chain.donors[np.lexsort((rng.random(len(chain.donors)), fitted[chain.donors]))]
+    width = min(max(int(NEAR * len(order)), 30), len(order))
     low, high = (np.searchsorted(fitted[order], wanted, side) for side in ("left", "right"))
-    first = (rng.integers(low, high + 1) - width // 2).clip(0, len(values) - width)
+    first = (rng.integers(low, high + 1) - width // 2).clip(0, len(order) - width)
     donors = order[first[:, None] + rng.integers(width, size=(len(rows), PROPOSALS))]
     observed = np.unique(values[~chain.missing[name]])
     nearest = np.searchsorted(

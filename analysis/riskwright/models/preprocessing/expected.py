@@ -12,6 +12,7 @@ from riskwright.cohort.cohort import holds_numbers
 from riskwright.models.preprocessing.coding import Coding
 from riskwright.models.preprocessing.conditional import DRAWS, MOST_CELLS, Conditional, NormalScores
 from riskwright.models.preprocessing.term_names import Part
+from riskwright.models.splitting import MOST_COPIES, in_proportion
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +33,9 @@ class ExpectedValues:
         observed: pd.DataFrame,
         completed: Sequence[pd.DataFrame],
         wanted: Sequence[str],
+        weights: Floats | None = None,
     ) -> ExpectedValues:
-        """`completed` are the imputations of the `observed` rows."""
+        """`completed` are the imputations of the `observed` rows, which may have `weights`."""
         plain = Coding(coding.predictors, coding.levels, keeps_missing=True)
         yes_no = np.asarray(np.isin(plain.matrix(completed[0]), (0, 1)).all(axis=0))
         single = {name: _single_patient_levels(observed[name]) for name in coding.predictors}
@@ -47,6 +49,9 @@ class ExpectedValues:
             return frame
 
         xs = [plain.matrix(blurred(frame)) for frame in completed]
+        if weights is not None:
+            rows = in_proportion(MOST_COPIES * weights / weights.mean(), 0)
+            xs = [x[rows] for x in xs]
         scores = {
             part.variable: NormalScores.learn(np.concatenate([x[:, i] for x in xs]), len(observed))
             for i, (part,) in enumerate(plain.terms)

@@ -37,26 +37,41 @@ def impute(
     none, the model is a flexible learner, and each imputed number may have a curved effect.
     """
     sites = sites if sites is not None and 0 < sites.max() < MOST_SITES else None
+    weights = _effective_weights(outcome)
     if outcome is not None and (likelihoods := likelihoods_of(outcome)):
         working = _working_terms(frame, variables, terms)
 
         plain = (
             likelihoods[0].suits_chained_equations
             and terms
+            and weights is None
             and not (working.knots or working.interactions)
         )
         if not plain and 0 < len(working.terms) <= min(MOST_TERMS, len(frame) / 5):
             chain = Chain(
-                frame, variables, np.empty((len(frame), 0)), sites, np.random.default_rng(seed)
+                frame,
+                variables,
+                np.empty((len(frame), 0)),
+                sites,
+                np.random.default_rng(seed),
+                weights,
             )
             with suppress(NoMaximum):  # a value so extreme that the working model has no fit
                 return list(compatible_imputations(chain, working, likelihoods, sites, count))
     extra = np.empty((len(frame), 0)) if outcome is None else imputation_terms(outcome)
     chains = (
-        Chain(frame, variables, extra, sites, np.random.default_rng([seed, i]))
+        Chain(frame, variables, extra, sites, np.random.default_rng([seed, i]), weights)
         for i in range(count)
     )
-    return [_chained(chain, matching=terms is not None) for chain in chains]
+    return [_chained(chain, matching=terms is not None and weights is None) for chain in chains]
+
+
+def _effective_weights(outcome: Outcome | None) -> Floats | None:
+    """Return any sampling weights that matter given the outcome. They add up to Kish's size."""
+    weights = None if outcome is None else outcome.within_class_weights
+    if weights is None or np.allclose(weights, 1):
+        return None
+    return np.asarray(weights * weights.sum() / (weights @ weights))
 
 
 def _working_terms(

@@ -24,8 +24,11 @@ class Likelihood(Protocol):
 
     suits_chained_equations: ClassVar[bool]  # whether plain ones are compatible with straight terms
 
-    def draw(self, z: Floats, rng: np.random.Generator) -> Floats:
-        """Return coefficients of the standardised terms `z`, drawn from their posterior."""
+    def draw(self, z: Floats, weights: Floats, rng: np.random.Generator) -> Floats:
+        """Return coefficients of the standardised terms `z`, drawn from their posterior.
+
+        The rows' `weights` are all 1, unless this kind of outcome takes sampling weights.
+        """
 
     def log(self, linear: Floats, rows: Integers) -> Floats:
         """Return these rows' log likelihoods under the last draw. Each has a row of `linear`."""
@@ -38,13 +41,18 @@ class _Logistic:
     start: Floats | None = None
     intercept: float = 0.0
 
-    def draw(self, z: Floats, rng: np.random.Generator) -> Floats:
+    def draw(self, z: Floats, weights: Floats, rng: np.random.Generator) -> Floats:
         x, precision = (
             np.column_stack([np.ones(len(z)), z]),
             np.append(0.01, np.full(z.shape[1], PRIOR**-2)),
         )
         fit = fit_logistic(
-            x, self.y, precision=precision, start=self.start, tolerance=0.3 / np.sqrt(len(z))
+            x,
+            self.y,
+            weights=weights,
+            precision=precision,
+            start=self.start,
+            tolerance=0.3 / np.sqrt(len(z)),
         )
         self.start = fit.coefficients
         drawn = fit.coefficients + fit.covariance_root @ rng.standard_normal(x.shape[1])
@@ -63,7 +71,7 @@ class _Cox:
     start: Floats | None = None
     baseline: Floats = field(init=False)  # each row's cumulative hazard at its own time
 
-    def draw(self, z: Floats, rng: np.random.Generator) -> Floats:
+    def draw(self, z: Floats, weights: Floats, rng: np.random.Generator) -> Floats:
         prior = np.eye(z.shape[1]) / PRIOR**2
         fit = fit_cox(z, self.sets, self.start, prior)
         self.start = fit.coefficients

@@ -19,6 +19,7 @@ from riskwright.models.regression.aliasing import aliasing
 from riskwright.models.regression.linear import FittedLinear
 from riskwright.models.regression.separation import separating_alone, separation_error
 from riskwright.models.regression.unpenalised import UnpenalisedRegression
+from riskwright.models.splitting import MOST_COPIES, in_proportion
 from riskwright.models.training import Fitted, Training
 
 
@@ -61,6 +62,9 @@ class GeneralisedLinear(UnpenalisedRegression):
         if factor != 1:
             y = np.tile(training.outcome.response(), len(xs))
             linear = factor * np.vstack(xs) @ coefficients[1:]
+            if (weights := training.weights) is not None:
+                rows = in_proportion(np.tile(MOST_COPIES * weights / weights.mean(), len(xs)), 0)
+                linear, y = linear[rows], y[rows]
             level = self.intercept(linear - linear.mean(), y) - linear.mean()
             coefficients = np.append(level, factor * coefficients[1:])
         return each[0].with_coefficients(coefficients)

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logit, xlogy
+from scipy.special import expit, logit, xlogy
 
 from riskwright.arrays import Flags, Floats, Integers
 from riskwright.errors import FitError
@@ -270,16 +270,30 @@ class LogisticMethod(GeneralisedLinear):
             model, fallback = Logistic(firth=True).fit(x, y, weights=training.weights), "firth"
         if training.final and len(model.aliased_):
             raise aliasing(coding, x, model.aliased_)
+        covariance: Floats = model.covariance_
+        chi2 = model.likelihood_ratio_
+        if (self.select or self.shrink) and training.weights is not None:
+            covariance, chi2 = _allowing_for_weights(model, x, y, training.weights)
         return FittedLogistic.of(
             coding,
             model.coefficients_,
             estimator=model,
             fallback=fallback,
-            covariance=model.covariance_,
-            likelihood_ratio=model.likelihood_ratio_,
+            covariance=covariance,
+            likelihood_ratio=chi2,
             firth=model.firth,
             aliased=model.aliased_,
         )
+
+
+def _allowing_for_weights(
+    model: Logistic, x: Floats, y: Floats, weights: Floats
+) -> tuple[Floats, float]:
+    """Return the sandwich covariance, and Wald's χ² by it. Weights are not numbers of patients."""
+    design, beta = np.column_stack([np.ones(len(x)), x]), model.coefficients_
+    influence = design @ model.covariance_ * (weights * (y - expit(design @ beta)))[:, None]
+    covariance = influence.T @ influence
+    return covariance, float(beta[1:] @ np.linalg.pinv(covariance[1:, 1:]) @ beta[1:])
 
 
 @method("no_skill", outcome=TimeToEvent)

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from riskwright.arrays import Floats
+from riskwright.arrays import Floats, Integers
 from riskwright.errors import FitError
 from riskwright.kernels.algebra import NoMaximum, whiten_tempered
 from riskwright.kernels.logistic import fit_logistic
@@ -31,10 +31,18 @@ FEWEST_SITES = 5
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FittedRandomIntercept(FittedLinear):
     sd: float  # of the sites' intercepts
+    freedoms: Floats  # of each coefficient
 
     def inference(self, rows: FittedRows) -> Inference | None:
         """The model already allows for the sites, so it needs no robust covariance."""
-        return super().inference(replace(rows, clusterings=()))
+        found = super().inference(replace(rows, clusterings=()))
+        return found and replace(found, freedoms=self.freedoms)
+
+
+def _freedoms(x: Floats, sites: Integers) -> Floats:
+    """A term that is the same throughout each site is estimated from the sites, not the rows."""
+    between = np.append(True, (x == x[np.unique(sites, return_index=True)[1]][sites]).all(axis=0))
+    return np.where(between, max(sites.max() + 1 - between.sum(), 1), np.inf)
 
 
 @method("random_intercept")
@@ -88,7 +96,11 @@ class RandomInterceptMethod(GeneralisedLinear):
             ) from None
         covariance = design.back @ fit.covariance @ design.back.T
         return FittedRandomIntercept.of(
-            coding, design.back @ fit.coefficients, covariance=covariance, sd=fit.sd
+            coding,
+            design.back @ fit.coefficients,
+            covariance=covariance,
+            sd=fit.sd,
+            freedoms=_freedoms(x, sites),
         )
 
     def pooled_and_shrunk(

@@ -9,7 +9,7 @@ from riskwright.render.exhibits import Drawing, Grid, exhibits
 from riskwright.render.figures.style import styled
 from riskwright.render.prose.markdown import Markdown, attribute, escape
 from riskwright.render.prose.text import joined
-from riskwright.render.reader import Reader
+from riskwright.render.reader import WHERE_GIVEN, Reader
 
 KINDS = {"main": ("fig", "tbl"), "supplement": ("suppfig", "supptbl"), "summary": ("box", "box")}
 UNBROKEN = 24  # rows; a longer table may run over pages
@@ -19,6 +19,12 @@ SIMULATED = "Simulated data"
 def made(reader: Reader, name: str) -> dict[str, Drawing | Grid]:
     """One exhibit's figures or tables, by the names of their files."""
     found = list(exhibits()[name].make(reader))
+    for grid in (each for each in found if isinstance(each, Grid)):
+        if any(WHERE_GIVEN in row[0] for row in grid.rows):
+            grid.note += (
+                f" “Where given” marks results for only the {reader.unit}s who have that "
+                "prediction, which can’t be compared directly with the other rows."
+            )
     for exhibit in found if reader.study.simulated else []:
         exhibit.caption += f" {SIMULATED}."
         if isinstance(exhibit, Drawing):

@@ -115,7 +115,8 @@ def _calibration(reader: Reader, view: View, model: str) -> str:
     ratio = reader.defined("oe_ratio", model, sample)
     if ratio and (view.new_patients or sample == "validation"):
         parts.append(f"The ratio of observed to expected events was {_reading(ratio)}.")
-    if new := reader.defined("oe_ratio", model, sample, variant="prediction interval"):
+    new = reader.defined("oe_ratio", model, sample, variant="prediction interval")
+    if new and reader.allows_for_sites:
         parts.append(f"At any one new site, that ratio may be from {limits(new)}.")
     return " ".join(parts)
 

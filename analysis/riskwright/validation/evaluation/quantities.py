@@ -111,7 +111,9 @@ def subsets_of(cohort: Cohort, subgroups: Iterable[str]) -> list[Subset]:
     if joint := cohort.outcome.joint_target():
         targets.append((slice(None), joint))
     return [
-        Subset(column, _within(target, group), group, members, cohort.units, cohort.sites)
+        Subset(
+            column, _within(target, group), group, members, cohort.units, cohort.clustering_sites
+        )
         for column, target in targets
         for group, members in groups.items()
     ]

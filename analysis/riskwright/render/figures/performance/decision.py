@@ -94,7 +94,8 @@ def decision(reader: Reader) -> Iterator[Drawing]:
                 title(axes, index, len(views), view.title)
         models = dict.fromkeys(model for view in views for model in reader.risk_models(view))
         entries = [
-            (Line2D([], [], **line_style(reader, model)), reader.label(model)) for model in models
+            (Line2D([], [], **line_style(reader, model)), reader.label_in_table(model))
+            for model in models
         ]
         legend_below(figure, [*entries, *defaults])
         yield Drawing(

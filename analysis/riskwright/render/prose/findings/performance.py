@@ -191,10 +191,10 @@ def few_sites(found: FewSites) -> str:
 @wording
 def comparator_missing(found: ComparatorMissing) -> str:
     return (
-        f"In {place(found.place)}, {share(found.percent)} of the rows have no prediction from the "
-        f"“{found.model}” model. Its results, and every comparison with it, are for the rest. The "
-        "other models’ own results are for everyone, so compare them with it only by those "
-        "comparisons."
+        f"In {place(found.place)}, {share(found.percent, 'some')} of the rows have no prediction "
+        f"from the “{found.model}” model. Its results, and every comparison with it, are for the "
+        "rest. The other models’ own results are for everyone, so compare them with it only by "
+        "those comparisons."
     )
 
 

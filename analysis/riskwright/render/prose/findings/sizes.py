@@ -59,7 +59,7 @@ def extreme_censoring_weights(found: ExtremeCensoringWeights) -> str:
         f"In {place(found.place)}, {share(found.percent)} of the patients were of a kind that was "
         "almost never followed to the horizon. Weights can't wholly make up for them, so the "
         "estimates may be biased and their intervals too narrow. An earlier horizon would be "
-        "safer."
+        "safer. If follow-up only ended with the study, try `censoring: independent` too."
     )
 
 

@@ -63,7 +63,7 @@ def _threshold(reader: Reader, model: str, sample: str, rule: str) -> str:
 
 def _at(reader: Reader, model: str, cut: float) -> str:
     shown = percent(cut) if reader.models[model].scale == "risk" else significant(cut, 4)
-    return f"{reader.label(model)} at {shown}"
+    return f"{reader.label_in_table(model)} at {shown}"
 
 
 def _fixed(reader: Reader) -> Iterator[tuple[str, str, float, str]]:
@@ -103,7 +103,7 @@ def chosen_counts(reader: Reader) -> Iterator[Grid]:
             found = (reader.get(name, model, sample, variant=rule) for name in COUNTS)
             grid.rows.append(
                 [
-                    reader.label(model),
+                    reader.label_in_table(model),
                     _threshold(reader, model, sample, rule),
                     *(plain(each) if each else NONE for each in found),
                 ]
@@ -139,7 +139,7 @@ def chosen_rates(reader: Reader) -> Iterator[Grid]:
         for model in models:
             grid.rows.append(
                 [
-                    reader.label(model),
+                    reader.label_in_table(model),
                     *(
                         grid.cell(reader.get(name, model, sample, variant=rule))
                         for name in measures
@@ -177,7 +177,7 @@ def reclassified(reader: Reader) -> Iterator[Grid]:
             if events := get("events_reclassified"):
                 rows.append(
                     [
-                        reader.label(model),
+                        reader.label_in_table(model),
                         grid.cell(events),
                         grid.cell(get("non_events_reclassified")),
                     ]

@@ -113,7 +113,7 @@ def folds(reader: Reader) -> Iterator[Grid]:
             plain(found[model, s]) if (model, s) in found else NONE for s in (*splits, "sd")
         )
         grid.rows.append(
-            [reader.label(model), *each, with_interval(found.get((model, "mean"))), sd]
+            [reader.label_in_table(model), *each, with_interval(found.get((model, "mean"))), sd]
         )
     if rows and reader.fitted:
         yield grid

@@ -72,7 +72,7 @@ def _grids(reader: Reader, caption: str, measures: Sequence[str], note: str) -> 
                 about = reader.models[model]
                 if (about.scale == "score") == is_score and cut in about.thresholds:
                     cells = (grid.cell(reader.get(m, model, sample, threshold=cut)) for m in used)
-                    grid.rows.append([reader.label(model), *cells])
+                    grid.rows.append([reader.label_in_table(model), *cells])
             if "net_benefit" in used and not is_score:
                 everyone = reader.get(
                     "net_benefit",

@@ -2,7 +2,7 @@ project:
   type: website
   output-dir: _site
   render: [README.md, CHANGELOG.md, docs/*.md, docs/*/*.md]
-  resources: [docs/schema/*.json, LICENSE]
+  resources: [docs/schema/*.json, reports/journals/*.yaml, LICENSE]
 
 website:
   title: riskwright
@@ -35,6 +35,7 @@ website:
           - docs/how-to/other-populations.md
           - docs/how-to/reviewer.md
           - docs/how-to/manuscript.md
+          - docs/how-to/paper.md
           - docs/how-to/share-results.md
           - docs/how-to/predict.md
           - docs/how-to/at-risk-list.md

@@ -29,6 +29,9 @@ if __name__ == "__main__":
         for old in [*folder.glob("*.*")]:  # the output stays, for its finished fits
             old.unlink()
         out = add(write_example(name, folder), name)
+        if (text := ROOT / "docs" / "gallery" / f"{name}.markdown").exists():
+            for file in riskwright.paper(out, manuscript=text).files:
+                shutil.copyfile(file, GALLERY / f"{name}-{file.name}")
         if (validation := folder / "validation.yaml").exists():
             riskwright.lock(out, folder / "model.lock")
             add(validation, f"{name}-validation")

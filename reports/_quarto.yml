@@ -27,6 +27,7 @@ format:
   html:
     theme: [default, themes/report.scss]
     embed-resources: true
+    include-after-body: themes/reading.html
     html-math-method: mathml
     default-image-extension: svg
     toc: true

@@ -1,4 +1,5 @@
 import io
+import re
 import signal
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
@@ -12,9 +13,12 @@ from scipy.special import expit
 
 import riskwright
 from riskwright import cli
+from riskwright.commands.authors_files import read_journal
+from riskwright.commands.paper import composed
 from riskwright.measures.base import CURVES, MEASURES, suited
 from riskwright.outcomes import Binary
 from riskwright.planning.build import make_plan
+from riskwright.render.author.manuscript import Manuscript
 from riskwright.render.documents.document import write_source
 from riskwright.results.fields import Record
 from riskwright.results.tables.base import row_types
@@ -161,3 +165,14 @@ def stored_rows(results, table):
         return list(map(plain, value)) if isinstance(value, list) else value
 
     return plain(results.rows(row_types()[table]))
+
+
+def paper_of(results, text="", journal="generic"):
+    """A paper before it is laid out, and the plain text of each of its parts."""
+    with composed(
+        results, Manuscript.parse("text.md", text, ""), read_journal(journal, Path())
+    ) as own:
+        plain = r"\{[.#][\w-]+\}|[\[\]\\\u2060]"
+        return own, {
+            name: " ".join(re.sub(plain, "", part).split()) for name, part in own.parts.items()
+        }

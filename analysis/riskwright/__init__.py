@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from riskwright.commands.figures import figures
     from riskwright.commands.init import init
     from riskwright.commands.lock import lock
+    from riskwright.commands.paper import paper
     from riskwright.commands.predict import predict
     from riskwright.commands.report import report
     from riskwright.commands.run import run
@@ -29,6 +30,7 @@ __all__ = [
     "figures",
     "init",
     "lock",
+    "paper",
     "predict",
     "read_results",
     "report",

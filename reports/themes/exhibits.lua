@@ -59,7 +59,7 @@ end
 
 function Table(table)
   -- For Word, Quarto wraps each float in a table of one cell, where a long table can't break.
-  if FORMAT == "docx" and #table.colspecs == 1 then
+  if FORMAT == "docx" and #table.colspecs == 1 and #table.head.rows == 0 then
     return restyle_float(table.bodies[1].body[1].cells[1].contents)
   end
   return span_headings(table)
@@ -80,7 +80,11 @@ function Div(div)
     return div:walk({
       Table = function(table)
         style_cells(table.head.rows, "Table Text Together")
-        style_cells(table.bodies[1].body, style)
+        for _, body in ipairs(table.bodies) do
+          style_cells(body.body, style)
+          -- However long the table, its note stays with its last rows.
+          style_cells({ body.body[#body.body], body.body[#body.body - 1] }, "Table Text Together")
+        end
         return table
       end,
     })

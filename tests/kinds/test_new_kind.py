@@ -169,4 +169,4 @@ def test_the_best_model_is_the_one_with_the_least_error_if_that_leads(registered
     models = {"m": "least_squares", "part": {"method": "least_squares", "predictors": ["bmi"]}}
     reader = Reader(run(patients(200, 1), **KEYS | {"models": models}))
     assert [found.model for found in reader.ranked(reader.views[0])] == ["part", "m"]
-    assert "for the “m” model" in kind_of(reader).verdict()[0]
+    assert "for the m model" in kind_of(reader).verdict()[0]

@@ -8,8 +8,9 @@ import pytest
 from matplotlib.text import Text
 
 from helpers import run, run_timed, simulate, simulate_timed, source_text, stored_rows, xs
+from riskwright.render.author.markup import Passage
+from riskwright.render.author.quotes import Numbers
 from riskwright.render.documents.document import write_source
-from riskwright.render.prose.manuscript import Manuscript
 from riskwright.render.prose.summary import summary
 
 COUNT = re.compile(r"(\d[\d,]*)(?: simulated| flagged)? patients?\b(?! with events for each)")
@@ -101,8 +102,6 @@ def test_a_files_rows_are_records_though_one_a_patient_is_left(keys, read, tmp_p
 
 def test_a_manuscript_quotes_patients_and_records_apart():
     frame = visits(pd.DataFrame({"x0": np.arange(40) % 7, "y": np.arange(40) % 2}), 2)
-    words = "# 3a. Context\n{{records}} {{patients}} {{events}} {{patients_with_event}}"
-    ((_, text),) = Manuscript.parse("m.md", words, "").under(
-        "Introduction", run(frame, id="id", predictors=["x0"])
-    )
+    words = "{{records}} {{patients}} {{events}} {{patients_with_event}}"
+    text = Passage(words).render(Numbers(run(frame, id="id", predictors=["x0"])))
     assert re.findall(r"\d+", text) == ["80", "40", "40", "20"]

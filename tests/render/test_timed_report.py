@@ -95,7 +95,7 @@ def test_a_study_with_everything_renders_from_its_shareable_results(
     )
     expected = [
         f"{auc.estimate:.3f} ({auc.lower:.3f} to {auc.upper:.3f})",
-        "Stent *failure*",
+        "stent *failure*",
         "Aalen–Johansen",
         f"On 2020-03-31, the list held {size.estimate:.0f} of 500",
         "Distributions fitted to the times of the events",

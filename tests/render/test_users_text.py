@@ -38,7 +38,7 @@ def test_the_authors_text_quotes_results_and_is_never_overwritten(demo, said):
     auc = riskwright.read_results(demo).get("auc", model="boosted", sample="cv")
     for name, text in said.items():
         for part in (
-            "Costs > $5 & `{r} 1` matter [1,2]. See Figure 2.",
+            "Costs > $5 & {r} 1 matter [1,2]. See Figure 2.",
             f"Among 1,623 patients the AUC was {auc.estimate:.3f} (95% CI {auc.lower:.3f} to",
             "1. Kaplan EL. Incomplete observations. 1958",
             "Decision curve analysis",

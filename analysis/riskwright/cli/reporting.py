@@ -31,18 +31,52 @@ def report(
 
 
 @app.command()
+def paper(
+    folder: Annotated[Path, Argument(metavar="DIR", help="An output folder.")],
+    journal: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="generic, jama, bmj, plos-medicine, or a journal's YAML file.  [default: generic]",
+        ),
+    ] = None,
+    manuscript: Annotated[
+        Path | None, Option(help="A file of your own text.  [default: the study's `manuscript`]")
+    ] = None,
+) -> None:
+    """Write a manuscript to submit, with its supplement and checklist."""
+    from riskwright.commands import paper as command
+
+    with showing_progress() as step:
+        step("Writing the paper", 0, 0)
+        summary = command.paper(folder, journal, manuscript)
+    print(summary)
+
+
+@app.command()
 def manuscript(
     file: Annotated[Path, Argument(help="The file to write.")] = Path("manuscript.md"),
+    results: Annotated[
+        Path | None,
+        Option(
+            "--from",
+            metavar="DIR",
+            help="Start from the text that `paper` writes for this output folder.",
+        ),
+    ] = None,
 ) -> None:
-    """Start a file for your own text in the report.
+    """Start a file for your own text in the report and the paper.
 
     It has a heading for each item of the TRIPOD+AI reporting guideline.
     """
-    from riskwright.render.prose.manuscript import template
+    from riskwright.render.author.manuscript import template
     from riskwright.results.storage.files import write_new
 
+    if results:
+        from riskwright.commands.paper import starting_point
+    text = starting_point(results) if results else template()
     try:
-        write_new(file, template().encode())
+        write_new(file, text.encode())
     except OSError as error:
         raise InputError(f"Can't write {file}: {error.strerror}. Choose another name.") from None
     print(f"Wrote {file}. In the study file, add: manuscript: {file.name}")
@@ -61,7 +95,7 @@ def figures(
         ),
     ] = None,
     style: Annotated[
-        str, Option(help="The journal's style: default, jama, bmj or greyscale.")
+        str, Option(help="The journal's style: default, greyscale, or a journal as for `paper`.")
     ] = "default",
     formats: Annotated[
         str, Option("--format", help="Any of pdf, svg, png, tiff and eps, joined by commas.")

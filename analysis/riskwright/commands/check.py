@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ import pandas as pd
 
 from riskwright.cohort import LoadedCohort
 from riskwright.cohort.reading.faults import Fault, Problem, Refusal
+from riskwright.commands.authors_files import manuscript_of
+from riskwright.commands.check_quotes import check_quote
 from riskwright.errors import InputError
 from riskwright.planning.build import make_plans
 from riskwright.render.prose.findings.base import message_of, worded
@@ -104,6 +107,8 @@ class CheckResult:
 def check(study: str | Path | Mapping[str, Any], data: Any = None) -> CheckResult:
     """Check a study and its data as `run` does first, without fitting a model.
 
+    It also checks the live numbers in the study's `manuscript`, as far as that needs no results.
+
     Parameters
     ----------
     study : str, Path or mapping
@@ -118,14 +123,15 @@ def check(study: str | Path | Mapping[str, Any], data: Any = None) -> CheckResul
         a row for each wrong or doubtful cell. Bad input is reported here, and is not raised.
     """
     try:
-        plans = make_plans(load_study(study, data))
+        plans = make_plans(loaded := load_study(study, data))
+        slips = manuscript_of(loaded).slips(partial(check_quote, plans[0]))
     except InputError as error:
         return CheckResult.of(error)
     cohorts = [each for plan in plans for each in (plan.development, *plan.externals)]
     what = plans[0].kind.event_phrase
     sizes = [_size(each, what) for each in (plans[0].development, *plans[0].externals)]
     finding_cells = {finding: at for each in cohorts for finding, at in each.finding_cells.items()}
-    return CheckResult([], finding_cells, sizes, strongest=plans[0].development.strongest)
+    return CheckResult([*slips], finding_cells, sizes, strongest=plans[0].development.strongest)
 
 
 def _size(loaded: LoadedCohort, event: str) -> str:

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterable
+from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
 
 import matplotlib.style
 
+from riskwright.commands.authors_files import read_journal
 from riskwright.errors import InputError, explaining_shortages, suggest
 from riskwright.render.documents.document import drawings
 from riskwright.render.documents.layout import SIMULATED
 from riskwright.render.figures import journal
 from riskwright.render.figures.style import settings
+from riskwright.render.paper.journal import FigureStyle, shipped
+from riskwright.render.reader import Reader
 from riskwright.results import read_results
 from riskwright.results.storage.folder import OutputFolder
 from riskwright.results.storage.spreadsheet import excel_csv_bytes
@@ -40,8 +44,8 @@ def figures(
     names : str or iterable of str, optional
         The figures to draw, named as in the output folder's `figures/`. "a+b" joins two figures as
         lettered panels. By default all are drawn.
-    style : {"default", "jama", "bmj", "greyscale"}, default "default"
-        The style to draw them in.
+    style : str, default "default"
+        "default", "greyscale", or a journal as `paper` takes it, such as "jama" or "bmj".
     formats : str or iterable of str, default "pdf,png"
         Any of "pdf", "svg", "png", "tiff" and "eps", as a list or joined by commas.
     width : str or float, optional
@@ -63,19 +67,17 @@ def figures(
         form.strip().lower().replace("tif", "tiff")[:4]
         for form in (formats.split(",") if isinstance(formats, str) else formats)
     ]
-    style = style.lower().replace("gray", "grey")
-    _require(style, journal.STYLES, "--style")
+    look, style = _style(style)
     for form in forms:
         _require(form, journal.FORMATS, "--format")
-    look = journal.STYLES[style]
     inches = _inches(width, look)
     fonts = {"pdf.fonttype": 42, "ps.fonttype": 42}
     written: dict[Path, str] = {}
-    with (
-        matplotlib.style.context(["default", settings() | fonts]),
-        OutputFolder(Path(folder)).replacing() as staging,
-    ):
+    with OutputFolder(Path(folder)).replacing() as staging, ExitStack() as looks:
         results = read_results(folder)  # once the folder is held, so that no run replaces them
+        looks.enter_context(
+            matplotlib.style.context(["default", settings(Reader(results)) | fonts])
+        )
         made, simulated = drawings(results), results.run["study"]["simulated"]
         (target := staging / "figures" / style).mkdir(parents=True)
         for name in dict.fromkeys([names] if isinstance(names, str) else names or made):
@@ -110,6 +112,16 @@ def figures(
     return written
 
 
+def _style(given: str) -> tuple[FigureStyle, str]:
+    """Return a style, and the name of its folder."""
+    own = {"default": FigureStyle(), "greyscale": journal.GREYSCALE}
+    if (name := given.lower().replace("gray", "grey")) in own:
+        return own[name], name
+    if not given.endswith((".yaml", ".yml")):
+        _require(name, [*own, *shipped()], "--style")
+    return read_journal(given, Path()).figures, Path(name).stem
+
+
 def _require(given: str, valid: Collection[str], option: str) -> None:
     if given not in valid:
         raise InputError(f"{option}: there is no {given!r}. {suggest(given, valid)}")
@@ -122,7 +134,7 @@ def _named(name: str, made: Collection[str]) -> list[str]:
     return found
 
 
-def _inches(width: str | float | None, style: journal.Style) -> float | None:
+def _inches(width: str | float | None, style: FigureStyle) -> float | None:
     if width is None:
         return None
     named = {"single": style.single, "double": style.double}.get(str(width))

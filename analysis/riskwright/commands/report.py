@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
+from riskwright.commands.authors_files import STORED, latest_manuscript
 from riskwright.errors import (
     DiskFullError,
     InputError,
@@ -12,15 +13,12 @@ from riskwright.errors import (
     suggest,
     typed,
 )
-from riskwright.render.prose.manuscript import Manuscript
+from riskwright.render.author.manuscript import Manuscript
 from riskwright.results import Results, read_results, write_results
 from riskwright.results.storage.folder import OutputFolder
-from riskwright.study.document import MOST_BYTES, read_text
-from riskwright.study.files import refuse_larger
 from riskwright.tools.quarto import require_quarto
 
 FORMATS = ("html", "pdf", "docx")
-STORED = ("results/manuscript.md", "results/references.bib")
 RENDERED = ("source/", "figures/", "tables/")
 
 
@@ -56,8 +54,10 @@ class Publisher:
         with self.folder.replacing(*([""] if store else RENDERED)) as staging:
             if manuscript.name:
                 (staging / "results").mkdir()
-                (staging / STORED[0]).write_text(manuscript.source, encoding="utf-8")
-                (staging / STORED[1]).write_text(manuscript.bibliography, encoding="utf-8")
+                (staging / STORED["manuscript"]).write_text(manuscript.source, encoding="utf-8")
+                (staging / STORED["bibliography"]).write_text(
+                    manuscript.bibliography, encoding="utf-8"
+                )
             if self.quarto:
                 results.run["versions"]["Quarto"] = self.quarto.version
             if store:
@@ -96,29 +96,6 @@ class Publisher:
         raise failure
 
 
-def read_manuscript(text: Path | None, bibliography: Path | None) -> Manuscript:
-    if text is None:
-        return Manuscript()
-    for path in filter(None, [text, bibliography]):
-        refuse_larger(path, MOST_BYTES)
-    return Manuscript.parse(
-        text.name, read_text(text), read_text(bibliography) if bibliography else ""
-    )
-
-
-def _latest(folder: Path, study: dict[str, Any], given: str | Path | None) -> Manuscript:
-    """Return the author's text from beside the output folder, or else from the copy in it."""
-    beside = Path(given).parent if given else folder.absolute().parent
-
-    def find(name: str | None, copy: str) -> Path | None:
-        paths = beside / Path(name or "").name, folder / copy
-        return next((path for path in paths if path.is_file()), None)
-
-    text = find(study["manuscript"], STORED[0])
-    bibliography = find(study["bibliography"], STORED[1])
-    return read_manuscript(Path(given) if given else text, bibliography)
-
-
 @explaining_shortages()
 def report(
     folder: str | Path, to: str | Iterable[str] = FORMATS, manuscript: str | Path | None = None
@@ -133,8 +110,9 @@ def report(
         The formats to write, as a list or joined by commas. Reports in other formats are left as
         they are. "none" writes nothing.
     manuscript : str or Path, optional
-        A Markdown file of your own text for the report. By default it is the study's `manuscript`
-        if that is beside the output folder, or else the copy that the run stored.
+        A Markdown file of your own text for the report. By default it is the `manuscript` that the
+        study file now names, if that file is beside the output folder, or else the copy that the
+        run stored.
 
     Returns
     -------
@@ -150,5 +128,5 @@ def report(
     with (output := OutputFolder(Path(folder))).held():
         results, publisher = read_results(folder), Publisher(output, to, store=False)
         if publisher.formats:
-            publisher.publish(results, _latest(Path(folder), results.run["study"], manuscript))
+            publisher.publish(results, latest_manuscript(Path(folder), results, manuscript)[0])
     return results

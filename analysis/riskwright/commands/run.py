@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from riskwright.analyses import analyses_named
-from riskwright.commands.report import FORMATS, Publisher, read_manuscript
+from riskwright.commands.authors_files import manuscript_of
+from riskwright.commands.report import FORMATS, Publisher
 from riskwright.crosscheck import RCheck
 from riskwright.disclosure import suppress
 from riskwright.errors import FitError, InputError, explaining_shortages
@@ -117,10 +118,7 @@ def _run(
     step: Progress,
 ) -> Report:
     step("Reading the data", 0, 0)
-    texts = {key: getattr(study.spec, key) for key in ("manuscript", "bibliography")}
-    manuscript = read_manuscript(
-        *(path and study.source(path, (key,)) for key, path in texts.items())
-    )
+    manuscript = manuscript_of(study)
     plan, *others = make_plans(study)
     if r and not plan.kind.checked_in_r:
         raise InputError(

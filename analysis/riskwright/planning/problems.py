@@ -30,6 +30,7 @@ def naming_problems(study: Study, entries: dict[str, Entry], only: list[str]) ->
         "reference": [spec.reference.model] if spec.reference else [],
         "watch": [spec.watch.model] if spec.watch and spec.watch.model else [],
         "importance": [each.model for each in spec.importance],
+        "primary": [spec.primary] if spec.primary else [],
         "featured": spec.featured,
         "instability": spec.instability if isinstance(spec.instability, list) else [],
         "index_test": [spec.index_test] if spec.index_test else [],

@@ -35,6 +35,7 @@ def provenance(plan: Plan) -> dict[str, Any]:
             {"cohort": f.cohort.name, "file": f.file, "rows": f.rows, "sha256": f.sha256}
             for f in files
         ],
+        "study_file": _file_name(plan.study.document.name),
         "seed": plan.study.spec.seed,
         "versions": {"Python": platform.python_version(), **_versions()},
     }
@@ -56,6 +57,7 @@ def _study(plan: Plan) -> dict[str, Any]:
         n: each.model_dump(exclude={"data"}) | {"data": _file_name(each.data)}
         for n, each in spec.transport.items()
     }
+    study["primary"] = plan.primary.name
     study["missing"] = spec.missing.get("default")
     study["missing_by_variable"] = {
         name: rule for name, rule in spec.missing.items() if name != "default"

@@ -1,24 +1,31 @@
 """Stored results, arranged for looking things up."""
 
 import math
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from riskwright.render.prose import text
+from riskwright.render.prose.names import cohort_name, model_name
 from riskwright.render.prose.text import headcount
 from riskwright.results import Curve, Estimate, Results
 from riskwright.results.headcount import PATIENT, RECORD
 from riskwright.results.names import GAP, WITHIN_SITES
 from riskwright.results.tables.base import Row
 from riskwright.results.tables.cohort import FlowRow, OutcomeRow, Size, VariableRow
+from riskwright.results.tables.diagnostic import IndexTestRow
 from riskwright.results.tables.model import ModelRow, TermPart
 from riskwright.results.tables.performance import SCHEMES, MeasureRow, SampleRow
 from riskwright.results.times import duration
 from riskwright.results.withheld import WITHHELD
 
 MOST_FEATURED = 12
+WHICH = (
+    r"(?i)sex|gender|race|ethnic|group|\barm\b|\bside\b|laterality|type|status|class|grade|stage|"
+    r"site|cent(re|er)|region|cohort|treat|\btrt\b|categor|\b[a-z]\d*\b \b[a-z]\d*$"
+)
 WHERE_GIVEN = " (where given)"
 
 
@@ -46,8 +53,22 @@ class View:
         return self.where + ("," if self.when and self.key == "corrected" else "") + self.when
 
 
+def _as_worded(row: VariableRow) -> VariableRow:
+    """A column of 0 and 1 is taken as no and yes, unless its name asks "which?", as sex does."""
+    words = f"{row.name} {row.label}".replace("_", " ")
+    if row.type == "binary" and not (row.yes_no or row.labels or re.search(WHICH, words)):
+        return row.model_copy(update={"yes_no": True})
+    return row
+
+
 def _or_withheld(count: int | None) -> int:
     return WITHHELD if count is None else count
+
+
+def reversed_difference(found: Estimate) -> Estimate:
+    """A difference between two models, the other way round."""
+    swapped = replace(found, model=found.term, term=found.model)
+    return replace(swapped, estimate=-found.estimate, lower=-found.upper, upper=-found.lower)
 
 
 class Reader:
@@ -73,7 +94,11 @@ class Reader:
             ]
         self.results, self.run = results, results.run
         self.models = {row.name: row for row in results.rows(ModelRow)}
-        self.variables = {row.name: row for row in results.rows(VariableRow)}
+        self.variables = {row.name: _as_worded(row) for row in results.rows(VariableRow)}
+        for model in (m for m in self.models.values() if m.description.code == "given"):
+            name, *others = cast(list[str], model.description.options["columns"])
+            if not others and (row := self.variables.get(name)) and row.label == name:
+                self.variables[name] = row.model_copy(update={"label": model.label})
         self.samples = {row.name: row for row in results.rows(SampleRow)}
         self.measures = {row.name: row.label for row in results.rows(MeasureRow)}
         self.flows, (about,) = results.rows(FlowRow), results.rows(OutcomeRow)
@@ -83,7 +108,7 @@ class Reader:
         self.horizon = horizon or max(self.horizons, default=None)
         self.when = f" at {self.duration(self.horizon)}" if self.horizon else ""
         self.time_axis = f"Time ({self.time_unit})" if self.time_unit else "Time"
-        self.written: Collection[str] = ()  # the checklist's items that the author wrote
+        self.written: Mapping[str, str] = {}  # the author's items, each with its section
         self.labels, self.label_name = about.labels, label
         self.lead = "auc" if label else about.lead_measure
         if label:
@@ -116,7 +141,7 @@ class Reader:
         """A reader for each label; or this one, if the outcome is a single one."""
         readers = [Reader(self.results, label=label) for label in self.labels]
         for reader in readers:
-            reader.featured = self.featured
+            reader.featured, reader.primary = self.featured, self.primary
         return readers or [self]
 
     @cached_property
@@ -125,13 +150,41 @@ class Reader:
         return [Reader(self.whole, outcome=name) for name in self.whole.other_outcomes]
 
     @cached_property
+    def letters(self) -> frozenset[str]:
+        """The characters beyond ASCII in the labels that a figure may show."""
+        rows = [*self.variables.values(), *self.flows, *self.samples.values(), self.study]
+        words = [
+            self.outcome,
+            *map(self.label, self.models),
+            *(row.model_dump_json() for row in rows),
+        ]
+        words += {found.split + found.group for found in self.whole.records}
+        return frozenset(c for each in words if not each.isascii() for c in each if not c.isascii())
+
+    @cached_property
+    def primary(self) -> str:
+        """The model that the summary and the paper lead with. Format 1 named none."""
+        named = [self.study.primary, *(row.index_test for row in self.table(IndexTestRow))]
+        named += [row.name for row in self.fitted if not (row.baseline or row.origin.update)]
+        return next(name for name in (*named, *self.models) if name and name in self.models)
+
+    @cached_property
+    def primary_views(self) -> list[View]:
+        """The `views` that have the primary model, or else the apparent one."""
+        own = [view for view in self.views if self.primary in view.samples]
+        return own or [view for view in self.all_views if self.primary in view.samples][:1]
+
+    @cached_property
     def featured(self) -> list[str]:
         """The models that get curves and detailed tables: too many would hide one another."""
         most = 3 if self.labels else MOST_FEATURED
         if self.study.featured or len(self.models) <= most:
-            return [name for name in self.models if name in (self.study.featured or self.models)]
+            named = self.study.featured and [*self.study.featured, self.primary]
+            return [name for name in self.models if name in (named or self.models)]
         leaders = [found.model for found in self.ranked(self.views[0])[::-1]]
-        chosen = list(dict.fromkeys([*filter(None, [self.reference]), *leaders]))[:most]
+        chosen = list(dict.fromkeys([self.primary, *filter(None, [self.reference]), *leaders]))[
+            :most
+        ]
         return [name for name in self.models if name in chosen]
 
     @cached_property
@@ -197,9 +250,7 @@ class Reader:
             if found := self.get(f"{measure}_difference", model, sample, term=other):
                 return found
             if found := self.get(f"{measure}_difference", other, sample, term=model):
-                return replace(
-                    found, estimate=-found.estimate, lower=-found.upper, upper=-found.lower
-                )
+                return reversed_difference(found)
         return None
 
     def curve(
@@ -215,6 +266,12 @@ class Reader:
 
     def row_by_row_phrase(self, view: View) -> str:
         return self.all_views[-1].phrase if view.key == "corrected" else view.phrase
+
+    def where(self, view: View, model: str) -> str:
+        """`view.phrase`, unless the model was not fitted: it was then not cross-validated."""
+        if view.samples[model] == "validation" and self.fitted:
+            return f"in the {'main ' if self.externals else ''}cohort{view.when}"
+        return view.phrase
 
     def other_fit(self, view: View) -> str:
         """A sentence for a holdout, whose figures are not those of the final model. Else empty."""
@@ -237,10 +294,14 @@ class Reader:
 
     def named(self, *models: str, last: str = "and") -> str:
         """Models as they are spoken of in a sentence."""
-        labels = text.joined((f"“{self.label(model)}”" for model in models), last, most=5)
-        if len(models) > 5:
-            return f"the {labels.removesuffix('s')} models"
-        return f"the {labels} model{'s' if len(models) > 1 and last == 'and' else ''}"
+        rows = [self.models[model] for model in models]
+        names = [
+            model_name(m.label, "score" if m.scale == "score" and not m.fitted else "model")
+            for m in rows
+        ]
+        if len(names) > 5:
+            names = [*names[:4], f"{len(names) - 4} other models"]
+        return text.joined(names, last)
 
     def variable(self, name: str, unit: bool = False) -> str:
         if (row := self.variables.get(name)) is None:
@@ -255,7 +316,11 @@ class Reader:
         row = self.variables[name]
         if row.type == "binary" and row.yes_no and level != GAP:
             return "Yes" if float(level) else "No"
-        shown = level if isinstance(level, str) else text.significant(level, 6)
+        shown = (
+            level
+            if isinstance(level, str)
+            else text.significant(level, 6 if float(level).is_integer() else 4)
+        )
         return str(row.labels.get(shown, "Missing" if shown == GAP else shown))
 
     def term(self, parts: Sequence[TermPart]) -> str:
@@ -294,10 +359,11 @@ class Reader:
 
     @cached_property
     def leading_risks(self) -> tuple[View, str, str] | None:
-        """The first view, its best model that gives risks, and that model's sample."""
-        view = self.featured_views[0] if self.featured_views else self.views[0]
-        ranked = [e for e in self.ranked(view) if e.model in self.risk_models(view)]
-        return (view, ranked[-1].model, ranked[-1].sample) if ranked else None
+        """The primary model if it gives risks, or else the first that does; its view and sample."""
+        for model in (self.primary, *self.featured):
+            for view in (view for view in self.views if model in self.risk_models(view)):
+                return view, model, view.samples[model]
+        return None
 
     @property
     def judges_risks(self) -> bool:
@@ -420,7 +486,7 @@ class Reader:
                 "Apparent (not validated)",
                 "in the development data (apparent, not validated)",
             ),
-        }.get(name, (f"External: {sample.label}", f"in the external cohort {sample.label}"))
+        }.get(name, (f"External: {sample.label}", f"in {cohort_name(sample.label)}"))
         if name == "cv" and "cluster" in self.samples:
             title, phrase = (
                 "Cross-validated within sites",

@@ -124,6 +124,7 @@ class Settings(CohortSettings):
     at_sensitivity: list[float]
     partial_auc: dict[str, float | None]
     reference: ModelChoice | None
+    primary: str | None = None
     featured: list[str]
     importance: list[ModelChoice]
     goals: Goals | None

@@ -424,6 +424,7 @@ class StudyFile(Section):
     at_sensitivity: Thresholds = []
     partial_auc: PartialSpec = PartialSpec()
     reference: Annotated[ReferenceSpec, _or_just("model")] | None = None
+    primary: str | None = None
     featured: Names = []
     tuning: TuningSpec | None = None
     importance: OneOrMore[Annotated[ImportanceSpec, _or_just("model")]] = []

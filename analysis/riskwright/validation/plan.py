@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from itertools import combinations, islice
+from itertools import combinations
 from typing import Any, Protocol
 
 import numpy as np
@@ -137,10 +137,22 @@ class Plan:
         """Return the pairs of models to compare. The first is the reference, or the earlier."""
         reference = self.study.spec.reference
         ordered = sorted(procedures, key=lambda p: not reference or p.name != reference.model)
-        return islice(
-            combinations(ordered, 2),
-            None if self.kind.compares_every_pair else max(len(ordered) - 1, 0),
+        leaders = {*(p.name for p in ordered[:1]), self.primary.name}
+        return (
+            pair
+            for pair in combinations(ordered, 2)
+            if self.kind.compares_every_pair or leaders & {p.name for p in pair}
         )
+
+    @property
+    def primary(self) -> Procedure:
+        """The model that the study names; or else its index test, or the first that it develops."""
+        spec = self.study.spec
+        named = [p for p in self.procedures if p.name == spec.primary]
+        new = [p for p in self.learners if not (p.method.baseline or self.origins[p.name].update)]
+        featured = [p for p in new if p.name in spec.featured]
+        tests = [self.index_test] if spec.diagnostic else []
+        return [*named, *tests, *featured, *new, *self.procedures][0]
 
     def complete_pairs(self, procedures: Iterable[Procedure]) -> list[tuple[Procedure, Procedure]]:
         """Return those `pairs` in which both models have a prediction for every patient."""

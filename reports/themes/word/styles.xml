@@ -3,13 +3,13 @@
   <w:docDefaults>
     <w:rPrDefault><w:rPr>
       <w:rFonts w:ascii="Times New Roman" w:hAnsi="Times New Roman" w:cs="Times New Roman"/>
-      <w:sz w:val="22"/><w:lang w:val="en-GB"/>
+      <w:sz w:val="{{ 24 if submission else 22 }}"/><w:lang w:val="en-GB"/>
     </w:rPr></w:rPrDefault>
   </w:docDefaults>
   <w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/><w:qFormat/><w:pPr><w:widowControl/></w:pPr></w:style>
   <w:style w:type="paragraph" w:styleId="BodyText">
     <w:name w:val="Body Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:before="60" w:after="120"/></w:pPr>
+    <w:pPr><w:spacing w:before="60" w:after="120"{% if submission %} w:line="480" w:lineRule="auto"{% endif %}/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="FirstParagraph"><w:name w:val="First Paragraph"/><w:basedOn w:val="BodyText"/></w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Compact">
@@ -37,6 +37,16 @@
     <w:name w:val="heading 2"/><w:basedOn w:val="Heading1"/><w:next w:val="BodyText"/><w:qFormat/>
     <w:pPr><w:spacing w:before="240" w:after="60"/><w:outlineLvl w:val="1"/></w:pPr>
     <w:rPr><w:sz w:val="24"/></w:rPr>
+  </w:style>
+  {% for level in (3, 4, 5) %}
+  <w:style w:type="paragraph" w:styleId="Heading{{ level }}">
+    <w:name w:val="heading {{ level }}"/><w:basedOn w:val="Heading2"/><w:next w:val="BodyText"/><w:qFormat/>
+    <w:pPr><w:outlineLvl w:val="{{ level - 1 }}"/></w:pPr><w:rPr><w:b w:val="0"/><w:i/></w:rPr>
+  </w:style>
+  {% endfor %}
+  <w:style w:type="paragraph" w:styleId="Bibliography"><w:name w:val="Bibliography"/><w:basedOn w:val="BodyText"/></w:style>
+  <w:style w:type="paragraph" w:styleId="BlockText">
+    <w:name w:val="Block Text"/><w:basedOn w:val="BodyText"/><w:pPr><w:ind w:left="480" w:right="480"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Caption">
     <w:name w:val="caption"/><w:basedOn w:val="Normal"/><w:qFormat/>

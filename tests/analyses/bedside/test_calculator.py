@@ -1,10 +1,6 @@
 """The offline calculator, in a real browser."""
 
 import json
-import os
-import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +8,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import riskwright
+from browser import answer, needs_browser
 from helpers import run, run_reference, simulate
 
-BROWSER = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
-pytestmark = pytest.mark.skipif(BROWSER is None, reason="needs Chromium or Chrome on the PATH")
-QUIET = (
-    "headless disable-gpu disable-quic no-first-run disable-background-networking "
-    "disable-component-update disable-sync"
-)
+pytestmark = needs_browser
 TYPIST = """<script>
 const said = PATIENTS.map((patient) => {
   for (const field of document.querySelectorAll("input, select")) {
@@ -43,22 +33,8 @@ DERIVE = {
 
 
 def typed_in(page, patients):
-    copy = Path("typed.html").absolute()
-    copy.write_text(
-        page.read_text(encoding="utf-8")
-        + TYPIST.replace("PATIENTS", patients.to_json(orient="records")),
-        encoding="utf-8",
-    )
-    flags = [*QUIET.split(), "dump-dom", f"user-data-dir={Path('profile').absolute()}"]
-    flags += ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    shown = subprocess.run(
-        [BROWSER, *(f"--{flag}" for flag in flags), copy.as_uri()],
-        capture_output=True,
-        encoding="utf-8",
-        check=True,
-        timeout=120,
-    )
-    return json.loads(re.search("RESULT (.*) END", shown.stdout)[1])
+    script = TYPIST.replace("PATIENTS", patients.to_json(orient="records"))
+    return answer(page.read_text(encoding="utf-8"), script)
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,7 @@ def test_the_verdict_covers_every_external_cohort(paper):
     verdict = IndexTest.of(
         Reader(run(paper, models=SCORE, goals={"sensitivity": 0.6}, external=external))
     ).verdict
-    assert re.search("cohort good, .* met its goal.*cohort bad, .* was not shown", verdict)
+    assert re.search("good cohort, .* met its goal.*bad cohort, .* was not shown", verdict)
 
 
 def test_a_stratum_that_the_gate_empties_does_not_pass_its_weight_on(paper):

@@ -116,7 +116,7 @@ def test_a_comparator_that_some_lack_costs_the_other_models_no_patient(missing, 
     }
     assert "comparator_missing" in codes(results)
     text = source_text(results, here)
-    assert "who have a prediction from the “doctor” model" in text and "nan" not in text.split()
+    assert "who have a prediction from the doctor model" in text and "nan" not in text.split()
 
 
 @pytest.mark.xdist_group("r")

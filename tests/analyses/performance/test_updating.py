@@ -41,7 +41,9 @@ def test_updating_to_an_external_cohort():
         for v in ("intercept", "recalibrate", "refit")
     ]
     assert slopes == approx([0.5, 1, 1], abs=0.12)
-    assert results.get("standardised_difference", term="x1").estimate == approx(1, abs=0.08)
+    assert results.get(
+        "standardised_difference", analysis="case_mix", term="x1"
+    ).estimate == approx(1, abs=0.08)
     assert results.get("membership_auc").estimate == approx(0.76, abs=0.02)  # Φ(1 / √2)
 
 

@@ -53,11 +53,11 @@ def test_recalibration_survives_risks_that_are_far_off(cohort, r_values, shift):
     assert intercept == approx(r_values["intercept"]["estimate"] - shift)
 
 
-def test_a_certain_risk_counts_only_when_it_is_wrong(cohort):
+def test_a_certain_risk_is_left_out_of_the_slope(cohort):
     y, risk = [*cohort.y, 0], [*cohort.risk, 0.0]
     plain = estimate("calibration_slope", cohort.y, cohort.risk)
     assert estimate("calibration_slope", y, risk).estimate == approx(plain.estimate)
-    assert "exactly 0 had the event" in estimate("calibration_slope", [*cohort.y, 1], risk).reason
+    assert estimate("calibration_slope", [*cohort.y, 1], risk).estimate == approx(plain.estimate)
 
 
 @pytest.mark.parametrize(

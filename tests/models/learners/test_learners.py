@@ -51,8 +51,12 @@ def test_early_stopping_follows_the_signal_even_with_repeated_patients():
 
 
 def test_unstable_tuning_is_a_finding():
-    weak, strong = (simulate(rows, signal, columns=6) for rows, signal in ((300, 0.2), (3000, 2)))
-    keys = {"predictors": xs(weak), "models": {"m": "ridge"}, "validation": "cv"}
+    weak, strong = (simulate(rows, signal, columns=6) for rows, signal in ((300, 0.45), (3000, 2)))
+    keys = {
+        "predictors": xs(weak),
+        "models": {"m": {"method": "ridge", "repeats": 1}},
+        "validation": "cv",
+    }
     assert "unstable_tuning" in codes(run(weak, **keys))
     assert "unstable_tuning" not in codes(run(strong, **keys))
 

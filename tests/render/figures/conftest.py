@@ -57,6 +57,7 @@ def binary(tmp_path_factory):
         external={"abroad": {"data": str(folder / "abroad.csv"), "label": "Abroad"}},
         cluster="site",
         reference="small",
+        primary="full",
         subgroups=["sex"],
         thresholds=[0.2, 0.4],
         instability=["full"],

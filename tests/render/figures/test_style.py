@@ -1,8 +1,15 @@
+from contextlib import suppress
+from io import BytesIO
+
+import matplotlib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib import font_manager
 
-from riskwright.render.figures.style import wrap
+from helpers import run, simulate
+from riskwright.render.figures.style import page, settings, wrap
+from riskwright.render.reader import Reader
 
 
 @pytest.mark.parametrize(
@@ -24,3 +31,18 @@ def test_a_label_never_outgrows_its_room(text, width, lines):
     shown = wrap(text, width, lines).split("\n")
     assert len(shown) <= lines
     assert max(map(len, shown)) <= width
+
+
+@pytest.mark.parametrize("label", ["年龄", "나이", "उम्र"])
+def test_a_label_in_another_script_gets_an_installed_font(label):
+    def has(path):
+        with suppress(RuntimeError, OSError):
+            return all(font_manager.get_font(path).get_char_index(ord(c)) for c in label)
+
+    if not any(map(has, font_manager.findSystemFonts())):
+        pytest.skip("no font for this script is installed")
+    results = run(simulate(200), predictors=["x0"], dictionary={"x0": {"label": label}})
+    with matplotlib.rc_context(settings(Reader(results))):  # a missing letter is a warning
+        figure = page(1)
+        figure.text(0, 0, label)
+        figure.savefig(BytesIO(), format="png")

@@ -26,6 +26,7 @@ MOST_ROWS, MOST_VARIABLES, FOLDS = 10_000, 150, 5
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
     described = [row.name for row in so_far.rows(VariableRow, described=True)]
+    yield from _by_outcome(plan, described[:MOST_VARIABLES])
     apparent = {e.procedure: e for e in plan.samples[0].evaluations}
     for sample in (sample for sample in plan.samples if sample.cohort is not plan.cohort):
         key: dict[str, Any] = {"analysis": "case_mix", "sample": sample.name}
@@ -70,6 +71,25 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
                 }
                 yield Estimate(measure="mean_shift", estimate=float(b.mean() - a.mean()), **own)
                 yield Estimate(measure="spread_ratio", estimate=float(b.std() / a.std()), **own)
+
+
+def _by_outcome(plan: Plan, names: list[str]) -> Iterator[Estimate]:
+    """For the table of patients. With `min_cell`, a difference could reveal a withheld count."""
+    groups = plan.cohort.outcome.status_groups()
+    if "non_events" not in groups or plan.study.spec.min_cell:
+        return
+    for name in (name for name in names if name in plan.cohort.frame):
+        without, having = (
+            plan.cohort.frame[name][groups[g]].dropna() for g in ("non_events", "events")
+        )
+        if min(len(without), len(having)) > 1 and np.isfinite(gap := _difference(without, having)):
+            yield Estimate(
+                analysis="description",
+                measure="standardised_difference",
+                term=name,
+                estimate=gap,
+                method="events less non-events, over the pooled SD",
+            )
 
 
 def _difference(ours: pd.Series, theirs: pd.Series) -> float:

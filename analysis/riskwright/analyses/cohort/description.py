@@ -33,7 +33,7 @@ from riskwright.validation.running.runner import Fits
 from riskwright.validation.schemes.resampling import Holdout
 
 MOST_DESCRIBED = 100  # predictors; so many are signals, not characteristics
-MOST_HISTOGRAMS = 12
+MOST_HISTOGRAMS, MOST_LEVELS = 48, 12
 
 
 def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
@@ -98,11 +98,7 @@ def _variables(plan: Plan) -> Iterator[VariableRow]:
     shown = {
         *described,
         *plan.borrowed,
-        *(
-            name
-            for name in sources
-            if len(plan.cohort.variables[name].levels or []) <= MOST_HISTOGRAMS
-        ),
+        *(name for name in sources if len(plan.cohort.variables[name].levels or []) <= MOST_LEVELS),
         *plan.missing_rules,
         *(v for p in plan.populations for v, _ in p.terms),
     }

@@ -52,7 +52,7 @@ def _pairs(plan: Plan) -> list[tuple[Need[Floats], Need[Floats]]]:
         for p in plan.learners
         if p.method.output() == "risk"
         and p.variables
-        and p.name in (named or spec.featured or [p.name])
+        and p.name in (named or (spec.featured and [*spec.featured, plan.primary.name]) or [p.name])
         and (spec.instability or scheme.suits(p))
     ]
 

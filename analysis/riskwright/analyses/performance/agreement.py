@@ -92,6 +92,8 @@ def _differences(key: dict[str, Any], risks: Floats, others: Floats, noun: str) 
         float(f"{end:.1g}")
         for end in np.quantile(np.clip([risks, others], 1e-4, 1), [0.001, 0.9999])
     )
+    # A few risks near 0 would squash all the others into a corner. They go in the lowest bin.
+    low = max(low, float(f"{np.median([risks, others]) / 30:.1g}"))
     edges = np.geomspace(low * 0.8, min(high * 1.5, 1), BINS + 1)
     counts = np.histogram2d(
         others.clip(edges[0], edges[-1]), risks.clip(edges[0], edges[-1]), bins=edges

@@ -1,7 +1,7 @@
 """What should temper trust in a model's risks: poor discrimination or calibration, and the like."""
 
 from collections.abc import Iterator
-from math import isnan, log
+from math import log
 
 from riskwright.measures.calibration.logistic import certain_and_wrong
 from riskwright.measures.intervals import Z, critical_value
@@ -10,11 +10,11 @@ from riskwright.results import Estimate, Finding, Results
 from riskwright.results.findings.model import EmptyModel, HazardsNotProportional
 from riskwright.results.findings.performance import (
     AucBelowHalf,
+    CertainAndWrong,
     Evaluated,
     IdleThreshold,
     ManyWithoutDiscrimination,
     Miscalibrated,
-    NoCalibrationSlope,
     NoDiscrimination,
     NotEvaluated,
     NotValidated,
@@ -62,10 +62,10 @@ def _model(plan: Plan, procedure: Procedure, fits: Fits, so_far: Results) -> Ite
                 of=of, calibration_slope=far.get("calibration_slope"), oe_ratio=far.get("oe_ratio")
             )
         for slope in mine.select(measure="calibration_slope", **key):
-            if isnan(slope.estimate) and _certain_and_wrong(plan, procedure, fits, slope):
-                yield NoCalibrationSlope(of=of)
+            if _certain_and_wrong(plan, procedure, fits, slope):
+                yield CertainAndWrong(of=of)
         yield from _in_subgroups(
-            of, so_far.select(model=procedure.name, variant="", split="", **key)
+            plan, of, so_far.select(model=procedure.name, variant="", split="", **key)
         )
     for loaded in (each for each in plan.externals if not plan.has_one_outcome(each.cohort.name)):
         if loaded.cohort.name not in {auc.sample for auc in validated}:
@@ -119,18 +119,25 @@ def _discrimination(of: Evaluated, procedure: Procedure, auc: Estimate) -> Itera
         yield SuspiciousAuc(of=of)
 
 
-def _in_subgroups(of: Evaluated, rows: list[Estimate]) -> Iterator[Finding]:
+def _in_subgroups(plan: Plan, of: Evaluated, rows: list[Estimate]) -> Iterator[Finding]:
     """A stricter test than for everyone, since there may be many subgroups."""
     ratios = [row for row in rows if row.measure == "oe_ratio" and row.estimate > 0]
     overall = next((row.estimate for row in ratios if not row.group), 1.0)
     far = {
-        row.group: row.estimate
+        _subgroup(plan, row.group): row.estimate
         for row in ratios
         if min(abs(log(row.estimate)), abs(log(row.estimate / overall)))
         > max(0.2, 3 * _widening(row) * row.se / row.estimate)
     }
     if far:
         yield SubgroupMiscalibrated(of=of, oe_ratios=far)
+
+
+def _subgroup(plan: Plan, group: str) -> str:
+    """A subgroup by its labels, as in "Sex: Female"."""
+    variable = plan.cohort.variables[name := plan.grouping(group)]
+    level = group.removeprefix(f"{name}=")
+    return f"{variable.label or name}: {variable.labels.get(level, level)}"
 
 
 def _widening(found: Estimate) -> float:

@@ -60,7 +60,9 @@ def results(plan: Plan, fits: Fits, so_far: Results) -> Iterator[Result]:
             for e in sample.evaluations
             if e.selection.scale == "risk" and e.procedure.variables and not e.procedure.incomplete
         )
-        chosen = [e for e in risks if e.procedure.name in (spec.featured or [e.procedure.name])]
+        named = spec.featured and [*spec.featured, plan.primary.name]
+        chosen = [e for e in risks if not named or e.procedure.name in named]
+        chosen.sort(key=lambda each: each.procedure is not plan.primary)
         for evaluation in chosen[: None if asked else MOST_MODELS]:
             refit = bool(asked) or evaluation.procedure.method.regression
             yield from _updates(plan, sample, evaluation, fits, refit)

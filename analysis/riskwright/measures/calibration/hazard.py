@@ -14,7 +14,7 @@ from riskwright.kernels.links import cloglog, inverse_cloglog
 from riskwright.kernels.survival.cox import CoxFit, fit_cox
 from riskwright.kernels.survival.risk_sets import RiskSets
 from riskwright.measures.base import ANY, Scored, Statistic, both_classes, measure, once
-from riskwright.measures.calibration.logistic import CERTAIN_AND_WRONG, standardised
+from riskwright.measures.calibration.logistic import standardised
 from riskwright.measures.observed import observed
 from riskwright.outcomes import AtHorizon, CompetingAtHorizon
 
@@ -31,11 +31,9 @@ def log_hazards(scored: Scored) -> Floats:
 
 @once
 def _inside(scored: Scored) -> Flags:
-    """A risk of exactly 0 or 1 says nothing of the slope if right, and voids it if wrong."""
+    """A risk of exactly 0 or 1 has no log hazard, so the slope is that of the other rows."""
     both_classes(scored)
     inside = np.isfinite(log_hazards(scored))
-    if (~inside & scored.outcome.known & (scored.values != scored.events)).any():
-        raise Undefined(CERTAIN_AND_WRONG)
     if not (inside & scored.events).any():
         raise Undefined("every event had a risk of exactly 1")
     return inside

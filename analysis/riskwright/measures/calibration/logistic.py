@@ -22,8 +22,6 @@ from riskwright.measures.observed import observed
 from riskwright.outcomes import Binary, Sampled, Transported
 from riskwright.outcomes.timed import AtHorizon
 
-CERTAIN_AND_WRONG = "a risk of exactly 0 had the event, or one of exactly 1 did not"
-
 
 def certain_and_wrong(scored: Scored) -> bool:
     """Return whether a risk of exactly 0 had the event, or one of exactly 1 did not."""
@@ -32,11 +30,9 @@ def certain_and_wrong(scored: Scored) -> bool:
 
 @once
 def log_odds_of(scored: Scored) -> tuple[Flags, Floats, Floats]:
-    """A risk of exactly 0 or 1 adds nothing to the likelihood if right, and voids it if wrong."""
+    """A risk of exactly 0 or 1 has no log odds, so these are of the other rows."""
     both_classes(scored)
     inside = (scored.values > 0) & (scored.values < 1)
-    if certain_and_wrong(scored):
-        raise Undefined(CERTAIN_AND_WRONG)
     if not (inside := inside & scored.outcome.known).any():
         raise Undefined("every risk is exactly 0 or 1")
     return inside, logit(scored.values[inside]), scored.events[inside].astype(float)

@@ -15,19 +15,21 @@ from typing import Any
 import jinja2
 
 from riskwright.errors import ToolError
+from riskwright.render.author.in_report import answers, report_sections, with_authors_text
+from riskwright.render.author.manuscript import Manuscript
+from riskwright.render.author.quotes import Numbers
 from riskwright.render.diagnosis import IndexTest
 from riskwright.render.documents.layout import Layout, made
 from riskwright.render.documents.table_files import standing_alone, write_tables
 from riskwright.render.exhibits import Drawing, Grid
 from riskwright.render.figures.style import styled
 from riskwright.render.kinds.base import kind_of
-from riskwright.render.prose import text
-from riskwright.render.prose.manuscript import Manuscript
+from riskwright.render.prose import names, text
 from riskwright.render.prose.markdown import Markdown, escape
 from riskwright.render.prose.model_descriptions import model_phrase
 from riskwright.render.prose.model_steps import search_sentences, step_sentence
 from riskwright.render.prose.schemes import described
-from riskwright.render.prose.verdict import subgroup_gaps
+from riskwright.render.prose.subgroups import subgroup_gaps
 from riskwright.render.reader import Reader
 from riskwright.results import Results
 from riskwright.results.storage.scratch import scratch, user_scratch
@@ -42,7 +44,11 @@ FILTERS = (
     text.counted,
     text.joined,
     text.limits,
-    text.quoted,
+    names.cohort_name,
+    names.in_words,
+    names.model_name,
+    names.phrase,
+    names.phrases,
     text.p_value,
     text.percent,
     text.plain,
@@ -87,10 +93,10 @@ def render(
     # The copies are outside the output folder, where Quarto could find a stranger's settings.
     with scratch(user_scratch()) as copies, ThreadPoolExecutor() as pool:
         started = []
-        for form, names in (("svg", {"html", "pdf"}), ("png", {"docx"})):
+        for form, showing in (("svg", {"html", "pdf"}), ("png", {"docx"})):
             layout.write_figures(folder / "figures", form)
             shutil.copytree(folder / "figures", folder / "source" / "figures", dirs_exist_ok=True)
-            for name in (name for name in formats if name in names):
+            for name in (name for name in formats if name in showing):
                 copy = shutil.copytree(folder / "source", copies / name)
                 started.append(pool.submit(lay_out, name, copy))
         for each in started:
@@ -107,16 +113,16 @@ def cause_of_failure(output: str) -> str:
 
 
 def _survey(results: Results) -> Layout:
-    layout = Layout(reader := Reader(results))
-    with as_file(files("riskwright.reports")) as reports, styled():
-        layout.tables = standing_alone(layout, _compose(reader, reports, layout, Manuscript()))
+    layout = Layout(Reader(results))
+    with styled(layout.reader):
+        layout.tables = standing_alone(layout, compose("report.qmd", layout))
     return layout
 
 
 def _fresh(layout: Layout, stem: str) -> Drawing:
     """A figure that nobody has had yet. Its exhibit is drawn again once that is used up."""
     if stem not in layout.figures:
-        with styled():
+        with styled(layout.reader):
             again = made(layout.reader, layout.origins[stem, False])
         layout.figures |= {k: each for k, each in again.items() if isinstance(each, Drawing)}
     return layout.figures.pop(stem)
@@ -143,21 +149,21 @@ def write_source(results: Results, folder: Path, manuscript: Manuscript | None =
     """source/ and tables/. The figures are left to write."""
     source, manuscript = folder / "source", manuscript or Manuscript()
     layout = Layout(reader := Reader(results))
-    reader.written = manuscript.parts
-    manuscript.refuse_unknown_quotes(results)
+    manuscript, numbers = manuscript.in_report(), Numbers(results)
+    manuscript.refuse_slips(numbers)
+    reader.written = report_sections(reader, manuscript)
     with as_file(files("riskwright.reports")) as reports:
         (source / "themes").mkdir(parents=True)
         # Without their modes, which in a read-only installation would forbid clearing them away.
         for theme in filter(Path.is_file, (reports / "themes").iterdir()):
             shutil.copyfile(theme, source / "themes" / theme.name)
         shutil.copyfile(reports / "_quarto.yml", source / "_quarto.yml")
-        _pack_word_styles(reports / "themes" / "word", source / "themes" / "reference.docx")
-        with styled():
-            report = _compose(reader, reports, layout, manuscript)
-        cited = (reports / "references.bib").read_text(encoding="utf-8") + manuscript.bibliography
-    manuscript.refuse_unknown_exhibits(report)
+        pack_word_styles(source / "themes" / "reference.docx")
+    with styled(reader):
+        report = compose("report.qmd", layout, answers=answers(manuscript, numbers))
+    report = with_authors_text(report, reader, manuscript, numbers)
     (source / "report.qmd").write_text(report, encoding="utf-8")
-    (source / "references.bib").write_text(cited, encoding="utf-8")
+    (source / "references.bib").write_text(manuscript.references(), encoding="utf-8")
     write_tables(layout, report, folder)
     return layout
 
@@ -174,9 +180,13 @@ class _Compiled(jinja2.BytecodeCache):
         self.held[bucket.key] = bucket.bytecode_to_string()
 
 
-def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscript) -> str:
+def compose(template: str, layout: Layout, **more: Any) -> str:
+    """Fill in one of the templates in reports/. `more` adds to the names that it may use."""
+    reader = layout.reader
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(reports),
+        loader=jinja2.FunctionLoader(
+            lambda name: (files("riskwright.reports") / name).read_text(encoding="utf-8")
+        ),
         undefined=jinja2.StrictUndefined,
         finalize=escape,
         trim_blocks=True,
@@ -195,7 +205,7 @@ def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscri
     # Jinja would otherwise answer for a fixed name as it compiles, and keep that answer.
     environment.tests["exhibit"] = jinja2.pass_context(lambda _, name: layout.has(name))
     kind = kind_of(reader)
-    names: dict[str, Any] = {
+    known: dict[str, Any] = {
         "r": reader,
         "rows": lambda table, **where: reader.table(row_types()[table], **where),
         "study": reader.study,
@@ -208,30 +218,37 @@ def _compose(reader: Reader, reports: Path, layout: Layout, manuscript: Manuscri
         "kind": kind,
         "verdict": kind.verdict(),
         "test": IndexTest.of(reader),
-        "written": lambda part: manuscript.under(part, reader.whole),
+        "answers": {},
+        "links": True,  # to files in the output folder
         "has": layout.has,
         "ref": layout.ref,
         "place": layout.place,
         "further": layout.further,
+        **more,
     }
 
     def of_kind(macro: str, *arguments: object) -> Markdown:
         """A passage from the kind of outcome's own template; nothing, if that has no such macro."""
-        own = environment.get_template(f"kinds/{kind.name}.qmd").make_module(names)
+        own = environment.get_template(f"kinds/{kind.name}.qmd").make_module(known)
         return Markdown(getattr(own, macro)(*arguments).strip() if hasattr(own, macro) else "")
 
-    names["of_kind"] = of_kind
-    return environment.get_template("report.qmd").render(names)
+    known["of_kind"] = of_kind
+    return environment.get_template(template).render(known)
 
 
-def _pack_word_styles(parts: Path, target: Path) -> None:
-    """Word's styles are kept as XML, so that they can be read and reviewed."""
+def pack_word_styles(target: Path, submission: bool = False, paper: str = "a4") -> None:
+    """Word's styles are kept as XML, so that they can be read and reviewed.
+
+    A `submission` is double spaced, with numbered lines.
+    """
     places = {
         "content_types.xml": "[Content_Types].xml",
         "document.xml.rels": "word/_rels/document.xml.rels",
     }
+    parts = (files("riskwright.reports") / "themes" / "word").iterdir()
     with zipfile.ZipFile(target, "w") as archive:
-        for part in sorted(parts.iterdir()):
-            archive.writestr(
-                zipfile.ZipInfo(places.get(part.name, f"word/{part.name}")), part.read_bytes()
+        for part in sorted(parts, key=lambda part: part.name):
+            xml = jinja2.Template(part.read_text("utf-8")).render(
+                submission=submission, paper=paper
             )
+            archive.writestr(zipfile.ZipInfo(places.get(part.name, f"word/{part.name}")), xml)

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from riskwright.render.exhibits import Drawing, Grid, exhibits
-from riskwright.render.figures.style import styled
+from riskwright.render.figures.style import WIDTH, styled
 from riskwright.render.prose.markdown import Markdown, attribute, escape
 from riskwright.render.prose.text import joined
 from riskwright.render.reader import WHERE_GIVEN, Reader
 
 KINDS = {"main": ("fig", "tbl"), "supplement": ("suppfig", "supptbl"), "summary": ("box", "box")}
-UNBROKEN = 24  # rows; a longer table may run over pages
+UNBROKEN = 14  # rows; a longer table may run over pages
 SIMULATED = "Simulated data"
 
 
@@ -69,16 +69,22 @@ class Layout:
     def _make(self, name: str) -> dict[str, str]:
         placed = {}
         for stem, exhibit in made(self.reader, name).items():
-            label = f"{KINDS[exhibits()[name].place][isinstance(exhibit, Grid)]}-{stem}"
             self.origins[stem, isinstance(exhibit, Grid)] = name
             if isinstance(exhibit, Grid):
                 self.tables[stem] = exhibit
-                placed[label] = exhibited(
-                    exhibit, f"::: {{#{label}}}\n{pipes(exhibit)}\n\n{escape(exhibit.caption)}\n:::"
-                )
             else:
-                self.figures[stem], placed[label] = exhibit, _figure(exhibit, label, stem)
+                self.figures[stem] = exhibit
+            label = f"{KINDS[exhibits()[name].place][isinstance(exhibit, Grid)]}-{stem}"
+            placed[label] = self._markup(label, stem, exhibit)
         return placed
+
+    def _markup(self, label: str, stem: str, exhibit: Drawing | Grid) -> str:
+        if isinstance(exhibit, Drawing):
+            return f"::: {{#{label}}}\n{image(exhibit, stem)}\n\n{escape(exhibit.caption)}\n:::"
+        table = f"::: {{#{label}}}\n{pipes(exhibit)}\n\n{escape(exhibit.caption)}\n:::"
+        link = f"[This table as CSV](tables/{stem}.csv){{.table-data}}"
+        shown = f'::: {{.content-visible when-format="html"}}\n{link}\n:::'
+        return f"{exhibited(exhibit, table)}\n\n{shown}"
 
     def write_figures(self, folder: Path, form: str) -> None:
         """The first format fixes the layout for the others."""
@@ -86,16 +92,16 @@ class Layout:
         if form == "png":
             options = {"dpi": 300, "pil_kwargs": {"compress_level": 3}}
         folder.mkdir(exist_ok=True)
-        with styled():
+        with styled(self.reader):
             for stem, drawing in self.figures.items():
                 drawing.figure.savefig(folder / f"{stem}.{form}", **options)
                 drawing.figure.set_layout_engine("none")
 
 
-def _figure(drawing: Drawing, label: str, stem: str) -> str:
-    size = f"width={drawing.figure.get_figwidth():.2f}in"
-    image = f'![](figures/{stem}){{{size} fig-alt="{attribute(drawing.alt)}"}}'
-    return f"::: {{#{label}}}\n{image}\n\n{escape(drawing.caption)}\n:::"
+def image(drawing: Drawing, stem: str) -> str:
+    """A figure's picture, in Markdown. Each format adds the ending of its own kind of file."""
+    size = f"width={min(drawing.figure.get_figwidth(), WIDTH):.2f}in"
+    return f'![](figures/{stem}){{{size} fig-alt="{attribute(drawing.alt)}"}}'
 
 
 def pipes(grid: Grid) -> str:

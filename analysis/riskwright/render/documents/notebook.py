@@ -132,7 +132,7 @@ class Report(stored.Results):
             raise InputError(
                 f"There is no table or figure {name!r}. {suggest(name, self.exhibits)}"
             )
-        with styled():
+        with styled(Reader(self)):
             found = self._makers[name]()
         return ShownTable(found) if isinstance(found, Grid) else ShownFigure(**vars(found))
 

@@ -3,12 +3,12 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.collections import Collection
 from matplotlib.colorizer import ColorizingArtist
 from matplotlib.colors import to_hex, to_rgba
@@ -19,39 +19,20 @@ from matplotlib.text import Text
 from PIL import Image
 
 from riskwright.render.figures.style import COLOURS, any_letters
+from riskwright.render.paper.journal import FigureStyle
 
 FORMATS = ("pdf", "svg", "png", "tiff", "eps")
 MM, DPI, LEAST_SHARE = 25.4, 600, 0.75
 
 
-@dataclass(frozen=True)
-class Style:
-    colours: Sequence[str]
-    single: float  # mm
-    double: float
-    grid: bool = False
-    grey: bool = False
+GREYSCALE = FigureStyle(
+    colours=["#000000", "#6e6e6e", "#3a3a3a", "#9a9a9a", "#555555", "#858585"],
+    double=170,
+    grey=True,
+)
 
 
-STYLES = {
-    "default": Style(COLOURS, 85, 165),
-    "jama": Style(
-        ("#374e55", "#df8f44", "#00a1d5", "#b24745", "#79af97", "#6a6599"),
-        84,
-        175,
-        grid=True,
-    ),
-    "bmj": Style(("#2a6ebb", "#f0ab00", "#c50084", "#7d5cc6", "#e37222", "#69be28"), 82, 170),
-    "greyscale": Style(
-        ("#000000", "#6e6e6e", "#3a3a3a", "#9a9a9a", "#555555", "#858585"),
-        85,
-        170,
-        grey=True,
-    ),
-}
-
-
-def restyle(figure: Figure, style: Style, opaque: bool = False) -> None:
+def restyle(figure: Figure, style: FigureStyle, opaque: bool = False) -> None:
     """EPS has no transparency, so `opaque` mixes each colour with white."""
     swaps = dict(zip(map(str.lower, COLOURS[:-1]), style.colours, strict=False))  # black stays
 
@@ -142,6 +123,11 @@ class _Inset(Artist):
         self.inner.draw(renderer)
 
 
+def titled(figure: Figure) -> list[Axes]:
+    """The panels that have a letter."""
+    return [axes for axes in figure.axes if re.match(r"[A-Z]  ", axes.get_title("left"))]
+
+
 def lettered(figures: Sequence[Figure], inches: float) -> Figure:
     """In rows, as many to a row as fit. The letters run on through any panels of their own."""
     rows: list[list[Figure]] = [[]]
@@ -156,10 +142,9 @@ def lettered(figures: Sequence[Figure], inches: float) -> Figure:
         left, share = 0.0, min(inches / sum(f.get_figwidth() for f in row), 1.1)
         for figure in row:
             figure.set_figwidth(share * figure.get_figwidth())
-            titled = [axes for axes in figure.axes if re.match(r"[A-Z]  ", axes.get_title("left"))]
-            for axes in titled:
+            for axes in (panels := titled(figure)):
                 axes.set_title(next(letters) + axes.get_title("left")[1:])
-            if not titled:
+            if not panels:
                 whole.text(
                     left + 0.05,
                     top - 0.03,
@@ -175,20 +160,20 @@ def lettered(figures: Sequence[Figure], inches: float) -> Figure:
     return whole
 
 
-def file_bytes(figure: Figure, form: str) -> bytes:
+def file_bytes(figure: Figure, form: str, dpi: int = DPI) -> bytes:
     """With no date in it, so that the same input gives the same bytes."""
     file, undated = io.BytesIO(), {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
     _quietly(
         figure.savefig,
         file,
         format=form.replace("tiff", "png"),
-        dpi=DPI,
+        dpi=dpi,
         metadata=undated.get(form),
         **({"pil_kwargs": {"compress_level": 3}} if form in ("png", "tiff") else {}),
     )
     if form == "tiff":
         picture, file = Image.open(file).convert("RGB"), io.BytesIO()
-        picture.save(file, "TIFF", compression="tiff_lzw", dpi=(DPI, DPI))
+        picture.save(file, "TIFF", compression="tiff_lzw", dpi=(dpi, dpi))
     if form == "eps":
         return re.sub(rb"%%CreationDate: .*\n", b"", file.getvalue(), count=1)
     return file.getvalue()

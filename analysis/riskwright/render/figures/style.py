@@ -5,7 +5,8 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 import matplotlib.style
@@ -24,11 +25,40 @@ GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": ":"}
 MARKERS = "osD^vP<X"
 
 
-def settings() -> dict[Any, Any]:
+@cache
+def _fonts_for(letters: frozenset[str]) -> list[str]:
+    """Installed fonts that between them have these letters, as of Chinese, Korean or Hindi."""
+    known = font_manager.get_font(font_manager.findfont("DejaVu Sans"))
+    if not (
+        lacking := {c for c in letters if c.isprintable() and not known.get_char_index(ord(c))}
+    ):
+        return []
+    found, manager = [], font_manager.fontManager
+    listed = {font.fname for font in manager.ttflist}  # as it was when matplotlib first ran
+    paths = font_manager.findSystemFonts()
+    for path in sorted(paths, key=lambda path: ("Serif" in path, "Bold" in path, path)):
+        with suppress(RuntimeError, OSError):  # a kind of font that matplotlib can't draw
+            font = font_manager.get_font(path)
+            if font.scalable and (has := {c for c in lacking if font.get_char_index(ord(c))}):
+                if path not in listed:
+                    manager.addfont(path)
+                found.append(font.family_name)
+                lacking -= has
+        if not lacking:
+            break
+    return found
+
+
+def settings(reader: Reader | None = None) -> dict[Any, Any]:
+    """With a `reader`, the fonts have the letters of its labels."""
     installed = {font.name for font in font_manager.fontManager.ttflist}
     preferred = [name for name in ("Arial", "Liberation Sans") if name in installed]
     return {
-        "font.family": [*preferred[:1], "DejaVu Sans"],
+        "font.family": [
+            *preferred[:1],
+            "DejaVu Sans",
+            *(_fonts_for(reader.letters) if reader else []),
+        ],
         "font.size": 8.5 if preferred else 7.5,
         "text.parse_math": False,
         "text.color": INK,
@@ -131,6 +161,6 @@ def any_letters() -> Iterator[None]:
 
 
 @contextmanager
-def styled() -> Iterator[None]:
-    with matplotlib.style.context(["default", settings()]), any_letters():
+def styled(reader: Reader | None = None) -> Iterator[None]:
+    with matplotlib.style.context(["default", settings(reader)]), any_letters():
         yield

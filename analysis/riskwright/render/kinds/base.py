@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from riskwright.discovery import import_all
 from riskwright.render.exhibits import Grid
+from riskwright.render.prose.names import phrase
 from riskwright.render.prose.text import mid_sentence, sentence, with_interval
 from riskwright.render.reader import Reader, View
 from riskwright.render.tables.performance.measures import by_view
@@ -32,6 +33,11 @@ class OutcomeReport:
     shap_scale: ClassVar[str] = "prediction"
     within_folds: ClassVar[str] = ""  # the measures that rank patients
     imputed_with: ClassVar[str] = ""  # what stands for the outcome in multiple imputation
+    # For the paper: what a patient with an event had, and the tables of differences and subgroups.
+    had: ClassVar[str] = "the outcome"
+    differences_table: ClassVar[str] = "differences"
+    subgroup_table: ClassVar[str] = "subgroup_table"
+    measures_note: ClassVar[str] = ""
 
     def __init_subclass__(cls, kind: str) -> None:
         cls.name = kind
@@ -42,12 +48,13 @@ class OutcomeReport:
 
     def verdict(self) -> list[str]:
         """The paragraphs that answer "How good is it?" on the first page."""
-        reader, view = self.reader, self.reader.views[0]
-        if not (ranked := reader.ranked(view)):
+        reader, view, model = self.reader, self.reader.primary_views[0], self.reader.primary
+        if not (found := reader.defined(reader.lead, model, view.samples[model])):
             return [NO_ESTIMATE]
         return [
-            f"{sentence(view.phrase)}, the {mid_sentence(reader.measures[reader.lead])} was "
-            f"{with_interval(ranked[-1], '95% CI ')} for {reader.named(ranked[-1].model)}."
+            f"{sentence(reader.where(view, model))}, the "
+            f"{mid_sentence(reader.measures[reader.lead])} was {with_interval(found, '95% CI ')} "
+            f"for {reader.named(model)}."
         ]
 
     def headline(self) -> Iterator[Grid]:
@@ -58,6 +65,22 @@ class OutcomeReport:
     def main_measures(self, view: View) -> dict[str, str]:
         """The measures that the command line prints, by their short names."""
         return {self.reader.measures[self.reader.lead]: self.reader.lead}
+
+    def predicted(self) -> str:
+        """What a model predicts, as in "death within 5 years"."""
+        return phrase(self.reader.outcome)
+
+    def definition(self, noun: str = "outcome") -> str:
+        """The outcome, in one sentence."""
+        return f"The {noun} was {self.predicted()}."
+
+    def paper_measures(self) -> list[str]:
+        """The columns of the paper's table of performance."""
+        return list(dict.fromkeys([self.reader.lead, *self.reader.measures]))[:4]
+
+    def paper_exhibits(self) -> list[list[str]]:
+        """The paper's default exhibits of results. Each is the first of its list that exists."""
+        return [["model_table"], ["main_performance"]]
 
     def outcomes_in(self, size: Size) -> str:
         """How the patients fared, as in "40 events". Empty if there is nothing to count."""

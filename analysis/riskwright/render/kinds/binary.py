@@ -10,6 +10,7 @@ from riskwright.render.reader import View
 from riskwright.render.tables.performance.measures import by_view
 from riskwright.results import Estimate
 from riskwright.results.tables.cohort import Size
+from riskwright.results.tables.diagnostic import IndexTestRow
 
 BOX_ROWS = 10
 
@@ -36,12 +37,13 @@ class BinaryReport(OutcomeReport, kind="binary"):
                 "best."
             )
         views, most = reader.views, max(BOX_ROWS // len(reader.views), 1)
-        leaders = {found.model for found in reader.across("auc", views[0])[-most:]}
+        best = (found.model for found in reader.across("auc", views[0])[::-1])
+        leaders = list(dict.fromkeys([reader.primary, *best]))[:most]
         if len(reader.models) > most and leaders:
             views = [view.of(leaders) for view in views]
             note += (
-                f" Only the {counted(len(leaders), 'leading model')} of {len(reader.models)} can "
-                "be shown here."
+                f" Only {len(leaders)} of the {len(reader.models)} models can be shown here: the "
+                f"primary model{', and those with the highest AUC' if len(leaders) > 1 else ''}."
             )
         caption = "Performance at a glance" + ("," if reader.when else "")
         return by_view(reader, views, caption, measures, note, untested="oe_ratio")
@@ -49,6 +51,18 @@ class BinaryReport(OutcomeReport, kind="binary"):
     def main_measures(self, view: View) -> dict[str, str]:
         in_the_large = {"O/E": "oe_ratio"} if view.new_patients else {}
         return {"AUC": "auc", "slope": "calibration_slope"} | in_the_large
+
+    def paper_measures(self) -> list[str]:
+        return ["auc", "calibration_slope", "oe_ratio", "brier"]
+
+    def paper_exhibits(self) -> list[list[str]]:
+        if self.reader.table(IndexTestRow):
+            return [["cross_table", "model_table"], ["test_accuracy"], ["test_roc"]]
+        return [
+            ["model_table", "importance"],
+            ["main_performance"],
+            ["calibration_and_benefit", "discrimination"],
+        ]
 
     def outcomes_in(self, size: Size) -> str:
         return counted(size.events, "event")

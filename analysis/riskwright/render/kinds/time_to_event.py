@@ -20,6 +20,12 @@ class TimeToEventReport(BinaryReport, kind="time_to_event"):
     def main_measures(self, view: View) -> dict[str, str]:
         return {"C": "harrell_c"} | super().main_measures(view)
 
+    def predicted(self) -> str:
+        return f"{super().predicted()} within {self.reader.duration(self.reader.horizon or 0)}"
+
+    def paper_measures(self) -> list[str]:
+        return ["uno_c", "auc", "calibration_slope", "oe_ratio"]
+
     def flow_lines(self, size: Size) -> list[str]:
         return [self.outcomes_in(size)]
 

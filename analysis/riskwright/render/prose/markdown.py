@@ -35,4 +35,4 @@ def escape(value: object) -> Markdown:
 
 def attribute(text: str) -> str:
     """Text for a quoted attribute, in which Quarto honours no escapes."""
-    return one_line(text).translate(str.maketrans('"{}\\`<>', "”()/’‹›"))
+    return one_line(text).replace("@", "@\u2060").translate(str.maketrans('"{}\\`<>', "”()/’‹›"))

@@ -81,7 +81,7 @@ def _writer(write: Callable[[SimpleNamespace], str]) -> None:
 
 @_writer
 def given(model: SimpleNamespace) -> str:
-    kind = "risk" if model.scale == "risk" else "score (higher meaning a higher risk)"
+    kind = "prediction of risk" if model.scale == "risk" else "score (higher meaning a higher risk)"
     noun = "columns" if len(model.columns) > 1 else "column"
     return f"an existing {kind}, taken unchanged from the {noun} {', '.join(model.columns)}"
 

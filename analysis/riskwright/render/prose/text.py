@@ -1,12 +1,30 @@
 """Numbers and lists as a journal prints them. Everything here gives plain text."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
+
+from pydantic import BaseModel, ConfigDict
 
 from riskwright.results import Estimate
 from riskwright.results.headcount import PATIENT, RECORD
 from riskwright.results.withheld import MARK, WITHHELD
 
+
+class NumberStyle(BaseModel):
+    """How a journal prints numbers."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    between: str = " to "  # two confidence limits
+    confidence: str = "95% CI "
+    thousands: str = ","
+    thousands_from: int = 4  # digits
+    p_leading_zero: bool = True
+
+
+NUMBERS = ContextVar("numbers", default=NumberStyle())  # noqa: B039 (it is frozen)
 NONE = "—"
 RATIOS = ("odds_ratio", "hazard_ratio", "rate_ratio", "risk_ratio", "time_ratio")
 PERCENTAGES = {
@@ -29,9 +47,10 @@ DIGITS = {  # decimal places, where they are not 2
     for digits, measures in (
         (0, ("true_positives", "true_negatives", "false_positives", "false_negatives")),
         (0, ("events_reclassified", "non_events_reclassified")),
-        (0, ("patients_to_develop", "patients_to_validate")),
+        (0, ("patients_to_develop", "patients_to_validate", "terms_kept", "trees")),
         (1, ("wald_chi2",)),
         (3, ("auc", "auc_difference", "auc_gap", "partial_auc", "partial_auc_by_sensitivity")),
+        (3, ("harrell_c_difference", "uno_c_difference")),
         (3, ("harrell_c", "harrell_c_all_times", "uno_c")),
         (3, ("brier", "scaled_brier", "integrated_brier", "ici", "e50", "e90")),
         (3, ("net_benefit", "net_benefit_gap", "f1")),
@@ -68,14 +87,18 @@ def significant(value: float, digits: int = 4) -> str:
 
 
 def aligned(values: Sequence[float], digits: int) -> list[str]:
-    """A column with its decimal points in line, and at least `digits` significant in each value."""
-    sizes = [math.floor(math.log10(abs(v))) for v in values if v and math.isfinite(v)]
-    places = max(digits - 1 - min((size for size in sizes if size >= -5), default=0), 2)
-    shown = [
-        significant(v, digits) if 0 < abs(v) < 1e-5 else fixed(v, places, whole_from=math.inf)
-        for v in values
+    """A column with its points in line, and at least `digits` decimals and significant digits."""
+    shown = []
+    for value in values:
+        plain = math.isfinite(value) and abs(value) >= 0.001
+        places = max(digits - 1 - math.floor(math.log10(abs(value))), digits) if plain else 0
+        shown.append(fixed(value, places, math.inf) if plain else significant(value, digits))
+    after = [len(cell.partition(".")[2]) for cell in shown if "×" not in cell]
+    padded = [
+        cell + "\u2007" * (max(after, default=0) - len(cell.partition(".")[2])) for cell in shown
     ]
-    return [cell.rjust(max(map(len, shown)), "\u2007") for cell in shown]
+    width = max((len(cell) for cell in padded if "×" not in cell), default=0)
+    return [cell.rjust(width, "\u2007") for cell in padded]
 
 
 def number(measure: str, value: float) -> str:
@@ -94,8 +117,6 @@ def plain(found: Estimate) -> str:
 def whole_number(found: Estimate | None) -> str:
     if found and found.withheld:
         return MARK
-    if found and found.withheld:
-        return MARK
     return f"{found.estimate:,.0f}" if found and not found.reason else NONE
 
 
@@ -103,7 +124,7 @@ def limits(found: Estimate) -> str:
     ends = [number(found.measure, end) for end in (found.lower, found.upper)]
     if found.measure.endswith("_difference") and "0.000" in ends:  # show which side of 0
         ends = [fixed(end, 4) for end in (found.lower, found.upper)]
-    return "\u00a0to\u00a0".join(ends)
+    return between(*ends)
 
 
 def with_interval(found: Estimate | None, lead: str = "", unit: str = "") -> str:
@@ -113,16 +134,16 @@ def with_interval(found: Estimate | None, lead: str = "", unit: str = "") -> str
     value = plain(found) + unit
     if found.measure in RATIOS and 0.1 < found.lower < found.upper < found.lower + 0.03:
         value, lower, upper = (fixed(v, 3) for v in (found.estimate, found.lower, found.upper))
-        return f"{value} ({lead}{lower}\u00a0to\u00a0{upper})"
+        return f"{value} ({lead}{between(lower, upper)})"
     return value if math.isnan(found.lower) else f"{value} ({lead}{limits(found)})"
 
 
 def p_value(p: float) -> str:
     if math.isnan(p):
         return NONE
-    if p < 0.001 or p > 0.99:
-        return "<0.001" if p < 0.001 else ">0.99"
-    return f"{p:.3f}" if p < 0.01 or 0.045 <= p < 0.055 else f"{p:.2f}"
+    shown = f"{p:.3f}" if p < 0.01 or 0.045 <= p < 0.055 else f"{p:.2f}"
+    shown = "<0.001" if p < 0.001 else ">0.99" if p > 0.99 else shown
+    return shown if NUMBERS.get().p_leading_zero else shown.replace("0.", ".")
 
 
 def share(part: float | None, whole: float) -> str:
@@ -152,11 +173,6 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def quoted(label: str) -> str:
-    """A user's phrase inside one of our sentences. Its letter case is never changed."""
-    return f"“{label}”"
-
-
 def mid_sentence(label: str) -> str:
     """A label without its opening capital, unless it starts with an abbreviation such as AUC."""
     return label[0].lower() + label[1:] if label[1:2].islower() else label
@@ -173,3 +189,20 @@ def headcount(rows: int, patients: int | None, adjective: str = "") -> str:
         return counted(rows, RECORD)
     people = counted(patients, f"{adjective} {PATIENT}".strip())
     return people if patients == rows else f"{counted(rows, RECORD)} of {people}"
+
+
+def grouped(words: str) -> str:
+    """Our own numbers, with their thousands set apart as the journal wants."""
+    style = NUMBERS.get()
+
+    def regrouped(number: re.Match[str]) -> str:
+        long = len(number[0].replace(",", "")) >= style.thousands_from
+        return number[0].replace(",", style.thousands if long else "")
+
+    return re.sub(r"(?<![\d,])\d{1,3}(,\d{3})+(?!\d)", regrouped, words)
+
+
+def between(lower: str, upper: str) -> str:
+    """Two limits, which never break across lines. A dash would be taken for a minus sign."""
+    joint = " to " if "−" in lower + upper else NUMBERS.get().between
+    return lower + joint.replace(" ", "\u00a0") + upper

@@ -1,8 +1,7 @@
 """The answer to "how good is it?" for a model of risk, in words for the first page."""
 
-from itertools import product
-
-from riskwright.render.prose.text import joined, limits, percent, plain, sentence, with_interval
+from riskwright.render.prose.sentences import SHOWN
+from riskwright.render.prose.text import joined, limits, percent, sentence, with_interval
 from riskwright.render.reader import Reader, View
 from riskwright.results import Estimate
 from riskwright.results.names import IMPUTED, WITHIN_SITES
@@ -11,22 +10,23 @@ FAULTS = {  # below 1, and above it
     "oe_ratio": ("too high on average", "too low on average"),
     "calibration_slope": ("too extreme", "too close to the average"),
 }
-NO_GAP = "no interval of a difference from the first group, in the AUC, slope or O/E, excluded 0."
-GAPS = {"auc": "the AUC", "calibration_slope": "the calibration slope", "oe_ratio": "O/E"}
+RIVALS = {
+    1: "higher than that of",
+    0: "not clearly different from that of",
+    -1: "lower than that of",
+}
 
 
 def risk_verdict(reader: Reader) -> list[str]:
-    """Paragraphs on the leading model: in the first view, and then in the others."""
-    view, *later = reader.views
-    if not (aucs := reader.across("auc", view)):
+    """Paragraphs on the primary model: in the first view that has it, and then in the others."""
+    model = reader.primary
+    view, *later = reader.primary_views
+    if not (auc := reader.defined("auc", model, view.samples[model])):
         return []
-    model, auc = aucs[-1].model, aucs[-1]
-    label, several = reader.named(model), len(view.samples) > 1
-    tied = len(aucs) > 1 and plain(aucs[-2]) == plain(auc)
-    tied = tied and not _beats(reader, view, model, aucs[-2].model)
-    rank = "the joint highest AUC," if tied else "the highest AUC,"
+    several = len(view.samples) > 1
     sentences = [
-        f"{sentence(view.phrase)}, {label} had {rank if several else 'an AUC of'} "
+        f"{sentence(reader.where(view, model))}, {reader.named(model)}"
+        f"{', which is the primary model,' if several else ''} had an AUC of "
         f"{with_interval(auc, '95% CI ')}: in {100 * auc.estimate:.0f} of 100 pairs of a "
         f"{reader.unit} with the event{' by then' if reader.horizon else ''} and one without, it "
         "ranked the former higher (a tie counts half).",
@@ -85,7 +85,7 @@ def _elsewhere(reader: Reader, view: View, model: str) -> str:
     clauses = [f"its AUC was {with_interval(auc)}"]
     if faults:
         clauses.append(f"its risks were {joined(faults)}")
-    if worse := _benefits(reader, sample, model)[1]:
+    if worse := benefits(reader, sample, model)[1]:
         clauses.append(f"it did no better than treating all or none at {joined(worse, 'or')}")
     return (
         f"{sentence(view.where if view.when == reader.when else view.phrase)}, "
@@ -93,19 +93,26 @@ def _elsewhere(reader: Reader, view: View, model: str) -> str:
     )
 
 
-def _beats(reader: Reader, view: View, model: str, other: str) -> bool:
-    return bool((gap := reader.difference(view, model, other)) and gap.lower > 0)
-
-
 def _rivals(reader: Reader, view: View, model: str) -> str:
-    others = [other for other in view.samples if other != model]
-    beaten = [other for other in others if _beats(reader, view, model, other)]
-    close = [other for other in others if other not in beaten]
-    ahead = f"clearly ahead of {reader.named(*beaten)}" if beaten else ""
-    if len(beaten) == 1:
-        ahead += f", by {with_interval(reader.difference(view, model, beaten[0]))}"
-    level = f"not clearly ahead of {reader.named(*close, last='or')}" if close else ""
-    return f"In paired comparisons it was {', but '.join(filter(None, [ahead, level]))}."
+    clauses = [
+        f"{how} {reader.named(*others, last='or' if side == 0 else 'and')}"
+        + (f" (difference {SHOWN['inside'](gaps[others[0]])})" if len(others) == 1 else "")
+        for gaps in [rival_gaps(reader, view, model)]
+        for side, how in RIVALS.items()
+        if (others := [other for other, gap in gaps.items() if side_of(gap) == side])
+    ]
+    return f"In paired comparisons, its AUC was {'; '.join(clauses)}." if clauses else ""
+
+
+def rival_gaps(reader: Reader, view: View, model: str, measure: str = "auc") -> dict[str, Estimate]:
+    """The model's measure minus that of each other model, where that has an interval."""
+    gaps = {m: reader.difference(view, model, m, measure) for m in view.samples if m != model}
+    return {other: gap for other, gap in gaps.items() if gap and gap.lower <= gap.upper}
+
+
+def side_of(found: Estimate, null: float = 0) -> int:
+    """1 if the whole interval is above `null`, -1 if it is below, and otherwise 0."""
+    return int(found.lower > null) - int(found.upper < null)
 
 
 def _calibration(reader: Reader, view: View, model: str) -> str:
@@ -133,7 +140,7 @@ def _reading(found: Estimate) -> str:
     return f"{with_interval(found)}, {reading}"
 
 
-def _benefits(reader: Reader, sample: str, model: str) -> tuple[list[str], list[str]]:
+def benefits(reader: Reader, sample: str, model: str) -> tuple[list[str], list[str]]:
     """The thresholds at which the model beats treating all or none, and those where it does not."""
     better: list[str] = []
     worse: list[str] = []
@@ -147,7 +154,7 @@ def _benefits(reader: Reader, sample: str, model: str) -> tuple[list[str], list[
 
 
 def _usefulness(reader: Reader, view: View, model: str) -> str:
-    better, worse = _benefits(reader, view.samples[model], model)
+    better, worse = benefits(reader, view.samples[model], model)
     kind = "" if reader.study.thresholds else "illustrative "
     if not better and not worse:
         return ""
@@ -156,25 +163,3 @@ def _usefulness(reader: Reader, view: View, model: str) -> str:
     exceptions = f", but not at {joined(worse, 'or')}" if better and worse else ""
     how = "above" if better else "no better than"
     return f"Its estimated net benefit was {how} that of treating all or none {place}{exceptions}."
-
-
-def subgroup_gaps(reader: Reader) -> str:
-    """For the leading model: the differences whose intervals leave out 0."""
-    if not reader.leading_risks:
-        return ""
-    (view, model, sample), clear, judged = reader.leading_risks, [], False
-    for variable, (measure, name) in product(reader.study.subgroups, GAPS.items()):
-        groups = list(reader.groups(sample, variable).items())
-        for (first, base), (group, label) in product(groups[:1], groups[1:]):
-            if gap := reader.defined(f"{measure}_gap", model, sample, group=group, term=first):
-                judged |= not gap.reason
-                if gap.lower > 0 or gap.upper < 0:
-                    where = f"{reader.variable(variable)}, {label} minus {base}"
-                    clear.append(f"{name} by {where}: {with_interval(gap)}")
-    start = f"For {reader.named(model)}, {view.phrase},"
-    if not clear:
-        return f"{start} {NO_GAP}" if judged else ""
-    more = f"; and {len(clear) - 4} more" if len(clear) > 4 else ""
-    return (
-        f"{start} these differences’ intervals exclude 0. {sentence('; '.join(clear[:4]))}{more}."
-    )

@@ -1,65 +1,60 @@
 """The checklists. An item is reported only where its content is really in the report."""
 
-from collections.abc import Iterator
-from importlib.resources import files
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-
+from riskwright.render.author.outline import GUIDELINES, guideline
 from riskwright.render.exhibits import Grid, exhibit
 from riskwright.render.prose.markdown import Markdown
 from riskwright.render.reader import Reader
 from riskwright.results.tables.cohort import CharacteristicRow
 from riskwright.results.tables.diagnostic import CrossTableRow, CutPointRow, GoalRow, IndexTestRow
 
-WRITTEN = {
-    "Title and abstract": "[Abstract](#abstract)",
-    "Introduction": "@sec-introduction",
-    "Methods": "@sec-design",
-    "Results": "@sec-remarks",
-    "Discussion": "@sec-discussion",
-    "Open science": "@sec-declarations",
-}
-WAITING = "Waiting for the author"
+REPORTED, IN_PART = "Reported", "In part; author to complete"
+WAITING, NOT_APPLICABLE = "Waiting for the author", "Not applicable"
+
+
+class Entry(NamedTuple):
+    """An item of a checklist, and how far it is covered."""
+
+    item: dict[str, Any]
+    status: str
+    section: str  # of the report, in which the run covers it
+    written: str | None  # the key under which the author wrote on it
 
 
 @exhibit("supplement")
 def checklist(reader: Reader) -> Iterator[Grid]:
-    yield _filled(reader, "tripod_ai", "TRIPOD+AI", "BMJ 2024;385:e078378")
+    yield filled(reader, "tripod_ai", partial(_in_report, reader))
 
 
 @exhibit("supplement")
 def stard(reader: Reader) -> Iterator[Grid]:
     if reader.table(IndexTestRow):
-        yield _filled(reader, "stard", "STARD 2015", "BMJ 2015;351:h5527")
+        yield filled(reader, "stard", partial(_in_report, reader))
 
 
-def _filled(reader: Reader, file: str, name: str, citation: str) -> Grid:
-    source = files("riskwright.reports") / "checklists" / f"{file}.yaml"
-    grid = Grid(
-        f"{name} checklist.",
-        ["Item", "Topic", "Status", "Where"],
-        [0.5, 2.9, 1.8, 1.5],
-        text_columns=4,
-    )
+def _in_report(reader: Reader, entry: Entry) -> tuple[str, str]:
+    section = reader.written[entry.written] if entry.written else entry.section
+    if section in ("summary", "abstract"):
+        return entry.status, Markdown(f"[{section.capitalize()}](#{section})")
+    return entry.status, Markdown(f"@sec-{section}" if section else "")
+
+
+def filled(reader: Reader, file: str, place: Callable[[Entry], tuple[str, str]]) -> Grid:
+    """A checklist. `place` gives each item's final status, and where it is."""
+    (name, citation, prefix), facts = GUIDELINES[file], _facts(reader)
+    header = ["Item", "Topic", "Status", "Where"]
+    grid = Grid(f"{name} checklist.", header, [0.5, 2.7, 1.6, 1.9], text_columns=4)
     grid.note = f"Topics are paraphrased. Journals ask for the official form ({citation})."
-    facts = _facts(reader)
-    for part, items in YAML(typ="safe", pure=True).load(source.read_bytes()).items():
+    for part, items in guideline(file).items():
         grid.heading(part)
-        grid.rows += [
-            [
-                str(number),
-                item["topic"],
-                *_status(
-                    item,
-                    facts,
-                    WRITTEN.get(part)
-                    if name.startswith("TRIPOD") and str(number) in reader.written
-                    else None,
-                ),
-            ]
-            for number, item in items.items()
-        ]
+        for key, item in items.items():
+            written = next((k for k in (key, item.get("as")) if k in reader.written), None)
+            status, section = _status(item, facts)
+            entry = Entry(item, REPORTED if written else status, section, written)
+            grid.rows.append([key.removeprefix(prefix), item["topic"], *place(entry)])
     return grid
 
 
@@ -87,15 +82,11 @@ def _facts(reader: Reader) -> dict[str, bool]:
     }
 
 
-def _status(item: dict[str, Any], facts: dict[str, bool], written: str | None) -> tuple[str, str]:
-    if written:
-        return "Reported", Markdown(written)
+def _status(item: dict[str, Any], facts: dict[str, bool]) -> tuple[str, str]:
     if "applies" in item and not facts[item["applies"]]:
-        return "Not applicable", ""
+        return NOT_APPLICABLE, ""
     if "section" not in item or ("needs" in item and not facts[item["needs"]]):
         return WAITING, ""
     whole = item.get("whole", False)
     moved = (section for fact, section in item.get("instead", {}).items() if facts[fact])
-    section = next(moved, item["section"])
-    link = "[Summary](#summary)" if section == "summary" else f"@sec-{section}"
-    return "Reported" if facts.get(whole, whole) else "In part; author to complete", Markdown(link)
+    return REPORTED if facts.get(whole, whole) else IN_PART, next(moved, item["section"])

@@ -78,8 +78,8 @@ class Miscalibrated(Finding):
     oe_ratio: float | None = None
 
 
-class NoCalibrationSlope(Finding):
-    """A risk of exactly 0 or 1 was wrong, so no slope can be estimated."""
+class CertainAndWrong(Finding):
+    """A risk of exactly 0 or 1 was wrong, so the calibration slope is for the other patients."""
 
     code: str = "miscalibrated"
     of: Evaluated

@@ -13,9 +13,9 @@ from riskwright.render.figures.style import GREY
 
 pytestmark = SHARED_RUNS
 TERMS = {
-    "x0, per 1": "x0",
-    "x1, per 1": "x1",
-    "x2, per 1": "x2",
+    "x0, per unit": "x0",
+    "x1, per unit": "x1",
+    "x2, per unit": "x2",
     "II vs I": "stage=II",
     "III vs I": "stage=III",
 }
@@ -45,7 +45,7 @@ def test_odds_ratios_stand_beside_what_they_compare(binary):
     _, drawing = draw("forest", binary)
     keys = {
         "Marker, per 1 mg/L": {"term": "x0"},
-        "x2, per 1": {"term": "x2"},
+        "x2, per unit": {"term": "x2"},
         "Sex as it was recorded at the first visit, Male vs Female": {"term": "sex=M"},
     }
     keys |= {

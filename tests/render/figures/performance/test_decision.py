@@ -4,6 +4,7 @@ from drawn import (
     RISK_MODELS,
     SAMPLES,
     SHARED_RUNS,
+    assert_calibration,
     assert_net_benefit,
     colour,
     draw,
@@ -60,3 +61,15 @@ def test_predictive_value_is_drawn_only_where_the_holdout_has_20_positives(learn
         assert 0 < enough.sum() < len(x)
         ppv = percent(tp[enough] / (tp + fp)[enough])
         find_line(panels["Positive predictive value"], x[enough], ppv, entries[label])
+
+
+def test_the_papers_figure_has_the_primary_models_calibration_beside_net_benefit(binary):
+    (drawing,) = draw("calibration_and_benefit", binary)
+    axes = drawing.figure.axes
+    for sample, calibration, benefit in zip(
+        ("cluster", "abroad"), axes[::3], axes[2::3], strict=True
+    ):
+        assert_calibration(calibration, binary, "full", sample)
+        assert_decision(
+            benefit, legend(drawing.figure), binary, {"full": "Full", "small": "Small"}, sample
+        )

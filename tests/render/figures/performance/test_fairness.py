@@ -26,7 +26,7 @@ def assert_subgroup_curves(study, drawing):
 
 def test_each_subgroup_has_its_own_curves_in_one_look(binary):
     (drawing,) = draw("subgroup_curves", binary)
-    assert "“Full”" in drawing.caption
+    assert "the full model" in drawing.caption
     assert_subgroup_curves(binary, drawing)
     axes = drawing.figure.axes[0]
     for group, label in {"sex=F": "Female", "sex=M": "Male"}.items():

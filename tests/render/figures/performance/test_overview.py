@@ -11,9 +11,9 @@ from drawn import (
 pytestmark = SHARED_RUNS
 
 
-def test_the_best_model_is_shown_in_the_external_cohort(binary):
+def test_the_primary_model_is_shown_in_the_external_cohort(binary):
     (drawing,) = draw("overview", binary)
-    assert "“Full” model, in the external cohort Abroad" in drawing.caption
+    assert "the full model, in the Abroad cohort" in drawing.caption
     panels = titles(drawing.figure)
     find_roc(panels["Discrimination"], binary.curve("roc", "full", "abroad"))
     assert_calibration(panels["Calibration"], binary, "full", "abroad")

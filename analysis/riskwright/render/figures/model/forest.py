@@ -1,5 +1,7 @@
 """Forest plots of odds ratios and hazard ratios."""
 
+import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
@@ -22,7 +24,7 @@ from riskwright.results.names import UNIVARIABLE, variant_of
 from riskwright.results.tables.model import EffectRow
 
 SIZES = (("medium", 17.3), ("small", 20.5), ("x-small", 24.0))  # with letters to an inch
-ROW = 0.185  # inches
+ROW, MOST_LINES = 0.185, 40  # a row is in inches
 # The variable, the label, and the adjusted and univariable estimates; none for a heading.
 Line = tuple[str, str, Estimate | None, Estimate | None]
 NOTES = {
@@ -50,7 +52,7 @@ def _forests(reader: Reader, part: str) -> Iterator[Drawing]:
             for e in reader.table(EffectRow, model=model, part=part)
             if e.horizon in (None, reader.horizon)
         ]
-        for index, lines in enumerate(batches(list(_lines(reader, model, effects)), 40)):
+        for index, lines in enumerate(_pages(list(_lines(reader, model, effects)))):
             ratio = effects[0].measure.replace("_", " ")
             kind = ratio
             if ratio == "hazard ratio" and reader.competing:
@@ -81,6 +83,20 @@ def _forests(reader: Reader, part: str) -> Iterator[Drawing]:
             )
 
 
+def _pages(lines: list[Line]) -> Iterator[list[Line]]:
+    """About equal pages, on which a predictor's lines stay together unless they fill a page."""
+    page: list[Line] = []
+    size = len(lines) / max(math.ceil(len(lines) / MOST_LINES), 1)
+    for _, grouped in groupby(lines, lambda line: line[0]):
+        for block in batches(list(grouped), MOST_LINES):
+            if len(page) >= size or len(page) + len(block) > MOST_LINES:
+                yield page
+                page = []
+            page += block
+    if page:
+        yield page
+
+
 def _lines(reader: Reader, model: str, effects: list[EffectRow]) -> Iterator[Line]:
     for variable, grouped in groupby(effects, key=lambda effect: effect.variable):
         rows, name = list(grouped), reader.variable(variable)
@@ -91,7 +107,7 @@ def _lines(reader: Reader, model: str, effects: list[EffectRow]) -> Iterator[Lin
             # Alone, a predictor interacts with nothing: that ratio is shown once.
             shown = not effect.part and effect.at == rows[0].at
             alone = get(variant=variant_of(UNIVARIABLE, effect.step)) if shown else None
-            change = _change(reader, effect)
+            change = contrast(reader, effect)
             label = (
                 f"    {change or 'Yes vs no'}"
                 if len(rows) > 1
@@ -100,10 +116,13 @@ def _lines(reader: Reader, model: str, effects: list[EffectRow]) -> Iterator[Lin
             yield variable, label, get(variant=effect.variant), alone
 
 
-def _change(reader: Reader, effect: EffectRow) -> str:
+def contrast(reader: Reader, effect: EffectRow) -> str:
+    """What a ratio compares, as in "per 10 years". Empty for yes against no."""
     name, variable = effect.variable, reader.variables[effect.variable]
     unit = f" {variable.unit}" if variable.unit else ""
-    if effect.per:
+    if effect.per == 1 and re.fullmatch(r"(| [a-z]{3,}s)", unit):
+        change = f"per{unit.removesuffix('s') or ' unit'}"
+    elif effect.per:
         change = f"per {significant(effect.per)}{unit}"
     elif variable.type == "binary" and variable.yes_no and not effect.at:
         change = ""
@@ -111,6 +130,16 @@ def _change(reader: Reader, effect: EffectRow) -> str:
         change = f"{reader.level(name, effect.after)} vs {reader.level(name, effect.before)}{unit}"
     at = (f"{reader.variable(n)} = {reader.level(n, v)}" for n, v in effect.at.items())
     return f"{change} ({', '.join(at)})" if effect.at else change
+
+
+def _shortened(label: str, width: int, lines: int) -> str:
+    """A long name is cut, but never the step that its ratio is for."""
+    name, comma, step = label.rpartition(", per ")
+    if not comma or "…" not in (whole := wrap(label, width, lines)):
+        return wrap(label, width, lines)
+    if lines > 1:
+        return f"{wrap(name, width - 1, 1)},\nper {step}"
+    return wrap(name, room, 1) + comma + step if (room := width - len(comma + step)) > 5 else whole
 
 
 def _draw(reader: Reader, model: str, lines: Sequence[Line], ratio: str) -> Figure:
@@ -145,7 +174,7 @@ def _draw(reader: Reader, model: str, lines: Sequence[Line], ratio: str) -> Figu
     longest = max(len(line[1]) for line in lines) / labelled
     size, letters = next((s for s in SIZES if longest <= s[1]), SIZES[1 if both else 2])
     for y, (_, label, found, alone) in enumerate(lines):
-        shown = wrap(label, int(labelled * letters), 1 + both)
+        shown = _shortened(label, int(labelled * letters), 1 + both)
         labels.text(0.015, y, shown, va="center", fontsize=size, linespacing=0.95)
         if alone:
             draw_interval(plot, y - 0.18, alone, open_circle)

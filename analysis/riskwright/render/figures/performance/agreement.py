@@ -115,8 +115,9 @@ def agreement(reader: Reader) -> Iterator[Drawing]:
         bar.minorticks_off()
         yield Drawing(
             figure,
-            f"Each {reader.unit}’s risk from two models, {reader.row_by_row_phrase(view)}. "
-            "Both axes are logarithmic; on the dotted line the models agree.",
+            f"Each {reader.unit}’s risk from two models, {reader.row_by_row_phrase(view)}. Both "
+            "axes are logarithmic, and lower risks are drawn at their edges; on the dotted line "
+            "the models agree.",
             f"Densities of the risks of {joined(reader.label(row.model) for row in batch)} "
             "against another model’s.",
         )

@@ -52,7 +52,7 @@ def score_distributions(reader: Reader) -> Iterator[Drawing]:
         figure = page(1.7 * rows, 3.25 * columns)
         for index, (view, model) in enumerate(batch):
             axes = figure.add_subplot(rows, columns, index + 1)
-            _distribution(axes, reader, model, view.samples[model], 1)
+            draw_distribution(axes, reader, model, view.samples[model], 1)
             axes.set_xlabel("Score")
             place = view.title if view.new_patients else ""
             title(axes, index, len(batch), ", ".join(filter(None, [reader.label(model), place])))
@@ -78,7 +78,7 @@ def _panels(reader: Reader, view: View, models: Sequence[str]) -> Drawing:
         below = figure.add_subplot(grid[2 * row + 1, column], sharex=main)
         sample = view.samples[model]
         draw_calibration(main, reader, model, sample, top)
-        _distribution(below, reader, model, sample, 100)
+        draw_distribution(below, reader, model, sample, 100)
         shown = {"Slope": "calibration_slope"} | ({"O/E": "oe_ratio"} if view.new_patients else {})
         figures = [
             f"{k} {with_interval(e)}"
@@ -156,7 +156,7 @@ def draw_calibration(
         axes.plot(x, y, clip_on=False, **look)
 
 
-def _distribution(axes: Axes, reader: Reader, model: str, sample: str, scale: float) -> None:
+def draw_distribution(axes: Axes, reader: Reader, model: str, sample: str, scale: float) -> None:
     for name, side, shade in (("events", 1, colour(reader, model)), ("non_events", -1, "#a8a8a8")):
         if (curve := reader.curve(f"{name}_histogram", model, sample)) and any(curve.y):
             centres, shares = scale * np.array(curve.x), np.array(curve.y)

@@ -1,4 +1,4 @@
-"""The leading model in one row of panels, for the first page."""
+"""The primary model in one row of panels, for the first page."""
 
 from collections.abc import Iterator
 
@@ -14,16 +14,13 @@ from riskwright.render.reader import Reader
 def overview(reader: Reader) -> Iterator[Drawing]:
     """In the first external cohort that scored it, if there is one."""
     outside = [view for view in reader.views if reader.samples[view.key].kind == "external"]
-    for leader in reader.across("auc", reader.views[0])[-1:]:
-        view, auc = next(
-            (view, auc)
-            for view in (*(outside if reader.fitted else []), reader.views[0])
-            for auc in reader.across("auc", view)
-            if auc.model == leader.model
-            and (view is reader.views[0] or auc.model in reader.risk_models(view))
-        )
-        if auc.model not in reader.risk_models(view):
-            return
+    model, views = reader.primary, (*(outside if reader.fitted else []), *reader.primary_views)
+    found = (
+        (view, reader.defined("auc", model, view.samples[model]))
+        for view in views
+        if model in reader.risk_models(view)
+    )
+    for view, auc in [(view, auc) for view, auc in found if auc][:1]:
         figure, samples = page(2.1), {auc.model: auc.sample}
         roc, calibration, decision = panels = figure.subplots(1, 3)
         draw_roc(roc, reader, samples)
@@ -37,7 +34,8 @@ def overview(reader: Reader) -> Iterator[Drawing]:
             title(panels[index], index, 3, name)
         yield Drawing(
             figure,
-            f"Performance of {reader.named(auc.model)}, {view.phrase}. Better is (A) nearer the "
-            "top left, (B) nearer the diagonal, and (C) above both treating all and treating none.",
+            f"Performance of {reader.named(auc.model)}, {reader.where(view, model)}. Better is "
+            "(A) nearer the top left, (B) nearer the diagonal, and (C) above both treating all "
+            "and treating none.",
             f"ROC, calibration and decision curves of {reader.named(auc.model)}.",
         )

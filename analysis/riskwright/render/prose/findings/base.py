@@ -5,6 +5,8 @@ from functools import cache
 from typing import Any, get_type_hints
 
 from riskwright.discovery import import_all
+from riskwright.render.prose.names import model_name, phrase
+from riskwright.render.prose.text import sentence
 from riskwright.results.findings.base import Finding, Horizon, Place
 from riskwright.results.headcount import PATIENT, RECORD
 from riskwright.results.times import duration
@@ -22,7 +24,7 @@ def wording[F: Finding](say: Callable[[F], str]) -> Callable[[F], str]:
 def message_of(finding: Finding) -> str:
     """The finding in words."""
     message = _wordings()[type(finding)](finding)
-    return f"For “{finding.other_outcome}”: {message}" if finding.other_outcome else message
+    return f"For {phrase(finding.other_outcome)}: {message}" if finding.other_outcome else message
 
 
 def worded(findings: Iterable[Finding]) -> list[Finding]:
@@ -40,7 +42,7 @@ def _wordings() -> dict[type[Finding], Callable[[Any], str]]:
 
 def the_model(label: str) -> str:
     """A model at the start of a sentence."""
-    return f"The “{label}” model"
+    return sentence(model_name(label))
 
 
 def at(horizon: Horizon | None) -> str:
@@ -70,4 +72,6 @@ def in_brackets(value: float, form: str = "{:,}") -> str:
 
 def share(percent: float, or_else: str = "many") -> str:
     """A percentage to come before "of", or a word in its place if it is withheld."""
-    return or_else if percent is WITHHELD else f"{percent:.0f}%"
+    if percent is WITHHELD:
+        return or_else
+    return "under 1%" if 0 < percent < 0.5 else f"{percent:.0f}%"

@@ -2,6 +2,7 @@
 
 from riskwright.errors import listing
 from riskwright.render.prose.findings.base import noun, the_model, wording
+from riskwright.render.prose.names import model_name
 from riskwright.results.findings.model import (
     CompetingPenalised,
     EmptyModel,
@@ -19,8 +20,8 @@ from riskwright.results.findings.model import (
 @wording
 def empty_model(found: EmptyModel) -> str:
     return (
-        f"{'The penalty' if found.by_penalty else 'Selection'} removed every term of the "
-        f"“{found.model}” model: it gives everyone the same risk."
+        f"{'The penalty' if found.by_penalty else 'Selection'} removed every term of "
+        f"{model_name(found.model)}: it gives everyone the same risk."
     )
 
 
@@ -81,7 +82,7 @@ def no_complete_case_fit(found: NoCompleteCaseFit) -> str:
 def hazards_not_proportional(found: HazardsNotProportional) -> str:
     which = f", most clearly for {', '.join(found.predictors[:6])}" if found.predictors else ""
     return (
-        f"In the “{found.model}” model, hazard ratios change over time{which}. Each is an average "
+        f"In {model_name(found.model)}, hazard ratios change over time{which}. Each is an average "
         "over follow-up; judge the risks by their calibration at the horizon."
     )
 
@@ -97,6 +98,6 @@ def empty_stratum(found: EmptyStratum) -> str:
 @wording
 def competing_penalised(found: CompetingPenalised) -> str:
     return (
-        f"In the “{found.model}” model, a hazard ratio of the competing event would have been 0 "
+        f"In {model_name(found.model)}, a hazard ratio of the competing event would have been 0 "
         "or infinite, so that equation has a weak penalty and no intervals."
     )

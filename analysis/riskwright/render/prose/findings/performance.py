@@ -11,9 +11,11 @@ from riskwright.render.prose.findings.base import (
     the_model,
     wording,
 )
+from riskwright.render.prose.names import model_name
 from riskwright.render.prose.schemes import described
 from riskwright.results.findings.performance import (
     AucBelowHalf,
+    CertainAndWrong,
     ComparatorMissing,
     CutPointsCross,
     Evaluated,
@@ -23,7 +25,6 @@ from riskwright.results.findings.performance import (
     ManyIndeterminate,
     ManyWithoutDiscrimination,
     Miscalibrated,
-    NoCalibrationSlope,
     NoDiscrimination,
     NotAtNewSites,
     NotEvaluated,
@@ -65,7 +66,7 @@ def not_validated(found: NotValidated) -> str:
 @wording
 def not_evaluated(found: NotEvaluated) -> str:
     return (
-        f"{found.file} lacks the column of the “{found.model}” model, which was not evaluated "
+        f"{found.file} lacks the column of {model_name(found.model)}, which was not evaluated "
         "there."
     )
 
@@ -130,10 +131,11 @@ def miscalibrated(found: Miscalibrated) -> str:
 
 
 @wording
-def no_calibration_slope(found: NoCalibrationSlope) -> str:
+def certain_and_wrong(found: CertainAndWrong) -> str:
     return (
-        f"{_subject(found.of)} has no calibration slope: a risk of exactly 0 had the event, or "
-        "one of exactly 1 did not."
+        f"{_subject(found.of)} gave a risk of exactly 0 to someone who had the event, or of "
+        "exactly 1 to someone who did not. Its calibration slope and intercept are for the "
+        "patients whose risks were between those limits."
     )
 
 
@@ -142,7 +144,7 @@ def subgroup_miscalibrated(found: SubgroupMiscalibrated) -> str:
     groups = (
         group + in_brackets(r, "observed/expected {:.2f}") for group, r in found.oe_ratios.items()
     )
-    return f"{_subject(found.of)} is miscalibrated in these subgroups: {', '.join(groups)}."
+    return f"{_subject(found.of)} is miscalibrated in some subgroups. {'. '.join(groups)}."
 
 
 @wording
@@ -192,7 +194,7 @@ def few_sites(found: FewSites) -> str:
 def comparator_missing(found: ComparatorMissing) -> str:
     return (
         f"In {place(found.place)}, {share(found.percent, 'some')} of the rows have no prediction "
-        f"from the “{found.model}” model. Its results, and every comparison with it, are for the "
+        f"from {model_name(found.model)}. Its results, and every comparison with it, are for the "
         "rest. The other models’ own results are for everyone, so compare them with it only by "
         "those comparisons."
     )
@@ -211,7 +213,7 @@ def not_at_new_sites(found: NotAtNewSites) -> str:
 def too_small_to_develop(found: TooSmallToDevelop) -> str:
     basis = "the expected performance" if found.stated else "a modest assumed performance"
     message = (
-        f"By Riley’s criteria and {basis}, the “{found.model}” model needs {found.needed:,} "
+        f"By Riley’s criteria and {basis}, {model_name(found.model)} needs {found.needed:,} "
         f"patients, and had {number(found.patients, 'fewer')}."
     )
     if found.other_models:

@@ -5,11 +5,20 @@ from collections.abc import Iterator
 
 from riskwright.render.exhibits import INDENT, Grid, batches, exhibit
 from riskwright.render.kinds.base import kind_of
-from riskwright.render.prose.text import NONE, counted, fixed, percent, share, significant
+from riskwright.render.prose.text import (
+    NONE,
+    between,
+    counted,
+    fixed,
+    percent,
+    plain,
+    share,
+    significant,
+)
 from riskwright.render.reader import Reader
 from riskwright.results.headcount import RECORD
 from riskwright.results.settings import CohortSettings, ExclusionRule
-from riskwright.results.tables.cohort import DEVELOPMENT, CharacteristicRow, VariableRow
+from riskwright.results.tables.cohort import DEVELOPMENT, CharacteristicRow
 from riskwright.results.withheld import WITHHELD
 
 MOST_VARIABLES = 100
@@ -45,7 +54,12 @@ def characteristics(reader: Reader) -> Iterator[Grid]:
     by = f", by {kind.columns_by}" if parts else ""
     if columns := [column for column in columns if column[1]]:
         rows = reader.size(flow) if flow.repeats else f"{reader.unit}s"
-        yield _describe(reader, f"Characteristics of the {rows}{by}.", columns)
+        yield _describe(
+            reader,
+            f"Characteristics of the {rows}{by}.",
+            columns,
+            "" if "non_events" in parts else None,
+        )
 
 
 @exhibit()
@@ -53,11 +67,21 @@ def case_mix(reader: Reader) -> Iterator[Grid]:
     first, *others = _cohorts(reader)
     for batch in batches(others, 3) if first[1] else []:
         yield _describe(
-            reader, "Characteristics of the external and the main cohorts.", [first, *batch]
+            reader,
+            "Characteristics of the main and the external cohorts.",
+            [first, *batch],
+            reader.flows[1].cohort if len(others) == 1 else None,
         )
 
 
-def _describe(reader: Reader, caption: str, columns: list[Column]) -> Grid:
+def _describe(reader: Reader, caption: str, columns: list[Column], sample: str | None) -> Grid:
+    """The standardised differences of this `sample` get a column, if there are any."""
+    compared = sample is not None and {
+        found.term: found
+        for found in reader.results.select(
+            measure="standardised_difference", sample=sample, variant=""
+        )
+    }
     note = "Values are median (lower to upper quartile), or number (%) among those with a value."
     note += _counted_by(reader)
     grid = Grid(
@@ -66,7 +90,7 @@ def _describe(reader: Reader, caption: str, columns: list[Column]) -> Grid:
         [1.6] + [1] * len(columns),
         note=note,
     )
-    described = reader.table(VariableRow, described=True)
+    described = [variable for variable in reader.variables.values() if variable.described]
     group = None
     for variable in described[:MOST_VARIABLES]:
         name = variable.name
@@ -75,6 +99,7 @@ def _describe(reader: Reader, caption: str, columns: list[Column]) -> Grid:
             grid.heading(group or "Other")
         rows = [summaries.get(name) for _, summaries in columns]
         label = reader.variable(name, unit=True)
+        first = len(grid.rows)
         if variable.type == "categorical":
             grid.rows.append([label, *[""] * len(rows)])
             seen = [level for row in rows if row for level in row.counts or {}]
@@ -90,7 +115,20 @@ def _describe(reader: Reader, caption: str, columns: list[Column]) -> Grid:
                 ]
             )
         else:
-            grid.rows.append([label, *_quartiles([row.quartiles if row else None for row in rows])])
+            grid.rows.append([label, *quartiles([row.quartiles if row else None for row in rows])])
+        if compared:
+            grid.rows[first] = [
+                *grid.rows[first],
+                plain(compared[name]) if name in compared else NONE,
+            ]
+    if compared:
+        grid.header, grid.widths = [*grid.header, "Standardised difference"], [*grid.widths, 0.85]
+        order = (
+            "the external minus the main cohort"
+            if sample
+            else "those with the event minus those without"
+        )
+        grid.note += f" Standardised differences are {order}; that of a category has no sign."
     if (more := len(described) - MOST_VARIABLES) > 0:
         grid.note += f" The other {counted(more, 'variable')} are in results/tables.json."
     return grid
@@ -103,15 +141,15 @@ def _count(row: CharacteristicRow | None, level: str) -> str:
     return f"{count:,} ({share(count, row.n - row.missing)})"
 
 
-def _quartiles(columns: list[list[float] | None]) -> list[str]:
+def quartiles(columns: list[list[float] | None], lead: str = "") -> list[str]:
     """Three significant digits of the row's largest value, less any that are 0 throughout."""
-    values = [value for quartiles in columns for value in quartiles or []]
+    values = [value for three in columns for value in three or []]
     largest = max(map(abs, values), default=0) or 1
     digits = max(2 - math.floor(math.log10(largest)), 0)
     while digits and all(round(value, digits) == round(value, digits - 1) for value in values):
         digits -= 1
-    shown = [[fixed(value, digits) for value in quartiles or []] for quartiles in columns]
-    return [f"{q[1]} ({q[0]}\u00a0to\u00a0{q[2]})" if q else NONE for q in shown]
+    shown = [[fixed(value, digits) for value in three or []] for three in columns]
+    return [f"{q[1]} ({lead}{between(q[0], q[2])})" if q else NONE for q in shown]
 
 
 @exhibit()
@@ -166,7 +204,7 @@ def _imputed(reader: Reader, name: str, fill: str | float | None) -> str:
         return "Multiply imputed"
     if fill is None:
         return "Its median" if continuous else "The commonest"
-    return significant(float(fill), 10) if continuous else reader.level(name, fill)
+    return significant(float(fill), 5) if continuous else reader.level(name, fill)
 
 
 @exhibit("supplement")

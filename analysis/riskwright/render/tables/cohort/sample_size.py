@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from riskwright.render.exhibits import Grid, exhibit
-from riskwright.render.prose.text import NONE, whole_number
+from riskwright.render.prose.text import NONE, percent, whole_number
 from riskwright.render.reader import Reader
 from riskwright.results.headcount import RECORD
 from riskwright.results.tables.cohort import SampleSizeRow
@@ -64,6 +64,10 @@ def validation_size(reader: Reader) -> Iterator[Grid]:
         "For 95% intervals of width 0.1 for the AUC, and 0.2 for the slope, O/E and standardised "
         f"net benefit.{_counted_once(reader)}"
     )
+    if reader.study.thresholds[1:]:
+        grid.note += (
+            f" Net benefit is at the first threshold, {percent(reader.study.thresholds[0])}."
+        )
     for view in [v for v in reader.featured_views if v.new_patients and v.key != "cluster"] or [
         *reader.featured_views[:1],
         reader.all_views[-1],

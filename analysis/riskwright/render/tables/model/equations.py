@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from riskwright.render.exhibits import Grid, exhibit
+from riskwright.render.prose.names import phrase
 from riskwright.render.prose.text import aligned, counted, joined, p_value, sentence, significant
 from riskwright.render.reader import Reader
 from riskwright.results import Estimate
@@ -19,11 +20,15 @@ def equations(reader: Reader) -> Iterator[Grid]:
         plain = not reader.earlier and not reader.table(BaselineRow, model=model.name)
         if model.baseline or (model.origin.update and plain and not model.knots):
             continue  # the table of published models has it all
-        rows = reader.results.select(measure="coefficient", model=model.name)
-        for (part, _), found in groupby(rows, lambda row: (row.variant, row.horizon)):
-            terms = list(found)
-            if part != "univariable" and sum(row.estimate != 0 for row in terms) <= MOST_TERMS:
-                yield _equation(reader, model, terms)
+        yield from equations_of(reader, model)
+
+
+def equations_of(reader: Reader, model: ModelRow) -> Iterator[Grid]:
+    rows = reader.results.select(measure="coefficient", model=model.name)
+    for (part, _), found in groupby(rows, lambda row: (row.variant, row.horizon)):
+        terms = list(found)
+        if part != "univariable" and sum(row.estimate != 0 for row in terms) <= MOST_TERMS:
+            yield _equation(reader, model, terms)
 
 
 def _equation(reader: Reader, model: ModelRow, found: list[Estimate]) -> Grid:
@@ -73,6 +78,6 @@ def _notes(
         yield f"Reference levels, which add nothing: {joined(references)}."
     for name, knots in model.knots.items():
         yield (
-            f"The knots of {reader.variable(name)} are "
+            f"The knots of {phrase(reader.variable(name))} are "
             f"{joined(significant(knot, 6) for knot in knots)}."
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from riskwright.render.exhibits import Grid, exhibit
+from riskwright.render.prose.names import phrase
 from riskwright.render.prose.text import NONE, fixed, significant
 from riskwright.render.reader import Reader
 from riskwright.render.tables.performance.measures import INTERVALS
@@ -22,7 +23,7 @@ UPDATES = {
 def published(reader: Reader) -> Iterator[Grid]:
     models = [model for model in reader.models.values() if model.origin.update]
     used = [update for update in UPDATES if any(model.origin.update == update for model in models)]
-    caption = f"Coefficients of the published models, for “{reader.outcome}”{reader.when}."
+    caption = f"Coefficients of the published models, for {phrase(reader.outcome)}{reader.when}."
     grid = Grid(caption, ["Term", *(UPDATES[update] for update in used)], [2.3] + [1] * len(used))
     grid.note = (
         "A points model’s published values are its points. A dash marks what was not published, or "

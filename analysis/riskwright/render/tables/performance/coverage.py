@@ -23,7 +23,8 @@ HEADINGS = {"cv": "Cross-validation", "bootstrap": "Bootstrap", "cluster": "Leav
 
 @exhibit("supplement")
 def coverage_table(reader: Reader) -> Iterator[Grid]:
-    if not reader.fitted or not {"cv", "corrected"} & {scheme.kind for scheme in reader.schemes}:
+    resampled = {"cv", "corrected"} & {scheme.kind for scheme in reader.schemes}
+    if not (reader.fitted and resampled and "auc" in reader.measures):
         return
     text = (files("riskwright.reports") / "coverage.csv").read_text(encoding="utf-8")
     cells = list(csv.DictReader(text.splitlines()))

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: b34490e953e75d38314548207ed735632d5cbc79024f2ce9ecd9e56f6a7f1fa7
+  .skops: c7b9db6b3417db64bfd40d954dac511790ff017c3d346f972223fafa483652f3

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: e6a9c3c7e9ed998d9718e67f20010126ec6648baed683237d0b5333ad1f655c2
+  .skops: d53f18a40b2a33cf782647ace1aae2fdac5628e84e2d92f432e3002082b96314

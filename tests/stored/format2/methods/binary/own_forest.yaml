@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: 470e410bac842a71f06789566814a91d62b678f32d7facc26f5441ff7ea148cd
+  .skops: 9b62b38f98ce241ce30d073453cdc2bab645b8a464181817de2136bba1c3f1af

@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: dbf1ac39dd5725d4c05375e5bee2fe957164b6a35d030c44a8e97a8b4914d18f
+  .skops: 4e6c5a2bd00f25dc1fb525ae7f711f093800458938b6b875db5612abbc60c1ab

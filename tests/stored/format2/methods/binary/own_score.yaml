@@ -53,4 +53,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: b6ecbdc68fde30ef420b2b16aba9bffb59c24e9614f3bc4d8499aa3f7ea211e8
-  .skops: bfd105e790c753fcb1a79ce8ee3c4403931cd6680a0bd3722a2e3f8d6c6cb532
+  .skops: 6468522e9fb7aac59c42c6f0d206d283300a71445acefe98b29da129cc6a4a27

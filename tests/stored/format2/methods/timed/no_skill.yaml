@@ -16,5 +16,5 @@ id: id
 variables: {}
 predictors: []
 by_horizon:
-- intercept: -2.0147371240057947
-- intercept: -0.7695797065365094
+- intercept: -2.014727477082773
+- intercept: -0.7688921843527329

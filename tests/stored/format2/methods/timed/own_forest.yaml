@@ -57,4 +57,4 @@ versions:
   xgboost-cpu: 3.4.1
 sha256:
   .npz: 1eaae76029d1b5320bc9eea618ea658900ec71c18ede67bed36c23b2eaacd1f1
-  .skops: 629a0c7095782b30756c1883a603d38bcb09ffaf51607d0e250b64079fe5f4a1
+  .skops: 2875f3811c28eb9e486c1de11ce8cf0d870d6cdffc909907cd567e847d8ec0d3

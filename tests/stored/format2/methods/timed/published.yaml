@@ -30,7 +30,7 @@ predictors:
 fill:
   published.x0: -0.135
 by_horizon:
-- intercept: -2.049281350048578
-  published.x0: 0.5536181965647814
-- intercept: -0.7291530863108918
-  published.x0: 0.28096928370911195
+- intercept: -2.0492716706994347
+  published.x0: 0.5536183511008951
+- intercept: -0.7284862853242576
+  published.x0: 0.28076069703924655

@@ -1,4 +1,4 @@
-"""The author's text, a journal's figures, the difference of two runs, and the R bundle."""
+"""Slips in the author's text, a journal's figures, the difference of two runs, and the R bundle."""
 
 import shutil
 from pathlib import Path
@@ -20,7 +20,7 @@ from riskwright.tools.r import require_r
         ("[@nobody]", "line 2: the bibliography has no 'nobody'", False),
         ("# Aims", "starts with its TRIPOD", False),
         ("{{auc}}", "Add its `sample=`: 'apparent', 'cv'", True),
-        ("{{auc model=n}}", "`model` can be 'm'", True),
+        ("{{auc model=n}}", "The nearest: {{auc model=m sample=cv}}", True),
         ("{{slope}} {{auc model=n}}", "Did you mean 'calibration_slope'?\ntext.md, line 2", True),
         ("@fig-flo", "Did you mean 'fig-flow'", True),
     ],

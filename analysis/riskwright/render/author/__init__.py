@@ -1,0 +1,1 @@
+"""The author's own text, and the results that it quotes."""

@@ -1,0 +1,1 @@
+"""A manuscript for a journal, with its supplement and checklist."""

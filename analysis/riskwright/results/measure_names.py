@@ -1,0 +1,22 @@
+"""The values of `measure` in estimates.csv that are not registered measures of performance."""
+
+_NAMES = """
+aic auc_between_groups auc_difference auc_gap baseline_survival brier_difference
+calibration_slope_gap candidate_parameters cardinality censoring_chi2 censoring_hazard_ratio
+classification_instability coefficient contribution cumulative_contribution degrees_of_freedom
+effective_rows_scored effective_sample_size event_rate events_caught events_missed_after_removal
+events_needed events_never_flagged events_reclassified expected_events expected_non_events
+f_statistic failed_fits family_contribution family_cumulative_contribution flagged gain
+gain_concordance gain_rank harrell_c_difference hazard_ratio indeterminate intercept_shift
+kruskal_wallis ks_statistic l1_ratio label_ir likelihood_ratio_chi2 list_size local_importance
+location macro_auc_difference max_ir mean_absolute_prediction_error mean_absolute_risk_difference
+mean_absolute_shap mean_ir mean_shift membership_auc net_benefit_gap non_events_needed
+non_events_reclassified odds_ratio oe_ratio_gap patients_to_develop patients_to_validate penalty
+permutation_importance permutation_importance_concordance permutation_importance_rank ph_chi2
+risk_difference_high risk_difference_low scale scumble sensitivity_between_groups sensitivity_goal
+shape share_over_1_point_apart share_over_5_points_apart share_selected shrinkage site_sd
+specificity_between_groups specificity_goal spread_ratio standardised_difference step_gain
+terms_kept threshold threshold_sd trees uno_c_difference update_intercept update_slope wald_chi2
+weight
+"""
+OTHER_MEASURES = tuple(_NAMES.split())

@@ -5,7 +5,7 @@ Title and abstract:
   2: {topic: Abstract, section: summary, paper: abstract, as: "2"}
 Introduction:
   3: {topic: "Background, and the test’s intended use", paper: introduction, as: "3a"}
-  4: {topic: Aims and hypotheses, paper: aims, as: "4"}
+  4: {topic: Aims and hypotheses, section: summary, paper: aims, as: "4"}
 Methods:
   5: {topic: Prospective or retrospective, paper: design}
   6: {topic: Eligibility, section: data, needs: exclusions, paper: design, as: "6b"}

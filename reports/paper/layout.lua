@@ -19,3 +19,8 @@ function Image(image)
   image.caption = pandoc.Inlines(image.attributes["fig-alt"] or "")
   return image
 end
+
+-- Word joiners kept text from being read as markup. They would only hinder an editor's search.
+function Str(word)
+  return pandoc.Str((word.text:gsub("\u{2060}", "")))
+end

@@ -11,7 +11,8 @@ from pytest import approx
 from ruamel.yaml import YAML
 from scipy.stats import kstest
 
-from helpers import command
+import riskwright
+from helpers import command, paper_of
 from reading import squeeze, table, texts
 from riskwright.commands.report import FORMATS
 from riskwright.examples import EXAMPLES, diagnosis, stent
@@ -23,6 +24,12 @@ DOCS = Path(__file__).parents[2] / "docs" / "how-to"
 
 def registry(name, rows):
     return pd.read_csv(io.StringIO(EXAMPLES[name].data(rows)["registry.csv"]))
+
+
+def assert_fits_a_journal(folder):
+    paper, said = paper_of(riskwright.read_results(folder))
+    assert 3 < len(paper.layout.main) <= 5 and 400 < paper.counts["words"] < 1700
+    assert paper.counts["abstract_words"] < 300 and "simulated patients" in said["Abstract"]
 
 
 def test_the_bleeding_cohort_has_the_margins_of_table_1():
@@ -96,6 +103,7 @@ def test_a_report_has_every_exhibit_that_its_papers_page_names(
         assert name != "bleeding" or squeeze("variable set") in text
     for figure in Path("out/figures").glob("*.svg"):
         assert "SIMULATED" in figure.read_text(encoding="utf-8")
+    assert_fits_a_journal("out")
 
 
 @pytest.mark.xdist_group("r")
@@ -118,6 +126,7 @@ def test_the_diagnosis_example_goes_through_its_lock_to_a_validation_that_r_agre
         named = re.findall(r"`((?:tables|figures)/[\w-]+)`", rows)
         assert len(named) > 8
         assert [each for each in named if not list(Path(stage).glob(f"{each}.*"))] == []
+        assert_fits_a_journal(stage)
         command("lock", stage)
     assert [row[2] for row in table(Path("validation"), "cut-points")[1:4]] == [
         "Pre-specified",

@@ -80,8 +80,7 @@ class TestDemo:
                 )
             )
 
-        assert colours("forest-1") == colours("overview") == {"#0072b2"}
-        assert colours("forest-2") == {"#d55e00"}
+        assert colours("forest-2") == colours("overview") == {"#d55e00"}
         assert (
             len(
                 colours("discrimination")

@@ -26,6 +26,7 @@ models:
   lasso: {method: lasso, label: Lasso}
   boosted: {method: xgboost, label: XGBoost}
 
+primary: full
 validation: {method: cv, folds: 5, repeats: 2}
 subgroups: [sex, race, age_group]
 thresholds: [0.1, 0.2, 0.3]

@@ -63,7 +63,7 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableText">
     <w:name w:val="Table Text"/><w:basedOn w:val="Normal"/>
-    <w:pPr><w:spacing w:before="25" w:after="25"/></w:pPr><w:rPr><w:sz w:val="17"/></w:rPr>
+    <w:pPr><w:spacing w:before="25" w:after="25"/></w:pPr><w:rPr><w:sz w:val="{{ 19 if submission else 17 }}"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableTextTogether">
     <w:name w:val="Table Text Together"/><w:basedOn w:val="TableText"/><w:pPr><w:keepNext/></w:pPr>
@@ -71,7 +71,7 @@
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableNote">
     <w:name w:val="Table Note"/><w:basedOn w:val="Normal"/>
     <w:pPr><w:keepLines/><w:spacing w:before="60" w:after="240"/></w:pPr>
-    <w:rPr><w:color w:val="444444"/><w:sz w:val="16"/></w:rPr>
+    <w:rPr><w:color w:val="444444"/><w:sz w:val="{{ 18 if submission else 16 }}"/></w:rPr>
   </w:style>
   <w:style w:type="character" w:styleId="Hyperlink"><w:name w:val="Hyperlink"/><w:rPr><w:color w:val="0B5C94"/></w:rPr></w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="VerbatimChar">

@@ -84,7 +84,10 @@ def test_the_results_are_those_of_the_primary_model(said, results, frame):
         )
         assert words in said["Abstract"] and words in said["Results"]
     ours = results.get("auc", model="full", sample="cv", variant="among those with doctor")
-    assert "with both predictions, the physician’s estimate had a higher AUC" in said["Results"]
+    assert (
+        f"In the {ours.n:,} patients with both predictions, the physician’s estimate had a higher"
+        in said["Results"]
+    )
     assert f"against {ours.estimate:.3f} for the primary model" in said["Results"]
     assert "In cross-validation, there was no clear difference by sex" in said["Results"]
     assert "In the GBSG cohort, performance differed by sex: the AUC was" in said["Results"]
@@ -149,6 +152,8 @@ def test_a_time_to_event_at_several_sites():
     assert f"the observed risk was {rate.estimate:.1%}" in said["Abstract"]
     for words in ("competing events", "inverse probability", "clustering by site", "3 groups of"):
         assert words in said["Methods"]
+    ratios = [e.estimate for e in own.select(measure="oe_ratio", analysis="sites") if e.split]
+    assert f"O/E ranged from {min(ratios):.2f} to {max(ratios):.2f}" in said["Results"]
     assert "Uno’s C was" in said["Results"] and len(paper.layout.main) == 5
 
 
@@ -192,3 +197,12 @@ def test_a_label_keeps_the_capital_of_a_name():
         "the GRACE score",
     ]
     assert cohort_name("The 2019 trial") == "the 2019 trial"
+
+
+def test_a_predictor_that_the_lasso_removed_is_not_said_to_be_used(frame):
+    models = {"m": {"method": "lasso", "penalty": 0.06}}
+    own = run(
+        frame.assign(y=1 * (frame.x1 > 0.3 * frame.x2)), predictors=["x1", "sex"], models=models
+    )
+    assert own.get("terms_kept").estimate == 1
+    assert "The final model used x1. " in paper_of(own)[1]["Abstract"]

@@ -21,6 +21,7 @@ from riskwright.results.tables.cohort import (
     FlowRow,
     OutcomeRow,
     Size,
+    VariableRow,
 )
 from riskwright.results.times import duration
 
@@ -199,7 +200,9 @@ class Numbers:
         if quote.name == "median":
             if not row.quartiles:
                 raise InputError(f"{quote}: {name!r} has no median. Try `count`.")
-            return quartiles([row.quartiles], "interquartile range ")[0]
+            (about,) = self.results.rows(VariableRow, name=name)
+            median, _, rest = quartiles([row.quartiles], "interquartile range ")[0].partition(" ")
+            return " ".join(filter(None, [median, about.unit, rest]))
         if (level := quote.key.get("level", "1")) not in (counts := row.counts or {}):
             raise InputError(f"{quote}: {name!r} has no level {level!r}. {suggest(level, counts)}")
         return f"{counts[level]:,} ({text.share(counts[level], row.n - row.missing)}%)"

@@ -75,7 +75,7 @@ def abstract_design(w: Writer) -> Sentences:
         for s in reader.schemes
         if model.fitted and reader.get(reader.lead, model.name, s.name)
     ]
-    clauses = [f"internally by {joined(ways)}"] if ways else []
+    clauses = [f"internally by {joined(ways, 'and by')}"] if ways else []
     if names := [cohort_name(sample.label) for sample in reader.externals]:
         clauses.append(f"externally in {joined(names)}")
     if clauses and model.fitted:
@@ -112,7 +112,7 @@ def abstract_outcome(w: Writer) -> Sentences:
     if w.test and "primary" in w.test.cuts:
         measures = ["sensitivity", "specificity", *measures]
     elif w.model.scale == "risk" and reader.judges_risks:
-        measures += ["calibration", "net benefit"]
+        measures += ["calibration"] if w.find("calibration_slope", reader.primary_views[0]) else []
     yield t"We assessed {joined(measures)}."
 
 
@@ -121,8 +121,8 @@ def abstract_results(w: Writer) -> Sentences:
     reader = w.reader
     if had := outcomes_of(w, reader.flows[0]):
         yield t"{'In the main cohort, ' if reader.externals else 'Overall, '}{had}."
-    if w.develops and 0 < len(w.model.predictors) <= 8:
-        yield t"The final model used {phrases(map(reader.variable, w.model.predictors))}."
+    if w.develops and 0 < len(w.predictors) <= 8:
+        yield t"The final model used {phrases(map(reader.variable, w.predictors))}."
     if w.test and "primary" in w.test.cuts:
         yield from (
             one

@@ -18,10 +18,17 @@ from riskwright.render.paper import exhibits
 from riskwright.render.paper.manuscript import PAGE_BREAK, Paper
 from riskwright.render.paper.numbering import PLACE, REFERENCE, Numbering
 from riskwright.render.prose.markdown import Markdown, escape
-from riskwright.render.tables.checklist import IN_PART, NOT_APPLICABLE, WAITING, Entry, filled
+from riskwright.render.tables.checklist import (
+    IN_PART,
+    NOT_APPLICABLE,
+    REPORTED,
+    WAITING,
+    Entry,
+    filled,
+)
 
 Quarto = Callable[..., CompletedProcess[str]]
-OWN_TEXT = "In your own text; check it"
+OWN_TEXT = "Check your own text there"
 
 
 def write_paper(paper: Paper, folder: Path, work: Path, quarto: Quarto) -> list[str]:
@@ -37,9 +44,11 @@ def write_paper(paper: Paper, folder: Path, work: Path, quarto: Quarto) -> list[
     ending = [
         _main_exhibit(paper, own, numbering.add(own), captions, folder, work) for own in layout.main
     ]
-    manuscript = f"\n\n{PAGE_BREAK}\n\n".join(
-        [paper.title_page(), body, *sorted(ending, key=lambda text: "Table Caption" not in text)]
-    )
+    tables = [text for text in ending if "Table Caption" in text]
+    figures = [text for text in ending if text not in tables]
+    if figures and not paper.journal.figures.in_manuscript:
+        figures = ["\n\n".join(["# Figure legends", *figures])]
+    manuscript = f"\n\n{PAGE_BREAK}\n\n".join([paper.title_page(), body, *tables, *figures])
     supplement = _supplement(paper, manuscript, numbering, captions)
     for name, text in {"manuscript": manuscript, "supplement": supplement}.items():
         text = numbering.resolved(text, name == "supplement")
@@ -157,7 +166,7 @@ def _checklists(paper: Paper, numbering: Numbering, pages: dict[str, int]) -> st
         if status == NOT_APPLICABLE:
             return status, ""
         if entry.item["topic"].startswith(("Title", "Named as")):
-            return "Reported", "Title page"
+            return REPORTED, "Title page"
         start = (
             name
             if about.heading
@@ -165,22 +174,22 @@ def _checklists(paper: Paper, numbering: Numbering, pages: dict[str, int]) -> st
             if about.part == "Abstract"
             else f"part-{about.part.lower()}"
         )
-        own = any(
-            paper.author.passages.get((kind, name)) for kind in ("replace", "add")
-        ) and paper.is_authors(name)
+        replaced = ("replace", name) in paper.author.passages
+        own = paper.is_authors(name) and (replaced or status != REPORTED)
         if name == "abstract" and not entry.written:
             status = (
-                IN_PART
-                if any(each.startswith("abstract") for each in paper.to_write)
-                else "Reported"
+                IN_PART if any(each.startswith("abstract") for each in paper.to_write) else REPORTED
             )
         elif own and not entry.written:
             status = OWN_TEXT
+        elif not entry.written and name in paper.to_write and not paper.writer.text(name):
+            status = WAITING
         places = []
         in_main = entry.written or own or (status != WAITING and not entry.item.get("supplement"))
         if in_main and start in pages:
             places.append(
-                f"{': '.join(filter(None, [about.part, about.heading]))} (page {pages[start]})"
+                f"{': '.join(filter(None, [about.part, paper.heading_of(name)]))} (page "
+                f"{pages[start]})"
             )
         if title := numbering.sections.get(f"sec-{entry.section}"):
             places.append(f"Supplement: {title}")

@@ -26,6 +26,10 @@ MAIN_TEXT = ("Introduction", "Methods", "Results", "Discussion")
 PAGE_BREAK = "::: {.page-break}\n:::"
 # The run can say something in these, but never all that a reader needs.
 NEVER_WHOLE = ("design", "limitations")
+DIAGNOSTIC = {  # a diagnostic study's own headings, and what the author must write under each
+    "outcome": ("Reference standard", "how the target condition was established, and any blinding"),
+    "models": ("Index test", "how the test was done, and how its cut point was chosen"),
+}
 
 
 def words_in(text: str) -> int:
@@ -100,8 +104,9 @@ class Paper:
             each.render(self.numbers, under) for each in (ours, *theirs) if each.source.strip()
         ]
         key_points = name == "key-points" and self.journal.key_points
-        needs = key_points.needs if key_points else about.needs
-        unfinished = not parts or (name in NEVER_WHOLE and not self.is_authors(name))
+        of_test = DIAGNOSTIC.get(name) if self.writer.test else None
+        needs = key_points.needs if key_points else of_test[1] if of_test else about.needs
+        unfinished = not parts or ((name in NEVER_WHOLE or of_test) and not self.is_authors(name))
         if (
             needs
             and unfinished
@@ -112,6 +117,13 @@ class Paper:
             reminder = escape(f"[Author to write: {needs}.]")
             parts.append(Markdown(f"[{reminder}]{{.mark}}"))
         return "\n\n".join(parts)
+
+    def heading_of(self, name: str) -> str:
+        return (
+            DIAGNOSTIC[name][0]
+            if self.writer.test and name in DIAGNOSTIC
+            else SECTIONS[name].heading
+        )
 
     def _removed(self, name: str) -> bool:
         """An empty replacement takes a section out."""
@@ -126,7 +138,7 @@ class Paper:
             found["Key points"] = self.section("key-points")
         for part, own in groupby(SECTIONS.items(), lambda pair: pair[1].part):
             if part not in found:
-                texts = ((name, about.heading, self.section(name)) for name, about in own)
+                texts = ((name, self.heading_of(name), self.section(name)) for name, _ in own)
                 found[part] = "\n\n".join(
                     f"## {heading} {{#{name}}}\n\n{text}" if heading else text
                     for name, heading, text in texts
@@ -138,12 +150,17 @@ class Paper:
         if self.is_authors("abstract"):
             return self.section("abstract")
         texts = {
-            heading: " ".join(filter(None, (self.section(f"abstract-{part}") for part in parts)))
+            heading: " ".join(filter(None, (self._abstract_part(part, parts[0]) for part in parts)))
             for heading, parts in self.journal.abstract.items()
         }
         return "\n\n".join(
             f"**{escape(heading)}.** {text}" for heading, text in texts.items() if text
         )
+
+    def _abstract_part(self, part: str, first: str) -> str:
+        """An objective such as "To develop a model" can stand only under a heading of its own."""
+        text = self.section(f"abstract-{part}")
+        return re.sub(r"^\[To ", "[We aimed to ", text) if part == "objective" != first else text
 
     def body(self) -> str:
         """From the abstract to the references."""

@@ -11,7 +11,12 @@ from riskwright.render.prose.names import in_words, model_name, phrase, phrases
 from riskwright.render.prose.schemes import described
 from riskwright.render.prose.sentences import listed
 from riskwright.render.prose.text import joined, mid_sentence, percent
-from riskwright.results.tables.cohort import CensoringRow, CharacteristicRow, SampleSizeRow
+from riskwright.results.tables.cohort import (
+    DEVELOPMENT,
+    CensoringRow,
+    CharacteristicRow,
+    SampleSizeRow,
+)
 from riskwright.results.tables.model import Description, ModelRow
 
 MOST_LISTED, MOST_NAMED = 25, 5  # predictors; and other models
@@ -29,7 +34,7 @@ KINDS = {
     "no_skill": "a benchmark with no predictors",
     "label_rates": "a benchmark with no predictors",
     "local_glm": "a neural network (LocalGLMnet)",
-    "binary_relevance": "a set of models with one for each outcome",
+    "binary_relevance": "a separate model for each outcome",
     "label_powerset": "a model of combinations of outcomes",
     "classifier_chain": "a chain of classifiers",
     "label_ranking": "a model of pairs of outcomes",
@@ -47,6 +52,8 @@ def kind_of_model(model: ModelRow) -> str:
 def _kind(about: Description) -> str:
     if about.code in ("with_ties", "as_log_hazard", "at_each_horizon") and about.base:
         return _kind(about.base)
+    if about.base and about.code in KINDS:
+        return f"{KINDS[about.code]}, by {model_phrase(about.base)}"
     if about.code == "penalised":
         family = "Cox" if about.options["family"] == "cox" else "logistic"
         method = str(about.options["method"]).replace("_", " ")
@@ -142,8 +149,17 @@ def sample_size(w: Writer) -> Sentences:
             )
             yield t"We had {w.count('patients')}."
             break
-    if see := w.see("validation_size"):
-        yield t"We also calculated the sample size for a precise validation [@riley2021]{see}."
+    if not (see := w.see("validation_size")):
+        return
+    for view in (
+        view for view in reader.primary_views if view.new_patients and view.key != "cluster"
+    ):
+        if precise := w.find("patients_to_validate", view):
+            had = w.count("patients", view.key if view.key != "apparent" else DEVELOPMENT)
+            yield (
+                t"{w.where(view)}a precise validation [@riley2021] would need {precise:estimate} "
+                t"patients, and we had {had}{see}."
+            )
 
 
 @section
@@ -226,7 +242,7 @@ def _missing_rules(w: Writer, by_rule: dict[str, list[str]]) -> Iterator[Templat
 @section
 def models(w: Writer) -> Sentences:
     reader, model = w.reader, w.model
-    several = len(reader.models) > 1
+    several = sum(not each.baseline for each in reader.models.values()) > 1
     role = "index test" if w.test and w.test.name == model.name else "primary model"
     if w.develops:
         kind, subject = kind_of_model(model), f"The {role} was" if several else "We fitted"
@@ -335,6 +351,11 @@ def analysis(w: Writer) -> Sentences:
         )
     elif reader.fitted:
         yield t"There was no internal validation."
+    if any(s.kind == "cluster" and not s.two_stage for s in reader.schemes) and reader.fitted:
+        yield (
+            t"The left-out sites were analysed together; for discrimination and the calibration "
+            t"slope, the fits’ predictions were first shifted to a common mean."
+        )
     if reader.externals and reader.fitted:
         yield t"In external validation, the final model was applied unchanged."
     yield from _measures(w)
@@ -348,8 +369,9 @@ def analysis(w: Writer) -> Sentences:
         )
     if reader.fitted and "cv" in reader.samples:
         yield (
-            t"Confidence intervals from cross-validation allow for the error of fitting the model "
-            t"as well as that of testing it [@bates]."
+            t"The usual confidence intervals of cross-validation are too narrow [@bates], so we "
+            t"used the software’s own correction, which was tested by "
+            t"simulation{w.see('coverage_table')}."
         )
     if reader.allows_for_sites and study.cluster:
         yield (
@@ -362,6 +384,13 @@ def analysis(w: Writer) -> Sentences:
     )
     yield t"We used {software} in Python{checked}."
     yield t"The supplement gives the methods in full, including those of the confidence intervals."
+
+
+def _unit_of(w: Writer) -> str:
+    """Of an index test that is a column of the data."""
+    columns = w.model.description.options.get("columns")
+    row = w.reader.variables.get(str(columns[0])) if isinstance(columns, list) else None
+    return f" {row.unit}" if row and row.unit and w.model.scale == "score" else ""
 
 
 def _measures(w: Writer) -> Iterator[Template]:
@@ -406,14 +435,19 @@ def _measures(w: Writer) -> Iterator[Template]:
             t"unrelated to risk."
         )
     if w.test and (cut := w.test.cuts.get("primary")):
-        yield t"A result of {w.test.value(cut.value)} or more was positive{w.see('cut_points')}."
+        yield (
+            t"A result of {w.test.value(cut.value)}{_unit_of(w)} or more was "
+            t"positive{w.see('cut_points')}."
+        )
         if reader.results.select(measure="indeterminate"):
             yield (
                 t"Indeterminate results were left out of the main analysis, and were all counted "
                 t"as wrong in a worst case analysis."
             )
-        if study.goals and w.see("goals"):
+        if (goals := study.goals) and w.see("goals"):
+            aims = {"sensitivity": goals.sensitivity, "specificity": goals.specificity}
+            each = joined(f"{percent(goal)} for {name}" for name, goal in aims.items() if goal)
             yield (
-                t"We tested each performance goal at a one-sided level of "
-                t"{percent(study.goals.alpha)}."
+                t"We tested against a goal of {each}, at a one-sided level of "
+                t"{percent(goals.alpha)}."
             )

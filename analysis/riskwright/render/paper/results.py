@@ -98,7 +98,7 @@ def _age_and_sex(w: Writer, flow: FlowRow) -> Iterator[Template]:
         about = reader.variables[row.variable]
         if about.label.lower() == "age" and row.quartiles:
             median = w.count("median", flow.cohort, variable=about.name)
-            yield t"the median age{f' in {about.unit}' if about.unit else ''} was {median}"
+            yield t"the median age was {median}"
         elif about.label.lower() in ("sex", "gender"):
             for level in row.counts or {}:
                 if re.fullmatch(r"(?i)f|female|wom[ae]n", reader.level(about.name, level)):
@@ -113,7 +113,7 @@ def final_model(w: Writer) -> Sentences:
     reader, model = w.reader, w.model
     if not w.develops:
         return
-    kept, offered = len(model.predictors), len(model.candidates)
+    kept, offered = len(w.predictors), len(model.candidates)
     if terms := reader.defined("terms_kept", model.name, "apparent"):
         yield t"{w.name} kept {terms:estimate} parameters{w.see('model_table')}."
     elif model.regression:
@@ -123,7 +123,7 @@ def final_model(w: Writer) -> Sentences:
             t"{w.see('model_table')}."
         )
     if model.regression and 0 < kept < offered and kept <= 12:
-        yield t"Its predictors were {phrases(map(reader.variable, model.predictors))}."
+        yield t"Its predictors were {phrases(map(reader.variable, w.predictors))}."
     if factor := reader.defined("shrinkage", model.name, "apparent"):
         yield t"Its coefficients were shrunk by a factor of {factor:estimate}."
     if trees := reader.defined("trees", model.name, "apparent"):
@@ -142,14 +142,14 @@ def final_model(w: Writer) -> Sentences:
         )
     elif not model.regression:
         yield (
-            t"{'It' if trees else w.name} has no short equation, and is stored as a file from "
-            t"which risks can be calculated."
+            t"{'It' if trees else w.name} is stored as a file, from which risks can be calculated."
         )
     for error in reader.results.select(measure="mean_absolute_prediction_error", model=model.name):
         if not error.reason and not error.group:
             yield (
                 t"When we rebuilt the model on bootstrap samples [@riley2023], the mean absolute "
-                t"change in a patient’s risk was {error:estimate}{w.see('instability_table')}."
+                t"change in a patient’s risk was {error:number} percentage "
+                t"points{w.see('instability_table')}."
             )
     if see := w.see("importance"):
         yield t"We also ranked the predictors by their importance{see}."
@@ -208,7 +208,9 @@ def performed(w: Writer, view: View, brief: bool = False) -> Sentences:
     if not (lead := w.find(reader.lead, view)):
         return
     name = LEADS.get(reader.lead) or mid_sentence(reader.measures[reader.lead])
-    see = "" if brief or view is not reader.primary_views[0] else w.see("main_performance")
+    see = (
+        "" if brief or w.test or view is not reader.primary_views[0] else w.see("main_performance")
+    )
     also = t""
     for measure, label in {"uno_c": "Uno’s C", "micro_auc": "its micro AUC"}.items():
         if not brief and (found := w.find(measure, view)):
@@ -252,6 +254,7 @@ def performance(w: Writer) -> Sentences:
             new := w.find("oe_ratio", view, variant="prediction interval")
         ) and reader.allows_for_sites:
             yield t"At a new site, O/E could be from {new:interval} (95% prediction interval)."
+        yield from _across_sites(w, view)
         if imputed := w.find("auc", view, variant=IMPUTED):
             yield t"With missing predictors multiply imputed, the AUC was {imputed:brief}."
         if not w.test and (brier := w.find("brier", view)):
@@ -264,6 +267,21 @@ def performance(w: Writer) -> Sentences:
         ):
             yield t"The apparent {LEADS[reader.lead]} was {apparent:estimate}."
         yield PARAGRAPH
+
+
+def _across_sites(w: Writer, view: View) -> Sentences:
+    """An overall O/E near 1 can hide sites that are far from it."""
+    key = {
+        "analysis": "sites",
+        "model": w.model.name,
+        "sample": view.key,
+        "horizon": w.reader.horizon,
+    }
+    for measure, name in {"auc": "the AUC", "oe_ratio": "O/E"}.items():
+        rows = w.reader.results.select(measure=measure, **key)
+        own = sorted((e for e in rows if e.split and e.estimate >= 0), key=lambda e: e.estimate)
+        if own[1:]:
+            yield t"Among the sites, {name} ranged from {own[0]:estimate} to {own[-1]:estimate}."
 
 
 def _by_label(w: Writer, view: View) -> Sentences:
@@ -292,8 +310,9 @@ def compared(w: Writer, view: View, others: Iterable[str], brief: bool = False) 
         ]
         gap, incomplete = reversed_difference(gaps[other]), reader.models[other].incomplete
         ours = w.find(reader.lead, view, variant=among_those_with(other) if incomplete else "")
-        among = f"in the {reader.unit}s with both predictions, " if incomplete else ""
+
         if own and ours:
+            among = t"in the {own:n} {reader.unit}s with both predictions, " if incomplete else t""
             yield (
                 t"{among}{name} {side} {measure}: {own:estimate}, against "
                 t"{ours:estimate} for {w.name if brief else 'the primary model'} (difference "
@@ -313,7 +332,11 @@ def comparisons(w: Writer) -> Sentences:
             *(m for m in ranked if m in reader.featured),
             *view.samples,
         ]
-        others = [m for m in dict.fromkeys(order) if m != w.model.name and m in view.samples]
+        others = [
+            m
+            for m in dict.fromkeys(order)
+            if m != w.model.name and m in view.samples and not reader.models[m].baseline
+        ]
         if not (said := list(compared(w, view, others[:MOST_COMPARED]))):
             continue
         some = f"{in_words(MOST_COMPARED)} of the" if len(others) > MOST_COMPARED else "the"
@@ -356,10 +379,20 @@ def usefulness(w: Writer) -> Sentences:
                 for m in ("sensitivity", "specificity", "net_benefit")
             ]
             if all(found):
+                sample = view.samples[model.name]
+                everyone = reader.defined(
+                    "net_benefit", "", sample, threshold=cut, variant="treat all"
+                )
+                against = (
+                    t", against {everyone:estimate} for treating all"
+                    if everyone and everyone.estimate > 0
+                    else t""
+                )
                 table = w.see("thresholds", most=1) if cut == min(reader.study.thresholds) else ""
                 yield (
                     t"At {percent(cut)}, sensitivity was {found[0]:brief}, specificity was "
-                    t"{found[1]:brief} and net benefit was {found[2]:brief}{table}."
+                    t"{found[1]:brief} and net benefit was {found[2]:brief}"
+                    t"{against}{table}."
                 )
 
 
@@ -386,6 +419,9 @@ def limitations(w: Writer) -> Sentences:
             t"Some estimates rest on fewer than 100 patients with the outcome, or without it, and "
             t"are imprecise."
         )
+    tests = reader.results.select(measure="ph_chi2", model=w.model.name, variant="")
+    if tests and tests[-1].p < 0.05:
+        yield t"The hazards were not proportional, so each hazard ratio is an average over time."
     if reader.study.cluster and "few_sites" in codes and not reader.allows_for_sites:
         yield (
             t"There were too few sites to allow for the variation between them, so our confidence "

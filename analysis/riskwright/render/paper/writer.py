@@ -18,6 +18,7 @@ from riskwright.render.prose.sentences import written
 from riskwright.render.prose.text import joined, sentence
 from riskwright.render.reader import Reader, View
 from riskwright.results import Estimate
+from riskwright.results.names import UNIVARIABLE
 from riskwright.results.tables.cohort import DEVELOPMENT, FlowRow
 from riskwright.results.tables.model import ModelRow
 
@@ -49,10 +50,9 @@ class Writer:
 
     @property
     def name(self) -> str:
-        """The primary model in a sentence. A model that stands alone needs no name of its own."""
-        unnamed = (
-            sum(not m.baseline for m in self.reader.models.values()) == 1 and self.model.fitted
-        )
+        """The primary model in a sentence. One that stands alone, with no label, needs no name."""
+        alone = sum(not model.baseline for model in self.reader.models.values()) == 1
+        unnamed = alone and self.model.fitted and self.model.label == self.model.name
         return "the model" if unnamed else self.reader.named(self.model.name)
 
     @property
@@ -62,6 +62,15 @@ class Writer:
     @cached_property
     def test(self) -> IndexTest | None:
         return IndexTest.of(self.reader)
+
+    @cached_property
+    def predictors(self) -> list[str]:
+        """Those of the final model, less any that a penalty removed."""
+        rows = self.reader.results.select(measure="coefficient", model=self.model.name)
+        left = {row.term for row in rows if row.estimate != 0 and UNIVARIABLE not in row.variants}
+        used = {p.variable for term in self.model.terms if term.name in left for p in term.parts}
+        used |= set(self.model.strata)
+        return [name for name in self.model.predictors if name in used or not rows]
 
     @cached_property
     def kind(self) -> OutcomeReport:

@@ -31,6 +31,7 @@ SHOWN: dict[str, Callable[[Estimate], str]] = {
     "brief": lambda e: text.with_interval(e, "", _unit(e)),
     "inside": _inside,
     "estimate": lambda e: text.plain(e) + _unit(e),
+    "number": text.plain,
     "interval": text.limits,
     "p": lambda e: text.p_value(e.p),
     "n": lambda e: text.NONE if e.n is None else f"{e.n:,}",

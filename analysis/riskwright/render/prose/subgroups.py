@@ -52,12 +52,16 @@ def _gaps(reader: Reader, view: View, variable: str, measure: str) -> list[Estim
 
 
 def _clause(reader: Reader, variable: str, measure: str, clear: list[Estimate]) -> Template:
-    """The clearest of them."""
-    gap = max(clear, key=lambda each: max(each.lower, -each.upper))
-    labels = reader.groups(gap.sample, variable)
-    own, base = (reader.get(measure, gap.model, gap.sample, g) for g in (gap.group, gap.term))
-    one, other = (f"in the {phrase(labels[group])} group" for group in (gap.group, gap.term))
-    return (
-        t"{MEASURES[measure]} was {own:estimate} {one} and {base:estimate} {other} "
-        t"(difference {gap:inside})"
+    """Every one of them, each with its size, since a small group often differs most."""
+    first, labels = clear[0], reader.groups(clear[0].sample, variable)
+
+    def value(group: str) -> Estimate | None:
+        return reader.get(measure, first.model, first.sample, group)
+
+    others = listed(
+        t"{value(gap.group):estimate} in the {phrase(labels[gap.group])} group "
+        t"(n={value(gap.group):n}; difference {gap:inside})"
+        for gap in clear
     )
+    base = t"{value(first.term):estimate} in the {phrase(labels[first.term])} group"
+    return t"{MEASURES[measure]} was {base}, against {others}"

@@ -84,18 +84,25 @@ def main_performance(reader: Reader) -> Iterator[Grid]:
         replace(view, samples={m: view.samples[m] for m in order if m in view.samples})
         for view in reader.views
     ]
+    given = {m: s for view in views for m, s in view.samples.items() if s == "validation"}
+    if given and reader.fitted:  # they were not cross-validated
+        apart = replace(views[0], title="Existing predictions, in the same cohort", samples=given)
+        views = [
+            view.of(view.samples.keys() - given if not view.new_patients else kept)
+            for view in views
+        ]
+        views.insert(1, apart)
     measures = kind_of(reader).paper_measures()
-    notes = [ABBREVIATIONS.get(measure, "") for measure in measures]
-    if reader.fitted and not all(
-        m.fitted or m.incomplete for m in map(reader.models.__getitem__, kept)
-    ):
-        notes.append(
-            "“As given” marks an existing prediction, which was not fitted here and needs no "
-            "internal validation."
-        )
+    notes = [
+        ABBREVIATIONS[m]
+        for m in measures
+        if m in ABBREVIATIONS and any(reader.across(m, v) for v in views)
+    ]
+    if "oe_ratio" in measures and any(view.key in ("cv", "corrected") for view in views):
+        notes.append("In the cohort that a model was fitted to, that ratio is near 1 by design.")
+    if any(f.code == "miscalibrated" and list(f.values) == ["of"] for f in reader.results.findings):
+        notes.append("Calibration slopes leave out any predicted risk of exactly 0 or 1.")
     if len(kept) < len(reader.models):
         notes.append(f"The supplement has all {len(reader.models)} models.")
     caption = f"Performance of {'the models' if len(kept) > 1 else reader.named(reader.primary)}"
-    yield from by_view(
-        reader, views, caption, measures, " ".join(filter(None, notes)), untested="oe_ratio"
-    )
+    yield from by_view(reader, views, caption, measures, " ".join(filter(None, notes)))

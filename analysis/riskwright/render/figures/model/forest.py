@@ -120,6 +120,7 @@ def contrast(reader: Reader, effect: EffectRow) -> str:
     """What a ratio compares, as in "per 10 years". Empty for yes against no."""
     name, variable = effect.variable, reader.variables[effect.variable]
     unit = f" {variable.unit}" if variable.unit else ""
+    unit = re.sub(r"^ (?=10[\^⁰¹²³⁴-⁹])", " × ", unit)
     if effect.per == 1 and re.fullmatch(r"(| [a-z]{3,}s)", unit):
         change = f"per{unit.removesuffix('s') or ' unit'}"
     elif effect.per:

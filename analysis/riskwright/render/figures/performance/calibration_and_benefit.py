@@ -48,6 +48,8 @@ def calibration_and_benefit(reader: Reader) -> Iterator[Drawing]:
             title(axes, 2 * row + column, 2, name + where)
     lines = [(Line2D([], [], **line_style(reader, name)), reader.label(name)) for name in shown]
     legend_below(figure, [*lines, *defaults])
+    every = {name for view in views for name in reader.risk_models(view)}
+    others = " The supplement has the other models’ curves." if every - set(shown) else ""
     yield Drawing(
         figure,
         f"Calibration of {reader.named(model)} (left) and decision curves (right), "
@@ -57,7 +59,7 @@ def calibration_and_benefit(reader: Reader) -> Iterator[Drawing]:
         "deciles of predicted risk, and the dotted diagonal is ideal. Histograms show the "
         f"{'apparent ' if views[0].key == 'corrected' else ''}predicted risks of those with and "
         "without the outcome. A model is useful at thresholds where its net benefit is above "
-        "that of both treating all and treating none.",
+        "that of both treating all and treating none." + others,
         f"Observed against predicted risk for {reader.named(model)}, and net benefit against the "
         "risk threshold.",
     )

@@ -196,6 +196,8 @@ def missing(reader: Reader) -> Iterator[Grid]:
 def _imputed(reader: Reader, name: str, fill: str | float | None) -> str:
     rule = reader.study.missing_by_variable.get(name, reader.study.missing)
     continuous = reader.variables[name].type == "continuous"
+    if not any(name in model.candidates for model in reader.models.values()):
+        return NONE
     if rule == "knn":
         return "From neighbours"
     if fill is None and name in reader.study.subgroups:

@@ -219,7 +219,7 @@ def compose(template: str, layout: Layout, **more: Any) -> str:
         "verdict": kind.verdict(),
         "test": IndexTest.of(reader),
         "answers": {},
-        "links": True,  # to files in the output folder
+        "in_report": True,  # and not in a paper's supplement, which is read without the software
         "has": layout.has,
         "ref": layout.ref,
         "place": layout.place,

@@ -57,7 +57,7 @@ class Paper:
         self.numbers, self.layout = Numbers(self.results), PaperLayout(Reader(self.results))
         self.author.refuse_slips(self.numbers)
         own = answers(self.author, self.numbers)
-        self.supplement = compose("paper/supplement.qmd", self.layout, answers=own, links=False)
+        self.supplement = compose("paper/supplement.qmd", self.layout, answers=own, in_report=False)
         try:
             self.layout.choose(self.author.front.exhibits)
         except InputError as error:

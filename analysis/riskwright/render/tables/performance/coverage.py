@@ -36,7 +36,7 @@ def coverage_table(reader: Reader) -> Iterator[Grid]:
         note="These simulations test the software, and use none of this study’s data. The truth "
         "is the final model’s performance in new patients. The usual interval takes the "
         "predictions as fixed; for the bootstrap, it is the location-shifted interval. The "
-        "standard error of a percentage is about 1 with 400 studies, and 2 with 100.",
+        "standard error of a percentage is about 1 with 400 studies, 2 with 100, and 3 with 50.",
     )
     for validation in filter(None, dict.fromkeys(VALIDATION.get(s.kind) for s in reader.schemes)):
         grid.heading(HEADINGS[validation])

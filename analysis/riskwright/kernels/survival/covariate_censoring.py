@@ -167,9 +167,26 @@ class _Periods:
 
     starts: Integers  # as numbers of earlier distinct times
     own: Integers  # the period in which each row's follow-up ends
-    at_risk: Floats  # by period and row: 1 / G at its start, if the row is still followed
-    logs: Floats  # the logs of 1 / G there, or 0 where that is capped
+    hazards: Floats  # the baseline at each period's start
+    most: Floats  # the log of the cap there
+    relative: Floats  # each row's relative hazard
     raw: Floats  # 1 / G at the end of each row's follow-up, if its outcome is known
+
+    def _inverses(self, period: int) -> Floats:
+        logs = self.hazards[period] * self.relative
+        return np.exp(np.minimum(logs, self.most[period], out=logs), out=logs)
+
+    @cached_property
+    def at_risk(self) -> Floats:
+        """By period and row: 1 / G at its start, if the row is still followed."""
+        periods = range(len(self.starts))
+        return np.array([self._inverses(k) * (self.own >= k) for k in periods])
+
+    @cached_property
+    def logs(self) -> Floats:
+        """The logs of 1 / G there, or 0 where that is capped."""
+        logs = np.outer(self.hazards, self.relative)
+        return logs * (logs <= self.most[:, None])
 
     @cached_property
     def _steps(self) -> tuple[Floats, Floats]:
@@ -177,7 +194,8 @@ class _Periods:
 
         Also the derivative of the right side in log u.
         """
-        totals = self.at_risk.sum(axis=1)
+        periods = range(len(self.starts))  # without `at_risk`, which is too large to keep for all
+        totals = np.array([self._inverses(k) @ (self.own >= k) for k in periods])
         start, left = totals[:-1], totals[1:]
         ended = np.bincount(self.own, self.raw, len(totals))[:-1]
         twice = ended + np.sqrt(ended**2 + 4 * left * start)
@@ -274,11 +292,10 @@ class CovariateCensoring(Censoring):
             last = np.searchsorted(self.timeline.times, outcome.horizon)
             cuts = lost[np.arange(1, PERIODS) * len(lost) // PERIODS] if len(lost) else lost
             starts = np.unique([0, *cuts, last])
-            logs = np.outer(self.cumulative_hazard[starts], self._relative)
-            most = np.log(self.fit.cap / self.timeline.uncensored[starts, None].clip(1e-300))
-            own = np.searchsorted(starts, outcome.reach, side="right") - 1
-            at_risk = np.exp(np.minimum(logs, most)) * (own >= np.arange(len(starts))[:, None])
-            found = _Periods(starts, own, at_risk, logs * (logs <= most), self._raw(outcome))
+            most = np.log(self.fit.cap / self.timeline.uncensored[starts].clip(1e-300))
+            begun = np.bincount(starts, minlength=len(self.cumulative_hazard))
+            own, hazards = (np.cumsum(begun) - 1)[outcome.reach], self.cumulative_hazard[starts]
+            found = _Periods(starts, own, hazards, most, self._relative, self._raw(outcome))
             self._periods_by_horizon[outcome.horizon] = found
         return found
 
